@@ -1,0 +1,47 @@
+import { FORMAT_VERSION } from "./store.js";
+
+export type StoreErrorCode = "damaged" | "newer-format" | "in-use" | "not-found" | "unavailable" | "refused";
+
+/** A fault of a store or of a request to it. The message is complete enough to show to a user. */
+export class StoreError extends Error {
+  override readonly name = "StoreError";
+
+  constructor(
+    readonly code: StoreErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join("; ");
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** `soundUpTo` is the log position before which everything could be read, if there is one. */
+export function damaged(store: string, problem: string, soundUpTo?: number): StoreError {
+  const wayOut =
+    soundUpTo === undefined
+      ? "Restore a backup, or move the store away to start empty"
+      : `Restore a backup, or copy what is sound to a new store: onelane restore <store> <new store> --position ${soundUpTo}`;
+  return new StoreError("damaged", `The store ${store} is damaged: ${problem}. It was left as it is. ${wayOut}`);
+}
+
+export function checkFormat(store: string, version: number): void {
+  if (version === FORMAT_VERSION) return;
+  if (version < FORMAT_VERSION) throw damaged(store, `it claims to have format ${version}`);
+  throw new StoreError(
+    "newer-format",
+    `The store ${store} has format ${version}, and this release reads format ${FORMAT_VERSION}. It was left as it is. ` +
+      "Upgrade Onelane, or export an RDB file with the release that wrote it",
+  );
+}
+
+export function inUse(store: string): StoreError {
+  return new StoreError("in-use", `The store ${store} is in use by another server. Stop it, or choose another store`);
+}
+
+export function notFound(store: string): StoreError {
+  return new StoreError("not-found", `There is no store at ${store}`);
+}

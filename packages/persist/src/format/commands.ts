@@ -1,0 +1,53 @@
+import RedisParser from "redis-parser";
+
+/** Reads RESP commands from bytes that may be split anywhere. Arguments come out as latin1 strings. */
+export class CommandParser {
+  readonly #parser: RedisParser;
+  #inTransaction = false;
+
+  constructor(onCommand: (args: string[]) => void) {
+    this.#parser = new RedisParser({
+      returnBuffers: true,
+      returnReply: (reply) => {
+        const args = toArguments(reply);
+        if (args.length === 1) this.#follow(args[0].toUpperCase());
+        onCommand(args);
+      },
+      returnError: notACommand,
+    });
+  }
+
+  /** Whether the last command read belongs to a MULTI that no EXEC has closed yet. */
+  get inTransaction(): boolean {
+    return this.#inTransaction;
+  }
+
+  /** Whether the bytes so far stop short of the end of a command or of a transaction. */
+  get isCutShort(): boolean {
+    return this.#inTransaction || this.#parser.buffer !== null;
+  }
+
+  feed(data: Uint8Array): void {
+    this.#parser.execute(Buffer.from(data.buffer, data.byteOffset, data.length));
+  }
+
+  #follow(name: string): void {
+    if (name === "MULTI") this.#inTransaction = true;
+    else if (name === "EXEC") this.#inTransaction = false;
+  }
+}
+
+/** The length of a command in RESP. */
+export function encodedBytes(args: readonly string[]): number {
+  const header = (count: number): number => String(count).length + 3;
+  return args.reduce((total, arg) => total + header(arg.length) + arg.length + 2, header(args.length));
+}
+
+function toArguments(reply: unknown): string[] {
+  if (!Array.isArray(reply) || reply.length === 0) notACommand();
+  return reply.map((arg) => (arg instanceof Buffer ? arg.toString("latin1") : notACommand()));
+}
+
+function notACommand(): never {
+  throw new Error("it holds something other than a command");
+}

@@ -1,0 +1,43 @@
+import { crc32 } from "node:zlib";
+import type { StoredRecord } from "../store.js";
+
+export const RECORD_BYTES_MAX = 256 * 1024;
+
+/** Goes into each checksum, so that a record found in the wrong place does not pass. */
+export type Series = "log" | `snapshot ${number}`;
+
+export const endOf = (record: StoredRecord): number => record.position + record.data.length;
+
+export function checksumOf(series: Series, position: number, timeMs: number, data: Uint8Array): number {
+  return crc32(data, crc32(`${series} ${position} ${timeMs}`));
+}
+
+/** Joins the chunks and cuts them into checksummed records, all of full size but the last. */
+export function* toRecords(
+  series: Series,
+  start: number,
+  timeMs: number,
+  chunks: readonly Uint8Array[],
+): Generator<StoredRecord> {
+  let position = start;
+  let parts: Uint8Array[] = [];
+  let room = RECORD_BYTES_MAX;
+  const seal = (): StoredRecord => {
+    const data = parts.length === 1 ? parts[0] : Buffer.concat(parts);
+    const record = { position, timeMs, checksum: checksumOf(series, position, timeMs, data), data };
+    position += data.length;
+    parts = [];
+    room = RECORD_BYTES_MAX;
+    return record;
+  };
+  for (let rest of chunks) {
+    while (rest.length >= room) {
+      parts.push(rest.subarray(0, room));
+      rest = rest.subarray(room);
+      yield seal();
+    }
+    if (rest.length > 0) parts.push(rest);
+    room -= rest.length;
+  }
+  if (parts.length > 0) yield seal();
+}

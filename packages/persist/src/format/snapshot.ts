@@ -1,0 +1,64 @@
+// A stored snapshot is a row of frames: a 6-byte little-endian length, then that many bytes of raw DEFLATE.
+// Each frame starts a record, and unpacks to one of the engine's chunks.
+import { promisify } from "node:util";
+import { constants, deflateRaw, inflateRawSync } from "node:zlib";
+import type { Awaitable, SnapshotInfo, Store, StoredRecord } from "../store.js";
+import { endOf, toRecords } from "./records.js";
+
+const LENGTH_BYTES = 6;
+const PACKS_IN_FLIGHT = 3;
+const ZLIB_BUFFER_BYTES = 256 * 1024;
+
+/** Compresses a chunk to raw DEFLATE. It may take over the chunk's memory. */
+export type Pack = (chunk: Uint8Array) => Awaitable<Uint8Array>;
+
+/** Gives a snapshot's chunks in order, then undefined. */
+export type NextChunk = () => Awaitable<Uint8Array | undefined>;
+
+export const packChunk: Pack = (chunk) =>
+  promisify(deflateRaw)(chunk, { level: constants.Z_BEST_SPEED, chunkSize: ZLIB_BUFFER_BYTES });
+
+/** Writes the chunks as the store's draft. Only a few are in memory at a time. */
+export async function writeDraft(store: Store, position: number, next: NextChunk, pack: Pack): Promise<SnapshotInfo> {
+  const info = { position, timeMs: Date.now(), bytes: 0, unpackedBytes: 0 };
+  const write = async (packed: Uint8Array): Promise<void> => {
+    const length = Buffer.alloc(LENGTH_BYTES);
+    length.writeUIntLE(packed.length, 0, LENGTH_BYTES);
+    for (const record of toRecords(`snapshot ${position}`, info.bytes, info.timeMs, [length, packed])) {
+      await store.writeDraft(record);
+      info.bytes = endOf(record);
+    }
+  };
+
+  await store.clearDraft();
+  const packing: Promise<Uint8Array>[] = [];
+  for (let chunk = await next(); chunk; chunk = await next()) {
+    info.unpackedBytes += chunk.length;
+    const packed = Promise.resolve(pack(chunk));
+    packed.catch(() => {}); // A failure surfaces when this chunk's turn comes.
+    packing.push(packed);
+    if (packing.length < PACKS_IN_FLIGHT) continue;
+    await write(await packing[0]);
+    packing.shift();
+  }
+  for (const packed of packing) await write(await packed);
+  return info;
+}
+
+/** Turns a snapshot's records back into chunks. */
+export class ChunkUnpacker {
+  #parts: Uint8Array[] = [];
+  #missingBytes = 0;
+
+  /** Returns the chunk that this record completes, if it does. */
+  add({ data }: StoredRecord): Uint8Array | undefined {
+    if (this.#parts.length === 0) {
+      this.#missingBytes = LENGTH_BYTES + Buffer.from(data.subarray(0, LENGTH_BYTES)).readUIntLE(0, LENGTH_BYTES);
+    }
+    this.#parts.push(data);
+    this.#missingBytes -= data.length;
+    if (this.#missingBytes > 0) return undefined;
+    const frame = Buffer.concat(this.#parts.splice(0));
+    return inflateRawSync(frame.subarray(LENGTH_BYTES), { chunkSize: ZLIB_BUFFER_BYTES });
+  }
+}

@@ -1,0 +1,318 @@
+import { messageOf } from "../errors.js";
+import { type NextChunk, type Pack, packChunk, writeDraft } from "../format/snapshot.js";
+import type { SnapshotInfo, Store, StoreContents } from "../store.js";
+import { Alarm } from "./alarm.js";
+import { type Append, type JournalBatch, LogQueue, type Mark } from "./queue.js";
+
+export type SyncPolicy = "always" | "everysec" | "no" | "async";
+
+const SYNC_PERIOD_MS = 1000;
+/** Once a periodic sync has taken this long, appends wait for it, or a power failure could cost any amount. */
+const SYNC_PATIENCE_MS = 2000;
+const RETRY_MS = 250;
+
+export interface PersisterOptions {
+  appendfsync: SyncPolicy;
+  pack?: Pack;
+  /** Called whenever `written`, `synced` or `failure` may have changed. */
+  onChange?: () => void;
+}
+
+export interface DurabilityStatus {
+  /** Log positions: handed over by the engine, safe from a process crash, and safe from a power failure. */
+  readonly accepted: number;
+  readonly written: number;
+  readonly synced: number;
+  /** What a power failure would lose now. */
+  readonly atRisk: { readonly commands: number; readonly bytes: number; readonly ms: number };
+  readonly snapshot: SnapshotInfo;
+  /** Why the store cannot be written, while it cannot. */
+  readonly failure: string | undefined;
+}
+
+interface Flush {
+  readonly position: number;
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+/** Moves the journal into a store: group commit, the sync policy, retries, and snapshots beside the log. */
+export class Persister {
+  readonly #store: Store;
+  readonly #pack: Pack;
+  readonly #onChange: (() => void) | undefined;
+  readonly #queue: LogQueue;
+  #policy: SyncPolicy;
+  #snapshot: SnapshotInfo;
+  #written: Mark;
+  #synced: Mark;
+  #syncWanted = 0;
+  #flushes: Flush[] = [];
+
+  #isAppending = false;
+  #isSyncLate = false;
+  #lacksBase = false;
+  #isClosed = false;
+  #compaction: Promise<void> | undefined;
+  #appendFailure: string | undefined;
+  #syncFailure: string | undefined;
+
+  /** When the oldest batch was accepted that the running sync covers, and the oldest written since it began. */
+  #syncingSinceMs: number | undefined;
+  #unsyncedSinceMs: number | undefined;
+
+  readonly #appendRetry = new Alarm(() => this.commit());
+  readonly #syncRetry = new Alarm(() => this.#syncIfDue());
+  readonly #syncPeriod = new Alarm(() => this.requestSync(this.written));
+  readonly #syncPatience = new Alarm(() => {
+    this.#isSyncLate = true;
+  });
+
+  /** Takes over the store, which `close` closes. */
+  static async start(store: Store, options: PersisterOptions): Promise<Persister> {
+    await store.sync(); // An earlier process may have left writes that never reached the disk.
+    return new Persister(store, await store.describe(), options);
+  }
+
+  private constructor(store: Store, { snapshot, end }: StoreContents, options: PersisterOptions) {
+    this.#store = store;
+    this.#pack = options.pack ?? packChunk;
+    this.#onChange = options.onChange;
+    this.#policy = options.appendfsync;
+    this.#snapshot = snapshot;
+    this.#queue = new LogQueue(end);
+    this.#written = this.#synced = this.#queue.end;
+  }
+
+  get accepted(): number {
+    return this.#queue.end.position;
+  }
+
+  get written(): number {
+    return this.#written.position;
+  }
+
+  get synced(): number {
+    return this.#synced.position;
+  }
+
+  /** Replies that depend on the log up to here may be sent. */
+  get acknowledged(): number {
+    if (this.#policy === "async") return this.accepted;
+    return this.#policy === "always" ? this.synced : this.written;
+  }
+
+  /** Held in memory for the store. The caller bounds it by slowing writers down. */
+  get backlogBytes(): number {
+    return this.accepted - this.written;
+  }
+
+  get failure(): string | undefined {
+    return this.#appendFailure ?? this.#syncFailure;
+  }
+
+  get snapshot(): SnapshotInfo {
+    return this.#snapshot;
+  }
+
+  status(): DurabilityStatus {
+    const { accepted, written, synced, snapshot, failure } = this;
+    const sinceMs = this.#syncingSinceMs ?? this.#unsyncedSinceMs ?? this.#queue.oldestTimeMs;
+    const atRisk = {
+      commands: this.#queue.end.commands - this.#synced.commands,
+      bytes: accepted - synced,
+      ms: sinceMs === undefined || accepted === synced ? 0 : Math.max(0, Date.now() - sinceMs),
+    };
+    return { accepted, written, synced, atRisk, snapshot, failure };
+  }
+
+  setPolicy(policy: SyncPolicy): void {
+    this.#policy = policy;
+    this.requestSync(); // What came before keeps the promise that it was accepted under.
+    this.commit();
+  }
+
+  /** Queues a batch for the next `commit`. */
+  accept(batch: JournalBatch, timeMs = Date.now()): void {
+    this.#queue.add(batch, timeMs);
+  }
+
+  /** Writes what is queued: before it returns if the store is synchronous and well, otherwise as soon as it can. */
+  commit(): void {
+    while (this.#mayAppend()) {
+      const append = this.#queue.peek();
+      if (!append) return;
+      try {
+        const outcome = this.#store.append(append.records);
+        if (outcome) void this.#awaitAppend(outcome, append);
+        else this.#appended(append);
+      } catch (error) {
+        this.#appendFailed(error);
+      }
+    }
+  }
+
+  /** Has the log synced up to `position` as soon as that is written, whatever the policy. */
+  requestSync(position = this.accepted): void {
+    this.#syncWanted = Math.max(this.#syncWanted, position);
+    this.#syncIfDue();
+  }
+
+  /** Resolves once all that was accepted is synced. Rejects if the next attempt fails, though attempts go on. */
+  flush(): Promise<void> {
+    if (this.synced === this.accepted) return Promise.resolve();
+    if (this.#isClosed) return Promise.reject(new Error(`The store ${this.#store.name} is closed`));
+    return new Promise((resolve, reject) => {
+      this.#flushes.push({ position: this.accepted, resolve, reject });
+      this.#appendRetry.clear();
+      this.#syncRetry.clear();
+      this.commit();
+      this.requestSync();
+    });
+  }
+
+  /**
+   * Declares that the data has changed in ways that the log does not hold. Later batches would make no sense on
+   * top of what is stored, so they stay queued until a compaction that starts from now on has succeeded.
+   */
+  requireSnapshot(): void {
+    if (this.#compaction) throw new Error("A compaction is under way");
+    this.#lacksBase = true;
+  }
+
+  /** Replaces the log so far by a snapshot, which must show the data as of the last accepted batch. */
+  compact(next: NextChunk): Promise<void> {
+    if (this.#compaction) return Promise.reject(new Error("A compaction is under way"));
+    this.#compaction = this.#compact(this.#queue.cut(), next).finally(() => {
+      this.#compaction = undefined;
+    });
+    return this.#compaction;
+  }
+
+  /** Syncs everything and closes the store. If the store fails, it is closed all the same and this rejects. */
+  async close(): Promise<void> {
+    try {
+      if (this.#lacksBase) await this.#compaction;
+      if (this.#lacksBase) throw new Error(`The store ${this.#store.name} never got its first snapshot`);
+      await this.flush();
+    } finally {
+      await this.abandon();
+    }
+  }
+
+  /** Closes the store without writing what is queued. */
+  async abandon(): Promise<void> {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    for (const alarm of [this.#appendRetry, this.#syncRetry, this.#syncPeriod, this.#syncPatience]) alarm.clear();
+    this.#rejectFlushes(new Error(`The store ${this.#store.name} is closed`));
+    await this.#compaction?.catch(() => {}); // Its own caller hears why it ended.
+    await this.#store.close();
+  }
+
+  #mayAppend(): boolean {
+    if (this.#isSyncLate && this.#policy !== "no") return false;
+    return !(this.#isAppending || this.#lacksBase || this.#isClosed || this.#appendRetry.isSet);
+  }
+
+  async #awaitAppend(outcome: Promise<void>, append: Append): Promise<void> {
+    this.#isAppending = true;
+    await outcome.then(
+      () => this.#appended(append),
+      (error) => this.#appendFailed(error),
+    );
+    this.#isAppending = false;
+    this.commit();
+  }
+
+  #appended({ records, end }: Append): void {
+    this.#appendFailure = undefined;
+    if (end.position > this.written) this.#unsyncedSinceMs ??= records[0].timeMs;
+    this.#advance(end);
+    this.#onChange?.();
+    this.#syncIfDue();
+  }
+
+  #advance(written: Mark, synced = this.#synced): void {
+    this.#queue.dropBefore(written.position);
+    if (written.position > this.written) this.#written = written;
+    if (synced.position <= this.synced) return;
+    this.#synced = synced;
+    for (const flush of this.#flushes) if (flush.position <= synced.position) flush.resolve();
+    this.#flushes = this.#flushes.filter((flush) => flush.position > synced.position);
+  }
+
+  #appendFailed(error: unknown): void {
+    this.#appendFailure = messageOf(error);
+    this.#retryLater(this.#appendRetry, error);
+  }
+
+  #retryLater(retry: Alarm, error: unknown): void {
+    if (!this.#isClosed) retry.set(RETRY_MS);
+    this.#rejectFlushes(error);
+    this.#onChange?.();
+  }
+
+  #rejectFlushes(error: unknown): void {
+    for (const flush of this.#flushes.splice(0)) flush.reject(error);
+  }
+
+  #syncIfDue(): void {
+    if (this.#isClosed || (this.written === this.synced && this.#syncFailure === undefined)) return;
+    const isDue = this.#policy === "always" || this.#syncWanted > this.synced || this.#syncFailure !== undefined;
+    if (isDue && this.#syncingSinceMs === undefined && !this.#syncRetry.isSet) void this.#sync();
+    else if (this.#policy !== "no" && this.#unsyncedSinceMs !== undefined) this.#syncPeriod.set(SYNC_PERIOD_MS);
+  }
+
+  async #sync(): Promise<void> {
+    const target = this.#written;
+    this.#syncingSinceMs = this.#unsyncedSinceMs ?? Date.now();
+    this.#unsyncedSinceMs = undefined;
+    this.#syncPeriod.clear();
+    if (this.#policy !== "always") this.#syncPatience.set(SYNC_PATIENCE_MS);
+    try {
+      await this.#store.sync();
+      this.#syncFailure = undefined;
+      this.#advance(target, target);
+    } catch (error) {
+      this.#syncFailure = messageOf(error);
+      this.#unsyncedSinceMs = this.#syncingSinceMs;
+      this.#retryLater(this.#syncRetry, error);
+    }
+    this.#syncingSinceMs = undefined;
+    this.#syncPatience.clear();
+    this.#isSyncLate = false;
+    this.#onChange?.();
+    this.commit();
+    this.#syncIfDue();
+  }
+
+  async #compact(at: Mark, next: NextChunk): Promise<void> {
+    const nextUnlessClosed: NextChunk = () => {
+      if (this.#isClosed) throw new Error(`The store ${this.#store.name} is closed`);
+      return next();
+    };
+    try {
+      const info = await writeDraft(this.#store, at.position, nextUnlessClosed, this.#pack);
+      await this.#store.commitDraft(info);
+      this.#snapshot = info;
+    } catch (error) {
+      if (this.#lacksBase) this.#appendFailed(error);
+      await this.#discardDraft();
+      throw error;
+    }
+    this.#lacksBase = false;
+    this.#advance(at, at);
+    if (this.backlogBytes === 0) this.#appendFailure = undefined;
+    this.#onChange?.();
+    this.commit();
+  }
+
+  async #discardDraft(): Promise<void> {
+    try {
+      await this.#store.clearDraft();
+    } catch {
+      // It only takes up room, and the next compaction starts by clearing it.
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import { damaged, messageOf, StoreError } from "../errors.js";
+import { checksumOf, endOf, RECORD_BYTES_MAX, type Series } from "../format/records.js";
+import { ChunkUnpacker } from "../format/snapshot.js";
+import type { SnapshotInfo, Store, StoredRecord } from "../store.js";
+
+const PAGE_BYTES = 1024 * 1024;
+const JOINED_BYTES_MAX = 1024 * 1024 * 1024;
+
+/** The records of a series that start before `to`, a page at a time, verified to be sound and to leave no gap. */
+async function* readPages(store: Store, series: Series, from: number, to: number): AsyncGenerator<StoredRecord[]> {
+  const isLog = series === "log";
+  let position = from;
+  const fault = (problem: string): StoreError =>
+    isLog
+      ? damaged(store.name, `at log position ${position}, ${problem}`, position)
+      : damaged(store.name, `at byte ${position} of the snapshot, ${problem}`);
+
+  const readPage = async (bytes: number): Promise<StoredRecord[]> => {
+    const end = Math.min(to, position + bytes);
+    try {
+      return await (isLog ? store.readLog(position, end) : store.readSnapshot(position, end));
+    } catch (error) {
+      if (error instanceof StoreError && error.code !== "damaged") throw error;
+      // Narrowing down finds the very record, so that all before it can be saved.
+      if (bytes > 1) return readPage(bytes >> 1);
+      throw fault(`reading fails (${messageOf(error)})`);
+    }
+  };
+
+  while (position < to) {
+    const page = await readPage(PAGE_BYTES);
+    if (page.length === 0) throw fault("a record is missing");
+    for (const record of page) {
+      if (record.position !== position) throw fault("a record is missing");
+      const { timeMs, data, checksum } = record;
+      const isSound = data instanceof Uint8Array && checksum === checksumOf(series, position, timeMs, data);
+      if (!isSound || data.length === 0) throw fault("a record fails its checksum");
+      position = endOf(record);
+    }
+    yield page;
+  }
+}
+
+export function readLogPages(store: Store, from: number, to: number): AsyncGenerator<StoredRecord[]> {
+  return readPages(store, "log", from, to);
+}
+
+export function readSnapshotPages(store: Store, snapshot: SnapshotInfo): AsyncGenerator<StoredRecord[]> {
+  return readPages(store, `snapshot ${snapshot.position}`, 0, snapshot.bytes);
+}
+
+/** A chunk of the snapshot or a stretch of the log, and how far reading has come, in stored bytes. */
+export interface StorePiece {
+  readonly kind: "snapshot" | "log";
+  readonly data: Uint8Array;
+  /** Where it starts in the log, or among the snapshot's unpacked bytes. */
+  readonly position: number;
+  readonly loadedBytes: number;
+  readonly totalBytes: number;
+}
+
+/** All that a store holds, verified and unpacked, in the order in which it is applied. */
+export async function* readStore(store: Store): AsyncGenerator<StorePiece> {
+  const { snapshot, end } = await store.describe();
+  const totalBytes = snapshot.bytes + end - snapshot.position;
+
+  const unpacker = new ChunkUnpacker();
+  let unpackedBytes = 0;
+  for await (const page of readSnapshotPages(store, snapshot)) {
+    for (const record of page) {
+      const data = unpacker.add(record);
+      if (!data) continue;
+      yield { kind: "snapshot", data, position: unpackedBytes, loadedBytes: endOf(record), totalBytes };
+      unpackedBytes += data.length;
+    }
+  }
+  if (unpackedBytes !== snapshot.unpackedBytes) throw damaged(store.name, "its snapshot is not of the recorded size");
+
+  let position = snapshot.position;
+  let parts: Uint8Array[] = [];
+  for await (const page of readLogPages(store, position, end)) {
+    for (const record of page) parts.push(record.data);
+    const last = page[page.length - 1];
+    // A full record may stop inside a command, and the parser is slow and wasteful on a long value that is split.
+    const isSplit = last.data.length === RECORD_BYTES_MAX && endOf(last) < end;
+    if (isSplit && endOf(last) - position < JOINED_BYTES_MAX) continue;
+    yield {
+      kind: "log",
+      data: Buffer.concat(parts),
+      position,
+      loadedBytes: totalBytes - end + endOf(last),
+      totalBytes,
+    };
+    position = endOf(last);
+    parts = [];
+  }
+  if (position !== end) throw damaged(store.name, `its log ends at position ${position} instead of ${end}`, position);
+}

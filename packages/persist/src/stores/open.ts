@@ -1,0 +1,60 @@
+import { pathToFileURL } from "node:url";
+import { messageOf, StoreError } from "../errors.js";
+import type { OpenOptions, Store, StoreOpener } from "../store.js";
+import { locateStore } from "./spec.js";
+
+/** A folder or SQLite file, a `postgres://` URL, the path of a module that exports an opener, or an opener. */
+export type StoreSpec = string | StoreOpener;
+
+const METHODS = [
+  "describe",
+  "readLog",
+  "readSnapshot",
+  "append",
+  "sync",
+  "clearDraft",
+  "writeDraft",
+  "commitDraft",
+  "close",
+] as const;
+
+/** Opens a store as its one owner, creating it if need be, or for reading beside its owner. */
+export async function openStore(spec: StoreSpec, { readOnly = false }: Partial<OpenOptions> = {}): Promise<Store> {
+  const options = { readOnly };
+  if (typeof spec === "function") return spec(options);
+  const location = locateStore(spec);
+  switch (location.kind) {
+    case "sqlite":
+      return (await import("./sqlite/store.js")).openSqliteStore(location.path, options);
+    case "postgres":
+      return (await import("./postgres/store.js")).openPostgresStore(location.url, options);
+    case "module":
+      return openModule(location.path, options);
+  }
+}
+
+async function openModule(path: string, options: OpenOptions): Promise<Store> {
+  const unusable = (why: string): StoreError => new StoreError("unavailable", `The store module ${path} ${why}`);
+  const { default: open }: { default?: StoreOpener } = await import(pathToFileURL(path).href).catch((error) => {
+    throw unusable(`did not load: ${messageOf(error)}`);
+  });
+  if (typeof open !== "function") throw unusable("must export, by default, a function that opens the store");
+  const store = await open(options);
+  const missing = METHODS.filter((method) => typeof store?.[method] !== "function");
+  if (missing.length > 0) throw unusable(`returned a store without ${missing.join(", ")}`);
+  return store;
+}
+
+/** Lends a store to a job, and closes it whatever happens. */
+export async function withStore<T>(
+  spec: StoreSpec,
+  options: OpenOptions,
+  job: (store: Store) => Promise<T>,
+): Promise<T> {
+  const store = await openStore(spec, options);
+  try {
+    return await job(store);
+  } finally {
+    await store.close();
+  }
+}

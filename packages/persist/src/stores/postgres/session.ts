@@ -1,0 +1,104 @@
+import type { Client, QueryResultRow } from "pg";
+import { messageOf, StoreError } from "../../errors.js";
+import { withoutSecrets } from "../spec.js";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const QUERY_TIMEOUT_MS = 30_000;
+
+export type Query = <Row extends QueryResultRow>(text: string, values?: unknown[]) => Promise<Row[]>;
+
+/** Runs on each new connection before anything else does. */
+export type Prepare = (query: Query) => Promise<void>;
+
+async function loadDriver(): Promise<typeof Client> {
+  try {
+    return (await import("pg")).default.Client;
+  } catch (error) {
+    const why = messageOf(error).split("\n")[0];
+    throw new StoreError(
+      "unavailable",
+      `The PostgreSQL store needs the package pg, which did not load (${why}). Run "npm install pg"`,
+    );
+  }
+}
+
+/** One connection at a time, used by one job at a time. After any failure the next job gets a new one. */
+export class Session {
+  readonly name: string;
+  readonly #url: string;
+  readonly #prepare: Prepare;
+  #client: Client | undefined;
+  #lastJob: Promise<unknown> = Promise.resolve();
+  #isClosed = false;
+
+  constructor(url: string, prepare: Prepare) {
+    this.name = withoutSecrets(url);
+    this.#url = url;
+    this.#prepare = prepare;
+  }
+
+  run<T>(job: (query: Query) => Promise<T>): Promise<T> {
+    const result = this.#lastJob.then(() => this.#run(job));
+    this.#lastJob = result.catch(() => {});
+    return result;
+  }
+
+  async close(): Promise<void> {
+    await this.#lastJob;
+    this.#isClosed = true;
+    await this.#disconnect();
+  }
+
+  async #run<T>(job: (query: Query) => Promise<T>): Promise<T> {
+    if (this.#isClosed) throw new StoreError("refused", `The store ${this.name} is closed`);
+    try {
+      const client = this.#client ?? (await this.#connect());
+      holdProcess(client, true);
+      const result = await job(queryOn(client));
+      holdProcess(client, false);
+      return result;
+    } catch (error) {
+      // The driver's error is not passed on, even as a cause: some carry the whole URL.
+      const failure =
+        error instanceof StoreError
+          ? error
+          : new StoreError("unavailable", `PostgreSQL at ${this.name} failed: ${messageOf(error)}`);
+      if (failure.code !== "refused") await this.#disconnect();
+      throw failure;
+    }
+  }
+
+  async #connect(): Promise<Client> {
+    const client = new (await loadDriver())({
+      connectionString: this.#url,
+      fallback_application_name: "onelane",
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      query_timeout: QUERY_TIMEOUT_MS,
+      keepAlive: true,
+    });
+    client.on("error", () => {
+      if (this.#client === client) this.#client = undefined;
+    });
+    this.#client = client;
+    await client.connect();
+    await this.#prepare(queryOn(client));
+    return client;
+  }
+
+  async #disconnect(): Promise<void> {
+    const client = this.#client;
+    this.#client = undefined;
+    if (!client) return;
+    holdProcess(client, true);
+    await client.end();
+  }
+}
+
+function queryOn(client: Client): Query {
+  return async (text, values) => (await client.query(text, values)).rows;
+}
+
+/** An idle connection does not keep the process alive. The driver's types leave these two methods out. */
+function holdProcess(client: Client, isHeld: boolean): void {
+  (client as Client & Record<"ref" | "unref", () => void>)[isHeld ? "ref" : "unref"]();
+}

@@ -1,0 +1,242 @@
+import { randomUUID } from "node:crypto";
+import { checkFormat, damaged, inUse, notFound, StoreError } from "../../errors.js";
+import { endOf } from "../../format/records.js";
+import {
+  FORMAT_VERSION,
+  type OpenOptions,
+  type SnapshotInfo,
+  type Store,
+  type StoreContents,
+  type StoredRecord,
+} from "../../store.js";
+import { type Query, Session } from "./session.js";
+
+const SWEEP_ROWS = 256;
+const LOCK_ATTEMPTS = 20;
+
+const SCHEMA = `
+  CREATE TABLE onelane_store (
+    format integer NOT NULL, owner uuid, generation bigint NOT NULL, position bigint NOT NULL,
+    time_ms bigint NOT NULL, bytes bigint NOT NULL, unpacked_bytes bigint NOT NULL);
+  CREATE TABLE onelane_log (
+    position bigint PRIMARY KEY, time_ms bigint NOT NULL, checksum bigint NOT NULL, data bytea NOT NULL);
+  CREATE TABLE onelane_snapshot (
+    generation bigint, position bigint, time_ms bigint NOT NULL, checksum bigint NOT NULL, data bytea NOT NULL,
+    PRIMARY KEY (generation, position));
+  ALTER TABLE onelane_log ALTER data SET STORAGE EXTERNAL;
+  ALTER TABLE onelane_snapshot ALTER data SET STORAGE EXTERNAL;
+  INSERT INTO onelane_store VALUES (${FORMAT_VERSION}, NULL, 0, 0, 0, 0, 0)`;
+
+/** Commits wait for the disk, and the lock of an owner whose machine has vanished is freed within half a minute. */
+const OWNER_SETTINGS = `
+  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+  SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3`;
+
+/** One lock for each schema, as each can hold a store. The first key is "1LAN". */
+const LOCK_CLASS = 0x314c414e;
+const TRY_LOCK = `SELECT pg_try_advisory_lock(${LOCK_CLASS}, hashtext(current_schema())) AS locked, pg_backend_pid() AS pid`;
+
+/** Starts every change. It yields no row to one who has lost the store, and makes a takeover wait for the change. */
+const OWNED = "owned AS (SELECT generation, position FROM onelane_store WHERE owner = $1 FOR SHARE)";
+
+/** The driver gives bigint as text, and float8 as a number. */
+const RECORD_COLUMNS = `r.position::float8, r.time_ms::float8 AS "timeMs", r.checksum::float8, r.data`;
+
+export async function openPostgresStore(url: string, options: OpenOptions): Promise<Store> {
+  const store = new PostgresStore(url, options);
+  try {
+    await store.describe();
+    return store;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+/**
+ * An advisory lock keeps a second server out while the owner's connection lives. The owner's ID in the table
+ * keeps the first one out once the lock has passed on.
+ */
+class PostgresStore implements Store {
+  readonly name: string;
+  readonly #session: Session;
+  readonly #owner = randomUUID();
+  /** The server process of the last connection. */
+  #backendPid: number | undefined;
+  #hasConnected = false;
+  #end = 0;
+
+  constructor(url: string, { readOnly }: OpenOptions) {
+    this.#session = new Session(url, async (query) => {
+      if (readOnly) await this.#beginReading(query);
+      else if (this.#hasConnected) await this.#reclaim(query);
+      else await this.#claim(query);
+      this.#end = (await this.#describe(query)).end;
+      this.#hasConnected = true;
+    });
+    this.name = this.#session.name;
+  }
+
+  describe(): Promise<StoreContents> {
+    return this.#session.run((query) => this.#describe(query));
+  }
+
+  readLog(from: number, to: number): Promise<StoredRecord[]> {
+    return this.#read("onelane_log r", from, to);
+  }
+
+  readSnapshot(from: number, to: number): Promise<StoredRecord[]> {
+    return this.#read("onelane_snapshot r JOIN onelane_store USING (generation)", from, to);
+  }
+
+  append(records: readonly StoredRecord[]): Promise<void> {
+    return this.#session.run(async (query) => {
+      if (records[0].position > this.#end) {
+        const problem = `has lost the log after position ${this.#end}, as after a failover`;
+        throw new StoreError("refused", `The store ${this.name} ${problem}. BGREWRITEAOF stores all the data anew`);
+      }
+      // One blob and offsets into it, because the driver would send an array of blobs as hexadecimal text.
+      await this.#change(
+        query,
+        `INSERT INTO onelane_log
+         SELECT r.position, r.time_ms, r.checksum, substring($2::bytea FROM (r.position - $3 + 1)::int FOR r.bytes)
+         FROM owned, unnest($4::bigint[], $5::bigint[], $6::bigint[], $7::int[]) AS r (position, time_ms, checksum, bytes)
+         ON CONFLICT DO NOTHING`,
+        Buffer.concat(records.map((record) => record.data)),
+        records[0].position,
+        records.map((record) => record.position),
+        records.map((record) => record.timeMs),
+        records.map((record) => record.checksum),
+        records.map((record) => record.data.length),
+      );
+      this.#end = Math.max(this.#end, endOf(records[records.length - 1]));
+    });
+  }
+
+  /** Every commit has already waited for PostgreSQL's disk. */
+  sync(): void {}
+
+  clearDraft(): Promise<void> {
+    return this.#sweep("onelane_snapshot", "r.generation <> owned.generation");
+  }
+
+  async writeDraft({ position, timeMs, checksum, data }: StoredRecord): Promise<void> {
+    const insert = "INSERT INTO onelane_snapshot SELECT generation + 1, $2, $3, $4, $5 FROM owned";
+    await this.#session.run((query) => this.#change(query, insert, position, timeMs, checksum, data));
+  }
+
+  async commitDraft({ position, timeMs, bytes, unpackedBytes }: SnapshotInfo): Promise<void> {
+    await this.#session.run(async (query) => {
+      const switched = await query(
+        `UPDATE onelane_store SET generation = generation + 1, position = $2, time_ms = $3, bytes = $4, unpacked_bytes = $5
+         WHERE owner = $1
+           AND $4 = (SELECT coalesce(sum(length(data)), 0) FROM onelane_snapshot r WHERE r.generation > onelane_store.generation)
+         RETURNING 1`,
+        [this.#owner, position, timeMs, bytes, unpackedBytes],
+      );
+      if (switched.length === 0) {
+        await this.#checkOwner(query);
+        throw new StoreError("refused", `The store ${this.name} has lost part of the new snapshot`);
+      }
+      this.#end = Math.max(this.#end, position);
+    });
+    await this.#sweep("onelane_log", "r.position < owned.position");
+    await this.clearDraft();
+  }
+
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+
+  async #beginReading(query: Query): Promise<void> {
+    if (this.#hasConnected) throw new StoreError("unavailable", `The connection to ${this.name} was lost`);
+    await query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    if (!(await this.#exists(query))) throw notFound(this.name);
+  }
+
+  async #claim(query: Query): Promise<void> {
+    await this.#lock(query);
+    if (!(await this.#exists(query))) await query(SCHEMA);
+    await query("UPDATE onelane_store SET owner = $1", [this.#owner]);
+  }
+
+  async #reclaim(query: Query): Promise<void> {
+    await this.#checkOwner(query);
+    // PostgreSQL may not have noticed yet that our last connection is dead, and then that still holds the lock.
+    await query(
+      `SELECT pg_terminate_backend(pid) FROM pg_locks
+       WHERE locktype = 'advisory' AND classid = ${LOCK_CLASS} AND objid = hashtext(current_schema())::oid AND pid = $1
+         AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`,
+      [this.#backendPid],
+    );
+    await this.#lock(query);
+  }
+
+  /** Waits a little, since the lock of a process that was just killed takes a moment to go. */
+  async #lock(query: Query): Promise<void> {
+    await query(OWNER_SETTINGS);
+    for (let attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+      const [{ locked, pid }] = await query<{ locked: boolean | null; pid: number }>(TRY_LOCK);
+      if (locked === null)
+        throw new StoreError("unavailable", `The search path of ${this.name} has no schema that exists`);
+      if (locked) {
+        this.#backendPid = pid;
+        return;
+      }
+      await query("SELECT pg_sleep(0.05)");
+    }
+    throw inUse(this.name);
+  }
+
+  async #checkOwner(query: Query): Promise<void> {
+    if ((await query("SELECT FROM onelane_store WHERE owner = $1", [this.#owner])).length === 0)
+      throw this.#fencedOut();
+  }
+
+  #fencedOut(): StoreError {
+    return new StoreError("in-use", `Another server has taken over the store ${this.name}. Stop this one`);
+  }
+
+  /** Throws if there is a store, but not of our format. */
+  async #exists(query: Query): Promise<boolean> {
+    const tables = await query(
+      "SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'onelane_store'",
+    );
+    if (tables.length === 0) return false;
+    const rows = await query<{ format: number }>("SELECT format FROM onelane_store");
+    if (rows.length !== 1) throw damaged(this.name, `its table onelane_store has ${rows.length} rows instead of one`);
+    checkFormat(this.name, rows[0].format);
+    return true;
+  }
+
+  async #describe(query: Query): Promise<StoreContents> {
+    const [{ end, ...snapshot }] = await query<SnapshotInfo & { end: number }>(
+      `SELECT position::float8, time_ms::float8 AS "timeMs", bytes::float8, unpacked_bytes::float8 AS "unpackedBytes",
+         greatest(position, (SELECT position + length(data) FROM onelane_log ORDER BY position DESC LIMIT 1))::float8 AS end
+       FROM onelane_store`,
+    );
+    return { snapshot, end };
+  }
+
+  #read(source: string, from: number, to: number): Promise<StoredRecord[]> {
+    const select = `SELECT ${RECORD_COLUMNS} FROM ${source} WHERE r.position >= $1 AND r.position < $2 ORDER BY r.position`;
+    return this.#session.run((query) => query<StoredRecord>(select, [from, to]));
+  }
+
+  /** Runs a statement that draws on `owned`, with parameters from $2 on, and returns how many rows it changed. */
+  async #change(query: Query, statement: string, ...values: unknown[]): Promise<number> {
+    const rows = await query<{ changes: number }>(
+      `WITH ${OWNED}, changed AS (${statement} RETURNING 1) SELECT (SELECT count(*) FROM changed)::int AS changes FROM owned`,
+      [this.#owner, ...values],
+    );
+    if (rows.length === 0) throw this.#fencedOut();
+    return rows[0].changes;
+  }
+
+  /** Deletes in slices, between which appends get their turn. */
+  async #sweep(table: string, condition: string): Promise<void> {
+    const slice = `DELETE FROM ${table}
+      WHERE ctid = ANY (ARRAY (SELECT r.ctid FROM ${table} r, owned WHERE ${condition} LIMIT ${SWEEP_ROWS}))`;
+    while ((await this.#session.run((query) => this.#change(query, slice))) === SWEEP_ROWS);
+  }
+}

@@ -1,0 +1,34 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { StoreError } from "../errors.js";
+
+export const STORE_FILE_NAME = "onelane.db";
+
+const URL_SCHEME = /^([a-z][a-z0-9+.-]+):\/\//i;
+
+export type StoreLocation =
+  { readonly kind: "sqlite" | "module"; readonly path: string } | { readonly kind: "postgres"; readonly url: string };
+
+/** Tells what kind of store a user's text names. Relative paths start from `base`. */
+export function locateStore(spec: string, base = "."): StoreLocation {
+  const scheme = URL_SCHEME.exec(spec)?.[1];
+  if (scheme && /^postgres(ql)?$/i.test(scheme)) return { kind: "postgres", url: spec };
+  if (scheme) {
+    const kinds = "a folder, a .db file, a postgres:// URL or a JavaScript module";
+    throw new StoreError("refused", `There is no store for ${scheme}:// URLs. Give ${kinds}`);
+  }
+  const path = resolve(base, spec);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found?.isDirectory() && /\.[cm]?[jt]s$/i.test(path)) return { kind: "module", path };
+  const isFile = found ? !found.isDirectory() : /\.(db|sqlite3?)$/i.test(path);
+  return { kind: "sqlite", path: isFile ? path : join(path, STORE_FILE_NAME) };
+}
+
+/** The text of a store's location that is safe to show: a URL loses its user, password and parameters. */
+export function withoutSecrets(spec: string): string {
+  const scheme = URL_SCHEME.exec(spec)?.[0];
+  if (!scheme) return spec;
+  // Not by a URL parser, which would take part of a password with a stray "/" or "?" for the host.
+  const rest = spec.slice(scheme.length).replace(/[?&]\w*password=.*/is, "");
+  return scheme + rest.slice(rest.lastIndexOf("@") + 1).replace(/[?#].*/s, "");
+}

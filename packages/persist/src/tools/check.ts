@@ -1,0 +1,24 @@
+import { type RecoveryTarget, recover } from "../recovery/recover.js";
+import type { StoreContents } from "../store.js";
+import { type StoreSpec, withStore } from "../stores/open.js";
+
+export interface StoreReport extends StoreContents {
+  readonly name: string;
+  /** In the log, with SELECT, MULTI and EXEC. */
+  readonly commands: number;
+}
+
+/** Reads a whole store, in use or not, and throws what a start on it would. A `target` is given all the data. */
+export function checkStore(spec: StoreSpec, target?: RecoveryTarget): Promise<StoreReport> {
+  return withStore(spec, { readOnly: true }, async (store) => {
+    let commands = 0;
+    await recover(store, {
+      loadSnapshotChunk: (chunk) => target?.loadSnapshotChunk(chunk),
+      replay(args) {
+        commands++;
+        target?.replay(args);
+      },
+    });
+    return { name: store.name, ...(await store.describe()), commands };
+  });
+}

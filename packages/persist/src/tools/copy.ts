@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { StoreError } from "../errors.js";
+import { CommandParser, encodedBytes } from "../format/commands.js";
+import { endOf, toRecords } from "../format/records.js";
+import { readLogPages, readSnapshotPages } from "../recovery/read.js";
+import type { Store, StoreContents, StoredRecord } from "../store.js";
+import { type StoreSpec, withStore } from "../stores/open.js";
+import { locateStore } from "../stores/spec.js";
+
+/** The copy holds the whole units that were logged by this time, and that end by this position. */
+export interface RestorePoint {
+  readonly timeMs?: number;
+  readonly position?: number;
+}
+
+/** Copies a store, in use or not, into a new one of any kind: all of it for a backup, or up to a point in its log. */
+export function copyStore(source: StoreSpec, target: StoreSpec, until: RestorePoint = {}): Promise<StoreContents> {
+  return withStore(source, { readOnly: true }, async (from) => {
+    const contents = await from.describe();
+    const { snapshot } = contents;
+    const end = await findEnd(from, contents, until);
+    await withNewStore(target, async (to) => {
+      await to.clearDraft();
+      for await (const page of readSnapshotPages(from, snapshot)) {
+        for (const record of page) await to.writeDraft(record);
+      }
+      await to.commitDraft(snapshot);
+      for await (const page of readLogPages(from, snapshot.position, end)) {
+        await to.append(page.map((record) => cutAt(record, end)));
+      }
+      await to.sync();
+    });
+    return { snapshot, end };
+  });
+}
+
+/** The last boundary between units that is not past the point. Nothing beyond a given position is read. */
+async function findEnd(store: Store, { snapshot, end }: StoreContents, until: RestorePoint): Promise<number> {
+  if (until.timeMs === undefined && until.position === undefined) return end;
+  const { timeMs = Number.POSITIVE_INFINITY, position: limit = end } = until;
+  if (timeMs < snapshot.timeMs || limit < snapshot.position) {
+    const start = `position ${snapshot.position}, ${new Date(snapshot.timeMs).toISOString()}`;
+    throw new StoreError("refused", `The log of ${store.name} goes back only to ${start}. Use an older backup`);
+  }
+  if (limit > end) throw new StoreError("refused", `The log of ${store.name} ends at position ${end}`);
+
+  let position = snapshot.position;
+  let boundary = position;
+  const parser = new CommandParser((args) => {
+    position += encodedBytes(args);
+    if (!parser.inTransaction && position <= limit) boundary = position;
+  });
+  for await (const page of readLogPages(store, position, limit)) {
+    for (const record of page) {
+      if (record.timeMs > timeMs) return boundary;
+      parser.feed(record.data);
+    }
+  }
+  return boundary;
+}
+
+function cutAt(record: StoredRecord, end: number): StoredRecord {
+  if (endOf(record) <= end) return record;
+  const [cut] = toRecords("log", record.position, record.timeMs, [record.data.subarray(0, end - record.position)]);
+  return cut;
+}
+
+/** A SQLite file gets its name only once it is complete, so that half a copy is never taken for a backup. */
+async function withNewStore(spec: StoreSpec, fill: (store: Store) => Promise<void>): Promise<void> {
+  const taken = (name: string): StoreError => new StoreError("refused", `${name} exists already. Name a new store`);
+  const location = typeof spec === "string" ? locateStore(spec) : undefined;
+  if (location?.kind !== "sqlite") {
+    return withStore(spec, { readOnly: false }, async (store) => {
+      const { snapshot, end } = await store.describe();
+      if (end > 0 || snapshot.bytes > 0) throw taken(store.name);
+      await fill(store);
+    });
+  }
+  if (existsSync(location.path) || existsSync(`${location.path}-wal`)) throw taken(location.path);
+  const { publishFile, removeStoreFiles } = await import("../stores/sqlite/files.js");
+  const draft = `${location.path}.partial-${process.pid}.db`;
+  try {
+    await withStore(draft, { readOnly: false }, fill);
+    // Closing folds the WAL into the file, and says nothing if it cannot.
+    if (existsSync(`${draft}-wal`)) throw new StoreError("unavailable", `${location.path} could not be written out`);
+    publishFile(draft, location.path);
+  } finally {
+    removeStoreFiles(draft);
+  }
+}

@@ -1,0 +1,46 @@
+import { StoreError } from "../errors.js";
+import { CommandParser, encodedBytes } from "../format/commands.js";
+import { endOf } from "../format/records.js";
+import { readLogPages } from "../recovery/read.js";
+import type { StoredRecord } from "../store.js";
+import { type StoreSpec, withStore } from "../stores/open.js";
+
+const STRETCH_BYTES = 8 * 1024 * 1024;
+
+export interface LoggedCommand {
+  /** Where the command starts. Restoring to this position leaves it out, with the rest of its transaction. */
+  readonly position: number;
+  readonly timeMs: number;
+  /** Latin1 strings, one character a byte. */
+  readonly args: string[];
+}
+
+/** The commands logged since the snapshot, up to the end that the log had at the start. */
+export async function* readCommands(spec: StoreSpec): AsyncGenerator<LoggedCommand> {
+  const { snapshot, end } = await withStore(spec, { readOnly: true }, async (store) => store.describe());
+  const parsed: string[][] = [];
+  const parser = new CommandParser((args) => parsed.push(args));
+  let position = snapshot.position;
+  for (let from = position; from < end; ) {
+    for (const record of await readStretch(spec, from, end)) {
+      parser.feed(record.data);
+      for (const args of parsed.splice(0)) {
+        yield { position, timeMs: record.timeMs, args };
+        position += encodedBytes(args);
+      }
+      from = endOf(record);
+    }
+  }
+}
+
+/** Opens the store anew each time: a slow consumer, such as a pager, must not keep its owner from freeing space. */
+function readStretch(spec: StoreSpec, from: number, end: number): Promise<StoredRecord[]> {
+  return withStore(spec, { readOnly: true }, async (store) => {
+    if ((await store.describe()).snapshot.position > from) {
+      throw new StoreError("refused", `The log of ${store.name} was compacted while being read. Read a backup instead`);
+    }
+    const pages: StoredRecord[][] = [];
+    for await (const page of readLogPages(store, from, Math.min(end, from + STRETCH_BYTES))) pages.push(page);
+    return pages.flat();
+  });
+}

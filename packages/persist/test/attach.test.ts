@@ -1,0 +1,46 @@
+import { expect, test, vi } from "vitest";
+import { attach, memoryStore } from "../src/index.js";
+import { entriesIn, Ledger } from "./support/ledger.js";
+
+test.each(["everysec", "no", "async"])("with appendfsync %s, the next engine has the writes", async (appendfsync) => {
+  const store = memoryStore();
+  const first = new Ledger();
+  const persistence = await attach(first, store, { appendfsync });
+  first.add("a", "\xff\r\n");
+  await persistence.close();
+  const second = new Ledger();
+  const onProgress = vi.fn();
+  await attach(second, store, { onProgress });
+  expect(second.entries).toEqual(["a", "\xff\r\n"]);
+  const { accepted } = persistence.status();
+  expect(onProgress).toHaveBeenLastCalledWith({ loadedBytes: accepted, totalBytes: accepted });
+});
+
+test("the log is compacted once it outgrows the rule", async () => {
+  const store = memoryStore();
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, store, { compaction: { minBytes: 1000 } });
+  for (let i = 0; i < 100; i++) ledger.add(String(i));
+  await persistence.close();
+  expect(persistence.status().snapshot.position).toBeGreaterThan(1000);
+  expect(await entriesIn(store)).toEqual(ledger.entries);
+});
+
+test("a failing store is reported once, and gets the writes when it is well again", async () => {
+  const spec = memoryStore();
+  const store = spec({ readOnly: false });
+  const ledger = new Ledger();
+  const onError = vi.fn();
+  const persistence = await attach(ledger, store, { onError });
+  const append = vi.spyOn(store, "append").mockRejectedValue(new Error("disk full"));
+  ledger.add("a");
+  await expect(persistence.flush()).rejects.toThrow("disk full");
+  await expect(persistence.flush()).rejects.toThrow("disk full");
+  append.mockRestore();
+  await expect.poll(() => entriesIn(spec), { timeout: 10_000 }).toEqual(["a"]);
+  expect(onError.mock.calls).toEqual([[new Error("Writes are not being stored: disk full")]]);
+});
+
+test("appendfsync always is refused, since a synchronous command cannot wait for it", async () => {
+  await expect(attach(new Ledger(), memoryStore(), { appendfsync: "always" })).rejects.toThrow("await flush()");
+});

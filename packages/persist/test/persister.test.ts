@@ -1,0 +1,72 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { memoryStore } from "../src/index.js";
+import { Persister } from "../src/internal.js";
+import { entriesIn, Ledger } from "./support/ledger.js";
+
+afterEach(() => void vi.useRealTimers());
+
+async function start(appendfsync) {
+  const spec = memoryStore();
+  const store = spec({ readOnly: false });
+  const persister = await Persister.start(store, { appendfsync });
+  const ledger = new Ledger();
+  ledger.onJournal((batch) => {
+    persister.accept(batch);
+    persister.commit();
+  });
+  return { spec, store, persister, ledger };
+}
+
+test("batches that arrive during an append share the next one", async () => {
+  const { spec, store, persister, ledger } = await start("no");
+  const { append } = store;
+  store.append = vi.fn(async (records) => append(records));
+  for (const entry of "abcde") ledger.add(entry);
+  await persister.close();
+  expect(store.append).toHaveBeenCalledTimes(2);
+  expect(await entriesIn(spec)).toEqual([..."abcde"]);
+});
+
+test("the status gives the commands, bytes and milliseconds at risk until a sync", async () => {
+  vi.useFakeTimers();
+  const { persister, ledger } = await start("no");
+  ledger.add("a", "b");
+  await vi.advanceTimersByTimeAsync(5000);
+  ledger.add("c");
+  const { accepted } = persister;
+  const atRisk = { commands: 3, bytes: accepted, ms: 5000 };
+  expect(persister.status()).toMatchObject({ written: accepted, synced: 0, atRisk });
+  await persister.flush();
+  expect(persister.status()).toMatchObject({ synced: accepted, atRisk: { commands: 0, bytes: 0, ms: 0 } });
+});
+
+test("everysec stops acknowledging while a sync hangs", async () => {
+  vi.useFakeTimers();
+  const { store, persister, ledger } = await start("everysec");
+  store.sync = () => new Promise((resolve) => setTimeout(resolve, 10_000));
+  ledger.add("a");
+  await vi.advanceTimersByTimeAsync(3500);
+  ledger.add("b");
+  expect(persister.acknowledged).toBeLessThan(persister.accepted);
+  await vi.advanceTimersByTimeAsync(8000);
+  expect(persister.acknowledged).toBe(persister.accepted);
+});
+
+test("after writes that bypassed the log, nothing is appended until a snapshot has them", async () => {
+  const { spec, persister, ledger } = await start("everysec");
+  ledger.add("logged");
+  ledger.entries.push("unlogged");
+  persister.requireSnapshot();
+  const compaction = persister.compact(ledger.startSnapshot().next);
+  ledger.add("later");
+  expect(persister.backlogBytes).toBeGreaterThan(0);
+  await compaction;
+  expect(await entriesIn(spec)).toEqual(["logged", "unlogged", "later"]);
+});
+
+test("close says so when the store would not take the last writes", async () => {
+  const { store, persister, ledger } = await start("everysec");
+  store.append = () => Promise.reject(new Error("disk full"));
+  ledger.add("a");
+  await expect(persister.close()).rejects.toThrow("disk full");
+});

@@ -1,0 +1,133 @@
+// Each row of the durability table, against a store that fails, stalls and loses its unsynced tail at any step.
+// ONELANE_SEED=n replays one run; ONELANE_SEEDS=n runs more of them.
+import { deflateRawSync } from "node:zlib";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Loader, Persister, readStore } from "../src/internal.js";
+import { FaultyDisk } from "./support/faulty-disk.js";
+import { Ledger } from "./support/ledger.js";
+
+const { ONELANE_SEED, ONELANE_SEEDS = 25 } = process.env;
+const SEEDS = ONELANE_SEED ? [Number(ONELANE_SEED)] : Array.from({ length: Number(ONELANE_SEEDS) }, (_, i) => i + 1);
+const POLICIES = ["always", "everysec", "no", "async"];
+const WEATHERS = [
+  { stallMs: 0, failurePercent: 0 },
+  { stallMs: 20, failurePercent: 0 },
+  { stallMs: 20, failurePercent: 15 },
+  { stallMs: 3000, failurePercent: 3 },
+  { stallMs: 2, failurePercent: 100 },
+];
+const [CALM, USUAL] = WEATHERS;
+
+beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] }));
+afterEach(() => void vi.useRealTimers());
+
+function generator(seed) {
+  let state = Math.imul(seed, 0x9e3779b1) || 1;
+  return (below) => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 0) % below;
+  };
+}
+
+async function load(store) {
+  const ledger = new Ledger();
+  const loader = new Loader(store.name, ledger);
+  for await (const piece of readStore(store)) loader.load(piece);
+  loader.finish();
+  return ledger;
+}
+
+/** One life of a server, from recovery to its end. Checks the next recovery, and returns how many entries it lost. */
+async function live(disk, random, firstPolicy, isMixed) {
+  const store = disk.open();
+  const ledger = await load(store);
+  let policy = firstPolicy;
+  const units = [{ count: ledger.entries.length, position: 0, timeMs: 0 }];
+  // The number of entries that must outlive a process crash, and a power failure.
+  const owed = { crash: ledger.entries.length, power: ledger.entries.length };
+  const countAt = (position) => units.findLast((unit) => unit.position <= position).count;
+  const observe = () => {
+    if (policy !== "async") owed.crash = Math.max(owed.crash, countAt(persister.acknowledged));
+    if (policy === "always") owed.power = Math.max(owed.power, countAt(persister.acknowledged));
+    owed.crash = Math.max(owed.crash, countAt(persister.written));
+    owed.power = Math.max(owed.power, countAt(persister.synced));
+  };
+  const persister = await Persister.start(store, { appendfsync: policy, pack: deflateRawSync, onChange: observe });
+  ledger.onJournal((batch) => {
+    persister.accept(batch);
+    units.push({ count: ledger.entries.length, position: persister.accepted, timeMs: Date.now() });
+    persister.commit();
+    observe();
+  });
+
+  const waitForSync = async (count) => {
+    const [{ status }] = await Promise.allSettled([persister.flush()]);
+    if (status === "fulfilled") owed.power = Math.max(owed.power, count);
+  };
+  const changePolicy = () => {
+    policy = POLICIES[random(POLICIES.length)];
+    persister.setPolicy(policy);
+  };
+
+  const isStormy = random(3) > 0;
+  Object.assign(disk, USUAL);
+  for (let steps = random(120); steps > 0; steps--) {
+    const action = random(100);
+    const count = ledger.entries.length;
+    if (action < 55) ledger.add(...Array.from({ length: 1 + random(3) }, (_, i) => `${disk.epoch}.${count + i}`));
+    else if (action < 80) await vi.advanceTimersByTimeAsync(random(2) ? random(30) : random(700));
+    else if (action < 85) persister.compact(ledger.startSnapshot().next).catch(() => {});
+    else if (action < 86) waitForSync(count);
+    else if (action < 95 && isStormy) Object.assign(disk, WEATHERS[random(WEATHERS.length)]);
+    else if (action >= 95 && isMixed) changePolicy();
+  }
+
+  if (!isStormy && !isMixed) {
+    const olderThan = (ms) => units.findLast((unit) => unit.timeMs < Date.now() - ms).count;
+    owed.crash = Math.max(owed.crash, olderThan(100));
+    if (policy !== "no") owed.power = Math.max(owed.power, olderThan(1200));
+  }
+  const ending = ["crash", "power", "power", "heal", "close"][random(5)];
+  if (ending === "heal" || ending === "close") {
+    Object.assign(disk, CALM);
+    await vi.advanceTimersByTimeAsync(ending === "heal" || isStormy ? 10_000 : 0);
+    const closing = ending === "close" && persister.close();
+    await vi.advanceTimersByTimeAsync(100);
+    await closing;
+    expect(persister.failure, "it recovers by itself").toBeUndefined();
+    expect(persister.backlogBytes).toBe(0);
+    if (closing || policy !== "no") owed.power = ledger.entries.length;
+  }
+
+  const { atRisk } = persister.status();
+  disk.crash({ power: ending !== "crash" });
+  Object.assign(disk, CALM);
+  const { entries } = await load(disk.open());
+  const lost = ledger.entries.length - entries.length;
+  expect(entries, "a prefix is recovered").toEqual(ledger.entries.slice(0, entries.length));
+  expect(
+    units.map((unit) => unit.count),
+    "units are whole",
+  ).toContain(entries.length);
+  expect(entries.length, `after ${ending}`).toBeGreaterThanOrEqual(ending === "crash" ? owed.crash : owed.power);
+  expect(lost, "no more is lost than was reported at risk").toBeLessThanOrEqual(atRisk.commands);
+  return lost;
+}
+
+test.each([...POLICIES, "mixed"])("appendfsync %s keeps its promise", { timeout: 600_000 }, async (mode) => {
+  let lost = 0;
+  for (const seed of SEEDS) {
+    const random = generator(seed);
+    const disk = new FaultyDisk(random);
+    for (let life = 0; life < 5; life++) {
+      lost += await live(disk, random, mode === "mixed" ? "everysec" : mode, mode === "mixed").catch((error) => {
+        error.message = `seed ${seed}: ${error.message}`;
+        throw error;
+      });
+      vi.clearAllTimers();
+    }
+  }
+  if (!ONELANE_SEED) expect(lost, "the faults did bite").toBeGreaterThan(0);
+});

@@ -1,0 +1,76 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { attach, checkStore, copyStore, memoryStore, readCommands } from "../src/index.js";
+import { entriesIn, Ledger, tempDir } from "./support/ledger.js";
+
+vi.setConfig({ testTimeout: 30_000 });
+
+/** In use, with a snapshot of "a" from time 1000, then "b" at 2000, and a transaction of "c" and "d" at 3000. */
+async function storeInUse() {
+  vi.useFakeTimers({ toFake: ["Date"], now: 1000 });
+  const dir = tempDir();
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, dir);
+  onTestFinished(() => persistence.close());
+  ledger.add("a");
+  await persistence.compact();
+  vi.setSystemTime(2000);
+  ledger.add("b");
+  vi.setSystemTime(3000);
+  ledger.add("c", "d");
+  vi.useRealTimers();
+  return dir;
+}
+
+test("a check counts what a store holds, and creates none", async () => {
+  expect(await checkStore(await storeInUse())).toMatchObject({ snapshot: { position: 43 }, end: 178, commands: 7 });
+  const empty = tempDir();
+  await expect(checkStore(empty)).rejects.toThrow("There is no store at");
+  expect(readdirSync(empty)).toEqual([]);
+});
+
+test("the log reads as commands with positions and times", async () => {
+  const lines = [];
+  for await (const { position, timeMs, args } of readCommands(await storeInUse()))
+    lines.push([position, timeMs, ...args]);
+  expect(lines).toEqual([
+    [43, 2000, "SELECT", "0"],
+    [66, 2000, "ADD", "b"],
+    [86, 3000, "SELECT", "0"],
+    [109, 3000, "MULTI"],
+    [124, 3000, "ADD", "c"],
+    [144, 3000, "ADD", "d"],
+    [164, 3000, "EXEC"],
+  ]);
+});
+
+test("a backup of a store in use is one file, and never overwrites another", async () => {
+  const [source, dir] = [await storeInUse(), tempDir()];
+  const backup = join(dir, "backup.db");
+  await copyStore(source, backup);
+  expect(await entriesIn(backup)).toEqual([..."abcd"]);
+  expect(readdirSync(dir)).toEqual(["backup.db"]);
+  await expect(copyStore(source, backup)).rejects.toThrow("exists already");
+});
+
+test.each([
+  [{ timeMs: 1999 }, "a"],
+  [{ timeMs: 2000 }, "ab"],
+  [{ timeMs: 9000 }, "abcd"],
+  [{ position: 66 }, "a"],
+  [{ position: 164 }, "ab"],
+  [{ position: 178 }, "abcd"],
+])("restoring to %j keeps whole units: %s", async (point, entries) => {
+  const target = memoryStore();
+  await copyStore(await storeInUse(), target, point);
+  expect(await entriesIn(target)).toEqual([...entries]);
+});
+
+test.each([
+  [{ timeMs: 999 }, "goes back only to position 43, 1970-01-01T00:00:01.000Z"],
+  [{ position: 42 }, "goes back only to position 43"],
+  [{ position: 179 }, "ends at position 178"],
+])("restoring to %j, which the log does not reach, is refused", async (point, message) => {
+  await expect(copyStore(await storeInUse(), memoryStore(), point)).rejects.toThrow(message);
+});
