@@ -1,0 +1,27 @@
+import { sessionCommands } from "./connection/session.js";
+import { hashReadCommands } from "./hashes/reading.js";
+import { hashWriteCommands } from "./hashes/writing.js";
+import { databaseCommands } from "./keys/databases.js";
+import { existenceCommands } from "./keys/existence.js";
+import { expiryCommands } from "./keys/expiry.js";
+import { movingCommands } from "./keys/moving.js";
+import { configCommands } from "./server/config.js";
+import { counterCommands } from "./strings/counters.js";
+import { getSetCommands } from "./strings/get-set.js";
+import { stringRangeCommands } from "./strings/ranges.js";
+import { transactionCommands } from "./transactions.js";
+
+export const BUILT_IN_COMMANDS = [
+  configCommands,
+  counterCommands,
+  databaseCommands,
+  existenceCommands,
+  expiryCommands,
+  getSetCommands,
+  hashReadCommands,
+  hashWriteCommands,
+  movingCommands,
+  sessionCommands,
+  stringRangeCommands,
+  transactionCommands,
+].flat();

@@ -1,0 +1,85 @@
+import type { Database } from "../keyspace/database.js";
+import type { Client } from "../lane/client.js";
+import { err, NOT_FLOAT, NOT_INTEGER, SYNTAX } from "../protocol/errors.js";
+import type { ReplyError } from "../protocol/reply.js";
+import { keyword } from "../text/bytes.js";
+import { parseDouble } from "../text/doubles.js";
+import { type Int64, parseInt64 } from "../text/integers.js";
+
+const INT32_LIMIT = 2 ** 31;
+
+export function int64Arg(text: string, error = NOT_INTEGER): Int64 {
+  const value = parseInt64(text);
+  if (value === undefined) throw error;
+  return value;
+}
+
+/** For indexes and counts, where nothing is lost by rounding beyond 2^53. */
+export function integerArg(text: string, error = NOT_INTEGER): number {
+  return Number(int64Arg(text, error));
+}
+
+/** `error`, if given, also stands for text that is no integer. */
+export function rangedArg(text: string, min: Int64, max: Int64, error?: ReplyError): number {
+  const value = int64Arg(text, error);
+  if (value < min || value > max) throw error ?? err(`value is out of range, value must between ${min} and ${max}`);
+  return Number(value);
+}
+
+export function doubleArg(text: string, error = NOT_FLOAT): number {
+  const value = parseDouble(text);
+  if (value === undefined) throw error;
+  return value;
+}
+
+/** Any 32-bit integer. Whether such a database exists is for `databaseAt` to say. */
+export function databaseIndexArg(text: string, error?: ReplyError): number {
+  return rangedArg(text, -INT32_LIMIT, INT32_LIMIT - 1, error);
+}
+
+export function databaseAt({ lane }: Client, index: number): Database {
+  const { databases } = lane.keyspace;
+  if (index < 0 || index >= databases.length) throw err("DB index is out of range");
+  return databases[index];
+}
+
+/** Steps through a command's options. */
+export class Options {
+  constructor(
+    private readonly args: readonly string[],
+    private at = 0,
+  ) {}
+
+  get remaining(): number {
+    return this.args.length - this.at;
+  }
+
+  /** The next argument. Its absence is a syntax error. */
+  next(): string {
+    if (this.remaining <= 0) throw SYNTAX;
+    return this.args[this.at++];
+  }
+
+  /** The next argument, in lower case. */
+  keyword(): string {
+    return keyword(this.next());
+  }
+
+  /** Takes the next argument if it is this word, given in lower case. */
+  accept(word: string): boolean {
+    if (this.remaining <= 0 || keyword(this.args[this.at]) !== word) return false;
+    this.at++;
+    return true;
+  }
+
+  rest(): string[] {
+    const rest = this.args.slice(this.at);
+    this.at = this.args.length;
+    return rest;
+  }
+
+  /** Anything left over is a syntax error. */
+  end(): void {
+    if (this.remaining > 0) throw SYNTAX;
+  }
+}

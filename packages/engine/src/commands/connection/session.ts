@@ -1,0 +1,69 @@
+import { wrongArity } from "../../protocol/errors.js";
+import { OK, Status } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { databaseAt, databaseIndexArg } from "../arguments.js";
+
+const PONG = new Status("PONG");
+
+export const sessionCommands = defineCommands("connection", [
+  {
+    name: "ping",
+    summary: "Answers PONG, or repeats a message.",
+    syntax: "[message]",
+    arity: -1,
+    flags: ["fast"],
+    isReversible: true,
+    isAllowedWhileSubscribed: true,
+    run(_client, args) {
+      if (args.length > 1) throw wrongArity("ping");
+      return args.length === 0 ? PONG : args[0];
+    },
+  },
+  {
+    name: "echo",
+    summary: "Repeats a message.",
+    syntax: "message",
+    arity: 2,
+    flags: ["loading", "stale", "fast"],
+    isReversible: true,
+    run: (_client, [message]) => message,
+  },
+  {
+    name: "select",
+    summary: "Switches to another database.",
+    syntax: "db",
+    arity: 2,
+    flags: ["loading", "stale", "fast"],
+    isReversible: true,
+    run(client, [index]) {
+      client.db = databaseAt(client, databaseIndexArg(index));
+      return OK;
+    },
+  },
+  {
+    name: "reset",
+    summary: "Returns the connection to the state of a new one.",
+    syntax: "",
+    arity: 1,
+    flags: ["noscript", "loading", "stale", "fast", "no_auth", "allow_busy"],
+    isNeverQueued: true,
+    isAllowedWhileSubscribed: true,
+    run(client) {
+      client.lane.reset(client);
+      return new Status("RESET");
+    },
+  },
+  {
+    name: "quit",
+    summary: "Closes the connection.",
+    syntax: "",
+    arity: -1,
+    flags: ["noscript", "loading", "stale", "fast", "no_auth", "allow_busy"],
+    isNeverQueued: true,
+    isAllowedWhileSubscribed: true,
+    run(client) {
+      client.lane.afterReply(() => client.lane.disconnect(client));
+      return OK;
+    },
+  },
+]);

@@ -1,0 +1,39 @@
+import type { Client } from "../lane/client.js";
+import { err } from "../protocol/errors.js";
+import { addInt64, type Int64, multiplyInt64 } from "../text/integers.js";
+
+/** The four ways to give an expiry time, named as SET's options are. */
+export type ExpiryUnit = "ex" | "px" | "exat" | "pxat";
+
+export const isExpiryUnit = (word: string): word is ExpiryUnit =>
+  word === "ex" || word === "px" || word === "exat" || word === "pxat";
+
+export const invalidExpiry = (command: string) => err(`invalid expire time in '${command}' command`);
+
+/** Unix time in milliseconds, or undefined if that overflows. */
+export function toExpiryMs(amount: Int64, unit: ExpiryUnit, nowMs: number): Int64 | undefined {
+  const ms = unit === "ex" || unit === "exat" ? multiplyInt64(amount, 1000) : amount;
+  return ms !== undefined && (unit === "ex" || unit === "px") ? addInt64(ms, nowMs) : ms;
+}
+
+/** Gives an existing key an expiry time, or deletes it if that time has come. Journals the absolute effect. */
+export function expireAt(client: Client, key: string, atMs: Int64): void {
+  const { db } = client;
+  if (db.isPast(atMs)) {
+    db.delete(key);
+    db.notify("generic", "del", key);
+    client.journalAs("DEL", [key]);
+  } else {
+    db.setExpiry(key, atMs);
+    db.notify("generic", "expire", key);
+    if (db.shared.journal.isRecording) client.journalAs("PEXPIREAT", [key, String(atMs)]);
+  }
+}
+
+/** Clears a key's expiry time. False if it had none. */
+export function persist({ db }: Client, key: string): boolean {
+  if (db.expiryOf(key) === undefined) return false;
+  db.setExpiry(key, undefined);
+  db.notify("generic", "persist", key);
+  return true;
+}

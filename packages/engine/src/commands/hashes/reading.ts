@@ -1,0 +1,131 @@
+import type { Client } from "../../lane/client.js";
+import { mapReply, pairsReply, type Reply } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { oneKey } from "../../table/key-specs.js";
+import { type ReadonlyHash, readHash } from "../../types/hash.js";
+import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
+import { scanCollection } from "../scanning.js";
+
+function list(hash: ReadonlyHash | undefined, part: "fields" | "values" | "both"): string[] {
+  const items: string[] = [];
+  for (let at = 0; hash !== undefined && at < hash.size; at++) {
+    if (part !== "values") items.push(hash.fieldAt(at));
+    if (part !== "fields") items.push(hash.valueAt(at));
+  }
+  return items;
+}
+
+function sampleFields({ db }: Client, args: string[]): Reply {
+  const count = sampleCountArg(args[1]);
+  const wantsValues = wantsSamplePairs(args, "withvalues");
+  const hash = readHash(db, args[0]);
+  if (hash === undefined) return [];
+  const positions = samplePositions(db.shared, hash.size, count);
+  if (!wantsValues) return positions.map((at) => hash.fieldAt(at));
+  return pairsReply(positions.flatMap((at) => [hash.fieldAt(at), hash.valueAt(at)]));
+}
+
+export const hashReadCommands = defineCommands("hash", [
+  {
+    name: "hget",
+    summary: "Reads a field of a hash.",
+    syntax: "key field",
+    arity: 3,
+    flags: ["readonly", "fast"],
+    keys: oneKey("RO access"),
+    run: ({ db }, [key, field]) => readHash(db, key)?.get(field) ?? null,
+  },
+  {
+    name: "hmget",
+    summary: "Reads several fields of a hash.",
+    syntax: "key field...",
+    arity: -3,
+    flags: ["readonly", "fast"],
+    keys: oneKey("RO access"),
+    run({ db }, args) {
+      const hash = readHash(db, args[0]);
+      return args.slice(1).map((field) => hash?.get(field) ?? null);
+    },
+  },
+  {
+    name: "hgetall",
+    summary: "Reads all the fields and values of a hash.",
+    syntax: "key",
+    arity: 2,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run: ({ db }, [key]) => mapReply(list(readHash(db, key), "both")),
+  },
+  {
+    name: "hkeys",
+    summary: "Lists the fields of a hash.",
+    syntax: "key",
+    arity: 2,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run: ({ db }, [key]) => list(readHash(db, key), "fields"),
+  },
+  {
+    name: "hvals",
+    summary: "Lists the values of a hash.",
+    syntax: "key",
+    arity: 2,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run: ({ db }, [key]) => list(readHash(db, key), "values"),
+  },
+  {
+    name: "hlen",
+    summary: "Counts the fields of a hash.",
+    syntax: "key",
+    arity: 2,
+    flags: ["readonly", "fast"],
+    keys: oneKey("RO"),
+    run: ({ db }, [key]) => readHash(db, key)?.size ?? 0,
+  },
+  {
+    name: "hexists",
+    summary: "Says whether a hash has a field.",
+    syntax: "key field",
+    arity: 3,
+    flags: ["readonly", "fast"],
+    keys: oneKey("RO"),
+    run: ({ db }, [key, field]) => (readHash(db, key)?.get(field) === undefined ? 0 : 1),
+  },
+  {
+    name: "hstrlen",
+    summary: "Gives the length of a field's value.",
+    syntax: "key field",
+    arity: 3,
+    flags: ["readonly", "fast"],
+    keys: oneKey("RO"),
+    run: ({ db }, [key, field]) => readHash(db, key)?.get(field)?.length ?? 0,
+  },
+  {
+    name: "hrandfield",
+    summary: "Gives fields of a hash at random.",
+    syntax: "key [count [WITHVALUES]]",
+    arity: -2,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run(client, args) {
+      if (args.length > 1) return sampleFields(client, args);
+      const hash = readHash(client.db, args[0]);
+      return hash?.fieldAt(client.db.shared.randomBelow(hash.size)) ?? null;
+    },
+  },
+  {
+    name: "hscan",
+    summary: "Lists the fields and values of a hash a few at a time.",
+    syntax: "key cursor [MATCH pattern] [COUNT count]",
+    arity: -3,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run: ({ db }, args) =>
+      scanCollection(
+        args,
+        (key) => readHash(db, key),
+        (hash, at) => [hash.fieldAt(at), hash.valueAt(at)],
+      ),
+  },
+]);

@@ -1,0 +1,110 @@
+import type { Database } from "../../keyspace/database.js";
+import { err, wrongArity } from "../../protocol/errors.js";
+import { OK } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { oneKey } from "../../table/key-specs.js";
+import { HashEditor } from "../../types/hash.js";
+import { int64Arg } from "../arguments.js";
+import { decimalArg, decimalSum, integerSum } from "../increments.js";
+
+const FIELD_NOT_INTEGER = err("hash value is not an integer");
+const FIELD_NOT_FLOAT = err("hash value is not a float");
+
+/** Returns the number of new fields. */
+function setFields(db: Database, args: string[], command: string): number {
+  if (args.length % 2 === 0) throw wrongArity(command);
+  const hash = new HashEditor(db, args[0]);
+  let added = 0;
+  for (let i = 1; i < args.length; i += 2) {
+    if (hash.set(args[i], args[i + 1])) added++;
+  }
+  hash.finish("hset");
+  return added;
+}
+
+export const hashWriteCommands = defineCommands("hash", [
+  {
+    name: "hset",
+    summary: "Sets fields of a hash, and counts the new ones.",
+    syntax: "key <field value>...",
+    arity: -4,
+    flags: ["write", "denyoom", "fast"],
+    keys: oneKey("RW update"),
+    run: ({ db }, args) => setFields(db, args, "hset"),
+  },
+  {
+    name: "hmset",
+    summary: "Sets fields of a hash.",
+    syntax: "key <field value>...",
+    arity: -4,
+    flags: ["write", "denyoom", "fast"],
+    keys: oneKey("RW update"),
+    run({ db }, args) {
+      setFields(db, args, "hmset");
+      return OK;
+    },
+  },
+  {
+    name: "hsetnx",
+    summary: "Sets a field of a hash unless it exists.",
+    syntax: "key field value",
+    arity: 4,
+    flags: ["write", "denyoom", "fast"],
+    keys: oneKey("RW insert"),
+    run({ db }, [key, field, value]) {
+      const hash = new HashEditor(db, key);
+      if (hash.current?.get(field) !== undefined) return 0;
+      hash.set(field, value);
+      hash.finish("hset");
+      return 1;
+    },
+  },
+  {
+    name: "hdel",
+    summary: "Deletes fields of a hash.",
+    syntax: "key field...",
+    arity: -3,
+    flags: ["write", "fast"],
+    keys: oneKey("RW delete"),
+    run({ db }, args) {
+      const hash = new HashEditor(db, args[0]);
+      const deleted = args.slice(1).filter((field) => hash.delete(field));
+      hash.finish("hdel");
+      return deleted.length;
+    },
+  },
+  {
+    name: "hincrby",
+    summary: "Adds to an integer in a hash.",
+    syntax: "key field increment",
+    arity: 4,
+    flags: ["write", "denyoom", "fast"],
+    keys: oneKey("RW access update"),
+    run({ db }, [key, field, text]) {
+      const increment = int64Arg(text);
+      const hash = new HashEditor(db, key);
+      const sum = integerSum(int64Arg(hash.current?.get(field) ?? "0", FIELD_NOT_INTEGER), increment);
+      hash.set(field, String(sum));
+      hash.finish("hincrby");
+      return sum;
+    },
+  },
+  {
+    name: "hincrbyfloat",
+    summary: "Adds to a decimal number in a hash.",
+    syntax: "key field amount",
+    arity: 4,
+    flags: ["write", "denyoom", "fast"],
+    keys: oneKey("RW access update"),
+    run(client, [key, field, text]) {
+      const increment = decimalArg(text);
+      if (increment === "infinite") throw err("value is NaN or Infinity");
+      const hash = new HashEditor(client.db, key);
+      const sum = decimalSum(decimalArg(hash.current?.get(field) ?? "0", FIELD_NOT_FLOAT), increment);
+      hash.set(field, sum);
+      hash.finish("hincrbyfloat");
+      client.journalAs("HSET", [key, field, sum]);
+      return sum;
+    },
+  },
+]);

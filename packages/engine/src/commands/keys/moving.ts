@@ -1,0 +1,94 @@
+import type { Database } from "../../keyspace/database.js";
+import { err, NO_SUCH_KEY, SYNTAX } from "../../protocol/errors.js";
+import { OK } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { keyAt, oneKey } from "../../table/key-specs.js";
+import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
+
+const SAME_OBJECT = err("source and destination objects are the same");
+
+/** False if nothing moved: the names are the same, or the new one is taken and may not be replaced. */
+function rename(db: Database, from: string, to: string, mayReplace: boolean): boolean {
+  const value = db.get(from);
+  if (value === undefined) throw NO_SUCH_KEY;
+  if (from === to || (!mayReplace && db.has(to))) return false;
+  const expiry = db.expiryOf(from);
+  db.delete(to);
+  db.delete(from);
+  db.set(to, value, expiry);
+  db.notify("generic", "rename_from", from);
+  db.notify("generic", "rename_to", to);
+  return true;
+}
+
+export const movingCommands = defineCommands("generic", [
+  {
+    name: "rename",
+    summary: "Renames a key, replacing any key of the new name.",
+    syntax: "key newkey",
+    arity: 3,
+    flags: ["write"],
+    keys: [keyAt(1, "RW access delete"), keyAt(2, "OW update")],
+    run({ db }, [from, to]) {
+      rename(db, from, to, true);
+      return OK;
+    },
+  },
+  {
+    name: "renamenx",
+    summary: "Renames a key unless the new name is taken.",
+    syntax: "key newkey",
+    arity: 3,
+    flags: ["write", "fast"],
+    keys: [keyAt(1, "RW access delete"), keyAt(2, "OW insert")],
+    run: ({ db }, [from, to]) => (rename(db, from, to, false) ? 1 : 0),
+  },
+  {
+    name: "move",
+    summary: "Moves a key to another database, unless it exists there.",
+    syntax: "key db",
+    arity: 3,
+    flags: ["write", "fast"],
+    keys: oneKey("RW access delete"),
+    run(client, [key, index]) {
+      const { db } = client;
+      const target = databaseAt(client, databaseIndexArg(index));
+      if (target === db) throw SAME_OBJECT;
+      const value = db.get(key);
+      if (value === undefined || target.has(key)) return 0;
+      const expiry = db.expiryOf(key);
+      db.delete(key);
+      target.set(key, value, expiry);
+      db.notify("generic", "move_from", key);
+      target.notify("generic", "move_to", key);
+      return 1;
+    },
+  },
+  {
+    name: "copy",
+    summary: "Copies a key's value and expiry time to another key.",
+    syntax: "source destination [DB db] [REPLACE]",
+    arity: -3,
+    flags: ["write", "denyoom"],
+    keys: [keyAt(1, "RO access"), keyAt(2, "OW update")],
+    run(client, args) {
+      const { db } = client;
+      const [from, to] = args;
+      const options = new Options(args, 2);
+      let target = db;
+      let mayReplace = false;
+      while (options.remaining > 0) {
+        if (options.accept("replace")) mayReplace = true;
+        else if (options.accept("db")) target = databaseAt(client, databaseIndexArg(options.next()));
+        else throw SYNTAX;
+      }
+      if (target === db && from === to) throw SAME_OBJECT;
+      const value = db.get(from);
+      if (value === undefined || (!mayReplace && target.has(to))) return 0;
+      target.delete(to);
+      target.set(to, typeof value === "string" ? value : value.clone(), db.expiryOf(from));
+      target.notify("generic", "copy_to", to);
+      return 1;
+    },
+  },
+]);

@@ -1,0 +1,43 @@
+import type { SharedState } from "../keyspace/shared-state.js";
+import { err, SYNTAX } from "../protocol/errors.js";
+import { keyword } from "../text/bytes.js";
+import { INT64_MAX } from "../text/integers.js";
+import { rangedArg } from "./arguments.js";
+
+/** A negative count allows repeats, so only this bounds the reply. */
+const REPEATED_SAMPLES_MAX = 2 ** 24;
+const OUT_OF_RANGE = err("value is out of range");
+
+/** The count of SRANDMEMBER, HRANDFIELD and ZRANDMEMBER. */
+export function sampleCountArg(text: string): number {
+  const count = rangedArg(text, -INT64_MAX, INT64_MAX);
+  if (count < -REPEATED_SAMPLES_MAX) throw OUT_OF_RANGE;
+  return count;
+}
+
+/** Whether `args`, which are `key count [option]`, end with the option that asks for pairs. */
+export function wantsSamplePairs(args: readonly string[], option: string): boolean {
+  if (args.length === 2) return false;
+  if (args.length > 3 || keyword(args[2]) !== option) throw SYNTAX;
+  if (Number(args[1]) > 2 ** 62) throw OUT_OF_RANGE;
+  return true;
+}
+
+/** Random positions below `size`: up to `count` distinct ones, or, for a negative count, that many with repeats. */
+export function samplePositions(shared: SharedState, size: number, count: number): number[] {
+  if (count < 0) return Array.from({ length: -count }, () => shared.randomBelow(size));
+  if (count >= size) return Array.from({ length: size }, (_, position) => position);
+
+  // The first steps of a shuffle. For a small sample only the entries that have moved are stored.
+  const isDense = count > size / 16;
+  const dense = new Uint32Array(isDense ? size : 0).map((_, position) => position);
+  const moved = new Map<number, number>();
+  const entryAt = (position: number) => (isDense ? dense[position] : (moved.get(position) ?? position));
+  return Array.from({ length: count }, (_, taken) => {
+    const position = taken + shared.randomBelow(size - taken);
+    const picked = entryAt(position);
+    if (isDense) dense[position] = dense[taken];
+    else moved.set(position, entryAt(taken));
+    return picked;
+  });
+}

@@ -1,0 +1,74 @@
+import { err, SYNTAX } from "../protocol/errors.js";
+import type { Reply } from "../protocol/reply.js";
+import { matchesGlob } from "../text/glob.js";
+import { integerArg, Options } from "./arguments.js";
+
+const DEFAULT_COUNT = 10;
+const CURSOR = /^(?:[+-]?\d{1,20})?$/;
+
+export interface ScanOptions {
+  readonly count: number;
+  /** In lower case. Only SCAN has it. */
+  readonly type: string | undefined;
+  matches(name: string): boolean;
+}
+
+/** Rows that follow `Dict`'s rule: an entry only ever moves to a lower row. A compact collection is scanned in one step. */
+export interface Scannable {
+  readonly size: number;
+  readonly isCompact?: boolean;
+}
+
+export function cursorArg(text: string): number {
+  if (!CURSOR.test(text) || BigInt(text) >= 2n ** 64n) throw err("invalid cursor");
+  return Math.abs(Number(text));
+}
+
+export function scanOptions(args: readonly string[], from: number, allowsType = false): ScanOptions {
+  const options = new Options(args, from);
+  let pattern: string | undefined;
+  let type: string | undefined;
+  let count = DEFAULT_COUNT;
+  while (options.remaining > 0) {
+    if (options.accept("match")) pattern = options.next();
+    else if (options.accept("count")) count = integerArg(options.next());
+    else if (allowsType && options.accept("type")) type = options.keyword();
+    else throw SYNTAX;
+    if (count < 1) throw SYNTAX;
+  }
+  return { count, type, matches: (name) => pattern === undefined || matchesGlob(pattern, name) };
+}
+
+/** Visits one step's rows and returns the next cursor, which is the number of rows that are still to come. */
+export function scanRows(
+  { size, isCompact }: Scannable,
+  cursor: number,
+  count: number,
+  visit: (row: number) => void,
+): string {
+  const end = cursor === 0 || isCompact ? size : Math.min(cursor, size);
+  const start = isCompact ? 0 : Math.max(end - count, 0);
+  for (let row = start; row < end; row++) visit(row);
+  return String(start);
+}
+
+/**
+ * HSCAN, SSCAN and ZSCAN, whose `args` are `key cursor [options]`.
+ * `entryAt` gives a row's name, followed by its value if it has one.
+ */
+export function scanCollection<T extends Scannable>(
+  args: readonly string[],
+  read: (key: string) => T | undefined,
+  entryAt: (collection: T, row: number) => string[],
+): Reply {
+  const cursor = cursorArg(args[1]);
+  const collection = read(args[0]);
+  if (collection === undefined) return ["0", []];
+  const { count, matches } = scanOptions(args, 2);
+  const found: string[] = [];
+  const next = scanRows(collection, cursor, count, (row) => {
+    const entry = entryAt(collection, row);
+    if (matches(entry[0])) found.push(...entry);
+  });
+  return [next, found];
+}

@@ -1,0 +1,79 @@
+import type { Client } from "../../lane/client.js";
+import { clip, err, SYNTAX } from "../../protocol/errors.js";
+import { mapReply, OK } from "../../protocol/reply.js";
+import { InvalidSetting } from "../../settings/kinds.js";
+import { describeSetting, findSetting, SETTING_SPELLINGS, type Settings } from "../../settings/settings.js";
+import type { SettingName } from "../../settings/table.js";
+import { defineCommands } from "../../table/command.js";
+import { keyword } from "../../text/bytes.js";
+import { matchesGlob } from "../../text/glob.js";
+
+const failed = (spelling: string, reason: string) =>
+  err(`CONFIG SET failed (possibly related to argument '${spelling}') - ${reason}`);
+
+function changeableSetting({ lane }: Client, spelling: string): SettingName {
+  const name = findSetting(spelling);
+  if (name === undefined) throw err(`Unknown option or number of arguments for CONFIG SET - '${clip(spelling)}'`);
+  const { isImmutable, needsServer } = describeSetting(name);
+  if (isImmutable) throw failed(spelling, "can't set immutable config");
+  if (needsServer && !lane.host.isServer) throw failed(spelling, "only a server has this setting");
+  return name;
+}
+
+/** Applies all the changes or none. */
+function applyAll(settings: Settings, changes: Map<SettingName, string>): void {
+  const before = { ...settings.values };
+  const applied: SettingName[] = [];
+  let suspect = "";
+  try {
+    const values = [...changes].map(([name, text]) => {
+      suspect = name;
+      return [name, settings.parse(name, text)] as const;
+    });
+    for (const [name, value] of values) {
+      suspect = name;
+      applied.push(name);
+      settings.set(name, value);
+    }
+  } catch (error) {
+    if (!(error instanceof InvalidSetting)) throw error;
+    for (const name of applied) settings.set(name, before[name]);
+    throw failed(suspect, error.message);
+  }
+}
+
+export const configCommands = defineCommands("server", [
+  {
+    name: "config|get",
+    summary: "Reads the settings whose names match.",
+    syntax: "pattern...",
+    arity: -3,
+    flags: ["admin", "noscript", "loading", "stale"],
+    isReversible: true,
+    run({ lane }, args) {
+      const patterns = args.map(keyword);
+      const found = [...SETTING_SPELLINGS].filter(([spelling]) =>
+        patterns.some((pattern) => matchesGlob(pattern, spelling)),
+      );
+      return mapReply(found.flatMap(([spelling, name]) => [spelling, lane.settings.format(name)]));
+    },
+  },
+  {
+    name: "config|set",
+    summary: "Changes settings: all of them, or none.",
+    syntax: "<parameter value>...",
+    arity: -4,
+    flags: ["admin", "noscript", "loading", "stale"],
+    run(client, args) {
+      if (args.length % 2 !== 0) throw SYNTAX;
+      const changes = new Map<SettingName, string>();
+      for (let i = 0; i < args.length; i += 2) {
+        const name = changeableSetting(client, args[i]);
+        if (changes.has(name)) throw failed(args[i], "duplicate parameter");
+        changes.set(name, args[i + 1]);
+      }
+      applyAll(client.lane.settings, changes);
+      return OK;
+    },
+  },
+]);

@@ -1,0 +1,91 @@
+import { Transaction } from "../lane/transaction.js";
+import { err } from "../protocol/errors.js";
+import { NULL_ARRAY, OK, ReplyError } from "../protocol/reply.js";
+import { defineCommands, FLAG } from "../table/command.js";
+import { keyRange } from "../table/key-specs.js";
+
+const WATCHED_KEYS_MAX = 1_000_000;
+const SPOILED = new ReplyError("EXECABORT Transaction discarded because of previous errors.");
+
+/** EXEC is held or refused if any queued command would be, and let through only where all of them would be. */
+const INHERITED_FROM_ANY = FLAG.write | FLAG.denyoom | FLAG.may_replicate;
+const INHERITED_FROM_ALL = FLAG.loading | FLAG.stale;
+
+export const transactionCommands = defineCommands("transactions", [
+  {
+    name: "multi",
+    summary: "Starts queueing commands for a transaction.",
+    syntax: "",
+    arity: 1,
+    flags: ["noscript", "loading", "stale", "fast", "allow_busy"],
+    isNeverQueued: true,
+    run(client) {
+      if (client.transaction !== undefined) throw err("MULTI calls can not be nested");
+      client.transaction = new Transaction(client.isAtomic);
+      return OK;
+    },
+  },
+  {
+    name: "exec",
+    summary: "Runs the queued commands, with no other client's in between.",
+    syntax: "",
+    arity: 1,
+    flags: ["noscript", "loading", "stale", "skip_slowlog"],
+    isNeverQueued: true,
+    flagsFor({ transaction }, _args, declared) {
+      if (transaction === undefined) return declared;
+      return (declared | (transaction.anyFlags & INHERITED_FROM_ANY)) & (transaction.everyFlags | ~INHERITED_FROM_ALL);
+    },
+    run(client) {
+      const { transaction, lane } = client;
+      if (transaction === undefined) throw err("EXEC without MULTI");
+      const conflict = lane.watches.conflictOf(client);
+      lane.endTransaction(client);
+      if (transaction.isSpoiled) throw SPOILED;
+      return conflict === undefined ? transaction.run(client) : NULL_ARRAY;
+    },
+  },
+  {
+    name: "discard",
+    summary: "Drops the queued commands and the watches.",
+    syntax: "",
+    arity: 1,
+    flags: ["noscript", "loading", "stale", "fast", "allow_busy"],
+    isNeverQueued: true,
+    run(client) {
+      if (client.transaction === undefined) throw err("DISCARD without MULTI");
+      client.lane.endTransaction(client);
+      return OK;
+    },
+  },
+  {
+    name: "watch",
+    summary: "Makes the next EXEC run nothing if any of the keys changes first.",
+    syntax: "key...",
+    arity: -2,
+    flags: ["noscript", "loading", "stale", "fast", "allow_busy"],
+    keys: [keyRange(1, -1, "RO")],
+    isNeverQueued: true,
+    run(client, keys) {
+      const { watches } = client.lane;
+      if (client.transaction !== undefined) throw err("WATCH inside MULTI is not allowed");
+      if (watches.countFor(client) + keys.length > WATCHED_KEYS_MAX) {
+        throw err(`A client may watch at most ${WATCHED_KEYS_MAX} keys`);
+      }
+      for (const key of keys) watches.add(client, key);
+      return OK;
+    },
+  },
+  {
+    name: "unwatch",
+    summary: "Stops watching keys.",
+    syntax: "",
+    arity: 1,
+    flags: ["noscript", "loading", "stale", "fast", "allow_busy"],
+    isReversible: true,
+    run(client) {
+      client.lane.watches.clear(client);
+      return OK;
+    },
+  },
+]);

@@ -1,0 +1,11 @@
+import { BUILT_IN_COMMANDS } from "./commands/all.js";
+import type { Host } from "./lane/host.js";
+import { Lane } from "./lane/lane.js";
+import { Settings } from "./settings/settings.js";
+
+/** A lane that knows the built-in commands. */
+export function createLane(host: Host, settings = new Settings()): Lane {
+  const lane = new Lane(host, settings);
+  lane.commands.add(BUILT_IN_COMMANDS);
+  return lane;
+}

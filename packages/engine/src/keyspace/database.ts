@@ -1,0 +1,198 @@
+import { WRONG_TYPE } from "../protocol/errors.js";
+import { ABSENT } from "../structures/dict.js";
+import type { Int64 } from "../text/integers.js";
+import { KeyTable } from "./key-table.js";
+import type { EventClass, SharedState } from "./shared-state.js";
+import type { Container, ContainerClass, Value } from "./value.js";
+
+/**
+ * One numbered database. Every change to a key passes through here or through an `Editor`, which is where WATCH,
+ * tracking, blocked clients, memory accounting, snapshots and undo hear of it.
+ */
+export class Database {
+  private keys = new KeyTable();
+
+  constructor(
+    readonly index: number,
+    readonly shared: SharedState,
+  ) {}
+
+  /** For reading. It may hold keys whose time has passed. */
+  get table(): KeyTable {
+    return this.keys;
+  }
+
+  /** The row of a live key, or ABSENT. It counts neither as use nor as a hit, and holds until the next change. */
+  locate(key: string): number {
+    const row = this.keys.find(key);
+    if (row === ABSENT || !this.hasExpiredAt(row)) return row;
+    if (this.shared.expiryMode === "delete") this.discardAt(row, "expired");
+    return ABSENT;
+  }
+
+  hasExpiredAt(row: number): boolean {
+    return this.keys.isExpiredAt(row, this.shared.nowMs) && this.shared.expiryMode !== "ignore";
+  }
+
+  /** Whether an expiry time that is about to be set has already come. */
+  isPast(atMs: Int64): boolean {
+    return atMs <= this.shared.nowMs && this.shared.expiryMode === "delete";
+  }
+
+  get(key: string): Value | undefined {
+    const row = this.lookUp(key);
+    if (row === ABSENT) return undefined;
+    if (this.shared.touchesKeys) this.touchAt(row);
+    return this.keys.valueAt(row);
+  }
+
+  /** Like `get`, but does not count as use of the key. */
+  peek(key: string): Value | undefined {
+    const row = this.lookUp(key);
+    return row === ABSENT ? undefined : this.keys.valueAt(row);
+  }
+
+  has(key: string): boolean {
+    return this.lookUp(key) !== ABSENT;
+  }
+
+  /** Throws WRONGTYPE if the key holds something else. */
+  getContainer<T extends Container>(key: string, type: ContainerClass<T>): T | undefined {
+    const value = this.get(key);
+    if (value === undefined || value instanceof type) return value;
+    throw WRONG_TYPE;
+  }
+
+  expiryOf(key: string): Int64 | undefined {
+    const row = this.locate(key);
+    return row === ABSENT ? undefined : this.keys.expiryAt(row);
+  }
+
+  /** Stores a value in place of whatever the key held. Without `expiry`, the key lives for ever. */
+  set(key: string, value: Value, expiry?: Int64 | "keep"): void {
+    const { keys, shared } = this;
+    let row = keys.find(key);
+    if (row !== ABSENT && this.hasExpiredAt(row)) {
+      this.discardAt(row, "expired");
+      row = ABSENT;
+    }
+    if (row === ABSENT) {
+      row = keys.size;
+      keys.insertAt(row, key, value, shared.access.fresh());
+      if (shared.undo.isActive) this.rememberAbsence(row);
+      this.notify("new", "new", key);
+    } else {
+      this.prepareRow(row);
+      keys.setValueAt(row, value);
+      this.touchAt(row);
+    }
+    if (expiry !== "keep") keys.setExpiryAt(row, expiry);
+    this.changed(key);
+  }
+
+  /** Sets or, given undefined, clears the expiry time of a key that exists. */
+  setExpiry(key: string, atMs: Int64 | undefined): void {
+    const row = this.keys.find(key);
+    this.prepareRow(row);
+    this.keys.setExpiryAt(row, atMs);
+    this.changed(key);
+  }
+
+  delete(key: string): boolean {
+    const row = this.locate(key);
+    if (row === ABSENT) return false;
+    this.removeAt(row);
+    this.changed(key);
+    return true;
+  }
+
+  /** Removes a key that no command asked to remove, and journals that. */
+  discardAt(row: number, cause: "expired" | "evicted"): void {
+    const key = this.keys.keyAt(row);
+    this.removeAt(row);
+    this.shared.counters[cause]++;
+    this.shared.journal.record(this.index, "DEL", [key]);
+    this.notify(cause, cause, key);
+    this.shared.observer.keyChanged(this.index, key);
+  }
+
+  /** Swaps all the keys at once, in constant time. A snapshot under way keeps walking the old table. */
+  replaceTable(table: KeyTable): void {
+    const previous = this.keys;
+    this.keys = table;
+    if (this.shared.undo.isActive) {
+      this.shared.undo.push(() => {
+        this.keys = previous;
+      });
+    }
+    this.shared.changeCount++;
+    this.shared.observer.tableReplaced(this.index, previous, table);
+  }
+
+  /** Publishes a keyspace notification, if its class is enabled. */
+  notify(eventClass: EventClass, name: string, key: string): void {
+    this.shared.observer.event(eventClass, name, this.index, key);
+  }
+
+  private lookUp(key: string): number {
+    const row = this.locate(key);
+    if (!this.shared.countsLookups) return row;
+    if (row === ABSENT) {
+      this.shared.counters.misses++;
+      this.notify("miss", "keymiss", key);
+    } else {
+      this.shared.counters.hits++;
+    }
+    return row;
+  }
+
+  private touchAt(row: number): void {
+    this.keys.setAccessAt(row, this.shared.access.touched(this.keys.accessAt(row)));
+  }
+
+  private changed(key: string): void {
+    this.shared.changeCount++;
+    this.shared.observer.keyChanged(this.index, key);
+  }
+
+  /** Comes before a row's value or expiry is replaced. */
+  private prepareRow(row: number): void {
+    this.keys.visitIfDue(row);
+    if (this.shared.undo.isActive) this.rememberRow(row);
+  }
+
+  private removeAt(row: number): void {
+    this.keys.visitIfDue(row);
+    if (this.shared.undo.isActive) this.rememberPresence(row);
+    this.keys.removeAt(row);
+  }
+
+  // Inverses run in reverse order, and each restores the rows exactly, so a row number stays true for them.
+
+  private rememberAbsence(row: number): void {
+    const { keys } = this;
+    this.shared.undo.push(() => keys.removeAt(row));
+  }
+
+  private rememberRow(row: number): void {
+    const { keys } = this;
+    const value = keys.valueAt(row);
+    const expiry = keys.expiryAt(row);
+    this.shared.undo.push(() => {
+      keys.setValueAt(row, value);
+      keys.setExpiryAt(row, expiry);
+    });
+  }
+
+  private rememberPresence(row: number): void {
+    const { keys } = this;
+    const key = keys.keyAt(row);
+    const value = keys.valueAt(row);
+    const expiry = keys.expiryAt(row);
+    const access = keys.accessAt(row);
+    this.shared.undo.push(() => {
+      keys.insertAt(row, key, value, access);
+      keys.setExpiryAt(row, expiry);
+    });
+  }
+}

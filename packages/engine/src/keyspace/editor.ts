@@ -1,0 +1,81 @@
+import type { Database } from "./database.js";
+import type { Container, ContainerClass } from "./value.js";
+
+/** Undoes one change, or is false when no savepoint is open. Write it as `this.isUndoable && (() => ...)`. */
+export type Inverse = (() => void) | false;
+
+/**
+ * The only way to change a container. Each type's editor adds a few mutators, which all take the form
+ * `open()`, change, `changed(inverse)`. A mutator that finds nothing to do calls neither.
+ *
+ * An editor lasts for one command. The key is created by the first change, and removed by `finish` if left empty.
+ */
+export abstract class Editor<T extends Container> {
+  protected value: T | undefined;
+  private isAnnounced = false;
+  private isChanged = false;
+  private bytesBefore = 0;
+
+  /** `value` is what the key holds now. */
+  protected constructor(
+    protected readonly db: Database,
+    protected readonly key: string,
+    private readonly type: ContainerClass<T>,
+    value: T | undefined,
+  ) {
+    this.value = value;
+  }
+
+  /** If anything has changed, publishes the keyspace notification `event` and removes a key left empty. */
+  finish(event: string): void {
+    if (!this.isChanged || this.value === undefined) return;
+    this.db.notify(this.value.type, event, this.key);
+    if (!this.value.isExhausted) return;
+    this.db.delete(this.key);
+    this.db.notify("generic", "del", this.key);
+    this.value = undefined;
+  }
+
+  protected get isUndoable(): boolean {
+    return this.db.shared.undo.isActive;
+  }
+
+  /** Returns the value, ready to be changed. */
+  protected open(): T {
+    const value = this.openUnwatched();
+    if (!this.isAnnounced) this.db.shared.observer.keyChanged(this.db.index, this.key);
+    this.isAnnounced = true;
+    return value;
+  }
+
+  /** Like `open`, for the changes that Redis hides from WATCH and tracking: those to a stream's consumer groups. */
+  protected openUnwatched(): T {
+    const { table } = this.db;
+    if (this.value === undefined) {
+      this.value = new this.type();
+      this.db.set(this.key, this.value);
+      this.isAnnounced = true;
+    } else if (table.isWalking) {
+      table.visitIfDue(table.find(this.key));
+    }
+    this.bytesBefore = this.value.bytes;
+    return this.value;
+  }
+
+  protected changed(inverse: Inverse): void {
+    const value = this.value as T;
+    this.isChanged = true;
+    this.db.table.bytes += value.bytes - this.bytesBefore;
+    this.db.shared.changeCount++;
+    if (inverse) this.remember(value, inverse);
+  }
+
+  private remember(value: T, inverse: () => void): void {
+    const { table, shared } = this.db;
+    shared.undo.push(() => {
+      table.bytes -= value.bytes;
+      inverse();
+      table.bytes += value.bytes;
+    });
+  }
+}

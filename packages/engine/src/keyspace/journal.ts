@@ -1,0 +1,94 @@
+import { GrowingWriter } from "../protocol/growing-writer.js";
+
+/** Whole units of work as RESP commands. It starts with SELECT, so it replays without the batches before it. */
+export interface JournalBatch {
+  readonly chunks: Uint8Array[];
+  readonly commands: number;
+}
+
+/** A place inside the open unit. */
+export interface JournalMark {
+  readonly bytes: number;
+  readonly commands: number;
+  readonly dbIndex: number;
+}
+
+const MULTI = Buffer.from("*1\r\n$5\r\nMULTI\r\n");
+const selectCommand = (dbIndex: number) =>
+  Buffer.from(`*2\r\n$6\r\nSELECT\r\n$${`${dbIndex}`.length}\r\n${dbIndex}\r\n`);
+
+/**
+ * The effects of commands, as deterministic Redis commands. A unit is what one request did, be it a command, a
+ * transaction or a script. It can be taken only once it has ended, and is wrapped in MULTI/EXEC if it has several parts.
+ */
+export class Journal {
+  /** Off while nobody would take the batches, and while stored commands are replayed. */
+  isRecording = false;
+
+  private readonly writer = new GrowingWriter();
+  private dbIndex = 0;
+  private unitCommands = 0;
+
+  private finishedBytes = 0;
+  private finishedCommands = 0;
+  private finishedDbIndex = 0;
+  private batchOpening = selectCommand(0);
+  private batchDbIndex = 0;
+
+  get hasFinishedUnits(): boolean {
+    return this.finishedCommands > 0;
+  }
+
+  /** All the bytes that have not been taken. */
+  get pendingBytes(): number {
+    return this.writer.size;
+  }
+
+  record(dbIndex: number, name: string, args: readonly string[]): void {
+    if (!this.isRecording) return;
+    if (dbIndex !== this.dbIndex) {
+      this.writer.writeCommand("SELECT", [String(dbIndex)]);
+      this.dbIndex = dbIndex;
+    }
+    this.writer.writeCommand(name, args);
+    this.unitCommands++;
+  }
+
+  mark(): JournalMark {
+    return { bytes: this.writer.size - this.finishedBytes, commands: this.unitCommands, dbIndex: this.dbIndex };
+  }
+
+  rewind(mark: JournalMark): void {
+    this.writer.truncate(this.finishedBytes + mark.bytes);
+    this.unitCommands = mark.commands;
+    this.dbIndex = mark.dbIndex;
+  }
+
+  endUnit(): void {
+    if (this.unitCommands === 0) return;
+    if (this.unitCommands > 1) {
+      this.writer.insert(this.finishedBytes, MULTI);
+      this.writer.writeCommand("EXEC", []);
+    }
+    this.finishedBytes = this.writer.size;
+    this.finishedCommands += this.unitCommands;
+    this.finishedDbIndex = this.dbIndex;
+    this.unitCommands = 0;
+  }
+
+  /** Hands over the units that have ended since the last call. */
+  take(): JournalBatch | undefined {
+    if (!this.hasFinishedUnits) return undefined;
+    const batch = {
+      chunks: [this.batchOpening, this.writer.take(this.finishedBytes)],
+      commands: this.finishedCommands,
+    };
+    this.finishedBytes = 0;
+    this.finishedCommands = 0;
+    if (this.batchDbIndex !== this.finishedDbIndex) {
+      this.batchDbIndex = this.finishedDbIndex;
+      this.batchOpening = selectCommand(this.batchDbIndex);
+    }
+    return batch;
+  }
+}

@@ -1,0 +1,165 @@
+import { DeadlineHeap } from "../structures/deadline-heap.js";
+import { ABSENT, DICT_ROW_BYTES, Dict } from "../structures/dict.js";
+import { stringBytes } from "../text/bytes.js";
+import type { Int64 } from "../text/integers.js";
+import { bytesOf, type Value } from "./value.js";
+
+const DEADLINE_SLOT = 0;
+const ACCESS = 1;
+const WALK = 2;
+const COLUMNS = 3;
+
+const ROW_BYTES = DICT_ROW_BYTES + 4 * COLUMNS;
+const DEADLINE_BYTES = 24;
+
+/** The keys of one database, by row. It is plain storage: `Database` decides what a change means. */
+export class KeyTable {
+  /** An estimate of the memory held. Editors add what changes inside a value. */
+  bytes = 0;
+
+  private readonly dict = new Dict<Value>(COLUMNS);
+  private readonly deadlines = new DeadlineHeap((row, slot) => this.dict.setExtraAt(row, DEADLINE_SLOT, slot));
+  /** The exact form of expiry times that a double would round. */
+  private readonly farDeadlines = new Dict<bigint>();
+
+  /** Rows marked with this number need no visit from the current walk. */
+  private walk = 0;
+  private walkCursor = 0;
+  private visit: ((row: number) => void) | undefined;
+
+  get size(): number {
+    return this.dict.size;
+  }
+
+  get expiringCount(): number {
+    return this.deadlines.size;
+  }
+
+  get earliestExpiryMs(): number {
+    return this.deadlines.earliestMs;
+  }
+
+  /** One of the `expiringCount` rows that have an expiry time. Number 0 expires first. */
+  expiringRow(nth: number): number {
+    return this.deadlines.idAt(nth);
+  }
+
+  find(key: string): number {
+    return this.dict.find(key);
+  }
+
+  keyAt(row: number): string {
+    return this.dict.keyAt(row);
+  }
+
+  valueAt(row: number): Value {
+    return this.dict.valueAt(row);
+  }
+
+  bytesAt(row: number): number {
+    return ROW_BYTES + stringBytes(this.keyAt(row)) + bytesOf(this.valueAt(row));
+  }
+
+  /** The row's stamp from `AccessClock`. */
+  accessAt(row: number): number {
+    return this.dict.extraAt(row, ACCESS);
+  }
+
+  setAccessAt(row: number, stamp: number): void {
+    this.dict.setExtraAt(row, ACCESS, stamp);
+  }
+
+  isExpiredAt(row: number, nowMs: number): boolean {
+    const slot = this.dict.extraAt(row, DEADLINE_SLOT);
+    return slot !== ABSENT && this.deadlines.timeAt(slot) < nowMs;
+  }
+
+  expiryAt(row: number): Int64 | undefined {
+    const slot = this.dict.extraAt(row, DEADLINE_SLOT);
+    if (slot === ABSENT) return undefined;
+    const timeMs = this.deadlines.timeAt(slot);
+    return Number.isSafeInteger(timeMs) ? timeMs : this.farDeadlines.get(this.keyAt(row));
+  }
+
+  setExpiryAt(row: number, atMs: Int64 | undefined): void {
+    const slot = this.dict.extraAt(row, DEADLINE_SLOT);
+    if (slot !== ABSENT && !Number.isSafeInteger(this.deadlines.timeAt(slot))) {
+      this.farDeadlines.removeAt(this.farDeadlines.find(this.keyAt(row)));
+    }
+    if (typeof atMs === "bigint") this.farDeadlines.append(this.keyAt(row), atMs);
+
+    if (atMs === undefined) {
+      if (slot === ABSENT) return;
+      this.deadlines.removeAt(slot);
+      this.dict.setExtraAt(row, DEADLINE_SLOT, ABSENT);
+      this.bytes -= DEADLINE_BYTES;
+    } else if (slot === ABSENT) {
+      this.deadlines.add(Number(atMs), row);
+      this.bytes += DEADLINE_BYTES;
+    } else {
+      this.deadlines.reschedule(slot, Number(atMs));
+    }
+  }
+
+  setValueAt(row: number, value: Value): void {
+    this.bytes += bytesOf(value) - bytesOf(this.valueAt(row));
+    this.dict.setValueAt(row, value);
+  }
+
+  /** Puts an absent key at the end, or, to undo `removeAt`, back in its row. */
+  insertAt(row: number, key: string, value: Value, access: number): void {
+    const last = this.size;
+    this.dict.restoreAt(row, key, value);
+    if (row !== last) this.followMove(last);
+    this.dict.setExtraAt(row, DEADLINE_SLOT, ABSENT);
+    this.dict.setExtraAt(row, ACCESS, access);
+    this.dict.setExtraAt(row, WALK, this.walk);
+    this.bytes += ROW_BYTES + stringBytes(key) + bytesOf(value);
+  }
+
+  removeAt(row: number): void {
+    this.setExpiryAt(row, undefined);
+    this.bytes -= this.bytesAt(row);
+    this.dict.removeAt(row);
+    if (row < this.size) this.followMove(row);
+  }
+
+  get isWalking(): boolean {
+    return this.visit !== undefined;
+  }
+
+  /**
+   * Starts a point-in-time walk: `visit` sees each key that exists now exactly once, as it is now, either from
+   * `stepWalk` or just before the key changes. There is one walk at a time.
+   */
+  beginWalk(visit: (row: number) => void): void {
+    if (this.isWalking) throw new Error("A walk of this table is already under way");
+    this.walk++;
+    this.walkCursor = this.size;
+    this.visit = visit;
+  }
+
+  /** Passes one row. False once none is left. */
+  stepWalk(): boolean {
+    this.walkCursor = Math.min(this.walkCursor, this.size);
+    if (this.walkCursor === 0) return false;
+    this.visitIfDue(--this.walkCursor);
+    return true;
+  }
+
+  endWalk(): void {
+    this.visit = undefined;
+  }
+
+  /** Must precede every change to a row or its value. */
+  visitIfDue(row: number): void {
+    if (this.visit === undefined || this.dict.extraAt(row, WALK) === this.walk) return;
+    this.dict.setExtraAt(row, WALK, this.walk);
+    this.visit(row);
+  }
+
+  private followMove(row: number): void {
+    const slot = this.dict.extraAt(row, DEADLINE_SLOT);
+    if (slot !== ABSENT) this.deadlines.setIdAt(slot, row);
+  }
+}

@@ -1,0 +1,54 @@
+import { AccessClock } from "./access-clock.js";
+import { Journal } from "./journal.js";
+import type { KeyTable } from "./key-table.js";
+import { UndoLog } from "./undo-log.js";
+import type { TypeName } from "./value.js";
+
+/** The classes that `notify-keyspace-events` selects from. */
+export type EventClass = TypeName | "generic" | "expired" | "evicted" | "miss" | "new";
+
+/** Told of every change as it is made. It must pass what others would notice through `UndoLog.whenCommitted`. */
+export interface KeyspaceObserver {
+  keyChanged(dbIndex: number, key: string): void;
+  /** A flush or swap has given the database another table. */
+  tableReplaced(dbIndex: number, previous: KeyTable, current: KeyTable): void;
+  /** Once for each FLUSHDB or FLUSHALL. */
+  flushed(): void;
+  event(eventClass: EventClass, name: string, dbIndex: number, key: string): void;
+}
+
+/**
+ * What to do with a key whose time has passed. It is hidden where we may not write: on a replica, or in a pause.
+ * Replayed commands ignore expiry, since the journal says when each key went.
+ */
+export type ExpiryMode = "delete" | "hide" | "ignore";
+
+/** What all databases have in common. */
+export class SharedState {
+  /** Unix time in whole milliseconds. It stands still within a request. */
+  nowMs = 0;
+  expiryMode: ExpiryMode = "delete";
+  /** Whether look-ups count as hits and misses, as they do for commands that only read. */
+  countsLookups = false;
+  /** Whether look-ups count as use of the key. */
+  touchesKeys = true;
+  /** Rises with each change that a command makes. An expiry or eviction is not one. */
+  changeCount = 0;
+
+  readonly counters = { hits: 0, misses: 0, expired: 0, evicted: 0 };
+  readonly journal = new Journal();
+  readonly undo = new UndoLog(this.journal);
+  readonly access: AccessClock;
+
+  constructor(
+    readonly observer: KeyspaceObserver,
+    readonly random: () => number,
+  ) {
+    this.access = new AccessClock(this, random);
+  }
+
+  /** A whole number from 0 up to, but not including, `limit`. */
+  randomBelow(limit: number): number {
+    return Math.floor(this.random() * limit);
+  }
+}

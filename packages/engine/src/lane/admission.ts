@@ -1,0 +1,54 @@
+import { err, unknownCommand, unknownSubcommand } from "../protocol/errors.js";
+import { ReplyError } from "../protocol/reply.js";
+import { type Command, FLAG } from "../table/command.js";
+import type { CommandTable } from "../table/command-table.js";
+import type { Client } from "./client.js";
+
+const LOADING = new ReplyError("LOADING Redis is loading the dataset in memory");
+const NOT_IN_TRANSACTION = err("Command not allowed inside a transaction");
+const TRANSACTION_TOO_LARGE = err("Transaction is larger than client-query-buffer-limit");
+
+/** States of the lane in which it refuses some commands. The host sets most of them. */
+export class Conditions {
+  isLoading = false;
+  /** The answer to writes while the store is failing. */
+  diskError: ReplyError | undefined;
+  /** The answer to other clients while a script is over its time limit. */
+  busyError: ReplyError | undefined;
+}
+
+export function unknownRequest(commands: CommandTable, name: string, args: readonly string[]): ReplyError {
+  const container = commands.find(name, []);
+  return container === undefined ? unknownCommand(name, args) : unknownSubcommand(container.name, args[0]);
+}
+
+export const irreversible = (command: Command) =>
+  err(`Command '${command.name}' cannot be rolled back, so it is not allowed in atomic mode`);
+
+function transactionRefusal({ transaction, lane }: Client, command: Command): ReplyError | undefined {
+  if (transaction === undefined || command.isNeverQueued) return undefined;
+  if (command.has(FLAG.no_multi)) return NOT_IN_TRANSACTION;
+  if (transaction.isAtomic && !command.isReversible) return irreversible(command);
+  return transaction.bytes > lane.settings.values["client-query-buffer-limit"] ? TRANSACTION_TOO_LARGE : undefined;
+}
+
+/** Why nothing may be written now. Scripts ask this too, before each write. */
+export function writeRefusal({ lane }: Client): ReplyError | undefined {
+  return lane.conditions.diskError;
+}
+
+/** Why a known command with the right number of arguments may not run now. The checks come in Redis's order. */
+export function refusal(
+  client: Client,
+  command: Command,
+  _args: readonly string[],
+  flags: number,
+): ReplyError | undefined {
+  const { conditions } = client.lane;
+  return (
+    transactionRefusal(client, command) ??
+    (flags & FLAG.write ? writeRefusal(client) : undefined) ??
+    (conditions.isLoading && !(flags & FLAG.loading) ? LOADING : undefined) ??
+    (command.has(FLAG.allow_busy) ? undefined : conditions.busyError)
+  );
+}

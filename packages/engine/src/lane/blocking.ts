@@ -1,0 +1,123 @@
+import type { Database } from "../keyspace/database.js";
+import { typeOf } from "../keyspace/value.js";
+import type { Reply } from "../protocol/reply.js";
+import { DeadlineHeap } from "../structures/deadline-heap.js";
+import { ABSENT } from "../structures/dict.js";
+import { Registry } from "../structures/registry.js";
+import type { Command } from "../table/command.js";
+import type { Client } from "./client.js";
+import type { Lane } from "./lane.js";
+import type { WaitOptions } from "./wait.js";
+
+export interface BlockedCommand {
+  readonly client: Client;
+  readonly command: Command;
+  readonly args: string[];
+  readonly wait: WaitOptions;
+  deadlineSlot: number;
+}
+
+/** Clients whose command is waiting. They are served in order of arrival, after the whole request that fed them. */
+export class Blocking {
+  private readonly byClientId = new Map<number, BlockedCommand>();
+  private readonly waiters: Registry<BlockedCommand>[];
+  private readonly deadlines = new DeadlineHeap((id, slot) => {
+    (this.byClientId.get(id) as BlockedCommand).deadlineSlot = slot;
+  });
+  private readonly readyKeys = new Map<Database, Set<string>>();
+  private lossWaiterCount = 0;
+
+  constructor(private readonly lane: Lane) {
+    this.waiters = lane.keyspace.databases.map(() => new Registry());
+  }
+
+  get size(): number {
+    return this.byClientId.size;
+  }
+
+  get hasReadyKeys(): boolean {
+    return this.readyKeys.size > 0;
+  }
+
+  get nextDeadlineMs(): number {
+    return this.deadlines.earliestMs;
+  }
+
+  all(): Iterable<BlockedCommand> {
+    return this.byClientId.values();
+  }
+
+  of(client: Client): BlockedCommand | undefined {
+    return this.byClientId.get(client.id);
+  }
+
+  keysIn(dbIndex: number): Iterable<string> {
+    return this.waiters[dbIndex].names();
+  }
+
+  block(client: Client, command: Command, args: string[], wait: WaitOptions): void {
+    const blocked = { client, command, args: wait.retryArgs ?? args, wait, deadlineSlot: ABSENT };
+    this.byClientId.set(client.id, blocked);
+    for (const key of wait.keys ?? []) this.waiters[client.db.index].add(key, blocked);
+    if (wait.deadlineMs !== Infinity) this.deadlines.add(wait.deadlineMs, client.id);
+    if (wait.wakesOnLoss) this.lossWaiterCount++;
+    client.isWaiting = true;
+  }
+
+  /** Ends a client's wait with this reply. False if it was not blocked. */
+  resolve(client: Client, reply: Reply): boolean {
+    const blocked = this.of(client);
+    if (blocked === undefined) return false;
+    this.lane.stats.recordCall(client, blocked.command, blocked.args, reply, 0);
+    this.wake(client, reply);
+    return true;
+  }
+
+  /** Forgets a client's wait without a reply. */
+  cancel(client: Client): void {
+    const blocked = this.of(client);
+    if (blocked === undefined) return;
+    for (const key of blocked.wait.keys ?? []) this.waiters[client.db.index].delete(key, blocked);
+    if (blocked.deadlineSlot !== ABSENT) this.deadlines.removeAt(blocked.deadlineSlot);
+    if (blocked.wait.wakesOnLoss) this.lossWaiterCount--;
+    this.byClientId.delete(client.id);
+    client.isWaiting = false;
+  }
+
+  keyChanged(dbIndex: number, key: string): void {
+    if (this.waiters[dbIndex].get(key) === undefined) return;
+    const db = this.lane.keyspace.databases[dbIndex];
+    this.readyKeys.set(db, (this.readyKeys.get(db) ?? new Set<string>()).add(key));
+  }
+
+  /** Serving one client can ready further keys, as BLMOVE does. The loops see those too. */
+  serveReadyKeys(): void {
+    for (const [db, keys] of this.readyKeys) {
+      this.readyKeys.delete(db);
+      for (const key of keys) this.serve(db, key);
+    }
+  }
+
+  timeOut(nowMs: number): void {
+    while (this.deadlines.earliestMs <= nowMs) {
+      const { client, wait } = this.byClientId.get(this.deadlines.idAt(0)) as BlockedCommand;
+      this.resolve(client, wait.onTimeout());
+    }
+  }
+
+  private serve(db: Database, key: string): void {
+    for (const { client, command, args, wait } of this.waiters[db.index].get(key) ?? []) {
+      const row = db.locate(key);
+      if (row === ABSENT && this.lossWaiterCount === 0) return;
+      if (!wait.wakesOnLoss && (row === ABSENT || typeOf(db.table.valueAt(row)) !== wait.type)) continue;
+      this.lane.retry(client, command, args, (reply) => this.wake(client, reply));
+    }
+  }
+
+  private wake(client: Client, reply: Reply): void {
+    this.cancel(client);
+    client.lastActiveAtMs = this.lane.nowMs;
+    client.reply(reply);
+    client.connection.resume();
+  }
+}

@@ -1,0 +1,56 @@
+import type { Reply } from "../protocol/reply.js";
+
+export interface Clock {
+  /** Real time that never steps, for durations and time limits. */
+  monotonicMs(): number;
+  /** Unix time, with a fraction, at a moment just read from `monotonicMs`. */
+  unixMs(monotonicMs: number): number;
+}
+
+export type LogLevel = "debug" | "verbose" | "notice" | "warning";
+
+/** All that the lane takes from its surroundings. */
+export interface Host {
+  readonly clock: Clock;
+  /** Like `Math.random`. */
+  readonly random: () => number;
+  /** `message` is a byte string. */
+  log(level: LogLevel, message: string): void;
+  /**
+   * Called again and again while a script is over its time limit, to hand the lane other clients' requests.
+   * A host without it has nobody who could send SCRIPT KILL.
+   */
+  readonly serveWhileBusy?: () => void;
+  /** Whether the host acts on the settings for sockets, files and the process. */
+  readonly isServer: boolean;
+}
+
+/** The host's side of one client. The lane calls these in mid-command, so they must not call back into it. */
+export interface Connection {
+  /** "host:port", or a socket's path. */
+  readonly address: string;
+  readonly localAddress: string;
+  /** Whether the peer is on this machine. */
+  readonly isLocal: boolean;
+  /** Input that has arrived and not yet run. */
+  readonly inputBytes: number;
+  /** Output that the peer has not yet taken. */
+  readonly outputBytes: number;
+  send(reply: Reply): void;
+  /** The client has stopped waiting, and can be given requests again. */
+  resume(): void;
+  /** The lane has dropped the client. What was sent before should still be delivered. */
+  close(): void;
+}
+
+/** For clients whose replies are return values: those of scripts and of replayed commands. */
+export const NO_CONNECTION: Connection = {
+  address: "",
+  localAddress: "",
+  isLocal: true,
+  inputBytes: 0,
+  outputBytes: 0,
+  send() {},
+  resume() {},
+  close() {},
+};

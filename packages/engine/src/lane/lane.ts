@@ -1,0 +1,252 @@
+import { Keyspace } from "../keyspace/keyspace.js";
+import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
+import { err, wrongArity } from "../protocol/errors.js";
+import { QUEUED, type Reply, ReplyError } from "../protocol/reply.js";
+import type { Settings } from "../settings/settings.js";
+import { type Command, FLAG } from "../table/command.js";
+import { CommandTable } from "../table/command-table.js";
+import { Conditions, refusal, unknownRequest } from "./admission.js";
+import { Blocking } from "./blocking.js";
+import { Client, type ClientRole } from "./client.js";
+import type { Connection, Host } from "./host.js";
+import { Pauses } from "./pauses.js";
+import { Signals } from "./signals.js";
+import { Stats } from "./stats.js";
+import { Wait } from "./wait.js";
+import { Watches } from "./watches.js";
+
+/** Bounds the time that one tick spends on expiry to about a millisecond a database. */
+const EXPIRIES_PER_TICK = 1000;
+
+/** One buffer holds the journal, and must have room for a last command beyond this. */
+const UNIT_BYTES_MAX = 2 ** 31;
+const UNIT_TOO_LARGE = err("One transaction or script may write at most 2 GiB");
+
+/** The one lane that every request passes through. Nothing in it yields, which is all that atomicity takes. */
+export class Lane {
+  readonly commands = new CommandTable();
+  readonly clients = new Map<number, Client>();
+  readonly conditions = new Conditions();
+  readonly pauses = new Pauses();
+  readonly stats = new Stats();
+  readonly shared: SharedState;
+  readonly keyspace: Keyspace;
+  readonly watches: Watches;
+  readonly blocking: Blocking;
+
+  /** The client whose request is running. */
+  current: Client | undefined;
+  /** Like `nowMs`, with its fraction. */
+  preciseNowMs = 0;
+
+  private lastClientId = 0;
+  /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */
+  private lapMs = 0;
+  private isJournalled = false;
+  private readonly afterReplyTasks: (() => void)[] = [];
+
+  constructor(
+    readonly host: Host,
+    readonly settings: Settings,
+  ) {
+    this.shared = new SharedState(new Signals(this), host.random);
+    this.keyspace = new Keyspace(this.shared, settings.values.databases);
+    this.watches = new Watches(settings.values.databases);
+    this.blocking = new Blocking(this);
+    this.readClock();
+  }
+
+  /** Unix time in whole milliseconds. It stands still within a request. */
+  get nowMs(): number {
+    return this.shared.nowMs;
+  }
+
+  /** The Unix time at which `tick` next has work. It may have passed, or be infinite. */
+  get nextTickMs(): number {
+    const expiryMs = this.expiryMode === "delete" ? this.keyspace.nextExpiryMs : Infinity;
+    return Math.min(expiryMs, this.blocking.nextDeadlineMs, this.pauses.nextChangeMs);
+  }
+
+  connect(connection: Connection, role: ClientRole = "normal"): Client {
+    if (this.current === undefined) this.readClock();
+    const client = new Client(this, ++this.lastClientId, connection, role);
+    this.clients.set(client.id, client);
+    return client;
+  }
+
+  /** Drops a client and closes its connection. If its own request is running, that is answered first. */
+  disconnect(client: Client): void {
+    client.isClosing = true;
+    if (client === this.current) {
+      this.afterReply(() => this.disconnect(client));
+    } else if (this.clients.delete(client.id)) {
+      this.blocking.cancel(client);
+      this.pauses.forget(client);
+      this.reset(client);
+      client.connection.close();
+    }
+  }
+
+  /** Returns a client to the state of a new one. */
+  reset(client: Client): void {
+    this.endTransaction(client);
+    client.db = this.keyspace.databases[0];
+    client.protocol = 2;
+    client.name = "";
+    client.atomicChoice = undefined;
+    client.touchesKeys = true;
+  }
+
+  endTransaction(client: Client): void {
+    client.transaction = undefined;
+    this.watches.clear(client);
+  }
+
+  /**
+   * Runs one request, and sends the reply to the client's connection: now, or later if it leaves the client waiting.
+   * The host may also call this from `serveWhileBusy`, for clients other than the current one.
+   */
+  execute(client: Client, name: string, args: string[]): void {
+    const interrupted = this.current;
+    if (interrupted === undefined) {
+      this.readClock();
+      this.beginUnit(client);
+      this.dispatch(client, name, args);
+      this.endUnit();
+      if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
+    } else {
+      this.lapMs = this.host.clock.monotonicMs();
+      this.dispatch(client, name, args);
+    }
+  }
+
+  /** Runs a blocked command again, as a unit of its own, and calls `answer` unless it must still wait. */
+  retry(client: Client, command: Command, args: string[], answer: (reply: Reply) => void): void {
+    this.beginUnit(client);
+    const error = refusal(client, command, args, command.flags);
+    if (error !== undefined) this.stats.recordRefusal(command, error);
+    const result = error ?? this.call(client, command, args, true);
+    if (!(result instanceof Wait)) answer(result);
+    this.endUnit();
+  }
+
+  /** Runs a command as part of a transaction or script, where nothing may wait. */
+  callQueued(client: Client, command: Command, args: string[]): Reply {
+    return this.call(client, command, args, false) as Reply;
+  }
+
+  /** Expires keys, times out blocked clients and ends pauses. The host calls it at `nextTickMs`. */
+  tick(): void {
+    this.readClock();
+    for (const { client, name, args } of this.pauses.takeReleased(this.nowMs)) {
+      client.isWaiting = false;
+      if (!client.isClosing) this.execute(client, name, args);
+      if (!client.isWaiting) client.connection.resume();
+    }
+    this.shared.expiryMode = this.expiryMode;
+    this.keyspace.expireDue(EXPIRIES_PER_TICK);
+    this.blocking.serveReadyKeys();
+    this.blocking.timeOut(this.nowMs);
+  }
+
+  /** Runs a task once the current request has been answered. */
+  afterReply(task: () => void): void {
+    this.afterReplyTasks.push(task);
+  }
+
+  journalAs(dbIndex: number, name: string, args: readonly string[]): void {
+    this.isJournalled = true;
+    this.shared.journal.record(dbIndex, name, args);
+  }
+
+  private get expiryMode(): ExpiryMode {
+    if (this.conditions.isLoading) return "ignore";
+    return this.pauses.isActive ? "hide" : "delete";
+  }
+
+  private readClock(): void {
+    const { clock } = this.host;
+    this.lapMs = clock.monotonicMs();
+    this.preciseNowMs = clock.unixMs(this.lapMs);
+    this.shared.nowMs = Math.floor(this.preciseNowMs);
+  }
+
+  private beginUnit(client: Client): void {
+    this.current = client;
+    this.shared.expiryMode = client.role === "replay" ? "ignore" : this.expiryMode;
+    this.shared.touchesKeys = client.touchesKeys;
+  }
+
+  private endUnit(): void {
+    this.shared.journal.endUnit();
+    this.current = undefined;
+    if (this.afterReplyTasks.length > 0) for (const task of this.afterReplyTasks.splice(0)) task();
+  }
+
+  private dispatch(client: Client, name: string, args: string[]): void {
+    const command = this.commands.find(name, args);
+    client.lastCommand = command;
+    client.lastActiveAtMs = this.shared.nowMs;
+    if (command === undefined) this.refuse(client, command, unknownRequest(this.commands, name, args));
+    else if (!command.accepts(args)) this.refuse(client, command, wrongArity(command.name));
+    else this.admit(client, command, name, args);
+  }
+
+  private admit(client: Client, command: Command, name: string, args: string[]): void {
+    const flags = command.flagsFor === undefined ? command.flags : command.flagsFor(client, args, command.flags);
+    const error = client.role === "replay" ? undefined : refusal(client, command, args, flags);
+    if (error !== undefined) {
+      this.refuse(client, command, error);
+    } else if (this.pauses.isActive && client.role !== "replay" && this.pauses.holds(flags)) {
+      this.pauses.postpone({ client, name, args });
+    } else if (client.transaction !== undefined && !command.isNeverQueued) {
+      client.transaction.add(command, args, flags);
+      client.reply(QUEUED);
+    } else {
+      const result = this.call(client, command, args, client.role === "normal");
+      if (result instanceof Wait) this.blocking.block(client, command, args, result.options);
+      else client.reply(result);
+    }
+  }
+
+  private refuse(client: Client, command: Command | undefined, cause: ReplyError): void {
+    let error = cause;
+    if (command?.name === "exec") {
+      this.endTransaction(client);
+      error = new ReplyError(`EXECABORT Transaction discarded because of: ${cause.message.replace(/^ERR /, "")}`);
+    }
+    client.transaction?.spoil();
+    this.stats.recordRefusal(command, error);
+    client.reply(error);
+  }
+
+  /** Every command runs here, wherever it comes from. A write is journalled as sent unless it says otherwise. */
+  private call(client: Client, command: Command, args: string[], mayWait: boolean): Reply | Wait {
+    const { shared, lapMs: startMs } = this;
+    const { changeCount } = shared;
+    const isWrite = command.has(FLAG.write);
+    shared.countsLookups = command.has(FLAG.readonly);
+    this.isJournalled = false;
+
+    let result = isWrite && shared.journal.pendingBytes > UNIT_BYTES_MAX ? UNIT_TOO_LARGE : run(client, command, args);
+    if (isWrite && shared.changeCount !== changeCount && !this.isJournalled) {
+      shared.journal.record(client.db.index, command.wireName, args);
+    }
+    this.lapMs = this.host.clock.monotonicMs();
+    if (result instanceof Wait) {
+      if (mayWait) return result;
+      result = result.immediateReply;
+    }
+    this.stats.recordCall(client, command, args, result, (this.lapMs - startMs) * 1000);
+    return result;
+  }
+}
+
+function run(client: Client, command: Command, args: string[]): Reply | Wait {
+  try {
+    return command.run(client, command.isSubcommand ? args.slice(1) : args);
+  } catch (error) {
+    if (error instanceof ReplyError) return error;
+    throw error;
+  }
+}

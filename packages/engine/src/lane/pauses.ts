@@ -1,0 +1,84 @@
+import { FLAG } from "../table/command.js";
+import type { Client } from "./client.js";
+
+export type PauseScope = "writes" | "all";
+
+/** "client" is CLIENT PAUSE. "backlog" is the host, while its store has fallen too far behind. */
+export type PauseCause = "client" | "backlog";
+
+interface Pause {
+  readonly scope: PauseScope;
+  readonly untilMs: number;
+}
+
+export interface PostponedRequest {
+  readonly client: Client;
+  readonly name: string;
+  readonly args: string[];
+}
+
+/** Holds requests back for a while, in order of arrival. While writes are paused, nothing expires or is evicted. */
+export class Pauses {
+  private readonly active = new Map<PauseCause, Pause>();
+  private readonly postponed = new Map<Client, PostponedRequest>();
+  private hasLifted = false;
+
+  get isActive(): boolean {
+    return this.active.size > 0;
+  }
+
+  get postponedCount(): number {
+    return this.postponed.size;
+  }
+
+  /** When `takeReleased` next has work. */
+  get nextChangeMs(): number {
+    if (this.hasLifted) return 0;
+    let earliest = Infinity;
+    for (const { untilMs } of this.active.values()) earliest = Math.min(earliest, untilMs);
+    return earliest;
+  }
+
+  /** A second pause for the same cause can only widen and lengthen the first. */
+  begin(cause: PauseCause, scope: PauseScope, untilMs = Infinity): void {
+    const earlier = this.active.get(cause) ?? { scope, untilMs };
+    this.active.set(cause, {
+      scope: earlier.scope === "all" ? "all" : scope,
+      untilMs: Math.max(earlier.untilMs, untilMs),
+    });
+  }
+
+  end(cause: PauseCause): void {
+    if (this.active.delete(cause)) this.hasLifted = true;
+  }
+
+  /** Whether a request with these FLAG bits must wait. */
+  holds(flags: number): boolean {
+    const mayWrite = (flags & (FLAG.write | FLAG.may_replicate)) !== 0;
+    for (const { scope } of this.active.values()) {
+      if (mayWrite || scope === "all") return true;
+    }
+    return false;
+  }
+
+  postpone(request: PostponedRequest): void {
+    this.postponed.set(request.client, request);
+    request.client.isWaiting = true;
+  }
+
+  forget(client: Client): void {
+    this.postponed.delete(client);
+  }
+
+  /** Ends the pauses that are due. If any has ended, returns the postponed requests, to be tried again. */
+  takeReleased(nowMs: number): PostponedRequest[] {
+    for (const [cause, { untilMs }] of this.active) {
+      if (untilMs <= nowMs) this.end(cause);
+    }
+    if (!this.hasLifted) return [];
+    this.hasLifted = false;
+    const released = [...this.postponed.values()];
+    this.postponed.clear();
+    return released;
+  }
+}

@@ -1,0 +1,30 @@
+import { type Reply, ReplyError } from "../protocol/reply.js";
+import { Client } from "./client.js";
+import { NO_CONNECTION } from "./host.js";
+import type { Lane } from "./lane.js";
+
+/** Applies stored commands, without journalling them again. A MULTI that no EXEC follows has no effect. */
+export class Replayer {
+  private readonly client: Client;
+  private lastReply: Reply = null;
+
+  constructor(private readonly lane: Lane) {
+    const send = (reply: Reply) => {
+      this.lastReply = reply;
+    };
+    this.client = new Client(lane, 0, { ...NO_CONNECTION, send }, "replay");
+  }
+
+  /** Throws if the command fails, since what was stored had once succeeded. */
+  apply(command: readonly string[]): void {
+    const { journal } = this.lane.shared;
+    const { isRecording } = journal;
+    journal.isRecording = false;
+    this.lane.execute(this.client, command[0], command.slice(1));
+    journal.isRecording = isRecording;
+
+    const reply = this.lastReply;
+    const error = Array.isArray(reply) ? reply.find((item) => item instanceof ReplyError) : reply;
+    if (error instanceof ReplyError) throw new Error(`A stored command cannot be applied: ${error.message}`);
+  }
+}

@@ -1,0 +1,65 @@
+import { type Reply, ReplyError } from "../protocol/reply.js";
+import type { Command } from "../table/command.js";
+import { stringBytes } from "../text/bytes.js";
+import type { Client } from "./client.js";
+
+interface QueuedCommand {
+  readonly command: Command;
+  readonly args: string[];
+}
+
+const QUEUED_COMMAND_BYTES = 96;
+const POINTER_BYTES = 8;
+
+/** The commands between MULTI and EXEC. */
+export class Transaction {
+  readonly queue: QueuedCommand[] = [];
+  /** A command was refused while queueing, so EXEC will run nothing. */
+  isSpoiled = false;
+  /** The FLAG bits that any, and that every, queued command has. */
+  anyFlags = 0;
+  everyFlags = ~0;
+  /** An estimate of the memory that the queue holds. */
+  bytes = 0;
+
+  constructor(readonly isAtomic: boolean) {}
+
+  add(command: Command, args: string[], flags: number): void {
+    if (this.isSpoiled) return;
+    this.queue.push({ command, args });
+    this.anyFlags |= flags;
+    this.everyFlags &= flags;
+    this.bytes += QUEUED_COMMAND_BYTES;
+    for (let i = 0; i < args.length; i++) this.bytes += POINTER_BYTES + stringBytes(args[i]);
+  }
+
+  spoil(): void {
+    this.isSpoiled = true;
+    this.queue.length = 0;
+    this.bytes = 0;
+  }
+
+  /** Runs the queue. A command that fails does so alone, unless the transaction is atomic. */
+  run(client: Client): Reply {
+    if (this.isAtomic) return this.runAtomically(client);
+    return this.queue.map(({ command, args }) => client.lane.callQueued(client, command, args));
+  }
+
+  private runAtomically(client: Client): Reply {
+    const { lane, db } = client;
+    const savepoint = lane.shared.undo.open();
+    const replies: Reply[] = [];
+    for (const { command, args } of this.queue) {
+      const reply = lane.callQueued(client, command, args);
+      replies.push(reply);
+      if (reply instanceof ReplyError) {
+        lane.shared.undo.rollBack(savepoint);
+        client.db = db;
+        const cause = `command ${replies.length} (${command.name}) failed: ${reply.message}`;
+        return new ReplyError(`EXECABORT Transaction rolled back because ${cause}`);
+      }
+    }
+    lane.shared.undo.release();
+    return replies;
+  }
+}

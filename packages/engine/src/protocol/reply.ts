@@ -1,0 +1,96 @@
+/**
+ * What a handler returns. RESP2, RESP3, Lua and the in-process API each convert it.
+ * A string is a bulk string of bytes, a number or bigint is an integer, and null is the missing value.
+ */
+export type Reply =
+  | string
+  | number
+  | bigint
+  | boolean
+  | null
+  | Reply[]
+  | Status
+  | ReplyError
+  | Double
+  | BigNumber
+  | Verbatim
+  | Aggregate
+  | typeof NULL_ARRAY;
+
+export type Protocol = 2 | 3;
+
+/** A line break in a one-line reply would start another reply. */
+const oneLine = (text: string) => text.replace(/[\r\n]/g, " ");
+
+export class Status {
+  readonly kind = "status";
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = oneLine(text);
+  }
+}
+
+/**
+ * A client's mistake, in Redis's words. Handlers throw it, and the lane makes it the reply.
+ * It is no `Error`: those are our own bugs, and capturing a stack would cost more than the command.
+ */
+export class ReplyError {
+  readonly kind = "error";
+  /** Starts with the code, as in "ERR syntax error". */
+  readonly message: string;
+
+  constructor(message: string) {
+    this.message = oneLine(message);
+  }
+
+  get code(): string {
+    return this.message.split(" ", 1)[0];
+  }
+}
+
+export class Double {
+  readonly kind = "double";
+  constructor(readonly value: number) {}
+}
+
+export class BigNumber {
+  readonly kind = "bignumber";
+  readonly digits: string;
+
+  constructor(digits: string) {
+    this.digits = oneLine(digits);
+  }
+}
+
+export class Verbatim {
+  readonly kind = "verbatim";
+  constructor(
+    readonly text: string,
+    readonly format = "txt",
+  ) {}
+}
+
+/** A list with a shape of its own in RESP3. Except for "several", RESP2 sends `items` as one flat array. */
+export class Aggregate {
+  constructor(
+    readonly kind: "map" | "set" | "push" | "pairs" | "several",
+    readonly items: Reply[],
+  ) {}
+}
+
+/** `items` alternate between key and value. */
+export const mapReply = (items: Reply[]) => new Aggregate("map", items);
+/** A map with fixed field names. */
+export const recordReply = (fields: Record<string, Reply>) => mapReply(Object.entries(fields).flat());
+export const setReply = (items: Reply[]) => new Aggregate("set", items);
+export const pushReply = (items: Reply[]) => new Aggregate("push", items);
+/** `items` alternate, as member and score do. RESP3 nests each pair in an array. */
+export const pairsReply = (items: Reply[]) => new Aggregate("pairs", items);
+/** Any number of whole replies to one command, as SUBSCRIBE sends. */
+export const severalReplies = (items: Reply[]) => new Aggregate("several", items);
+
+/** RESP2's `*-1`. RESP3 has only one null. */
+export const NULL_ARRAY = { kind: "null-array" } as const;
+export const OK = new Status("OK");
+export const QUEUED = new Status("QUEUED");

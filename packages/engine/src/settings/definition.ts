@@ -1,0 +1,24 @@
+import type { Kind } from "./kinds.js";
+
+export interface SettingTraits {
+  /** Another name that Redis accepts for it. */
+  readonly alias?: string;
+  /** It can be given at start-up only. */
+  readonly isImmutable?: boolean;
+  /** It concerns sockets, files or the process, so an engine on its own refuses it. */
+  readonly needsServer?: boolean;
+  /** Its value must reach no log. */
+  readonly isSecret?: boolean;
+  /** It tunes a part of Redis that Onelane lacks. It is checked and remembered, and has no effect. */
+  readonly isInert?: boolean;
+}
+
+export interface Setting<T> extends SettingTraits {
+  readonly kind: Kind<T>;
+  readonly defaultText: string;
+  readonly summary: string;
+}
+
+export function setting<T>(kind: Kind<T>, defaultText: string, summary: string, traits?: SettingTraits): Setting<T> {
+  return { kind, defaultText, summary, ...traits };
+}

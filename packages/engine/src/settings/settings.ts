@@ -1,0 +1,50 @@
+import { keyword } from "../text/bytes.js";
+import type { Setting } from "./definition.js";
+import { SETTINGS, type SettingName, type SettingValues } from "./table.js";
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+export const describeSetting = (name: SettingName): Setting<unknown> => SETTINGS[name];
+
+/** Every name and alias, and the setting that it means. */
+export const SETTING_SPELLINGS: ReadonlyMap<string, SettingName> = new Map(
+  SETTING_NAMES.flatMap((name) =>
+    [name, describeSetting(name).alias ?? name].map((spelling) => [spelling, name] as const),
+  ),
+);
+
+export const findSetting = (spelling: string) => SETTING_SPELLINGS.get(keyword(spelling));
+
+function defaultValues(): SettingValues {
+  const entries = SETTING_NAMES.map((name) => [name, SETTINGS[name].kind.parse(SETTINGS[name].defaultText)]);
+  return Object.fromEntries(entries);
+}
+
+/** The current value of every setting. Text is a byte string, as it is in CONFIG. */
+export class Settings {
+  private readonly watchers = new Map<SettingName, (() => void)[]>();
+
+  /** `values` is plain data, so it can be sent to another thread. */
+  constructor(readonly values: Readonly<SettingValues> = defaultValues()) {}
+
+  format(name: SettingName): string {
+    return describeSetting(name).kind.format(this.values[name]);
+  }
+
+  /** Reads a new value without applying it. Throws InvalidSetting. */
+  parse<Name extends SettingName>(name: Name, text: string): SettingValues[Name] {
+    return describeSetting(name).kind.parse(text, this.values[name]) as SettingValues[Name];
+  }
+
+  /** A watcher may refuse the value by throwing InvalidSetting. The caller then sets the old one again. */
+  set<Name extends SettingName>(name: Name, value: SettingValues[Name]): void {
+    Object.assign(this.values, { [name]: value });
+    for (const apply of this.watchers.get(name) ?? []) apply();
+  }
+
+  /** Calls `apply` now and after each change. */
+  watch<Name extends SettingName>(name: Name, apply: (value: SettingValues[Name]) => void): void {
+    this.watchers.set(name, [...(this.watchers.get(name) ?? []), () => apply(this.values[name])]);
+    apply(this.values[name]);
+  }
+}

@@ -1,0 +1,86 @@
+import { setting } from "./definition.js";
+import { INERT_SETTINGS } from "./inert.js";
+import { integer, memory, oneOf, outputLimits, savePoints, text, wordList, yesNo } from "./kinds.js";
+
+const MIB = 2 ** 20;
+const SERVER = { needsServer: true };
+const START_UP = { needsServer: true, isImmutable: true };
+
+const NETWORK = {
+  port: setting(integer(0, 65535), "6379", "The TCP port to listen on.", START_UP),
+  bind: setting(
+    wordList,
+    "127.0.0.1 -::1",
+    "The addresses to listen on. One that starts with - may be absent.",
+    START_UP,
+  ),
+  "io-threads": setting(integer(1, 128), "1", "The number of threads that read and write sockets.", START_UP),
+  "tcp-backlog": setting(integer(0), "511", "How many connections may wait to be accepted.", START_UP),
+  "tcp-keepalive": setting(integer(0), "300", "Seconds of silence before a peer is probed. 0 never probes.", SERVER),
+  timeout: setting(integer(0), "0", "Seconds after which an idle client is disconnected. 0 never does.", SERVER),
+  maxclients: setting(integer(1), "10000", "The most clients that may be connected at once.", SERVER),
+  "proto-max-bulk-len": setting(memory(MIB), "512mb", "The longest argument or string value."),
+  "client-query-buffer-limit": setting(
+    memory(MIB),
+    "1gb",
+    "The most input that may wait for one client, a queued transaction included.",
+  ),
+  "client-output-buffer-limit": setting(
+    outputLimits,
+    "normal 0 0 0 replica 256mb 64mb 60 pubsub 32mb 8mb 60",
+    "For each class of client, the unread output at which it is disconnected: at once, or after some seconds.",
+    SERVER,
+  ),
+};
+
+const ACCESS = {
+  requirepass: setting(text, "", "The default user's password. Empty asks for none.", { isSecret: true }),
+  "enable-debug-command": setting(oneOf("no", "yes", "local"), "no", "Who may run DEBUG.", { isImmutable: true }),
+};
+
+const PERSISTENCE = {
+  dir: setting(text, ".", "The folder that holds the data.", START_UP),
+  appendonly: setting(yesNo, "yes", "Whether every write is logged to the store.", SERVER),
+  appendfsync: setting(
+    oneOf("everysec", "always", "no", "async"),
+    "everysec",
+    "When a reply is sent and the log is synced, and so what a crash can lose.",
+    SERVER,
+  ),
+  save: setting(savePoints, "3600 1 300 100 60 10000", "While appendonly is off, when to write an RDB file.", SERVER),
+};
+
+const DATA = {
+  databases: setting(integer(1, 4096), "16", "The number of databases.", { isImmutable: true }),
+  atomic: setting(
+    yesNo,
+    "no",
+    "Whether transactions and scripts roll back on failure, unless a client says otherwise.",
+  ),
+};
+
+const SCRIPTS = {
+  "lua-time-limit": setting(
+    integer(0, Infinity),
+    "5000",
+    "Milliseconds after which a script is over time. 0 is no limit.",
+    {
+      alias: "busy-reply-threshold",
+    },
+  ),
+};
+
+const PROCESS = {
+  loglevel: setting(
+    oneOf("debug", "verbose", "notice", "warning", "nothing"),
+    "notice",
+    "The least that is logged.",
+    SERVER,
+  ),
+};
+
+/** Every setting. It drives the flags, `--help`, configuration files, CONFIG and the docs. */
+export const SETTINGS = { ...NETWORK, ...ACCESS, ...PERSISTENCE, ...DATA, ...SCRIPTS, ...PROCESS, ...INERT_SETTINGS };
+
+export type SettingName = keyof typeof SETTINGS;
+export type SettingValues = { [Name in SettingName]: ReturnType<(typeof SETTINGS)[Name]["kind"]["parse"]> };

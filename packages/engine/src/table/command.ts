@@ -1,0 +1,170 @@
+import type { Client } from "../lane/client.js";
+import type { Wait } from "../lane/wait.js";
+import type { Reply } from "../protocol/reply.js";
+import { type FoundKey, type KeySpec, locateKeys } from "./key-specs.js";
+
+/** Redis's command flags, in the order in which COMMAND lists them. */
+export const FLAG = {
+  write: 1 << 0,
+  readonly: 1 << 1,
+  denyoom: 1 << 2,
+  admin: 1 << 3,
+  pubsub: 1 << 4,
+  noscript: 1 << 5,
+  blocking: 1 << 6,
+  loading: 1 << 7,
+  stale: 1 << 8,
+  skip_monitor: 1 << 9,
+  skip_slowlog: 1 << 10,
+  fast: 1 << 11,
+  no_auth: 1 << 12,
+  may_replicate: 1 << 13,
+  no_mandatory_keys: 1 << 14,
+  no_async_loading: 1 << 15,
+  no_multi: 1 << 16,
+  allow_busy: 1 << 17,
+} as const;
+
+export type FlagName = keyof typeof FLAG;
+
+export type Group =
+  | "string"
+  | "bitmap"
+  | "hyperloglog"
+  | "hash"
+  | "list"
+  | "set"
+  | "sorted-set"
+  | "geo"
+  | "stream"
+  | "generic"
+  | "pubsub"
+  | "transactions"
+  | "scripting"
+  | "connection"
+  | "server"
+  | "cluster";
+
+export type Category =
+  | Exclude<Group, "sorted-set" | "generic" | "transactions" | "server" | "cluster">
+  | "sortedset"
+  | "keyspace"
+  | "transaction"
+  | "read"
+  | "write"
+  | "admin"
+  | "dangerous"
+  | "blocking"
+  | "fast"
+  | "slow";
+
+const GROUP_CATEGORIES: Readonly<Record<Group, readonly Category[]>> = {
+  string: ["string"],
+  bitmap: ["bitmap"],
+  hyperloglog: ["hyperloglog"],
+  hash: ["hash"],
+  list: ["list"],
+  set: ["set"],
+  "sorted-set": ["sortedset"],
+  geo: ["geo"],
+  stream: ["stream"],
+  generic: ["keyspace"],
+  pubsub: [],
+  transactions: ["transaction"],
+  scripting: ["scripting"],
+  connection: ["connection"],
+  server: [],
+  cluster: [],
+};
+
+/** A command, declared once. Dispatch, MULTI, scripts, ACL, COMMAND, the docs and the random tests all read this. */
+export interface CommandSpec {
+  /** In lower case. A subcommand is "container|name". */
+  readonly name: string;
+  readonly summary: string;
+  /**
+   * The arguments: `TOKEN`, `placeholder`, `[optional]`, `<this | that>`, and `...` to repeat the item before it,
+   * as in `key [NX | XX] <score member>...`.
+   */
+  readonly syntax: string;
+  /** Counts the name, and a subcommand's too. A negative arity means "at least". */
+  readonly arity: number;
+  readonly flags: readonly FlagName[];
+  readonly keys?: readonly KeySpec[];
+  /** ACL categories in place of the group's own. Those that follow from the flags are always added. */
+  readonly categories?: readonly Category[];
+  /** It may run in work that can roll back. Commands flagged write or readonly always may. */
+  readonly isReversible?: boolean;
+  /** It runs at once inside MULTI. */
+  readonly isNeverQueued?: boolean;
+  /** A RESP2 client may run it while subscribed. */
+  readonly isAllowedWhileSubscribed?: boolean;
+  /** The FLAG bits of one call, where they depend on what it will run, as they do for EXEC and scripts. */
+  flagsFor?(client: Client, args: readonly string[], declared: number): number;
+  /** `args` follow the name, or the subcommand's name. Parse and check first, and only then write. */
+  run(client: Client, args: string[]): Reply | Wait;
+}
+
+export interface GroupedSpec extends CommandSpec {
+  readonly group: Group;
+}
+
+export function defineCommands(group: Group, specs: readonly CommandSpec[]): GroupedSpec[] {
+  return specs.map((spec) => ({ ...spec, group }));
+}
+
+/** A declared command in one lane: the form that dispatch reads, and that lane's counts for it. */
+export class Command {
+  readonly name: string;
+  /** The first word of the name, as it is journalled. */
+  readonly wireName: string;
+  readonly flags: number;
+  readonly isSubcommand: boolean;
+  readonly isReversible: boolean;
+  readonly isNeverQueued: boolean;
+  readonly flagsFor: CommandSpec["flagsFor"];
+  readonly run: CommandSpec["run"];
+  private readonly arity: number;
+  subcommands: Map<string, Command> | undefined;
+
+  calls = 0;
+  totalMicros = 0;
+  rejectedCalls = 0;
+  failedCalls = 0;
+
+  constructor(readonly spec: GroupedSpec) {
+    this.name = spec.name;
+    this.wireName = spec.name.split("|")[0].toUpperCase();
+    this.flags = spec.flags.reduce((bits, name) => bits | FLAG[name], 0);
+    this.isSubcommand = spec.name.includes("|");
+    this.isReversible = spec.isReversible ?? this.has(FLAG.write | FLAG.readonly);
+    this.isNeverQueued = spec.isNeverQueued ?? false;
+    this.flagsFor = spec.flagsFor;
+    this.run = spec.run;
+    this.arity = spec.arity;
+  }
+
+  /** Whether it has any of these FLAG bits. */
+  has(bits: number): boolean {
+    return (this.flags & bits) !== 0;
+  }
+
+  /** Here and below, `args` are all the words after the first, so a subcommand's name is among them. */
+  accepts(args: readonly string[]): boolean {
+    return this.arity < 0 ? args.length + 1 >= -this.arity : args.length + 1 === this.arity;
+  }
+
+  findKeys(args: readonly string[]): FoundKey[] {
+    return this.spec.keys?.flatMap((spec) => locateKeys(spec, args)) ?? [];
+  }
+
+  get categories(): ReadonlySet<Category> {
+    const categories = new Set(this.spec.categories ?? GROUP_CATEGORIES[this.spec.group]);
+    if (this.has(FLAG.write)) categories.add("write");
+    if (this.has(FLAG.readonly) && !categories.has("scripting")) categories.add("read");
+    if (this.has(FLAG.admin)) categories.add("admin").add("dangerous");
+    if (this.has(FLAG.pubsub)) categories.add("pubsub");
+    if (this.has(FLAG.blocking)) categories.add("blocking");
+    return categories.add(this.has(FLAG.fast) ? "fast" : "slow");
+  }
+}

@@ -1,0 +1,29 @@
+import { constants } from "node:buffer";
+
+// Keys and values are "byte strings": latin1 text with one character a byte.
+
+/** V8's longest string, 24 bytes short of Redis's 512 MiB. */
+export const STRING_BYTES_MAX = constants.MAX_STRING_LENGTH;
+
+/** From this length on, V8 makes a slice or concatenation point at its sources instead of copying them. */
+export const SHARED_STRING_LENGTH_MIN = 13;
+
+const STRING_HEADER_BYTES = 16;
+const scratch = Buffer.allocUnsafeSlow(16 * 1024);
+
+/** A copy that keeps no larger string alive. Use it on a slice or concatenation before storing it. */
+export function detach(text: string): string {
+  if (text.length < SHARED_STRING_LENGTH_MIN) return text;
+  if (text.length > scratch.length) return Buffer.from(text, "latin1").toString("latin1");
+  return scratch.toString("latin1", 0, scratch.write(text, 0, "latin1"));
+}
+
+/** What a flat string takes on V8's heap. */
+export function stringBytes(text: string): number {
+  return STRING_HEADER_BYTES + ((text.length + 7) & ~7);
+}
+
+/** Lower-cases a command name or option. No latin1 letter above ASCII folds into ASCII this way, unlike upwards. */
+export function keyword(text: string): string {
+  return text.toLowerCase();
+}

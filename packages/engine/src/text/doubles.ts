@@ -1,0 +1,44 @@
+import { parseInt64 } from "./integers.js";
+
+const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
+const INFINITY = /^[+-]?inf(?:inity)?$/i;
+const NONZERO_MANTISSA = /^[^e]*[1-9]/i;
+
+/** Reads what C's `strtod` reads, whole. Too large a value becomes infinite, and too small a one zero. */
+export function parseLenientDouble(text: string): number | undefined {
+  if (DECIMAL.test(text)) return Number(text);
+  if (INFINITY.test(text)) return text[0] === "-" ? -Infinity : Infinity;
+  const hex = HEXADECIMAL.exec(text);
+  if (hex === null) return undefined;
+  const [, sign, whole, fraction = "", exponent = "0"] = hex;
+  const mantissa = Number.parseInt(whole + fraction, 16);
+  const value = mantissa === 0 ? 0 : mantissa * 2 ** (Number(exponent) - 4 * fraction.length);
+  if (Number.isNaN(value)) return undefined;
+  return sign === "-" ? -value : value;
+}
+
+/** Reads a score as Redis does: NaN, and values that overflow or underflow, are refused. */
+export function parseDouble(text: string): number | undefined {
+  const integer = parseInt64(text);
+  if (typeof integer === "number") return integer;
+  const value = parseLenientDouble(text);
+  if (value === 0) return DECIMAL.test(text) && NONZERO_MANTISSA.test(text) ? undefined : value;
+  return Number.isFinite(value) || INFINITY.test(text) ? value : undefined;
+}
+
+/** Writes a double as Redis 7.2 does: the shortest digits that read back the same, in its choice of notation. */
+export function formatDouble(value: number): string {
+  if (Number.isSafeInteger(value)) return Object.is(value, -0) ? "-0" : String(value);
+  if (Number.isNaN(value)) return "nan";
+  if (!Number.isFinite(value)) return value > 0 ? "inf" : "-inf";
+  const magnitude = Math.abs(value);
+  if (magnitude >= 0.001 && magnitude < 10_000) return String(value);
+  if (Number.isInteger(value) && magnitude <= 2 ** 62) return BigInt(value).toString();
+
+  const [mantissa, power] = magnitude.toExponential().split("e");
+  const digits = mantissa.replace(".", "");
+  const trailingZeros = Number(power) - digits.length + 1;
+  if (trailingZeros >= 0 && trailingZeros < 8) return `${value < 0 ? "-" : ""}${digits}${"0".repeat(trailingZeros)}`;
+  return trailingZeros < 0 && trailingZeros > -7 ? String(value) : value.toExponential();
+}

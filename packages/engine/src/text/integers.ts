@@ -1,0 +1,44 @@
+/** An exact 64-bit integer: a `number` whenever that is exact, and a `bigint` only beyond 2^53. */
+export type Int64 = number | bigint;
+
+export const INT64_MAX = 2n ** 63n - 1n;
+export const INT64_MIN = -(2n ** 63n);
+
+const ZERO = 48;
+const MINUS = 45;
+const SAFE_DIGITS = 15;
+const INT64_LENGTH_MAX = 20;
+
+/** Narrows to a `number` where that is exact. Undefined when the value needs more than 64 bits. */
+export function toInt64(value: bigint): Int64 | undefined {
+  if (value > INT64_MAX || value < INT64_MIN) return undefined;
+  const narrowed = Number(value);
+  return Number.isSafeInteger(narrowed) ? narrowed : value;
+}
+
+/** Reads an integer as Redis does: plainly written, with no blanks, plus sign, leading zero or "-0". */
+export function parseInt64(text: string): Int64 | undefined {
+  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
+  if (text.length === start || text.length > INT64_LENGTH_MAX) return undefined;
+  if (text.charCodeAt(start) === ZERO) return text.length === 1 ? 0 : undefined;
+  let value = 0;
+  for (let at = start; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - ZERO;
+    if (digit < 0 || digit > 9) return undefined;
+    value = value * 10 + digit;
+  }
+  if (text.length - start > SAFE_DIGITS) return toInt64(BigInt(text));
+  return start === 0 ? value : -value;
+}
+
+/** Undefined on overflow. */
+export function addInt64(a: Int64, b: Int64): Int64 | undefined {
+  if (typeof a === "number" && typeof b === "number" && Number.isSafeInteger(a + b)) return a + b;
+  return toInt64(BigInt(a) + BigInt(b));
+}
+
+/** Undefined on overflow. */
+export function multiplyInt64(a: Int64, factor: number): Int64 | undefined {
+  if (typeof a === "number" && Number.isSafeInteger(a * factor)) return a * factor;
+  return toInt64(BigInt(a) * BigInt(factor));
+}

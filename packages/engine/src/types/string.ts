@@ -1,0 +1,118 @@
+import type { Database } from "../keyspace/database.js";
+import { Editor } from "../keyspace/editor.js";
+import type { Container, Value } from "../keyspace/value.js";
+import { STRING_TOO_LONG, WRONG_TYPE } from "../protocol/errors.js";
+import { STRING_BYTES_MAX } from "../text/bytes.js";
+
+const OVERHEAD_BYTES = 256;
+const NO_BYTES = Buffer.alloc(0);
+
+/** A string that is written in place, as APPEND, SETRANGE, bitmaps and HyperLogLogs need. */
+export class MutableString implements Container {
+  readonly type = "string";
+  readonly encoding = "raw";
+  readonly isExhausted = false;
+  length: number;
+  /** Holds the string, followed by zeros. */
+  buffer: Buffer;
+
+  constructor(text = "") {
+    this.length = text.length;
+    // Not from Node's pool, where one small value would keep a whole slab alive.
+    this.buffer = text === "" ? NO_BYTES : Buffer.allocUnsafeSlow(text.length);
+    this.buffer.write(text, "latin1");
+  }
+
+  get bytes(): number {
+    return OVERHEAD_BYTES + this.buffer.length;
+  }
+
+  clone(): MutableString {
+    return new MutableString(this.slice());
+  }
+
+  slice(start = 0, end = this.length): string {
+    return this.buffer.toString("latin1", start, Math.min(end, this.length));
+  }
+
+  charCodeAt(at: number): number {
+    return this.buffer[at];
+  }
+
+  /** Pads with zeros. Capacity grows by half, so that appending takes amortised constant time. */
+  extendTo(length: number): void {
+    if (length > this.buffer.length) {
+      const larger = Buffer.alloc(Math.min(Math.max(length, Math.ceil(1.5 * this.length)), STRING_BYTES_MAX));
+      this.buffer.copy(larger, 0, 0, this.length);
+      this.buffer = larger;
+    }
+    this.length = Math.max(this.length, length);
+  }
+}
+
+/** Either form of a string, read without copying it. */
+export interface StringView {
+  readonly length: number;
+  slice(start?: number, end?: number): string;
+  /** Only for `at` below `length`. */
+  charCodeAt(at: number): number;
+}
+
+export function isString(value: Value): value is string | MutableString {
+  return typeof value === "string" || value instanceof MutableString;
+}
+
+/** Throws WRONGTYPE if the key holds something else. */
+export function viewString(db: Database, key: string): string | MutableString | undefined {
+  const value = db.get(key);
+  if (value === undefined || isString(value)) return value;
+  throw WRONG_TYPE;
+}
+
+/** Throws WRONGTYPE if the key holds something else. */
+export function readString(db: Database, key: string): string | null {
+  const value = viewString(db, key);
+  return typeof value === "string" ? value : (value?.slice() ?? null);
+}
+
+export class StringEditor extends Editor<MutableString> {
+  /** The value, while it is still stored bare. */
+  private bare: string | undefined;
+
+  constructor(db: Database, key: string) {
+    const value = viewString(db, key);
+    super(db, key, MutableString, typeof value === "string" ? undefined : value);
+    if (typeof value === "string") this.bare = value;
+  }
+
+  get current(): StringView | undefined {
+    return this.value ?? this.bare;
+  }
+
+  /** Overwrites from `offset` on, first padding with zeros up to there. */
+  write(offset: number, text: string): void {
+    const end = offset + text.length;
+    if (end > STRING_BYTES_MAX) throw STRING_TOO_LONG;
+    if (this.bare !== undefined) {
+      this.value = new MutableString(this.bare);
+      this.bare = undefined;
+      this.db.set(this.key, this.value, "keep");
+    }
+    const value = this.open();
+    const inverse = this.isUndoable && inverseOfWrite(value, offset, end);
+    value.extendTo(end);
+    if (text.length === 1) value.buffer[offset] = text.charCodeAt(0);
+    else value.buffer.write(text, offset, text.length, "latin1");
+    this.changed(inverse);
+  }
+}
+
+function inverseOfWrite(value: MutableString, start: number, end: number): () => void {
+  const { buffer, length } = value;
+  const overwritten = value.slice(start, end);
+  return () => {
+    if (start < buffer.length) buffer.fill(0, start, Math.min(end, buffer.length)).write(overwritten, start, "latin1");
+    value.buffer = buffer;
+    value.length = length;
+  };
+}

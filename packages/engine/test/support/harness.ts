@@ -1,0 +1,78 @@
+import { createLane } from "../../src/create-lane.js";
+import { GrowingWriter } from "../../src/protocol/growing-writer.js";
+import { Settings } from "../../src/settings/settings.js";
+import { splitWords } from "../../src/text/words.js";
+import { showReplies } from "./show.js";
+
+export const START_MS = 1_700_000_000_000;
+
+export function seededRandom(seed) {
+  let state = seed >>> 0;
+  return () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+}
+
+/** A lane with a clock that only the test moves. */
+export function newLane({ settings: given = {}, host = {}, startMs = START_MS } = {}) {
+  let nowMs = startMs;
+  const settings = new Settings();
+  for (const [name, text] of Object.entries(given)) settings.set(name, settings.parse(name, text));
+  const logs = [];
+  const lane = createLane(
+    {
+      clock: { monotonicMs: () => performance.now(), unixMs: () => nowMs },
+      random: seededRandom(1),
+      log: (level, message) => logs.push(`${level}: ${message}`),
+      isServer: false,
+      ...host,
+    },
+    settings,
+  );
+  lane.shared.journal.isRecording = true;
+
+  function connect() {
+    const writer = new GrowingWriter();
+    const client = lane.connect({
+      address: "127.0.0.1:50000",
+      localAddress: "127.0.0.1:6379",
+      isLocal: true,
+      inputBytes: 0,
+      outputBytes: 0,
+      send: (reply) => writer.writeReply(reply, client.protocol),
+      resume() {},
+      close() {},
+    });
+    /** What has arrived since the last look, in the notation of `showReplies`, one reply a line. */
+    const read = () => showReplies(writer.take().toString("latin1")).join("\n");
+    /** Takes one line, as typed into redis-cli, or a word for each argument. */
+    function send(...words) {
+      const [name, ...args] = words.length === 1 ? splitWords(words[0]) : words.map(String);
+      lane.execute(client, name, args);
+      return read();
+    }
+    return { client, send, read };
+  }
+
+  function advanceMs(ms) {
+    nowMs += ms;
+    lane.tick();
+  }
+
+  /** The journal since the last look, as RESP. */
+  const takeJournal = () => Buffer.concat(lane.shared.journal.take()?.chunks ?? []).toString("latin1");
+  /** The same as lines of words, without the SELECT that opens each batch. */
+  const journal = () =>
+    showReplies(takeJournal())
+      .slice(1)
+      .map((line) => line.slice(2, -2).replaceAll('", "', " "));
+
+  return { lane, logs, connect, advanceMs, takeJournal, journal };
+}
+
+/** A lane with one client. */
+export function newSession(options) {
+  const harness = newLane(options);
+  return { ...harness, ...harness.connect() };
+}
