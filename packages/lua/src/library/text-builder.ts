@@ -1,0 +1,31 @@
+import { checkStringLength, reserve, spend } from "../runtime/budget.js";
+import { flatten } from "../runtime/operators.js";
+
+/** Pieces are joined into one block this often, because a lazily joined string takes 32 bytes for each piece. */
+const BLOCK_LENGTH = 16 * 1024;
+const STEPS_PER_PIECE = 4;
+
+/** Builds a string from pieces, within the limits on time, memory and length. */
+export class TextBuilder {
+  private blocks = "";
+  private recent = "";
+
+  add(piece: string): void {
+    spend(STEPS_PER_PIECE);
+    if (this.recent.length + piece.length < BLOCK_LENGTH) {
+      this.recent += piece;
+      return;
+    }
+    checkStringLength(this.blocks.length + this.recent.length + piece.length);
+    reserve(this.recent.length + piece.length);
+    this.blocks += flatten(this.recent + piece);
+    this.recent = "";
+  }
+
+  finish(): string {
+    const length = this.blocks.length + this.recent.length;
+    checkStringLength(length);
+    reserve(length);
+    return flatten(this.blocks + this.recent);
+  }
+}

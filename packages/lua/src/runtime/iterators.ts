@@ -1,0 +1,18 @@
+// The iterators of `pairs` and `ipairs`. A `for` loop recognises them and walks the table itself.
+import { checkInteger, checkTable } from "./arguments.js";
+import { LuaError } from "./error.js";
+import { type LuaResult, type LuaValue, NO_VALUES } from "./values.js";
+
+export function nextPair(target: LuaValue, key: LuaValue): LuaResult {
+  const table = checkTable(target, 1);
+  const previous = key === undefined ? -1 : table.cursorOf(key);
+  if (previous === undefined) throw new LuaError("invalid key to 'next'");
+  const cursor = table.advance(previous);
+  return cursor < 0 ? undefined : [table.keyAt(cursor), table.valueAt(cursor)];
+}
+
+export function nextElement(target: LuaValue, previous: LuaValue): LuaResult {
+  const index = checkInteger(previous, 2) + 1;
+  const value = checkTable(target, 1).get(index);
+  return value === undefined ? NO_VALUES : [index, value];
+}

@@ -1,0 +1,28 @@
+import { currentRun, type RunLimits } from "./budget.js";
+import { type Environment, globals } from "./environment.js";
+import { asLuaError } from "./error.js";
+import { machine } from "./stack.js";
+import { firstOf, type LuaFunction, type LuaValue } from "./values.js";
+
+/** Calls a function and returns its first result. Throws the `LuaError` that the script does not catch. */
+export function run(
+  callee: LuaFunction,
+  args: readonly LuaValue[],
+  environment: Environment,
+  limits: RunLimits,
+): LuaValue {
+  if (currentRun.limits) throw new Error("Lua is already running on this thread");
+  currentRun.id++;
+  currentRun.limits = limits;
+  globals.table = environment.table;
+  globals.slots = environment.slots;
+  try {
+    return firstOf(args.length === 0 ? callee() : callee(...args));
+  } catch (thrown) {
+    throw asLuaError(thrown);
+  } finally {
+    machine.depth = 0;
+    currentRun.limits = undefined;
+    currentRun.gauge = undefined;
+  }
+}

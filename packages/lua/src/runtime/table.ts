@@ -1,0 +1,251 @@
+import { ARRAY_LENGTH_MAX, HASH_KEYS_MAX } from "../limits.js";
+import { outOfMemory, reserve } from "./budget.js";
+import { machine } from "./stack.js";
+import type { LuaValue } from "./values.js";
+
+/** Shared by every part that is empty, and so never written to. */
+export const EMPTY: LuaValue[] = [];
+/** Up to this length, searching `entries` is quicker than keeping a Map. */
+const SEARCHED_ENTRIES_MAX = 16;
+/** Cursors below this point into the array part. */
+const FIRST_ENTRY_CURSOR = 2 ** 28;
+/** What V8 allocates for each slot when an array or a Map has to grow, at most. */
+const GROWTH_BYTES_PER_ELEMENT = 24;
+const GROWTH_BYTES_PER_ENTRY = 40;
+
+const ceilingPowerOfTwo = (n: number): number => 1 << (32 - Math.clz32(n - 1));
+const isPowerOfTwo = (n: number): boolean => (n & (n - 1)) === 0;
+
+/** A Lua table. All access here is raw: metamethods and the read-only flag are the caller's concern. */
+export class LuaTable {
+  /** The values at 1, 2, 3 and so on. The key after the last one is never in `entries`. */
+  declare array: LuaValue[];
+  /** Other keys and their values, alternating, in the order of insertion. A removed key stays a while, with nil. */
+  declare entries: LuaValue[];
+  declare metatable: LuaTable | undefined;
+  declare isReadOnly: boolean;
+  /** Where each key is in a long `entries`. */
+  declare private index: Map<LuaValue, number> | undefined;
+  /** The size that C Lua's array part would have, which decides the length of a table with holes. */
+  declare private capacity: number;
+  declare private mayHaveHoles: boolean;
+
+  /** Takes over the arrays. `array` must hold no nil, and `entries` no key twice and no number as a key. */
+  constructor(array = EMPTY, entries = EMPTY) {
+    this.array = array;
+    this.entries = entries;
+    this.metatable = undefined;
+    this.isReadOnly = false;
+    this.index = undefined;
+    this.capacity = array.length;
+    this.mayHaveHoles = false;
+    machine.fuel -= array.length;
+  }
+
+  /** Takes over an array that may hold nils, as `{...}` does. */
+  static fromList(values: LuaValue[]): LuaTable {
+    const table = new LuaTable();
+    table.setList(0, values);
+    return table;
+  }
+
+  static fromRecord(fields: Readonly<Record<string, LuaValue>>): LuaTable {
+    const entries: LuaValue[] = [];
+    for (const name in fields) entries.push(name, fields[name]);
+    return new LuaTable(EMPTY, entries);
+  }
+
+  /** The `#` operator. */
+  get length(): number {
+    const { array } = this;
+    if (!this.mayHaveHoles || array[this.capacity - 1] !== undefined) return array.length;
+    let present = 0;
+    for (let absent = this.capacity; absent - present > 1; ) {
+      const middle = (present + absent) >> 1;
+      if (array[middle - 1] === undefined) absent = middle;
+      else present = middle;
+    }
+    return present;
+  }
+
+  get(key: LuaValue): LuaValue {
+    if (typeof key === "string") return this.getField(key);
+    if (typeof key === "number" && (key | 0) === key && key > 0 && key <= this.array.length) return this.array[key - 1];
+    const at = this.find(key);
+    return at < 0 ? undefined : this.entries[at + 1];
+  }
+
+  getField(name: string): LuaValue {
+    const at = this.findName(name);
+    return at < 0 ? undefined : this.entries[at + 1];
+  }
+
+  /** The key must not be nil or NaN. */
+  set(key: LuaValue, value: LuaValue): void {
+    if (typeof key === "number" && (key | 0) === key && key > 0) this.setElement(key, value);
+    else this.setEntry(typeof key === "string" ? this.findName(key) : this.find(key), key, value);
+  }
+
+  /** Adds a new field, with nil. Returns where its value is in `entries`, which holds until a key is next set. */
+  reserveField(name: string): number {
+    this.entries = [...this.entries, name, undefined];
+    this.index = undefined;
+    return this.entries.length - 1;
+  }
+
+  /** Stores the list part of a constructor from `offset + 1` on, and takes over the array. */
+  setList(offset: number, values: LuaValue[]): void {
+    machine.fuel -= values.length;
+    if (this.entries.length > 0) {
+      for (let at = 1; at <= values.length; at++) this.setEntry(this.find(offset + at), offset + at, undefined);
+    }
+    if (this.array.length === 0) this.array = values;
+    else for (let at = 0; at < values.length; at++) this.array[offset + at] = values[at];
+    this.capacity = this.array.length;
+    this.mayHaveHoles ||= values.includes(undefined);
+    if (this.entries.length > 0) this.adoptFollowingElements();
+  }
+
+  /** The cursor of the first pair after `cursor`, or -1. A traversal starts from -1. */
+  advance(cursor: number): number {
+    const { array, entries } = this;
+    let at = 0;
+    if (cursor < FIRST_ENTRY_CURSOR) {
+      for (let next = cursor + 1; next < array.length; next++) {
+        if (array[next] !== undefined) return next;
+        machine.fuel--;
+      }
+    } else {
+      at = cursor - FIRST_ENTRY_CURSOR + 2;
+    }
+    for (; at < entries.length; at += 2) {
+      if (entries[at + 1] !== undefined) return FIRST_ENTRY_CURSOR + at;
+      machine.fuel--;
+    }
+    return -1;
+  }
+
+  keyAt(cursor: number): LuaValue {
+    return cursor < FIRST_ENTRY_CURSOR ? cursor + 1 : this.entries[cursor - FIRST_ENTRY_CURSOR];
+  }
+
+  valueAt(cursor: number): LuaValue {
+    return cursor < FIRST_ENTRY_CURSOR ? this.array[cursor] : this.entries[cursor - FIRST_ENTRY_CURSOR + 1];
+  }
+
+  /** The cursor of a key, which may have been removed during the traversal. */
+  cursorOf(key: LuaValue): number | undefined {
+    const isElement = typeof key === "number" && (key | 0) === key && key > 0;
+    if (isElement && key <= this.array.length) return key - 1;
+    const at = this.find(key);
+    if (at >= 0) return FIRST_ENTRY_CURSOR + at;
+    // Removing the last element shortens the array.
+    return isElement && key <= this.capacity ? key - 1 : undefined;
+  }
+
+  *[Symbol.iterator](): Generator<[key: LuaValue, value: LuaValue]> {
+    for (let at = this.advance(-1); at >= 0; at = this.advance(at)) yield [this.keyAt(at), this.valueAt(at)];
+  }
+
+  /** `find` for strings alone, so that V8 compiles its comparison for strings. */
+  private findName(name: string): number {
+    const { entries } = this;
+    if (entries.length > SEARCHED_ENTRIES_MAX) return this.find(name);
+    for (let at = 0; at < entries.length; at += 2) {
+      const key = entries[at];
+      if (typeof key === "string" && key === name) return at;
+    }
+    return -1;
+  }
+
+  private find(key: LuaValue): number {
+    const { entries } = this;
+    if (entries.length > SEARCHED_ENTRIES_MAX) return (this.index ?? this.buildIndex()).get(key) ?? -1;
+    for (let at = 0; at < entries.length; at += 2) if (entries[at] === key) return at;
+    return -1;
+  }
+
+  private buildIndex(): Map<LuaValue, number> {
+    this.index = new Map();
+    for (let at = 0; at < this.entries.length; at += 2) this.index.set(this.entries[at], at);
+    return this.index;
+  }
+
+  private setEntry(at: number, key: LuaValue, value: LuaValue): void {
+    if (at >= 0) {
+      this.entries[at + 1] = value;
+    } else if (value !== undefined && this.entries.length === 0) {
+      this.entries = [key, value];
+    } else if (value !== undefined) {
+      if (this.entries.length >= SEARCHED_ENTRIES_MAX && isPowerOfTwo(this.entries.length)) this.makeRoomForEntries();
+      this.index?.set(key, this.entries.length);
+      this.entries.push(key, value);
+    }
+  }
+
+  /** Drops the removed keys if they are at least half of all. */
+  private makeRoomForEntries(): void {
+    const { entries } = this;
+    reserve(entries.length * GROWTH_BYTES_PER_ENTRY);
+    const kept = entries.filter((_, at) => entries[at | 1] !== undefined);
+    if (kept.length * 2 <= entries.length) {
+      this.entries = kept;
+      this.index = undefined;
+    } else if (entries.length >= 2 * HASH_KEYS_MAX) {
+      throw outOfMemory();
+    }
+  }
+
+  private setElement(key: number, value: LuaValue): void {
+    const { array } = this;
+    if (key <= array.length) {
+      if (value !== undefined) array[key - 1] = value;
+      else this.removeElement(key);
+    } else if (value !== undefined && (key === array.length + 1 || this.fitsAfterGap(key))) {
+      this.mayHaveHoles ||= key > array.length + 1;
+      while (this.array.length < key - 1) this.push(undefined);
+      this.push(value);
+      if (this.entries.length > 0) this.adoptFollowingElements();
+    } else {
+      this.setEntry(this.find(key), key, value);
+    }
+  }
+
+  private removeElement(key: number): void {
+    if (key === this.array.length) {
+      this.array.pop();
+    } else {
+      this.array[key - 1] = undefined;
+      this.mayHaveHoles = true;
+    }
+  }
+
+  /** Whether C Lua would put this key in the array part: it has room, or would be more than half full. */
+  private fitsAfterGap(key: number): boolean {
+    if (this.entries.length > 0 || key > ARRAY_LENGTH_MAX) return false;
+    return key <= this.capacity || (!this.mayHaveHoles && 2 * (this.array.length + 1) > ceilingPowerOfTwo(key));
+  }
+
+  private push(value: LuaValue): void {
+    const { length } = this.array;
+    if (length === this.capacity) {
+      if (length >= ARRAY_LENGTH_MAX) throw outOfMemory();
+      reserve(length * GROWTH_BYTES_PER_ELEMENT);
+      this.capacity = ceilingPowerOfTwo(length + 1);
+    }
+    if (length === 0) this.array = [value];
+    else this.array.push(value);
+  }
+
+  private adoptFollowingElements(): void {
+    for (let at = this.find(this.array.length + 1); at >= 0; at = this.find(this.array.length + 1)) {
+      const value = this.entries[at + 1];
+      // The key goes too, or `cursorOf` could find it here after the array has shrunk.
+      this.index?.delete(this.entries[at]);
+      this.entries[at] = Number.NaN;
+      this.entries[at + 1] = undefined;
+      if (value === undefined) return;
+      this.push(value);
+    }
+  }
+}

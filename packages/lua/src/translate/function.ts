@@ -1,0 +1,69 @@
+// Translates a whole function: its frame, and its instructions inside their blocks and loops.
+import { Op } from "../compiler/bytecode.js";
+import { InstructionTranslator } from "./instructions.js";
+import { openFor, openLoop } from "./loops.js";
+import { type Scope, upvalueIndexes } from "./scope.js";
+import { findSpans, type Span } from "./spans.js";
+import { findBoxedVariables } from "./variables.js";
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => number): Map<number, T[]> {
+  const groups = new Map<number, T[]>();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return groups;
+}
+
+function open(scope: Scope, span: Span): string {
+  if (span.kind === "block") return `block${span.end}:{`;
+  return span.kind === "loop" ? openLoop(scope, span) : openFor(scope, span);
+}
+
+function translateBody(scope: Scope): string {
+  const { prototype, boxedRegisters } = scope;
+  const instructions = new InstructionTranslator(scope);
+  const spans = findSpans(prototype);
+  const boxed = findBoxedVariables(prototype).filter(({ start, end }) => start < end);
+  const [boxedFrom, boxedUntil] = [groupBy(boxed, ({ start }) => start), groupBy(boxed, ({ end }) => end)];
+  const opened: Span[] = [];
+  let nextSpan = 0;
+  let source = "";
+  for (let pc = 0; pc < prototype.code.length; pc++) {
+    let isJumpTarget = false;
+    while (opened.at(-1)?.end === pc) {
+      source += opened.pop()?.kind === "loop" ? "break}" : "}";
+      isJumpTarget = true;
+    }
+    for (const { register } of boxedUntil.get(pc) ?? []) boxedRegisters.delete(register);
+    for (const { register, isRecursive } of boxedFrom.get(pc) ?? []) {
+      if (!isRecursive) source += `r${register}={value:r${register}};`;
+      boxedRegisters.add(register);
+    }
+    for (; spans[nextSpan]?.start === pc; nextSpan++) {
+      source += open(scope, spans[nextSpan]);
+      opened.push(spans[nextSpan]);
+      isJumpTarget ||= spans[nextSpan].kind === "loop";
+    }
+    const preparesFor = opened.at(-1)?.kind === "for" && opened.at(-1)?.start === pc;
+    if (!preparesFor) source += instructions.translate(pc, isJumpTarget ? undefined : prototype.code[pc - 1]);
+  }
+  return source;
+}
+
+/** Returns statements that end by returning a factory, which takes the upvalues and gives the closure. */
+export function translateFunction(scope: Scope): string {
+  const { prototype } = scope;
+  const { numparams, maxstacksize } = prototype;
+  const usesVarargs = prototype.code.some(({ opcode }) => opcode === Op.Vararg);
+  const hasArgTable = prototype.is_vararg && prototype.linedefined > 0 && !usesVarargs;
+  const parameters = [...scope.registers(0, numparams), ...(usesVarargs || hasArgTable ? ["...varargs"] : [])];
+  const upvalues = upvalueIndexes(prototype).map((index) => `u${index}`);
+  const locals = `var ${["results", ...scope.registers(numparams, maxstacksize)]};`;
+  const body = (hasArgTable ? `r${numparams}=argumentTable(varargs);` : "") + translateBody(scope);
+  const closure = scope.isResumable
+    ? `function*(${parameters}){${locals}${body}}`
+    : `function(${parameters}){` +
+      `if(this===RESUMABLE)return new Activation(routine,routine.instantiateResumable(${upvalues})(${parameters}));` +
+      `const depth=enter(routine);${locals}${body}}`;
+  const constants = [...scope.namedConstants].map((index) => `const k${index}=constants[${index}];`).join("");
+  // The parentheses make V8 compile each function at once instead of parsing it twice.
+  return `"use strict";${constants}return(function(${upvalues}){return(${closure})})`;
+}

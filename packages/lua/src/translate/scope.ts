@@ -1,0 +1,66 @@
+import { constantAt, FIRST_CONSTANT, GLOBALS_UPVALUE, type Prototype } from "../compiler/bytecode.js";
+
+/** The indexes of a function's real upvalues. Globals need none. */
+export const upvalueIndexes = ({ upvalues }: Prototype): number[] =>
+  upvalues.flatMap(({ name }, index) => (name.hash === GLOBALS_UPVALUE ? [] : [index]));
+
+/**
+ * Names a function's values in JavaScript: `r0` is a register, `u0` an upvalue and `k0` a string constant. A string
+ * is only ever referred to, so no byte of a script becomes source.
+ */
+export class Scope {
+  /** The registers that hold a box at the instruction being translated. */
+  readonly boxedRegisters = new Set<number>();
+  /** The constants that have been given a name. */
+  readonly namedConstants = new Set<number>();
+  /** For each inner function, which of its upvalues are boxes. */
+  readonly boxedUpvaluesOfChildren: boolean[][] = [];
+  /** The depth of the running frame. A generator's differs each time that it resumes. */
+  readonly depth: string;
+
+  constructor(
+    readonly prototype: Prototype,
+    readonly boxedUpvalues: readonly boolean[],
+    readonly isResumable: boolean,
+  ) {
+    this.depth = isResumable ? "machine.depth" : "depth";
+  }
+
+  register(index: number): string {
+    return this.boxedRegisters.has(index) ? `r${index}.value` : `r${index}`;
+  }
+
+  /** The registers from `start` up to `end`. */
+  registers(start: number, end: number): string[] {
+    const names: string[] = [];
+    for (let index = start; index < end; index++) names.push(this.register(index));
+    return names;
+  }
+
+  upvalue(index: number): string {
+    return this.boxedUpvalues[index] ? `u${index}.value` : `u${index}`;
+  }
+
+  constant(index: number): string {
+    const value = constantAt(this.prototype, index);
+    if (typeof value !== "string") return typeof value === "number" && value < 0 ? `(${value})` : `${value}`;
+    if (index >= FIRST_CONSTANT) return `constants[${index}]`;
+    this.namedConstants.add(index);
+    return `k${index}`;
+  }
+
+  /** A register or a constant. */
+  operand(operand: number): string {
+    return operand < FIRST_CONSTANT ? this.register(operand) : this.constant(operand - FIRST_CONSTANT);
+  }
+
+  /** Chooses `fast` when all the operands are numbers, and `slow` otherwise. */
+  whenNumbers(operands: readonly number[], fast: string, slow: string): string {
+    const tests: string[] = [];
+    for (const operand of operands) {
+      if (operand < FIRST_CONSTANT) tests.push(`typeof ${this.register(operand)}==="number"`);
+      else if (typeof constantAt(this.prototype, operand - FIRST_CONSTANT) !== "number") return slow;
+    }
+    return tests.length === 0 ? fast : `(${tests.join("&&")}?${fast}:${slow})`;
+  }
+}

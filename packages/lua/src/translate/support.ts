@@ -1,0 +1,64 @@
+// Everything that translated code can name, besides its own registers, constants and inner functions.
+import { checkpoint } from "../runtime/budget.js";
+import { append, callable, callWithList, enter, finishTailCalls, HANDED_BACK, handBack } from "../runtime/calls.js";
+import { Activation, CallRequest, RESUMABLE } from "../runtime/coroutine.js";
+import { globals } from "../runtime/environment.js";
+import { getField, getIndex, setIndex } from "../runtime/indexing.js";
+import { nextElement, nextPair } from "../runtime/iterators.js";
+import {
+  arithmetic,
+  concat,
+  equalByHandler,
+  lengthOf,
+  lessOrEqual,
+  lessThan,
+  loopBound,
+  modulo,
+  power,
+} from "../runtime/operators.js";
+import { machine, positions } from "../runtime/stack.js";
+import { EMPTY, LuaTable } from "../runtime/table.js";
+import { isList, type LuaValue, NO_VALUES } from "../runtime/values.js";
+
+/** Lua 5.1's `arg`, in a function that takes `...` and does not use it. */
+function argumentTable(values: LuaValue[]): LuaTable {
+  const table = LuaTable.fromList(values);
+  table.set("n", values.length);
+  return table;
+}
+
+export const SUPPORT = {
+  Activation,
+  append,
+  argumentTable,
+  arithmetic,
+  callable,
+  CallRequest,
+  callWithList,
+  checkpoint,
+  concat,
+  EMPTY,
+  enter,
+  equalByHandler,
+  finishTailCalls,
+  getField,
+  getIndex,
+  globals,
+  HANDED_BACK,
+  handBack,
+  isList,
+  lengthOf,
+  lessOrEqual,
+  lessThan,
+  loopBound,
+  LuaTable,
+  machine,
+  modulo,
+  nextElement,
+  nextPair,
+  NO_VALUES,
+  positions,
+  power,
+  RESUMABLE,
+  setIndex,
+};

@@ -1,0 +1,65 @@
+// Translates table constructors and lookups, globals among them.
+import { constantAt, FIRST_CONSTANT, type Instruction, Op, stringOperand } from "../compiler/bytecode.js";
+import { slotOf } from "../runtime/environment.js";
+import { valueList } from "./calls.js";
+import type { Scope } from "./scope.js";
+
+const LIST_ITEMS_PER_BATCH = 50;
+
+export class TableTranslator {
+  /** For each SetTable in a constructor that was laid out in advance, where its value goes in `entries`. */
+  private readonly fieldSlots = new Map<number, number>();
+
+  constructor(private readonly scope: Scope) {}
+
+  /** A constructor whose keys are all names makes its table with the keys in place. */
+  newTable(pc: number): string {
+    const { prototype } = this.scope;
+    const fields = prototype.constructors?.get(pc) ?? [];
+    const keys = fields.map((at) => prototype.code[at].B);
+    const hasOnlyNames = keys.every((key) => stringOperand(prototype, key) !== undefined);
+    if (keys.length === 0 || !hasOnlyNames || new Set(keys).size < keys.length) return "new LuaTable()";
+    const layout: string[] = [];
+    for (const at of fields) {
+      const { B, C } = prototype.code[at];
+      if (C >= FIRST_CONSTANT && constantAt(prototype, C - FIRST_CONSTANT) === undefined) continue;
+      this.fieldSlots.set(at, layout.push(this.scope.operand(B), "undefined") - 1);
+    }
+    return `new LuaTable(EMPTY,[${layout}])`;
+  }
+
+  setTable(pc: number, { A, B, C }: Instruction): string {
+    const { scope } = this;
+    const slot = this.fieldSlots.get(pc);
+    if (slot !== undefined) return `r${A}.entries[${slot}]=${scope.operand(C)};`;
+    return `setIndex(${scope.register(A)},${scope.operand(B)},${scope.operand(C)},${pc});`;
+  }
+
+  setList(pc: number, { A, B, C }: Instruction): string {
+    const batch = C > 0 ? C : this.scope.prototype.code[pc + 1].Ax;
+    return `r${A}.setList(${(batch - 1) * LIST_ITEMS_PER_BATCH},${valueList(this.scope, pc, A + 1, B > 0 ? B : -1)});`;
+  }
+
+  lookUp(pc: number, table: string, key: number): string {
+    const isName = stringOperand(this.scope.prototype, key) !== undefined;
+    return `${isName ? "getField" : "getIndex"}(${table},${this.scope.operand(key)},${pc})`;
+  }
+
+  getGlobal(pc: number, { C }: Instruction): string {
+    return this.throughSlot(this.lookUp(pc, "globals.table", C), C);
+  }
+
+  /** `previous` is the instruction that always runs just before this one, if there is one. */
+  getTable(pc: number, { B, C }: Instruction, previous?: Instruction): string {
+    const lookUp = this.lookUp(pc, this.scope.register(B), C);
+    const field = stringOperand(this.scope.prototype, C);
+    const isInGlobal = previous?.opcode === Op.GetGlobal && previous.A === B && field !== undefined;
+    return isInGlobal ? this.throughSlot(lookUp, previous.C, field) : lookUp;
+  }
+
+  private throughSlot(lookUp: string, globalOperand: number, field?: string): string {
+    const name = stringOperand(this.scope.prototype, globalOperand);
+    const slot = name === undefined ? undefined : slotOf(name, field);
+    return slot === undefined ? lookUp : `globals.slots[${slot}]??${lookUp}`;
+  }
+}
