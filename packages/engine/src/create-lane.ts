@@ -1,11 +1,13 @@
 import { BUILT_IN_COMMANDS } from "./commands/all.js";
 import type { Host } from "./lane/host.js";
 import { Lane } from "./lane/lane.js";
+import { addInfoSections } from "./monitoring/info-sections.js";
 import { Settings } from "./settings/settings.js";
 
 /** A lane that knows the built-in commands. */
 export function createLane(host: Host, settings = new Settings()): Lane {
   const lane = new Lane(host, settings);
   lane.commands.add(BUILT_IN_COMMANDS);
+  addInfoSections(lane);
   return lane;
 }

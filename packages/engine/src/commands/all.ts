@@ -6,6 +6,7 @@ import { existenceCommands } from "./keys/existence.js";
 import { expiryCommands } from "./keys/expiry.js";
 import { movingCommands } from "./keys/moving.js";
 import { configCommands } from "./server/config.js";
+import { infoCommands } from "./server/info.js";
 import { counterCommands } from "./strings/counters.js";
 import { getSetCommands } from "./strings/get-set.js";
 import { stringRangeCommands } from "./strings/ranges.js";
@@ -20,6 +21,7 @@ export const BUILT_IN_COMMANDS = [
   getSetCommands,
   hashReadCommands,
   hashWriteCommands,
+  infoCommands,
   movingCommands,
   sessionCommands,
   stringRangeCommands,

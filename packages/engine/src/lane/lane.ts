@@ -9,6 +9,7 @@ import { Conditions, refusal, unknownRequest } from "./admission.js";
 import { Blocking } from "./blocking.js";
 import { Client, type ClientRole } from "./client.js";
 import type { Connection, Host } from "./host.js";
+import { Info } from "./info.js";
 import { Pauses } from "./pauses.js";
 import { Signals } from "./signals.js";
 import { Stats } from "./stats.js";
@@ -27,6 +28,7 @@ export class Lane {
   readonly commands = new CommandTable();
   readonly clients = new Map<number, Client>();
   readonly conditions = new Conditions();
+  readonly info = new Info();
   readonly pauses = new Pauses();
   readonly stats = new Stats();
   readonly shared: SharedState;

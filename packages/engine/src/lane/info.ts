@@ -1,0 +1,69 @@
+/** A record is shown as `name=value,name=value`. Text is a byte string. */
+export type InfoValue = string | number | Readonly<Record<string, string | number>>;
+export type InfoFields = Readonly<Record<string, InfoValue>>;
+
+/** In the order in which INFO shows them. */
+const SECTIONS = [
+  "server",
+  "clients",
+  "memory",
+  "persistence",
+  "stats",
+  "replication",
+  "cpu",
+  "transactions",
+  "scripts",
+  "commandstats",
+  "errorstats",
+  "latencystats",
+  "cluster",
+  "keyspace",
+] as const;
+
+export type InfoSection = (typeof SECTIONS)[number];
+
+/** These have a line for each command or script, so a plain INFO leaves them out. */
+const ON_REQUEST: readonly InfoSection[] = ["scripts", "commandstats", "latencystats"];
+
+const titleOf = (section: InfoSection) => (section === "cpu" ? "CPU" : section[0].toUpperCase() + section.slice(1));
+
+function formatValue(value: InfoValue): string {
+  if (typeof value !== "object") return String(value);
+  return Object.entries(value)
+    .map((pair) => pair.join("="))
+    .join(",");
+}
+
+/** Makes a client's text fit to be part of a field's name, as Redis does. */
+export const safeInfoName = (text: string) => text.replace(/[#:\r\n]/g, "_");
+
+/** What INFO reports. Each part of the engine and the server adds the fields that it knows. */
+export class Info {
+  private readonly sources = new Map<InfoSection, (() => InfoFields)[]>();
+
+  /** `source` is asked at each INFO. Where two give the same field, the one added later wins. */
+  add(section: InfoSection, source: () => InfoFields): void {
+    this.sources.set(section, [...(this.sources.get(section) ?? []), source]);
+  }
+
+  fields(section: InfoSection): InfoFields {
+    const fields = {};
+    for (const source of this.sources.get(section) ?? []) Object.assign(fields, source());
+    return fields;
+  }
+
+  /** `requested` holds INFO's arguments, in lower case. */
+  render(requested: ReadonlySet<string>): string {
+    const wantsAll = requested.has("all") || requested.has("everything");
+    const wantsDefault = requested.size === 0 || requested.has("default");
+    return SECTIONS.filter((section) => this.sources.has(section))
+      .filter((section) => wantsAll || requested.has(section) || (wantsDefault && !ON_REQUEST.includes(section)))
+      .map((section) => this.renderSection(section))
+      .join("\r\n");
+  }
+
+  private renderSection(section: InfoSection): string {
+    const lines = Object.entries(this.fields(section)).map(([name, value]) => `${name}:${formatValue(value)}`);
+    return [`# ${titleOf(section)}`, ...lines].map((line) => `${line.replace(/[\r\n]/g, " ")}\r\n`).join("");
+  }
+}
