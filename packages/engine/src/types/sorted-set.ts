@@ -1,0 +1,177 @@
+import type { Database } from "../keyspace/database.js";
+import { Editor } from "../keyspace/editor.js";
+import type { Container } from "../keyspace/value.js";
+import { ABSENT, DICT_ROW_BYTES, Dict } from "../structures/dict.js";
+import { type EntryTest, type EntryVisitor, RankTree } from "../structures/rank-tree.js";
+import { stringBytes } from "../text/bytes.js";
+
+/** Up to here a member is found by looking at them all, as it is in Redis by default. */
+const COMPACT_MEMBERS_MAX = 128;
+const COMPACT_OVERHEAD_BYTES = 232;
+const INDEXED_OVERHEAD_BYTES = 1024;
+const TREE_ROW_BYTES = 28;
+/** The index boxes a score that is no small integer. */
+const BOXED_SCORE_BYTES = 16;
+
+export interface ScoredMember {
+  readonly member: string;
+  readonly score: number;
+}
+
+export interface ReadonlySortedSet {
+  readonly size: number;
+  /** A compact set is scanned in one step. */
+  readonly isCompact: boolean;
+  scoreOf(member: string): number | undefined;
+  /** The rank of the first entry that fails the test. */
+  countWhile(test: EntryTest): number;
+  /** Visits the ranks from `start` up to, but not including, `end`, lowest score first. */
+  forEach(visit: EntryVisitor, start?: number, end?: number): void;
+  /** The same entries as a list. */
+  slice(start?: number, end?: number): ScoredMember[];
+  /** Positions run from 0 to size - 1, and follow `Dict`'s rule for scans. They are not ranks. */
+  entryAt(position: number): ScoredMember;
+}
+
+export class SortedSet implements Container, ReadonlySortedSet {
+  readonly type = "zset";
+  private readonly order = new RankTree();
+  /** Each member's score, once there are many. */
+  private index: Dict<number> | undefined;
+  private textBytes = 0;
+
+  get isCompact(): boolean {
+    return this.index === undefined;
+  }
+
+  get encoding(): string {
+    return this.isCompact ? "listpack" : "skiplist";
+  }
+
+  get size(): number {
+    return this.order.size;
+  }
+
+  get isExhausted(): boolean {
+    return this.size === 0;
+  }
+
+  get bytes(): number {
+    if (this.isCompact) return this.textBytes + COMPACT_OVERHEAD_BYTES + this.size * TREE_ROW_BYTES;
+    return this.textBytes + INDEXED_OVERHEAD_BYTES + this.size * (TREE_ROW_BYTES + DICT_ROW_BYTES + BOXED_SCORE_BYTES);
+  }
+
+  clone(): SortedSet {
+    const copy = new SortedSet();
+    this.forEach((member, score) => copy.add(member, score));
+    return copy;
+  }
+
+  scoreOf(member: string): number | undefined {
+    return this.index === undefined ? this.order.scoreOf(member) : this.index.get(member);
+  }
+
+  countWhile(test: EntryTest): number {
+    return this.order.countWhile(test);
+  }
+
+  forEach(visit: EntryVisitor, start = 0, end = this.size): void {
+    this.order.forEach(start, end, visit);
+  }
+
+  slice(start = 0, end = this.size): ScoredMember[] {
+    const entries: ScoredMember[] = [];
+    this.order.forEach(start, end, (member, score) => entries.push({ member, score }));
+    return entries;
+  }
+
+  entryAt(position: number): ScoredMember {
+    if (this.index === undefined) return this.slice(position, position + 1)[0];
+    return { member: this.index.keyAt(position), score: this.index.valueAt(position) };
+  }
+
+  /** Adds a member that is absent, with any score but NaN. This is also how a fresh set is filled. */
+  add(member: string, score: number): void {
+    if (this.isCompact && this.size === COMPACT_MEMBERS_MAX) {
+      const index = new Dict<number>();
+      this.forEach((known, knownScore) => index.append(known, knownScore));
+      this.index = index;
+    }
+    this.restoreAt(this.size, member, withoutNegativeZero(score));
+  }
+
+  /** The inverse of `add`, which may have ended the compact form. */
+  takeBack(member: string, score: number, wasCompact: boolean): void {
+    this.remove(member, score);
+    if (wasCompact) this.index = undefined;
+  }
+
+  /** Changes the score of a member that is present. */
+  move(member: string, from: number, to: number): void {
+    const { order, index } = this;
+    const score = withoutNegativeZero(to);
+    order.remove(member, from);
+    if (index === undefined) {
+      order.insert(member, score);
+    } else {
+      const row = index.find(member);
+      index.setValueAt(row, score);
+      order.insert(index.keyAt(row), score); // Tree and index go on sharing one copy of the text.
+    }
+  }
+
+  /** Removes a member that is present, and returns the position for `restoreAt`. */
+  remove(member: string, score: number): number {
+    this.textBytes -= stringBytes(member);
+    this.order.remove(member, score);
+    const position = this.index?.find(member) ?? ABSENT;
+    this.index?.removeAt(position);
+    return position;
+  }
+
+  /** The inverse of `remove`. */
+  restoreAt(position: number, member: string, score: number): void {
+    this.textBytes += stringBytes(member);
+    this.order.insert(member, score);
+    this.index?.restoreAt(position, member, score);
+  }
+}
+
+/** Redis 7.2 drops the sign in a small set and keeps it in a large one. Here a score does not depend on the size. */
+const withoutNegativeZero = (score: number) => score + 0;
+
+export function readSortedSet(db: Database, key: string): ReadonlySortedSet | undefined {
+  return db.getContainer(key, SortedSet);
+}
+
+export class SortedSetEditor extends Editor<SortedSet> {
+  constructor(db: Database, key: string) {
+    super(db, key, SortedSet, db.getContainer(key, SortedSet));
+  }
+
+  get current(): ReadonlySortedSet | undefined {
+    return this.value;
+  }
+
+  /** Adds a member that is absent. */
+  add(member: string, score: number): void {
+    const set = this.open();
+    const { isCompact } = set;
+    set.add(member, score);
+    this.changed(this.isUndoable && (() => set.takeBack(member, score, isCompact)));
+  }
+
+  /** Changes a member's score, which is `from` now. */
+  move(member: string, from: number, to: number): void {
+    const set = this.open();
+    set.move(member, from, to);
+    this.changed(this.isUndoable && (() => set.move(member, to, from)));
+  }
+
+  /** Removes a member that has this score. */
+  remove(member: string, score: number): void {
+    const set = this.open();
+    const position = set.remove(member, score);
+    this.changed(this.isUndoable && (() => set.restoreAt(position, member, score)));
+  }
+}
