@@ -22,7 +22,7 @@ abstract class Node {
   abstract insert(member: string, score: number): boolean;
   abstract remove(member: string, score: number): boolean;
   abstract countWhile(test: EntryTest): number;
-  abstract forEach(start: number, end: number, visit: EntryVisitor): void;
+  abstract walk(start: number, end: number, visit: EntryVisitor): void;
   abstract scoreOf(member: string): number | undefined;
   /** Moves the upper half to a new node. */
   abstract split(): Node;
@@ -99,7 +99,7 @@ class Leaf extends Node {
     return this.slotsWhile(test);
   }
 
-  forEach(start: number, end: number, visit: EntryVisitor): void {
+  walk(start: number, end: number, visit: EntryVisitor): void {
     for (let slot = start; slot < end; slot++) visit(this.members[slot], this.scores[slot]);
   }
 
@@ -149,11 +149,11 @@ class Branch extends Node {
     return slot < 0 ? 0 : this.sizeBefore(slot) + this.children[slot].countWhile(test);
   }
 
-  forEach(start: number, end: number, visit: EntryVisitor): void {
+  walk(start: number, end: number, visit: EntryVisitor): void {
     for (let slot = 0, passed = 0; passed < end; passed += this.sizes[slot++]) {
       const size = this.sizes[slot];
       if (passed + size <= start) continue;
-      this.children[slot].forEach(Math.max(start - passed, 0), Math.min(end - passed, size), visit);
+      this.children[slot].walk(Math.max(start - passed, 0), Math.min(end - passed, size), visit);
     }
   }
 
@@ -240,8 +240,8 @@ export class RankTree {
   }
 
   /** Visits the ranks from `start` up to, but not including, `end`, which is at most `size`. */
-  forEach(start: number, end: number, visit: EntryVisitor): void {
-    if (start < end) this.root.forEach(start, end, visit);
+  walk(start: number, end: number, visit: EntryVisitor): void {
+    if (start < end) this.root.walk(start, end, visit);
   }
 
   /** Looks at every entry, so it is for small trees. */

@@ -26,7 +26,7 @@ export interface ReadonlySortedSet {
   /** The rank of the first entry that fails the test. */
   countWhile(test: EntryTest): number;
   /** Visits the ranks from `start` up to, but not including, `end`, lowest score first. */
-  forEach(visit: EntryVisitor, start?: number, end?: number): void;
+  walk(visit: EntryVisitor, start?: number, end?: number): void;
   /** The same entries as a list. */
   slice(start?: number, end?: number): ScoredMember[];
   /** Positions run from 0 to size - 1, and follow `Dict`'s rule for scans. They are not ranks. */
@@ -63,7 +63,7 @@ export class SortedSet implements Container, ReadonlySortedSet {
 
   clone(): SortedSet {
     const copy = new SortedSet();
-    this.forEach((member, score) => copy.add(member, score));
+    this.walk((member, score) => copy.add(member, score));
     return copy;
   }
 
@@ -75,13 +75,13 @@ export class SortedSet implements Container, ReadonlySortedSet {
     return this.order.countWhile(test);
   }
 
-  forEach(visit: EntryVisitor, start = 0, end = this.size): void {
-    this.order.forEach(start, end, visit);
+  walk(visit: EntryVisitor, start = 0, end = this.size): void {
+    this.order.walk(start, end, visit);
   }
 
   slice(start = 0, end = this.size): ScoredMember[] {
     const entries: ScoredMember[] = [];
-    this.order.forEach(start, end, (member, score) => entries.push({ member, score }));
+    this.order.walk(start, end, (member, score) => entries.push({ member, score }));
     return entries;
   }
 
@@ -94,7 +94,7 @@ export class SortedSet implements Container, ReadonlySortedSet {
   add(member: string, score: number): void {
     if (this.isCompact && this.size === COMPACT_MEMBERS_MAX) {
       const index = new Dict<number>();
-      this.forEach((known, knownScore) => index.append(known, knownScore));
+      this.walk((known, knownScore) => index.append(known, knownScore));
       this.index = index;
     }
     this.restoreAt(this.size, member, withoutNegativeZero(score));
