@@ -1,3 +1,6 @@
+import { authCommands } from "./access/auth.js";
+import { aclToolCommands } from "./access/tools.js";
+import { aclUserCommands } from "./access/users.js";
 import { sessionCommands } from "./connection/session.js";
 import { hashReadCommands } from "./hashes/reading.js";
 import { hashWriteCommands } from "./hashes/writing.js";
@@ -13,6 +16,9 @@ import { stringRangeCommands } from "./strings/ranges.js";
 import { transactionCommands } from "./transactions.js";
 
 export const BUILT_IN_COMMANDS = [
+  aclToolCommands,
+  aclUserCommands,
+  authCommands,
   configCommands,
   counterCommands,
   databaseCommands,

@@ -1,3 +1,4 @@
+import { authRefusal, permissionRefusal } from "../access/refusals.js";
 import { err, unknownCommand, unknownSubcommand } from "../protocol/errors.js";
 import { ReplyError } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
@@ -41,12 +42,14 @@ export function writeRefusal({ lane }: Client): ReplyError | undefined {
 export function refusal(
   client: Client,
   command: Command,
-  _args: readonly string[],
+  args: readonly string[],
   flags: number,
 ): ReplyError | undefined {
   const { conditions } = client.lane;
   return (
+    authRefusal(client, command) ??
     transactionRefusal(client, command) ??
+    permissionRefusal(client, command, args) ??
     (flags & FLAG.write ? writeRefusal(client) : undefined) ??
     (conditions.isLoading && !(flags & FLAG.loading) ? LOADING : undefined) ??
     (command.has(FLAG.allow_busy) ? undefined : conditions.busyError)

@@ -1,3 +1,4 @@
+import type { User } from "../access/user.js";
 import type { Database } from "../keyspace/database.js";
 import type { Protocol, Reply } from "../protocol/reply.js";
 import type { Command } from "../table/command.js";
@@ -16,6 +17,9 @@ export class Client {
   db: Database;
   protocol: Protocol = 2;
   name = "";
+  /** A script's client is given its caller's. */
+  user: User;
+  isAuthenticated: boolean;
   transaction: Transaction | undefined;
   /** CLIENT ATOMIC's choice. Until one is made, the `atomic` setting decides. */
   atomicChoice: boolean | undefined;
@@ -36,8 +40,15 @@ export class Client {
     readonly role: ClientRole,
   ) {
     this.db = lane.keyspace.databases[0];
+    this.user = lane.access.defaultUser;
+    this.isAuthenticated = lane.access.isOpen;
     this.connectedAtMs = lane.nowMs;
     this.lastActiveAtMs = lane.nowMs;
+  }
+
+  /** Whether it must log in before anything else. */
+  get needsAuth(): boolean {
+    return !this.isAuthenticated && !this.lane.access.isOpen;
   }
 
   get isAtomic(): boolean {

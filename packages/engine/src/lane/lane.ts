@@ -1,3 +1,4 @@
+import { AccessControl } from "../access/access-control.js";
 import { Keyspace } from "../keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
 import { err, wrongArity } from "../protocol/errors.js";
@@ -35,6 +36,7 @@ export class Lane {
   readonly keyspace: Keyspace;
   readonly watches: Watches;
   readonly blocking: Blocking;
+  readonly access: AccessControl;
 
   /** The client whose request is running. */
   current: Client | undefined;
@@ -55,6 +57,7 @@ export class Lane {
     this.keyspace = new Keyspace(this.shared, settings.values.databases);
     this.watches = new Watches(settings.values.databases);
     this.blocking = new Blocking(this);
+    this.access = new AccessControl(this);
     this.readClock();
   }
 
@@ -95,6 +98,8 @@ export class Lane {
     client.db = this.keyspace.databases[0];
     client.protocol = 2;
     client.name = "";
+    client.user = this.access.defaultUser;
+    client.isAuthenticated = this.access.isOpen;
     client.atomicChoice = undefined;
     client.touchesKeys = true;
   }

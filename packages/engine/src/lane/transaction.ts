@@ -1,3 +1,4 @@
+import { queuedPermissionRefusal } from "../access/refusals.js";
 import { type Reply, ReplyError } from "../protocol/reply.js";
 import type { Command } from "../table/command.js";
 import { stringBytes } from "../text/bytes.js";
@@ -10,6 +11,9 @@ interface QueuedCommand {
 
 const QUEUED_COMMAND_BYTES = 96;
 const POINTER_BYTES = 8;
+
+const runQueued = (client: Client, command: Command, args: string[]) =>
+  queuedPermissionRefusal(client, command, args) ?? client.lane.callQueued(client, command, args);
 
 /** The commands between MULTI and EXEC. */
 export class Transaction {
@@ -42,7 +46,7 @@ export class Transaction {
   /** Runs the queue. A command that fails does so alone, unless the transaction is atomic. */
   run(client: Client): Reply {
     if (this.isAtomic) return this.runAtomically(client);
-    return this.queue.map(({ command, args }) => client.lane.callQueued(client, command, args));
+    return this.queue.map(({ command, args }) => runQueued(client, command, args));
   }
 
   private runAtomically(client: Client): Reply {
@@ -50,7 +54,7 @@ export class Transaction {
     const savepoint = lane.shared.undo.open();
     const replies: Reply[] = [];
     for (const { command, args } of this.queue) {
-      const reply = lane.callQueued(client, command, args);
+      const reply = runQueued(client, command, args);
       replies.push(reply);
       if (reply instanceof ReplyError) {
         lane.shared.undo.rollBack(savepoint);

@@ -35,6 +35,12 @@ const NETWORK = {
 
 const ACCESS = {
   requirepass: setting(text, "", "The default user's password. Empty asks for none.", { isSecret: true }),
+  "acl-pubsub-default": setting(
+    oneOf("allchannels", "resetchannels"),
+    "resetchannels",
+    "The channels that a new user starts with.",
+  ),
+  "acllog-max-len": setting(integer(0, Infinity), "128", "The most entries that ACL LOG keeps."),
   "enable-debug-command": setting(oneOf("no", "yes", "local"), "no", "Who may run DEBUG.", { isImmutable: true }),
 };
 

@@ -1,0 +1,111 @@
+import type { Client } from "../lane/client.js";
+import type { Lane } from "../lane/lane.js";
+import { ReplyError } from "../protocol/reply.js";
+import type { Command } from "../table/command.js";
+import type { CommandTable } from "../table/command-table.js";
+import { type DenialContext, DenialLog } from "./denial-log.js";
+import { matchesPassword } from "./passwords.js";
+import type { RuleContext } from "./rules.js";
+import type { Denial } from "./selector.js";
+import { User } from "./user.js";
+
+const DEFAULT_NAME = "default";
+const WRONG_PASSWORD = new ReplyError("WRONGPASS invalid username-password pair or user is disabled.");
+
+/** The users of one lane, who is logged in as which, and what they were denied. */
+export class AccessControl implements RuleContext {
+  readonly log = new DenialLog();
+  readonly defaultUser: User;
+  private readonly users = new Map<string, User>();
+
+  constructor(private readonly lane: Lane) {
+    this.defaultUser = this.newDefaultUser();
+    this.users.set(DEFAULT_NAME, this.defaultUser);
+    lane.settings.watch("requirepass", (password) => {
+      this.defaultUser.apply("resetpass");
+      this.defaultUser.apply(password === "" ? "nopass" : `>${password}`);
+    });
+  }
+
+  get commands(): CommandTable {
+    return this.lane.commands;
+  }
+
+  get grantsAllChannels(): boolean {
+    return this.lane.settings.values["acl-pubsub-default"] === "allchannels";
+  }
+
+  /** Whether a new client is logged in without AUTH. */
+  get isOpen(): boolean {
+    return this.defaultUser.isEnabled && this.defaultUser.acceptsAnyPassword;
+  }
+
+  /** In order of name. */
+  all(): User[] {
+    return [...this.users.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  find(name: string): User | undefined {
+    return this.users.get(name);
+  }
+
+  /** Adds a user, or gives its passwords and permissions to the one of that name, whose clients stay logged in. */
+  put(draft: User): void {
+    const user = this.users.get(draft.name)?.copyFrom(draft) ?? draft;
+    this.users.set(user.name, user);
+  }
+
+  /** Removes users other than the default one, and drops their clients. */
+  remove(users: ReadonlySet<User>): void {
+    for (const { name } of users) this.users.delete(name);
+    for (const client of this.lane.clients.values()) {
+      if (!users.has(client.user)) continue;
+      // The rest of its transaction, if it is running one, must find itself without rights.
+      client.user.apply("reset");
+      this.lane.disconnect(client);
+    }
+  }
+
+  /** As in Redis 7.2, only the default user's clients stay, and if the list leaves that user out it is open again. */
+  replaceAll(drafts: readonly User[]): void {
+    this.remove(new Set(this.all().filter((user) => user !== this.defaultUser)));
+    if (!drafts.some(({ name }) => name === DEFAULT_NAME)) this.put(this.newDefaultUser());
+    for (const draft of drafts) this.put(draft);
+  }
+
+  /** Logs a client in, for AUTH and HELLO. Throws WRONGPASS. */
+  authenticate(client: Client, username: string, password: string): void {
+    const user = this.users.get(username);
+    // Hashing comes first, so that the time taken does not tell whether the user exists.
+    const isKnown = matchesPassword(user?.passwordHashes ?? [], password);
+    if (user?.isEnabled && (isKnown || user.acceptsAnyPassword)) {
+      client.user = user;
+      client.isAuthenticated = true;
+      return;
+    }
+    this.record(client, { reason: "auth", context: "toplevel", object: client.lastCommand?.wireName ?? "", username });
+    throw WRONG_PASSWORD;
+  }
+
+  /** Checks a request against the client's user, and logs a denial. */
+  check(client: Client, command: Command, args: readonly string[], context: DenialContext): Denial | undefined {
+    const denial = client.user.check(command, args);
+    if (denial !== undefined) {
+      this.record(client, { reason: denial.reason, context, object: denial.object, username: client.user.name });
+    }
+    return denial;
+  }
+
+  private record(client: Client, incident: Parameters<DenialLog["record"]>[0]): void {
+    const { nowMs, settings, current } = this.lane;
+    const sender = client.role === "script" ? (current ?? client) : client;
+    const clientInfo = `id=${sender.id} addr=${sender.connection.address} cmd=${sender.lastCommand?.name}`;
+    this.log.record(incident, clientInfo, nowMs, settings.values["acllog-max-len"]);
+  }
+
+  private newDefaultUser(): User {
+    const user = new User(DEFAULT_NAME, this);
+    for (const rule of ["on", "nopass", "allkeys", "allchannels", "allcommands"]) user.apply(rule);
+    return user;
+  }
+}

@@ -1,0 +1,66 @@
+import type { Client } from "../lane/client.js";
+import { err } from "../protocol/errors.js";
+import { ReplyError } from "../protocol/reply.js";
+import { type Command, FLAG } from "../table/command.js";
+import type { Denial } from "./selector.js";
+import type { User } from "./user.js";
+
+const NO_AUTH = new ReplyError("NOAUTH Authentication required.");
+
+const REVOKED = {
+  command: "execute the command or subcommand",
+  key: "touch the specified keys",
+  channel: "access one of the channels used as arguments",
+};
+
+export function explainDenial(user: User, { reason, object }: Denial): string {
+  return `User ${user.name} has no permissions to ${reason === "command" ? "run" : "access"} the '${object}' ${reason}`;
+}
+
+/** The denied client is not told which key or channel it was. */
+const explainBriefly = (user: User, denial: Denial) =>
+  denial.reason === "command" ? explainDenial(user, denial) : `No permissions to access a ${denial.reason}`;
+
+export function authRefusal(client: Client, command: Command): ReplyError | undefined {
+  return client.needsAuth && !command.has(FLAG.no_auth) ? NO_AUTH : undefined;
+}
+
+/** For a request as it arrives, and a blocked one as it runs again. */
+export function permissionRefusal(client: Client, command: Command, args: readonly string[]): ReplyError | undefined {
+  if (client.user.isUnrestricted) return undefined;
+  const denial = client.lane.access.check(
+    client,
+    command,
+    args,
+    client.transaction === undefined ? "toplevel" : "multi",
+  );
+  return denial && new ReplyError(`NOPERM ${explainBriefly(client.user, denial)}`);
+}
+
+/** For each command that EXEC runs, since the rules may have changed after it was queued. */
+export function queuedPermissionRefusal(
+  client: Client,
+  command: Command,
+  args: readonly string[],
+): ReplyError | undefined {
+  if (client.user.isUnrestricted || client.role === "replay") return undefined;
+  const denial = client.lane.access.check(client, command, args, "multi");
+  return (
+    denial &&
+    new ReplyError(
+      "NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. " +
+        `This command is no longer allowed for the following reason: no permission to ${REVOKED[denial.reason]}`,
+    )
+  );
+}
+
+/** For each command that a script calls. The script's client must have been given its caller's `user`. */
+export function scriptPermissionRefusal(
+  client: Client,
+  command: Command,
+  args: readonly string[],
+): ReplyError | undefined {
+  if (client.user.isUnrestricted) return undefined;
+  const denial = client.lane.access.check(client, command, args, "lua");
+  return denial && err(`ACL failure in script: ${explainBriefly(client.user, denial)}`);
+}

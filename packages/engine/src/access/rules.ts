@@ -1,0 +1,61 @@
+import type { Category } from "../table/command.js";
+import type { CommandTable } from "../table/command-table.js";
+
+/** In the order in which ACL CAT lists them. */
+export const CATEGORIES: readonly Category[] = [
+  "keyspace",
+  "read",
+  "write",
+  "set",
+  "sortedset",
+  "list",
+  "hash",
+  "string",
+  "bitmap",
+  "hyperloglog",
+  "geo",
+  "stream",
+  "pubsub",
+  "admin",
+  "fast",
+  "slow",
+  "blocking",
+  "dangerous",
+  "connection",
+  "transaction",
+  "scripting",
+];
+
+/** Says what is wrong with an ACL rule, in Redis's words. The message never repeats the rule: it may be a password. */
+export class InvalidRule extends Error {}
+
+export const SYNTAX_ERROR = "Syntax error";
+export const UNKNOWN_NAME = "Unknown command or category name in ACL";
+
+/** What the meaning of a rule depends on. */
+export interface RuleContext {
+  readonly commands: CommandTable;
+  /** Whether a new selector starts with every channel. */
+  readonly grantsAllChannels: boolean;
+}
+
+/** Such a name or pattern could not be written to a file as one word. */
+export const hasBlank = (text: string) => /[ \t-\r\0]/.test(text);
+
+/** Joins the words of each parenthesised selector into one rule. `unclosed` is the first word of one that never ends. */
+export function joinSelectors(words: readonly string[]): { rules: string[]; unclosed?: string } {
+  const rules: string[] = [];
+  let open: string[] = [];
+  for (const word of words) {
+    if (open.length === 0 && !word.startsWith("(")) {
+      rules.push(word);
+      continue;
+    }
+    open.push(word);
+    if (word.endsWith(")")) {
+      rules.push(open.join(" "));
+      open = [];
+    }
+  }
+  return { rules, unclosed: open[0] };
+}
