@@ -13,4 +13,4 @@ export const HASH_KEYS_MAX = 2 ** 23;
 /** Bytecode instructions in one chunk. */
 export const INSTRUCTIONS_MAX = 500_000;
 /** Nested arrays and maps in JSON or MessagePack. */
-export const DATA_DEPTH_MAX = 1000;
+export const DATA_DEPTH_MAX = 2000;

@@ -42,7 +42,7 @@ export function pcall(callee: LuaValue, ...args: LuaValue[]): LuaResult {
   const [succeeded, value] = outcome;
   if (succeeded || !(value instanceof LuaTable)) return outcome;
   const message = value.getField("err");
-  return [false, toText(message) === undefined ? value : message];
+  return toText(message) === undefined ? [false, value, message] : [false, message];
 }
 
 export function xpcall(...args: LuaValue[]): LuaResult {

@@ -1,16 +1,36 @@
 import { LuaTable } from "../runtime/table.js";
 import type { LuaValue } from "../runtime/values.js";
 import { base } from "./base.js";
+import { bit } from "./bit.js";
+import { cjson } from "./cjson/index.js";
+import { pack } from "./cmsgpack/pack.js";
+import { unpack, unpackLimit, unpackOne } from "./cmsgpack/unpack.js";
 import { coroutine } from "./coroutine.js";
 import { createMath } from "./math.js";
+import { string } from "./string/index.js";
+import { struct } from "./struct.js";
 import { table } from "./table.js";
+
+const cmsgpack = {
+  pack,
+  unpack,
+  unpack_limit: unpackLimit,
+  unpack_one: unpackOne,
+  _NAME: "cmsgpack",
+  _VERSION: "lua-cmsgpack 0.4.0",
+};
 
 /** The globals that Redis gives a script, apart from `redis`, `KEYS` and `ARGV`. */
 export function standardLibrary(): Record<string, LuaValue> {
   return {
     ...base,
+    bit: LuaTable.fromRecord(bit),
+    cjson,
+    cmsgpack: LuaTable.fromRecord(cmsgpack),
     coroutine: LuaTable.fromRecord(coroutine),
     math: LuaTable.fromRecord(createMath()),
+    string,
+    struct: LuaTable.fromRecord(struct),
     table: LuaTable.fromRecord(table),
   };
 }

@@ -1,12 +1,12 @@
 import { chunkLabel } from "../compiler/names.js";
-import { locate } from "./stack.js";
+import { locate, machine } from "./stack.js";
 import type { LuaValue } from "./values.js";
 
 /** A Lua error in flight. It is not an `Error`, because capturing a JavaScript stack would make `pcall` slow. */
 export class LuaError {
-  /** The name of the chunk that raised it, or that called the native function which did, such as "@user_script". */
+  /** The chunk of the innermost Lua function when it was raised, such as "@user_script". */
   readonly source: string;
-  /** The line in that chunk, or -1 if native code was the caller. */
+  /** The line in that chunk, or -1 if no Lua function was running. */
   readonly line: number;
 
   /** A fatal error passes through `pcall`, `xpcall` and `coroutine.resume`. */
@@ -14,7 +14,9 @@ export class LuaError {
     readonly value: LuaValue,
     readonly isFatal = false,
   ) {
-    const { chunkName, line } = locate(1);
+    let level = 1;
+    while (level < machine.depth && locate(level).line < 0) level++;
+    const { chunkName, line } = locate(level);
     this.source = chunkName;
     this.line = line;
   }

@@ -35,7 +35,7 @@ export const positions = new Int32Array(FRAMES);
 export const stackBytesUsed = new Int32Array(FRAMES);
 
 const KIB = 1024;
-const HOST_STACK_BYTES = 256 * KIB;
+const HOST_STACK_BYTES = 192 * KIB;
 
 function hasStackRoom(bytes: number): boolean {
   try {
@@ -46,8 +46,8 @@ function hasStackRoom(bytes: number): boolean {
   }
 }
 
-/** Node gives a worker 4 MiB of stack, and the main thread just under 1 MiB. */
-export const STACK_BYTES_MAX = ([3712 * KIB, 896 * KIB].find(hasStackRoom) ?? 384 * KIB) - HOST_STACK_BYTES;
+/** Node gives a worker 4 MiB of stack, and the main thread 984 KiB, or 864 KiB on arm64. */
+export const STACK_BYTES_MAX = ([3712 * KIB, 896 * KIB, 800 * KIB].find(hasStackRoom) ?? 384 * KIB) - HOST_STACK_BYTES;
 
 export const positionAt = (depth: number): number => (positions[depth] < 0 ? ~positions[depth] : positions[depth]);
 

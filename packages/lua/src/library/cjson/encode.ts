@@ -1,0 +1,105 @@
+import { DATA_DEPTH_MAX } from "../../limits.js";
+import { formatSignificant, numberToString } from "../../numbers/format.js";
+import { spend } from "../../runtime/budget.js";
+import { runtimeError } from "../../runtime/error.js";
+import { LuaTable } from "../../runtime/table.js";
+import { type LuaValue, typeName } from "../../runtime/values.js";
+import { ByteWriter } from "../bytes.js";
+import { measureSequence } from "../sequence.js";
+import { JSON_NULL, type Settings } from "./settings.js";
+import { Byte } from "./syntax.js";
+
+/** For each byte, its escape if it needs one. */
+const ESCAPES = Array.from({ length: 256 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  if (character === "/") return "\\/";
+  if (character === "\x7f") return "\\u007f";
+  const written = JSON.stringify(character).slice(1, -1);
+  return written === character ? undefined : written;
+});
+
+const STEPS_PER_VALUE = 8;
+const DEFAULT_PRECISION = 14;
+const refusal = (value: LuaValue, reason: string) => runtimeError(`Cannot serialise ${typeName(value)}: ${reason}`);
+
+class Encoder {
+  readonly output = new ByteWriter();
+
+  constructor(private readonly settings: Settings) {}
+
+  value(value: LuaValue, depth: number): void {
+    spend(STEPS_PER_VALUE);
+    if (typeof value === "string") this.string(value);
+    else if (typeof value === "number") this.output.text(this.number(value));
+    else if (value instanceof LuaTable) this.table(value, depth + 1);
+    else if (typeof value === "boolean") this.output.text(value ? "true" : "false");
+    else if (value === undefined || value === JSON_NULL) this.output.text("null");
+    else throw refusal(value, "type not supported");
+  }
+
+  private string(text: string): void {
+    const { output } = this;
+    spend(text.length);
+    output.byte(Byte.Quote);
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      const escaped = ESCAPES[code];
+      if (escaped === undefined) output.byte(code);
+      else output.text(escaped);
+    }
+    output.byte(Byte.Quote);
+  }
+
+  private number(value: number): string {
+    const { encodesInvalidNumbers, precision } = this.settings;
+    if (!Number.isFinite(value) && encodesInvalidNumbers !== true) {
+      if (encodesInvalidNumbers === "null") return "null";
+      throw refusal(value, "must not be NaN or Inf");
+    }
+    return precision === DEFAULT_PRECISION ? numberToString(value) : formatSignificant(value, precision);
+  }
+
+  private table(table: LuaTable, depth: number): void {
+    if (depth > this.settings.encodeDepthMax || depth > DATA_DEPTH_MAX) {
+      throw runtimeError(`Cannot serialise, excessive nesting (${depth})`);
+    }
+    const { output } = this;
+    const length = this.arrayLength(table);
+    if (length > 0) {
+      for (let index = 1; index <= length; index++) {
+        output.byte(index === 1 ? Byte.OpenBracket : Byte.Comma);
+        this.value(table.get(index), depth);
+      }
+      output.byte(Byte.CloseBracket);
+      return;
+    }
+    output.byte(Byte.OpenBrace);
+    for (let first = table.advance(-1), at = first; at >= 0; at = table.advance(at)) {
+      if (at !== first) output.byte(Byte.Comma);
+      const key = table.keyAt(at);
+      if (typeof key !== "string" && typeof key !== "number")
+        throw refusal(key, "table key must be a number or string");
+      this.string(typeof key === "string" ? key : this.number(key));
+      output.byte(Byte.Colon);
+      this.value(table.valueAt(at), depth);
+    }
+    output.byte(Byte.CloseBrace);
+  }
+
+  /** Zero for a table that is written as an object. */
+  private arrayLength(table: LuaTable): number {
+    const sequence = measureSequence(table);
+    if (!sequence) return 0;
+    const { sparseRatio, sparseSafeLength, convertsSparseArrays } = this.settings;
+    const { count, last } = sequence;
+    if (sparseRatio === 0 || last <= count * sparseRatio || last <= sparseSafeLength) return last;
+    if (!convertsSparseArrays) throw refusal(table, "excessively sparse array");
+    return 0;
+  }
+}
+
+export function encodeJson(value: LuaValue, settings: Settings): string {
+  const encoder = new Encoder(settings);
+  encoder.value(value, 0);
+  return encoder.output.finish();
+}
