@@ -8,8 +8,15 @@ import { databaseCommands } from "./keys/databases.js";
 import { existenceCommands } from "./keys/existence.js";
 import { expiryCommands } from "./keys/expiry.js";
 import { movingCommands } from "./keys/moving.js";
+import { listEndCommands } from "./lists/ends.js";
+import { listIndexCommands } from "./lists/indexes.js";
+import { listMovingCommands } from "./lists/moving.js";
+import { listSearchCommands } from "./lists/searching.js";
 import { configCommands } from "./server/config.js";
 import { infoCommands } from "./server/info.js";
+import { setAlgebraCommands } from "./sets/algebra.js";
+import { setReadCommands } from "./sets/reading.js";
+import { setWriteCommands } from "./sets/writing.js";
 import { counterCommands } from "./strings/counters.js";
 import { getSetCommands } from "./strings/get-set.js";
 import { stringRangeCommands } from "./strings/ranges.js";
@@ -28,8 +35,15 @@ export const BUILT_IN_COMMANDS = [
   hashReadCommands,
   hashWriteCommands,
   infoCommands,
+  listEndCommands,
+  listIndexCommands,
+  listMovingCommands,
+  listSearchCommands,
   movingCommands,
   sessionCommands,
+  setAlgebraCommands,
+  setReadCommands,
+  setWriteCommands,
   stringRangeCommands,
   transactionCommands,
 ].flat();

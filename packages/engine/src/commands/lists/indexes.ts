@@ -1,0 +1,99 @@
+import { err, NO_SUCH_KEY } from "../../protocol/errors.js";
+import { OK } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { oneKey } from "../../table/key-specs.js";
+import { ListEditor, readList } from "../../types/list.js";
+import { integerArg } from "../arguments.js";
+
+/** A negative index counts from the end. Undefined when it lies outside the list. */
+function indexArg(text: string, size: number): number | undefined {
+  const given = integerArg(text);
+  const index = given < 0 ? size + given : given;
+  return index >= 0 && index < size ? index : undefined;
+}
+
+/** Turns an inclusive range, whose negative bounds count from the end, into a half-open one within the list. */
+function clampRange(first: number, last: number, size: number): [number, number] {
+  const start = first < 0 ? Math.max(size + first, 0) : first;
+  const stop = Math.min(last < 0 ? size + last + 1 : last + 1, size);
+  return start < stop ? [start, stop] : [0, 0];
+}
+
+export const listIndexCommands = defineCommands("list", [
+  {
+    name: "llen",
+    summary: "Counts the elements of a list.",
+    syntax: "key",
+    arity: 2,
+    flags: ["readonly", "fast"],
+    keys: oneKey("RO"),
+    run: ({ db }, [key]) => readList(db, key)?.size ?? 0,
+  },
+  {
+    name: "lindex",
+    summary: "Reads the element at an index of a list.",
+    syntax: "key index",
+    arity: 3,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run({ db }, [key, text]) {
+      const list = readList(db, key);
+      if (list === undefined) return null;
+      const index = indexArg(text, list.size);
+      return index === undefined ? null : list.at(index);
+    },
+  },
+  {
+    name: "lset",
+    summary: "Replaces the element at an index of a list.",
+    syntax: "key index element",
+    arity: 4,
+    flags: ["write", "denyoom"],
+    keys: oneKey("RW update"),
+    run({ db }, [key, text, element]) {
+      const list = new ListEditor(db, key);
+      if (list.size === 0) throw NO_SUCH_KEY;
+      const index = indexArg(text, list.size);
+      if (index === undefined) throw err("index out of range");
+      list.set(index, element);
+      list.finish("lset");
+      return OK;
+    },
+  },
+  {
+    name: "lrange",
+    summary: "Reads the elements between two indexes of a list.",
+    syntax: "key start stop",
+    arity: 4,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run({ db }, args) {
+      const first = integerArg(args[1]);
+      const last = integerArg(args[2]);
+      const list = readList(db, args[0]);
+      if (list === undefined) return [];
+      const [start, stop] = clampRange(first, last, list.size);
+      const elements: string[] = [];
+      for (let index = start; index < stop; index++) elements.push(list.at(index));
+      return elements;
+    },
+  },
+  {
+    name: "ltrim",
+    summary: "Keeps only the elements between two indexes of a list.",
+    syntax: "key start stop",
+    arity: 4,
+    flags: ["write"],
+    keys: oneKey("RW delete"),
+    run({ db }, args) {
+      const first = integerArg(args[1]);
+      const last = integerArg(args[2]);
+      const list = new ListEditor(db, args[0]);
+      if (list.size === 0) return OK;
+      const [start, stop] = clampRange(first, last, list.size);
+      list.trim(start, stop);
+      list.finish("ltrim");
+      return OK;
+    },
+  },
+]);

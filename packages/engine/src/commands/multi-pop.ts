@@ -1,0 +1,37 @@
+import { err, SYNTAX } from "../protocol/errors.js";
+import { keyword } from "../text/bytes.js";
+import { INT64_MAX } from "../text/integers.js";
+import { Options, rangedArg } from "./arguments.js";
+
+const BAD_KEY_COUNT = err("numkeys should be greater than 0");
+const BAD_COUNT = err("count should be greater than 0");
+const NEGATIVE_COUNT = err("value is out of range, must be positive");
+
+export interface MultiPop<End> {
+  readonly keys: string[];
+  readonly end: End;
+  readonly count: number;
+}
+
+/** The count of LPOP, SPOP, ZPOPMIN and their like. */
+export const popCountArg = (text: string) => rangedArg(text, 0, INT64_MAX, NEGATIVE_COUNT);
+
+export const keyCountArg = (text: string) => rangedArg(text, 1, INT64_MAX, BAD_KEY_COUNT);
+
+/** One of `words`, which are given in lower case. */
+export function choiceArg<Word extends string>(text: string, words: readonly Word[]): Word {
+  const given = keyword(text);
+  const word = words.find((candidate) => candidate === given);
+  if (word === undefined) throw SYNTAX;
+  return word;
+}
+
+/** Reads `numkeys key... end [COUNT count]` from `args[at]` on, for LMPOP, ZMPOP and their blocking forms. */
+export function multiPopArgs<End extends string>(args: string[], at: number, ends: readonly End[]): MultiPop<End> {
+  const endAt = at + 1 + keyCountArg(args[at]);
+  const options = new Options(args, endAt);
+  const end = choiceArg(options.next(), ends);
+  const count = options.accept("count") ? rangedArg(options.next(), 1, INT64_MAX, BAD_COUNT) : 1;
+  options.end();
+  return { keys: args.slice(at + 1, endAt), end, count };
+}

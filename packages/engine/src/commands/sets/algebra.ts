@@ -1,0 +1,129 @@
+import type { Database } from "../../keyspace/database.js";
+import { err } from "../../protocol/errors.js";
+import { setReply } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { countedKeys, keyAt, keyRange } from "../../table/key-specs.js";
+import { INT64_MAX } from "../../text/integers.js";
+import { MemberSet, membersOf, type ReadonlyMemberSet, readSet } from "../../types/set.js";
+import { Options, rangedArg } from "../arguments.js";
+import { keyCountArg } from "../multi-pop.js";
+import { storeResult } from "../storing.js";
+
+const EMPTY: ReadonlyMemberSet = new MemberSet();
+const NEGATIVE_LIMIT = err("LIMIT can't be negative");
+
+const readSets = (db: Database, keys: string[]) => keys.map((key) => readSet(db, key) ?? EMPTY);
+
+function setOf(distinctMembers: readonly string[]): MemberSet {
+  const set = new MemberSet();
+  for (const member of distinctMembers) set.append(member);
+  return set;
+}
+
+function intersection(sets: ReadonlyMemberSet[], limit = Infinity): string[] {
+  const [smallest, ...others] = [...new Set(sets)].sort((a, b) => a.size - b.size);
+  const members: string[] = [];
+  for (let at = 0; at < smallest.size && members.length < limit; at++) {
+    const member = smallest.memberAt(at);
+    if (others.every((set) => set.has(member))) members.push(member);
+  }
+  return members;
+}
+
+function union(sets: ReadonlyMemberSet[]): MemberSet {
+  const result = new MemberSet();
+  for (const set of new Set(sets)) {
+    for (let at = 0; at < set.size; at++) {
+      const member = set.memberAt(at);
+      if (!result.has(member)) result.append(member);
+    }
+  }
+  return result;
+}
+
+/** The sets that are smaller than the first are merged, so that the cost stays within the total of the sizes. */
+function difference([first, ...others]: ReadonlyMemberSet[]): MemberSet {
+  const excluded = [...new Set(others)].filter((set) => set.size >= first.size);
+  const smaller = others.filter((set) => set.size < first.size);
+  excluded.push(smaller.length === 1 ? smaller[0] : union(smaller));
+  return setOf(membersOf(first).filter((member) => !excluded.some((set) => set.has(member))));
+}
+
+function store(db: Database, key: string, result: MemberSet, event: string): number {
+  storeResult(db, key, result, event);
+  return result.size;
+}
+
+export const setAlgebraCommands = defineCommands("set", [
+  {
+    name: "sinter",
+    summary: "Lists the members that several sets have in common.",
+    syntax: "key...",
+    arity: -2,
+    flags: ["readonly"],
+    keys: [keyRange(1, -1, "RO access")],
+    run: ({ db }, keys) => setReply(intersection(readSets(db, keys))),
+  },
+  {
+    name: "sunion",
+    summary: "Lists the members that any of several sets has.",
+    syntax: "key...",
+    arity: -2,
+    flags: ["readonly"],
+    keys: [keyRange(1, -1, "RO access")],
+    run: ({ db }, keys) => setReply(membersOf(union(readSets(db, keys)))),
+  },
+  {
+    name: "sdiff",
+    summary: "Lists the members of the first set that none of the others has.",
+    syntax: "key...",
+    arity: -2,
+    flags: ["readonly"],
+    keys: [keyRange(1, -1, "RO access")],
+    run: ({ db }, keys) => setReply(membersOf(difference(readSets(db, keys)))),
+  },
+  {
+    name: "sinterstore",
+    summary: "Stores the members that several sets have in common.",
+    syntax: "destination key...",
+    arity: -3,
+    flags: ["write", "denyoom"],
+    keys: [keyAt(1, "RW update"), keyRange(2, -1, "RO access")],
+    run: ({ db }, [key, ...keys]) => store(db, key, setOf(intersection(readSets(db, keys))), "sinterstore"),
+  },
+  {
+    name: "sunionstore",
+    summary: "Stores the members that any of several sets has.",
+    syntax: "destination key...",
+    arity: -3,
+    flags: ["write", "denyoom"],
+    keys: [keyAt(1, "OW update"), keyRange(2, -1, "RO access")],
+    run: ({ db }, [key, ...keys]) => store(db, key, union(readSets(db, keys)), "sunionstore"),
+  },
+  {
+    name: "sdiffstore",
+    summary: "Stores the members of the first set that none of the others has.",
+    syntax: "destination key...",
+    arity: -3,
+    flags: ["write", "denyoom"],
+    keys: [keyAt(1, "OW update"), keyRange(2, -1, "RO access")],
+    run: ({ db }, [key, ...keys]) => store(db, key, difference(readSets(db, keys)), "sdiffstore"),
+  },
+  {
+    name: "sintercard",
+    summary: "Counts the members that several sets have in common.",
+    syntax: "numkeys key... [LIMIT limit]",
+    arity: -3,
+    flags: ["readonly"],
+    keys: [countedKeys(1, "RO access")],
+    run({ db }, args) {
+      const keysEnd = 1 + keyCountArg(args[0]);
+      if (keysEnd > args.length) throw err("Number of keys can't be greater than number of args");
+      const options = new Options(args, keysEnd);
+      let limit = 0;
+      while (options.accept("limit")) limit = rangedArg(options.next(), 0, INT64_MAX, NEGATIVE_LIMIT);
+      options.end();
+      return intersection(readSets(db, args.slice(1, keysEnd)), limit || Infinity).length;
+    },
+  },
+]);

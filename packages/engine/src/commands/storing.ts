@@ -1,0 +1,22 @@
+import type { Database } from "../keyspace/database.js";
+import { typeOf, type Value } from "../keyspace/value.js";
+import type { Client } from "../lane/client.js";
+
+const JOURNAL_BATCH_LENGTH = 1024;
+
+/** Puts a computed value in place of whatever the key held. An empty one deletes the key. */
+export function storeResult(db: Database, key: string, value: Value, event: string): void {
+  if (typeof value === "string" ? value !== "" : !value.isExhausted) {
+    db.set(key, value);
+    db.notify(typeOf(value), event, key);
+  } else if (db.delete(key)) {
+    db.notify("generic", "del", key);
+  }
+}
+
+/** Journals `name key items...` as commands short enough for any replica's input buffer. */
+export function journalInBatches(client: Client, name: string, key: string, items: readonly string[]): void {
+  for (let at = 0; at < items.length; at += JOURNAL_BATCH_LENGTH) {
+    client.journalAs(name, [key, ...items.slice(at, at + JOURNAL_BATCH_LENGTH)]);
+  }
+}
