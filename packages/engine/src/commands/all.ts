@@ -17,6 +17,13 @@ import { infoCommands } from "./server/info.js";
 import { setAlgebraCommands } from "./sets/algebra.js";
 import { setReadCommands } from "./sets/reading.js";
 import { setWriteCommands } from "./sets/writing.js";
+import { streamClaimCommands } from "./streams/claiming.js";
+import { streamGroupCommands } from "./streams/groups.js";
+import { streamInfoCommands } from "./streams/info.js";
+import { streamPendingCommands } from "./streams/pending.js";
+import { streamRangeCommands } from "./streams/ranges.js";
+import { streamReadCommands } from "./streams/reading.js";
+import { streamWriteCommands } from "./streams/writing.js";
 import { counterCommands } from "./strings/counters.js";
 import { getSetCommands } from "./strings/get-set.js";
 import { stringRangeCommands } from "./strings/ranges.js";
@@ -44,6 +51,13 @@ export const BUILT_IN_COMMANDS = [
   setAlgebraCommands,
   setReadCommands,
   setWriteCommands,
+  streamClaimCommands,
+  streamGroupCommands,
+  streamInfoCommands,
+  streamPendingCommands,
+  streamRangeCommands,
+  streamReadCommands,
+  streamWriteCommands,
   stringRangeCommands,
   transactionCommands,
 ].flat();

@@ -58,6 +58,12 @@ const PERSISTENCE = {
 
 const DATA = {
   databases: setting(integer(1, 4096), "16", "The number of databases.", { isImmutable: true }),
+  "stream-node-max-entries": setting(
+    integer(0, Infinity),
+    "100",
+    "The most entries in one of the nodes by which `~` trims a stream. 0 is no limit.",
+  ),
+  "stream-node-max-bytes": setting(memory(), "4096", "The most bytes in such a node. 0 is no limit."),
   atomic: setting(
     yesNo,
     "no",

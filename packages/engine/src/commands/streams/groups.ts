@@ -1,0 +1,135 @@
+import type { Database } from "../../keyspace/database.js";
+import { err } from "../../protocol/errors.js";
+import { OK, ReplyError } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { keyAt } from "../../table/key-specs.js";
+import type { Int64 } from "../../text/integers.js";
+import { StreamEditor } from "../../types/stream/editor.js";
+import { UNKNOWN } from "../../types/stream/group.js";
+import { ID_MIN } from "../../types/stream/id.js";
+import { int64Arg, Options } from "../arguments.js";
+import { boundArg, idArg } from "./arguments.js";
+import { noSuchGroup, subcommandSyntax } from "./replies.js";
+
+const KEY_REQUIRED = err(
+  "The XGROUP subcommand requires the key to exist. " +
+    "Note that for CREATE you may want to use the MKSTREAM option to create an empty stream automatically.",
+);
+
+function parseOptions(args: string[], subcommand: "CREATE" | "SETID") {
+  const options = new Options(args, 3);
+  let mayCreate = false;
+  let entriesRead: Int64 = UNKNOWN;
+  while (options.remaining > 0) {
+    if (subcommand === "CREATE" && options.accept("mkstream")) mayCreate = true;
+    else if (options.remaining > 1 && options.accept("entriesread")) entriesRead = int64Arg(options.next());
+    else throw subcommandSyntax("XGROUP", subcommand);
+    if (entriesRead < UNKNOWN) throw err("value for ENTRIESREAD must be positive or -1");
+  }
+  return { mayCreate, entriesRead };
+}
+
+function editStream(db: Database, key: string, mayCreate = false): StreamEditor {
+  const stream = new StreamEditor(db, key);
+  if (stream.current === undefined && !mayCreate) throw KEY_REQUIRED;
+  return stream;
+}
+
+function editGroup(db: Database, [key, name]: string[]) {
+  const stream = editStream(db, key);
+  const group = stream.current?.groups.get(name);
+  if (group === undefined) throw noSuchGroup(key, name);
+  return { stream, group };
+}
+
+const lastIdOf = (stream: StreamEditor) => stream.current?.history.lastId ?? ID_MIN;
+
+export const streamGroupCommands = defineCommands("stream", [
+  {
+    name: "xgroup|create",
+    summary: "Creates a consumer group that starts after an ID.",
+    syntax: "key group <id | $> [MKSTREAM] [ENTRIESREAD count]",
+    arity: -5,
+    flags: ["write", "denyoom"],
+    keys: [keyAt(2, "RW insert")],
+    run({ db }, args) {
+      const [key, name, id] = args;
+      const { mayCreate, entriesRead } = parseOptions(args, "CREATE");
+      const stream = editStream(db, key, mayCreate);
+      if (args.length > 6) throw subcommandSyntax("XGROUP", "CREATE");
+      const lastDeliveredId = id === "$" ? lastIdOf(stream) : idArg(id);
+      if (stream.current?.groups.get(name)) throw new ReplyError("BUSYGROUP Consumer Group name already exists");
+      stream.createGroup(name, { lastDeliveredId, entriesRead });
+      stream.finish("xgroup-create");
+      return OK;
+    },
+  },
+  {
+    name: "xgroup|setid",
+    summary: "Moves a consumer group to just after an ID.",
+    syntax: "key group <id | $> [ENTRIESREAD count]",
+    arity: -5,
+    flags: ["write"],
+    keys: [keyAt(2, "RW update")],
+    run({ db }, args) {
+      const { entriesRead } = parseOptions(args, "SETID");
+      const { stream, group } = editGroup(db, args);
+      if (args.length > 5) throw subcommandSyntax("XGROUP", "SETID");
+      stream.setPosition(group, {
+        lastDeliveredId: args[2] === "$" ? lastIdOf(stream) : boundArg(args[2]),
+        entriesRead,
+      });
+      stream.finish("xgroup-setid");
+      return OK;
+    },
+  },
+  {
+    name: "xgroup|destroy",
+    summary: "Deletes a consumer group, with its consumers and pending entries.",
+    syntax: "key group",
+    arity: 4,
+    flags: ["write"],
+    keys: [keyAt(2, "RW delete")],
+    run({ db, lane }, [key, name]) {
+      const stream = editStream(db, key);
+      const group = stream.current?.groups.get(name);
+      if (group === undefined) return 0;
+      stream.destroyGroup(group);
+      stream.finish("xgroup-destroy");
+      // Consumers that wait on the group must hear that it has gone, though WATCH does not.
+      lane.shared.undo.whenCommitted(() => lane.blocking.keyChanged(db.index, key));
+      return 1;
+    },
+  },
+  {
+    name: "xgroup|createconsumer",
+    summary: "Adds a consumer to a group.",
+    syntax: "key group consumer",
+    arity: 5,
+    flags: ["write", "denyoom"],
+    keys: [keyAt(2, "RW insert")],
+    run({ db }, args) {
+      const { stream, group } = editGroup(db, args);
+      if (group.consumers.get(args[2]) !== undefined) return 0;
+      stream.createConsumer(group, args[2]);
+      stream.finish("xgroup-createconsumer");
+      return 1;
+    },
+  },
+  {
+    name: "xgroup|delconsumer",
+    summary: "Deletes a consumer, and counts the pending entries that go with it.",
+    syntax: "key group consumer",
+    arity: 5,
+    flags: ["write"],
+    keys: [keyAt(2, "RW delete")],
+    run({ db }, args) {
+      const { stream, group } = editGroup(db, args);
+      const consumer = group.consumers.get(args[2]);
+      if (consumer === undefined) return 0;
+      stream.deleteConsumer(group, consumer);
+      stream.finish("xgroup-delconsumer");
+      return consumer.pending.size;
+    },
+  },
+]);

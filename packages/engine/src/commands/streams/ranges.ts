@@ -1,0 +1,54 @@
+import type { Database } from "../../keyspace/database.js";
+import { SYNTAX } from "../../protocol/errors.js";
+import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { oneKey } from "../../table/key-specs.js";
+import { readStream } from "../../types/stream/stream.js";
+import { integerArg, Options } from "../arguments.js";
+import { endArg, startArg } from "./arguments.js";
+import { entryReply } from "./replies.js";
+
+function range(db: Database, args: string[], isReversed: boolean): Reply {
+  const start = startArg(args[isReversed ? 2 : 1]);
+  const end = endArg(args[isReversed ? 1 : 2]);
+  const options = new Options(args, 3);
+  let count = Infinity;
+  while (options.remaining > 0) {
+    if (!options.accept("count")) throw SYNTAX;
+    count = integerArg(options.next());
+  }
+  const stream = readStream(db, args[0]);
+  if (stream === undefined) return [];
+  if (count <= 0) return NULL_ARRAY;
+  return (isReversed ? stream.reverseRange(start, end, count) : stream.range(start, end, count)).map(entryReply);
+}
+
+export const streamRangeCommands = defineCommands("stream", [
+  {
+    name: "xlen",
+    summary: "Counts the entries of a stream.",
+    syntax: "key",
+    arity: 2,
+    flags: ["readonly", "fast"],
+    keys: oneKey("RO"),
+    run: ({ db }, [key]) => readStream(db, key)?.size ?? 0,
+  },
+  {
+    name: "xrange",
+    summary: "Lists a stream's entries between two IDs.",
+    syntax: "key start end [COUNT count]",
+    arity: -4,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run: ({ db }, args) => range(db, args, false),
+  },
+  {
+    name: "xrevrange",
+    summary: "Lists a stream's entries between two IDs, latest first.",
+    syntax: "key end start [COUNT count]",
+    arity: -4,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run: ({ db }, args) => range(db, args, true),
+  },
+]);

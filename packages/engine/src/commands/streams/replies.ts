@@ -1,0 +1,31 @@
+import { clip, err } from "../../protocol/errors.js";
+import { type Reply, ReplyError } from "../../protocol/reply.js";
+import { formatId } from "../../types/stream/id.js";
+import type { Entry } from "../../types/stream/node.js";
+
+const NAME_LENGTH_MAX = 64 * 1024;
+
+/** Two whole names might not fit in one string. */
+const shown = (name: string) => name.slice(0, NAME_LENGTH_MAX);
+
+export const entryReply = ({ id, pairs }: Entry): Reply => [formatId(id), pairs];
+
+export const noSuchGroup = (key: string, group: string) =>
+  new ReplyError(`NOGROUP No such consumer group '${shown(group)}' for key name '${shown(key)}'`);
+
+export const noSuchKeyOrGroup = (key: string, group: string, suffix = "") =>
+  new ReplyError(`NOGROUP No such key '${shown(key)}' or consumer group '${shown(group)}'${suffix}`);
+
+export const subcommandSyntax = (container: string, name: string) =>
+  err(`unknown subcommand or wrong number of arguments for '${clip(name)}'. Try ${container} HELP.`);
+
+/** The first `count` items that pass the test. */
+export function take<T>(items: Iterable<T>, count: number, test: (item: T) => boolean | "stop" = () => true): T[] {
+  const taken: T[] = [];
+  for (const item of items) {
+    const verdict = taken.length < count ? test(item) : "stop";
+    if (verdict === "stop") break;
+    if (verdict) taken.push(item);
+  }
+  return taken;
+}
