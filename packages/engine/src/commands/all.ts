@@ -2,6 +2,8 @@ import { authCommands } from "./access/auth.js";
 import { aclToolCommands } from "./access/tools.js";
 import { aclUserCommands } from "./access/users.js";
 import { sessionCommands } from "./connection/session.js";
+import { geoPositionCommands } from "./geo/positions.js";
+import { geoSearchCommands } from "./geo/searching.js";
 import { hashReadCommands } from "./hashes/reading.js";
 import { hashWriteCommands } from "./hashes/writing.js";
 import { databaseCommands } from "./keys/databases.js";
@@ -17,6 +19,11 @@ import { infoCommands } from "./server/info.js";
 import { setAlgebraCommands } from "./sets/algebra.js";
 import { setReadCommands } from "./sets/reading.js";
 import { setWriteCommands } from "./sets/writing.js";
+import { sortedSetAddCommands } from "./sorted-sets/adding.js";
+import { sortedSetAlgebraCommands } from "./sorted-sets/algebra.js";
+import { sortedSetRangeCommands } from "./sorted-sets/ranges.js";
+import { sortedSetReadCommands } from "./sorted-sets/reading.js";
+import { sortedSetRemoveCommands } from "./sorted-sets/removing.js";
 import { streamClaimCommands } from "./streams/claiming.js";
 import { streamGroupCommands } from "./streams/groups.js";
 import { streamInfoCommands } from "./streams/info.js";
@@ -38,6 +45,8 @@ export const BUILT_IN_COMMANDS = [
   databaseCommands,
   existenceCommands,
   expiryCommands,
+  geoPositionCommands,
+  geoSearchCommands,
   getSetCommands,
   hashReadCommands,
   hashWriteCommands,
@@ -51,6 +60,11 @@ export const BUILT_IN_COMMANDS = [
   setAlgebraCommands,
   setReadCommands,
   setWriteCommands,
+  sortedSetAddCommands,
+  sortedSetAlgebraCommands,
+  sortedSetRangeCommands,
+  sortedSetReadCommands,
+  sortedSetRemoveCommands,
   streamClaimCommands,
   streamGroupCommands,
   streamInfoCommands,

@@ -51,7 +51,11 @@ export class ReplyError {
 
 export class Double {
   readonly kind = "double";
-  constructor(readonly value: number) {}
+  /** `spelling` is for the few replies that Redis does not write in the shortest form. */
+  constructor(
+    readonly value: number,
+    readonly spelling?: string,
+  ) {}
 }
 
 export class BigNumber {

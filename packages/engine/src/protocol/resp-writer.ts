@@ -52,8 +52,8 @@ export abstract class RespWriter {
         this.text(protocol === 2 ? "*-1\r\n" : "_\r\n");
         break;
       case "double":
-        if (protocol === 2) this.bulk(formatDouble(reply.value));
-        else this.line(",", formatDouble(reply.value));
+        if (protocol === 2) this.bulk(reply.spelling ?? formatDouble(reply.value));
+        else this.line(",", reply.spelling ?? formatDouble(reply.value));
         break;
       case "bignumber":
         if (protocol === 2) this.bulk(reply.digits);

@@ -1,0 +1,33 @@
+import { isOnMap, type Point } from "../../geo/grid.js";
+import { err } from "../../protocol/errors.js";
+import { Double, type Reply } from "../../protocol/reply.js";
+import { keyword } from "../../text/bytes.js";
+import { formatDouble } from "../../text/doubles.js";
+import { doubleArg } from "../arguments.js";
+
+export const UNIT_SYNTAX = "M | KM | FT | MI";
+const METRES_PER_UNIT = new Map(Object.entries({ m: 1, km: 1000, ft: 0.3048, mi: 1609.34 }));
+
+/** The metres in one unit. */
+export function unitArg(text: string): number {
+  const metres = METRES_PER_UNIT.get(keyword(text));
+  if (metres === undefined) throw err("unsupported unit provided. please use M, KM, FT, MI");
+  return metres;
+}
+
+/** C's `%f`, which never uses an exponent. */
+function sixPlaces(value: number): string {
+  if (!Number.isFinite(value)) return formatDouble(value);
+  return Number.isInteger(value) ? `${Object.is(value, -0) ? "-0" : BigInt(value)}.000000` : value.toFixed(6);
+}
+
+export function pointArgs(longitude: string, latitude: string): Point {
+  const point = { longitude: doubleArg(longitude), latitude: doubleArg(latitude) };
+  if (isOnMap(point)) return point;
+  throw err(`invalid longitude,latitude pair ${sixPlaces(point.longitude)},${sixPlaces(point.latitude)}`);
+}
+
+export const distanceReply = (distance: number) => distance.toFixed(4);
+
+export const pointReply = ({ longitude, latitude }: Point): Reply =>
+  [longitude, latitude].map((degrees) => new Double(degrees, degrees.toFixed(17).replace(/\.?0+$/, "")));

@@ -1,0 +1,113 @@
+import type { Database } from "../../keyspace/database.js";
+import { err, SYNTAX, WRONG_TYPE } from "../../protocol/errors.js";
+import { type CommandSpec, defineCommands } from "../../table/command.js";
+import { countedKeys, keyAt } from "../../table/key-specs.js";
+import { INT64_MAX } from "../../text/integers.js";
+import { MemberSet } from "../../types/set.js";
+import { type ScoredMember, SortedSet } from "../../types/sorted-set.js";
+import { doubleArg, integerArg, Options, rangedArg } from "../arguments.js";
+import { choiceArg } from "../multi-pop.js";
+import { difference, type Input, intersection, MERGES, type Merge, type Source, union } from "./combining.js";
+import { entriesReply, storeEntries } from "./results.js";
+
+const EMPTY: Source = new SortedSet();
+const BAD_WEIGHT = err("weight value is not a float");
+const NEGATIVE_LIMIT = err("LIMIT can't be negative");
+
+type OptionName = "weights" | "aggregate" | "withscores" | "limit";
+
+interface Request {
+  inputs: Input[];
+  merge: Merge;
+  withScores: boolean;
+  limit: number;
+}
+
+/** Every member of a plain set has the score 1. */
+function readSource(db: Database, key: string): Source {
+  const value = db.get(key);
+  if (value === undefined || value instanceof SortedSet) return value ?? EMPTY;
+  if (!(value instanceof MemberSet)) throw WRONG_TYPE;
+  return {
+    size: value.size,
+    scoreOf: (member) => (value.has(member) ? 1 : undefined),
+    entryAt: (position) => ({ member: value.memberAt(position), score: 1 }),
+  };
+}
+
+/** `args` are `numkeys key... [options]`. */
+function parseRequest(db: Database, name: string, args: string[], allowed: readonly OptionName[]): Request {
+  const keyCount = integerArg(args[0]);
+  if (keyCount < 1) throw err(`at least 1 input key is needed for '${name}' command`);
+  if (keyCount >= args.length) throw SYNTAX;
+  const inputs = args.slice(1, 1 + keyCount).map((key) => ({ source: readSource(db, key), weight: 1 }));
+  const request: Request = { inputs, merge: MERGES.sum, withScores: false, limit: 0 };
+  for (const options = new Options(args, 1 + keyCount); options.remaining > 0; ) {
+    const option = choiceArg(options.next(), allowed);
+    if (option === "withscores") request.withScores = true;
+    else if (option === "aggregate") request.merge = MERGES[choiceArg(options.next(), ["sum", "min", "max"])];
+    else if (option === "limit") request.limit = rangedArg(options.next(), 0, INT64_MAX, NEGATIVE_LIMIT);
+    else if (options.remaining < keyCount) throw SYNTAX;
+    else for (const input of inputs) input.weight = doubleArg(options.next(), BAD_WEIGHT);
+  }
+  return request;
+}
+
+const inOrder = (entries: ScoredMember[]) =>
+  entries.sort((a, b) => a.score - b.score || (a.member < b.member ? -1 : 1));
+
+/** The command that replies with a result, and the one that stores it. */
+function operation(
+  name: string,
+  result: string,
+  combine: (inputs: Input[], merge: Merge) => ScoredMember[],
+  isWeighted: boolean,
+): CommandSpec[] {
+  const allowed: OptionName[] = isWeighted ? ["weights", "aggregate"] : [];
+  const syntax = `numkeys key...${isWeighted ? " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX>]" : ""}`;
+  const storeName = `${name}store`;
+  return [
+    {
+      name,
+      summary: `Lists ${result}.`,
+      syntax: `${syntax} [WITHSCORES]`,
+      arity: -3,
+      flags: ["readonly"],
+      keys: [countedKeys(1, "RO access")],
+      run({ db }, args) {
+        const { inputs, merge, withScores } = parseRequest(db, name, args, [...allowed, "withscores"]);
+        return entriesReply(inOrder(combine(inputs, merge)), withScores);
+      },
+    },
+    {
+      name: storeName,
+      summary: `Stores ${result}.`,
+      syntax: `destination ${syntax}`,
+      arity: -4,
+      flags: ["write", "denyoom"],
+      keys: [keyAt(1, "OW update"), countedKeys(2, "RO access")],
+      run({ db }, args) {
+        const { inputs, merge } = parseRequest(db, storeName, args.slice(1), allowed);
+        return storeEntries(db, args[0], combine(inputs, merge), storeName);
+      },
+    },
+  ];
+}
+
+export const sortedSetAlgebraCommands = defineCommands("sorted-set", [
+  ...operation("zunion", "the members that any of several sorted sets has", union, true),
+  ...operation("zinter", "the members that several sorted sets have in common", intersection, true),
+  ...operation("zdiff", "the members of the first sorted set that none of the others has", difference, false),
+  {
+    name: "zintercard",
+    summary: "Counts the members that several sorted sets have in common.",
+    syntax: "numkeys key... [LIMIT limit]",
+    arity: -3,
+    flags: ["readonly"],
+    keys: [countedKeys(1, "RO access")],
+    run({ db }, args) {
+      const { inputs, merge, limit } = parseRequest(db, "zintercard", args, ["limit"]);
+      return intersection(inputs, merge, limit || Infinity).length;
+    },
+  },
+]);

@@ -1,0 +1,77 @@
+import { err } from "../../protocol/errors.js";
+import type { EntryTest } from "../../structures/rank-tree.js";
+import { parseLenientDouble } from "../../text/doubles.js";
+import type { ReadonlySortedSet } from "../../types/sorted-set.js";
+import { integerArg } from "../arguments.js";
+
+/** The ranks from `start` up to, but not including, `end`. Every kind of range comes down to one. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export type RangeKind = "rank" | "score" | "lex";
+/** A range that has been read, and waits for the set. */
+export type Range = (set: ReadonlySortedSet) => Span;
+
+/** Makes the test for entries that come before one end of a range. */
+type BoundParser = (text: string, side: "min" | "max") => EntryTest;
+
+const EMPTY: Span = { start: 0, end: 0 };
+
+const scoreBound: BoundParser = (text, side) => {
+  const isOpen = text[0] === "(";
+  const digits = isOpen ? text.slice(1) : text;
+  // Unlike a score, a bound may be empty or start with blanks in Redis 7.2.
+  const bound = digits === "" ? 0 : parseLenientDouble(digits.replace(/^[ \t-\r]+/, ""));
+  if (bound === undefined) throw err("min or max is not a float");
+  return isOpen === (side === "min") ? (_, score) => score <= bound : (_, score) => score < bound;
+};
+
+/** As in Redis, ranges of members mean something only where all the scores are equal. */
+const lexBound: BoundParser = (text, side) => {
+  if (text === "-" || text === "+") return () => text === "+";
+  if (text[0] !== "(" && text[0] !== "[") throw err("min or max not valid string range item");
+  const bound = text.slice(1);
+  return (text[0] === "(") === (side === "min") ? (member) => member <= bound : (member) => member < bound;
+};
+
+function between(parse: BoundParser, min: string, max: string): Range {
+  const isBelow = parse(min, "min");
+  const isNotAbove = parse(max, "max");
+  return (set) => {
+    const start = set.countWhile(isBelow);
+    return { start, end: Math.max(start, set.countWhile(isNotAbove)) };
+  };
+}
+
+function ranks(first: number, last: number, isReversed: boolean): Range {
+  return ({ size }) => {
+    const start = first < 0 ? Math.max(size + first, 0) : first;
+    const end = Math.min(last < 0 ? size + last + 1 : last + 1, size);
+    if (start >= end) return EMPTY;
+    return isReversed ? { start: size - end, end: size - start } : { start, end };
+  };
+}
+
+/** A reversed range counts ranks from the top, and names its highest score or member first. */
+export function rangeArgs(kind: RangeKind, from: string, to: string, isReversed = false): Range {
+  if (kind === "rank") return ranks(integerArg(from), integerArg(to), isReversed);
+  const parse = kind === "score" ? scoreBound : lexBound;
+  return isReversed ? between(parse, to, from) : between(parse, from, to);
+}
+
+/** Applies LIMIT. A negative offset leaves nothing, and a negative count everything. */
+export function limitSpan({ start, end }: Span, offset: number, count: number, isReversed: boolean): Span {
+  const available = end - start - offset;
+  if (offset < 0 || available <= 0) return EMPTY;
+  const length = count < 0 ? available : Math.min(count, available);
+  const first = isReversed ? end - offset - length : start + offset;
+  return { start: first, end: first + length };
+}
+
+/**
+ * A span as the `start stop` of a range by rank. Ranges of members are journalled so, because what they select among
+ * unequal scores depends on the shape of the tree.
+ */
+export const spanArgs = ({ start, end }: Span) => (start < end ? [String(start), String(end - 1)] : ["1", "0"]);
