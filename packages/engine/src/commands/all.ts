@@ -1,15 +1,20 @@
 import { authCommands } from "./access/auth.js";
 import { aclToolCommands } from "./access/tools.js";
 import { aclUserCommands } from "./access/users.js";
+import { bitCommands } from "./bitmaps/bits.js";
+import { bitFieldCommands } from "./bitmaps/fields.js";
 import { sessionCommands } from "./connection/session.js";
 import { geoPositionCommands } from "./geo/positions.js";
 import { geoSearchCommands } from "./geo/searching.js";
 import { hashReadCommands } from "./hashes/reading.js";
 import { hashWriteCommands } from "./hashes/writing.js";
+import { hyperLogLogCommands } from "./hyperloglog/counting.js";
+import { hyperLogLogInspectionCommands } from "./hyperloglog/inspecting.js";
 import { databaseCommands } from "./keys/databases.js";
 import { existenceCommands } from "./keys/existence.js";
 import { expiryCommands } from "./keys/expiry.js";
 import { movingCommands } from "./keys/moving.js";
+import { sortCommands } from "./keys/sort.js";
 import { listEndCommands } from "./lists/ends.js";
 import { listIndexCommands } from "./lists/indexes.js";
 import { listMovingCommands } from "./lists/moving.js";
@@ -33,6 +38,7 @@ import { streamReadCommands } from "./streams/reading.js";
 import { streamWriteCommands } from "./streams/writing.js";
 import { counterCommands } from "./strings/counters.js";
 import { getSetCommands } from "./strings/get-set.js";
+import { lcsCommands } from "./strings/lcs.js";
 import { stringRangeCommands } from "./strings/ranges.js";
 import { transactionCommands } from "./transactions.js";
 
@@ -40,6 +46,8 @@ export const BUILT_IN_COMMANDS = [
   aclToolCommands,
   aclUserCommands,
   authCommands,
+  bitCommands,
+  bitFieldCommands,
   configCommands,
   counterCommands,
   databaseCommands,
@@ -50,7 +58,10 @@ export const BUILT_IN_COMMANDS = [
   getSetCommands,
   hashReadCommands,
   hashWriteCommands,
+  hyperLogLogCommands,
+  hyperLogLogInspectionCommands,
   infoCommands,
+  lcsCommands,
   listEndCommands,
   listIndexCommands,
   listMovingCommands,
@@ -60,6 +71,7 @@ export const BUILT_IN_COMMANDS = [
   setAlgebraCommands,
   setReadCommands,
   setWriteCommands,
+  sortCommands,
   sortedSetAddCommands,
   sortedSetAlgebraCommands,
   sortedSetRangeCommands,

@@ -64,6 +64,7 @@ const DATA = {
     "The most entries in one of the nodes by which `~` trims a stream. 0 is no limit.",
   ),
   "stream-node-max-bytes": setting(memory(), "4096", "The most bytes in such a node. 0 is no limit."),
+  "hll-sparse-max-bytes": setting(memory(), "3000", "The size beyond which a HyperLogLog takes its 12 KiB dense form."),
   atomic: setting(
     yesNo,
     "no",

@@ -75,6 +75,11 @@ export function readString(db: Database, key: string): string | null {
   return typeof value === "string" ? value : (value?.slice() ?? null);
 }
 
+/** A range of either form as bytes, for work on many at once. It may be the value's own memory, so only read it. */
+export function viewBytes(value: string | MutableString, start = 0, end = value.length): Buffer {
+  return typeof value === "string" ? Buffer.from(value.slice(start, end), "latin1") : value.buffer.subarray(start, end);
+}
+
 export class StringEditor extends Editor<MutableString> {
   /** The value, while it is still stored bare. */
   private bare: string | undefined;
