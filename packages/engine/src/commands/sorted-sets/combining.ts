@@ -16,8 +16,8 @@ const zeroForNaN = (score: number) => (Number.isNaN(score) ? 0 : score);
 
 export const MERGES = {
   sum: (total, score) => zeroForNaN(total + score),
-  min: (total, score) => (score < total ? score : total),
-  max: (total, score) => (score > total ? score : total),
+  min: (total, score) => (Number.isNaN(score) || total <= score ? total : score),
+  max: (total, score) => (Number.isNaN(score) || total >= score ? total : score),
 } satisfies Record<string, Merge>;
 
 /** Redis merges in this order, which shows in how a sum is rounded. */
