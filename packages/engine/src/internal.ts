@@ -1,5 +1,6 @@
 // What the server package builds on. It changes freely: programs should import the package's main entry.
 
+export * from "./basics.js";
 export { integerArg, Options } from "./commands/arguments.js";
 export { createLane } from "./create-lane.js";
 export type { JournalBatch } from "./keyspace/journal.js";
@@ -12,8 +13,6 @@ export { Wait } from "./lane/wait.js";
 export { err, SYNTAX } from "./protocol/errors.js";
 export { OK, type Protocol, type Reply, ReplyError, Status } from "./protocol/reply.js";
 export { RespWriter } from "./protocol/resp-writer.js";
-export { InvalidSetting } from "./settings/kinds.js";
-export { describeSetting, findSetting, SETTING_NAMES, Settings } from "./settings/settings.js";
-export type { SettingName, SettingValues } from "./settings/table.js";
-export { defineCommands } from "./table/command.js";
-export { ONELANE_VERSION, REDIS_VERSION } from "./version.js";
+export { seededRandom } from "./structures/random.js";
+export { defineCommands, type GroupedSpec } from "./table/command.js";
+export { REDIS_VERSION } from "./version.js";

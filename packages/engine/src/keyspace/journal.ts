@@ -44,6 +44,12 @@ export class Journal {
     return this.writer.size;
   }
 
+  /** How long the next batch is so far, with or without the unit that is still open. */
+  batchBytes(includesOpenUnit: boolean): number {
+    const bytes = includesOpenUnit ? this.writer.size : this.finishedBytes;
+    return bytes === 0 ? 0 : this.batchOpening.length + bytes;
+  }
+
   record(dbIndex: number, name: string, args: readonly string[]): void {
     if (!this.isRecording) return;
     if (dbIndex !== this.dbIndex) {

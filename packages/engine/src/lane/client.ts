@@ -12,6 +12,8 @@ import type { Transaction } from "./transaction.js";
  */
 export type ClientRole = "normal" | "script" | "replay";
 
+export type ClientClass = "normal" | "master" | "replica" | "pubsub";
+
 /** The state of one session, and the context that its commands run in. */
 export class Client {
   db: Database;
@@ -49,6 +51,10 @@ export class Client {
   /** Whether it must log in before anything else. */
   get needsAuth(): boolean {
     return !this.isAuthenticated && !this.lane.access.isOpen;
+  }
+
+  get class(): ClientClass {
+    return "normal";
   }
 
   get isAtomic(): boolean {

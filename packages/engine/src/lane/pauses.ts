@@ -3,8 +3,8 @@ import type { Client } from "./client.js";
 
 export type PauseScope = "writes" | "all";
 
-/** "client" is CLIENT PAUSE. "backlog" is the host, while its store has fallen too far behind. */
-export type PauseCause = "client" | "backlog";
+/** "client" is CLIENT PAUSE. The others are the host's: its store has fallen too far behind, or it is stopping. */
+export type PauseCause = "client" | "backlog" | "shutdown";
 
 interface Pause {
   readonly scope: PauseScope;

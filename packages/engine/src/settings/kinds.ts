@@ -59,6 +59,15 @@ export const memory = (min = 0, max = Infinity): Kind<number> => ({
   format: formatWhole,
 });
 
+export const permissions: Kind<number> = {
+  hint: "octal",
+  parse(value) {
+    if (!/^[0-7]+$/.test(value)) throw new InvalidSetting("argument couldn't be parsed as an octal number");
+    return within(Number.parseInt(value, 8), 0, 0o777);
+  },
+  format: (value) => value.toString(8),
+};
+
 export const oneOf = <const T extends string>(...choices: T[]): Kind<T> => ({
   hint: choices.join("|"),
   parse(value) {

@@ -1,19 +1,21 @@
 import { setting } from "./definition.js";
 import { INERT_SETTINGS } from "./inert.js";
-import { integer, memory, oneOf, outputLimits, savePoints, text, wordList, yesNo } from "./kinds.js";
+import { integer, memory, oneOf, outputLimits, permissions, savePoints, text, wordList, yesNo } from "./kinds.js";
 
 const MIB = 2 ** 20;
 const SERVER = { needsServer: true };
 const START_UP = { needsServer: true, isImmutable: true };
 
 const NETWORK = {
-  port: setting(integer(0, 65535), "6379", "The TCP port to listen on.", START_UP),
+  port: setting(integer(0, 65535), "6379", "The TCP port to listen on. 0 is none.", START_UP),
   bind: setting(
     wordList,
     "127.0.0.1 -::1",
     "The addresses to listen on. One that starts with - may be absent.",
     START_UP,
   ),
+  unixsocket: setting(text, "", "The path of a Unix socket to listen on.", START_UP),
+  unixsocketperm: setting(permissions, "0", "That socket's permissions. 0 leaves them to the umask.", START_UP),
   "io-threads": setting(integer(1, 128), "1", "The number of threads that read and write sockets.", START_UP),
   "tcp-backlog": setting(integer(0), "511", "How many connections may wait to be accepted.", START_UP),
   "tcp-keepalive": setting(integer(0), "300", "Seconds of silence before a peer is probed. 0 never probes.", SERVER),
@@ -31,6 +33,24 @@ const NETWORK = {
     "For each class of client, the unread output at which it is disconnected: at once, or after some seconds.",
     SERVER,
   ),
+};
+
+const TLS = {
+  "tls-port": setting(integer(0, 65535), "0", "The port to listen on with TLS. 0 is none.", START_UP),
+  "tls-cert-file": setting(text, "", "The server's certificate chain, in PEM.", START_UP),
+  "tls-key-file": setting(text, "", "The server's private key, in PEM.", START_UP),
+  "tls-key-file-pass": setting(text, "", "That key's passphrase.", { ...START_UP, isSecret: true }),
+  "tls-ca-cert-file": setting(text, "", "The authorities that clients' certificates must come from.", START_UP),
+  "tls-auth-clients": setting(
+    oneOf("yes", "optional", "no"),
+    "yes",
+    "Whether a client must show a certificate.",
+    START_UP,
+  ),
+  "tls-protocols": setting(wordList, "TLSv1.2 TLSv1.3", "The versions of TLS to accept.", START_UP),
+  "tls-ciphers": setting(text, "", "OpenSSL's cipher list for TLS 1.2 and earlier. Empty is Node's.", START_UP),
+  "tls-ciphersuites": setting(text, "", "The cipher suites for TLS 1.3. Empty is Node's.", START_UP),
+  "tls-prefer-server-ciphers": setting(yesNo, "no", "Whether the server's order of ciphers decides.", START_UP),
 };
 
 const ACCESS = {
@@ -93,7 +113,16 @@ const PROCESS = {
 };
 
 /** Every setting. It drives the flags, `--help`, configuration files, CONFIG and the docs. */
-export const SETTINGS = { ...NETWORK, ...ACCESS, ...PERSISTENCE, ...DATA, ...SCRIPTS, ...PROCESS, ...INERT_SETTINGS };
+export const SETTINGS = {
+  ...NETWORK,
+  ...TLS,
+  ...ACCESS,
+  ...PERSISTENCE,
+  ...DATA,
+  ...SCRIPTS,
+  ...PROCESS,
+  ...INERT_SETTINGS,
+};
 
 export type SettingName = keyof typeof SETTINGS;
 export type SettingValues = { [Name in SettingName]: ReturnType<(typeof SETTINGS)[Name]["kind"]["parse"]> };

@@ -11,6 +11,16 @@ export const SHARED_STRING_LENGTH_MIN = 13;
 const STRING_HEADER_BYTES = 16;
 const scratch = Buffer.allocUnsafeSlow(16 * 1024);
 
+/** The UTF-8 bytes of JavaScript text. */
+export function toByteString(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
+/** Reads bytes as UTF-8. */
+export function fromByteString(bytes: string): string {
+  return Buffer.from(bytes, "latin1").toString();
+}
+
 /** A copy that keeps no larger string alive. Use it on a slice or concatenation before storing it. */
 export function detach(text: string): string {
   if (text.length < SHARED_STRING_LENGTH_MIN) return text;

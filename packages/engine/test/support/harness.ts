@@ -1,18 +1,13 @@
 import { createLane } from "../../src/create-lane.js";
 import { GrowingWriter } from "../../src/protocol/growing-writer.js";
 import { Settings } from "../../src/settings/settings.js";
+import { seededRandom } from "../../src/structures/random.js";
 import { splitWords } from "../../src/text/words.js";
 import { showReplies } from "./show.js";
 
 export const START_MS = 1_700_000_000_000;
 
-export function seededRandom(seed) {
-  let state = seed >>> 0;
-  return () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return state / 2 ** 32;
-  };
-}
+export { seededRandom };
 
 /** A lane with a clock that only the test moves. */
 export function newLane({ settings: given = {}, host = {}, startMs = START_MS } = {}) {

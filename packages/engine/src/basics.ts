@@ -1,0 +1,8 @@
+// What the server's other threads need of the engine. Unlike `internal`, it loads no command.
+
+export { InvalidSetting } from "./settings/kinds.js";
+export { describeSetting, findSetting, SETTING_NAMES, Settings } from "./settings/settings.js";
+export type { SettingName, SettingValues } from "./settings/table.js";
+export { fromByteString, SHARED_STRING_LENGTH_MIN, STRING_BYTES_MAX, toByteString } from "./text/bytes.js";
+export { splitWords } from "./text/words.js";
+export { ONELANE_VERSION } from "./version.js";

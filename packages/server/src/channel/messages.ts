@@ -1,0 +1,45 @@
+import type { SettingValues } from "@onelane/engine/basics";
+import type { LogLevel } from "@onelane/engine/internal";
+import type { Wiring } from "./wiring.js";
+
+// What the main thread and its workers say to each other. All of it is rare, so it goes by `postMessage`.
+
+export interface Endpoint {
+  readonly kind: "tcp" | "tls" | "unix";
+  /** An address, or a socket's path. */
+  readonly host: string;
+  readonly port: number;
+  readonly fd: number;
+}
+
+export interface IoStart {
+  readonly wiring: Wiring;
+  readonly index: number;
+  readonly settings: SettingValues;
+  /** Port 0 asks for any free port, and not, as in Redis, for none. */
+  readonly picksFreePort: boolean;
+  /** The first thread's listeners, which the others share. */
+  readonly shared: readonly Endpoint[] | undefined;
+}
+
+export type FromIoThread =
+  { readonly type: "listening"; readonly endpoints: Endpoint[] } | { readonly type: "stopped" };
+
+export interface EngineStart {
+  readonly wiring: Wiring;
+  readonly settings: SettingValues;
+  /** Counts the log lines that the main thread has yet to take. */
+  readonly unreadLogs: Int32Array;
+  readonly seed: number | undefined;
+  /** How far the clock is ahead of the real one. */
+  readonly clockOffsetMs: number;
+}
+
+export type ToEngineThread =
+  | { readonly type: "listening"; readonly port: number }
+  | { readonly type: "stop" }
+  | { readonly type: "advance-clock"; readonly ms: number };
+
+export type FromEngineThread =
+  | { readonly type: "log"; readonly level: LogLevel; readonly message: string }
+  | { readonly type: "ready" | "clock-advanced" | "stop-refused" | "stopped" };

@@ -1,0 +1,52 @@
+import type { SettingValues } from "@onelane/engine/basics";
+
+// What an I/O thread and the engine say to each other. A record's id is that of a connection within its I/O thread.
+
+export enum ToEngine {
+  /** The payload is a `Peer` as JSON. */
+  Opened = 1,
+  /** Well-formed RESP that ends where a request ends. */
+  Requests,
+  /** Well-formed RESP that the next `Requests` completes. */
+  Fragment,
+  /** The payload is the complaint. With none, the connection is closed without a word. */
+  ProtocolError,
+  /** A frame needs authentication to be so large. The payload is the complaint if the client lacks it. */
+  TrustWanted,
+  /** The value is the number of reply bytes that the socket has taken in all. */
+  Flushed,
+  /** No more input will come. */
+  InputEnded,
+  /** No more input will come, and no output can go. */
+  Closed,
+}
+
+export enum ToIo {
+  /** The value is the journal position that `ReplyGate` must reach before these bytes are sent. */
+  Replies = 1,
+  /** Close once the replies have gone. */
+  Close,
+  /** Close now, and drop the replies. */
+  Destroy,
+  PauseInput,
+  ResumeInput,
+  Trust,
+  /** For the whole thread. The payload is `SocketSettings` as JSON. */
+  Configure,
+}
+
+export interface Peer {
+  readonly address: string;
+  readonly localAddress: string;
+  readonly isLocal: boolean;
+}
+
+/** The settings of an I/O thread that can change while it runs. */
+export interface SocketSettings {
+  readonly bulkBytesMax: number;
+  readonly keepAliveSeconds: number;
+}
+
+export function socketSettings(values: SettingValues): SocketSettings {
+  return { bulkBytesMax: values["proto-max-bulk-len"], keepAliveSeconds: values["tcp-keepalive"] };
+}

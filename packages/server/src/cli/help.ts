@@ -1,0 +1,16 @@
+import { describeSetting, SETTING_NAMES } from "@onelane/engine/basics";
+
+export function helpText(): string {
+  const settings = SETTING_NAMES.map((name) => ({ name, ...describeSetting(name) })).filter(({ isInert }) => !isInert);
+  return [
+    "Usage: onelane [--setting value ...]",
+    "       onelane --help | --version",
+    "",
+    "A Redis-compatible server. Settings have redis-server's names:",
+    "",
+    ...settings.map(
+      ({ name, kind, defaultText, summary }) =>
+        `  --${name} <${kind.hint}>\n      ${summary} Default: ${defaultText || '""'}`,
+    ),
+  ].join("\n");
+}

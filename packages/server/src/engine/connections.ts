@@ -1,0 +1,119 @@
+import { err, type Lane, type ReplyError } from "@onelane/engine/internal";
+import { Doorbell } from "../channel/doorbell.js";
+import { type Peer, socketSettings, ToEngine, ToIo } from "../channel/records.js";
+import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
+import type { IoWiring, Wiring } from "../channel/wiring.js";
+import type { JournalFeed } from "./journal-feed.js";
+import { type ConnectionOwner, RemoteConnection } from "./remote-connection.js";
+import { ReplyEncoder } from "./reply-encoder.js";
+
+const TOO_MANY_CLIENTS = err("max number of clients reached");
+
+/** The engine's end of the two rings that it shares with one I/O thread. */
+class IoLink implements RecordHandler<ToEngine> {
+  readonly connections = new Map<number, RemoteConnection>();
+  readonly fromIo: RingReader<ToEngine>;
+  readonly toIo: RingWriter<ToIo>;
+
+  constructor(
+    private readonly owner: Connections,
+    wiring: IoWiring,
+  ) {
+    const doorbell = new Doorbell(wiring.doorbell);
+    this.fromIo = new RingReader(wiring.toEngine, doorbell);
+    this.toIo = new RingWriter(wiring.toIo, doorbell);
+  }
+
+  handleRecord(kind: ToEngine, id: number, value: number, bytes: Buffer, start: number, end: number): void {
+    if (kind === ToEngine.Opened) {
+      const peer: Peer = JSON.parse(bytes.toString("utf8", start, end));
+      const connection = new RemoteConnection(this.owner, this.toIo, id, peer);
+      this.connections.set(id, connection);
+      this.owner.admit(connection);
+      return;
+    }
+    this.connections.get(id)?.receive(kind, value, bytes, start, end);
+    if (kind === ToEngine.Closed) this.connections.delete(id);
+  }
+}
+
+/** Every client of every I/O thread. Those with requests to run take turns. */
+export class Connections implements ConnectionOwner {
+  readonly encoder = new ReplyEncoder();
+  readonly traffic = { accepted: 0, rejected: 0, inputBytes: 0, outputBytes: 0, inputLimitHits: 0, outputLimitHits: 0 };
+  /** Each may give a reason to turn a new client away. */
+  readonly doorChecks: ((connection: RemoteConnection) => ReplyError | undefined)[];
+
+  private readonly links: IoLink[];
+  private queue: RemoteConnection[] = [];
+  private queueAt = 0;
+
+  constructor(
+    readonly lane: Lane,
+    readonly feed: JournalFeed,
+    wiring: Wiring,
+  ) {
+    const { settings, clients } = lane;
+    this.links = wiring.io.map((io) => new IoLink(this, io));
+    this.doorChecks = [() => (clients.size > settings.values.maxclients ? TOO_MANY_CLIENTS : undefined)];
+    for (const name of ["proto-max-bulk-len", "tcp-keepalive"] as const) {
+      settings.watch(name, () => {
+        const payload = Buffer.from(JSON.stringify(socketSettings(settings.values)));
+        for (const { toIo } of this.links) toIo.write(ToIo.Configure, 0, 0, payload);
+      });
+    }
+  }
+
+  get hasWork(): boolean {
+    return this.queueAt < this.queue.length;
+  }
+
+  admit(connection: RemoteConnection): void {
+    const refusal = this.doorChecks.map((check) => check(connection)).find((error) => error !== undefined);
+    this.traffic[refusal === undefined ? "accepted" : "rejected"]++;
+    if (refusal !== undefined) connection.dismiss(refusal);
+  }
+
+  schedule(connection: RemoteConnection): void {
+    if (connection.isScheduled) return;
+    connection.isScheduled = true;
+    this.queue.push(connection);
+  }
+
+  /** Takes in what the I/O threads have sent. It runs no command. */
+  receive(): void {
+    for (const link of this.links) link.fromIo.drain(link);
+  }
+
+  /** Gives each waiting connection one turn. A script that is over its time calls this again from within. */
+  takeTurns(): void {
+    for (let left = this.queue.length - this.queueAt; left > 0 && this.hasWork; left--) {
+      const connection = this.queue[this.queueAt++];
+      const hasMore = connection.takeTurn();
+      connection.isScheduled = false;
+      if (hasMore) this.schedule(connection);
+    }
+    if (this.queueAt > 0) this.queue = this.queue.slice(this.queueAt);
+    this.queueAt = 0;
+  }
+
+  /** Hands the replies to the I/O threads. */
+  publish(): void {
+    this.encoder.flush();
+    for (const { toIo } of this.links) toIo.publish();
+  }
+
+  /** Applies the limits that pass with time alone. */
+  sweep(): void {
+    const { lane } = this;
+    const idleMsMax = 1000 * lane.settings.values.timeout || Infinity;
+    for (const { connections } of this.links) {
+      for (const connection of connections.values()) {
+        const { client } = connection;
+        const isIdle = lane.nowMs - client.lastActiveAtMs > idleMsMax;
+        if (isIdle && client.class === "normal" && !client.isWaiting) lane.disconnect(client);
+        else connection.enforceOutputLimit();
+      }
+    }
+  }
+}

@@ -1,0 +1,215 @@
+import { type Client, type Connection, err, type Lane, type Reply } from "@onelane/engine/internal";
+import { type Peer, ToEngine, ToIo } from "../channel/records.js";
+import type { RingWriter } from "../channel/ring.js";
+import { Inbox } from "./inbox.js";
+import type { JournalFeed } from "./journal-feed.js";
+import type { Recipient, ReplyEncoder } from "./reply-encoder.js";
+
+const MIB = 2 ** 20;
+/** With this much input queued, a socket is not read until the queue is worked off. */
+const INPUT_PAUSE_BYTES = MIB;
+/** With this much output unread, a client's further requests wait, unless a limit is set that will disconnect it. */
+const OUTPUT_STALL_BYTES = 64 * MIB;
+/** Holds even where `client-output-buffer-limit` sets none. */
+const OUTPUT_BYTES_MAX = 2048 * MIB;
+/** How long one client's pipeline runs before the others get their turn. */
+const TURN_MS = 1;
+
+export interface ConnectionOwner {
+  readonly lane: Lane;
+  readonly encoder: ReplyEncoder;
+  readonly feed: JournalFeed;
+  readonly traffic: { inputBytes: number; outputBytes: number; inputLimitHits: number; outputLimitHits: number };
+  /** Gives the connection a turn. */
+  schedule(connection: RemoteConnection): void;
+}
+
+/** The engine's side of a socket that an I/O thread owns. It keeps what one client can pile up within bounds. */
+export class RemoteConnection implements Connection, Recipient {
+  readonly address: string;
+  readonly localAddress: string;
+  readonly isLocal: boolean;
+  readonly client: Client;
+  /** Whether it is in the owner's queue, or having its turn. */
+  isScheduled = false;
+
+  private readonly inbox = new Inbox();
+  private sentBytes = 0;
+  private flushedBytes = 0;
+  private overSoftLimitSinceMs = Infinity;
+  private isInputPaused = false;
+  private hasInputEnded = false;
+  private isWritable = true;
+
+  constructor(
+    private readonly owner: ConnectionOwner,
+    private readonly toIo: RingWriter<ToIo>,
+    private readonly id: number,
+    peer: Peer,
+  ) {
+    this.address = peer.address;
+    this.localAddress = peer.localAddress;
+    this.isLocal = peer.isLocal;
+    this.client = owner.lane.connect(this);
+  }
+
+  get inputBytes(): number {
+    return this.inbox.queuedBytes + this.inbox.fragmentBytes;
+  }
+
+  get outputBytes(): number {
+    return this.isWritable ? this.sentBytes - this.flushedBytes : 0;
+  }
+
+  send(reply: Reply): void {
+    const { encoder, feed } = this.owner;
+    if (this.isWritable) encoder.encode(this, reply, this.client.protocol, feed.positionForReply);
+  }
+
+  resume(): void {
+    this.owner.schedule(this);
+  }
+
+  close(): void {
+    this.owner.encoder.flush();
+    this.inbox.clear();
+    if (this.isWritable) this.toIo.write(ToIo.Close, this.id);
+    this.isWritable = false;
+  }
+
+  /** Sends a last error and drops the client. */
+  dismiss(error: Reply): void {
+    this.send(error);
+    this.owner.lane.disconnect(this.client);
+  }
+
+  deliver(bytes: Buffer, length: number, position: number): boolean {
+    if (!this.isWritable) return false;
+    this.toIo.write(ToIo.Replies, this.id, position, bytes, 0, length);
+    this.sentBytes += length;
+    this.owner.traffic.outputBytes += length;
+    this.enforceOutputLimit();
+    return this.isWritable;
+  }
+
+  receive(kind: ToEngine, value: number, bytes: Buffer, start: number, end: number): void {
+    if (this.client.isClosing) return;
+    if (kind === ToEngine.Requests || kind === ToEngine.Fragment) {
+      if (kind === ToEngine.Requests) this.inbox.addRequests(bytes, start, end);
+      else this.inbox.addFragment(bytes.subarray(start, end));
+      this.owner.traffic.inputBytes += end - start;
+      if (this.inputBytes > 0) this.enforceInputLimit();
+    } else if (kind === ToEngine.Flushed) {
+      this.flushedBytes = value;
+    } else if (kind === ToEngine.ProtocolError) {
+      const complaint = bytes.toString("utf8", start, end);
+      this.inbox.addAction(() => this.complain(complaint));
+    } else if (kind === ToEngine.TrustWanted) {
+      this.considerTrust(bytes.toString("utf8", start, end));
+    } else {
+      this.hasInputEnded = true;
+      this.isWritable &&= kind !== ToEngine.Closed;
+      this.dropIfFinished();
+    }
+    this.owner.schedule(this);
+  }
+
+  /** Runs requests for a short while. True if more could run at once. */
+  takeTurn(): boolean {
+    const { client, inbox } = this;
+    const { lane } = this.owner;
+    let untilMs = Infinity;
+    while (this.canRun && !(lane.preciseNowMs > untilMs)) {
+      const request = inbox.take();
+      if (request === undefined) break;
+      lane.execute(client, request.name, request.args);
+      if (untilMs === Infinity) untilMs = lane.preciseNowMs + TURN_MS;
+    }
+    this.dropIfFinished();
+    if (this.isInputPaused) this.regulateInput();
+    return this.canRun && !inbox.isEmpty;
+  }
+
+  enforceOutputLimit(): void {
+    const { outputBytes } = this;
+    const { hardBytes, softBytes, softSeconds } = this.outputLimit;
+    const { nowMs } = this.owner.lane;
+    const isOverSoft = softBytes > 0 && outputBytes >= softBytes;
+    this.overSoftLimitSinceMs = isOverSoft ? Math.min(this.overSoftLimitSinceMs, nowMs) : Infinity;
+    if (outputBytes < (hardBytes || OUTPUT_BYTES_MAX) && nowMs - this.overSoftLimitSinceMs <= 1000 * softSeconds)
+      return;
+    this.owner.traffic.outputLimitHits++;
+    this.cut("its unread output passed client-output-buffer-limit");
+  }
+
+  private get outputLimit() {
+    const limits = this.owner.lane.settings.values["client-output-buffer-limit"];
+    const kind = this.client.class;
+    return kind === "pubsub" ? limits.pubsub : kind === "replica" ? limits.slave : limits.normal;
+  }
+
+  private get isStalled(): boolean {
+    return this.outputBytes > OUTPUT_STALL_BYTES && this.outputLimit.hardBytes === 0;
+  }
+
+  private get canRun(): boolean {
+    return !this.client.isWaiting && !this.client.isClosing && !this.isStalled;
+  }
+
+  private get isBlocked(): boolean {
+    return this.client.isWaiting && this.owner.lane.blocking.of(this.client) !== undefined;
+  }
+
+  /** A client that has stopped sending still gets its replies, but is handed nothing that it had blocked for. */
+  private dropIfFinished(): void {
+    const { client, owner } = this;
+    const isDone = this.hasInputEnded && (this.isBlocked || (this.inbox.isEmpty && !client.isWaiting));
+    if ((isDone || client.isClosing) && owner.lane.current !== client) owner.lane.disconnect(client);
+  }
+
+  private enforceInputLimit(): void {
+    const { lane, traffic } = this.owner;
+    if (this.inputBytes <= lane.settings.values["client-query-buffer-limit"]) {
+      this.regulateInput();
+      return;
+    }
+    traffic.inputLimitHits++;
+    this.cut("its waiting input passed client-query-buffer-limit");
+  }
+
+  /**
+   * A stalled client may not read until it has sent its whole pipeline, and a blocked one must be seen to leave,
+   * so those two are read on, up to their limit.
+   */
+  private regulateInput(): void {
+    const pauseBytes = Math.min(INPUT_PAUSE_BYTES, this.owner.lane.settings.values["client-query-buffer-limit"] / 8);
+    const isFull = this.inbox.queuedBytes > (this.isInputPaused ? pauseBytes / 2 : pauseBytes);
+    const shouldPause = isFull && !this.isStalled && !this.isBlocked;
+    if (shouldPause !== this.isInputPaused) this.toIo.write(shouldPause ? ToIo.PauseInput : ToIo.ResumeInput, this.id);
+    this.isInputPaused = shouldPause;
+  }
+
+  /** An AUTH that is still waiting in the inbox counts. */
+  private considerTrust(complaint: string): void {
+    const answer = () => (this.client.needsAuth ? this.complain(complaint) : this.toIo.write(ToIo.Trust, this.id));
+    if (this.client.needsAuth) this.inbox.addAction(answer);
+    else answer();
+  }
+
+  private complain(complaint: string): void {
+    const { lane } = this.owner;
+    if (complaint !== "") this.client.reply(err(`Protocol error: ${complaint}`));
+    lane.host.log("verbose", `Closing ${this.address}: ${complaint || "it sent an HTTP request"}`);
+    lane.disconnect(this.client);
+  }
+
+  /** May come in mid-command, so the lane is told in this connection's next turn. */
+  private cut(reason: string): void {
+    this.owner.lane.host.log("warning", `Closing client ${this.client.id} at ${this.address}: ${reason}`);
+    this.toIo.write(ToIo.Destroy, this.id);
+    this.isWritable = false;
+    this.client.isClosing = true;
+    this.inbox.clear();
+    this.owner.schedule(this);
+  }
+}

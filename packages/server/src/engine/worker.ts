@@ -1,0 +1,84 @@
+// The entry of the engine's thread.
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { createLane, Settings, seededRandom } from "@onelane/engine/internal";
+import { Doorbell } from "../channel/doorbell.js";
+import type { EngineStart } from "../channel/messages.js";
+import { Connections } from "./connections.js";
+import { JournalFeed } from "./journal-feed.js";
+import { Loop } from "./loop.js";
+import { MainThread } from "./main-thread.js";
+import { ServerClock } from "./server-clock.js";
+import type { ServiceContext } from "./service.js";
+import { createServices } from "./services.js";
+import { Shutdown, shutdownCommands } from "./shutdown.js";
+
+const SWEEP_INTERVAL_MS = 1000;
+const QUIET_START_MS = 500;
+
+const start: EngineStart = workerData;
+const settings = new Settings(start.settings);
+const main = new MainThread(parentPort as MessagePort, start.unreadLogs, settings);
+const clock = new ServerClock(start.clockOffsetMs);
+const doorbell = new Doorbell(start.wiring.engineDoorbell);
+
+const lane = createLane(
+  {
+    clock,
+    random: start.seed === undefined ? Math.random : seededRandom(start.seed),
+    log: (level, message) => main.log(level, message),
+    serveWhileBusy() {
+      // Without the log, stopping now would lose all that came since the last save. So a signal waits for the script.
+      if (settings.values.appendonly || settings.values.save.length === 0) main.poll();
+      loop.serveWhileBusy();
+    },
+    isServer: true,
+  },
+  settings,
+);
+const feed = new JournalFeed(lane);
+const connections = new Connections(lane, feed, start.wiring);
+const context: ServiceContext = { lane, feed, connections, wiring: start.wiring, wake: () => doorbell.ring() };
+const loop = new Loop(context, doorbell);
+const shutdown = new Shutdown(context, loop, (type) => main.tell({ type }));
+lane.commands.add(shutdownCommands(shutdown));
+loop.services.push(...createServices(context));
+
+/** Brings the lane's time up to date, unless a script is running or was abandoned. */
+function tick(): void {
+  if (lane.current === undefined) lane.tick();
+  doorbell.ring();
+}
+
+const listening = new Promise<void>((resolve) => {
+  main.listen((message) => {
+    if (message.type === "listening") {
+      settings.set("port", message.port);
+      resolve();
+    } else if (message.type === "stop") {
+      void shutdown.begin({});
+    } else {
+      clock.offsetMs += message.ms;
+      tick();
+      main.tell({ type: "clock-advanced" });
+    }
+  });
+});
+
+setInterval(() => {
+  clock.synchronize();
+  tick();
+  connections.sweep();
+}, SWEEP_INTERVAL_MS);
+
+// The data is opened only once the ports are ours, so a server that cannot start touches nothing.
+await listening;
+lane.conditions.isLoading = true;
+const starting = (async () => {
+  for (const service of loop.services) await service.start?.();
+  lane.conditions.isLoading = false;
+  doorbell.ring();
+  main.tell({ type: "ready" });
+})();
+// With little or nothing to load, the first client waits for it instead of getting LOADING.
+await Promise.race([starting, new Promise((resolve) => setTimeout(resolve, QUIET_START_MS))]);
+await Promise.all([starting, loop.run()]);

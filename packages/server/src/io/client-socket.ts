@@ -1,0 +1,157 @@
+import type { Socket } from "node:net";
+import { type Peer, ToEngine } from "../channel/records.js";
+import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
+import { Framer, type FrameSink } from "./framer.js";
+
+/** The engine hears of progress in steps of this size, so that small replies cost no record. */
+const FLUSH_REPORT_BYTES = 64 * 1024;
+/** How long a closing connection may go without taking any of its last replies. */
+const LINGER_MS = 30_000;
+
+/** Why a socket is not being read. */
+export enum Brake {
+  Engine = 1,
+  RingFull = 2,
+  Untrusted = 4,
+}
+
+export interface SocketOwner {
+  readonly toEngine: RingWriter<ToEngine>;
+  readonly bulkBytesMax: number;
+  /** Something has been written to `toEngine`. */
+  recorded(socket: ClientSocket): void;
+  closed(socket: ClientSocket): void;
+}
+
+interface Outgoing {
+  readonly position: number;
+  readonly bytes: Buffer;
+}
+
+/** One client's socket: requests go to the engine, and replies wait here until they may be sent. */
+export class ClientSocket implements FrameSink {
+  private readonly framer: Framer;
+  private outgoing: Outgoing[] = [];
+  private brakes = 0;
+  private hasInputEnded = false;
+  private isClosing = false;
+  private writtenBytes = 0;
+  private reportedBytes = 0;
+
+  constructor(
+    readonly id: number,
+    private readonly socket: Socket,
+    peer: Peer,
+    private readonly owner: SocketOwner,
+  ) {
+    this.framer = new Framer(this, owner);
+    this.record(ToEngine.Opened, 0, JSON.stringify(peer));
+    socket.on("data", (chunk: Buffer) => {
+      this.framer.feed(chunk);
+      owner.recorded(this);
+    });
+    socket.on("drain", () => this.reportFlushed());
+    socket.on("end", () => this.endInput());
+    socket.on("error", () => socket.destroy());
+    socket.on("close", () => {
+      this.record(ToEngine.Closed);
+      owner.closed(this);
+    });
+  }
+
+  requests(bytes: Buffer, start: number, end: number): void {
+    const last = Math.max(start, end - PAYLOAD_BYTES_MAX);
+    this.fragment(bytes, start, last);
+    this.owner.toEngine.write(ToEngine.Requests, this.id, 0, bytes, last, end);
+  }
+
+  fragment(bytes: Buffer, start: number, end: number): void {
+    for (let at = start; at < end; at += PAYLOAD_BYTES_MAX) {
+      this.owner.toEngine.write(ToEngine.Fragment, this.id, 0, bytes, at, Math.min(at + PAYLOAD_BYTES_MAX, end));
+    }
+  }
+
+  protocolError(complaint: string): void {
+    this.record(ToEngine.ProtocolError, 0, complaint);
+  }
+
+  trustWanted(complaint: string): void {
+    this.brake(Brake.Untrusted);
+    this.record(ToEngine.TrustWanted, 0, complaint);
+  }
+
+  trust(): void {
+    this.framer.trust();
+    this.release(Brake.Untrusted);
+    if (this.hasInputEnded) this.endInput();
+  }
+
+  brake(cause: Brake): void {
+    if (this.brakes === 0) this.socket.pause();
+    this.brakes |= cause;
+  }
+
+  release(cause: Brake): void {
+    this.brakes &= ~cause;
+    if (this.brakes === 0) this.socket.resume();
+  }
+
+  /** True if nothing else was waiting. */
+  queue(position: number, bytes: Buffer): boolean {
+    return this.outgoing.push({ position, bytes }) === 1;
+  }
+
+  /** Sends the replies that the gate lets through, in one write. True if some must still wait. */
+  flush(released: number, abandoned: number): boolean {
+    const { outgoing, socket } = this;
+    let count = 0;
+    while (count < outgoing.length && outgoing[count].position <= released) count++;
+    if (count > 0) {
+      if (count > 1) socket.cork();
+      for (let i = 0; i < count; i++) {
+        socket.write(outgoing[i].bytes);
+        this.writtenBytes += outgoing[i].bytes.length;
+      }
+      if (count > 1) socket.uncork();
+      this.outgoing = outgoing.slice(count);
+      this.reportFlushed();
+    }
+    if (count < outgoing.length && outgoing[count].position <= abandoned) {
+      this.outgoing = [];
+      this.isClosing = true;
+    }
+    if (this.isClosing) this.close();
+    return this.outgoing.length > 0;
+  }
+
+  /** Closes once the replies have gone. */
+  close(): void {
+    this.isClosing = true;
+    if (this.outgoing.length > 0) return;
+    this.socket.setTimeout(LINGER_MS, () => this.destroy());
+    this.socket.destroySoon();
+  }
+
+  destroy(): void {
+    this.outgoing = [];
+    this.socket.destroy();
+  }
+
+  private endInput(): void {
+    this.hasInputEnded = true;
+    // Until it is trusted, the framer still holds requests that came before the end.
+    if ((this.brakes & Brake.Untrusted) === 0) this.record(ToEngine.InputEnded);
+  }
+
+  private reportFlushed(): void {
+    const flushedBytes = this.writtenBytes - this.socket.writableLength;
+    if (flushedBytes - this.reportedBytes < FLUSH_REPORT_BYTES) return;
+    this.reportedBytes = flushedBytes;
+    this.record(ToEngine.Flushed, flushedBytes);
+  }
+
+  private record(kind: ToEngine, value = 0, text = ""): void {
+    this.owner.toEngine.write(kind, this.id, value, Buffer.from(text));
+    this.owner.recorded(this);
+  }
+}

@@ -1,0 +1,116 @@
+import { once } from "node:events";
+import { chmodSync, rmSync, statSync } from "node:fs";
+import net from "node:net";
+import type { TLSSocket } from "node:tls";
+import { fromByteString, type SettingValues } from "@onelane/engine/basics";
+import type { Endpoint } from "../channel/messages.js";
+import type { Peer } from "../channel/records.js";
+import { OperatorError } from "../operator-error.js";
+import { tlsOptions } from "./tls-options.js";
+
+const WILDCARDS = new Map(Object.entries({ "*": "0.0.0.0", "::*": "::" }));
+const ABSENT_ADDRESS_CODES = new Set(["EADDRNOTAVAIL", "EAFNOSUPPORT", "EPROTONOSUPPORT"]);
+const SOCKET_OPTIONS = { allowHalfOpen: true, noDelay: true };
+
+const showAddress = (host = "?", port = 0) => (host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`);
+
+function peerOf(socket: net.Socket, unixPath: string | undefined): Peer {
+  if (unixPath !== undefined) return { address: `${unixPath}:0`, localAddress: `${unixPath}:0`, isLocal: true };
+  return {
+    address: showAddress(socket.remoteAddress, socket.remotePort),
+    localAddress: showAddress(socket.localAddress, socket.localPort),
+    isLocal: /^(?:127\.|::1$|::ffff:127\.)/.test(socket.remoteAddress ?? ""),
+  };
+}
+
+/** Node has no public way to learn a listener's descriptor, which other threads need in order to share it. */
+const descriptorOf = (server: net.Server) => (server as net.Server & { _handle: { fd: number } })._handle.fd;
+
+/** A crash leaves the socket's file behind. One that still answers belongs to a running server, and stays. */
+async function removeStaleSocket(path: string): Promise<void> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isSocket()) return;
+  const probe = net.connect(path);
+  await once(probe, "connect").catch(() => rmSync(path));
+  probe.destroy();
+}
+
+/** Opens the TCP, TLS and Unix listeners that the settings ask for. */
+export class Listeners {
+  constructor(
+    private readonly settings: SettingValues,
+    private readonly accept: (socket: net.Socket, peer: Peer) => void,
+  ) {}
+
+  async open(picksFreePort: boolean): Promise<Endpoint[]> {
+    const { port, "tls-port": tlsPort, unixsocket } = this.settings;
+    const endpoints = [
+      ...(port !== 0 || picksFreePort ? await this.openPort("tcp", port) : []),
+      ...(tlsPort !== 0 ? await this.openPort("tls", tlsPort) : []),
+      ...(unixsocket !== "" ? [await this.openUnix(fromByteString(unixsocket))] : []),
+    ];
+    if (endpoints.length === 0) throw new OperatorError("Nothing to listen on: set port, tls-port or unixsocket");
+    return endpoints;
+  }
+
+  /** Accepts on another thread's listeners too. They must stay open until the process ends, as each thread would close them. */
+  async share(endpoints: readonly Endpoint[]): Promise<void> {
+    for (const { kind, host, fd } of endpoints) await this.listen(kind, host, { fd });
+  }
+
+  private async openPort(kind: Endpoint["kind"], wantedPort: number): Promise<Endpoint[]> {
+    const endpoints: Endpoint[] = [];
+    for (const word of this.settings.bind) {
+      const name = word.replace(/^-/, "");
+      const host = WILDCARDS.get(name) ?? name;
+      const port = endpoints[0]?.port ?? wantedPort;
+      try {
+        const server = await this.listen(kind, host, { host, port, ipv6Only: true });
+        endpoints.push({ kind, host, port: (server.address() as net.AddressInfo).port, fd: descriptorOf(server) });
+      } catch (error) {
+        const { code = "" } = error as NodeJS.ErrnoException;
+        if (name === word || !ABSENT_ADDRESS_CODES.has(code)) throw cannotListen(showAddress(host, port), error);
+      }
+    }
+    return endpoints;
+  }
+
+  private async openUnix(path: string): Promise<Endpoint> {
+    try {
+      await removeStaleSocket(path);
+      const server = await this.listen("unix", path, { path });
+      if (this.settings.unixsocketperm !== 0) chmodSync(path, this.settings.unixsocketperm);
+      return { kind: "unix", host: path, port: 0, fd: descriptorOf(server) };
+    } catch (error) {
+      throw cannotListen(path, error);
+    }
+  }
+
+  private async listen(
+    kind: Endpoint["kind"],
+    host: string,
+    where: net.ListenOptions | { fd: number },
+  ): Promise<net.Server> {
+    const accept = (socket: net.Socket) => this.accept(socket, peerOf(socket, kind === "unix" ? host : undefined));
+    const server = kind === "tls" ? await this.createTlsServer(accept) : net.createServer(SOCKET_OPTIONS, accept);
+    await once(server.listen({ ...where, backlog: this.settings["tcp-backlog"] }), "listening");
+    // A failed accept, as when descriptors run out, costs that one connection.
+    return server.on("error", () => {});
+  }
+
+  private async createTlsServer(accept: (socket: net.Socket) => void): Promise<net.Server> {
+    const { createServer } = await import("node:tls");
+    const server = createServer({ ...SOCKET_OPTIONS, ...tlsOptions(this.settings) }, (socket: TLSSocket) => {
+      // Under "optional" a client may show no certificate, but not a bad one.
+      if (socket.authorized || socket.getPeerX509Certificate() === undefined) accept(socket);
+      else socket.destroy();
+    });
+    return server.on("tlsClientError", (_error, socket) => socket.destroy());
+  }
+}
+
+function cannotListen(where: string, error: unknown): OperatorError {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return new OperatorError(
+    `Cannot listen on ${where}: ${code === "EADDRINUSE" ? "the address is already in use" : message}`,
+  );
+}

@@ -1,0 +1,123 @@
+import type { Socket } from "node:net";
+import { Doorbell } from "../channel/doorbell.js";
+import { type Peer, type SocketSettings, type ToEngine, ToIo } from "../channel/records.js";
+import { ReplyGate } from "../channel/reply-gate.js";
+import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
+import type { Wiring } from "../channel/wiring.js";
+import { Brake, ClientSocket, type SocketOwner } from "./client-socket.js";
+
+/** Connects one I/O thread's sockets to the engine. Each pass of the event loop wakes the engine at most once. */
+export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
+  readonly toEngine: RingWriter<ToEngine>;
+  private readonly fromEngine: RingReader<ToIo>;
+  private readonly doorbell: Doorbell;
+  private readonly gate: ReplyGate;
+
+  private readonly sockets = new Map<number, ClientSocket>();
+  /** Those with replies that have not been sent. */
+  private senders: ClientSocket[] = [];
+  private readonly braked = new Set<ClientSocket>();
+  private lastId = 0;
+  private isExchangeDue = false;
+  private onEmpty: (() => void) | undefined;
+
+  constructor(
+    wiring: Wiring,
+    index: number,
+    private settings: SocketSettings,
+  ) {
+    const engineDoorbell = new Doorbell(wiring.engineDoorbell);
+    this.toEngine = new RingWriter(wiring.io[index].toEngine, engineDoorbell);
+    this.fromEngine = new RingReader(wiring.io[index].toIo, engineDoorbell);
+    this.doorbell = new Doorbell(wiring.io[index].doorbell);
+    this.gate = new ReplyGate(wiring.replyGate);
+  }
+
+  get bulkBytesMax(): number {
+    return this.settings.bulkBytesMax;
+  }
+
+  async run(): Promise<never> {
+    for (;;) {
+      this.doorbell.clear();
+      this.exchange();
+      await this.doorbell.wait();
+    }
+  }
+
+  accept(socket: Socket, peer: Peer): void {
+    if (this.onEmpty !== undefined) {
+      socket.destroy();
+      return;
+    }
+    const { keepAliveSeconds } = this.settings;
+    if (keepAliveSeconds > 0) socket.setKeepAlive(true, 1000 * keepAliveSeconds);
+    do this.lastId = (this.lastId + 1) & 0x3fffffff;
+    while (this.sockets.has(this.lastId));
+    this.sockets.set(this.lastId, new ClientSocket(this.lastId, socket, peer, this));
+  }
+
+  /** Sends the last replies and closes every connection. */
+  closeAll(): Promise<void> {
+    return new Promise((resolve) => {
+      this.onEmpty = resolve;
+      this.exchange();
+      for (const socket of this.sockets.values()) socket.close();
+      if (this.sockets.size === 0) resolve();
+    });
+  }
+
+  recorded(socket: ClientSocket): void {
+    if (this.toEngine.overflowBytes > 0) {
+      socket.brake(Brake.RingFull);
+      this.braked.add(socket);
+    }
+    if (this.isExchangeDue) return;
+    this.isExchangeDue = true;
+    setImmediate(this.exchangeWhenDue);
+  }
+
+  closed(socket: ClientSocket): void {
+    socket.destroy();
+    this.sockets.delete(socket.id);
+    if (this.sockets.size === 0) this.onEmpty?.();
+  }
+
+  handleRecord(kind: ToIo, id: number, value: number, bytes: Buffer, start: number, end: number): void {
+    if (kind === ToIo.Configure) {
+      this.settings = JSON.parse(bytes.toString("utf8", start, end));
+      return;
+    }
+    const socket = this.sockets.get(id);
+    if (socket === undefined) return;
+    if (kind === ToIo.Replies) {
+      const copy = Buffer.allocUnsafe(end - start);
+      bytes.copy(copy, 0, start, end);
+      if (socket.queue(value, copy)) this.senders.push(socket);
+    } else if (kind === ToIo.Close) socket.close();
+    else if (kind === ToIo.Destroy) socket.destroy();
+    else if (kind === ToIo.PauseInput) socket.brake(Brake.Engine);
+    else if (kind === ToIo.ResumeInput) socket.release(Brake.Engine);
+    else socket.trust();
+  }
+
+  private readonly exchangeWhenDue = () => {
+    this.isExchangeDue = false;
+    this.exchange();
+  };
+
+  private exchange(): void {
+    this.toEngine.publish();
+    this.fromEngine.drain(this);
+    if (this.senders.length > 0) {
+      // In this order, so that a commit that succeeds between the two reads is not taken for one that failed.
+      const { abandoned, released } = this.gate;
+      this.senders = this.senders.filter((socket) => socket.flush(released, abandoned));
+    }
+    this.toEngine.publish();
+    if (this.braked.size > 0 && this.toEngine.overflowBytes === 0) {
+      for (const socket of this.braked) socket.release(Brake.RingFull);
+      this.braked.clear();
+    }
+  }
+}

@@ -1,0 +1,22 @@
+// The entry of an I/O thread.
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import type { FromIoThread, IoStart } from "../channel/messages.js";
+import { socketSettings } from "../channel/records.js";
+import { Listeners } from "./listeners.js";
+import { Switchboard } from "./switchboard.js";
+
+const { wiring, index, settings, picksFreePort, shared }: IoStart = workerData;
+const main = parentPort as MessagePort;
+const tell = (message: FromIoThread) => main.postMessage(message);
+
+const switchboard = new Switchboard(wiring, index, socketSettings(settings));
+const listeners = new Listeners(settings, (socket, peer) => switchboard.accept(socket, peer));
+
+main.on("message", async () => {
+  await switchboard.closeAll();
+  tell({ type: "stopped" });
+});
+
+if (shared !== undefined) await listeners.share(shared);
+tell({ type: "listening", endpoints: shared === undefined ? await listeners.open(picksFreePort) : [] });
+await switchboard.run();

@@ -1,0 +1,9 @@
+/** A failure that whoever runs the server can mend, such as a taken port. It is shown as one line, with no stack. */
+export class OperatorError extends Error {
+  override readonly name = "OperatorError";
+}
+
+/** By name, since an error loses its class on the way from a worker. */
+export function isOperatorError(error: unknown): error is Error {
+  return (error as Error | undefined)?.name === "OperatorError";
+}

@@ -1,0 +1,136 @@
+import { EventEmitter, once } from "node:events";
+import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ResourceLimits, Worker } from "node:worker_threads";
+import type { SettingValues } from "@onelane/engine/basics";
+import type { LogLevel } from "@onelane/engine/internal";
+import type {
+  Endpoint,
+  EngineStart,
+  FromEngineThread,
+  FromIoThread,
+  IoStart,
+  ToEngineThread,
+} from "../channel/messages.js";
+import { createWiring, type Wiring } from "../channel/wiring.js";
+import { OperatorError } from "../operator-error.js";
+
+/** How long the last replies may take to reach clients that are slow to read. */
+const FAREWELL_MS = 1000;
+
+/** A larger young generation lets most of what a request allocates die before it is ever copied. */
+const ENGINE_LIMITS: ResourceLimits = { maxYoungGenerationSizeMb: 48, stackSizeMb: 16 };
+
+export interface SupervisorOptions {
+  readonly settings: SettingValues;
+  readonly log: (level: LogLevel, message: string) => void;
+  /** Port 0 asks for any free port, and not, as in Redis, for none. */
+  readonly picksFreePort?: boolean;
+  readonly seed?: number;
+  readonly clockOffsetMs?: number;
+}
+
+/** Starts one server's threads, and ends them all when one fails: there is no half-alive state. */
+export class Supervisor {
+  /** Resolves once the data is loaded, to what the server listens on. */
+  readonly ready: Promise<readonly Endpoint[]>;
+  /** Resolves once the server has stopped serving, to the error that stopped it, if any. `terminate` then frees it. */
+  readonly ended: Promise<Error | undefined>;
+
+  private readonly engine: Worker;
+  private readonly ioThreads: Worker[] = [];
+  private readonly events = new EventEmitter();
+  private readonly wiring: Wiring;
+
+  constructor(private readonly options: SupervisorOptions) {
+    const { settings, seed, clockOffsetMs = 0 } = options;
+    const unreadLogs = new Int32Array(new SharedArrayBuffer(4));
+    this.wiring = createWiring(settings["io-threads"]);
+    this.ended = once(this.events, "ended").then(([error]) => error);
+
+    const start: EngineStart = { wiring: this.wiring, settings, unreadLogs, seed, clockOffsetMs };
+    this.engine = this.spawn("#engine-worker", start, ENGINE_LIMITS);
+    this.engine.on("message", (message: FromEngineThread) => {
+      if (message.type === "log") {
+        options.log(message.level, message.message);
+        Atomics.sub(unreadLogs, 0, 1);
+        Atomics.notify(unreadLogs, 0);
+      } else if (message.type === "stopped") {
+        void this.closeConnections();
+      } else {
+        this.events.emit(message.type);
+      }
+    });
+    this.ready = this.whileAlive(this.start());
+  }
+
+  /** Stops as SHUTDOWN does. Rejects, and goes on serving, if accepted writes cannot be stored. */
+  async stop(): Promise<void> {
+    this.tell({ type: "stop" });
+    const refused = once(this.events, "stop-refused").then(() => {
+      throw new OperatorError("The server did not stop, because it could not store its data");
+    });
+    await Promise.race([this.ended, refused]);
+  }
+
+  async advanceClock(ms: number): Promise<void> {
+    this.tell({ type: "advance-clock", ms });
+    await this.whileAlive(once(this.events, "clock-advanced"));
+  }
+
+  /** Ends the threads wherever they are. With several I/O threads, end the process instead: they share descriptors. */
+  async terminate(): Promise<void> {
+    this.events.emit("ended");
+    await Promise.all([...this.ioThreads, this.engine].map((thread) => thread.terminate()));
+  }
+
+  private async start(): Promise<readonly Endpoint[]> {
+    const endpoints = await this.startIoThread(undefined);
+    await Promise.all(this.wiring.io.slice(1).map(() => this.startIoThread(endpoints)));
+    this.tell({ type: "listening", port: endpoints.find(({ kind }) => kind === "tcp")?.port ?? 0 });
+    await once(this.events, "ready");
+    return endpoints;
+  }
+
+  private startIoThread(shared: readonly Endpoint[] | undefined): Promise<Endpoint[]> {
+    const { settings, picksFreePort = false } = this.options;
+    const start: IoStart = { wiring: this.wiring, index: this.ioThreads.length, settings, picksFreePort, shared };
+    const thread = this.spawn("#io-worker", start, {});
+    this.ioThreads.push(thread);
+    return new Promise((resolve) => {
+      thread.on("message", (message: FromIoThread) => message.type === "listening" && resolve(message.endpoints));
+    });
+  }
+
+  private async closeConnections(): Promise<void> {
+    const closed = this.ioThreads.map((thread) => {
+      thread.postMessage("stop");
+      return new Promise((resolve) => thread.once("message", resolve));
+    });
+    await Promise.race([Promise.all(closed), sleep(FAREWELL_MS, undefined, { ref: false })]);
+    this.events.emit("ended");
+  }
+
+  private spawn(entry: string, workerData: EngineStart | IoStart, resourceLimits: ResourceLimits): Worker {
+    // The host's own flags and loaders, such as a test runner's, are not for these threads.
+    const thread = new Worker(createRequire(import.meta.url).resolve(entry), {
+      workerData,
+      resourceLimits,
+      execArgv: [],
+    });
+    thread.on("error", (error) => this.events.emit("ended", error));
+    thread.on("exit", (code) => this.events.emit("ended", new Error(`A thread ended unexpectedly, with code ${code}`)));
+    return thread;
+  }
+
+  private tell(message: ToEngineThread): void {
+    this.engine.postMessage(message);
+  }
+
+  private whileAlive<T>(work: Promise<T>): Promise<T> {
+    const failure = this.ended.then((error) => {
+      throw error ?? new OperatorError("The server has stopped");
+    });
+    return Promise.race([work, failure]);
+  }
+}
