@@ -4,7 +4,7 @@ export * from "./basics.js";
 export { integerArg, Options } from "./commands/arguments.js";
 export { createLane } from "./create-lane.js";
 export type { JournalBatch } from "./keyspace/journal.js";
-export type { Client } from "./lane/client.js";
+export type { Client, ClientClass } from "./lane/client.js";
 export type { Clock, Connection, Host, LogLevel } from "./lane/host.js";
 export type { InfoFields } from "./lane/info.js";
 export type { Lane } from "./lane/lane.js";

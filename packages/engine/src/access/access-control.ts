@@ -1,4 +1,5 @@
 import type { Client } from "../lane/client.js";
+import { clientLine } from "../lane/client-line.js";
 import type { Lane } from "../lane/lane.js";
 import { ReplyError } from "../protocol/reply.js";
 import type { Command } from "../table/command.js";
@@ -99,7 +100,7 @@ export class AccessControl implements RuleContext {
   private record(client: Client, incident: Parameters<DenialLog["record"]>[0]): void {
     const { nowMs, settings, current } = this.lane;
     const sender = client.role === "script" ? (current ?? client) : client;
-    const clientInfo = `id=${sender.id} addr=${sender.connection.address} cmd=${sender.lastCommand?.name}`;
+    const clientInfo = clientLine(sender).trimEnd();
     this.log.record(incident, clientInfo, nowMs, settings.values["acllog-max-len"]);
   }
 

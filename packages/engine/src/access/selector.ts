@@ -80,6 +80,10 @@ export class Selector {
   }
 
   /** A subscription to a pattern is allowed only by that very pattern. */
+  allowsReading(key: string): boolean {
+    return this.keys === "all" || allowsKey(this.keys, key, rightsFor("RO access"));
+  }
+
   allowsChannel(name: string, isPattern: boolean): boolean {
     if (this.channels === "all") return true;
     if (isPattern) return this.channels.has(name);

@@ -77,6 +77,10 @@ export class User {
     return this.selectors.some((selector) => selector.readsAllKeys && selector.check(command, args) === undefined);
   }
 
+  allowsReading(key: string): boolean {
+    return this.selectors.some((selector) => selector.allowsReading(key));
+  }
+
   allowsChannel(name: string, isPattern: boolean): boolean {
     return this.selectors.some((selector) => selector.allowsChannel(name, isPattern));
   }

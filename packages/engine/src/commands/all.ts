@@ -3,6 +3,10 @@ import { aclToolCommands } from "./access/tools.js";
 import { aclUserCommands } from "./access/users.js";
 import { bitCommands } from "./bitmaps/bits.js";
 import { bitFieldCommands } from "./bitmaps/fields.js";
+import { cachingCommands } from "./connection/caching.js";
+import { clientCommands } from "./connection/clients.js";
+import { helloCommands } from "./connection/hello.js";
+import { preferenceCommands } from "./connection/preferences.js";
 import { sessionCommands } from "./connection/session.js";
 import { geoPositionCommands } from "./geo/positions.js";
 import { geoSearchCommands } from "./geo/searching.js";
@@ -19,8 +23,10 @@ import { listEndCommands } from "./lists/ends.js";
 import { listIndexCommands } from "./lists/indexes.js";
 import { listMovingCommands } from "./lists/moving.js";
 import { listSearchCommands } from "./lists/searching.js";
+import { pubsubCommands } from "./pubsub.js";
 import { configCommands } from "./server/config.js";
 import { infoCommands } from "./server/info.js";
+import { monitoringCommands } from "./server/monitoring.js";
 import { setAlgebraCommands } from "./sets/algebra.js";
 import { setReadCommands } from "./sets/reading.js";
 import { setWriteCommands } from "./sets/writing.js";
@@ -48,6 +54,8 @@ export const BUILT_IN_COMMANDS = [
   authCommands,
   bitCommands,
   bitFieldCommands,
+  cachingCommands,
+  clientCommands,
   configCommands,
   counterCommands,
   databaseCommands,
@@ -60,13 +68,17 @@ export const BUILT_IN_COMMANDS = [
   hashWriteCommands,
   hyperLogLogCommands,
   hyperLogLogInspectionCommands,
+  helloCommands,
   infoCommands,
   lcsCommands,
   listEndCommands,
   listIndexCommands,
   listMovingCommands,
   listSearchCommands,
+  monitoringCommands,
   movingCommands,
+  preferenceCommands,
+  pubsubCommands,
   sessionCommands,
   setAlgebraCommands,
   setReadCommands,

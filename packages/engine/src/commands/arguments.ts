@@ -32,6 +32,13 @@ export function doubleArg(text: string, error = NOT_FLOAT): number {
   return value;
 }
 
+/** One of two words, given in lower case. True for the first. */
+export function switchArg(text: string, on = "on", off = "off", error = SYNTAX): boolean {
+  const word = keyword(text);
+  if (word !== on && word !== off) throw error;
+  return word === on;
+}
+
 /** Any 32-bit integer. Whether such a database exists is for `databaseAt` to say. */
 export function databaseIndexArg(text: string, error?: ReplyError): number {
   return rangedArg(text, -INT32_LIMIT, INT32_LIMIT - 1, error);

@@ -41,8 +41,22 @@ export const transactionCommands = defineCommands("transactions", [
       if (transaction === undefined) throw err("EXEC without MULTI");
       const conflict = lane.watches.conflictOf(client);
       lane.endTransaction(client);
-      if (transaction.isSpoiled) throw SPOILED;
-      return conflict === undefined ? transaction.run(client) : NULL_ARRAY;
+      const { transactions, conflicts } = lane.stats;
+      if (transaction.isSpoiled) {
+        transactions.aborted++;
+        throw SPOILED;
+      }
+      if (conflict !== undefined) {
+        transactions.conflicted++;
+        conflicts.record(conflict.db.index, conflict.key);
+        return NULL_ARRAY;
+      }
+      client.isInExec = true;
+      const reply = transaction.run(client);
+      client.isInExec = false;
+      if (reply instanceof ReplyError) transactions.rolledBack++;
+      else transactions.committed++;
+      return reply;
     },
   },
   {
@@ -55,6 +69,7 @@ export const transactionCommands = defineCommands("transactions", [
     run(client) {
       if (client.transaction === undefined) throw err("DISCARD without MULTI");
       client.lane.endTransaction(client);
+      client.lane.stats.transactions.discarded++;
       return OK;
     },
   },

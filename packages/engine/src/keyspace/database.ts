@@ -113,7 +113,7 @@ export class Database {
     this.shared.counters[cause]++;
     this.shared.journal.record(this.index, "DEL", [key]);
     this.notify(cause, cause, key);
-    this.shared.observer.keyChanged(this.index, key);
+    this.shared.observer.keyChanged(this.index, key, true);
   }
 
   /** Swaps all the keys at once, in constant time. A snapshot under way keeps walking the old table. */

@@ -42,6 +42,7 @@ export class Keyspace {
     const { table } = first;
     first.replaceTable(second.table);
     second.replaceTable(table);
+    this.shared.observer.flushed();
   }
 
   /** Removes keys whose time has passed, at most `limit` from each database. */

@@ -9,10 +9,11 @@ export type EventClass = TypeName | "generic" | "expired" | "evicted" | "miss" |
 
 /** Told of every change as it is made. It must pass what others would notice through `UndoLog.whenCommitted`. */
 export interface KeyspaceObserver {
-  keyChanged(dbIndex: number, key: string): void;
+  /** `isDiscarded` marks an expiry or eviction, which is no client's doing. */
+  keyChanged(dbIndex: number, key: string, isDiscarded?: boolean): void;
   /** A flush or swap has given the database another table. */
   tableReplaced(dbIndex: number, previous: KeyTable, current: KeyTable): void;
-  /** Once for each FLUSHDB or FLUSHALL. */
+  /** Once for each FLUSHDB, FLUSHALL or SWAPDB. Redis leaves out the last, and so leaves clients' caches stale. */
   flushed(): void;
   event(eventClass: EventClass, name: string, dbIndex: number, key: string): void;
 }

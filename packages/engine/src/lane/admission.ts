@@ -6,6 +6,7 @@ import type { CommandTable } from "../table/command-table.js";
 import type { Client } from "./client.js";
 
 const LOADING = new ReplyError("LOADING Redis is loading the dataset in memory");
+const FOLLOWER = err("Replica can't interact with the keyspace");
 const NOT_IN_TRANSACTION = err("Command not allowed inside a transaction");
 const TRANSACTION_TOO_LARGE = err("Transaction is larger than client-query-buffer-limit");
 
@@ -33,6 +34,18 @@ function transactionRefusal({ transaction, lane }: Client, command: Command): Re
   return transaction.bytes > lane.settings.values["client-query-buffer-limit"] ? TRANSACTION_TOO_LARGE : undefined;
 }
 
+function subscriberRefusal(client: Client, { name, spec }: Command): ReplyError | undefined {
+  if (!client.isListeningOnly || spec.isAllowedWhileSubscribed) return undefined;
+  const allowed = "(P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET";
+  return err(`Can't execute '${name}': only ${allowed} are allowed in this context`);
+}
+
+/** What is streamed to a monitor or replica must not set off more of the same. */
+function followerRefusal({ isMonitor, link }: Client, flags: number): ReplyError | undefined {
+  const isFollower = isMonitor || link === "replica";
+  return isFollower && flags & (FLAG.write | FLAG.readonly | FLAG.may_replicate) ? FOLLOWER : undefined;
+}
+
 /** Why nothing may be written now. Scripts ask this too, before each write. */
 export function writeRefusal({ lane }: Client): ReplyError | undefined {
   return lane.conditions.diskError;
@@ -51,7 +64,9 @@ export function refusal(
     transactionRefusal(client, command) ??
     permissionRefusal(client, command, args) ??
     (flags & FLAG.write ? writeRefusal(client) : undefined) ??
+    subscriberRefusal(client, command) ??
     (conditions.isLoading && !(flags & FLAG.loading) ? LOADING : undefined) ??
-    (command.has(FLAG.allow_busy) ? undefined : conditions.busyError)
+    (command.has(FLAG.allow_busy) ? undefined : conditions.busyError) ??
+    followerRefusal(client, flags)
   );
 }

@@ -1,6 +1,8 @@
 import type { User } from "../access/user.js";
 import type { Database } from "../keyspace/database.js";
-import type { Protocol, Reply } from "../protocol/reply.js";
+import type { Subscriptions } from "../messaging/pubsub.js";
+import type { Tracker } from "../messaging/tracker.js";
+import { Aggregate, type Protocol, type Reply } from "../protocol/reply.js";
 import type { Command } from "../table/command.js";
 import type { Connection } from "./host.js";
 import type { Lane } from "./lane.js";
@@ -12,7 +14,17 @@ import type { Transaction } from "./transaction.js";
  */
 export type ClientRole = "normal" | "script" | "replay";
 
-export type ClientClass = "normal" | "master" | "replica" | "pubsub";
+/** Decides a client's output limits. Only "normal" clients time out when idle. */
+export type ClientClass = "normal" | "pubsub" | "replica" | "master";
+
+/** CLIENT REPLY's choice. SKIP drops two replies: its own and the next. */
+type ReplyMode = "on" | "off" | "skip-two" | "skip-one";
+
+const MODE_AFTER_REPLY = { on: "on", off: "off", "skip-two": "skip-one", "skip-one": "on" } as const;
+
+/** A script can publish without end, and what it sends to its own caller is out of the host's sight until it ends. */
+const HELD_BYTES_MAX = 256 * 2 ** 20;
+const HELD_MESSAGE_BYTES = 256;
 
 /** The state of one session, and the context that its commands run in. */
 export class Client {
@@ -31,9 +43,20 @@ export class Client {
   isClosing = false;
   /** CLIENT NO-TOUCH turns this off. */
   touchesKeys = true;
+  isEvictable = true;
+  isInExec = false;
+  isMonitor = false;
+  /** What the peer is to us, if this is a replication link. */
+  link: "replica" | "master" | undefined;
+  replyMode: ReplyMode = "on";
+  subscriptions: Subscriptions | undefined;
+  tracker: Tracker | undefined;
+  libraryName = "";
+  libraryVersion = "";
   lastCommand: Command | undefined;
   readonly connectedAtMs: number;
   lastActiveAtMs: number;
+  private heldBytes = 0;
 
   constructor(
     readonly lane: Lane,
@@ -54,7 +77,12 @@ export class Client {
   }
 
   get class(): ClientClass {
-    return "normal";
+    return this.link ?? (this.subscriptions === undefined ? "normal" : "pubsub");
+  }
+
+  /** In RESP2 a message looks like a reply, so a subscriber may send only a few commands. */
+  get isListeningOnly(): boolean {
+    return this.subscriptions !== undefined && this.protocol === 2;
   }
 
   get isAtomic(): boolean {
@@ -63,17 +91,37 @@ export class Client {
 
   /** Sends the reply to a request. */
   reply(reply: Reply): void {
-    this.connection.send(reply);
+    if (this.replyMode === "on") this.connection.send(reply);
+    else this.replyMuted(reply);
+    this.tracker?.requestAnswered();
   }
 
   /** Sends what no request asked for. If one of this client's requests is running, its reply goes first. */
-  push(message: Reply): void {
-    if (this.lane.current === this) this.lane.afterReply(() => this.connection.send(message));
+  push(message: Reply, bytes = 0): void {
+    if (this.lane.current === this && this.lane.hasCallBegun) this.hold(message, HELD_MESSAGE_BYTES + bytes);
     else this.connection.send(message);
   }
 
   /** Journals this command in place of the one that is running, whose effect would not replay the same. Repeatable. */
   journalAs(name: string, args: readonly string[]): void {
     this.lane.journalAs(this.db.index, name, args);
+  }
+
+  private replyMuted(reply: Reply): void {
+    this.replyMode = MODE_AFTER_REPLY[this.replyMode];
+    // SUBSCRIBE's confirmations are pushes, which are never muted.
+    if (reply instanceof Aggregate && reply.kind === "several") this.connection.send(reply);
+  }
+
+  private hold(message: Reply, bytes: number): void {
+    if (this.heldBytes > HELD_BYTES_MAX) {
+      if (!this.isClosing) this.lane.disconnect(this);
+      return;
+    }
+    this.heldBytes += bytes;
+    this.lane.afterReply(() => {
+      this.heldBytes -= bytes;
+      this.connection.send(message);
+    });
   }
 }

@@ -1,6 +1,10 @@
 import { AccessControl } from "../access/access-control.js";
 import { Keyspace } from "../keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
+import { Notifications } from "../messaging/notifications.js";
+import { PubSub } from "../messaging/pubsub.js";
+import { Tracking } from "../messaging/tracking.js";
+import { Monitors } from "../monitoring/monitors.js";
 import { err, wrongArity } from "../protocol/errors.js";
 import { QUEUED, type Reply, ReplyError } from "../protocol/reply.js";
 import type { Settings } from "../settings/settings.js";
@@ -31,15 +35,21 @@ export class Lane {
   readonly conditions = new Conditions();
   readonly info = new Info();
   readonly pauses = new Pauses();
-  readonly stats = new Stats();
+  readonly monitors = new Monitors();
+  readonly stats: Stats;
   readonly shared: SharedState;
   readonly keyspace: Keyspace;
   readonly watches: Watches;
   readonly blocking: Blocking;
+  readonly pubsub: PubSub;
+  readonly notifications: Notifications;
+  readonly tracking: Tracking;
   readonly access: AccessControl;
 
   /** The client whose request is running. */
   current: Client | undefined;
+  /** Whether that request has got past admission, so that its reply is in the making. */
+  hasCallBegun = false;
   /** Like `nowMs`, with its fraction. */
   preciseNowMs = 0;
 
@@ -57,6 +67,10 @@ export class Lane {
     this.keyspace = new Keyspace(this.shared, settings.values.databases);
     this.watches = new Watches(settings.values.databases);
     this.blocking = new Blocking(this);
+    this.stats = new Stats(this);
+    this.pubsub = new PubSub(this.shared.undo);
+    this.notifications = new Notifications(this.pubsub, settings);
+    this.tracking = new Tracking(this);
     this.access = new AccessControl(this);
     this.readClock();
   }
@@ -76,6 +90,7 @@ export class Lane {
     if (this.current === undefined) this.readClock();
     const client = new Client(this, ++this.lastClientId, connection, role);
     this.clients.set(client.id, client);
+    this.stats.connections++;
     return client;
   }
 
@@ -102,6 +117,11 @@ export class Lane {
     client.isAuthenticated = this.access.isOpen;
     client.atomicChoice = undefined;
     client.touchesKeys = true;
+    client.isEvictable = true;
+    client.replyMode = "on";
+    this.pubsub.unsubscribeAll(client);
+    this.tracking.disable(client);
+    this.monitors.delete(client);
   }
 
   endTransaction(client: Client): void {
@@ -139,7 +159,7 @@ export class Lane {
 
   /** Runs a command as part of a transaction or script, where nothing may wait. */
   callQueued(client: Client, command: Command, args: string[]): Reply {
-    return this.call(client, command, args, false) as Reply;
+    return this.callShown(client, command, args, false) as Reply;
   }
 
   /** Expires keys, times out blocked clients and ends pauses. The host calls it at `nextTickMs`. */
@@ -180,6 +200,7 @@ export class Lane {
 
   private beginUnit(client: Client): void {
     this.current = client;
+    this.hasCallBegun = false;
     this.shared.expiryMode = client.role === "replay" ? "ignore" : this.expiryMode;
     this.shared.touchesKeys = client.touchesKeys;
   }
@@ -210,7 +231,7 @@ export class Lane {
       client.transaction.add(command, args, flags);
       client.reply(QUEUED);
     } else {
-      const result = this.call(client, command, args, client.role === "normal");
+      const result = this.callShown(client, command, args, client.role === "normal");
       if (result instanceof Wait) this.blocking.block(client, command, args, result.options);
       else client.reply(result);
     }
@@ -219,12 +240,24 @@ export class Lane {
   private refuse(client: Client, command: Command | undefined, cause: ReplyError): void {
     let error = cause;
     if (command?.name === "exec") {
+      if (client.transaction !== undefined) this.stats.transactions.aborted++;
+      if (this.monitors.isActive) this.monitors.showAfter(client, command, []);
       this.endTransaction(client);
       error = new ReplyError(`EXECABORT Transaction discarded because of: ${cause.message.replace(/^ERR /, "")}`);
     }
     client.transaction?.spoil();
     this.stats.recordRefusal(command, error);
     client.reply(error);
+  }
+
+  /** A call that MONITOR shows, as all do but the retries of a blocked command. */
+  private callShown(client: Client, command: Command, args: string[], mayWait: boolean): Reply | Wait {
+    if (!this.monitors.isActive) return this.call(client, command, args, mayWait);
+    this.hasCallBegun = true;
+    this.monitors.showBefore(client, command, args);
+    const result = this.call(client, command, args, mayWait);
+    this.monitors.showAfter(client, command, args);
+    return result;
   }
 
   /** Every command runs here, wherever it comes from. A write is journalled as sent unless it says otherwise. */
@@ -234,11 +267,13 @@ export class Lane {
     const isWrite = command.has(FLAG.write);
     shared.countsLookups = command.has(FLAG.readonly);
     this.isJournalled = false;
+    this.hasCallBegun = true;
 
     let result = isWrite && shared.journal.pendingBytes > UNIT_BYTES_MAX ? UNIT_TOO_LARGE : run(client, command, args);
     if (isWrite && shared.changeCount !== changeCount && !this.isJournalled) {
       shared.journal.record(client.db.index, command.wireName, args);
     }
+    if (this.tracking.isActive && command.has(FLAG.readonly)) this.tracking.keysRead(command, args);
     this.lapMs = this.host.clock.monotonicMs();
     if (result instanceof Wait) {
       if (mayWait) return result;

@@ -7,9 +7,10 @@ import type { Lane } from "./lane.js";
 export class Signals implements KeyspaceObserver {
   constructor(private readonly lane: Lane) {}
 
-  keyChanged(dbIndex: number, key: string): void {
-    const { watches, blocking } = this.lane;
+  keyChanged(dbIndex: number, key: string, isDiscarded = false): void {
+    const { watches, blocking, tracking } = this.lane;
     if (!watches.isEmpty || blocking.size > 0) this.alertWaiting(dbIndex, key);
+    if (tracking.isActive) this.invalidate(key, isDiscarded);
   }
 
   tableReplaced(dbIndex: number, previous: KeyTable, current: KeyTable): void {
@@ -20,9 +21,15 @@ export class Signals implements KeyspaceObserver {
     }
   }
 
-  flushed(): void {}
+  flushed(): void {
+    const { tracking, shared } = this.lane;
+    if (tracking.isActive) shared.undo.whenCommitted(() => tracking.allKeysChanged());
+  }
 
-  event(_eventClass: EventClass, _name: string, _dbIndex: number, _key: string): void {}
+  event(eventClass: EventClass, name: string, dbIndex: number, key: string): void {
+    const { notifications } = this.lane;
+    if (notifications.isActive) notifications.publish(eventClass, name, dbIndex, key);
+  }
 
   private alertWaiting(dbIndex: number, key: string): void {
     const { watches, blocking, shared } = this.lane;
@@ -30,5 +37,10 @@ export class Signals implements KeyspaceObserver {
       watches.keyChanged(dbIndex, key);
       blocking.keyChanged(dbIndex, key);
     });
+  }
+
+  private invalidate(key: string, isDiscarded: boolean): void {
+    const { tracking, shared, current } = this.lane;
+    shared.undo.whenCommitted(() => tracking.keyChanged(key, isDiscarded ? undefined : current));
   }
 }

@@ -52,6 +52,11 @@ export class Watches {
     }
   }
 
+  /** Unlike `conflictOf`, this expires nothing. */
+  hasSeenChange(client: Client): boolean {
+    return this.lists.get(client)?.conflict !== undefined;
+  }
+
   /** A watched key that has changed, or has expired unnoticed. */
   conflictOf(client: Client): WatchedKey | undefined {
     const list = this.isEmpty ? undefined : this.lists.get(client);

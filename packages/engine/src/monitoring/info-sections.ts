@@ -1,9 +1,10 @@
 import type { KeyTable } from "../keyspace/key-table.js";
-import type { InfoFields } from "../lane/info.js";
+import { type InfoFields, safeInfoName } from "../lane/info.js";
 import type { Lane } from "../lane/lane.js";
 import { ONELANE_VERSION, REDIS_VERSION } from "../version.js";
 
 const TTL_SAMPLES_MAX = 64;
+const CONFLICTED_KEYS_SHOWN = 10;
 const DAY_SECONDS = 86_400;
 
 /** As in Redis, this is an estimate from a sample. */
@@ -39,18 +40,89 @@ function serverFields(lane: Lane, startedAtMs: number): InfoFields {
   };
 }
 
-function clientFields({ clients, blocking, pauses }: Lane): InfoFields {
-  return { connected_clients: clients.size, blocked_clients: blocking.size + pauses.postponedCount };
+function clientFields({ clients, blocking, pauses, tracking, keyspace }: Lane): InfoFields {
+  let connected = 0;
+  for (const { link } of clients.values()) connected += link === "replica" ? 0 : 1;
+  return {
+    connected_clients: connected,
+    blocked_clients: blocking.size + pauses.postponedCount,
+    tracking_clients: tracking.trackers.size,
+    clients_in_timeout_table: [...blocking.all()].filter(({ wait }) => wait.deadlineMs !== Infinity).length,
+    total_blocking_keys: keyspace.databases.reduce((sum, { index }) => sum + [...blocking.keysIn(index)].length, 0),
+  };
 }
 
-function statsFields({ stats, shared }: Lane): InfoFields {
+function statsFields({ stats, shared, pubsub, tracking }: Lane): InfoFields {
   return {
+    total_connections_received: stats.connections,
     total_commands_processed: stats.commands,
+    instantaneous_ops_per_sec: stats.commandsPerSecond,
     expired_keys: shared.counters.expired,
     evicted_keys: shared.counters.evicted,
     keyspace_hits: shared.counters.hits,
     keyspace_misses: shared.counters.misses,
+    pubsub_channels: pubsub.subscribers.channel.size,
+    pubsub_patterns: pubsub.subscribers.pattern.size,
+    pubsubshard_channels: pubsub.subscribers.shard.size,
+    tracking_total_keys: tracking.keys.size,
+    tracking_total_items: tracking.keys.readerCount,
+    tracking_total_prefixes: tracking.prefixes.size,
+    total_error_replies: stats.errors.total,
   };
+}
+
+/** As in a URL, so that no key can pass for INFO's own punctuation. */
+const escapeKey = (key: string) =>
+  key.replace(/[^!-~]|[%,=]/g, (char) => `%${Buffer.from(char, "latin1").toString("hex")}`);
+
+function transactionFields({ stats, current }: Lane): InfoFields {
+  const { committed, aborted, rolledBack, conflicted, discarded } = stats.transactions;
+  const visible = stats.conflicts.ranked().filter(({ key }) => current?.user.allowsReading(key));
+  return {
+    transactions_committed: committed,
+    transactions_aborted: aborted,
+    transactions_rolled_back: rolledBack,
+    transactions_conflicted: conflicted,
+    transactions_discarded: discarded,
+    ...Object.fromEntries(
+      visible
+        .slice(0, CONFLICTED_KEYS_SHOWN)
+        .map(({ dbIndex, key, count }, rank) => [`conflict${rank}`, { db: dbIndex, key: escapeKey(key), count }]),
+    ),
+  };
+}
+
+function commandFields({ commands }: Lane): InfoFields {
+  const used = commands.all().filter(({ calls, rejectedCalls }) => calls + rejectedCalls > 0);
+  return Object.fromEntries(
+    used.map(({ name, calls, totalMicros, rejectedCalls, failedCalls }) => [
+      `cmdstat_${name}`,
+      {
+        calls,
+        usec: Math.round(totalMicros),
+        usec_per_call: (totalMicros / Math.max(calls, 1)).toFixed(2),
+        rejected_calls: rejectedCalls,
+        failed_calls: failedCalls,
+      },
+    ]),
+  );
+}
+
+function errorFields({ stats }: Lane): InfoFields {
+  const codes = [...stats.errors.byCode].sort(([a], [b]) => (a < b ? -1 : 1));
+  return Object.fromEntries(codes.map(([code, count]) => [`errorstat_${safeInfoName(code)}`, { count }]));
+}
+
+function latencyFields({ commands, settings }: Lane): InfoFields {
+  const percents = settings.values["latency-tracking-info-percentiles"];
+  if (!settings.values["latency-tracking"] || percents.length === 0) return {};
+  return Object.fromEntries(
+    commands.all().flatMap(({ name, histogram }) => {
+      if (histogram === undefined) return [];
+      const values = percents.map((percent) => [`p${percent}`, histogram.percentileMicros(percent).toFixed(3)]);
+      return [[`latency_percentiles_usec_${name}`, Object.fromEntries(values)]];
+    }),
+  );
 }
 
 /** What an engine knows about itself. A server adds to these, and overrides some. */
@@ -61,6 +133,10 @@ export function addInfoSections(lane: Lane): void {
   info.add("persistence", () => ({ loading: Number(lane.conditions.isLoading) }));
   info.add("stats", () => statsFields(lane));
   info.add("replication", () => ({ role: "master", connected_slaves: 0 }));
+  info.add("transactions", () => transactionFields(lane));
+  info.add("commandstats", () => commandFields(lane));
+  info.add("errorstats", () => errorFields(lane));
+  info.add("latencystats", () => latencyFields(lane));
   info.add("cluster", () => ({ cluster_enabled: 0 }));
   info.add("keyspace", () => keyspaceFields(lane));
 }

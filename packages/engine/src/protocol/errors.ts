@@ -28,3 +28,7 @@ export function unknownCommand(name: string, args: readonly string[]): ReplyErro
 
 export const unknownSubcommand = (container: string, name: string) =>
   err(`unknown subcommand '${clip(name)}'. Try ${container.toUpperCase()} HELP.`);
+
+/** For more arguments than a subcommand takes, where its arity sets no upper bound. */
+export const wrongSubcommandUse = (container: string, name: string) =>
+  err(`unknown subcommand or wrong number of arguments for '${name}'. Try ${container.toUpperCase()} HELP.`);

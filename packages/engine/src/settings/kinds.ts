@@ -1,4 +1,5 @@
 import { keyword } from "../text/bytes.js";
+import { parseDouble } from "../text/doubles.js";
 import { parseInt64 } from "../text/integers.js";
 
 /** Says what is wrong with a setting's text, in the words that CONFIG SET uses. */
@@ -83,6 +84,23 @@ export const wordList: Kind<readonly string[]> = {
   hint: "word ...",
   parse: (value) => value.split(/\s+/).filter((word) => word !== ""),
   format: (value) => value.join(" "),
+};
+
+const PERCENTILES_MAX = 100;
+
+export const percentiles: Kind<readonly number[]> = {
+  hint: "percent ...",
+  parse(value) {
+    const words = wordList.parse(value);
+    if (words.length > PERCENTILES_MAX) throw new InvalidSetting(`at most ${PERCENTILES_MAX} percentiles may be given`);
+    return words.map((word) => {
+      const percent = parseDouble(word);
+      if (percent === undefined) throw new InvalidSetting("Invalid latency-tracking-info-percentiles parameters");
+      if (percent >= 0 && percent <= 100) return percent;
+      throw new InvalidSetting("latency-tracking-info-percentiles parameters should sit between [0.0,100.0]");
+    });
+  },
+  format: (values) => values.join(" "),
 };
 
 export interface SavePoint {

@@ -1,6 +1,18 @@
 import { setting } from "./definition.js";
+import { eventLetters } from "./event-letters.js";
 import { INERT_SETTINGS } from "./inert.js";
-import { integer, memory, oneOf, outputLimits, permissions, savePoints, text, wordList, yesNo } from "./kinds.js";
+import {
+  integer,
+  memory,
+  oneOf,
+  outputLimits,
+  percentiles,
+  permissions,
+  savePoints,
+  text,
+  wordList,
+  yesNo,
+} from "./kinds.js";
 
 const MIB = 2 ** 20;
 const SERVER = { needsServer: true };
@@ -103,6 +115,35 @@ const SCRIPTS = {
   ),
 };
 
+const MESSAGING = {
+  "notify-keyspace-events": setting(eventLetters, "", "Which keyspace events are published, in Redis's letters."),
+  "tracking-table-max-keys": setting(
+    integer(0, Infinity),
+    "1000000",
+    "The most keys that are tracked for clients' caches. 0 leaves only the table's limit of 256 MiB.",
+  ),
+};
+
+const MONITORING = {
+  "slowlog-log-slower-than": setting(
+    integer(-1, Infinity),
+    "10000",
+    "Microseconds from which a command enters the slow log. -1 logs none.",
+  ),
+  "slowlog-max-len": setting(integer(0, 1_000_000), "128", "The most entries that the slow log keeps."),
+  "latency-monitor-threshold": setting(
+    integer(0, Infinity),
+    "0",
+    "Milliseconds from which LATENCY records a stall. 0 records none.",
+  ),
+  "latency-tracking": setting(yesNo, "yes", "Whether each command keeps a histogram of its durations."),
+  "latency-tracking-info-percentiles": setting(
+    percentiles,
+    "50 99 99.9",
+    "The percentiles that INFO latencystats shows.",
+  ),
+};
+
 const PROCESS = {
   loglevel: setting(
     oneOf("debug", "verbose", "notice", "warning", "nothing"),
@@ -120,6 +161,8 @@ export const SETTINGS = {
   ...PERSISTENCE,
   ...DATA,
   ...SCRIPTS,
+  ...MESSAGING,
+  ...MONITORING,
   ...PROCESS,
   ...INERT_SETTINGS,
 };

@@ -52,9 +52,10 @@ export class CommandTable {
   /** The command or subcommand that a request names. */
   find(name: string, args: readonly string[]): Command | undefined {
     if (name.length > NAME_LENGTH_MAX) return undefined;
-    const command = this.spellings.get(name) ?? this.spellings.get(keyword(name));
-    if (command?.subcommands === undefined || args.length === 0) return command;
-    return command.subcommands.get(keyword(args[0]));
+    let command = this.spellings.get(name) ?? this.spellings.get(keyword(name));
+    if (command?.subcommands !== undefined && args.length > 0) command = command.subcommands.get(keyword(args[0]));
+    if (command !== undefined) command.spelling = name;
+    return command;
   }
 
   private addTopLevel(spec: GroupedSpec): Command {

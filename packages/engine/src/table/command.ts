@@ -1,5 +1,6 @@
 import type { Client } from "../lane/client.js";
 import type { Wait } from "../lane/wait.js";
+import type { Histogram } from "../monitoring/histogram.js";
 import type { Reply } from "../protocol/reply.js";
 import { type FoundKey, type KeySpec, locateKeys } from "./key-specs.js";
 
@@ -91,6 +92,8 @@ export interface CommandSpec {
   readonly arity: number;
   readonly flags: readonly FlagName[];
   readonly keys?: readonly KeySpec[];
+  /** Which arguments name shard channels. They are no keys, but a cluster routes by them as it does by keys. */
+  readonly shardChannels?: "first" | "all";
   /** ACL categories in place of the group's own. Those that follow from the flags are always added. */
   readonly categories?: readonly Category[];
   /** It may run in work that can roll back. Commands flagged write or readonly always may. */
@@ -131,6 +134,9 @@ export class Command {
   totalMicros = 0;
   rejectedCalls = 0;
   failedCalls = 0;
+  histogram: Histogram | undefined;
+  /** Its first word as last sent, in whatever letter case, for MONITOR and SLOWLOG. */
+  spelling: string;
 
   constructor(readonly spec: GroupedSpec) {
     this.name = spec.name;
@@ -142,6 +148,15 @@ export class Command {
     this.flagsFor = spec.flagsFor;
     this.run = spec.run;
     this.arity = spec.arity;
+    this.spelling = this.wireName;
+  }
+
+  resetCounts(): void {
+    this.calls = 0;
+    this.totalMicros = 0;
+    this.rejectedCalls = 0;
+    this.failedCalls = 0;
+    this.histogram = undefined;
   }
 
   /** Whether it has any of these FLAG bits. */

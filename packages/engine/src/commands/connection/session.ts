@@ -14,8 +14,9 @@ export const sessionCommands = defineCommands("connection", [
     flags: ["fast"],
     isReversible: true,
     isAllowedWhileSubscribed: true,
-    run(_client, args) {
+    run(client, args) {
       if (args.length > 1) throw wrongArity("ping");
+      if (client.isListeningOnly) return ["pong", args[0] ?? ""];
       return args.length === 0 ? PONG : args[0];
     },
   },

@@ -1,0 +1,100 @@
+import type { Client } from "../../lane/client.js";
+import { clip, err, SYNTAX } from "../../protocol/errors.js";
+import { OK } from "../../protocol/reply.js";
+import { type CommandSpec, defineCommands } from "../../table/command.js";
+import { keyword } from "../../text/bytes.js";
+import { switchArg } from "../arguments.js";
+import { ADMIN_FLAGS, CLIENT_FLAGS } from "./flags.js";
+import { clientNameArg, labelArg } from "./labels.js";
+
+const onOff = (name: string, summary: string, apply: (client: Client, isOn: boolean) => void): CommandSpec => ({
+  name: `client|${name}`,
+  summary,
+  syntax: "<ON | OFF>",
+  arity: 3,
+  flags: CLIENT_FLAGS,
+  run(client, [word]) {
+    apply(client, switchArg(word));
+    return OK;
+  },
+});
+
+/** The CLIENT subcommands with which a client names and sets up its own connection. */
+export const preferenceCommands = defineCommands("connection", [
+  {
+    name: "client|id",
+    summary: "Tells this connection's id.",
+    syntax: "",
+    arity: 2,
+    flags: CLIENT_FLAGS,
+    isReversible: true,
+    run: (client) => client.id,
+  },
+  {
+    name: "client|getname",
+    summary: "Tells this connection's name.",
+    syntax: "",
+    arity: 2,
+    flags: CLIENT_FLAGS,
+    isReversible: true,
+    run: (client) => client.name || null,
+  },
+  {
+    name: "client|setname",
+    summary: "Names this connection. An empty name removes it.",
+    syntax: "name",
+    arity: 3,
+    flags: CLIENT_FLAGS,
+    run(client, [name]) {
+      client.name = clientNameArg(name);
+      return OK;
+    },
+  },
+  {
+    name: "client|setinfo",
+    summary: "Records which library is behind this connection.",
+    syntax: "<LIB-NAME name | LIB-VER version>",
+    arity: 4,
+    flags: CLIENT_FLAGS,
+    run(client, [attribute, value]) {
+      if (keyword(attribute) === "lib-name") client.libraryName = labelArg(value, attribute);
+      else if (keyword(attribute) === "lib-ver") client.libraryVersion = labelArg(value, attribute);
+      else throw err(`Unrecognized option '${clip(attribute)}'`);
+      return OK;
+    },
+  },
+  {
+    name: "client|reply",
+    summary: "Turns this connection's replies on or off, or drops the next one.",
+    syntax: "<ON | OFF | SKIP>",
+    arity: 3,
+    flags: CLIENT_FLAGS,
+    run(client, [word]) {
+      const mode = keyword(word);
+      if (mode === "on" || mode === "off") client.replyMode = mode;
+      else if (mode !== "skip") throw SYNTAX;
+      else if (client.replyMode !== "off") client.replyMode = "skip-two";
+      return OK;
+    },
+  },
+  onOff(
+    "atomic",
+    "Chooses whether this connection's transactions and scripts roll back on failure.",
+    (client, isOn) => {
+      client.atomicChoice = isOn;
+    },
+  ),
+  onOff("no-touch", "Keeps this connection's commands from counting as use of a key.", (client, isOn) => {
+    client.touchesKeys = !isOn;
+  }),
+  {
+    ...onOff(
+      "no-evict",
+      "Marks this connection as exempt from client eviction, which never happens here.",
+      (client, isOn) => {
+        client.isEvictable = !isOn;
+      },
+    ),
+    flags: ADMIN_FLAGS,
+  },
+]);

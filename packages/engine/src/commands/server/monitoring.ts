@@ -1,0 +1,124 @@
+import type { Lane } from "../../lane/lane.js";
+import { err, wrongSubcommandUse } from "../../protocol/errors.js";
+import { mapReply, OK, type Reply, recordReply, severalReplies } from "../../protocol/reply.js";
+import { type Command, defineCommands } from "../../table/command.js";
+import { INT64_MAX } from "../../text/integers.js";
+import { rangedArg } from "../arguments.js";
+import { ADMIN_FLAGS } from "../connection/flags.js";
+
+const SLOWLOG_FLAGS = ["admin", "loading", "stale"] as const;
+
+/** A container stands for its subcommands too. */
+function commandsNamed({ commands }: Lane, names: readonly string[]): Command[] {
+  if (names.length === 0) return commands.all();
+  const named = new Set(names.flatMap((name) => commands.named(name) ?? []));
+  return [...new Set([...named].flatMap((command) => [command, ...(command.subcommands?.values() ?? [])]))];
+}
+
+function histogramEntry({ name, histogram }: Command): Reply[] {
+  if (histogram === undefined) return [];
+  return [name, recordReply({ calls: histogram.total, histogram_usec: mapReply([...histogram.cumulative()].flat()) })];
+}
+
+export const monitoringCommands = defineCommands("server", [
+  {
+    name: "monitor",
+    summary: "Streams every command that the server runs.",
+    syntax: "",
+    arity: 1,
+    flags: ADMIN_FLAGS,
+    run(client) {
+      if (client.isInExec) throw err("MONITOR isn't allowed for DENY BLOCKING client");
+      if (client.isMonitor || client.link !== undefined) return severalReplies([]);
+      client.lane.monitors.add(client);
+      return OK;
+    },
+  },
+  {
+    name: "config|resetstat",
+    summary: "Sets INFO's counters back to zero.",
+    syntax: "",
+    arity: 2,
+    flags: ADMIN_FLAGS,
+    run({ lane }) {
+      lane.stats.reset();
+      return OK;
+    },
+  },
+  {
+    name: "slowlog|get",
+    summary: "Lists the latest slow commands: ten, or so many, or with -1 all.",
+    syntax: "[count]",
+    arity: -2,
+    flags: SLOWLOG_FLAGS,
+    isReversible: true,
+    run({ lane }, [text = "10", extra]) {
+      if (extra !== undefined) throw wrongSubcommandUse("slowlog", "get");
+      const count = rangedArg(text, -1, INT64_MAX, err("count should be greater than or equal to -1"));
+      return lane.stats.slowLog.latest(count === -1 ? Infinity : count);
+    },
+  },
+  {
+    name: "slowlog|len",
+    summary: "Counts the entries in the slow log.",
+    syntax: "",
+    arity: 2,
+    flags: SLOWLOG_FLAGS,
+    isReversible: true,
+    run: ({ lane }) => lane.stats.slowLog.size,
+  },
+  {
+    name: "slowlog|reset",
+    summary: "Empties the slow log.",
+    syntax: "",
+    arity: 2,
+    flags: SLOWLOG_FLAGS,
+    run({ lane }) {
+      lane.stats.slowLog.clear();
+      return OK;
+    },
+  },
+  {
+    name: "latency|histogram",
+    summary: "Shows how the durations of commands are spread.",
+    syntax: "[command...]",
+    arity: -2,
+    flags: ADMIN_FLAGS,
+    isReversible: true,
+    run: ({ lane }, names) => mapReply(commandsNamed(lane, names).flatMap(histogramEntry)),
+  },
+  {
+    name: "latency|latest",
+    summary: "Shows the latest and the longest stall for each cause.",
+    syntax: "",
+    arity: 2,
+    flags: ADMIN_FLAGS,
+    isReversible: true,
+    run: ({ lane }) =>
+      [...lane.stats.latencyEvents.series].map(([event, { samples, maxMs }]) => {
+        const { atSeconds, ms } = samples[samples.length - 1];
+        return [event, atSeconds, ms, maxMs];
+      }),
+  },
+  {
+    name: "latency|history",
+    summary: "Lists the recent stalls of one cause.",
+    syntax: "event",
+    arity: 3,
+    flags: ADMIN_FLAGS,
+    isReversible: true,
+    run: ({ lane }, [event]) =>
+      lane.stats.latencyEvents.series.get(event)?.samples.map(({ atSeconds, ms }) => [atSeconds, ms]) ?? [],
+  },
+  {
+    name: "latency|reset",
+    summary: "Forgets the stalls of some causes, or of all.",
+    syntax: "[event...]",
+    arity: -2,
+    flags: ADMIN_FLAGS,
+    run({ lane }, events) {
+      const { series } = lane.stats.latencyEvents;
+      return (events.length > 0 ? events : [...series.keys()]).filter((event) => series.delete(event)).length;
+    },
+  },
+]);

@@ -1,0 +1,47 @@
+import type { Client } from "../lane/client.js";
+import { pushReply } from "../protocol/reply.js";
+
+/** Which keys a client hears of: those that it reads, always or by CLIENT CACHING's leave, or all under a prefix. */
+export type TrackingMode = "default" | "optin" | "optout" | "bcast";
+
+const INVALIDATION_CHANNEL = "__redis__:invalidate";
+
+/** One client's side of client-side caching. */
+export class Tracker {
+  mode: TrackingMode = "default";
+  /** The client that is told in this one's place, or 0. */
+  redirectId = 0;
+  isRedirectBroken = false;
+  /** NOLOOP. */
+  ignoresOwnWrites = false;
+  /** CLIENT CACHING has reversed the mode's rule for the next command or transaction. */
+  isCachingGiven = false;
+  readonly prefixes = new Set<string>();
+
+  constructor(readonly client: Client) {}
+
+  get remembersReads(): boolean {
+    if (this.mode === "optin") return this.isCachingGiven;
+    return this.mode === "default" || (this.mode === "optout" && !this.isCachingGiven);
+  }
+
+  requestAnswered(): void {
+    const { transaction, lastCommand } = this.client;
+    if (transaction === undefined && lastCommand?.wireName !== "CLIENT") this.isCachingGiven = false;
+  }
+
+  /** Null stands for all keys. RESP2 has no pushes, so there only a subscribed redirect target can be told. */
+  invalidate(keys: string[] | null): void {
+    const { client, redirectId } = this;
+    const target = redirectId === 0 ? client : client.lane.clients.get(redirectId);
+    const bytes = keys?.reduce((total, key) => total + key.length, 0);
+    if (target === undefined) {
+      this.isRedirectBroken = true;
+      if (client.protocol === 3) client.push(pushReply(["tracking-redir-broken", redirectId]));
+    } else if (target.protocol === 3) {
+      target.push(pushReply(["invalidate", keys]), bytes);
+    } else if (redirectId !== 0 && target.subscriptions !== undefined) {
+      target.push(pushReply(["message", INVALIDATION_CHANNEL, keys]), bytes);
+    }
+  }
+}
