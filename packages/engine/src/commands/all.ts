@@ -18,6 +18,7 @@ import { databaseCommands } from "./keys/databases.js";
 import { existenceCommands } from "./keys/existence.js";
 import { expiryCommands } from "./keys/expiry.js";
 import { movingCommands } from "./keys/moving.js";
+import { objectCommands } from "./keys/object.js";
 import { sortCommands } from "./keys/sort.js";
 import { listEndCommands } from "./lists/ends.js";
 import { listIndexCommands } from "./lists/indexes.js";
@@ -26,6 +27,7 @@ import { listSearchCommands } from "./lists/searching.js";
 import { pubsubCommands } from "./pubsub.js";
 import { configCommands } from "./server/config.js";
 import { infoCommands } from "./server/info.js";
+import { memoryCommands } from "./server/memory.js";
 import { monitoringCommands } from "./server/monitoring.js";
 import { setAlgebraCommands } from "./sets/algebra.js";
 import { setReadCommands } from "./sets/reading.js";
@@ -76,7 +78,9 @@ export const BUILT_IN_COMMANDS = [
   listMovingCommands,
   listSearchCommands,
   monitoringCommands,
+  memoryCommands,
   movingCommands,
+  objectCommands,
   preferenceCommands,
   pubsubCommands,
   sessionCommands,

@@ -63,6 +63,7 @@ export function refusal(
     authRefusal(client, command) ??
     transactionRefusal(client, command) ??
     permissionRefusal(client, command, args) ??
+    client.lane.memory.refusal(client, command, args, flags) ??
     (flags & FLAG.write ? writeRefusal(client) : undefined) ??
     subscriberRefusal(client, command) ??
     (conditions.isLoading && !(flags & FLAG.loading) ? LOADING : undefined) ??

@@ -1,3 +1,4 @@
+import type { MemoryProbe } from "../memory/probe.js";
 import type { Reply } from "../protocol/reply.js";
 
 export interface Clock {
@@ -21,6 +22,8 @@ export interface Host {
    * A host without it has nobody who could send SCRIPT KILL.
    */
   readonly serveWhileBusy?: () => void;
+  /** Without it, the lane measures the thread that it runs on. */
+  readonly memory?: MemoryProbe;
   /** Whether the host acts on the settings for sockets, files and the process. */
   readonly isServer: boolean;
 }

@@ -1,6 +1,7 @@
 import { AccessControl } from "../access/access-control.js";
 import { Keyspace } from "../keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
+import { MemoryLimits } from "../memory/memory-limits.js";
 import { Notifications } from "../messaging/notifications.js";
 import { PubSub } from "../messaging/pubsub.js";
 import { Tracking } from "../messaging/tracking.js";
@@ -45,6 +46,7 @@ export class Lane {
   readonly notifications: Notifications;
   readonly tracking: Tracking;
   readonly access: AccessControl;
+  readonly memory: MemoryLimits;
 
   /** The client whose request is running. */
   current: Client | undefined;
@@ -52,6 +54,8 @@ export class Lane {
   hasCallBegun = false;
   /** Like `nowMs`, with its fraction. */
   preciseNowMs = 0;
+  /** DEBUG SET-ACTIVE-EXPIRE turns this off, which leaves keys to expire when they are next used. */
+  expiresActively = true;
 
   private lastClientId = 0;
   /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */
@@ -72,6 +76,7 @@ export class Lane {
     this.notifications = new Notifications(this.pubsub, settings);
     this.tracking = new Tracking(this);
     this.access = new AccessControl(this);
+    this.memory = new MemoryLimits(this);
     this.readClock();
   }
 
@@ -82,7 +87,9 @@ export class Lane {
 
   /** The Unix time at which `tick` next has work. It may have passed, or be infinite. */
   get nextTickMs(): number {
-    const expiryMs = this.expiryMode === "delete" ? this.keyspace.nextExpiryMs : Infinity;
+    const mayDelete = this.expiryMode === "delete";
+    if (mayDelete && this.memory.isEvicting) return 0;
+    const expiryMs = mayDelete && this.expiresActively ? this.keyspace.nextExpiryMs : Infinity;
     return Math.min(expiryMs, this.blocking.nextDeadlineMs, this.pauses.nextChangeMs);
   }
 
@@ -137,6 +144,7 @@ export class Lane {
     const interrupted = this.current;
     if (interrupted === undefined) {
       this.readClock();
+      if (this.memory.isLimited && client.role !== "replay") this.evict();
       this.beginUnit(client);
       this.dispatch(client, name, args);
       this.endUnit();
@@ -171,7 +179,8 @@ export class Lane {
       if (!client.isWaiting) client.connection.resume();
     }
     this.shared.expiryMode = this.expiryMode;
-    this.keyspace.expireDue(EXPIRIES_PER_TICK);
+    if (this.expiresActively) this.keyspace.expireDue(EXPIRIES_PER_TICK);
+    if (this.memory.isEvicting) this.evict();
     this.blocking.serveReadyKeys();
     this.blocking.timeOut(this.nowMs);
   }
@@ -189,6 +198,10 @@ export class Lane {
   private get expiryMode(): ExpiryMode {
     if (this.conditions.isLoading) return "ignore";
     return this.pauses.isActive ? "hide" : "delete";
+  }
+
+  private evict(): void {
+    if (this.expiryMode === "delete") this.memory.evict();
   }
 
   private readClock(): void {
@@ -286,6 +299,7 @@ export class Lane {
 
 function run(client: Client, command: Command, args: string[]): Reply | Wait {
   try {
+    if (command.has(FLAG.denyoom)) client.lane.memory.reserveFor(client, command, args);
     return command.run(client, command.isSubcommand ? args.slice(1) : args);
   } catch (error) {
     if (error instanceof ReplyError) return error;

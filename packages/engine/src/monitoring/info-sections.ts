@@ -1,6 +1,7 @@
 import type { KeyTable } from "../keyspace/key-table.js";
 import { type InfoFields, safeInfoName } from "../lane/info.js";
 import type { Lane } from "../lane/lane.js";
+import { memoryFields } from "../memory/report.js";
 import { ONELANE_VERSION, REDIS_VERSION } from "../version.js";
 
 const TTL_SAMPLES_MAX = 64;
@@ -130,6 +131,7 @@ export function addInfoSections(lane: Lane): void {
   const { info, nowMs: startedAtMs } = lane;
   info.add("server", () => serverFields(lane, startedAtMs));
   info.add("clients", () => clientFields(lane));
+  info.add("memory", () => memoryFields(lane));
   info.add("persistence", () => ({ loading: Number(lane.conditions.isLoading) }));
   info.add("stats", () => statsFields(lane));
   info.add("replication", () => ({ role: "master", connected_slaves: 0 }));

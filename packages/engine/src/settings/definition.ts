@@ -11,6 +11,10 @@ export interface SettingTraits {
   readonly isSecret?: boolean;
   /** It tunes a part of Redis that Onelane lacks. It is checked and remembered, and has no effect. */
   readonly isInert?: boolean;
+  /** It controls something that Onelane lacks, so only the value that turns that off is accepted. */
+  readonly isUnsupported?: boolean;
+  /** CONFIG GET shows it only when asked for it by its exact name. */
+  readonly isHidden?: boolean;
 }
 
 export interface Setting<T> extends SettingTraits {

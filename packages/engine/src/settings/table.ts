@@ -13,6 +13,7 @@ import {
   wordList,
   yesNo,
 } from "./kinds.js";
+import { UNSUPPORTED_SETTINGS } from "./unsupported.js";
 
 const MIB = 2 ** 20;
 const SERVER = { needsServer: true };
@@ -74,6 +75,32 @@ const ACCESS = {
   ),
   "acllog-max-len": setting(integer(0, Infinity), "128", "The most entries that ACL LOG keeps."),
   "enable-debug-command": setting(oneOf("no", "yes", "local"), "no", "Who may run DEBUG.", { isImmutable: true }),
+};
+
+const MEMORY = {
+  maxmemory: setting(memory(), "0", "The most memory that data may use. 0 leaves only the heap's limit."),
+  "maxmemory-policy": setting(
+    oneOf(
+      "volatile-lru",
+      "volatile-lfu",
+      "volatile-random",
+      "volatile-ttl",
+      "allkeys-lru",
+      "allkeys-lfu",
+      "allkeys-random",
+      "noeviction",
+    ),
+    "noeviction",
+    "Which keys are evicted at maxmemory. The volatile policies take only keys with an expiry time.",
+  ),
+  "maxmemory-samples": setting(integer(1), "5", "How many keys are sampled for each LRU or LFU eviction, up to 64."),
+  "maxmemory-eviction-tenacity": setting(
+    integer(0, 100),
+    "10",
+    "How long one slice of eviction may last: 10 is half a millisecond, and 100 is no limit.",
+  ),
+  "lfu-log-factor": setting(integer(0), "10", "The higher it is, the more uses it takes to raise a key's LFU count."),
+  "lfu-decay-time": setting(integer(0), "1", "Idle minutes that lower a key's LFU count by one. 0 never lowers it."),
 };
 
 const PERSISTENCE = {
@@ -155,16 +182,18 @@ const PROCESS = {
 
 /** Every setting. It drives the flags, `--help`, configuration files, CONFIG and the docs. */
 export const SETTINGS = {
+  ...INERT_SETTINGS,
+  ...UNSUPPORTED_SETTINGS,
   ...NETWORK,
   ...TLS,
   ...ACCESS,
+  ...MEMORY,
   ...PERSISTENCE,
   ...DATA,
   ...SCRIPTS,
   ...MESSAGING,
   ...MONITORING,
   ...PROCESS,
-  ...INERT_SETTINGS,
 };
 
 export type SettingName = keyof typeof SETTINGS;

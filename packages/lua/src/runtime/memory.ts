@@ -9,7 +9,7 @@ const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
 
 let collector: (() => void) | undefined;
 
-function collectGarbage(): void {
+export function collectGarbage(): void {
   if (!collector) {
     setFlagsFromString("--expose-gc");
     collector = runInNewContext("gc") as () => void;

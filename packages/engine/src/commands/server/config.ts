@@ -52,8 +52,10 @@ export const configCommands = defineCommands("server", [
     isReversible: true,
     run({ lane }, args) {
       const patterns = args.map(keyword);
-      const found = [...SETTING_SPELLINGS].filter(([spelling]) =>
-        patterns.some((pattern) => matchesGlob(pattern, spelling)),
+      const found = [...SETTING_SPELLINGS].filter(([spelling, name]) =>
+        describeSetting(name).isHidden
+          ? patterns.includes(spelling)
+          : patterns.some((pattern) => matchesGlob(pattern, spelling)),
       );
       return mapReply(found.flatMap(([spelling, name]) => [spelling, lane.settings.format(name)]));
     },

@@ -1,0 +1,49 @@
+import type { Database } from "../../keyspace/database.js";
+import type { Value } from "../../keyspace/value.js";
+import { err } from "../../protocol/errors.js";
+import type { Reply } from "../../protocol/reply.js";
+import { type CommandSpec, defineCommands } from "../../table/command.js";
+import { keyAt } from "../../table/key-specs.js";
+import { parseInt64 } from "../../text/integers.js";
+
+const EMBEDDED_LENGTH_MAX = 44;
+
+const untracked = (cause: string) =>
+  err(
+    `An LFU maxmemory policy is ${cause} not tracked. Please note that when switching between policies at runtime ` +
+      "LRU and LFU data will take some time to adjust.",
+  );
+
+/** Redis's name for the nearest form. */
+export function encodingOf(value: Value): string {
+  if (typeof value !== "string") return value.encoding;
+  if (value.length > EMBEDDED_LENGTH_MAX) return "raw";
+  return parseInt64(value) === undefined ? "embstr" : "int";
+}
+
+function inspection(name: string, summary: string, inspect: (db: Database, row: number) => Reply): CommandSpec {
+  return {
+    name: `object|${name}`,
+    summary,
+    syntax: "key",
+    arity: 3,
+    flags: ["readonly"],
+    keys: [keyAt(2, "RO")],
+    run: ({ db }, [key]) => (db.has(key) ? inspect(db, db.locate(key)) : null),
+  };
+}
+
+export const objectCommands = defineCommands("generic", [
+  inspection("encoding", "Names the Redis encoding nearest to how a value is held.", ({ table }, row) =>
+    encodingOf(table.valueAt(row)),
+  ),
+  inspection("refcount", "Counts the keys that hold a value, which is always one.", () => 1),
+  inspection("idletime", "Tells the seconds since a key was last used.", ({ table, shared: { access } }, row) => {
+    if (access.countsFrequency) throw untracked("selected, idle time");
+    return Math.floor(access.idleMs(table.accessAt(row)) / 1000);
+  }),
+  inspection("freq", "Tells how often a key is used, on a logarithmic scale.", ({ table, shared: { access } }, row) => {
+    if (!access.countsFrequency) throw untracked("not selected, access frequency");
+    return access.frequency(table.accessAt(row));
+  }),
+]);

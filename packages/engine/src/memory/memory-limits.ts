@@ -1,0 +1,148 @@
+import type { Client } from "../lane/client.js";
+import type { Lane } from "../lane/lane.js";
+import { ReplyError } from "../protocol/reply.js";
+import { type Command, FLAG } from "../table/command.js";
+import { argumentBytes, derivedBytes } from "./costs.js";
+import { HeapGuard } from "./heap-guard.js";
+import { threadProbe } from "./probe.js";
+import { Victims } from "./victims.js";
+
+/** What an empty database holds. */
+const DATABASE_BYTES = 2048;
+const EVICTIONS_PER_CLOCK_READING = 16;
+/** What is evicted at a time when the heap fills up before `maxmemory` is reached. */
+const RELIEF_BYTES = 2 ** 20;
+
+export const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
+const HEAP_FULL = new ReplyError("OOM command not allowed when used memory is near the engine's heap limit.");
+
+/** Redis's scale for `maxmemory-eviction-tenacity`. */
+function sliceMs(tenacity: number): number {
+  if (tenacity === 100) return Infinity;
+  return tenacity <= 10 ? 0.05 * tenacity : 0.5 * 1.15 ** (tenacity - 10);
+}
+
+/** Keeps the lane within `maxmemory`, by the account, and within its heap, by measurement. */
+export class MemoryLimits {
+  readonly guard: HeapGuard;
+  /** Whether `maxmemory` is set. */
+  isLimited = false;
+  /** Whether the current request began over `maxmemory` with nothing left to evict. Scripts read this. */
+  isOverLimit = false;
+  /** A slice of eviction ran out of time, and the next tick should go on. */
+  isEvicting = false;
+
+  private readonly victims: Victims;
+  private readonly overheads: (() => number)[] = [];
+  /** Where the last slice stopped. The next gets back to there whatever it takes, so writers cannot outrun eviction. */
+  private reachedBytes = Infinity;
+  private highestBytes = 0;
+
+  constructor(private readonly lane: Lane) {
+    const { host, settings, shared, keyspace } = lane;
+    const heldBytes = () => this.usedBytes + shared.journal.pendingBytes;
+    this.guard = new HeapGuard(host.memory ?? threadProbe(), host.clock, heldBytes);
+    this.victims = new Victims(keyspace, settings.values);
+    settings.watch("maxmemory", (bytes) => {
+      this.isLimited = bytes > 0;
+      this.isOverLimit = false;
+      this.isEvicting = this.isLimited;
+      this.reachedBytes = Infinity;
+    });
+    settings.watch("maxmemory-policy", (policy) => {
+      shared.access.countsFrequency = policy.endsWith("lfu");
+      this.reachedBytes = Infinity;
+    });
+    settings.watch("lfu-log-factor", (factor) => {
+      shared.access.logFactor = factor;
+    });
+    settings.watch("lfu-decay-time", (minutes) => {
+      shared.access.decayMinutes = minutes;
+    });
+  }
+
+  /** The account that `maxmemory` limits. */
+  get usedBytes(): number {
+    const bytes = this.lane.keyspace.bytes + this.overheadBytes;
+    this.highestBytes = Math.max(this.highestBytes, bytes);
+    return bytes;
+  }
+
+  get overheadBytes(): number {
+    let bytes = this.lane.keyspace.databases.length * DATABASE_BYTES;
+    for (const overhead of this.overheads) bytes += overhead();
+    return bytes;
+  }
+
+  /** The highest reading of the account. It is read at least once for each megabyte written. */
+  get peakBytes(): number {
+    return Math.max(this.usedBytes, this.highestBytes);
+  }
+
+  resetPeak(): void {
+    this.highestBytes = 0;
+  }
+
+  /** Puts memory that is not keys, such as cached scripts, on the account. */
+  addOverhead(bytes: () => number): void {
+    this.overheads.push(bytes);
+  }
+
+  /** Evicts for one slice of time. Only between requests, and only where the lane may write. */
+  evict(): void {
+    const { settings, host } = this.lane;
+    this.isEvicting = false;
+    if (!this.isLimited) return;
+    if (this.guard.isFull && !this.guard.admitsData(0)) this.evictDownTo(this.usedBytes - RELIEF_BYTES, Infinity);
+    const { maxmemory, "maxmemory-eviction-tenacity": tenacity } = settings.values;
+    if (this.usedBytes > maxmemory) {
+      this.evictDownTo(Math.max(maxmemory, this.reachedBytes), Infinity);
+      this.isEvicting = !this.evictDownTo(maxmemory, host.clock.monotonicMs() + sliceMs(tenacity));
+    }
+    this.reachedBytes = this.usedBytes;
+  }
+
+  /** For a request as it arrives. As in Redis, queueing any command counts as using more memory. */
+  refusal({ transaction }: Client, command: Command, args: readonly string[], flags: number): ReplyError | undefined {
+    const isQueued = transaction !== undefined && !command.isNeverQueued;
+    if (this.isLimited && this.lane.conditions.busyError === undefined) {
+      this.isOverLimit = this.usedBytes > this.lane.settings.values.maxmemory && this.victims.count === 0;
+    }
+    if (!isQueued && !(flags & FLAG.denyoom)) return undefined;
+    if (this.isOverLimit) return OUT_OF_MEMORY;
+    if (!isQueued && !this.guard.isFull) return undefined;
+    return this.guard.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
+  }
+
+  /** For every command that may store more, just before it runs, so that one long script is stopped too. */
+  reserveFor(client: Client, command: Command, args: readonly string[]): void {
+    this.reserveData(argumentBytes(args) + derivedBytes(client.db, command, args));
+  }
+
+  /** Throws OOM unless this much more can be stored. For a command that stores far more than it was sent. */
+  reserveData(bytes: number): void {
+    if (!this.guard.admitsData(bytes) && !this.isReplaying) throw HEAP_FULL;
+  }
+
+  /** Throws OOM unless there is room for a reply, or work in progress, of this size. */
+  reserveScratch(bytes: number): void {
+    if (!this.guard.admitsScratch(bytes) && !this.isReplaying) throw HEAP_FULL;
+  }
+
+  private get isReplaying(): boolean {
+    return this.lane.current?.role === "replay";
+  }
+
+  /** False if time ran out first. */
+  private evictDownTo(targetBytes: number, untilMs: number): boolean {
+    const { shared, host } = this.lane;
+    for (let evicted = 1; this.usedBytes > targetBytes; evicted++) {
+      const victim = this.victims.next();
+      if (victim === undefined) break;
+      victim.db.discardAt(victim.row, "evicted");
+      shared.journal.endUnit();
+      if (evicted % EVICTIONS_PER_CLOCK_READING === 0 && host.clock.monotonicMs() > untilMs) return false;
+    }
+    return true;
+  }
+}

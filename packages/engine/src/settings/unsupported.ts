@@ -1,0 +1,45 @@
+import { type SettingTraits, setting } from "./definition.js";
+import { InvalidSetting, integer, type Kind, memory, oneOf, text, yesNo } from "./kinds.js";
+
+/** A setting for something that Onelane lacks. Only the value that asks for nothing is accepted. */
+function onlyOff<T>(kind: Kind<T>, offText: string, reason: string, traits?: SettingTraits) {
+  const restricted: Kind<T> = {
+    hint: offText === "" ? '""' : offText,
+    parse(value) {
+      const parsed = kind.parse(value);
+      if (kind.format(parsed) !== offText) throw new InvalidSetting(`only '${offText}' is supported. ${reason}`);
+      return parsed;
+    },
+    format: kind.format,
+  };
+  return setting(restricted, offText, reason, { ...traits, isUnsupported: true });
+}
+
+const bytesOrPercentage: Kind<number> = {
+  ...memory(),
+  parse(value) {
+    if (!value.endsWith("%")) return memory().parse(value);
+    const percentage = integer(0).parse(value.slice(0, -1));
+    if (percentage > 100) throw new InvalidSetting("percentage argument must be less or equal to 100");
+    return percentage;
+  },
+};
+
+const AT_START = { isImmutable: true };
+
+export const UNSUPPORTED_SETTINGS = {
+  "enable-module-command": onlyOff(oneOf("no", "yes", "local"), "no", "There are no modules.", AT_START),
+  "locale-collate": onlyOff(text, "", "Text is always compared byte by byte."),
+  "maxmemory-clients": onlyOff(
+    bytesOrPercentage,
+    "0",
+    "Clients are limited one by one: see client-output-buffer-limit and client-query-buffer-limit.",
+  ),
+  "oom-score-adj": onlyOff(
+    oneOf("no", "yes", "relative", "absolute"),
+    "no",
+    "Have the service manager set the OOM score, as systemd's OOMScoreAdjust does.",
+  ),
+  "socket-mark-id": onlyOff(integer(0), "0", "Sockets cannot be marked.", AT_START),
+  "syslog-enabled": onlyOff(yesNo, "no", "The log goes to standard output or to logfile.", AT_START),
+};
