@@ -14,6 +14,7 @@ import { hashReadCommands } from "./hashes/reading.js";
 import { hashWriteCommands } from "./hashes/writing.js";
 import { hyperLogLogCommands } from "./hyperloglog/counting.js";
 import { hyperLogLogInspectionCommands } from "./hyperloglog/inspecting.js";
+import { introspectionCommands } from "./introspection/command.js";
 import { databaseCommands } from "./keys/databases.js";
 import { existenceCommands } from "./keys/existence.js";
 import { expiryCommands } from "./keys/expiry.js";
@@ -72,6 +73,7 @@ export const BUILT_IN_COMMANDS = [
   hyperLogLogInspectionCommands,
   helloCommands,
   infoCommands,
+  introspectionCommands,
   lcsCommands,
   listEndCommands,
   listIndexCommands,

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { explainDenial } from "../../access/refusals.js";
 import { CATEGORIES } from "../../access/rules.js";
-import { clip, err, wrongArity } from "../../protocol/errors.js";
+import { clip, err, wrongArity, wrongSubcommandUse } from "../../protocol/errors.js";
 import { Double, OK, recordReply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
@@ -10,7 +10,7 @@ import { integerArg } from "../arguments.js";
 const PASSWORD_BITS_MAX = 4096;
 
 function optionalArg(subcommand: string, args: readonly string[]): string | undefined {
-  if (args.length > 1) throw err(`unknown subcommand or wrong number of arguments for '${subcommand}'. Try ACL HELP.`);
+  if (args.length > 1) throw wrongSubcommandUse("acl", subcommand);
   return args[0];
 }
 
