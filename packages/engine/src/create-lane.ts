@@ -2,6 +2,7 @@ import { BUILT_IN_COMMANDS } from "./commands/all.js";
 import type { Host } from "./lane/host.js";
 import { Lane } from "./lane/lane.js";
 import { addInfoSections } from "./monitoring/info-sections.js";
+import { reportScripts } from "./scripting/reporting.js";
 import { Settings } from "./settings/settings.js";
 
 /** A lane that knows the built-in commands. */
@@ -9,5 +10,6 @@ export function createLane(host: Host, settings = new Settings()): Lane {
   const lane = new Lane(host, settings);
   lane.commands.add(BUILT_IN_COMMANDS);
   addInfoSections(lane);
+  reportScripts(lane);
   return lane;
 }

@@ -17,6 +17,7 @@ export { collectGarbage } from "./runtime/memory.js";
 export { run } from "./runtime/run.js";
 export { LuaTable } from "./runtime/table.js";
 export {
+  firstOf,
   type LuaFunction,
   type LuaResult,
   type LuaValue,

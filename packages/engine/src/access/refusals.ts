@@ -54,7 +54,7 @@ export function queuedPermissionRefusal(
   );
 }
 
-/** For each command that a script calls. The script's client must have been given its caller's `user`. */
+/** For each command that a client's script calls. */
 export function scriptPermissionRefusal(
   client: Client,
   command: Command,

@@ -26,6 +26,9 @@ import { listIndexCommands } from "./lists/indexes.js";
 import { listMovingCommands } from "./lists/moving.js";
 import { listSearchCommands } from "./lists/searching.js";
 import { pubsubCommands } from "./pubsub.js";
+import { functionCommands } from "./scripting/functions.js";
+import { scriptRunningCommands } from "./scripting/running.js";
+import { scriptCommands } from "./scripting/scripts.js";
 import { configCommands } from "./server/config.js";
 import { infoCommands } from "./server/info.js";
 import { memoryCommands } from "./server/memory.js";
@@ -66,6 +69,7 @@ export const BUILT_IN_COMMANDS = [
   expiryCommands,
   geoPositionCommands,
   geoSearchCommands,
+  functionCommands,
   getSetCommands,
   hashReadCommands,
   hashWriteCommands,
@@ -85,6 +89,8 @@ export const BUILT_IN_COMMANDS = [
   objectCommands,
   preferenceCommands,
   pubsubCommands,
+  scriptCommands,
+  scriptRunningCommands,
   sessionCommands,
   setAlgebraCommands,
   setReadCommands,

@@ -8,6 +8,9 @@ import { Tracking } from "../messaging/tracking.js";
 import { Monitors } from "../monitoring/monitors.js";
 import { err, wrongArity } from "../protocol/errors.js";
 import { QUEUED, type Reply, ReplyError } from "../protocol/reply.js";
+import { Libraries } from "../scripting/libraries.js";
+import { ScriptRunner } from "../scripting/runner.js";
+import { ScriptCache } from "../scripting/script-cache.js";
 import type { Settings } from "../settings/settings.js";
 import { type Command, FLAG } from "../table/command.js";
 import { CommandTable } from "../table/command-table.js";
@@ -47,6 +50,9 @@ export class Lane {
   readonly tracking: Tracking;
   readonly access: AccessControl;
   readonly memory: MemoryLimits;
+  readonly scripts = new ScriptCache();
+  readonly functions: Libraries;
+  readonly scriptRunner: ScriptRunner;
 
   /** The client whose request is running. */
   current: Client | undefined;
@@ -56,10 +62,10 @@ export class Lane {
   preciseNowMs = 0;
   /** DEBUG SET-ACTIVE-EXPIRE turns this off, which leaves keys to expire when they are next used. */
   expiresActively = true;
+  /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */
+  lapMs = 0;
 
   private lastClientId = 0;
-  /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */
-  private lapMs = 0;
   private isJournalled = false;
   private readonly afterReplyTasks: (() => void)[] = [];
 
@@ -77,6 +83,8 @@ export class Lane {
     this.tracking = new Tracking(this);
     this.access = new AccessControl(this);
     this.memory = new MemoryLimits(this);
+    this.functions = new Libraries(host, this.shared);
+    this.scriptRunner = new ScriptRunner(this);
     this.readClock();
   }
 
@@ -150,7 +158,7 @@ export class Lane {
       this.endUnit();
       if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
     } else {
-      this.lapMs = this.host.clock.monotonicMs();
+      this.lap();
       this.dispatch(client, name, args);
     }
   }
@@ -183,6 +191,12 @@ export class Lane {
     if (this.memory.isEvicting) this.evict();
     this.blocking.serveReadyKeys();
     this.blocking.timeOut(this.nowMs);
+  }
+
+  /** Reads the monotonic clock, so that the time until now is not counted towards the next command. */
+  lap(): number {
+    this.lapMs = this.host.clock.monotonicMs();
+    return this.lapMs;
   }
 
   /** Runs a task once the current request has been answered. */

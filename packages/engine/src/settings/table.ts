@@ -140,6 +140,11 @@ const SCRIPTS = {
       alias: "busy-reply-threshold",
     },
   ),
+  "lua-time-limit-action": setting(
+    oneOf("busy", "kill"),
+    "busy",
+    "Whether a script that is over time runs on while others get BUSY, or is killed and rolled back.",
+  ),
 };
 
 const MESSAGING = {

@@ -1,0 +1,142 @@
+import type { Client } from "../../lane/client.js";
+import { clip, err } from "../../protocol/errors.js";
+import { OK, type Reply, recordReply, Status, setReply } from "../../protocol/reply.js";
+import { FUNCTION_FLAGS } from "../../scripting/flags.js";
+import { type Library, type LibraryFunction, libraryName } from "../../scripting/library.js";
+import { LIBRARY_LOAD_MS_MAX } from "../../scripting/limits.js";
+import type { ScriptRun } from "../../scripting/run.js";
+import { busyError } from "../../scripting/watchdog.js";
+import { defineCommands } from "../../table/command.js";
+import { keyword } from "../../text/bytes.js";
+import { matchesGlob } from "../../text/glob.js";
+import { Options } from "../arguments.js";
+import { isFlushMode } from "./flush-mode.js";
+
+/** A library that loaded once must load again, however slow the machine is now. */
+const loadLimitMs = ({ role }: Client) => (role === "replay" ? Infinity : LIBRARY_LOAD_MS_MAX);
+
+const tooManyArguments = (subcommand: string) =>
+  err(`unknown subcommand or wrong number of arguments for '${subcommand}'. Try FUNCTION HELP.`);
+
+function describeFunction({ program: { name, declaration }, description }: LibraryFunction): Reply {
+  const flags = FUNCTION_FLAGS.filter((flag) => declaration?.flags.has(flag)).map((flag) => new Status(flag));
+  return recordReply({ name, description: description ?? null, flags: setReply(flags) });
+}
+
+function describeLibrary({ name, functions, source }: Library, withCode: boolean): Reply {
+  return recordReply({
+    library_name: name,
+    engine: "LUA",
+    functions: Array.from(functions.values(), describeFunction),
+    ...(withCode && { library_code: source }),
+  });
+}
+
+function describeRun({ program, invocation, caller, startMs }: ScriptRun): Reply {
+  if (program.kind === "script") throw busyError(program.kind);
+  return recordReply({
+    name: program.name,
+    command: [invocation.commandName, ...invocation.args],
+    duration_ms: Math.floor(caller.lane.lapMs - startMs),
+  });
+}
+
+function readListOptions(args: string[]): { pattern: string; withCode: boolean } {
+  const options = new Options(args);
+  let pattern: string | undefined;
+  let withCode = false;
+  while (options.remaining > 0) {
+    if (!withCode && options.accept("withcode")) {
+      withCode = true;
+    } else if (pattern === undefined && options.accept("libraryname")) {
+      if (options.remaining === 0) throw err("library name argument was not given");
+      pattern = options.keyword();
+    } else {
+      throw err(`Unknown argument ${clip(options.next())}`);
+    }
+  }
+  return { pattern: pattern ?? "*", withCode };
+}
+
+export const functionCommands = defineCommands("scripting", [
+  {
+    name: "function|load",
+    summary: "Adds a library of functions, and returns its name.",
+    syntax: "[REPLACE] code",
+    arity: -3,
+    flags: ["write", "denyoom", "noscript"],
+    run(client, args) {
+      const { functions } = client.lane;
+      const source = args[args.length - 1];
+      const unknown = args.slice(0, -1).find((option) => keyword(option) !== "replace");
+      if (unknown !== undefined) throw err(`Unknown option given: ${clip(unknown)}`);
+      const name = libraryName(source);
+      if (args.length === 1 && functions.has(name)) throw err(`Library '${name}' already exists`);
+      functions.load([source], "replace", loadLimitMs(client));
+      return name;
+    },
+  },
+  {
+    name: "function|delete",
+    summary: "Removes a library and its functions.",
+    syntax: "library",
+    arity: 3,
+    flags: ["write", "noscript"],
+    run({ lane }, [name]) {
+      lane.functions.delete(name);
+      return OK;
+    },
+  },
+  {
+    name: "function|flush",
+    summary: "Removes every library.",
+    syntax: "[ASYNC | SYNC]",
+    arity: -2,
+    flags: ["write", "noscript"],
+    run({ lane }, args) {
+      if (args.length > 1) throw tooManyArguments("flush");
+      if (!isFlushMode(args)) throw err("FUNCTION FLUSH only supports SYNC|ASYNC option");
+      lane.functions.flush();
+      return OK;
+    },
+  },
+  {
+    name: "function|list",
+    summary: "Describes the libraries and their functions.",
+    syntax: "[LIBRARYNAME pattern] [WITHCODE]",
+    arity: -2,
+    flags: ["noscript"],
+    isReversible: true,
+    run({ lane }, args) {
+      const { pattern, withCode } = readListOptions(args);
+      const libraries = lane.functions.all().filter(({ name }) => matchesGlob(pattern, keyword(name)));
+      return libraries.map((library) => describeLibrary(library, withCode));
+    },
+  },
+  {
+    name: "function|stats",
+    summary: "Describes the function that is running, and counts libraries and functions.",
+    syntax: "",
+    arity: 2,
+    flags: ["noscript", "allow_busy"],
+    isReversible: true,
+    run({ lane: { scriptRunner, functions } }) {
+      const counts = { libraries_count: functions.libraryCount, functions_count: functions.functionCount };
+      return recordReply({
+        running_script: scriptRunner.current === undefined ? null : describeRun(scriptRunner.current),
+        engines: recordReply({ LUA: recordReply(counts) }),
+      });
+    },
+  },
+  {
+    name: "function|kill",
+    summary: "Stops a function that is over its time limit, if it is atomic or has not written.",
+    syntax: "",
+    arity: 2,
+    flags: ["noscript", "allow_busy"],
+    run({ lane }) {
+      lane.scriptRunner.kill("function");
+      return OK;
+    },
+  },
+]);

@@ -1,0 +1,97 @@
+import type { Client } from "../../lane/client.js";
+import { err } from "../../protocol/errors.js";
+import { ReplyError } from "../../protocol/reply.js";
+import { type Declaration, readDeclaration } from "../../scripting/flags.js";
+import type { Program } from "../../scripting/program.js";
+import { SHA_LENGTH } from "../../scripting/script-cache.js";
+import { type CommandSpec, defineCommands } from "../../table/command.js";
+import { countedKeys } from "../../table/key-specs.js";
+import { integerArg } from "../arguments.js";
+
+const NO_SCRIPT = new ReplyError("NOSCRIPT No matching script. Please use EVAL.");
+const NO_FUNCTION = err("Function not found");
+const BAD_KEY_COUNT = err("Bad number of keys provided");
+
+/** One way to say what is to run. Each has a plain command and a read-only one. */
+interface Form {
+  readonly name: string;
+  readonly what: string;
+  readonly placeholder: string;
+  /** Read before the command is admitted. It is no place for errors: `resolve` reports those. */
+  declarationOf(client: Client, word: string): Declaration | undefined;
+  resolve(client: Client, args: readonly string[]): { program: Program; keyCount: number };
+}
+
+function keyCountArg(args: readonly string[], error?: ReplyError): number {
+  const count = integerArg(args[1], error);
+  if (count > args.length - 2) throw err("Number of keys can't be greater than number of args");
+  if (count < 0) throw err("Number of keys can't be negative");
+  return count;
+}
+
+const BY_SOURCE: Form = {
+  name: "eval",
+  what: "a Lua script",
+  placeholder: "script",
+  declarationOf(_client, source) {
+    try {
+      return readDeclaration(source);
+    } catch (error) {
+      if (error instanceof ReplyError) return undefined;
+      throw error;
+    }
+  },
+  resolve({ lane }, args) {
+    const keyCount = keyCountArg(args);
+    return { program: lane.scripts.fromSource(args[0]), keyCount };
+  },
+};
+
+const BY_SHA: Form = {
+  name: "evalsha",
+  what: "a cached script by its SHA-1",
+  placeholder: "sha1",
+  declarationOf: ({ lane }, sha) => lane.scripts.find(sha)?.declaration,
+  resolve({ lane }, args) {
+    if (args[0].length !== SHA_LENGTH) throw NO_SCRIPT;
+    const keyCount = keyCountArg(args);
+    const program = lane.scripts.find(args[0]);
+    if (program === undefined) throw NO_SCRIPT;
+    return { program, keyCount };
+  },
+};
+
+const BY_FUNCTION_NAME: Form = {
+  name: "fcall",
+  what: "a library's function",
+  placeholder: "function",
+  declarationOf: ({ lane }, name) => lane.functions.find(name)?.declaration,
+  resolve({ lane }, args) {
+    const program = lane.functions.find(args[0]);
+    if (program === undefined) throw NO_FUNCTION;
+    return { program, keyCount: keyCountArg(args, BAD_KEY_COUNT) };
+  },
+};
+
+function runningCommand(form: Form, isReadOnly: boolean): CommandSpec {
+  const commandName = isReadOnly ? `${form.name}_ro` : form.name;
+  return {
+    name: commandName,
+    summary: `Runs ${form.what}${isReadOnly ? ", and refuses its writes" : ""}.`,
+    syntax: `${form.placeholder} numkeys [key...] [arg...]`,
+    arity: -3,
+    flags: ["noscript", "stale", "skip_monitor", "no_mandatory_keys", isReadOnly ? "readonly" : "may_replicate"],
+    keys: [countedKeys(2, isReadOnly ? "RO access" : "RW access update")],
+    isReversible: true,
+    flagsFor: (client, args, declared) => form.declarationOf(client, args[0])?.applyTo(declared) ?? declared,
+    run(client, args) {
+      const { program, keyCount } = form.resolve(client, args);
+      return client.lane.scriptRunner.run(client, program, { commandName, args, keyCount, isReadOnly });
+    },
+  };
+}
+
+export const scriptRunningCommands = defineCommands(
+  "scripting",
+  [BY_SOURCE, BY_SHA, BY_FUNCTION_NAME].flatMap((form) => [runningCommand(form, false), runningCommand(form, true)]),
+);

@@ -1,0 +1,49 @@
+import { err } from "../../protocol/errors.js";
+import { OK } from "../../protocol/reply.js";
+import { defineCommands } from "../../table/command.js";
+import { isFlushMode } from "./flush-mode.js";
+
+export const scriptCommands = defineCommands("scripting", [
+  {
+    name: "script|load",
+    summary: "Compiles a script, keeps it until SCRIPT FLUSH, and returns its SHA-1.",
+    syntax: "script",
+    arity: 3,
+    flags: ["noscript", "stale"],
+    // The cache is not data. A rollback leaves a script in it, since clients count on what they have sent once.
+    isReversible: true,
+    run: ({ lane }, [source]) => lane.scripts.load(source),
+  },
+  {
+    name: "script|exists",
+    summary: "Says which of the scripts are cached.",
+    syntax: "sha1...",
+    arity: -3,
+    flags: ["noscript"],
+    isReversible: true,
+    run: ({ lane }, shas) => shas.map((sha) => Number(lane.scripts.has(sha))),
+  },
+  {
+    name: "script|flush",
+    summary: "Empties the script cache.",
+    syntax: "[ASYNC | SYNC]",
+    arity: -2,
+    flags: ["noscript"],
+    run({ lane }, args) {
+      if (!isFlushMode(args)) throw err("SCRIPT FLUSH only support SYNC|ASYNC option");
+      lane.scripts.flush();
+      return OK;
+    },
+  },
+  {
+    name: "script|kill",
+    summary: "Stops a script that is over its time limit, if it is atomic or has not written.",
+    syntax: "",
+    arity: 2,
+    flags: ["noscript", "allow_busy"],
+    run({ lane }) {
+      lane.scriptRunner.kill("script");
+      return OK;
+    },
+  },
+]);

@@ -1,0 +1,55 @@
+// Why a script may not start, or may not make a call. The checks come in Redis's order.
+import { scriptPermissionRefusal } from "../access/refusals.js";
+import { irreversible, writeRefusal } from "../lane/admission.js";
+import { OUT_OF_MEMORY } from "../memory/memory-limits.js";
+import { err } from "../protocol/errors.js";
+import type { ReplyError } from "../protocol/reply.js";
+import { type Command, FLAG } from "../table/command.js";
+import type { ScriptRun } from "./run.js";
+
+const NOT_DECLARED_READ_ONLY = err("Can not execute a script with write flag using *_ro command.");
+const WRONG_ARITY = err("Wrong number of args calling Redis command from script");
+const NOT_FROM_SCRIPT = err("This Redis command is not allowed from script");
+const READ_ONLY = err("Write commands are not allowed from read-only scripts.");
+
+export function startRefusal({ program, invocation }: ScriptRun): ReplyError | undefined {
+  return invocation.isReadOnly && program.declaration?.mayWrite ? NOT_DECLARED_READ_ONLY : undefined;
+}
+
+function formRefusal(command: Command, args: readonly string[]): ReplyError | undefined {
+  if (!command.accepts(args)) return WRONG_ARITY;
+  return command.has(FLAG.noscript) ? NOT_FROM_SCRIPT : undefined;
+}
+
+function permissionRefusal(run: ScriptRun, command: Command, args: readonly string[]): ReplyError | undefined {
+  return run.isReplayed ? undefined : scriptPermissionRefusal(run.caller, command, args);
+}
+
+function readOnlyRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
+  return run.isReadOnly && command.has(FLAG.write | FLAG.may_replicate) ? READ_ONLY : undefined;
+}
+
+function firstWriteRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
+  if (!command.has(FLAG.write) || run.hasWritten || run.isReplayed) return undefined;
+  return writeRefusal(run.caller);
+}
+
+function memoryRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
+  if (!run.caller.lane.memory.isOverLimit || run.hasWritten || run.isReplayed) return undefined;
+  return command.has(FLAG.denyoom) && !run.program.declaration?.mayExceedMemory ? OUT_OF_MEMORY : undefined;
+}
+
+function atomicRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
+  return run.isAtomic && !command.isReversible ? irreversible(command) : undefined;
+}
+
+export function callRefusal(run: ScriptRun, command: Command, args: readonly string[]): ReplyError | undefined {
+  return (
+    formRefusal(command, args) ??
+    permissionRefusal(run, command, args) ??
+    readOnlyRefusal(run, command) ??
+    firstWriteRefusal(run, command) ??
+    memoryRefusal(run, command) ??
+    atomicRefusal(run, command)
+  );
+}

@@ -1,0 +1,29 @@
+// What scripts can grow in the engine. The Lua package bounds the rest, and docs/scripting.md lists both.
+
+const MIB = 2 ** 20;
+
+/** One script or library. */
+export const SOURCE_BYTES_MAX = 16 * MIB;
+export const SHEBANG_BYTES_MAX = 4096;
+
+/** Compiled scripts. Past either limit, those that have gone unused are dropped. */
+export const COMPILED_SCRIPTS_MAX = 10_000;
+export const COMPILED_SOURCE_BYTES_MAX = 16 * MIB;
+/** The sources that SCRIPT LOAD keeps. */
+export const LOADED_BYTES_MAX = 256 * MIB;
+
+/** All function libraries together. */
+export const LIBRARY_BYTES_MAX = 32 * MIB;
+export const LIBRARY_LOAD_MS_MAX = 500;
+
+/** What one run keeps alive in Lua. */
+export const LUA_BYTES_MAX = 1024 * MIB;
+/** What one run adds to the data and the journal. */
+export const WRITTEN_BYTES_MAX = 1024 * MIB;
+/** Changes held ready to be rolled back. */
+export const UNDO_STEPS_MAX = 5_000_000;
+
+export const REPLY_BYTES_MAX = 1024 * MIB;
+export const REPLY_DEPTH_MAX = 1000;
+/** A status, error or log line is cut here. */
+export const LINE_BYTES_MAX = MIB;

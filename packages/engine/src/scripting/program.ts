@@ -1,0 +1,51 @@
+import { hash } from "node:crypto";
+import { compile, type LuaFunction, LuaSyntaxError } from "@onelane/lua";
+import { err } from "../protocol/errors.js";
+import { clipLine } from "./errors.js";
+import { type Declaration, withoutShebang } from "./flags.js";
+import { SOURCE_BYTES_MAX } from "./limits.js";
+
+export type ProgramKind = "script" | "function";
+
+const COMPILE_ERRORS = { script: "Error compiling script (new function)", function: "Error compiling function" };
+
+export const sha1Hex = (bytes: string): string => hash("sha1", Buffer.from(bytes, "latin1"));
+
+/** Compiles a script or a library. */
+export function compileSource(kind: ProgramKind, source: string): LuaFunction {
+  const refusal = (reason: string) => err(`${COMPILE_ERRORS[kind]}: ${clipLine(reason)}`);
+  if (source.length > SOURCE_BYTES_MAX) throw refusal(`the source is longer than ${SOURCE_BYTES_MAX} bytes`);
+  try {
+    return compile(withoutShebang(source), `@user_${kind}`);
+  } catch (error) {
+    throw error instanceof LuaSyntaxError ? refusal(error.message) : error;
+  }
+}
+
+/** What EVAL or FCALL runs, and its counts for INFO. */
+export class Program {
+  calls = 0;
+  failedCalls = 0;
+  rolledBackCalls = 0;
+  totalMs = 0;
+  longestMs = 0;
+
+  /** A script's name is its SHA-1. */
+  constructor(
+    readonly kind: ProgramKind,
+    readonly name: string,
+    readonly body: LuaFunction,
+    readonly declaration: Declaration | undefined,
+  ) {}
+
+  recordCall(durationMs: number, hasFailed: boolean): void {
+    this.calls++;
+    this.totalMs += durationMs;
+    if (durationMs > this.longestMs) this.longestMs = durationMs;
+    if (hasFailed) this.failedCalls++;
+  }
+
+  resetCounts(): void {
+    this.calls = this.failedCalls = this.rolledBackCalls = this.totalMs = this.longestMs = 0;
+  }
+}

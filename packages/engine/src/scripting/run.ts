@@ -1,0 +1,39 @@
+import type { Client } from "../lane/client.js";
+import type { Program } from "./program.js";
+
+/** One request to run a script or function. */
+export interface Invocation {
+  readonly commandName: string;
+  /** The script or its name, the number of keys, the keys, and the other arguments. */
+  readonly args: readonly string[];
+  readonly keyCount: number;
+  /** It came by one of the _RO commands. */
+  readonly isReadOnly: boolean;
+}
+
+/** The state of the script or function that is running. */
+export class ScriptRun {
+  readonly isReadOnly: boolean;
+  /** Any failure undoes it. */
+  readonly isAtomic: boolean;
+  /** Once it has called a write command, it may finish whatever else happens, so as not to leave half its work. */
+  hasWritten = false;
+  /** SCRIPT KILL or FUNCTION KILL has been accepted. */
+  isKilled = false;
+
+  constructor(
+    readonly caller: Client,
+    readonly program: Program,
+    readonly invocation: Invocation,
+    readonly startMs: number,
+  ) {
+    const { declaration } = program;
+    this.isReadOnly = invocation.isReadOnly || declaration?.mayWrite === false;
+    this.isAtomic = declaration?.isAtomic === true || caller.isAtomic || caller.lane.shared.undo.isActive;
+  }
+
+  /** It was accepted earlier or elsewhere, so it is refused nothing and never stopped. */
+  get isReplayed(): boolean {
+    return this.caller.role === "replay";
+  }
+}

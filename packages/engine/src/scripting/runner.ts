@@ -1,0 +1,126 @@
+import {
+  Environment,
+  firstOf,
+  LuaError,
+  LuaTable,
+  type LuaValue,
+  NO_VALUES,
+  run as runLua,
+  standardLibrary,
+} from "@onelane/lua";
+import { Client } from "../lane/client.js";
+import { NO_CONNECTION } from "../lane/host.js";
+import type { Lane } from "../lane/lane.js";
+import { type Reply, ReplyError } from "../protocol/reply.js";
+import { startRefusal } from "./checks.js";
+import { uncaughtError } from "./errors.js";
+import type { Program, ProgramKind } from "./program.js";
+import { EVAL_FIELDS, runtimeFields } from "./redis-table.js";
+import { type Invocation, ScriptRun } from "./run.js";
+import { toReply } from "./to-reply.js";
+import { busyError, Watchdog } from "./watchdog.js";
+
+const NOT_BUSY = new ReplyError("NOTBUSY No scripts in execution right now.");
+const SENT_BY_MASTER = new ReplyError(
+  "UNKILLABLE The busy script was sent by a master instance in the context of replication and cannot be killed.",
+);
+const HAS_WRITTEN = new ReplyError(
+  "UNKILLABLE Sorry the script already executed write commands against the dataset. You can either wait the script " +
+    "termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.",
+);
+
+/** Keys follow the script and their count. */
+const FIRST_KEY = 2;
+
+/** Runs scripts and functions, one at a time, and decides whether their work stays. */
+export class ScriptRunner {
+  current: ScriptRun | undefined;
+
+  /** Makes the scripts' calls, so that SELECT and `redis.setresp` do not reach the caller. */
+  private readonly client: Client;
+  private readonly environments: Record<ProgramKind, Environment>;
+  private readonly setKeys: (keys: LuaValue) => void;
+  private readonly setArgv: (argv: LuaValue) => void;
+
+  constructor(private readonly lane: Lane) {
+    this.client = new Client(lane, 0, NO_CONNECTION, "script");
+    const fields = runtimeFields(this.client, () => this.current as ScriptRun);
+    const library = standardLibrary();
+    this.environments = {
+      script: new Environment({ ...library, redis: LuaTable.fromRecord({ ...fields, ...EVAL_FIELDS }) }),
+      function: new Environment({ ...library, redis: LuaTable.fromRecord(fields) }),
+    };
+    this.setKeys = this.environments.script.variable("KEYS");
+    this.setArgv = this.environments.script.variable("ARGV");
+  }
+
+  run(caller: Client, program: Program, invocation: Invocation): Reply {
+    const { lane } = this;
+    const { undo } = lane.shared;
+    const run = new ScriptRun(caller, program, invocation, lane.lapMs);
+    const refusal = startRefusal(run);
+    if (refusal !== undefined) return refusal;
+
+    const watchdog = new Watchdog(run);
+    const savepoint = run.isAtomic || watchdog.killsAtLimit ? undo.open() : undefined;
+    const outcome = this.attempt(run, watchdog);
+    const reply = outcome instanceof LuaError ? uncaughtError(outcome, program.name) : outcome;
+    const hasFailed = reply instanceof ReplyError;
+
+    if (savepoint !== undefined) {
+      // Outside atomic mode a script's own errors undo nothing, as in Redis. Only being killed does.
+      if (run.isAtomic ? hasFailed : outcome instanceof LuaError && outcome.isFatal) {
+        undo.rollBack(savepoint);
+        program.rolledBackCalls++;
+      } else {
+        undo.release();
+      }
+    }
+    program.recordCall(lane.lap() - run.startMs, hasFailed);
+    return reply;
+  }
+
+  /** Has the running script stopped at its next interrupt check. Throws if it may not be. */
+  kill(kind: ProgramKind): void {
+    const run = this.current;
+    if (run === undefined) throw NOT_BUSY;
+    if (run.isReplayed) throw SENT_BY_MASTER;
+    if (run.hasWritten && !run.isAtomic) throw HAS_WRITTEN;
+    if (run.program.kind !== kind) throw busyError(run.program.kind);
+    run.isKilled = true;
+  }
+
+  private attempt(run: ScriptRun, watchdog: Watchdog): Reply | LuaError {
+    const { client } = this;
+    this.current = run;
+    client.db = run.caller.db;
+    client.user = run.caller.user;
+    client.protocol = 2;
+    let reply: Reply = null;
+    const main = () => {
+      reply = toReply(this.callBody(run), client.protocol);
+      return NO_VALUES;
+    };
+    try {
+      runLua(main, NO_VALUES, this.environments[run.program.kind], watchdog);
+      return reply;
+    } catch (error) {
+      if (error instanceof LuaError) return error;
+      throw error;
+    } finally {
+      this.current = undefined;
+      this.lane.conditions.busyError = undefined;
+      this.setKeys(undefined);
+      this.setArgv(undefined);
+    }
+  }
+
+  private callBody({ program: { kind, body }, invocation: { args, keyCount } }: ScriptRun): LuaValue {
+    const keys = new LuaTable(args.slice(FIRST_KEY, FIRST_KEY + keyCount));
+    const argv = new LuaTable(args.slice(FIRST_KEY + keyCount));
+    if (kind === "function") return firstOf(body(keys, argv));
+    this.setKeys(keys);
+    this.setArgv(argv);
+    return firstOf(body());
+  }
+}

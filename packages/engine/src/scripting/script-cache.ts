@@ -1,0 +1,113 @@
+import { ReplyError } from "../protocol/reply.js";
+import { keyword } from "../text/bytes.js";
+import { readDeclaration } from "./flags.js";
+import { COMPILED_SCRIPTS_MAX, COMPILED_SOURCE_BYTES_MAX, LOADED_BYTES_MAX } from "./limits.js";
+import { compileSource, Program, sha1Hex } from "./program.js";
+
+export const SHA_LENGTH = 40;
+const LOADED_ENTRY_BYTES = 256;
+const FULL = new ReplyError(
+  `OOM Loaded scripts may take at most ${LOADED_BYTES_MAX} bytes. SCRIPT FLUSH removes them.`,
+);
+
+interface Compiled {
+  readonly program: Program;
+  readonly sourceBytes: number;
+  /** Since eviction last passed it. */
+  wasUsed: boolean;
+}
+
+const normalSha = (sha: string) => (sha.length === SHA_LENGTH ? keyword(sha) : "");
+
+/**
+ * Scripts by their SHA-1. The compiled ones are bounded, and those that go unused make way. SCRIPT LOAD also keeps the
+ * source, so its scripts are compiled again when next asked for.
+ */
+export class ScriptCache {
+  evictedCount = 0;
+  private readonly compiled = new Map<string, Compiled>();
+  private readonly loaded = new Map<string, string>();
+  private compiledBytes = 0;
+  private loadedBytes = 0;
+
+  get size(): number {
+    return this.loaded.size + [...this.compiled.keys()].filter((sha) => !this.loaded.has(sha)).length;
+  }
+
+  /** Of source text, which stands for the compiled code too. */
+  get bytes(): number {
+    return this.compiledBytes + this.loadedBytes;
+  }
+
+  programs(): Program[] {
+    return Array.from(this.compiled.values(), ({ program }) => program);
+  }
+
+  has(sha: string): boolean {
+    return this.compiled.has(normalSha(sha)) || this.loaded.has(normalSha(sha));
+  }
+
+  find(sha: string): Program | undefined {
+    return this.use(sha) ?? this.findUncommon(normalSha(sha));
+  }
+
+  /** Throws if the source does not compile. */
+  fromSource(source: string): Program {
+    const sha = sha1Hex(source);
+    return this.use(sha) ?? this.compile(sha, source);
+  }
+
+  /** Keeps a script until `flush`, and returns its SHA-1. */
+  load(source: string): string {
+    const sha = this.fromSource(source).name;
+    if (this.loaded.has(sha)) return sha;
+    const bytes = LOADED_ENTRY_BYTES + source.length;
+    if (this.loadedBytes + bytes > LOADED_BYTES_MAX) throw FULL;
+    this.loaded.set(sha, source);
+    this.loadedBytes += bytes;
+    return sha;
+  }
+
+  flush(): void {
+    this.compiled.clear();
+    this.loaded.clear();
+    this.compiledBytes = 0;
+    this.loadedBytes = 0;
+  }
+
+  private use(sha: string): Program | undefined {
+    const entry = this.compiled.get(sha);
+    if (entry !== undefined) entry.wasUsed = true;
+    return entry?.program;
+  }
+
+  /** For a name that came in upper case, or a loaded script that is no longer compiled. */
+  private findUncommon(sha: string): Program | undefined {
+    const source = this.loaded.get(sha);
+    return source === undefined ? this.use(sha) : this.fromSource(source);
+  }
+
+  private compile(sha: string, source: string): Program {
+    const declaration = readDeclaration(source);
+    const program = new Program("script", sha, compileSource("script", source), declaration);
+    this.makeRoom(source.length);
+    this.compiled.set(sha, { program, sourceBytes: source.length, wasUsed: false });
+    this.compiledBytes += source.length;
+    return program;
+  }
+
+  /** Oldest first, but one that has been used goes to the back instead. So a hit costs no reordering. */
+  private makeRoom(bytes: number): void {
+    for (const [sha, entry] of this.compiled) {
+      if (this.compiled.size < COMPILED_SCRIPTS_MAX && this.compiledBytes + bytes <= COMPILED_SOURCE_BYTES_MAX) return;
+      this.compiled.delete(sha);
+      if (entry.wasUsed) {
+        entry.wasUsed = false;
+        this.compiled.set(sha, entry);
+      } else {
+        this.compiledBytes -= entry.sourceBytes;
+        if (!this.loaded.has(sha)) this.evictedCount++;
+      }
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import type { RunLimits } from "@onelane/lua";
+import type { Lane } from "../lane/lane.js";
+import { ReplyError } from "../protocol/reply.js";
+import { fatal } from "./errors.js";
+import { LUA_BYTES_MAX, UNDO_STEPS_MAX, WRITTEN_BYTES_MAX } from "./limits.js";
+import type { ProgramKind } from "./program.js";
+import type { ScriptRun } from "./run.js";
+
+const killCommand = (kind: ProgramKind) => `${kind.toUpperCase()} KILL`;
+
+export const busyError = (kind: ProgramKind) =>
+  new ReplyError(`BUSY Redis is busy running a script. You can only call ${killCommand(kind)} or SHUTDOWN NOSAVE.`);
+
+/** Holds one run to its limits. Lua calls it between instructions, and never in the middle of a command. */
+export class Watchdog implements RunLimits {
+  readonly memoryBytesMax = LUA_BYTES_MAX;
+  /** The run is stopped at the time limit, and so must be ready to roll back. */
+  readonly killsAtLimit: boolean;
+  private readonly lane: Lane;
+  private readonly limitMs: number;
+  /** The size of the data and the journal, at the least and at the most that the checks have seen. */
+  private leastHeldBytes = Infinity;
+  private mostHeldBytes = 0;
+
+  constructor(private readonly run: ScriptRun) {
+    const { lane } = run.caller;
+    const { values } = lane.settings;
+    this.lane = lane;
+    this.limitMs = values["lua-time-limit"];
+    this.killsAtLimit =
+      this.limitMs > 0 &&
+      !run.isReplayed &&
+      (values["lua-time-limit-action"] === "kill" || lane.host.serveWhileBusy === undefined);
+  }
+
+  /** The most, because data that the script deletes may stay in memory until it ends. */
+  hostBytes(): number {
+    return this.mostHeldBytes;
+  }
+
+  interrupt(): void {
+    const elapsedMs = this.lane.lap() - this.run.startMs;
+    this.checkWrites();
+    if (this.limitMs === 0 || elapsedMs < this.limitMs) return;
+    if (this.killsAtLimit) this.stopAtLimit();
+    else this.serveOthers(elapsedMs);
+  }
+
+  private checkWrites(): void {
+    const { keyspace, shared } = this.lane;
+    const heldBytes = keyspace.bytes + shared.journal.pendingBytes;
+    this.leastHeldBytes = Math.min(this.leastHeldBytes, heldBytes);
+    this.mostHeldBytes = Math.max(this.mostHeldBytes, heldBytes);
+    if (heldBytes - this.leastHeldBytes > WRITTEN_BYTES_MAX) {
+      throw fatal(`Script killed after writing more than ${WRITTEN_BYTES_MAX} bytes`);
+    }
+    if (shared.undo.size > UNDO_STEPS_MAX) {
+      throw fatal(`Script killed with more than ${UNDO_STEPS_MAX} changes to keep ready for rollback`);
+    }
+  }
+
+  private stopAtLimit(): never {
+    const outcome = `killed after running past lua-time-limit (${this.limitMs} ms), and rolled back`;
+    this.lane.host.log("warning", `Script ${this.run.program.name} was ${outcome}.`);
+    throw fatal(`Script ${outcome}.`);
+  }
+
+  private serveOthers(elapsedMs: number): void {
+    const { host, conditions } = this.lane;
+    const { kind, name } = this.run.program;
+    if (conditions.busyError === undefined) {
+      conditions.busyError = busyError(kind);
+      host.log(
+        "warning",
+        `Slow script detected: still in execution after ${Math.floor(elapsedMs)} milliseconds. ` +
+          `You can try killing the script using the ${killCommand(kind)} command. Script name is: ${name}.`,
+      );
+    }
+    host.serveWhileBusy?.();
+    if (!this.run.isKilled) return;
+    host.log("notice", `Lua script killed by user with ${killCommand(kind)}.`);
+    throw fatal("Script killed by user with SCRIPT KILL...");
+  }
+}
