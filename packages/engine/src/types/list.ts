@@ -120,8 +120,8 @@ export class ListEditor extends Editor<List> {
       this.open();
       this.db.notify("list", "ltrim", this.key);
     }
-    this.popMany("right", this.size - stop);
-    this.popMany("left", start);
+    this.discard("right", this.size - stop);
+    this.discard("left", start);
   }
 
   set(index: number, element: string): void {
@@ -144,6 +144,17 @@ export class ListEditor extends Editor<List> {
     const element = list.at(indexes[0]);
     list.removeAt(indexes);
     this.changed(this.isUndoable && (() => list.insertAt(indexes, element)));
+  }
+
+  /** Like `popMany`, but collects the elements only if they may have to come back. */
+  private discard(end: End, count: number): void {
+    if (this.isUndoable || count === 0) {
+      this.popMany(end, count);
+      return;
+    }
+    const list = this.open();
+    for (let left = count; left > 0; left--) list.pop(end);
+    this.changed(false);
   }
 }
 

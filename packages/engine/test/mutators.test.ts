@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { newSession } from "./support/harness.js";
+
+const words = (count, word) => Array.from({ length: count }, (_, n) => word(n)).join(" ");
+
+const SET_UP = [
+  "RPUSH list a b a c a",
+  `RPUSH long ${words(2100, (n) => n % 7)}`,
+  "SADD integers 5 1 3",
+  "SADD names c a b",
+  `SADD full-set ${words(128, (n) => `m${n}`)}`,
+  `HSET full-hash ${words(512, (n) => `f${n} v`)}`,
+  "SET bare text EX 100",
+  "APPEND mutable text",
+  "PFADD sparse a b",
+  "PFADD dense a b",
+  "PFDEBUG TODENSE dense",
+];
+
+const READS = { "+list": "LRANGE $ 0 -1", "+set": "SMEMBERS $", "+hash": "HGETALL $", "+string": "GET $" };
+
+function contentsOf({ send, lane }) {
+  const read = (key) => send(READS[send(`TYPE ${key}`)].replace("$", key));
+  const keys = JSON.parse(send("KEYS *")).map((key) => [key, send(`PTTL ${key}`), read(key)]);
+  return { keys, bytes: lane.keyspace.bytes };
+}
+
+test.each([
+  "LPUSH list x y; RPUSH new x",
+  "LPOP list; RPOP list 9",
+  "LSET list 1 a-longer-element; LINSERT list BEFORE c x",
+  "LREM list -2 a; LREM long 0 3",
+  "LTRIM long 1000 1003; LTRIM list 1 0",
+  "LMOVE list new LEFT RIGHT; RPOPLPUSH list list",
+  "SADD integers 2 word 0",
+  "SREM names a; SADD names d; SMOVE names integers c",
+  "SADD full-set x y; SREM full-set m3; SPOP full-set 40",
+  "SPOP integers 3; SUNIONSTORE bare names full-set",
+  "HSET full-hash f1 changed x y; HDEL full-hash f2",
+  "SETBIT bare 100 1; BITFIELD mutable SET u8 4 255 INCRBY i64 90 -1",
+  "APPEND mutable more; SETRANGE mutable 2 over; BITOP XOR list bare mutable",
+  "PFADD sparse c; PFADD dense c; PFCOUNT dense; PFMERGE sparse dense",
+  "SORT names ALPHA STORE list",
+  "RENAME bare list; EXPIRE names 5; DEL integers; FLUSHALL",
+])("a rollback of %s restores contents, order, expiry and memory, and journals nothing", (lines) => {
+  const session = newSession({ settings: { atomic: "yes" } });
+  const { send, journal } = session;
+  for (const line of SET_UP) send(line);
+  const before = contentsOf(session);
+  journal();
+  for (const line of ["MULTI", ...lines.split("; "), "LSET none 0 x"]) send(line);
+  expect(send("EXEC")).toMatch(/^-EXECABORT .*no such key/);
+  expect(contentsOf(session)).toEqual(before);
+  expect(journal()).toEqual([]);
+});

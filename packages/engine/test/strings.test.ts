@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { newSession, START_MS } from "./support/harness.js";
+
+test.each([
+  ["9007199254740992", "INCR n", ":9007199254740993"],
+  ["9223372036854775807", "INCR n", "-ERR increment or decrement would overflow"],
+  ["-9223372036854775808", "INCRBY n 9223372036854775807", ":-1"],
+  ["0", "DECRBY n -9223372036854775808", "-ERR decrement would overflow"],
+  ["007", "INCR n", "-ERR value is not an integer or out of range"],
+  ["0.1", "INCRBYFLOAT n 0.2", '"0.3"'],
+])("on %s, %s replies %s", (value, line, reply) => {
+  const { send } = newSession();
+  send("SET", "n", value);
+  expect(send(line)).toBe(reply);
+});
+
+test.each([
+  ["SET k w EX 10", `SET k w PXAT ${START_MS + 10_000}`],
+  ["GETEX k PX 5", `PEXPIREAT k ${START_MS + 5}`],
+  ["EXPIRE k 1", `PEXPIREAT k ${START_MS + 1000}`],
+  ["EXPIRE k -1", "DEL k"],
+  ["INCRBYFLOAT k 0.5", "SET k 1.5 KEEPTTL"],
+])("%s is journalled as %s", (line, effect) => {
+  const { send, journal } = newSession();
+  send("SET k 1");
+  send(line);
+  expect(journal()).toEqual(["SET k 1", effect]);
+});
+
+test("SETRANGE pads with zeros, and refuses to pass proto-max-bulk-len", () => {
+  const { send } = newSession({ settings: { "proto-max-bulk-len": "1mb" } });
+  send("SETRANGE k 2 x");
+  expect(send("SETRANGE k 1048576 x")).toMatch(/^-ERR string exceeds maximum allowed size/);
+  expect(send("GET k")).toBe('"\\x00\\x00x"');
+});
+
+test("LCS gives the subsequence, its length, or its runs from last to first", () => {
+  const { send } = newSession();
+  send("MSET a ohmytext b mynewtext");
+  expect([send("LCS a b"), send("LCS a b LEN"), send("LCS a none")]).toEqual(['"mytext"', ":6", '""']);
+  expect(send("LCS a b IDX")).toBe('["matches", [[[:4, :7], [:5, :8]], [[:2, :3], [:0, :1]]], "len", :6]');
+  expect(send("LCS a b IDX MINMATCHLEN 3 WITHMATCHLEN")).toBe('["matches", [[[:4, :7], [:5, :8], :4]], "len", :6]');
+});
+
+test("LCS refuses strings whose table would be too large", () => {
+  const { send } = newSession();
+  send("SETRANGE a 20000 x");
+  expect(send("LCS a a")).toMatch(/^-ERR Insufficient memory/);
+});
