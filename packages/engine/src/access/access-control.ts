@@ -54,6 +54,12 @@ export class AccessControl implements RuleContext {
   put(draft: User): void {
     const user = this.users.get(draft.name)?.copyFrom(draft) ?? draft;
     this.users.set(user.name, user);
+    // A subscription that the new rules would refuse ends with its connection.
+    for (const client of this.lane.clients.values()) {
+      if (client.user !== user || client.subscriptions === undefined) continue;
+      if (!this.lane.pubsub.hasOnly(client, (name, isPattern) => user.allowsChannel(name, isPattern)))
+        this.lane.disconnect(client);
+    }
   }
 
   /** Removes users other than the default one, and drops their clients. */

@@ -22,8 +22,6 @@ type ReplyMode = "on" | "off" | "skip-two" | "skip-one";
 
 const MODE_AFTER_REPLY = { on: "on", off: "off", "skip-two": "skip-one", "skip-one": "on" } as const;
 
-/** A script can publish without end, and what it sends to its own caller is out of the host's sight until it ends. */
-const HELD_BYTES_MAX = 256 * 2 ** 20;
 const HELD_MESSAGE_BYTES = 256;
 
 /** The state of one session, and the context that its commands run in. */
@@ -56,7 +54,6 @@ export class Client {
   lastCommand: Command | undefined;
   readonly connectedAtMs: number;
   lastActiveAtMs: number;
-  private heldBytes = 0;
 
   constructor(
     readonly lane: Lane,
@@ -113,15 +110,11 @@ export class Client {
     if (reply instanceof Aggregate && reply.kind === "several") this.connection.send(reply);
   }
 
+  /** A script can publish without end, and what it sends its own caller is out of reach of the host's output limits. */
   private hold(message: Reply, bytes: number): void {
-    if (this.heldBytes > HELD_BYTES_MAX) {
-      if (!this.isClosing) this.lane.disconnect(this);
-      return;
-    }
-    this.heldBytes += bytes;
-    this.lane.afterReply(() => {
-      this.heldBytes -= bytes;
-      this.connection.send(message);
-    });
+    const { lane } = this;
+    if (this.isClosing) return;
+    if (lane.memory.guard.admitsScratch(bytes)) lane.afterReply(() => this.connection.send(message));
+    else lane.disconnect(this);
   }
 }

@@ -80,9 +80,10 @@ export class Lane {
     this.stats = new Stats(this);
     this.pubsub = new PubSub(this.shared.undo);
     this.notifications = new Notifications(this.pubsub, settings);
-    this.tracking = new Tracking(this);
     this.access = new AccessControl(this);
     this.memory = new MemoryLimits(this);
+    this.tracking = new Tracking(this);
+    this.memory.addOverhead(() => this.pubsub.bytes + this.tracking.keys.bytes);
     this.functions = new Libraries(host, this.shared);
     this.scriptRunner = new ScriptRunner(this);
     this.readClock();

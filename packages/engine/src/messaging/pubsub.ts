@@ -45,10 +45,11 @@ export class PubSub {
   constructor(private readonly undo: UndoLog) {}
 
   /** Throws unless there is room for all of these subscriptions. */
-  checkRoom({ subscriptions }: Client, kind: SubscriptionKind, names: readonly string[]): void {
+  checkRoom({ subscriptions, lane }: Client, kind: SubscriptionKind, names: readonly string[]): void {
     let needed = 0;
     for (const name of names) needed += subscriptions?.[kind].has(name) ? 0 : bytesOf(name);
     if (this.bytes + needed > BYTES_MAX || (subscriptions?.bytes ?? 0) + needed > CLIENT_BYTES_MAX) throw TOO_MANY;
+    lane.memory.reserveData(needed);
   }
 
   subscribe(client: Client, kind: SubscriptionKind, name: string): void {
@@ -74,6 +75,13 @@ export class PubSub {
     for (const kind of KINDS) {
       for (const name of client.subscriptions?.[kind] ?? []) this.unsubscribe(client, kind, name);
     }
+  }
+
+  /** Whether `isAllowed` holds for everything that the client has subscribed to. */
+  hasOnly({ subscriptions }: Client, isAllowed: (name: string, isPattern: boolean) => boolean): boolean {
+    return KINDS.every((kind) =>
+      [...(subscriptions?.[kind] ?? [])].every((name) => isAllowed(name, kind === "pattern")),
+    );
   }
 
   /** Returns the number of deliveries. Inside work that may roll back, they wait until it is committed. */

@@ -5,8 +5,8 @@ import type { Command } from "../table/command.js";
 import { TrackedKeys } from "./tracked-keys.js";
 import { Tracker } from "./tracker.js";
 
-/** Holds whatever `tracking-table-max-keys` says, since long keys and many readers take room too. */
-const TABLE_BYTES_MAX = 256 * 2 ** 20;
+/** The table's share of the heap whatever `tracking-table-max-keys` says, since long keys and many readers take room. */
+const HEAP_SHARE_MAX = 0.1;
 /** A request that changes more than this is announced in several messages. */
 const BROADCAST_BYTES_MAX = 2 ** 20;
 const BROADCAST_KEY_BYTES = 32;
@@ -86,7 +86,8 @@ export class Tracking {
   private shrink(): void {
     const { keys, lane } = this;
     const keysMax = lane.settings.values["tracking-table-max-keys"] || Infinity;
-    while (keys.size > keysMax || keys.bytes > TABLE_BYTES_MAX) {
+    const bytesMax = lane.memory.guard.probe.limitBytes * HEAP_SHARE_MAX;
+    while (keys.size > keysMax || keys.bytes > bytesMax) {
       this.invalidate(keys.keyAt(lane.shared.randomBelow(keys.size)), undefined);
     }
   }

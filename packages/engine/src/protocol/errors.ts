@@ -31,4 +31,4 @@ export const unknownSubcommand = (container: string, name: string) =>
 
 /** For more arguments than a subcommand takes, where its arity sets no upper bound. */
 export const wrongSubcommandUse = (container: string, name: string) =>
-  err(`unknown subcommand or wrong number of arguments for '${name}'. Try ${container.toUpperCase()} HELP.`);
+  err(`unknown subcommand or wrong number of arguments for '${clip(name)}'. Try ${container.toUpperCase()} HELP.`);

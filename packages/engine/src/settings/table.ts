@@ -152,7 +152,7 @@ const MESSAGING = {
   "tracking-table-max-keys": setting(
     integer(0, Infinity),
     "1000000",
-    "The most keys that are tracked for clients' caches. 0 leaves only the table's limit of 256 MiB.",
+    "The most keys that are tracked for clients' caches. 0 leaves only the limit of a tenth of the heap.",
   ),
 };
 

@@ -86,6 +86,7 @@ export class CommandTable {
       syntax: "",
       arity: 2,
       flags: ["loading", "stale"],
+      categories: container.spec.categories?.length ? container.spec.categories : undefined,
       isReversible: true,
       run: () => helpLines(container).map((line) => new Status(line)),
     });

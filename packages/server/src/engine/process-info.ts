@@ -24,6 +24,9 @@ export function addProcessInfo({ lane, connections }: ServiceContext): void {
     client_query_buffer_limit_disconnections: traffic.inputLimitHits,
     client_output_buffer_limit_disconnections: traffic.outputLimitHits,
   }));
+  lane.stats.onReset(() => {
+    for (const counter of Object.keys(traffic)) Object.assign(traffic, { [counter]: 0 });
+  });
   info.add("cpu", () => {
     const { system, user } = process.cpuUsage();
     return { used_cpu_sys: (system / 1e6).toFixed(6), used_cpu_user: (user / 1e6).toFixed(6) };

@@ -49,7 +49,7 @@ export const movingCommands = defineCommands("generic", [
     syntax: "key db",
     arity: 3,
     flags: ["write", "fast"],
-    keys: oneKey("RW access delete"),
+    keys: oneKey("RW access update"),
     run(client, [key, index]) {
       const { db } = client;
       const target = databaseAt(client, databaseIndexArg(index));

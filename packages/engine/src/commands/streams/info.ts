@@ -1,5 +1,5 @@
 import type { Database } from "../../keyspace/database.js";
-import { NO_SUCH_KEY } from "../../protocol/errors.js";
+import { NO_SUCH_KEY, wrongSubcommandUse } from "../../protocol/errors.js";
 import { type Reply, recordReply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
@@ -8,7 +8,7 @@ import { formatId, ID_MAX, ID_MIN } from "../../types/stream/id.js";
 import { firstIdOf, lagOf } from "../../types/stream/progress.js";
 import { type ReadonlyStream, readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
-import { entryReply, noSuchGroup, subcommandSyntax, take } from "./replies.js";
+import { entryReply, noSuchGroup, take } from "./replies.js";
 
 const FULL_COUNT = 10;
 
@@ -89,7 +89,7 @@ export const streamInfoCommands = defineCommands("stream", [
       const options = new Options(args, 1);
       const isFull = options.accept("full");
       if (isFull && options.remaining === 0) return fullStream(stream, FULL_COUNT);
-      if (!isFull || options.remaining !== 2 || !options.accept("count")) throw subcommandSyntax("XINFO", "STREAM");
+      if (!isFull || options.remaining !== 2 || !options.accept("count")) throw wrongSubcommandUse("XINFO", "STREAM");
       const count = integerArg(options.next());
       return fullStream(stream, count < 0 ? FULL_COUNT : count || Infinity);
     },

@@ -1,4 +1,3 @@
-import { clip, err } from "../../protocol/errors.js";
 import { type Reply, ReplyError } from "../../protocol/reply.js";
 import { formatId } from "../../types/stream/id.js";
 import type { Entry } from "../../types/stream/node.js";
@@ -15,9 +14,6 @@ export const noSuchGroup = (key: string, group: string) =>
 
 export const noSuchKeyOrGroup = (key: string, group: string, suffix = "") =>
   new ReplyError(`NOGROUP No such key '${shown(key)}' or consumer group '${shown(group)}'${suffix}`);
-
-export const subcommandSyntax = (container: string, name: string) =>
-  err(`unknown subcommand or wrong number of arguments for '${clip(name)}'. Try ${container} HELP.`);
 
 /** The first `count` items that pass the test. */
 export function take<T>(items: Iterable<T>, count: number, test: (item: T) => boolean | "stop" = () => true): T[] {
