@@ -1,7 +1,7 @@
+import { power } from "../numbers/arithmetic.js";
 import { argumentError, checkInteger, checkNumber } from "../runtime/arguments.js";
 import { currentRun } from "../runtime/budget.js";
 import { runtimeError } from "../runtime/error.js";
-import { power } from "../runtime/operators.js";
 import { type LuaFunction, type LuaResult, type LuaValue, NO_VALUES } from "../runtime/values.js";
 
 const RANDOM_MAX = 2 ** 31 - 1;

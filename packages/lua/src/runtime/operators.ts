@@ -1,5 +1,6 @@
 // The operators, beyond the cases that translated code handles inline. `pc` is the instruction that asks.
 import { Op } from "../compiler/bytecode.js";
+import { modulo, power } from "../numbers/arithmetic.js";
 import { reserveString, spend } from "./budget.js";
 import { callMetamethod } from "./calls.js";
 import { runtimeError } from "./error.js";
@@ -8,12 +9,6 @@ import { operandError } from "./operand-error.js";
 import { machine, positions } from "./stack.js";
 import { LuaTable } from "./table.js";
 import { isTruthy, type LuaValue, toNumber, toText, typeName } from "./values.js";
-
-export const modulo = (a: number, b: number): number => a - Math.floor(a / b) * b;
-
-/** C's `pow`, which gives 1 in some cases where JavaScript gives NaN. */
-export const power = (a: number, b: number): number =>
-  a === 1 || (a === -1 && Math.abs(b) === Number.POSITIVE_INFINITY) ? 1 : a ** b;
 
 const ARITHMETIC: Record<number, { event: string; apply: (a: number, b: number) => number }> = {
   [Op.Add]: { event: "__add", apply: (a, b) => a + b },

@@ -1,4 +1,6 @@
 // Everything that translated code can name, besides its own registers, constants and inner functions.
+
+import { modulo, power } from "../numbers/arithmetic.js";
 import { checkpoint } from "../runtime/budget.js";
 import { append, callable, callWithList, enter, finishTailCalls, HANDED_BACK, handBack } from "../runtime/calls.js";
 import { Activation, CallRequest, RESUMABLE } from "../runtime/coroutine.js";
@@ -13,8 +15,6 @@ import {
   lessOrEqual,
   lessThan,
   loopBound,
-  modulo,
-  power,
 } from "../runtime/operators.js";
 import { machine, positions } from "../runtime/stack.js";
 import { EMPTY, LuaTable } from "../runtime/table.js";
