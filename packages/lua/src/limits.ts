@@ -1,7 +1,7 @@
 // Everything that a script can grow is bounded here. README.md lists what happens at each limit.
 
-/** Nested Lua calls. The thread's stack may allow fewer. */
-export const CALL_DEPTH_MAX = 20_000;
+/** Nested calls in one coroutine. Outside coroutines, the thread's stack sets the limit. */
+export const COROUTINE_DEPTH_MAX = 20_000;
 /** Values that a library function takes and returns at once. */
 export const NATIVE_VALUES_MAX = 8000;
 /** Just short of the longest string that V8 can make. */

@@ -3,12 +3,12 @@ import { spend } from "../runtime/budget.js";
 import { enter } from "../runtime/calls.js";
 import { runtimeError } from "../runtime/error.js";
 import { lessThan } from "../runtime/operators.js";
-import { machine, NATIVE, type Routine } from "../runtime/stack.js";
+import { depthOfBytes, machine, NATIVE, type Routine } from "../runtime/stack.js";
 import type { LuaTable } from "../runtime/table.js";
 import { firstOf, isTruthy, type LuaFunction, type LuaValue } from "../runtime/values.js";
 
 /** The recursion here is at most 25 calls deep. */
-const SORTING: Routine = { ...NATIVE, stackBytes: 6 * 1024 };
+const SORTING: Routine = { ...NATIVE, size: depthOfBytes(6 * 1024) };
 
 function swap(items: LuaValue[], a: number, b: number): void {
   const item = items[a];
@@ -67,7 +67,7 @@ export function sortElements(table: LuaTable, comparator: LuaFunction | undefine
   const items = table.array.slice(0, table.length);
   const depth = enter(SORTING);
   const isOrdered = sortRange(items, 0, items.length - 1, comparator);
-  machine.depth = depth - 1;
+  machine.depth = depth;
   if (!isOrdered) throw runtimeError("invalid order function for sorting");
   for (let at = 0; at < items.length; at++) table.set(at + 1, items[at]);
 }

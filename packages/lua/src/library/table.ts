@@ -13,16 +13,24 @@ export function checkWritable(table: LuaTable): LuaTable {
   return table;
 }
 
+function shiftUp(table: LuaTable, first: number, last: number): void {
+  table.set(last + 1, table.get(last));
+  const { array } = table;
+  spend(last - Math.max(first, 0));
+  for (let at = last - 1; at >= first && at > 0; at--) array[at] = array[at - 1];
+  for (let key = Math.min(last - 1, 0); key >= first; key--) {
+    spend(1);
+    table.set(key + 1, table.get(key));
+  }
+}
+
 function insert(...args: LuaValue[]): LuaResult {
   const table = checkTable(args[0], 1);
   const { length } = table;
   if (args.length !== 2 && args.length !== 3) throw runtimeError("wrong number of arguments to 'insert'");
   const position = args.length === 2 ? length + 1 : checkInteger(args[1], 2) | 0;
   checkWritable(table);
-  for (let to = length + 1; to > position; to--) {
-    spend(1);
-    table.set(to, table.get(to - 1));
-  }
+  if (position <= length) shiftUp(table, position, length);
   table.set(position, args[args.length - 1]);
   return NO_VALUES;
 }

@@ -1,5 +1,5 @@
 import { checkStringLength, reserve, spend } from "../runtime/budget.js";
-import { flatten } from "../runtime/operators.js";
+import { flatten, LAZY_STRING_LENGTH_MAX } from "../runtime/operators.js";
 
 /** Pieces are joined into one block this often, because a lazily joined string takes 32 bytes for each piece. */
 const BLOCK_LENGTH = 16 * 1024;
@@ -24,6 +24,7 @@ export class TextBuilder {
 
   finish(): string {
     const length = this.blocks.length + this.recent.length;
+    if (length <= LAZY_STRING_LENGTH_MAX) return this.recent;
     checkStringLength(length);
     reserve(length);
     return flatten(this.blocks + this.recent);

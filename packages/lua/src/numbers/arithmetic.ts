@@ -1,6 +1,8 @@
 // The operators whose results in JavaScript are not those of Lua.
 
-export const modulo = (a: number, b: number): number => a - Math.floor(a / b) * b;
+export function modulo(a: number, b: number): number {
+  return (a | 0) === a && (b | 0) === b && a >= 0 && b > 0 ? (a | 0) % (b | 0) : a - Math.floor(a / b) * b;
+}
 
 /** A number held as the sum of two doubles, for about twice the precision. */
 type Wide = readonly [high: number, low: number];

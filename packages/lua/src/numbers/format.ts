@@ -1,10 +1,13 @@
 // Number to text, as C's printf writes it. JavaScript rounds an exact tie up, where C rounds it to even.
 
+/** All that a double holds exactly. */
+export const POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
 /** Whether `size` lies exactly halfway between two multiples of 10^-decimals. */
 function isTie(size: number, decimals: number): boolean {
   if (decimals >= 0) return (size * 2 ** (decimals + 1)) % 2 === 1;
-  const unit = Number(`1e${-decimals}`);
-  return decimals >= -22 && size % unit === unit / 2;
+  const unit = POWERS_OF_TEN[-decimals];
+  return unit !== undefined && size % unit === unit / 2;
 }
 
 /** Drops the final 5 of a tie, if that leaves an even digit. */
@@ -53,12 +56,16 @@ export function formatSignificant(value: number, digits: number): string {
   return (isNegative(value) ? "-" : "") + (size === Number.POSITIVE_INFINITY ? "inf" : formatGeneral(size, digits));
 }
 
+const DIGITS = 14;
+
 /** What `tostring` and `..` make of a number: `%.14g`. */
 export function numberToString(value: number): string {
   const size = Math.abs(value);
-  if (size >= 1e-4 && size < 1e14) {
-    const shortest = `${value}`;
-    if (shortest.length <= 14) return shortest;
-  }
-  return Object.is(value, 0) ? "0" : formatSignificant(value, 14);
+  if (size < 1e14 && Number.isInteger(value)) return Object.is(value, -0) ? "-0" : `${value}`;
+  // Away from a tie, rounding a scaled copy gives the right digits, and JavaScript writes the result with no more.
+  const scale = size >= 1e-4 ? POWERS_OF_TEN[DIGITS - 1 - Math.floor(Math.log10(size))] : Number.NaN;
+  const digits = Math.round(size * scale);
+  if (size * scale >= 1e13 && digits < 1e14 && Math.abs(size * scale - digits) < 0.48)
+    return `${(Math.sign(value) * digits) / scale}`;
+  return formatSignificant(value, DIGITS);
 }

@@ -1,11 +1,16 @@
 // Text to number, as C's strtod reads it.
+import { POWERS_OF_TEN } from "./format.js";
 
 const DECIMAL = /[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?/iy;
 const HEXADECIMAL = /([-+]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([-+]?\d+))?/iy;
 const NOT_FINITE = /([-+]?)(?:(inf(?:inity)?)|nan(?:\(\w*\))?)/iy;
 const EXACT_DIGITS_MAX = 15;
+const MINUS = 45;
+const POINT = 46;
+const ZERO = 48;
 
-export const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
+export const isDigit = (code: number): boolean => code >= ZERO && code <= ZERO + 9;
+const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
 
 function matchAt(pattern: RegExp, text: string, start: number): RegExpExecArray | null {
   pattern.lastIndex = start;
@@ -36,15 +41,24 @@ function parseAnyNumber(text: string): number | undefined {
   return at === text.length || text[at] === "\0" ? number.value : undefined;
 }
 
+/** Reads a number that fills the range and has only a minus sign, digits and a point. */
+export function parsePlainDecimal(text: string, start: number, end: number): number | undefined {
+  const first = text.charCodeAt(start) === MINUS ? start + 1 : start;
+  let digits = 0;
+  let point = -1;
+  for (let at = first; at < end; at++) {
+    const code = text.charCodeAt(at);
+    if (isDigit(code)) digits = digits * 10 + (code - ZERO);
+    else if (code === POINT && point < 0 && at > first) point = at;
+    else return undefined;
+  }
+  if (first === end) return undefined;
+  if (end - first > EXACT_DIGITS_MAX) return Number(text.slice(start, end));
+  const size = point < 0 ? digits : digits / POWERS_OF_TEN[end - point - 1];
+  return first > start ? -size : size;
+}
+
 /** The number that the whole text spells, with optional spaces around it. */
 export function parseNumber(text: string): number | undefined {
-  const { length } = text;
-  if (length === 0 || length > EXACT_DIGITS_MAX) return parseAnyNumber(text);
-  let value = 0;
-  for (let at = 0; at < length; at++) {
-    const digit = text.charCodeAt(at) - 48;
-    if (digit < 0 || digit > 9) return parseAnyNumber(text);
-    value = value * 10 + digit;
-  }
-  return value;
+  return text === "" ? undefined : (parsePlainDecimal(text, 0, text.length) ?? parseAnyNumber(text));
 }

@@ -2,19 +2,20 @@
 import { Op } from "../compiler/bytecode.js";
 import { nameOfCallee } from "../compiler/names.js";
 import { type LuaError, runtimeError } from "./error.js";
-import { machine, positionAt, routines } from "./stack.js";
+import { frameAt, machine } from "./stack.js";
 import { LuaTable } from "./table.js";
 import { type LuaFunction, type LuaValue, toNumber, toText, typeName } from "./values.js";
 
 export function argumentError(position: number, reason: string): LuaError {
-  const { prototype } = routines[machine.depth];
-  const { kind, name } = (prototype && nameOfCallee(prototype, positionAt(machine.depth))) ?? { name: "?" };
+  const { routine, pc } = frameAt(1);
+  const { kind, name } = (routine.prototype && nameOfCallee(routine.prototype, pc)) ?? { name: "?" };
   if (kind === "method" && position === 1) return runtimeError(`calling '${name}' on bad self (${reason})`);
   return runtimeError(`bad argument #${kind === "method" ? position - 1 : position} to '${name}' (${reason})`);
 }
 
 function argumentCount(): number {
-  const call = routines[machine.depth].prototype?.code[positionAt(machine.depth)];
+  const { routine, pc } = frameAt(1);
+  const call = routine.prototype?.code[pc];
   if (call?.opcode === Op.IteratorCall) return 2;
   const isCounted = (call?.opcode === Op.Call || call?.opcode === Op.TailCall) && call.B > 0;
   return isCounted ? call.B - 1 : machine.argumentCount;

@@ -1,27 +1,36 @@
 // Entering functions, passing lists of values, and tail calls.
-import { CALL_DEPTH_MAX } from "../limits.js";
-import { checkpoint, spend } from "./budget.js";
+import { spend } from "./budget.js";
 import { runtimeError } from "./error.js";
 import { metamethod } from "./metatables.js";
 import { operandError } from "./operand-error.js";
-import { machine, NATIVE, positions, type Routine, routines, STACK_BYTES_MAX, stackBytesUsed } from "./stack.js";
-import { firstOf, isList, type LuaFunction, type LuaResult, type LuaValue, listOf } from "./values.js";
+import {
+  depthOfBytes,
+  hasRoomToDescend,
+  machine,
+  NATIVE,
+  PADDING,
+  positions,
+  type Routine,
+  routines,
+} from "./stack.js";
+import { firstOf, isList, type LuaFunction, type LuaResult, type LuaValue, NO_VALUES } from "./values.js";
 
 /** An argument is on the stack once for the call, and may be again in a native function that passes it on. */
 const STACK_BYTES_PER_ARGUMENT = 16;
-const METAMETHOD_STACK_BYTES = 512;
+const STACK_BYTES_PER_LIST_CALL = 512;
+const STEPS_PER_FRAME = 4;
 
-/** Pushes a frame and returns its depth. The function pops it by setting `machine.depth` to one less. */
-export function enter(routine: Routine): number {
-  const depth = machine.depth + 1;
-  const bytes = stackBytesUsed[depth - 1] + routine.stackBytes;
-  if (bytes > STACK_BYTES_MAX || depth > CALL_DEPTH_MAX) throw runtimeError("stack overflow");
-  stackBytesUsed[depth] = bytes;
-  routines[depth] = routine;
-  positions[depth] = 0;
-  machine.depth = depth;
-  machine.fuel -= routine.steps;
-  if (machine.fuel < 0) checkpoint();
+/**
+ * Pushes a frame and returns the depth to restore in order to pop it. Translated code does the same inline, and calls
+ * this only when the stack is deep or the fuel has run out.
+ */
+export function enter(routine: Routine, position = 0, size = routine.size): number {
+  const { depth } = machine;
+  if (!hasRoomToDescend(depth, depth + size)) throw runtimeError("stack overflow");
+  routines[depth + size] = routine;
+  positions[depth + size] = position;
+  machine.depth = depth + size;
+  spend(STEPS_PER_FRAME);
   return depth;
 }
 
@@ -40,15 +49,13 @@ export function callable(value: LuaValue): LuaFunction {
 
 /** Calls with a list of any length, which counts against the stack. */
 export function callWithList(callee: LuaValue, args: readonly LuaValue[], receiver?: unknown): LuaResult {
-  const { depth } = machine;
-  const bytesBefore = stackBytesUsed[depth];
-  const bytes = bytesBefore + METAMETHOD_STACK_BYTES + args.length * STACK_BYTES_PER_ARGUMENT;
-  if (bytes > STACK_BYTES_MAX) throw runtimeError("stack overflow");
-  spend(args.length);
-  stackBytesUsed[depth] = bytes;
+  const size = depthOfBytes(STACK_BYTES_PER_LIST_CALL + args.length * STACK_BYTES_PER_ARGUMENT);
+  // The callee looks at the frame just below its own to see whether it was tail-called.
+  const depth = enter(PADDING, positions[machine.depth] < 0 ? ~size : size, size);
+  machine.fuel -= args.length;
   machine.argumentCount = args.length;
   const result: LuaResult = Reflect.apply(typeof callee === "function" ? callee : callable(callee), receiver, args);
-  stackBytesUsed[depth] = bytesBefore;
+  machine.depth = depth;
   return result;
 }
 
@@ -59,7 +66,7 @@ export const callMetamethod = (handler: LuaValue, ...args: LuaValue[]): LuaValue
 export function callBack(callee: LuaValue, args: readonly LuaValue[]): LuaResult {
   const depth = enter(NATIVE);
   const result = callWithList(callee, args);
-  machine.depth = depth - 1;
+  machine.depth = depth;
   return result;
 }
 
@@ -74,25 +81,26 @@ export function append(values: LuaValue[], result: LuaResult): LuaValue[] {
 // A tail call is made like any other while the stack is shallow. Deeper down, a function that was itself tail-called
 // hands its tail call back, and its caller makes it in a loop. So only tail-call sites ever see HANDED_BACK.
 
-export const DIRECT_TAIL_CALL_DEPTH_MAX = 32;
+export const DIRECT_TAIL_CALL_DEPTH_MAX = depthOfBytes(8192);
 export const HANDED_BACK: LuaResult = [];
-let handedBack: LuaResult;
+const pending = { routine: NATIVE, position: 0, call: NO_VALUES };
 
-/** `call` holds the function and then its arguments. The frame stays, for `finishTailCalls` to read. */
+/** `call` holds the function and then its arguments. */
 export function handBack(call: readonly LuaValue[]): LuaResult {
-  handedBack = call;
+  pending.routine = routines[machine.depth];
+  pending.position = positions[machine.depth];
+  pending.call = call;
   return HANDED_BACK;
 }
 
 export function finishTailCalls(depth: number): LuaResult {
   let result: LuaResult;
   do {
-    const [callee, ...args] = listOf(handedBack);
-    handedBack = undefined;
-    routines[depth] = routines[depth + 1];
-    positions[depth] = positions[depth + 1];
+    const { routine, position, call } = pending;
+    pending.call = NO_VALUES;
     machine.depth = depth;
-    result = callWithList(callee, args);
+    enter(routine, position);
+    result = callWithList(call[0], call.slice(1));
   } while (result === HANDED_BACK);
   return result;
 }

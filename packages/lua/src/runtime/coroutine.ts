@@ -1,6 +1,6 @@
 // Inside a coroutine, Lua functions run as generators that ask a driver to make their calls. Lua 5.1 cannot yield
 // across native code, so whatever a library function or a metamethod calls runs in the plain form.
-import { CALL_DEPTH_MAX } from "../limits.js";
+import { COROUTINE_DEPTH_MAX } from "../limits.js";
 import { callHandler, callWithList, enter } from "./calls.js";
 import { LuaError, runtimeError } from "./error.js";
 import { machine, NATIVE, positions, type Routine } from "./stack.js";
@@ -47,14 +47,14 @@ export class Coroutine extends LuaOpaque {
 
   /** Runs a suspended coroutine until it yields or returns. Throws the error that ends it. */
   resume(args: readonly LuaValue[]): LuaResult {
-    const base = enter(NATIVE);
+    const depth = enter(NATIVE);
     const resumer = Coroutine.running;
     if (resumer) resumer.status = "normal";
     Coroutine.running = this;
     this.status = "running";
     try {
-      const result = this.drive(base, args);
-      machine.depth = base - 1;
+      const result = this.drive(machine.depth, args);
+      machine.depth = depth;
       return result;
     } finally {
       if (this.status === "running") {
@@ -96,7 +96,8 @@ export class Coroutine extends LuaOpaque {
   private start(callee: LuaFunction, args: readonly LuaValue[]): LuaResult {
     const result: LuaResult | Activation = callWithList(callee, args, RESUMABLE);
     if (!(result instanceof Activation)) return result;
-    if (this.activations.push(result) > CALL_DEPTH_MAX) throw runtimeError("stack overflow");
+    machine.fuel -= result.routine.prototype?.code.length ?? 0;
+    if (this.activations.push(result) > COROUTINE_DEPTH_MAX) throw runtimeError("stack overflow");
     return undefined;
   }
 
@@ -104,7 +105,7 @@ export class Coroutine extends LuaOpaque {
     const { activations } = this;
     machine.depth = base;
     for (let at = Math.max(0, activations.length - VISIBLE_ACTIVATIONS); at < activations.length; at++) {
-      positions[enter(activations[at].routine)] = activations[at].pc;
+      enter(activations[at].routine, activations[at].pc);
     }
     return machine.depth;
   }

@@ -8,7 +8,7 @@ const slotNumbers = new Map<string, number>();
 
 /** The slot of a global, or of a field in a global table. */
 export const slotOf = (name: string, field?: string): number | undefined =>
-  name.includes(".") ? undefined : slotNumbers.get(field === undefined ? name : `${name}.${field}`);
+  slotNumbers.get(field === undefined ? name : `${name}.${field}`);
 
 function makeReadOnly(table: LuaTable): void {
   if (table.isReadOnly) return;

@@ -1,5 +1,5 @@
 import { chunkLabel } from "../compiler/names.js";
-import { locate, machine } from "./stack.js";
+import { frameAt, innermostLuaFrame } from "./stack.js";
 import type { LuaValue } from "./values.js";
 
 /** A Lua error in flight. It is not an `Error`, because capturing a JavaScript stack would make `pcall` slow. */
@@ -14,18 +14,16 @@ export class LuaError {
     readonly value: LuaValue,
     readonly isFatal = false,
   ) {
-    let level = 1;
-    while (level < machine.depth && locate(level).line < 0) level++;
-    const { chunkName, line } = locate(level);
-    this.source = chunkName;
-    this.line = line;
+    const { routine, pc } = innermostLuaFrame();
+    this.source = routine.chunkName;
+    this.line = routine.prototype?.lineinfo[pc] ?? -1;
   }
 }
 
 /** "user_script:3: " for the function `level` calls up, or nothing if that is not Lua code. */
 export function where(level: number): string {
-  const { chunkName, line } = locate(level);
-  return line > 0 ? `${chunkLabel(chunkName)}:${line}: ` : "";
+  const { routine, pc } = frameAt(level);
+  return routine.prototype ? `${chunkLabel(routine.chunkName)}:${routine.prototype.lineinfo[pc]}: ` : "";
 }
 
 /** An error whose message starts with the position of the running Lua code. */

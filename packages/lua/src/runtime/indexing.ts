@@ -62,9 +62,12 @@ export function getIndex(target: LuaValue, key: LuaValue, pc: number): LuaValue 
   return getWithHandlers(target, key);
 }
 
+/** Leaves a hint, with which translated code finds the same field of a similar table without a search. */
 export function getField(target: LuaValue, name: string, pc: number): LuaValue {
   if (target instanceof LuaTable) {
-    const value = target.getField(name);
+    const at = target.findName(name);
+    machine.hint = Math.max(at, 0);
+    const value = at < 0 ? undefined : target.entries[at + 1];
     if (value !== undefined || target.metatable === undefined) return value;
   }
   positions[machine.depth] = pc;

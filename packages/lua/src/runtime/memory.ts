@@ -2,6 +2,7 @@
 // grow, and collects garbage before it concludes that a script is over its limit.
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { machine, NATIVE, routines } from "./stack.js";
 
 /** The heap's limit counts the young generation, which cannot hold lasting data. */
 const HEAP_SHARE_USABLE = 0.8;
@@ -14,6 +15,8 @@ export function collectGarbage(): void {
     setFlagsFromString("--expose-gc");
     collector = runInNewContext("gc") as () => void;
   }
+  // Frames that have returned still refer to their code.
+  routines.fill(NATIVE, machine.depth + 1);
   collector();
 }
 

@@ -32,11 +32,13 @@ export function arithmetic(op: Op, a: LuaValue, b: LuaValue, pc: number): LuaVal
 }
 
 /** V8 joins strings lazily. Longer ones are copied at once, so that the memory they will need shows in the heap. */
-const LAZY_STRING_LENGTH_MAX = 1024;
+export const LAZY_STRING_LENGTH_MAX = 1024;
+
+const firstByte = new Uint8Array(1);
 
 /** Stores the byte that it reads, or V8 would skip the read and with it the copying. */
 export function flatten(text: string): string {
-  machine.argumentCount = text.charCodeAt(0) | 0;
+  firstByte[0] = text.charCodeAt(0);
   return text;
 }
 

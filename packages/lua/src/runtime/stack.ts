@@ -1,60 +1,94 @@
 // The Lua call stack. Calls are plain JavaScript calls; these records beside them give errors their positions, and
 // stop deep recursion while the real stack still has room for whatever the host does in a native function.
+//
+// A frame's depth is the stack in use up to and including it, so one counter is both its index and its cost.
 import type { Prototype } from "../compiler/bytecode.js";
-import { CALL_DEPTH_MAX } from "../limits.js";
+
+const BYTES_PER_DEPTH = 32;
+export const depthOfBytes = (bytes: number): number => Math.ceil(bytes / BYTES_PER_DEPTH);
 
 /** What a frame runs. */
 export interface Routine {
   /** Absent in the frame that stands for native code calling back into Lua. */
   readonly prototype?: Prototype;
   readonly chunkName: string;
-  /** An upper estimate of the JavaScript stack that one call takes. */
-  readonly stackBytes: number;
-  /** What one call is charged: its instructions. */
-  readonly steps: number;
+  /** The depth that one call adds: an estimate of the JavaScript stack that it takes. */
+  readonly size: number;
 }
 
-export const NATIVE: Routine = { prototype: undefined, chunkName: "=[C]", stackBytes: 1024, steps: 10 };
+export const NATIVE: Routine = { prototype: undefined, chunkName: "=[C]", size: depthOfBytes(1024) };
+/** Stack that no level of Lua calls accounts for, such as a long list of arguments. Its position holds its size. */
+export const PADDING: Routine = { ...NATIVE };
 const LOST_TO_TAIL_CALL: Routine = { ...NATIVE, chunkName: "=(tail call)" };
 
 /** Counters that translated code updates in place. */
 export const machine = {
-  /** The index of the innermost frame. */
+  /** The depth of the innermost frame. */
   depth: 0,
-  /** The arguments of the latest call whose instruction does not give their number. */
-  argumentCount: 0,
   /** Steps left until the next checkpoint. */
   fuel: 0,
+  /** The arguments of the latest call whose instruction does not give their number. */
+  argumentCount: 0,
+  /** Where in a table's entries the latest field lookup found its key. */
+  hint: 0,
 };
-
-const FRAMES = CALL_DEPTH_MAX + 8;
-export const routines = new Array<Routine>(FRAMES).fill(NATIVE);
-/** The instruction that each frame is at, complemented while it makes a tail call. */
-export const positions = new Int32Array(FRAMES);
-/** The stack in use up to and including each frame. */
-export const stackBytesUsed = new Int32Array(FRAMES);
 
 const KIB = 1024;
 const HOST_STACK_BYTES = 192 * KIB;
 
-function hasStackRoom(bytes: number): boolean {
+/** Node cannot tell how much stack is left, but a call fails if its arguments do not fit. */
+function fitsOnStack(args: readonly undefined[]): boolean {
   try {
-    Reflect.apply(hasStackRoom.valueOf, hasStackRoom, new Array(bytes / 8));
+    Reflect.apply(Function.prototype, undefined, args);
     return true;
   } catch {
     return false;
   }
 }
 
+const argumentsFilling = (bytes: number): undefined[] => new Array(bytes / 8);
+
 /** Node gives a worker 4 MiB of stack, and the main thread 984 KiB, or 864 KiB on arm64. */
-export const STACK_BYTES_MAX = ([3712 * KIB, 896 * KIB, 800 * KIB].find(hasStackRoom) ?? 384 * KIB) - HOST_STACK_BYTES;
+const STACK_BYTES = [3712 * KIB, 896 * KIB].find((bytes) => fitsOnStack(argumentsFilling(bytes))) ?? 800 * KIB;
+const DEPTH_MAX = depthOfBytes(STACK_BYTES - HOST_STACK_BYTES);
 
-export const positionAt = (depth: number): number => (positions[depth] < 0 ? ~positions[depth] : positions[depth]);
+/** Frame sizes are estimates, so beyond this depth the real stack is looked at too, every 16 KiB. */
+export const UNCHECKED_DEPTH_MAX = DEPTH_MAX >> 2;
+const CHECK_INTERVAL_BITS = 9;
+const HOST_STACK = argumentsFilling(HOST_STACK_BYTES);
 
-/** Where the function `level` calls up is: level 1 is the innermost frame. The line is -1 outside Lua code. */
-export function locate(level: number): { chunkName: string; line: number } {
-  const depth = Math.max(machine.depth + 1 - level, 0);
-  const isReplaced = level > 1 && positions[depth] < 0 && routines[depth + 1] !== NATIVE;
-  const { chunkName, prototype } = isReplaced ? LOST_TO_TAIL_CALL : routines[depth];
-  return { chunkName, line: prototype?.lineinfo[positionAt(depth)] ?? -1 };
+export function hasRoomToDescend(from: number, to: number): boolean {
+  if (to <= UNCHECKED_DEPTH_MAX) return true;
+  return to <= DEPTH_MAX && (from >> CHECK_INTERVAL_BITS === to >> CHECK_INTERVAL_BITS || fitsOnStack(HOST_STACK));
+}
+
+export const routines = new Array<Routine>(DEPTH_MAX + 1).fill(NATIVE);
+/** The instruction that each frame is at, complemented while it makes a tail call. */
+export const positions = new Array<number>(DEPTH_MAX + 1).fill(0);
+
+const positionAt = (depth: number): number => (positions[depth] < 0 ? ~positions[depth] : positions[depth]);
+
+function skipPadding(start: number): number {
+  let depth = start;
+  while (routines[depth] === PADDING) depth -= positionAt(depth);
+  return depth;
+}
+
+/** The function `level` calls up, and the instruction that it is at. Level 1 is the innermost frame. */
+export function frameAt(level: number): { routine: Routine; pc: number } {
+  let depth = skipPadding(machine.depth);
+  let callee = NATIVE;
+  for (let up = 1; up < level && depth > 0; up++) {
+    callee = routines[depth];
+    depth = skipPadding(depth - callee.size);
+  }
+  const isReplaced = positions[depth] < 0 && callee.prototype !== undefined;
+  return { routine: isReplaced ? LOST_TO_TAIL_CALL : routines[depth], pc: positionAt(depth) };
+}
+
+/** The innermost frame that runs Lua code, or a native one if there is none. */
+export function innermostLuaFrame(): { routine: Routine; pc: number } {
+  let depth = skipPadding(machine.depth);
+  while (depth > 0 && !routines[depth].prototype) depth = skipPadding(depth - routines[depth].size);
+  return { routine: routines[depth], pc: positionAt(depth) };
 }

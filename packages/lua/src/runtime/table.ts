@@ -1,5 +1,6 @@
 import { ARRAY_LENGTH_MAX, HASH_KEYS_MAX } from "../limits.js";
-import { outOfMemory, reserve } from "./budget.js";
+import { bestArraySize, ceilingLog2, isElementKey } from "./array-size.js";
+import { outOfMemory, reserve, spend } from "./budget.js";
 import { machine } from "./stack.js";
 import type { LuaValue } from "./values.js";
 
@@ -13,7 +14,6 @@ const FIRST_ENTRY_CURSOR = 2 ** 28;
 const GROWTH_BYTES_PER_ELEMENT = 24;
 const GROWTH_BYTES_PER_ENTRY = 40;
 
-const ceilingPowerOfTwo = (n: number): number => 1 << (32 - Math.clz32(n - 1));
 const isPowerOfTwo = (n: number): boolean => (n & (n - 1)) === 0;
 
 /** A Lua table. All access here is raw: metamethods and the read-only flag are the caller's concern. */
@@ -70,7 +70,7 @@ export class LuaTable {
 
   get(key: LuaValue): LuaValue {
     if (typeof key === "string") return this.getField(key);
-    if (typeof key === "number" && (key | 0) === key && key > 0 && key <= this.array.length) return this.array[key - 1];
+    if (isElementKey(key) && key <= this.array.length) return this.array[key - 1];
     const at = this.find(key);
     return at < 0 ? undefined : this.entries[at + 1];
   }
@@ -82,7 +82,7 @@ export class LuaTable {
 
   /** The key must not be nil or NaN. */
   set(key: LuaValue, value: LuaValue): void {
-    if (typeof key === "number" && (key | 0) === key && key > 0) this.setElement(key, value);
+    if (isElementKey(key)) this.setElement(key, value);
     else this.setEntry(typeof key === "string" ? this.findName(key) : this.find(key), key, value);
   }
 
@@ -135,20 +135,19 @@ export class LuaTable {
 
   /** The cursor of a key, which may have been removed during the traversal. */
   cursorOf(key: LuaValue): number | undefined {
-    const isElement = typeof key === "number" && (key | 0) === key && key > 0;
-    if (isElement && key <= this.array.length) return key - 1;
+    if (isElementKey(key) && key <= this.array.length) return key - 1;
     const at = this.find(key);
     if (at >= 0) return FIRST_ENTRY_CURSOR + at;
     // Removing the last element shortens the array.
-    return isElement && key <= this.capacity ? key - 1 : undefined;
+    return isElementKey(key) && key <= this.capacity ? key - 1 : undefined;
   }
 
   *[Symbol.iterator](): Generator<[key: LuaValue, value: LuaValue]> {
     for (let at = this.advance(-1); at >= 0; at = this.advance(at)) yield [this.keyAt(at), this.valueAt(at)];
   }
 
-  /** `find` for strings alone, so that V8 compiles its comparison for strings. */
-  private findName(name: string): number {
+  /** Where a name is in `entries`, or -1. Apart from `find`, so that V8 compiles its comparison for strings. */
+  findName(name: string): number {
     const { entries } = this;
     if (entries.length > SEARCHED_ENTRIES_MAX) return this.find(name);
     for (let at = 0; at < entries.length; at += 2) {
@@ -201,13 +200,13 @@ export class LuaTable {
     if (key <= array.length) {
       if (value !== undefined) array[key - 1] = value;
       else this.removeElement(key);
-    } else if (value !== undefined && (key === array.length + 1 || this.fitsAfterGap(key))) {
-      this.mayHaveHoles ||= key > array.length + 1;
-      while (this.array.length < key - 1) this.push(undefined);
+    } else if (key === array.length + 1 && value !== undefined) {
       this.push(value);
       if (this.entries.length > 0) this.adoptFollowingElements();
     } else {
-      this.setEntry(this.find(key), key, value);
+      const at = this.find(key);
+      if (at < 0 && value !== undefined && this.growArrayToHold(key)) this.setElement(key, value);
+      else this.setEntry(at, key, value);
     }
   }
 
@@ -220,10 +219,24 @@ export class LuaTable {
     }
   }
 
-  /** Whether C Lua would put this key in the array part: it has room, or would be more than half full. */
-  private fitsAfterGap(key: number): boolean {
-    if (this.entries.length > 0 || key > ARRAY_LENGTH_MAX) return false;
-    return key <= this.capacity || (!this.mayHaveHoles && 2 * (this.array.length + 1) > ceilingPowerOfTwo(key));
+  /** Extends the array across a gap if C Lua would: when it has room, or else when its hash part is full. */
+  private growArrayToHold(key: number): boolean {
+    const { array, entries, mayHaveHoles } = this;
+    let last = key;
+    if (key > this.capacity || entries.length > 0) {
+      if (!isPowerOfTwo(entries.length)) return false;
+      spend(entries.length + (mayHaveHoles ? array.length : 0));
+      const size = Math.max(this.capacity, bestArraySize(array, mayHaveHoles, entries, key));
+      if (key > size) return false;
+      for (let at = 0; at < entries.length; at += 2) {
+        const other = entries[at];
+        if (isElementKey(other) && other <= size) last = Math.max(last, other);
+      }
+    }
+    this.mayHaveHoles = true;
+    while (this.array.length < last) this.push(this.takeEntry(this.array.length + 1));
+    this.adoptFollowingElements();
+    return true;
   }
 
   private push(value: LuaValue): void {
@@ -231,21 +244,27 @@ export class LuaTable {
     if (length === this.capacity) {
       if (length >= ARRAY_LENGTH_MAX) throw outOfMemory();
       reserve(length * GROWTH_BYTES_PER_ELEMENT);
-      this.capacity = ceilingPowerOfTwo(length + 1);
+      this.capacity = 1 << ceilingLog2(length + 1);
     }
     if (length === 0) this.array = [value];
     else this.array.push(value);
   }
 
   private adoptFollowingElements(): void {
-    for (let at = this.find(this.array.length + 1); at >= 0; at = this.find(this.array.length + 1)) {
-      const value = this.entries[at + 1];
-      // The key goes too, or `cursorOf` could find it here after the array has shrunk.
-      this.index?.delete(this.entries[at]);
-      this.entries[at] = Number.NaN;
-      this.entries[at + 1] = undefined;
-      if (value === undefined) return;
+    for (let value = this.takeEntry(this.array.length + 1); value !== undefined; ) {
       this.push(value);
+      value = this.takeEntry(this.array.length + 1);
     }
+  }
+
+  /** The key goes too, or `cursorOf` could find it here after the array has shrunk. */
+  private takeEntry(key: number): LuaValue {
+    const at = this.find(key);
+    if (at < 0) return undefined;
+    const value = this.entries[at + 1];
+    this.index?.delete(key);
+    this.entries[at] = Number.NaN;
+    this.entries[at + 1] = undefined;
+    return value;
   }
 }

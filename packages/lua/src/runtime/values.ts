@@ -18,7 +18,6 @@ export const NO_VALUES: readonly LuaValue[] = [];
 
 export const isList = Array.isArray as (result: LuaResult) => result is readonly LuaValue[];
 export const firstOf = (result: LuaResult): LuaValue => (isList(result) ? result[0] : result);
-export const listOf = (result: LuaResult): readonly LuaValue[] => (isList(result) ? result : [result]);
 export const isTruthy = (value: LuaValue): boolean => value !== undefined && value !== false;
 
 export function typeName(value: LuaValue): string {

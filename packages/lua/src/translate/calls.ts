@@ -47,14 +47,14 @@ export function translateTailCall(scope: Scope, pc: number, instruction: Instruc
   const call = calleeAndArguments(scope, pc, instruction);
   if (scope.isResumable) return `return new CallRequest(${pc},${call});`;
   return (
-    `positions[depth]=${~pc};if(depth>${DIRECT_TAIL_CALL_DEPTH_MAX}&&positions[depth-1]<0)return handBack(${call});` +
+    `positions[depth]=${~pc};if(depth>${DIRECT_TAIL_CALL_DEPTH_MAX}&&positions[below]<0)return handBack(${call});` +
     `results=${directCall(scope, pc, instruction)};if(results===HANDED_BACK)results=finishTailCalls(depth);` +
-    "machine.depth=depth-1;return results;"
+    "machine.depth=below;return results;"
   );
 }
 
 export function translateReturn(scope: Scope, pc: number, { A, B }: Instruction): string {
-  const leave = scope.isResumable ? "" : "machine.depth=depth-1;";
+  const leave = scope.isResumable ? "" : "machine.depth=below;";
   if (B === 1) return `${leave}return NO_VALUES;`;
   if (B === 2) return `${leave}return ${scope.register(A)};`;
   const isOnlyResults = B === 0 && scope.prototype.code[pc - 1].A === A;

@@ -1,5 +1,7 @@
 // Translates a whole function: its frame, and its instructions inside their blocks and loops.
-import { Op } from "../compiler/bytecode.js";
+
+import { Op, type Prototype } from "../compiler/bytecode.js";
+import { depthOfBytes, UNCHECKED_DEPTH_MAX } from "../runtime/stack.js";
 import { InstructionTranslator } from "./instructions.js";
 import { openFor, openLoop } from "./loops.js";
 import { type Scope, upvalueIndexes } from "./scope.js";
@@ -48,6 +50,24 @@ function translateBody(scope: Scope): string {
   return source;
 }
 
+const FRAME_OVERHEAD_WORDS = 15;
+
+/** V8's frame holds the registers, and the arguments of a call twice more: gathered, and then pushed. */
+export function frameSize({ code, maxstacksize }: Prototype): number {
+  let words = 0;
+  let loops = 0;
+  for (const { opcode, B } of code) {
+    if (opcode === Op.Call || opcode === Op.TailCall) words = Math.max(words, 2 * (B > 0 ? B : maxstacksize));
+    if (opcode === Op.IteratorCall) loops++;
+  }
+  return depthOfBytes(8 * (FRAME_OVERHEAD_WORDS + maxstacksize + words + loops));
+}
+
+const enterFrame = (prototype: Prototype): string =>
+  `const below=machine.depth,depth=below+${frameSize(prototype)};` +
+  `if((machine.fuel-=${prototype.code.length})<0||depth>${UNCHECKED_DEPTH_MAX})enter(routine);` +
+  "routines[depth]=routine;machine.depth=depth;";
+
 /** Returns statements that end by returning a factory, which takes the upvalues and gives the closure. */
 export function translateFunction(scope: Scope): string {
   const { prototype } = scope;
@@ -62,8 +82,7 @@ export function translateFunction(scope: Scope): string {
     ? `function*(${parameters}){${locals}${body}}`
     : `function(${parameters}){` +
       `if(this===RESUMABLE)return new Activation(routine,routine.instantiateResumable(${upvalues})(${parameters}));` +
-      `const depth=enter(routine);${locals}${body}}`;
-  const constants = [...scope.namedConstants].map((index) => `const k${index}=constants[${index}];`).join("");
+      `${enterFrame(prototype)}${locals}${body}}`;
   // The parentheses make V8 compile each function at once instead of parsing it twice.
-  return `"use strict";${constants}return(function(${upvalues}){return(${closure})})`;
+  return `"use strict";${scope.declarations()}return(function(${upvalues}){return(${closure})})`;
 }

@@ -42,7 +42,7 @@ export class InstructionTranslator {
       case Op.SetList:
         return tables.setList(pc, instruction);
       case Op.Self:
-        return `results=${scope.register(B)};r${A}=${tables.lookUp(pc, "results", C)};r${A + 1}=results;`;
+        return tables.getMethod(pc, instruction);
       case Op.Concat:
         return this.concat(pc, instruction);
       case Op.Jump:

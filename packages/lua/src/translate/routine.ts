@@ -1,9 +1,9 @@
-import { constantAt, Op, type Prototype } from "../compiler/bytecode.js";
+import type { Prototype } from "../compiler/bytecode.js";
 import { parseChunk } from "../compiler/parse.js";
 import { reserve } from "../runtime/budget.js";
 import type { Routine } from "../runtime/stack.js";
 import type { LuaFunction } from "../runtime/values.js";
-import { translateFunction } from "./function.js";
+import { frameSize, translateFunction } from "./function.js";
 import { Scope } from "./scope.js";
 import { SUPPORT } from "./support.js";
 
@@ -12,23 +12,10 @@ type ClosureFactory = (...upvalues: unknown[]) => LuaFunction;
 const PARAMETER_NAMES = `routine,constants,children,${Object.keys(SUPPORT)}`;
 const SUPPORT_VALUES = Object.values(SUPPORT);
 const TRANSLATION_BYTES_PER_INSTRUCTION = 400;
-const FRAME_OVERHEAD_WORDS = 14;
-
-/** V8's frame holds the registers, and the arguments of a call twice more: gathered, and then pushed. */
-function estimateStackBytes({ code, maxstacksize }: Prototype): number {
-  let words = 0;
-  let loops = 0;
-  for (const { opcode, B } of code) {
-    if (opcode === Op.Call || opcode === Op.TailCall) words = Math.max(words, 2 * (B > 0 ? B : maxstacksize));
-    if (opcode === Op.IteratorCall) loops++;
-  }
-  return 8 * (FRAME_OVERHEAD_WORDS + maxstacksize + words + loops);
-}
 
 /** A Lua function's code. It is translated when its first closure is made, and again if a coroutine calls it. */
 class LuaRoutine implements Routine {
-  readonly stackBytes: number;
-  readonly steps: number;
+  readonly size: number;
   private children: LuaRoutine[] | undefined;
 
   instantiate: ClosureFactory = (...upvalues) => {
@@ -46,8 +33,7 @@ class LuaRoutine implements Routine {
     readonly chunkName: string,
     private readonly boxedUpvalues: readonly boolean[],
   ) {
-    this.stackBytes = estimateStackBytes(prototype);
-    this.steps = prototype.code.length;
+    this.size = frameSize(prototype);
   }
 
   private translate(isResumable: boolean): ClosureFactory {
@@ -58,8 +44,7 @@ class LuaRoutine implements Routine {
     this.children ??= prototype.p.map(
       (child, at) => new LuaRoutine(child, chunkName, scope.boxedUpvaluesOfChildren[at]),
     );
-    const constants = prototype.k.map((_, index) => constantAt(prototype, index));
-    return new Function(PARAMETER_NAMES, source)(this, constants, this.children, ...SUPPORT_VALUES);
+    return new Function(PARAMETER_NAMES, source)(this, scope.values, this.children, ...SUPPORT_VALUES);
   }
 }
 

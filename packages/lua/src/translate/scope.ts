@@ -1,4 +1,16 @@
 import { constantAt, FIRST_CONSTANT, GLOBALS_UPVALUE, type Prototype } from "../compiler/bytecode.js";
+import type { LuaValue } from "../runtime/values.js";
+
+const NAMED_VALUES_MAX = 256;
+const INTERNALIZED_LENGTH_MAX = 64;
+
+/** V8 keeps one copy of each property name, and compares two such strings by their addresses alone. */
+function internalized(text: string): string {
+  if (text.length > INTERNALIZED_LENGTH_MAX) return text;
+  const holder: Record<string, true> = Object.create(null);
+  holder[text] = true;
+  return Object.keys(holder)[0];
+}
 
 /** The indexes of a function's real upvalues. Globals need none. */
 export const upvalueIndexes = ({ upvalues }: Prototype): number[] =>
@@ -11,8 +23,10 @@ export const upvalueIndexes = ({ upvalues }: Prototype): number[] =>
 export class Scope {
   /** The registers that hold a box at the instruction being translated. */
   readonly boxedRegisters = new Set<number>();
-  /** The constants that have been given a name. */
-  readonly namedConstants = new Set<number>();
+  /** What the generated code gets as `constants`. */
+  readonly values: LuaValue[] = [];
+  private readonly valueNames = new Map<LuaValue, string>();
+  private hintCount = 0;
   /** For each inner function, which of its upvalues are boxes. */
   readonly boxedUpvaluesOfChildren: boolean[][] = [];
   /** The depth of the running frame. A generator's differs each time that it resumes. */
@@ -44,9 +58,30 @@ export class Scope {
   constant(index: number): string {
     const value = constantAt(this.prototype, index);
     if (typeof value !== "string") return typeof value === "number" && value < 0 ? `(${value})` : `${value}`;
-    if (index >= FIRST_CONSTANT) return `constants[${index}]`;
-    this.namedConstants.add(index);
-    return `k${index}`;
+    return this.value(value);
+  }
+
+  value(value: LuaValue): string {
+    let name = this.valueNames.get(value);
+    if (name === undefined) {
+      const index = this.values.push(typeof value === "string" ? internalized(value) : value) - 1;
+      name = index < NAMED_VALUES_MAX ? `k${index}` : `constants[${index}]`;
+      this.valueNames.set(value, name);
+    }
+    return name;
+  }
+
+  /** A variable in which one field lookup remembers where it last found its key. A huge function runs out of them. */
+  newHint(): string | undefined {
+    return this.hintCount < NAMED_VALUES_MAX ? `h${this.hintCount++}` : undefined;
+  }
+
+  declarations(): string {
+    let source = "";
+    for (let index = 0; index < this.values.length && index < NAMED_VALUES_MAX; index++)
+      source += `const k${index}=constants[${index}];`;
+    for (let index = 0; index < this.hintCount; index++) source += `var h${index}=0;`;
+    return source;
   }
 
   /** A register or a constant. */

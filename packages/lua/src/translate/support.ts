@@ -16,7 +16,7 @@ import {
   lessThan,
   loopBound,
 } from "../runtime/operators.js";
-import { machine, positions } from "../runtime/stack.js";
+import { machine, positions, routines } from "../runtime/stack.js";
 import { EMPTY, LuaTable } from "../runtime/table.js";
 import { isList, type LuaValue, NO_VALUES } from "../runtime/values.js";
 
@@ -60,5 +60,6 @@ export const SUPPORT = {
   positions,
   power,
   RESUMABLE,
+  routines,
   setIndex,
 };

@@ -1,6 +1,7 @@
 // Translates table constructors and lookups, globals among them.
 import { constantAt, FIRST_CONSTANT, type Instruction, Op, stringOperand } from "../compiler/bytecode.js";
 import { slotOf } from "../runtime/environment.js";
+import { getWithHandlers } from "../runtime/indexing.js";
 import { valueList } from "./calls.js";
 import type { Scope } from "./scope.js";
 
@@ -40,7 +41,7 @@ export class TableTranslator {
     return `r${A}.setList(${(batch - 1) * LIST_ITEMS_PER_BATCH},${valueList(this.scope, pc, A + 1, B > 0 ? B : -1)});`;
   }
 
-  lookUp(pc: number, table: string, key: number): string {
+  private lookUp(pc: number, table: string, key: number): string {
     const isName = stringOperand(this.scope.prototype, key) !== undefined;
     return `${isName ? "getField" : "getIndex"}(${table},${this.scope.operand(key)},${pc})`;
   }
@@ -51,10 +52,33 @@ export class TableTranslator {
 
   /** `previous` is the instruction that always runs just before this one, if there is one. */
   getTable(pc: number, { B, C }: Instruction, previous?: Instruction): string {
-    const lookUp = this.lookUp(pc, this.scope.register(B), C);
+    const table = this.scope.register(B);
     const field = stringOperand(this.scope.prototype, C);
-    const isInGlobal = previous?.opcode === Op.GetGlobal && previous.A === B && field !== undefined;
-    return isInGlobal ? this.throughSlot(lookUp, previous.C, field) : lookUp;
+    if (field === undefined) return this.lookUp(pc, table, C);
+    const isInGlobal = previous?.opcode === Op.GetGlobal && previous.A === B;
+    return isInGlobal
+      ? this.throughSlot(this.lookUp(pc, table, C), previous.C, field)
+      : this.hintedLookUp(pc, table, C);
+  }
+
+  /** The methods of strings never change, so they are found here, once. */
+  getMethod(pc: number, { A, B, C }: Instruction): string {
+    const { scope } = this;
+    const name = stringOperand(scope.prototype, C);
+    const ofString = name === undefined ? undefined : getWithHandlers("", name);
+    const lookUp = this.lookUp(pc, "results", C);
+    const method = ofString === undefined ? lookUp : `typeof results==="string"?${scope.value(ofString)}:${lookUp}`;
+    return `results=${scope.register(B)};r${A}=${method};r${A + 1}=results;`;
+  }
+
+  private hintedLookUp(pc: number, table: string, key: number): string {
+    const lookUp = this.lookUp(pc, table, key);
+    const hint = this.scope.newHint();
+    if (hint === undefined) return lookUp;
+    return (
+      `${table} instanceof LuaTable&&(results=${table}.entries)[${hint}]===${this.scope.operand(key)}&&` +
+      `(results=results[${hint}+1])!==undefined?results:(results=${lookUp},${hint}=machine.hint,results)`
+    );
   }
 
   private throughSlot(lookUp: string, globalOperand: number, field?: string): string {

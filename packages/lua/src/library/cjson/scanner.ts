@@ -1,5 +1,5 @@
 // Reads JSON's strings, numbers and words, as leniently as lua-cjson does.
-import { scanNumber } from "../../numbers/parse.js";
+import { isDigit, parsePlainDecimal, scanNumber } from "../../numbers/parse.js";
 import { type LuaError, runtimeError } from "../../runtime/error.js";
 import { type LuaValue, typeName } from "../../runtime/values.js";
 import { ByteWriter } from "../bytes.js";
@@ -18,9 +18,6 @@ const WORDS: readonly [string, LuaValue][] = [
   ["false", false],
   ["null", JSON_NULL],
 ];
-const EXACT_DIGITS_MAX = 15;
-const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS_MAX + 1 }, (_, power) => Number(`1e${power}`));
-const POINT = 46;
 
 const TOKEN_NAMES = new Map([
   [Byte.OpenBrace, "T_OBJ_BEGIN"],
@@ -31,8 +28,6 @@ const TOKEN_NAMES = new Map([
   [Byte.Comma, "T_COMMA"],
   [Byte.End, "T_END"],
 ]);
-
-const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 
 /** Each method that reads takes what the grammar `expected` there, for its error message. */
 export class Scanner {
@@ -64,7 +59,7 @@ export class Scanner {
   protected scalar(expected: string): LuaValue {
     const code = this.peek();
     if (code === Byte.Quote) return this.string(expected);
-    if (code === Byte.Minus || isDigit(code)) return this.shortNumber() ?? this.number(expected);
+    if (code === Byte.Minus || isDigit(code)) return this.plainNumber() ?? this.number(expected);
     for (const [word, value] of WORDS) {
       if (!this.text.startsWith(word, this.at)) continue;
       this.at += word.length;
@@ -121,26 +116,16 @@ export class Scanner {
     return Buffer.from(String.fromCharCode(...units.map((unit) => Number.parseInt(unit, 16)))).toString("latin1");
   }
 
-  /** Reads a plain decimal that one division gives exactly. */
-  private shortNumber(): number | undefined {
+  private plainNumber(): number | undefined {
     const { text } = this;
-    const isNegative = text.charCodeAt(this.at) === Byte.Minus;
-    const start = isNegative ? this.at + 1 : this.at;
-    let digits = 0;
-    let point = -1;
-    let end = start;
-    for (; end < text.length; end++) {
-      const code = text.charCodeAt(end);
-      if (isDigit(code)) digits = digits * 10 + (code - 48);
-      else if (code === POINT && point < 0 && end > start) point = end;
-      // A letter may start an exponent or a hexadecimal number.
-      else if ((code | 32) >= 97 && (code | 32) <= 122) return undefined;
-      else break;
-    }
-    if (end === start || end - start > EXACT_DIGITS_MAX || !this.allowsInvalidNumbers) return undefined;
-    this.at = end;
-    const size = point < 0 ? digits : digits / POWERS_OF_TEN[end - point - 1];
-    return isNegative ? -size : size;
+    let end = this.at;
+    while (end < text.length && text.charCodeAt(end) > Byte.Comma && text.charCodeAt(end) < Byte.Colon) end++;
+    // A letter may start an exponent or a hexadecimal number.
+    const next = end < text.length ? text.charCodeAt(end) : Byte.End;
+    const isEnded = next <= Byte.Comma || next === Byte.CloseBrace || next === Byte.CloseBracket;
+    const value = isEnded && this.allowsInvalidNumbers ? parsePlainDecimal(text, this.at, end) : undefined;
+    if (value !== undefined) this.at = end;
+    return value;
   }
 
   private number(expected: string): number {

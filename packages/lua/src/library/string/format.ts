@@ -2,9 +2,11 @@
 import { formatExponential, formatFixed, formatGeneral, isNegative } from "../../numbers/format.js";
 import { toInteger64 } from "../../numbers/integers.js";
 import { argumentError, checkNumber, checkString } from "../../runtime/arguments.js";
+import { reserve } from "../../runtime/budget.js";
 import { runtimeError } from "../../runtime/error.js";
 import type { LuaValue } from "../../runtime/values.js";
 import { TextBuilder } from "../text-builder.js";
+import { cached } from "./cache.js";
 import { beforeZeroByte } from "./pattern.js";
 
 interface Specifier {
@@ -14,7 +16,8 @@ interface Specifier {
 }
 
 const PLAIN: Specifier = { flags: "", width: 0, precision: undefined };
-const MODIFIERS = /([-+ #0]*)(\d{0,2})(?:\.(\d{0,2}))?(\d?)/y;
+const DIRECTIVE = /%([-+ #0]{0,6})(\d{0,2})(?:\.(\d{0,2}))?(.?)/gs;
+const BYTES_PER_DIRECTIVE = 400;
 const FLAGS_MAX = 5;
 /** Lua copies a string of this length itself, zero bytes and all. */
 const LONG_STRING_LENGTH = 100;
@@ -26,12 +29,13 @@ function pad(text: string, { flags, width }: Specifier): string {
 
 function padNumber(prefix: string, digits: string, specifier: Specifier, mayPadWithZeros: boolean): string {
   const { flags, width } = specifier;
-  const hasZeros = mayPadWithZeros && flags.includes("0") && !flags.includes("-");
+  const hasZeros = mayPadWithZeros && width > 0 && flags.includes("0") && !flags.includes("-");
   return pad(prefix + (hasZeros ? digits.padStart(width - prefix.length, "0") : digits), specifier);
 }
 
 function signOf(isMinus: boolean, { flags }: Specifier): string {
   if (isMinus) return "-";
+  if (flags === "") return "";
   return ["+", " "].find((flag) => flags.includes(flag)) ?? "";
 }
 
@@ -41,8 +45,9 @@ function formatInteger(value: number, conversion: string, specifier: Specifier):
   const isExact = Number.isSafeInteger(value) && (isSigned || value >= 0);
   if (isExact && isSigned && specifier === PLAIN) return `${value}`;
   const whole = isExact ? value : toInteger64(value, isSigned);
-  const radix = { o: 8, x: 16 }[conversion] ?? 10;
-  const size = (whole < 0 ? -whole : whole).toString(radix);
+  const radix = conversion === "x" ? 16 : conversion === "o" ? 8 : 10;
+  const magnitude = whole < 0 ? -whole : whole;
+  const size = radix === 10 ? `${magnitude}` : magnitude.toString(radix);
   const digits = precision === 0 && size === "0" ? "" : size.padStart(precision ?? 0, "0");
   let prefix = isSigned ? signOf(whole < 0, specifier) : "";
   if (flags.includes("#") && radix === 16 && size !== "0") prefix = "0x";
@@ -55,7 +60,7 @@ function formatFloat(value: number, conversion: string, specifier: Specifier): s
   const sign = signOf(isNegative(value), specifier);
   if (!Number.isFinite(value)) return padNumber(sign, Number.isNaN(value) ? "nan" : "inf", specifier, false);
   const size = Math.abs(value);
-  const keepsPoint = flags.includes("#");
+  const keepsPoint = flags !== "" && flags.includes("#");
   const digits =
     conversion === "g"
       ? formatGeneral(size, precision || 1, keepsPoint)
@@ -84,7 +89,7 @@ function convert(conversion: string, specifier: Specifier, value: LuaValue, posi
     case "s": {
       const text = checkString(value, position);
       if (specifier.precision === undefined && text.length >= LONG_STRING_LENGTH) return text;
-      return pad(beforeZeroByte(text.slice(0, specifier.precision)), specifier);
+      return pad(beforeZeroByte(specifier === PLAIN ? text : text.slice(0, specifier.precision)), specifier);
     }
     case "c":
       return beforeZeroByte(pad(String.fromCharCode(checkNumber(value, position) & 0xff), specifier));
@@ -107,33 +112,53 @@ function convert(conversion: string, specifier: Specifier, value: LuaValue, posi
   }
 }
 
-function readModifiers(template: string, at: number): [Specifier, end: number] {
-  MODIFIERS.lastIndex = at;
-  const [written = "", flags = "", width, precision, excess] = MODIFIERS.exec(template) ?? [];
-  if (flags.length > FLAGS_MAX) throw runtimeError("invalid format (repeated flags)");
-  if (excess) throw runtimeError("invalid format (width or precision too long)");
-  const specifier = { flags, width: Number(width), precision: precision === undefined ? undefined : Number(precision) };
-  return [specifier, at + written.length];
+interface Directive {
+  /** The text since the directive before. */
+  readonly literal: string;
+  readonly specifier: Specifier;
+  readonly conversion: string;
+  /** Reported only when formatting gets this far. */
+  readonly fault: string | undefined;
 }
 
+const parseTemplate = cached((template) => {
+  const directives: Directive[] = [];
+  let copied = 0;
+  for (const match of template.matchAll(DIRECTIVE)) {
+    reserve(BYTES_PER_DIRECTIVE);
+    const [written, flags, width, precision, conversion] = match;
+    const modified = {
+      flags,
+      width: Number(width),
+      precision: precision === undefined ? undefined : Number(precision),
+    };
+    const tooLong = /\d/.test(conversion) ? "width or precision too long" : undefined;
+    directives.push({
+      literal: template.slice(copied, match.index),
+      specifier: written.length === 2 ? PLAIN : modified,
+      conversion,
+      fault: flags.length > FLAGS_MAX ? "repeated flags" : tooLong,
+    });
+    copied = match.index + written.length;
+  }
+  return { directives, rest: template.slice(copied) };
+});
+
 export function format(...args: LuaValue[]): string {
-  const template = checkString(args[0], 1);
+  const { directives, rest } = parseTemplate(checkString(args[0], 1));
   const output = new TextBuilder();
   let position = 1;
-  let copied = 0;
-  for (let at = template.indexOf("%"); at >= 0; at = template.indexOf("%", copied)) {
-    output.add(template.slice(copied, at++));
-    if (template[at] === "%") {
+  for (const { literal, specifier, conversion, fault } of directives) {
+    output.add(literal);
+    if (conversion === "%" && specifier === PLAIN) {
       output.add("%");
-    } else {
-      if (++position > args.length) throw argumentError(position, "no value");
-      let specifier = PLAIN;
-      if (template.charCodeAt(at) < 65) [specifier, at] = readModifiers(template, at);
-      if (template[at] === "q") addQuoted(output, checkString(args[position - 1], position));
-      else output.add(convert(template.charAt(at), specifier, args[position - 1], position));
+      continue;
     }
-    copied = at + 1;
+    if (++position > args.length) throw argumentError(position, "no value");
+    if (fault) throw runtimeError(`invalid format (${fault})`);
+    if (conversion === "q") addQuoted(output, checkString(args[position - 1], position));
+    else output.add(convert(conversion, specifier, args[position - 1], position));
   }
-  output.add(template.slice(copied));
+  output.add(rest);
   return output.finish();
 }

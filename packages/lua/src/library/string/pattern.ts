@@ -5,9 +5,6 @@ import type { LuaValue } from "../../runtime/values.js";
 import { type Capture, type Item, Kind, PatternParser } from "./pattern-parser.js";
 
 const NO_MATCH = -1;
-const CACHED_PATTERNS_MAX = 256;
-const CACHED_PATTERN_LENGTH_MAX = 256;
-const cache = new Map<string, Pattern>();
 
 /** Lua 5.1 hands patterns and formats to C, which stops at a zero byte. */
 export function beforeZeroByte(text: string): string {
@@ -41,25 +38,12 @@ export class Pattern {
   /** Three numbers for each repeat that could still match differently: its item, its start and its end. */
   private readonly choices: number[] = [];
 
-  private constructor(source: string) {
+  /** A leading "^" is the caller's to handle. */
+  constructor(source: string) {
     const { items, captures } = new PatternParser(beforeZeroByte(source));
     this.items = items;
     this.kindsOfCaptures = captures;
     this.bounds = new Array(2 * captures.length).fill(0);
-  }
-
-  /** A leading "^" is the caller's to handle. */
-  static of(source: string): Pattern {
-    if (source.length > CACHED_PATTERN_LENGTH_MAX) return new Pattern(source);
-    let pattern = cache.get(source);
-    if (!pattern) {
-      // A copy, because a slice would keep the whole of its parent string alive.
-      const copy = Buffer.from(source, "latin1").toString("latin1");
-      pattern = new Pattern(copy);
-      if (cache.size === CACHED_PATTERNS_MAX) cache.clear();
-      cache.set(copy, pattern);
-    }
-    return pattern;
   }
 
   /** Looks for the first match that starts between `first` and `last`. */

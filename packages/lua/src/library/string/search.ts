@@ -16,6 +16,7 @@ import {
   typeName,
 } from "../../runtime/values.js";
 import { TextBuilder } from "../text-builder.js";
+import { cached } from "./cache.js";
 import { Pattern } from "./pattern.js";
 
 const HAS_SPECIALS = /^[^\0^$*+?.([%-]*[$^*+?.([%-]/;
@@ -26,7 +27,9 @@ function startOffset(subject: string, init: LuaValue): number {
 }
 
 const isAnchored = (source: string): boolean => source.charCodeAt(0) === 94;
-const withoutAnchor = (source: string): Pattern => Pattern.of(isAnchored(source) ? source.slice(1) : source);
+const withoutAnchor = cached((source) => new Pattern(isAnchored(source) ? source.slice(1) : source));
+/** To `gmatch`, "^" is an ordinary character. */
+const asWritten = cached((source) => new Pattern(source));
 
 function searchOnce(subject: string, source: string, offset: number): Pattern | undefined {
   const pattern = withoutAnchor(source);
@@ -57,7 +60,7 @@ export function match(text: LuaValue, sought: LuaValue, init: LuaValue): LuaResu
 
 export function gmatch(text: LuaValue, sought: LuaValue): LuaFunction {
   const subject = checkString(text, 1);
-  const pattern = Pattern.of(checkString(sought, 2));
+  const pattern = asWritten(checkString(sought, 2));
   let offset = 0;
   return () => {
     if (!pattern.search(subject, offset, subject.length)) return NO_VALUES;
@@ -78,11 +81,15 @@ function addExpanded(output: TextBuilder, template: string, pattern: Pattern, su
   output.add(copied === 0 ? template : template.slice(copied));
 }
 
+/** An `__index` function must see native code as its caller. */
+const lookUp = (table: LuaTable, key: LuaValue): LuaValue =>
+  table.metatable ? firstOf(callBack(getWithHandlers, [table, key])) : table.get(key);
+
 /** What a table or a function gives for the latest match, or undefined to keep the match. */
 function lookUpReplacement(replacer: LuaValue, pattern: Pattern, subject: string): string | undefined {
   const value =
     replacer instanceof LuaTable
-      ? getWithHandlers(replacer, pattern.capture(subject, 0))
+      ? lookUp(replacer, pattern.capture(subject, 0))
       : firstOf(callBack(replacer, pattern.collect(subject, [])));
   const text = toText(value);
   if (text === undefined && isTruthy(value)) throw runtimeError(`invalid replacement value (a ${typeName(value)})`);
