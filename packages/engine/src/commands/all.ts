@@ -20,6 +20,7 @@ import { existenceCommands } from "./keys/existence.js";
 import { expiryCommands } from "./keys/expiry.js";
 import { movingCommands } from "./keys/moving.js";
 import { objectCommands } from "./keys/object.js";
+import { serializingCommands } from "./keys/serializing.js";
 import { sortCommands } from "./keys/sort.js";
 import { listEndCommands } from "./lists/ends.js";
 import { listIndexCommands } from "./lists/indexes.js";
@@ -91,6 +92,7 @@ export const BUILT_IN_COMMANDS = [
   pubsubCommands,
   scriptCommands,
   scriptRunningCommands,
+  serializingCommands,
   sessionCommands,
   setAlgebraCommands,
   setReadCommands,

@@ -11,7 +11,7 @@ import type { Entry } from "../../types/stream/node.js";
 import { int64Arg, integerArg, Options, rangedArg } from "../arguments.js";
 import { idArg, startArg } from "./arguments.js";
 import { Delivery, type DeliveryTerms } from "./delivery.js";
-import { entryReply } from "./replies.js";
+import { entryReply, reserveEntries } from "./replies.js";
 
 const AUTOCLAIM_COUNT = 100;
 const AUTOCLAIM_COUNT_MAX = INT64_MAX / 16n;
@@ -94,6 +94,7 @@ function xautoclaim(client: Client, args: string[]): Reply {
     else throw SYNTAX;
   }
   const delivery = new Delivery(client, args[0], args[1]);
+  reserveEntries(client.lane, Math.min(count, delivery.group.pending.size));
   const consumer = delivery.greet(args[2]);
 
   const due: Entry[] = [];

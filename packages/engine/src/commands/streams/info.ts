@@ -1,4 +1,5 @@
 import type { Database } from "../../keyspace/database.js";
+import type { Lane } from "../../lane/lane.js";
 import { NO_SUCH_KEY, wrongSubcommandUse } from "../../protocol/errors.js";
 import { type Reply, recordReply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
@@ -8,7 +9,7 @@ import { formatId, ID_MAX, ID_MIN } from "../../types/stream/id.js";
 import { firstIdOf, lagOf } from "../../types/stream/progress.js";
 import { type ReadonlyStream, readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
-import { entryReply, noSuchGroup, take } from "./replies.js";
+import { entriesReply, entryReply, noSuchGroup, reserveEntries, take } from "./replies.js";
 
 const FULL_COUNT = 10;
 
@@ -68,12 +69,18 @@ const fullGroup = (stream: ReadonlyStream, group: ReadonlyGroup, count: number) 
     consumers: Array.from(group.consumers.ascending(), (consumer) => fullConsumer(consumer, count)),
   });
 
-const fullStream = (stream: ReadonlyStream, count: number) =>
-  recordReply({
+function fullStream(lane: Lane, stream: ReadonlyStream, count: number): Reply {
+  let listed = 0;
+  for (const { pending, consumers } of stream.groups.ascending()) {
+    listed += consumers.size + 2 * Math.min(pending.size, count * consumers.size);
+  }
+  reserveEntries(lane, listed);
+  return recordReply({
     ...streamFields(stream),
-    entries: stream.range(ID_MIN, ID_MAX, count).map(entryReply),
+    entries: entriesReply(lane, stream.range(ID_MIN, ID_MAX, count)),
     groups: Array.from(stream.groups.ascending(), (group) => fullGroup(stream, group, count)),
   });
+}
 
 export const streamInfoCommands = defineCommands("stream", [
   {
@@ -83,15 +90,15 @@ export const streamInfoCommands = defineCommands("stream", [
     arity: -3,
     flags: ["readonly"],
     keys: [keyAt(2, "RO access")],
-    run({ db }, args) {
+    run({ db, lane }, args) {
       const stream = existingStream(db, args[0]);
       if (args.length === 1) return briefStream(stream);
       const options = new Options(args, 1);
       const isFull = options.accept("full");
-      if (isFull && options.remaining === 0) return fullStream(stream, FULL_COUNT);
+      if (isFull && options.remaining === 0) return fullStream(lane, stream, FULL_COUNT);
       if (!isFull || options.remaining !== 2 || !options.accept("count")) throw wrongSubcommandUse("XINFO", "STREAM");
       const count = integerArg(options.next());
-      return fullStream(stream, count < 0 ? FULL_COUNT : count || Infinity);
+      return fullStream(lane, stream, count < 0 ? FULL_COUNT : count || Infinity);
     },
   },
   {

@@ -9,7 +9,7 @@ import { formatId } from "../../types/stream/id.js";
 import { readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
 import { endArg, idArg, startArg } from "./arguments.js";
-import { noSuchKeyOrGroup, take } from "./replies.js";
+import { noSuchKeyOrGroup, reserveEntries, take } from "./replies.js";
 
 function readGroup({ db }: Client, [key, name]: string[]): ReadonlyGroup {
   const group = readStream(db, key)?.groups.get(name);
@@ -41,6 +41,7 @@ function details(client: Client, args: string[]): Reply {
   const found = take(candidates, count, ({ id, deliveredAtMs }) =>
     id > end ? "stop" : minIdleMs === 0 || nowMs - deliveredAtMs >= minIdleMs,
   );
+  reserveEntries(client.lane, found.length);
   return found.map(({ id, consumerName, deliveredAtMs, deliveryCount }) => [
     formatId(id),
     consumerName,

@@ -1,4 +1,4 @@
-import type { Database } from "../../keyspace/database.js";
+import type { Client } from "../../lane/client.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
@@ -6,9 +6,9 @@ import { oneKey } from "../../table/key-specs.js";
 import { readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
 import { endArg, startArg } from "./arguments.js";
-import { entryReply } from "./replies.js";
+import { entriesReply } from "./replies.js";
 
-function range(db: Database, args: string[], isReversed: boolean): Reply {
+function range({ db, lane }: Client, args: string[], isReversed: boolean): Reply {
   const start = startArg(args[isReversed ? 2 : 1]);
   const end = endArg(args[isReversed ? 1 : 2]);
   const options = new Options(args, 3);
@@ -20,7 +20,7 @@ function range(db: Database, args: string[], isReversed: boolean): Reply {
   const stream = readStream(db, args[0]);
   if (stream === undefined) return [];
   if (count <= 0) return NULL_ARRAY;
-  return (isReversed ? stream.reverseRange(start, end, count) : stream.range(start, end, count)).map(entryReply);
+  return entriesReply(lane, isReversed ? stream.reverseRange(start, end, count) : stream.range(start, end, count));
 }
 
 export const streamRangeCommands = defineCommands("stream", [
@@ -40,7 +40,7 @@ export const streamRangeCommands = defineCommands("stream", [
     arity: -4,
     flags: ["readonly"],
     keys: oneKey("RO access"),
-    run: ({ db }, args) => range(db, args, false),
+    run: (client, args) => range(client, args, false),
   },
   {
     name: "xrevrange",
@@ -49,6 +49,6 @@ export const streamRangeCommands = defineCommands("stream", [
     arity: -4,
     flags: ["readonly"],
     keys: oneKey("RO access"),
-    run: ({ db }, args) => range(db, args, true),
+    run: (client, args) => range(client, args, true),
   },
 ]);

@@ -13,7 +13,7 @@ import { integerArg, Options } from "../arguments.js";
 import { deadlineArg } from "../timeouts.js";
 import { idArg } from "./arguments.js";
 import { Delivery } from "./delivery.js";
-import { entryReply, take } from "./replies.js";
+import { entriesReply, entryReply, reserveEntries, take } from "./replies.js";
 
 /** The options that may come before STREAMS, and the number of arguments that each takes. */
 const OPTION_ARITY = new Map(Object.entries({ block: 1, count: 1, group: 2, noack: 0 }));
@@ -92,10 +92,16 @@ function xread(client: Client, args: string[]): Reply | Wait {
   });
   const found = sources.map(({ stream, after }) => {
     const entries = stream?.range(after + 1n, ID_MAX, count) ?? [];
-    return entries.length === 0 ? undefined : entries.map(entryReply);
+    return entries.length === 0 ? undefined : entriesReply(client.lane, entries);
   });
   const resolvedArgs = () => args.slice(0, -keys.length).concat(sources.map(({ after }) => formatId(after)));
   return streamsReply(client, keys, found) ?? waitFor(request, resolvedArgs());
+}
+
+/** The most entries that one stream will give. */
+function countDue({ stream, group }: Delivery, consumerName: string, after: StreamId, count: number): number {
+  if (after === UNDELIVERED) return stream.range(group.position.lastDeliveredId + 1n, ID_MAX, count).length;
+  return Math.min(group.consumers.get(consumerName)?.pending.size ?? 0, count);
 }
 
 function readUndelivered(delivery: Delivery, consumer: ReadonlyConsumer, request: ReadRequest, nowMs: number) {
@@ -138,6 +144,12 @@ function xreadgroup(client: Client, args: string[]): Reply | Wait {
     }
     return { delivery, after: ids[at] === ">" ? UNDELIVERED : idArg(ids[at]) };
   });
+  // Before any delivery, so that a refusal loses nothing.
+  const dueCount = sources.reduce(
+    (sum, { delivery, after }) => sum + countDue(delivery, member.consumer, after, count),
+    0,
+  );
+  reserveEntries(client.lane, dueCount);
   const found = sources.map(({ delivery, after }) => {
     const consumer = delivery.greet(member.consumer);
     if (after === UNDELIVERED) return readUndelivered(delivery, consumer, request, nowMs);

@@ -1,7 +1,9 @@
+import type { Lane } from "../../lane/lane.js";
 import { type Reply, ReplyError } from "../../protocol/reply.js";
 import { formatId } from "../../types/stream/id.js";
 import type { Entry } from "../../types/stream/node.js";
 
+const REPLIED_ENTRY_BYTES = 200;
 const NAME_LENGTH_MAX = 64 * 1024;
 
 /** Two whole names might not fit in one string. */
@@ -14,6 +16,14 @@ export const noSuchGroup = (key: string, group: string) =>
 
 export const noSuchKeyOrGroup = (key: string, group: string, suffix = "") =>
   new ReplyError(`NOGROUP No such key '${shown(key)}' or consumer group '${shown(group)}'${suffix}`);
+
+/** Throws OOM unless there is room to reply with this many entries. */
+export const reserveEntries = ({ memory }: Lane, count: number) => memory.reserveScratch(count * REPLIED_ENTRY_BYTES);
+
+export function entriesReply(lane: Lane, entries: readonly Entry[]): Reply[] {
+  reserveEntries(lane, entries.length);
+  return entries.map(entryReply);
+}
 
 /** The first `count` items that pass the test. */
 export function take<T>(items: Iterable<T>, count: number, test: (item: T) => boolean | "stop" = () => true): T[] {

@@ -13,7 +13,7 @@ function hasGapFrom(stream: ReadonlyStream, id: StreamId): boolean {
 }
 
 /** How many entries were ever added up to `id`. That can be told at the ends of the stream only. */
-function countUpTo(stream: ReadonlyStream, id: StreamId): Int64 {
+export function countUpTo(stream: ReadonlyStream, id: StreamId): Int64 {
   const { lastId, entriesAdded } = stream.history;
   if (entriesAdded === 0 || id === lastId || (stream.size === 0 && id < lastId)) return entriesAdded;
   const firstId = firstIdOf(stream);

@@ -1,0 +1,99 @@
+import { bytesOf, type Value } from "../../keyspace/value.js";
+import type { Client } from "../../lane/client.js";
+import { err, SYNTAX } from "../../protocol/errors.js";
+import { OK, ReplyError } from "../../protocol/reply.js";
+import { LATEST_VERSION, PORTABLE_VERSION, RdbError } from "../../rdb/format.js";
+import { type KeyUse, stampFor } from "../../rdb/key-use.js";
+import { dumpValue, restoreValue } from "../../rdb/payload.js";
+import { defineCommands } from "../../table/command.js";
+import { oneKey } from "../../table/key-specs.js";
+import { STRING_BYTES_MAX } from "../../text/bytes.js";
+import { int64Arg, integerArg, Options } from "../arguments.js";
+import { invalidExpiry, toExpiryMs } from "../expiry-times.js";
+
+const FREQUENCY_MAX = 255;
+
+function parseOptions(args: string[]) {
+  const options = new Options(args, 3);
+  const use: KeyUse = {};
+  let mayReplace = false;
+  let isAbsolute = false;
+  while (options.remaining > 0) {
+    if (options.accept("replace")) {
+      mayReplace = true;
+    } else if (options.accept("absttl")) {
+      isAbsolute = true;
+    } else if (use.frequency === undefined && options.accept("idletime")) {
+      use.idleSeconds = integerArg(options.next());
+      if (use.idleSeconds < 0) throw err("Invalid IDLETIME value, must be >= 0");
+    } else if (use.idleSeconds === undefined && options.accept("freq")) {
+      use.frequency = integerArg(options.next());
+      if (use.frequency < 0 || use.frequency > FREQUENCY_MAX) throw err("Invalid FREQ value, must be >= 0 and <= 255");
+    } else {
+      throw SYNTAX;
+    }
+  }
+  return { mayReplace, isAbsolute, use };
+}
+
+function payloadArg({ lane }: Client, payload: string): Value {
+  try {
+    return restoreValue(payload, (bytes) => lane.memory.reserveData(bytes));
+  } catch (error) {
+    throw error instanceof RdbError ? err("Bad data format") : error;
+  }
+}
+
+function restore(client: Client, args: string[]) {
+  const { db, lane } = client;
+  const [key, ttlText, payload] = args;
+  const { mayReplace, isAbsolute, use } = parseOptions(args);
+  if (!mayReplace && db.has(key)) throw new ReplyError("BUSYKEY Target key name already exists.");
+  const ttl = int64Arg(ttlText);
+  if (ttl < 0) throw err("Invalid TTL value, must be >= 0");
+  const value = payloadArg(client, payload);
+  const expiryMs = ttl === 0 ? undefined : toExpiryMs(ttl, isAbsolute ? "pxat" : "px", lane.nowMs);
+  if (ttl !== 0 && expiryMs === undefined) throw invalidExpiry("restore");
+
+  if (expiryMs !== undefined && db.isPast(expiryMs)) {
+    if (!db.delete(key)) return OK;
+    db.notify("generic", "del", key);
+    client.journalAs("DEL", [key]);
+    return OK;
+  }
+  // A Redis 7.0 replica would refuse the payload as it came, if that was from a later release.
+  const portable = lane.shared.journal.isRecording ? dumpValue(value, PORTABLE_VERSION) : "";
+  db.delete(key);
+  db.set(key, value, expiryMs);
+  db.table.setAccessAt(db.table.find(key), stampFor(lane.shared.access, use));
+  db.notify("generic", "restore", key);
+  client.journalAs("RESTORE", [key, String(expiryMs ?? 0), portable, "REPLACE", "ABSTTL"]);
+  return OK;
+}
+
+export const serializingCommands = defineCommands("generic", [
+  {
+    name: "dump",
+    summary: "Returns a key's value in the form that RESTORE takes.",
+    syntax: "key",
+    arity: 2,
+    flags: ["readonly"],
+    keys: oneKey("RO access"),
+    run({ db, lane }, [key]) {
+      const value = db.get(key);
+      if (value === undefined) return null;
+      lane.memory.reserveScratch(Math.min(bytesOf(value), STRING_BYTES_MAX));
+      return dumpValue(value, LATEST_VERSION);
+    },
+  },
+  {
+    name: "restore",
+    summary: "Creates a key from what DUMP returned, here or in Redis.",
+    syntax: "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds | FREQ frequency]",
+    arity: -4,
+    flags: ["write", "denyoom"],
+    keys: oneKey("OW update"),
+    categories: ["keyspace", "dangerous"],
+    run: restore,
+  },
+]);

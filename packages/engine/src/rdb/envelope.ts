@@ -1,0 +1,35 @@
+import { Crc64 } from "./crc64.js";
+import { MAGIC, OPCODE, type RdbVersion, VERSION_DIGITS } from "./format.js";
+import { Output } from "./output.js";
+
+/** What makes a snapshot's chunks an RDB file: `header`, then each chunk as it is, then `trailer()`. It needs no lane. */
+export class RdbEnvelope {
+  readonly header: Buffer;
+  private readonly crc = new Crc64();
+
+  /** `aux` holds fields such as "redis-ver" and "repl-id", as byte strings. */
+  constructor(version: RdbVersion, aux: Readonly<Record<string, string>> = {}) {
+    const pieces: Buffer[] = [];
+    const output = new Output((piece) => pieces.push(piece));
+    output.text(MAGIC + String(version).padStart(VERSION_DIGITS, "0"));
+    for (const [name, value] of Object.entries(aux)) {
+      output.byte(OPCODE.aux);
+      output.string(name);
+      output.string(value);
+    }
+    output.flush();
+    this.header = Buffer.concat(pieces);
+    this.crc.update(this.header);
+  }
+
+  /** Must see every chunk, in the order of the file. */
+  add(chunk: Uint8Array): void {
+    this.crc.update(chunk);
+  }
+
+  /** Only once, after the last chunk. */
+  trailer(): Buffer {
+    const end = Buffer.of(OPCODE.end);
+    return Buffer.concat([end, this.crc.update(end).digest()]);
+  }
+}

@@ -1,0 +1,60 @@
+// The vocabulary of Redis's RDB format.
+
+/** Redis 7.2 reads and writes 11. Redis 7.0 reads up to 10, which lacks the time at which a consumer was last active. */
+export type RdbVersion = 10 | 11;
+export const LATEST_VERSION = 11;
+export const PORTABLE_VERSION = 10;
+
+export const MAGIC = "REDIS";
+export const VERSION_DIGITS = 4;
+export const CHECKSUM_BYTES = 8;
+
+/** The first byte of a record that holds a key. */
+export const TYPE = {
+  string: 0,
+  list: 1,
+  set: 2,
+  zsetWithTextScores: 3,
+  hash: 4,
+  zset: 5,
+  earlyModule: 6,
+  module: 7,
+  hashZipmap: 9,
+  listZiplist: 10,
+  setIntset: 11,
+  zsetZiplist: 12,
+  hashZiplist: 13,
+  listOfZiplists: 14,
+  stream1: 15,
+  hashListpack: 16,
+  zsetListpack: 17,
+  listOfListpacks: 18,
+  stream2: 19,
+  setListpack: 20,
+  stream3: 21,
+} as const;
+
+/** The first byte of any other record. */
+export const OPCODE = {
+  library: 245,
+  earlyLibrary: 246,
+  moduleAux: 247,
+  idle: 248,
+  frequency: 249,
+  aux: 250,
+  sizeHint: 251,
+  expiryMs: 252,
+  expirySeconds: 253,
+  selectDb: 254,
+  end: 255,
+} as const;
+
+/** The first byte of a length that needs more than 6 bits, or of a string in a special form. */
+export const TAG = { length14: 0x40, length32: 0x80, length64: 0x81, int8: 0xc0, int16: 0xc1, int32: 0xc2, lzf: 0xc3 };
+
+/** Says why RDB data cannot be loaded. */
+export class RdbError extends Error {}
+
+export function check(isSound: boolean, fault: string): asserts isSound {
+  if (!isSound) throw new RdbError(fault);
+}

@@ -1,0 +1,153 @@
+import type { Lane } from "../lane/lane.js";
+import { Crc64 } from "./crc64.js";
+import { CHECKSUM_BYTES, check, LATEST_VERSION, MAGIC, RdbError, VERSION_DIGITS } from "./format.js";
+import { Input, type Reading } from "./input.js";
+import { PIECE_BYTES_MIN } from "./output.js";
+import { RecordLoader } from "./records.js";
+
+const FIRST_CHECKSUMMED_VERSION = 5;
+
+/** Reads RDB data that comes in pieces, holding no more of it than one element needs. */
+abstract class PiecewiseLoader {
+  protected readonly input = new Input(Buffer.alloc(0));
+  protected readonly records: RecordLoader;
+  protected isDone = false;
+  /** The bytes before the input's buffer. */
+  protected passedBytes = 0;
+  private held: Uint8Array[] = [];
+  protected heldBytes = 0;
+  private readonly reading = this.read();
+
+  constructor(lane: Lane) {
+    this.input.isPartial = true;
+    this.records = new RecordLoader(lane, this.input);
+  }
+
+  protected abstract read(): Reading<void>;
+
+  /** Is given all the bytes that have been read, in order. */
+  protected passed(_bytes: Uint8Array): void {}
+
+  protected take(piece: Uint8Array): void {
+    const { input } = this;
+    if (this.heldBytes + piece.length < input.wantedBytes) {
+      this.hold(piece);
+      return;
+    }
+    input.buffer =
+      this.heldBytes === 0
+        ? Buffer.from(piece.buffer, piece.byteOffset, piece.length)
+        : Buffer.concat([...this.held, piece]);
+    this.held = [];
+    this.heldBytes = 0;
+    try {
+      this.isDone = this.reading.next().done === true;
+    } catch (error) {
+      throw error instanceof RdbError ? this.failure(error.message, this.passedBytes + input.at) : error;
+    }
+    this.dropRead();
+    if (!this.isDone) this.hold(input.buffer);
+    input.buffer = Buffer.alloc(0);
+  }
+
+  protected dropRead(): void {
+    const { input } = this;
+    this.passed(input.buffer.subarray(0, input.at));
+    this.passedBytes += input.at;
+    input.buffer = input.buffer.subarray(input.at);
+    input.at = 0;
+  }
+
+  protected failure(fault: string, offset: number): RdbError {
+    return new RdbError(`RDB data cannot be loaded at byte ${offset}${this.records.place}: ${fault}`);
+  }
+
+  protected truncation(): RdbError {
+    return this.failure("the data ends too soon", this.passedBytes + this.heldBytes);
+  }
+
+  /** Keeps a copy, since the caller may fill its buffer again. */
+  private hold(bytes: Uint8Array): void {
+    this.held.push(Buffer.from(bytes));
+    this.heldBytes += bytes.length;
+  }
+}
+
+export interface RdbSummary {
+  readonly version: number;
+  /** The size of the RDB. What was fed beyond that belongs to whatever follows it. */
+  readonly bytes: number;
+  readonly keyCount: number;
+  readonly aux: ReadonlyMap<string, string>;
+}
+
+/**
+ * Loads a whole RDB file into an empty lane, without journalling it. Keys whose time has passed are kept until the
+ * lane expires them. After an RdbError the lane holds part of the data, and the loader is spent.
+ */
+export class RdbLoader extends PiecewiseLoader {
+  private readonly crc = new Crc64();
+  private version = 0;
+
+  /** Takes the next bytes, which the caller may then overwrite. Returns the summary once the RDB has ended. */
+  feed(piece: Uint8Array): RdbSummary | undefined {
+    if (!this.isDone) this.take(piece);
+    return this.isDone ? this.finish() : undefined;
+  }
+
+  /** For when there are no more bytes. Throws if the RDB has not ended. */
+  finish(): RdbSummary {
+    if (!this.isDone) throw this.truncation();
+    const { aux, keyCount } = this.records;
+    return { version: this.version, bytes: this.passedBytes, keyCount, aux };
+  }
+
+  protected override passed(bytes: Uint8Array): void {
+    this.crc.update(bytes);
+  }
+
+  protected *read(): Reading<void> {
+    const { input } = this;
+    const header = yield* input.once(() => input.text(MAGIC.length + VERSION_DIGITS));
+    const digits = header.slice(MAGIC.length);
+    const version = Number(digits);
+    check(header.startsWith(MAGIC) && /^\d+$/.test(digits) && version > 0, "it does not start as an RDB file does");
+    check(
+      version <= LATEST_VERSION,
+      `its version is ${version}, and the latest known is Redis 7.2's, ${LATEST_VERSION}`,
+    );
+    this.version = version;
+    yield* this.records.readAll();
+    if (version < FIRST_CHECKSUMMED_VERSION) return;
+
+    this.dropRead();
+    const expected = this.crc.digest();
+    const stated = yield* input.once(() => input.bytes(CHECKSUM_BYTES));
+    // With `rdbchecksum no`, Redis writes zeros.
+    check(stated.equals(expected) || stated.every((byte) => byte === 0), "the checksum does not match");
+  }
+}
+
+class ChunkLoader extends PiecewiseLoader {
+  /** False if the chunk's last key goes on in the next one. */
+  load(chunk: Uint8Array): boolean {
+    this.take(chunk);
+    const isWhole = this.heldBytes === 0 && this.records.isBetweenKeys;
+    if (!isWhole && chunk.length < PIECE_BYTES_MIN) throw this.truncation();
+    return isWhole;
+  }
+
+  protected *read(): Reading<void> {
+    yield* this.records.readAll();
+    throw new RdbError("a snapshot holds the end mark of a file");
+  }
+}
+
+const unfinished = new WeakMap<Lane, ChunkLoader>();
+
+/** Loads one of a snapshot's chunks, in their order, as `RdbLoader` would. Throws an RdbError if it is damaged. */
+export function loadSnapshotChunk(lane: Lane, chunk: Uint8Array): void {
+  const loader = unfinished.get(lane) ?? new ChunkLoader(lane);
+  unfinished.delete(lane);
+  if (!loader.load(chunk)) unfinished.set(lane, loader);
+}

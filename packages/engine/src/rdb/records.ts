@@ -1,0 +1,123 @@
+import type { Database } from "../keyspace/database.js";
+import type { Value } from "../keyspace/value.js";
+import type { Lane } from "../lane/lane.js";
+import { clip } from "../protocol/errors.js";
+import { ReplyError } from "../protocol/reply.js";
+import { ABSENT } from "../structures/dict.js";
+import type { Int64 } from "../text/integers.js";
+import { quoteWord } from "../text/words.js";
+import { check, OPCODE, RdbError, TYPE } from "./format.js";
+import type { Input, Reading } from "./input.js";
+import { type KeyUse, stampFor } from "./key-use.js";
+import { MODULE_DATA, readValue } from "./read-value.js";
+
+const AUX_FIELDS_MAX = 256;
+/** A library that loaded once must load on a slow machine too, but a damaged one must not loop for ever. */
+const LIBRARY_LOAD_MS_MAX = 30_000;
+
+const shown = (key: string) => quoteWord(clip(key));
+
+/** Reads records into a lane. Nothing is journalled, and keys whose time has passed are kept, for a log may follow. */
+export class RecordLoader {
+  readonly aux = new Map<string, string>();
+  keyCount = 0;
+
+  private db: Database;
+  private hasEnded = false;
+  /** What earlier records have said of the next key. */
+  private expiryMs: Int64 | undefined;
+  private readonly use: KeyUse = { idleSeconds: undefined, frequency: undefined };
+  /** The key whose value is being read. */
+  private open: { readonly key: string; readonly type: number } | undefined;
+
+  constructor(
+    private readonly lane: Lane,
+    private readonly input: Input,
+  ) {
+    this.db = lane.keyspace.databases[0];
+  }
+
+  /** Whether no key has been started and not finished. */
+  get isBetweenKeys(): boolean {
+    return this.open === undefined && this.expiryMs === undefined;
+  }
+
+  /** For an error message. */
+  get place(): string {
+    return this.open === undefined ? "" : `, in the key ${shown(this.open.key)}`;
+  }
+
+  /** Reads up to and including the end mark. */
+  *readAll(): Reading<void> {
+    const step = () => this.readRecord();
+    while (!this.hasEnded) {
+      if (!this.input.attempt(step)) {
+        yield;
+      } else if (this.open !== undefined) {
+        this.store(this.open.key, yield* readValue(this.input, this.open.type));
+        this.open = undefined;
+      }
+    }
+  }
+
+  /** Reads a whole record, except for a collection, which it only opens. */
+  private readRecord(): void {
+    const { input } = this;
+    const type = input.byte();
+    if (type === TYPE.string) this.store(input.string(), input.string());
+    else if (type < OPCODE.library) this.open = { key: input.string(), type };
+    else this.readInstruction(type);
+  }
+
+  private readInstruction(opcode: number): void {
+    const { input } = this;
+    check(opcode !== OPCODE.moduleAux, MODULE_DATA);
+    check(opcode !== OPCODE.earlyLibrary, "it holds functions in the format of a pre-release of Redis 7.0");
+    if (opcode === OPCODE.expiryMs) this.expiryMs = input.signed(8);
+    else if (opcode === OPCODE.expirySeconds) this.expiryMs = 1000 * Number(input.signed(4));
+    else if (opcode === OPCODE.idle) this.use.idleSeconds = input.length();
+    else if (opcode === OPCODE.frequency) this.use.frequency = input.byte();
+    else if (opcode === OPCODE.selectDb) this.select(input.length());
+    else if (opcode === OPCODE.aux) this.keepAux(input.string(), input.string());
+    else if (opcode === OPCODE.library) this.loadLibrary(input.string());
+    else if (opcode === OPCODE.end) this.hasEnded = true;
+    else for (let hints = 2; hints > 0; hints--) input.length(); // Tables here grow without a pause, so need no size.
+  }
+
+  private select(index: number): void {
+    const { databases } = this.lane.keyspace;
+    check(index < databases.length, `it uses database ${index}, and the setting databases is only ${databases.length}`);
+    this.db = databases[index];
+  }
+
+  private keepAux(name: string, value: string): void {
+    if (this.aux.size < AUX_FIELDS_MAX) this.aux.set(name, value);
+  }
+
+  private loadLibrary(source: string): void {
+    try {
+      this.lane.functions.load([source], "append", LIBRARY_LOAD_MS_MAX);
+    } catch (error) {
+      throw error instanceof ReplyError ? new RdbError(`a function library does not load (${error.message})`) : error;
+    }
+  }
+
+  private store(key: string, value: Value | undefined): void {
+    const { db, use } = this;
+    const { table, shared } = db;
+    if (table.find(key) !== ABSENT) throw new RdbError(`the key ${shown(key)} is there twice`);
+    if (value === undefined) {
+      // Faults in old releases of Redis left such keys in sound files.
+      this.lane.host.log("warning", `Left out the key ${shown(key)}, which holds an empty collection`);
+    } else {
+      const row = table.size;
+      table.insertAt(row, key, value, stampFor(shared.access, use));
+      if (this.expiryMs !== undefined) table.setExpiryAt(row, this.expiryMs);
+      shared.observer.keyChanged(db.index, key);
+      this.keyCount++;
+    }
+    this.expiryMs = undefined;
+    use.idleSeconds = undefined;
+    use.frequency = undefined;
+  }
+}
