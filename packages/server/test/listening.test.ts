@@ -1,0 +1,75 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, statSync } from "node:fs";
+import net from "node:net";
+import { join } from "node:path";
+import tls from "node:tls";
+import { expect, test } from "vitest";
+import { freePort, hasProgram, launch, runBinary, temporaryDir } from "./support/server.js";
+import { speak } from "./support/wire.js";
+
+const MEMORY = ["--appendonly", "no"];
+
+test.each([
+  [["--prot", "1"], /prot/],
+  [["--port", "many"], /port.*integer/],
+  [["--appendfsync", "sometimes"], /appendfsync.*everysec/],
+])("a bad flag gets one line and a failing exit: %j", (flags, message) => {
+  const { status, output } = runBinary(...flags);
+  expect(status).toBe(1);
+  expect(output.trim().split("\n")).toEqual([expect.stringMatching(message)]);
+});
+
+test("a taken port gets one line and a failing exit", async () => {
+  const { port } = await launch(MEMORY);
+  const { status, output } = runBinary("--port", port, "--dir", temporaryDir());
+  expect(status).toBe(1);
+  expect(output.trim().split("\n")).toEqual([
+    expect.stringContaining(`127.0.0.1:${port}: the address is already in use`),
+  ]);
+});
+
+test("--version gives the package's version, and --help the settings", () => {
+  const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
+  expect(runBinary("--version")).toEqual({ status: 0, output: `Onelane ${version}\n` });
+  expect(runBinary("--help").output).toContain("--appendfsync <everysec|always|no|async>");
+});
+
+test("a Unix socket serves, has the permissions asked for, and is taken over after a crash", async () => {
+  const path = join(temporaryDir(), "onelane.sock");
+  const flags = [...MEMORY, "--unixsocket", path, "--unixsocketperm", "600"];
+  await (await launch(flags)).stop();
+  await launch(flags);
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+  expect(await speak(net.connect(path)).send("PING")).toBe("+PONG");
+});
+
+test.runIf(hasProgram("openssl", "the TLS tests")).each([
+  ["yes", ["+PONG", "closed", "closed"]],
+  ["optional", ["+PONG", "+PONG", "closed"]],
+  ["no", ["+PONG", "+PONG", "+PONG"]],
+])("tls-auth-clients %s decides on a known certificate, none, and an unknown one", async (policy, expected) => {
+  const dir = temporaryDir();
+  const [known, unknown] = ["known", "unknown"].map((name) => {
+    const [key, cert] = [join(dir, `${name}.key`), join(dir, `${name}.crt`)];
+    const request =
+      "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -addext subjectAltName=IP:127.0.0.1";
+    execFileSync("openssl", [...request.split(" "), "-subj", `/CN=${name}`, "-keyout", key, "-out", cert], {
+      stdio: "pipe",
+    });
+    return { paths: { key, cert }, key: readFileSync(key), cert: readFileSync(cert) };
+  });
+  const port = await freePort();
+  const files = [
+    "--tls-cert-file",
+    known.paths.cert,
+    "--tls-key-file",
+    known.paths.key,
+    "--tls-ca-cert-file",
+    known.paths.cert,
+  ];
+  await launch([...MEMORY, "--tls-port", port, "--tls-auth-clients", policy, ...files]);
+
+  const ping = ({ key, cert }) =>
+    speak(tls.connect({ host: "127.0.0.1", port, ca: known.cert, key, cert })).send("PING");
+  expect([await ping(known), await ping({}), await ping(unknown)]).toEqual(expected);
+});

@@ -1,0 +1,86 @@
+import { readdirSync } from "node:fs";
+import { Redis } from "ioredis";
+import { expect, onTestFinished, test } from "vitest";
+import { startServer } from "../src/index.js";
+import { temporaryDir } from "./support/server.js";
+import { connect, encode } from "./support/wire.js";
+
+async function start(options) {
+  const server = await startServer(options);
+  onTestFinished(() => server.close());
+  return server;
+}
+
+test("advancing the clock expires keys, moves TIME and times out blocked clients", async () => {
+  const server = await start();
+  const [client, blocked] = [await connect(server.port), await connect(server.port)];
+  await client.send("SET session 1 EX 3600");
+  blocked.write(encode("BLPOP", "jobs", 3600));
+  await expect.poll(() => client.send("INFO clients")).toContain("blocked_clients:1");
+  const earliest = Math.floor(Date.now() / 1000) + 7199;
+
+  await server.advanceClock(7_200_000);
+  expect(await client.send("GET session")).toBe("nil");
+  expect(await blocked.read()).toBe("nil-array");
+  expect(Number(JSON.parse(await client.send("TIME"))[0])).toBeGreaterThanOrEqual(earliest);
+  await expect(server.advanceClock(-1)).rejects.toThrow(RangeError);
+});
+
+test("a seed repeats the random choices", async () => {
+  const draws = [];
+  for (const seed of [1, 1, 2]) {
+    const client = await connect((await start({ seed })).port);
+    await client.send("SADD", "cards", ...Array.from({ length: 1000 }, (_, i) => i));
+    draws.push(await client.send("SPOP cards 8"));
+  }
+  expect(draws[1]).toBe(draws[0]);
+  expect(draws[2]).not.toBe(draws[0]);
+});
+
+test("a client reconnects across a restart and a crash, and data in a dir is kept", async () => {
+  const server = await start({ dir: temporaryDir() });
+  const redis = new Redis(server.url, { maxRetriesPerRequest: null }).on("error", () => {});
+  onTestFinished(() => redis.disconnect());
+  await redis.incr("n");
+  await server.restart();
+  await redis.incr("n");
+  await server.crash();
+  await expect(connect(server.port)).rejects.toThrow("ECONNREFUSED");
+  await server.restart();
+  expect(await redis.incr("n")).toBe(3);
+});
+
+test("without a dir nothing is read or written, even when a client asks", async () => {
+  const before = readdirSync(".");
+  const server = await start();
+  const client = await connect(server.port);
+  await client.send("SET k v");
+  for (const line of ["SAVE", "BGSAVE", "CONFIG SET appendonly yes"]) expect(await client.send(line)).toMatch(/^-ERR/);
+  await server.restart();
+  expect(await (await connect(server.port)).send("DBSIZE")).toBe(":0");
+  expect(readdirSync(".")).toEqual(before);
+});
+
+test("SHUTDOWN ends that server alone, and no signal handler is installed", async () => {
+  const handlers = process.listenerCount("SIGTERM");
+  const [first, second] = [await start(), await start()];
+  expect(process.listenerCount("SIGTERM")).toBe(handlers);
+  expect(await (await connect(first.port)).send("SHUTDOWN")).toBe("closed");
+  expect(await first.stopped).toBeUndefined();
+  expect(await (await connect(second.port)).send("PING")).toBe("+PONG");
+});
+
+test("a taken port or a bad setting rejects with its cause", async () => {
+  const { port } = await start();
+  await expect(startServer({ port })).rejects.toThrow("already in use");
+  await expect(startServer({ settings: { maxclients: "lots" } })).rejects.toThrow("maxclients");
+});
+
+test.runIf(process.platform === "linux")("starting and closing leaves no thread or descriptor behind", async () => {
+  const dir = temporaryDir();
+  const held = () => ["task", "fd"].map((kind) => readdirSync(`/proc/self/${kind}`).length);
+  await (await startServer({ dir })).close();
+  const before = held();
+  for (const options of [{}, { dir }, {}, { dir }]) await (await startServer(options))[Symbol.asyncDispose]();
+  await expect.poll(() => held().map((count, i) => Math.max(count - before[i], 0))).toEqual([0, 0]);
+});
