@@ -131,6 +131,18 @@ describe("calls", () => {
     expect(evaluate("#!lua flags=no-writes\nreturn 1")).toBe(":1");
   });
 
+  test("over maxmemory, a script may store more only if it has begun to write or is flagged allow-oom", () => {
+    const { send, evaluate } = newScriptSession();
+    const write = "return redis.pcall('SET', 'k', 1)";
+    send("CONFIG SET maxmemory 1");
+    expect(evaluate(write)).toMatch(/^-OOM/);
+    expect(evaluate("#!lua\nreturn 1")).toMatch(/^-OOM/);
+    expect([evaluate(`redis.call('DEL', 'k') ${write}`), evaluate(`#!lua flags=allow-oom\n${write}`)]).toEqual([
+      "+OK",
+      "+OK",
+    ]);
+  });
+
   test("redis.log writes one line at the given level", () => {
     const { evaluate, logs } = newScriptSession();
     evaluate("redis.log(redis.LOG_WARNING, 'left:', 3)");
@@ -166,6 +178,14 @@ describe("the cache", () => {
       "-NOSCRIPT",
     ]);
   });
+});
+
+test("INFO counts a command's error once, however a script passes it on", () => {
+  const { send, evaluate } = newScriptSession();
+  evaluate("redis.call('SELECT', 99)");
+  evaluate("return redis.pcall('SELECT', 99)");
+  evaluate("error('its own')");
+  expect(send("INFO errorstats")).toContain("errorstat_ERR:count=3");
 });
 
 test("INFO scripts counts the calls, failures and rollbacks of each script", () => {

@@ -49,6 +49,9 @@ export class ReplyError {
   }
 }
 
+/** The error of a script that failed by passing on a command's error, which INFO has counted already. */
+export class RelayedError extends ReplyError {}
+
 export class Double {
   readonly kind = "double";
   /** `spelling` is for the few replies that Redis does not write in the shortest form. */

@@ -1,6 +1,6 @@
 // Errors on their way into Lua and out of it. Inside a script, an error is the table `{err = "CODE text"}`.
 import { describe, LuaError, LuaTable, type LuaValue, toText } from "@onelane/lua";
-import { ReplyError } from "../protocol/reply.js";
+import { RelayedError, ReplyError } from "../protocol/reply.js";
 import { LINE_BYTES_MAX } from "./limits.js";
 
 /** Redis 7.2 marks the errors of a script's commands with this field, so that INFO counts each of them once. */
@@ -33,6 +33,12 @@ export function messageOf(raised: LuaValue): string {
   return clipLine(toText(raised.getField("err")) ?? "ERR unknown error");
 }
 
+/** The reply for an error value that a script has raised or returned. */
+export function errorReplyFor(value: LuaValue, message: string): ReplyError {
+  const isCounted = value instanceof LuaTable && value.getField(IS_COUNTED) === true;
+  return isCounted ? new RelayedError(message) : new ReplyError(message);
+}
+
 export function uncaughtError({ value, source, line }: LuaError, programName: string): ReplyError {
-  return new ReplyError(`${messageOf(value)} script: ${programName}, on ${clipLine(source)}:${line}.`);
+  return errorReplyFor(value, `${messageOf(value)} script: ${programName}, on ${clipLine(source)}:${line}.`);
 }

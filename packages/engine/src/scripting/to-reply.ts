@@ -7,13 +7,12 @@ import {
   mapReply,
   type Protocol,
   type Reply,
-  ReplyError,
   Status,
   setReply,
   Verbatim,
 } from "../protocol/reply.js";
 import { INT64_MAX, INT64_MIN, type Int64 } from "../text/integers.js";
-import { clipLine, fatal, trimLineEnds } from "./errors.js";
+import { clipLine, errorReplyFor, fatal, trimLineEnds } from "./errors.js";
 import { REPLY_BYTES_MAX, REPLY_DEPTH_MAX } from "./limits.js";
 
 const TOO_DEEP = err("reached lua stack limit");
@@ -70,7 +69,7 @@ class TableWalk {
   /** A table that stands for one typed value. The fields are tried in Redis's order. */
   private single(table: LuaTable): Reply | undefined {
     const error = this.text(table, "err");
-    if (error !== undefined) return new ReplyError(trimLineEnds(clipLine(error)));
+    if (error !== undefined) return errorReplyFor(table, trimLineEnds(clipLine(error)));
     const status = this.text(table, "ok");
     if (status !== undefined) return new Status(clipLine(status));
     const double = table.getField("double");
