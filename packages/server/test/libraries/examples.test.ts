@@ -1,0 +1,20 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { sharedServer } from "./shared-server.js";
+
+const server = sharedServer();
+
+test.each([
+  ["flash-sale", "sold 100, turned away 200, left 0"],
+  ["transfer", "15 of 20 went through: ann has 0, bo has 150"],
+  ["lock", "5 workers counted to 5"],
+  ["rate-limiter", "allowed allowed allowed allowed allowed refused refused refused"],
+  ["atomic-order", "atomic OFF: shipping to ann, bo, cy; stock -2\natomic ON: shipping to ann; stock 0"],
+])("the %s example prints its outcome", async (name, output) => {
+  const program = fileURLToPath(new URL(`../../../../examples/${name}.js`, import.meta.url));
+  const options = { env: { ...process.env, REDIS_URL: server.url }, timeout: 30_000 };
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [program], options);
+  expect(stdout + stderr).toBe(`${output}\n`);
+});
