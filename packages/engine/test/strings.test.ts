@@ -27,6 +27,12 @@ test.each([
   expect(journal()).toEqual(["SET k 1", effect]);
 });
 
+test("adding an amount with 18 decimal places and taking it away again leaves zero", () => {
+  const { send } = newSession();
+  send("INCRBYFLOAT n 0.024390243902439025");
+  expect(send("INCRBYFLOAT n -0.024390243902439025")).toBe('"0"');
+});
+
 test("SETRANGE pads with zeros, and refuses to pass proto-max-bulk-len", () => {
   const { send } = newSession({ settings: { "proto-max-bulk-len": "1mb" } });
   send("SETRANGE k 2 x");

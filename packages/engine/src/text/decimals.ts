@@ -35,10 +35,17 @@ export function addDecimals(a: Decimal, b: Decimal): string | undefined {
   const exponent = Math.min(a.exponent, b.exponent, -PLACES);
   const sum = a.units * 10n ** BigInt(a.exponent - exponent) + b.units * 10n ** BigInt(b.exponent - exponent);
   const lastPlace = 10n ** BigInt(-PLACES - exponent);
-  const rounded = ((sum < 0n ? -sum : sum) + lastPlace / 2n) / lastPlace;
+  const rounded = divideToNearestEven(sum < 0n ? -sum : sum, lastPlace);
   const digits = rounded.toString().padStart(PLACES + 1, "0");
   if (digits.length - PLACES - 1 > MAGNITUDE_MAX) return undefined;
   const sign = sum < 0n && rounded > 0n ? "-" : "";
   const fraction = digits.slice(-PLACES).replace(/0+$/, "");
   return `${sign}${digits.slice(0, -PLACES)}${fraction && "."}${fraction}`;
+}
+
+/** Ties go to the even neighbour, as in C's printf, so that adding an amount and taking it away again leaves nothing. */
+function divideToNearestEven(dividend: bigint, divisor: bigint): bigint {
+  const quotient = dividend / divisor;
+  const excess = 2n * (dividend % divisor) - divisor;
+  return excess > 0n || (excess === 0n && quotient % 2n === 1n) ? quotient + 1n : quotient;
 }
