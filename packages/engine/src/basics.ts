@@ -1,8 +1,10 @@
 // What the server's other threads need of the engine. Unlike `internal`, it loads no command.
 
+export { engineShareBytes } from "./memory/machine.js";
 export { InvalidSetting } from "./settings/kinds.js";
 export { describeSetting, findSetting, SETTING_NAMES, Settings } from "./settings/settings.js";
 export type { SettingName, SettingValues } from "./settings/table.js";
 export { fromByteString, SHARED_STRING_LENGTH_MIN, STRING_BYTES_MAX, toByteString } from "./text/bytes.js";
-export { splitWords } from "./text/words.js";
+export { matchesGlob } from "./text/glob.js";
+export { quoteWord, splitWords } from "./text/words.js";
 export { ONELANE_VERSION } from "./version.js";

@@ -13,6 +13,15 @@ import { User } from "./user.js";
 const DEFAULT_NAME = "default";
 const WRONG_PASSWORD = new ReplyError("WRONGPASS invalid username-password pair or user is disabled.");
 
+function hasForbiddenSubscription({ user, subscriptions }: Client): boolean {
+  if (subscriptions === undefined) return false;
+  const { channel, shard, pattern } = subscriptions;
+  return (
+    [...channel, ...shard].some((name) => !user.allowsChannel(name, false)) ||
+    [...pattern].some((name) => !user.allowsChannel(name, true))
+  );
+}
+
 /** The users of one lane, who is logged in as which, and what they were denied. */
 export class AccessControl implements RuleContext {
   readonly log = new DenialLog();
@@ -20,12 +29,9 @@ export class AccessControl implements RuleContext {
   private readonly users = new Map<string, User>();
 
   constructor(private readonly lane: Lane) {
-    this.defaultUser = this.newDefaultUser();
+    this.defaultUser = this.impliedDefaultUser();
     this.users.set(DEFAULT_NAME, this.defaultUser);
-    lane.settings.watch("requirepass", (password) => {
-      this.defaultUser.apply("resetpass");
-      this.defaultUser.apply(password === "" ? "nopass" : `>${password}`);
-    });
+    lane.settings.watch("requirepass", () => this.applyRequirepass(this.defaultUser));
   }
 
   get commands(): CommandTable {
@@ -50,10 +56,22 @@ export class AccessControl implements RuleContext {
     return this.users.get(name);
   }
 
-  /** Adds a user, or gives its passwords and permissions to the one of that name, whose clients stay logged in. */
+  /** The default user where nothing defines it. Unlike Redis's, it keeps `requirepass` when an ACL file is loaded. */
+  impliedDefaultUser(): User {
+    const user = new User(DEFAULT_NAME, this);
+    for (const rule of ["on", "allkeys", "allchannels", "allcommands"]) user.apply(rule);
+    this.applyRequirepass(user);
+    return user;
+  }
+
+  /** Adds a user, or gives its passwords and permissions to the one of that name, whose clients stay unless they listen where they no longer may. */
   put(draft: User): void {
     const user = this.users.get(draft.name)?.copyFrom(draft) ?? draft;
     this.users.set(user.name, user);
+    if (user.isUnrestricted) return;
+    for (const client of this.lane.clients.values()) {
+      if (client.user === user && hasForbiddenSubscription(client)) this.lane.disconnect(client);
+    }
     // A subscription that the new rules would refuse ends with its connection.
     for (const client of this.lane.clients.values()) {
       if (client.user !== user || client.subscriptions === undefined) continue;
@@ -73,10 +91,10 @@ export class AccessControl implements RuleContext {
     }
   }
 
-  /** As in Redis 7.2, only the default user's clients stay, and if the list leaves that user out it is open again. */
+  /** As in Redis 7.2, only the default user's clients stay. */
   replaceAll(drafts: readonly User[]): void {
     this.remove(new Set(this.all().filter((user) => user !== this.defaultUser)));
-    if (!drafts.some(({ name }) => name === DEFAULT_NAME)) this.put(this.newDefaultUser());
+    if (!drafts.some(({ name }) => name === DEFAULT_NAME)) this.put(this.impliedDefaultUser());
     for (const draft of drafts) this.put(draft);
   }
 
@@ -110,9 +128,9 @@ export class AccessControl implements RuleContext {
     this.log.record(incident, clientInfo, nowMs, settings.values["acllog-max-len"]);
   }
 
-  private newDefaultUser(): User {
-    const user = new User(DEFAULT_NAME, this);
-    for (const rule of ["on", "nopass", "allkeys", "allchannels", "allcommands"]) user.apply(rule);
-    return user;
+  private applyRequirepass(user: User): void {
+    const password = this.lane.settings.values.requirepass;
+    user.apply("resetpass");
+    user.apply(password === "" ? "nopass" : `>${password}`);
   }
 }

@@ -42,6 +42,8 @@ export interface RuleContext {
 /** Such a name or pattern could not be written to a file as one word. */
 export const hasBlank = (text: string) => /[ \t-\r\0]/.test(text);
 
+export const isValidUsername = (name: string) => name !== "" && !hasBlank(name);
+
 /** Joins the words of each parenthesised selector into one rule. `unclosed` is the first word of one that never ends. */
 export function joinSelectors(words: readonly string[]): { rules: string[]; unclosed?: string } {
   const rules: string[] = [];

@@ -109,7 +109,7 @@ export class Selector {
   }
 
   private checkKeys(command: Command, args: readonly string[]): Denial | undefined {
-    if (this.keys === "all" || CHANNEL_COUNTS.has(command.name) || command.name === "sunsubscribe") return undefined;
+    if (this.keys === "all") return undefined;
     for (const { position, use } of command.findKeys(args)) {
       const key = args[position - 1];
       if (!allowsKey(this.keys, key, rightsFor(use))) return { reason: "key", object: key, position };

@@ -240,7 +240,7 @@ export class Lane {
   }
 
   private dispatch(client: Client, name: string, args: string[]): void {
-    const command = this.commands.find(name, args);
+    const command = this.commands.find(name, args, client.role === "replay");
     client.lastCommand = command;
     client.lastActiveAtMs = this.shared.nowMs;
     if (command === undefined) this.refuse(client, command, unknownRequest(this.commands, name, args));

@@ -1,6 +1,6 @@
 import type { InfoFields } from "../lane/info.js";
 import type { Lane } from "../lane/lane.js";
-import { machineMemoryBytes } from "./probe.js";
+import { machineMemoryBytes } from "./machine.js";
 
 const UNITS = ["K", "M", "G", "T", "P"];
 

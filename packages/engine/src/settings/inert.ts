@@ -12,7 +12,6 @@ const HIDDEN = { isHidden: true };
 const ENCODINGS = {
   "hash-max-listpack-entries": inert(count, "512", { alias: "hash-max-ziplist-entries" }),
   "hash-max-listpack-value": inert(memory(), "64", { alias: "hash-max-ziplist-value" }),
-  "hll-sparse-max-bytes": inert(memory(), "3000"),
   "list-compress-depth": inert(integer(0), "0"),
   "list-max-listpack-size": inert(signed, "-2", { alias: "list-max-ziplist-size" }),
   "list-max-ziplist-entries": inert(count, "512", HIDDEN),
@@ -20,8 +19,6 @@ const ENCODINGS = {
   "set-max-intset-entries": inert(count, "512"),
   "set-max-listpack-entries": inert(count, "128"),
   "set-max-listpack-value": inert(count, "64"),
-  "stream-node-max-bytes": inert(memory(), "4096"),
-  "stream-node-max-entries": inert(count, "100"),
   "zset-max-listpack-entries": inert(count, "128", { alias: "zset-max-ziplist-entries" }),
   "zset-max-listpack-value": inert(memory(), "64", { alias: "zset-max-ziplist-value" }),
 };
@@ -70,6 +67,8 @@ const PROCESS = {
   "crash-log-enabled": inert(yesNo, "yes"),
   "crash-memcheck-enabled": inert(yesNo, "yes"),
   "disable-thp": inert(yesNo, "yes", AT_START),
+  "enable-module-command": inert(oneOf("no", "yes", "local"), "no", AT_START),
+  "enable-protected-configs": inert(oneOf("no", "yes", "local"), "no", AT_START),
   "ignore-warnings": inert(wordList, ""),
   "io-threads-do-reads": inert(yesNo, "no", AT_START),
   "oom-score-adj-values": inert(wordList, "0 200 800"),
@@ -78,6 +77,8 @@ const PROCESS = {
   "set-proc-title": inert(yesNo, "yes", AT_START),
   "syslog-facility": inert(text, "local0", AT_START),
   "syslog-ident": inert(text, "redis", AT_START),
+  "tls-session-cache-size": inert(integer(0), "20480"),
+  "tls-session-cache-timeout": inert(integer(0), "300"),
 };
 
 /** Settings that promise nothing about behaviour, accepted so that existing files and scripts keep working. */

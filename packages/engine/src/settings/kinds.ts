@@ -9,6 +9,8 @@ export class InvalidSetting extends Error {}
 export interface Kind<T> {
   /** For `--help` and the docs, as in "yes|no". */
   readonly hint: string;
+  /** A file must give it as one word, in quotes if it has spaces. Other kinds take all the words of their line. */
+  readonly isOneWord?: boolean;
   /** `current` is undefined while the default is read. Throws InvalidSetting. */
   parse(text: string, current?: T): T;
   format(value: T): string;
@@ -27,7 +29,7 @@ function within(value: number, min: number, max: number): number {
 
 const formatWhole = (value: number) => BigInt(value).toString();
 
-export const text: Kind<string> = { hint: "text", parse: (value) => value, format: (value) => value };
+export const text: Kind<string> = { hint: "text", isOneWord: true, parse: (value) => value, format: (value) => value };
 
 export const yesNo: Kind<boolean> = {
   hint: "yes|no",
@@ -84,6 +86,23 @@ export const wordList: Kind<readonly string[]> = {
   hint: "word ...",
   parse: (value) => value.split(/\s+/).filter((word) => word !== ""),
   format: (value) => value.join(" "),
+};
+
+const SHUTDOWN_OPTION = oneOf("default", "save", "nosave", "now", "force");
+
+export const shutdownOptions: Kind<readonly string[]> = {
+  hint: "default|save|nosave|now|force ...",
+  parse(value) {
+    const words = value
+      .trim()
+      .split(/ +/)
+      .map((word) => SHUTDOWN_OPTION.parse(word));
+    if (words.includes("save") && words.includes("nosave")) {
+      throw new InvalidSetting("shutdown options SAVE and NOSAVE can't be used simultaneously");
+    }
+    return words;
+  },
+  format: wordList.format,
 };
 
 const PERCENTILES_MAX = 100;

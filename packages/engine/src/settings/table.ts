@@ -9,6 +9,7 @@ import {
   percentiles,
   permissions,
   savePoints,
+  shutdownOptions,
   text,
   wordList,
   yesNo,
@@ -68,6 +69,13 @@ const TLS = {
 
 const ACCESS = {
   requirepass: setting(text, "", "The default user's password. Empty asks for none.", { isSecret: true }),
+  "protected-mode": setting(
+    yesNo,
+    "yes",
+    "Whether other machines are turned away while the default user has no password.",
+    SERVER,
+  ),
+  aclfile: setting(text, "", "A file of users, which ACL LOAD reads and ACL SAVE writes.", START_UP),
   "acl-pubsub-default": setting(
     oneOf("allchannels", "resetchannels"),
     "resetchannels",
@@ -177,6 +185,17 @@ const MONITORING = {
 };
 
 const PROCESS = {
+  daemonize: setting(yesNo, "no", "Whether the server goes on in the background once it is ready.", START_UP),
+  supervised: setting(
+    oneOf("upstart", "systemd", "auto", "no"),
+    "no",
+    "The service manager to tell when the server is ready.",
+    START_UP,
+  ),
+  pidfile: setting(text, "", "A file that holds the process ID while the server runs.", START_UP),
+  "shutdown-on-sigint": setting(shutdownOptions, "default", "The options of SHUTDOWN that SIGINT stands for.", SERVER),
+  "shutdown-on-sigterm": setting(shutdownOptions, "default", "The same for SIGTERM.", SERVER),
+  logfile: setting(text, "", "The file to log to. Empty is standard output.", START_UP),
   loglevel: setting(
     oneOf("debug", "verbose", "notice", "warning", "nothing"),
     "notice",

@@ -28,7 +28,6 @@ const bytesOrPercentage: Kind<number> = {
 const AT_START = { isImmutable: true };
 
 export const UNSUPPORTED_SETTINGS = {
-  "enable-module-command": onlyOff(oneOf("no", "yes", "local"), "no", "There are no modules.", AT_START),
   "locale-collate": onlyOff(text, "", "Text is always compared byte by byte."),
   "maxmemory-clients": onlyOff(
     bytesOrPercentage,
@@ -42,4 +41,6 @@ export const UNSUPPORTED_SETTINGS = {
   ),
   "socket-mark-id": onlyOff(integer(0), "0", "Sockets cannot be marked.", AT_START),
   "syslog-enabled": onlyOff(yesNo, "no", "The log goes to standard output or to logfile.", AT_START),
+  "tls-ca-cert-dir": onlyOff(text, "", "Put the certificates in one file, and name it in tls-ca-cert-file.", AT_START),
+  "tls-dh-params-file": onlyOff(text, "", "Keys are exchanged on elliptic curves.", AT_START),
 };

@@ -3,9 +3,6 @@ import { Status } from "../protocol/reply.js";
 import { keyword } from "../text/bytes.js";
 import { Command, type GroupedSpec } from "./command.js";
 
-/** No command has a longer name, so a longer word is not worth lower-casing. */
-const NAME_LENGTH_MAX = 64;
-
 function helpLines(container: Command): string[] {
   const subcommands = [...(container.subcommands?.values() ?? [])];
   return [
@@ -21,7 +18,11 @@ function helpLines(container: Command): string[] {
 export class CommandTable {
   /** Holds each name in lower and in upper case, so that the usual spellings need no conversion. */
   private readonly spellings = new Map<string, Command>();
+  /** By the name that each was declared with, whatever clients must call it. */
+  private readonly declared = new Map<string, Command>();
   private readonly topLevel: Command[] = [];
+  /** A longer word is not worth lower-casing. */
+  private nameLengthMax = 0;
 
   /** Without subcommands. */
   get commands(): readonly Command[] {
@@ -42,32 +43,44 @@ export class CommandTable {
     }
   }
 
-  /** By full name, as in "config|get". */
+  /** By declared name, as in "config|get". */
   named(fullName: string): Command | undefined {
     const [name, subcommand, extra] = keyword(fullName).split("|", 3);
     if (extra !== undefined) return undefined;
-    return subcommand === undefined ? this.spellings.get(name) : this.spellings.get(name)?.subcommands?.get(subcommand);
+    return subcommand === undefined ? this.declared.get(name) : this.declared.get(name)?.subcommands?.get(subcommand);
   }
 
-  /** The command or subcommand that a request names. */
-  find(name: string, args: readonly string[]): Command | undefined {
-    if (name.length > NAME_LENGTH_MAX) return undefined;
-    let command = this.spellings.get(name) ?? this.spellings.get(keyword(name));
+  /** The command or subcommand that a request names. Stored commands keep their declared names. */
+  find(name: string, args: readonly string[], isStored = false): Command | undefined {
+    if (name.length > this.nameLengthMax) return undefined;
+    const names = isStored ? this.declared : this.spellings;
+    let command = names.get(name) ?? names.get(keyword(name));
     if (command?.subcommands !== undefined && args.length > 0) command = command.subcommands.get(keyword(args[0]));
     if (command !== undefined) command.spelling = name;
     return command;
   }
 
+  /** Makes clients and scripts call a command by another name, or, if that is empty, by none. False if it is unknown. */
+  rename(name: string, newName: string): boolean {
+    const command = this.find(name, []);
+    if (command === undefined) return false;
+    for (const [spelling, spelt] of this.spellings) if (spelt === command) this.spellings.delete(spelling);
+    if (newName !== "") this.spellings.set(keyword(newName), command);
+    this.nameLengthMax = Math.max(this.nameLengthMax, newName.length);
+    return true;
+  }
+
   private addTopLevel(spec: GroupedSpec): Command {
     const command = new Command(spec);
     this.topLevel.push(command);
-    this.spellings.set(spec.name, command).set(command.wireName, command);
+    for (const names of [this.spellings, this.declared]) names.set(spec.name, command).set(command.wireName, command);
+    this.nameLengthMax = Math.max(this.nameLengthMax, spec.name.length);
     return command;
   }
 
   private subcommandsOf(name: string, { group }: GroupedSpec): Map<string, Command> {
     const container =
-      this.spellings.get(name) ??
+      this.declared.get(name) ??
       this.addTopLevel({
         name,
         group,

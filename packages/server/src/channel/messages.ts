@@ -1,5 +1,6 @@
 import type { SettingValues } from "@onelane/engine/basics";
 import type { LogLevel } from "@onelane/engine/internal";
+import type { ConfigSource } from "../config/configuration.js";
 import type { Wiring } from "./wiring.js";
 
 // What the main thread and its workers say to each other. All of it is rare, so it goes by `postMessage`.
@@ -28,6 +29,7 @@ export type FromIoThread =
 export interface EngineStart {
   readonly wiring: Wiring;
   readonly settings: SettingValues;
+  readonly config: ConfigSource | undefined;
   /** Counts the log lines that the main thread has yet to take. */
   readonly unreadLogs: Int32Array;
   readonly seed: number | undefined;
@@ -37,7 +39,7 @@ export interface EngineStart {
 
 export type ToEngineThread =
   | { readonly type: "listening"; readonly port: number }
-  | { readonly type: "stop" }
+  | { readonly type: "stop"; readonly signal: "SIGINT" | "SIGTERM" | undefined }
   | { readonly type: "advance-clock"; readonly ms: number };
 
 export type FromEngineThread =

@@ -1,9 +1,11 @@
 import { describeSetting, SETTING_NAMES } from "@onelane/engine/basics";
 
 export function helpText(): string {
-  const settings = SETTING_NAMES.map((name) => ({ name, ...describeSetting(name) })).filter(({ isInert }) => !isInert);
+  const settings = SETTING_NAMES.map((name) => ({ name, ...describeSetting(name) })).filter(
+    ({ isInert, isUnsupported }) => !isInert && !isUnsupported,
+  );
   return [
-    "Usage: onelane [--setting value ...]",
+    "Usage: onelane [redis.conf] [--setting value ...]",
     "       onelane --help | --version",
     "",
     "A Redis-compatible server. Settings have redis-server's names:",

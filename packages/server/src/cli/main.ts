@@ -1,18 +1,28 @@
 // The `onelane` binary.
 
 import { ONELANE_VERSION } from "@onelane/engine/basics";
-import { readFlags } from "../config/flags.js";
-import { isOperatorError } from "../operator-error.js";
+import { Configuration } from "../config/configuration.js";
+import { isOperatorError, OperatorError } from "../operator-error.js";
+import { daemonize, shouldDaemonize, tellStarter } from "./daemon.js";
 import { helpText } from "./help.js";
 import { serve } from "./serve.js";
+
+async function start(args: readonly string[]): Promise<number> {
+  const configuration = new Configuration(process.cwd()).readArguments(args);
+  if (!shouldDaemonize(configuration.settings.values)) return serve(configuration);
+  if (args[0] === "-") throw new OperatorError("daemonize needs the configuration in a file, not on standard input");
+  await daemonize();
+  return 0;
+}
 
 const argv = process.argv.slice(2);
 try {
   if (argv[0] === "--help" || argv[0] === "-h") console.log(helpText());
   else if (argv[0] === "--version" || argv[0] === "-v") console.log(`Onelane ${ONELANE_VERSION}`);
-  else process.exit(await serve(readFlags(argv)));
+  else process.exit(await start(argv));
 } catch (error) {
   if (!isOperatorError(error)) throw error;
   console.error(`onelane: ${error.message}`);
+  tellStarter({ failure: error.message });
   process.exitCode = 1;
 }

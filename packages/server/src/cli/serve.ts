@@ -1,32 +1,48 @@
-import { ONELANE_VERSION, type Settings } from "@onelane/engine/basics";
+import { describeSetting, fromByteString, ONELANE_VERSION } from "@onelane/engine/basics";
 import type { Endpoint } from "../channel/messages.js";
-import { isOperatorError } from "../operator-error.js";
+import type { Configuration } from "../config/configuration.js";
+import { isOperatorError, OperatorError } from "../operator-error.js";
 import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
 import { Supervisor } from "../supervisor/supervisor.js";
+import { announceReady, tellStarter } from "./daemon.js";
 
 function describe({ kind, host, port }: Endpoint): string {
   if (kind === "unix") return host;
   return `${host.includes(":") ? `[${host}]` : host}:${port}${kind === "tls" ? " (TLS)" : ""}`;
 }
 
+/** As in Redis, relative paths in settings start from `dir`. */
+function enter(dir: string): void {
+  try {
+    process.chdir(dir);
+  } catch (error) {
+    throw new OperatorError(`Cannot use ${dir} as dir: ${(error as Error).message}`);
+  }
+}
+
 /** Runs a server until it is stopped. Returns the process's exit code. */
-export async function serve({ values }: Settings): Promise<number> {
+export async function serve({ settings: { values }, given, source }: Configuration): Promise<number> {
+  enter(fromByteString(values.dir));
   // The engine's thread filters its own lines, since CONFIG SET can change the level.
-  const logger = await createLogger(values.loglevel);
+  const logger = await createLogger(values.loglevel, fromByteString(values.logfile));
+  const inert = [...given].filter((name) => describeSetting(name).isInert);
+  if (inert.length > 0)
+    logger.info(`These settings tune Redis's internals, and have no effect here: ${inert.join(", ")}`);
   const engineLogger = logger.child({}, { level: "trace" });
   const server = new Supervisor({
     settings: values,
+    config: source,
     log: (level, message) => engineLogger[PINO_LEVELS[level]]("%s", message),
   });
 
   let isStopping = false;
-  for (const signal of ["SIGINT", "SIGTERM"]) {
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
     process.on(signal, () => {
       // As in Redis, a second Ctrl-C does not wait.
       if (isStopping && signal === "SIGINT") process.exit(1);
       isStopping = true;
       logger.info(`Received ${signal}, stopping`);
-      server.stop().catch((error: Error) => {
+      server.stop(signal).catch((error: Error) => {
         isStopping = false;
         logger.error(error.message);
       });
@@ -34,13 +50,16 @@ export async function serve({ values }: Settings): Promise<number> {
   }
 
   server.ready.then(
-    (endpoints) =>
-      logger.info(`Onelane ${ONELANE_VERSION} is ready to accept connections on ${endpoints.map(describe).join(", ")}`),
+    (endpoints) => {
+      logger.info(`Onelane ${ONELANE_VERSION} is ready to accept connections on ${endpoints.map(describe).join(", ")}`);
+      announceReady(values, (message) => logger.warn(message));
+    },
     () => {}, // Reported below.
   );
   const error = await server.ended;
   if (error === undefined) logger.info("Stopped");
   else if (isOperatorError(error)) logger.fatal(error.message);
   else logger.fatal({ err: error }, "A thread failed, so the server stops");
+  if (error !== undefined) tellStarter({ failure: error.message });
   return error === undefined ? 0 : 1;
 }

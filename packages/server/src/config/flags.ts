@@ -1,28 +1,24 @@
-import { findSetting, InvalidSetting, Settings, toByteString } from "@onelane/engine/basics";
+import { splitWords, toByteString } from "@onelane/engine/basics";
 import { OperatorError } from "../operator-error.js";
+import { type Directive, faultAt } from "./lines.js";
 
-/** Applies one setting, given as people write it. */
-export function applySetting(settings: Settings, spelling: string, text: string): void {
-  const name = findSetting(spelling);
-  if (name === undefined) throw new OperatorError(`Unknown setting '${spelling}'. Run onelane --help for the list`);
-  try {
-    settings.set(name, settings.parse(name, toByteString(text)));
-  } catch (error) {
-    if (!(error instanceof InvalidSetting)) throw error;
-    throw new OperatorError(`Bad value for '${spelling}': ${error.message}`);
-  }
-}
+const isFlag = (arg: string | undefined) => arg?.startsWith("--") ?? false;
 
 /** Reads redis-server's flags: each `--name` is followed by the words of its value. */
-export function readFlags(argv: readonly string[]): Settings {
-  const settings = new Settings();
+export function readFlags(argv: readonly string[]): Directive[] {
+  const directives: Directive[] = [];
   for (let at = 0; at < argv.length; ) {
     const flag = argv[at++];
-    if (!flag.startsWith("--")) throw new OperatorError(`Expected a flag such as --port, but got '${flag}'`);
-    const words: string[] = [];
-    while (at < argv.length && !argv[at].startsWith("--")) words.push(argv[at++]);
-    if (words.length === 0) throw new OperatorError(`The flag ${flag} needs a value`);
-    applySetting(settings, flag.slice(2), words.join(" "));
+    if (!isFlag(flag)) throw new OperatorError(`Expected a flag such as --port, but got '${flag}'`);
+    const origin = flag.split(/[\s=]/)[0];
+    // A name and its value may come as one argument.
+    const words = splitWords(toByteString(flag.slice(2)));
+    if (words === undefined) throw faultAt({ origin }, "Unbalanced quotes");
+    if (words.length === 1 && words[0].toLowerCase() === "save" && (at === argv.length || isFlag(argv[at])))
+      words.push("");
+    // The first word of a value may look like a flag, as a password can.
+    while (at < argv.length && (words.length === 1 || !isFlag(argv[at]))) words.push(toByteString(argv[at++]));
+    directives.push({ words, origin });
   }
-  return settings;
+  return directives;
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { Settings, type SettingValues } from "@onelane/engine/basics";
-import { applySetting } from "../config/flags.js";
+import { applySetting } from "../config/configuration.js";
 import { Supervisor } from "../supervisor/supervisor.js";
 
 export interface ServerOptions {

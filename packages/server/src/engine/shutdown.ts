@@ -52,7 +52,7 @@ export class Shutdown {
   }
 }
 
-function parseOptions(args: string[]): StopOptions {
+export function parseStopOptions(args: readonly string[]): StopOptions {
   const words = new Set<string>();
   for (const options = new Options(args); options.remaining > 0; ) words.add(options.keyword());
   const isKnown = [...words].every((word) => ["nosave", "save", "now", "force", "abort"].includes(word));
@@ -71,7 +71,7 @@ export const shutdownCommands = (shutdown: Pick<Shutdown, "begin">): GroupedSpec
       flags: ["admin", "noscript", "loading", "stale", "no_multi", "allow_busy"],
       run(client, args) {
         const { lane } = client;
-        const options = parseOptions(args);
+        const options = parseStopOptions(args);
         if (lane.conditions.busyError !== undefined && options.save !== false) throw lane.conditions.busyError;
         void shutdown.begin(options).then((hasStopped) => hasStopped || lane.blocking.resolve(client, FAILED));
         return new Wait({ deadlineMs: Infinity, onTimeout: () => FAILED });

@@ -1,8 +1,11 @@
 // The entry of the engine's thread.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { createLane, Settings, seededRandom } from "@onelane/engine/internal";
+import { protectedModeRefusal } from "../access/protected-mode.js";
+import { aclFileCommands, loadUsers } from "../access/users.js";
 import { Doorbell } from "../channel/doorbell.js";
 import type { EngineStart } from "../channel/messages.js";
+import { addConfigFile, renameCommands } from "../config/setup.js";
 import { Connections } from "./connections.js";
 import { JournalFeed } from "./journal-feed.js";
 import { Loop } from "./loop.js";
@@ -10,7 +13,7 @@ import { MainThread } from "./main-thread.js";
 import { ServerClock } from "./server-clock.js";
 import type { ServiceContext } from "./service.js";
 import { createServices } from "./services.js";
-import { Shutdown, shutdownCommands } from "./shutdown.js";
+import { parseStopOptions, Shutdown, shutdownCommands } from "./shutdown.js";
 
 const SWEEP_INTERVAL_MS = 1000;
 const QUIET_START_MS = 500;
@@ -41,7 +44,13 @@ const context: ServiceContext = { lane, feed, connections, wiring: start.wiring,
 const loop = new Loop(context, doorbell);
 const shutdown = new Shutdown(context, loop, (type) => main.tell({ type }));
 lane.commands.add(shutdownCommands(shutdown));
+lane.commands.add(aclFileCommands);
+addConfigFile(lane, start.config);
+connections.doorChecks.push(({ client }) => protectedModeRefusal(client));
 loop.services.push(...createServices(context));
+// These name commands, so they come after all that declares any.
+loadUsers(lane, start.config?.users ?? []);
+renameCommands(lane, start.config);
 
 /** Brings the lane's time up to date, unless a script is running or was abandoned. */
 function tick(): void {
@@ -55,7 +64,8 @@ const listening = new Promise<void>((resolve) => {
       settings.set("port", message.port);
       resolve();
     } else if (message.type === "stop") {
-      void shutdown.begin({});
+      const options = settings.values[message.signal === "SIGINT" ? "shutdown-on-sigint" : "shutdown-on-sigterm"];
+      void shutdown.begin(parseStopOptions(options.filter((word) => word !== "default")));
     } else {
       clock.offsetMs += message.ms;
       tick();

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ResourceLimits, Worker } from "node:worker_threads";
-import type { SettingValues } from "@onelane/engine/basics";
+import { engineShareBytes, type SettingValues } from "@onelane/engine/basics";
 import type { LogLevel } from "@onelane/engine/internal";
 import type {
   Endpoint,
@@ -13,16 +13,23 @@ import type {
   ToEngineThread,
 } from "../channel/messages.js";
 import { createWiring, type Wiring } from "../channel/wiring.js";
+import type { ConfigSource } from "../config/configuration.js";
 import { OperatorError } from "../operator-error.js";
 
 /** How long the last replies may take to reach clients that are slow to read. */
 const FAREWELL_MS = 1000;
 
-/** A larger young generation lets most of what a request allocates die before it is ever copied. */
-const ENGINE_LIMITS: ResourceLimits = { maxYoungGenerationSizeMb: 48, stackSizeMb: 16 };
+const ENGINE_LIMITS: ResourceLimits = {
+  // A larger young generation lets most of what a request allocates die before it is ever copied.
+  maxYoungGenerationSizeMb: 48,
+  // V8 lets --max-old-space-size override this.
+  maxOldGenerationSizeMb: Math.floor(engineShareBytes() / 2 ** 20),
+  stackSizeMb: 16,
+};
 
 export interface SupervisorOptions {
   readonly settings: SettingValues;
+  readonly config?: ConfigSource;
   readonly log: (level: LogLevel, message: string) => void;
   /** Port 0 asks for any free port, and not, as in Redis, for none. */
   readonly picksFreePort?: boolean;
@@ -43,12 +50,12 @@ export class Supervisor {
   private readonly wiring: Wiring;
 
   constructor(private readonly options: SupervisorOptions) {
-    const { settings, seed, clockOffsetMs = 0 } = options;
+    const { settings, config, seed, clockOffsetMs = 0 } = options;
     const unreadLogs = new Int32Array(new SharedArrayBuffer(4));
     this.wiring = createWiring(settings["io-threads"]);
     this.ended = once(this.events, "ended").then(([error]) => error);
 
-    const start: EngineStart = { wiring: this.wiring, settings, unreadLogs, seed, clockOffsetMs };
+    const start: EngineStart = { wiring: this.wiring, settings, config, unreadLogs, seed, clockOffsetMs };
     this.engine = this.spawn("#engine-worker", start, ENGINE_LIMITS);
     this.engine.on("message", (message: FromEngineThread) => {
       if (message.type === "log") {
@@ -65,8 +72,8 @@ export class Supervisor {
   }
 
   /** Stops as SHUTDOWN does. Rejects, and goes on serving, if accepted writes cannot be stored. */
-  async stop(): Promise<void> {
-    this.tell({ type: "stop" });
+  async stop(signal?: "SIGINT" | "SIGTERM"): Promise<void> {
+    this.tell({ type: "stop", signal });
     const refused = once(this.events, "stop-refused").then(() => {
       throw new OperatorError("The server did not stop, because it could not store its data");
     });

@@ -1,5 +1,5 @@
 import { isPasswordRule } from "../../access/passwords.js";
-import { hasBlank, InvalidRule, joinSelectors } from "../../access/rules.js";
+import { InvalidRule, isValidUsername, joinSelectors } from "../../access/rules.js";
 import { User } from "../../access/user.js";
 import { clip, err } from "../../protocol/errors.js";
 import { OK, recordReply, setReply } from "../../protocol/reply.js";
@@ -29,7 +29,7 @@ export const aclUserCommands = defineCommands("server", [
     arity: -3,
     flags: ["admin", "noscript", "loading", "stale"],
     run({ lane: { access } }, [name, ...words]) {
-      if (hasBlank(name)) throw err("Usernames can't contain spaces or null characters");
+      if (!isValidUsername(name)) throw err("Usernames can't contain spaces or null characters");
       const draft = new User(name, access);
       draft.copyFrom(access.find(name) ?? draft);
       applyRules(draft, words);

@@ -54,7 +54,7 @@ function lookupFor(db: Database, pattern: string): Lookup {
 
 function parsePlan(client: Client, name: "sort" | "sort_ro", args: string[]): Plan {
   const { user, lane, db, role } = client;
-  const mayReadAnyKey = role === "replay" || user.mayReadAnyKey(lane.commands.find(name, args) as Command, args);
+  const mayReadAnyKey = role === "replay" || user.mayReadAnyKey(lane.commands.named(name) as Command, args);
   const permittedLookup = (option: string, pattern: string) => {
     if (!mayReadAnyKey) throw err(`${option} option of SORT denied due to insufficient ACL permissions.`);
     return lookupFor(db, pattern);

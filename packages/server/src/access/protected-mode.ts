@@ -1,0 +1,13 @@
+import { type Client, ReplyError } from "@onelane/engine/internal";
+
+const DENIED = new ReplyError(
+  "DENIED Redis is running in protected mode because protected mode is enabled and no password is set for the " +
+    "default user. In this mode connections are only accepted from the loopback interface. To connect from other " +
+    "machines, set a password with --requirepass or, if nobody else can reach this port, use --protected-mode no.",
+);
+
+/** A server without a password serves only its own machine. */
+export function protectedModeRefusal({ lane, connection }: Client): ReplyError | undefined {
+  const isProtected = lane.settings.values["protected-mode"] && lane.access.defaultUser.acceptsAnyPassword;
+  return isProtected && !connection.isLocal ? DENIED : undefined;
+}

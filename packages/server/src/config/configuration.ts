@@ -1,0 +1,135 @@
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import {
+  describeSetting,
+  findSetting,
+  fromByteString,
+  InvalidSetting,
+  type SettingName,
+  Settings,
+  splitWords,
+  toByteString,
+} from "@onelane/engine/basics";
+import { OperatorError } from "../operator-error.js";
+import { readFlags } from "./flags.js";
+import { expandWildcards } from "./includes.js";
+import { type Directive, faultAt, isBlankOrComment, readLines } from "./lines.js";
+
+/** What the engine's thread needs to know of the configuration, beyond the settings. */
+export interface ConfigSource {
+  /** The file that CONFIG REWRITE changes. */
+  readonly file: string | undefined;
+  /** The working directory at start-up. */
+  readonly startDir: string;
+  readonly users: readonly Directive[];
+  readonly renames: readonly Directive[];
+}
+
+function knownSetting(spelling: string): SettingName {
+  const name = findSetting(spelling);
+  if (name !== undefined) return name;
+  const shown = fromByteString(spelling).split("=")[0];
+  if (findSetting(shown) !== undefined) throw new OperatorError(`Put a space after '${shown}', not '='`);
+  throw new OperatorError(`Unknown setting '${shown}'. Run onelane --help for the list`);
+}
+
+/** Applies one setting, given as people write it. */
+export function applySetting(settings: Settings, spelling: string, text: string): void {
+  applyBytes(settings, spelling, toByteString(text));
+}
+
+function applyBytes(settings: Settings, spelling: string, text: string): void {
+  const name = knownSetting(spelling);
+  try {
+    settings.set(name, settings.parse(name, text));
+  } catch (error) {
+    if (!(error instanceof InvalidSetting)) throw error;
+    const hint = /(?:^| )#/.test(text) ? ". A comment needs a line of its own" : "";
+    throw new OperatorError(`Bad value for '${spelling}': ${error.message}${hint}`);
+  }
+}
+
+/** Gathers files and flags. Where several give a setting, the last wins. */
+export class Configuration {
+  readonly settings = new Settings();
+  /** The settings that were given. */
+  readonly given = new Set<SettingName>();
+  private file: string | undefined;
+  private readonly users: Directive[] = [];
+  private readonly renames: Directive[] = [];
+  /** The files that are being read, outermost first. */
+  private readonly reading: string[] = [];
+
+  constructor(private readonly startDir: string) {
+    this.settings.set("dir", toByteString(startDir));
+  }
+
+  get source(): ConfigSource {
+    return { file: this.file, startDir: this.startDir, users: this.users, renames: this.renames };
+  }
+
+  /** Takes redis-server's arguments: a file, or `-` for standard input, and then flags that override it. */
+  readArguments(argv: readonly string[]): this {
+    const hasFile = argv.length > 0 && !argv[0].startsWith("--");
+    if (hasFile) {
+      this.file = argv[0] === "-" ? undefined : resolve(this.startDir, argv[0]);
+      this.readFile(this.file ?? 0);
+    }
+    for (const flag of readFlags(argv.slice(Number(hasFile)))) this.apply(flag);
+    return this;
+  }
+
+  private readFile(path: string | 0): void {
+    const identity = path !== 0 && existsSync(path) ? realpathSync(path) : String(path);
+    if (this.reading.includes(identity)) throw new OperatorError(`${path} includes itself`);
+    this.reading.push(identity);
+    for (const [index, line] of readLines(path).lines.entries()) {
+      if (isBlankOrComment(line)) continue;
+      const origin = `${path || "standard input"}:${index + 1}`;
+      const words = splitWords(line);
+      if (words === undefined) throw faultAt({ origin }, "Unbalanced quotes");
+      this.apply({ words, origin });
+    }
+    this.reading.pop();
+  }
+
+  private apply(directive: Directive): void {
+    const [name = "", ...values] = directive.words;
+    const word = name.toLowerCase();
+    try {
+      if (word === "user") this.users.push(directive);
+      else if (word === "rename-command") this.renames.push(directive);
+      else if (word === "include") this.include(onlyValue(word, values));
+      else if (word === "loadmodule") throw new OperatorError("Onelane cannot load modules");
+      else this.set(name, values);
+    } catch (error) {
+      throw error instanceof OperatorError ? faultAt(directive, error.message) : error;
+    }
+  }
+
+  private include(pattern: string): void {
+    for (const path of expandWildcards(this.resolve(pattern))) this.readFile(path);
+  }
+
+  private set(spelling: string, values: readonly string[]): void {
+    const name = knownSetting(spelling);
+    let text =
+      values.length === 0 || describeSetting(name).kind.isOneWord ? onlyValue(spelling, values) : values.join(" ");
+    if (name === "dir") text = toByteString(this.resolve(text));
+    // The first `save` replaces the default, later ones add to it, and an empty one clears it.
+    if (name === "save" && this.given.has(name) && text !== "") text = `${this.settings.format(name)} ${text}`;
+    applyBytes(this.settings, spelling, text);
+    this.given.add(name);
+  }
+
+  /** As in Redis, a relative path starts from `dir` as it stands so far. */
+  private resolve(path: string): string {
+    return resolve(fromByteString(this.settings.values.dir), fromByteString(path));
+  }
+}
+
+function onlyValue(name: string, values: readonly string[]): string {
+  if (values.length === 1) return values[0];
+  if (values.length === 0) throw new OperatorError(`'${name}' needs a value`);
+  throw new OperatorError(`'${name}' takes one value. Quote one that has spaces, and give a comment a line of its own`);
+}

@@ -1,0 +1,42 @@
+import { fromByteString, toByteString } from "@onelane/engine/basics";
+import { defineCommands, err, type Lane, OK } from "@onelane/engine/internal";
+import type { ConfigSource } from "./configuration.js";
+import { faultAt } from "./lines.js";
+import { rewriteConfigFile } from "./rewrite.js";
+
+/** Adds CONFIG REWRITE, and the file's name to INFO. */
+export function addConfigFile(lane: Lane, source: ConfigSource | undefined): void {
+  lane.info.add("server", () => ({ config_file: toByteString(source?.file ?? "") }));
+  lane.commands.add(
+    defineCommands("server", [
+      {
+        name: "config|rewrite",
+        summary: "Writes the running settings and users to the configuration file.",
+        syntax: "",
+        arity: 2,
+        flags: ["admin", "noscript", "loading", "stale"],
+        run() {
+          if (source?.file === undefined) throw err("The server is running without a config file");
+          try {
+            rewriteConfigFile(lane, source.file, source.startDir);
+          } catch (error) {
+            throw err(`Rewriting config file: ${toByteString((error as Error).message)}`);
+          }
+          return OK;
+        },
+      },
+    ]),
+  );
+}
+
+/** Applies the `rename-command` lines, once every command is declared. */
+export function renameCommands({ commands }: Lane, source: ConfigSource | undefined): void {
+  for (const directive of source?.renames ?? []) {
+    const [, name, newName, extra] = directive.words;
+    if (newName === undefined || extra !== undefined) {
+      throw faultAt(directive, "'rename-command' takes a command and its new name, or \"\" to remove it");
+    }
+    if (commands.find(newName, []) !== undefined) throw faultAt(directive, "A command already has that new name");
+    if (!commands.rename(name, newName)) throw faultAt(directive, `There is no command '${fromByteString(name)}'`);
+  }
+}
