@@ -134,7 +134,7 @@ export function addInfoSections(lane: Lane): void {
   info.add("memory", () => memoryFields(lane));
   info.add("persistence", () => ({ loading: Number(lane.conditions.isLoading) }));
   info.add("stats", () => statsFields(lane));
-  info.add("replication", () => ({ role: "master", connected_slaves: 0 }));
+  info.add("replication", () => ({ role: "master", connected_slaves: 0, master_repl_offset: 0 }));
   info.add("transactions", () => transactionFields(lane));
   info.add("commandstats", () => commandFields(lane));
   info.add("errorstats", () => errorFields(lane));

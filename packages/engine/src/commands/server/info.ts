@@ -14,6 +14,15 @@ export const infoCommands = defineCommands("server", [
     run: ({ lane }, sections) => new Verbatim(lane.info.render(new Set(sections.map(keyword)))),
   },
   {
+    name: "module|list",
+    summary: "Lists the loaded modules. Onelane cannot load any.",
+    syntax: "",
+    arity: 2,
+    flags: ["admin", "noscript"],
+    isReversible: true,
+    run: () => [],
+  },
+  {
     name: "time",
     summary: "Tells the Unix time, in seconds and microseconds.",
     syntax: "",
