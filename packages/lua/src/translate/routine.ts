@@ -13,14 +13,28 @@ const PARAMETER_NAMES = `routine,constants,children,${Object.keys(SUPPORT)}`;
 const SUPPORT_VALUES = Object.values(SUPPORT);
 const TRANSLATION_BYTES_PER_INSTRUCTION = 400;
 
-/** A Lua function's code. It is translated when its first closure is made, and again if a coroutine calls it. */
+/** A function with more inner functions than this is a collection of helpers, of which a run may need few. */
+const EAGER_CHILDREN_MAX = 4;
+
+/** A Lua function's code. It is translated when first needed, and again if a coroutine calls it. */
 class LuaRoutine implements Routine {
   readonly size: number;
   private children: LuaRoutine[] | undefined;
+  private factory: ClosureFactory | undefined;
 
+  /** Replaced by the translated factory. Until then, a deferred routine's closures are stand-ins that forward calls. */
   instantiate: ClosureFactory = (...upvalues) => {
-    this.instantiate = this.translate(false);
-    return this.instantiate(...upvalues);
+    const create = () => {
+      this.factory ??= this.translate(false);
+      this.instantiate = this.factory;
+      return this.factory(...upvalues);
+    };
+    if (!this.isDeferred) return create();
+    let closure: LuaFunction | undefined;
+    return function (this: unknown, ...args) {
+      closure ??= create();
+      return closure.apply(this, args);
+    };
   };
 
   instantiateResumable: ClosureFactory = (...upvalues) => {
@@ -32,6 +46,7 @@ class LuaRoutine implements Routine {
     readonly prototype: Prototype,
     readonly chunkName: string,
     private readonly boxedUpvalues: readonly boolean[],
+    private readonly isDeferred: boolean,
   ) {
     this.size = frameSize(prototype);
   }
@@ -42,7 +57,8 @@ class LuaRoutine implements Routine {
     const scope = new Scope(prototype, this.boxedUpvalues, isResumable);
     const source = translateFunction(scope);
     this.children ??= prototype.p.map(
-      (child, at) => new LuaRoutine(child, chunkName, scope.boxedUpvaluesOfChildren[at]),
+      (child, at) =>
+        new LuaRoutine(child, chunkName, scope.boxedUpvaluesOfChildren[at], prototype.p.length > EAGER_CHILDREN_MAX),
     );
     return new Function(PARAMETER_NAMES, source)(this, scope.values, this.children, ...SUPPORT_VALUES);
   }
@@ -53,5 +69,5 @@ class LuaRoutine implements Routine {
  * "user_script:1:". The function can be run any number of times, in any environment.
  */
 export function compile(source: string, chunkName: string): LuaFunction {
-  return new LuaRoutine(parseChunk(source, chunkName), chunkName, []).instantiate();
+  return new LuaRoutine(parseChunk(source, chunkName), chunkName, [], false).instantiate();
 }
