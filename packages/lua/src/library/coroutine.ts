@@ -22,9 +22,9 @@ function resume(thread: Coroutine, args: LuaValue[]): LuaValue[] {
 function wrap(body: LuaValue): LuaFunction {
   const thread = create(body);
   return (...args) => {
-    const [succeeded, ...values] = resume(thread, args);
-    if (!succeeded) throw new LuaError(withPosition(values[0], 1));
-    return values;
+    const outcome = resume(thread, args);
+    if (!outcome[0]) throw new LuaError(withPosition(outcome[1], 1));
+    return outcome.length === 2 ? outcome[1] : outcome.slice(1);
   };
 }
 

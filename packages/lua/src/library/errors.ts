@@ -39,8 +39,8 @@ export function protect(action: () => LuaResult): LuaValue[] {
 /** Redis 7 throws tables such as `{err = "..."}`, and its `pcall` gives older scripts the string that they expect. */
 export function pcall(callee: LuaValue, ...args: LuaValue[]): LuaResult {
   const outcome = protect(() => callBack(callee, args));
-  const [succeeded, value] = outcome;
-  if (succeeded || !(value instanceof LuaTable)) return outcome;
+  const value = outcome[1];
+  if (outcome[0] || !(value instanceof LuaTable)) return outcome;
   const message = value.getField("err");
   return toText(message) === undefined ? [false, value, message] : [false, message];
 }

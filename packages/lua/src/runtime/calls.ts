@@ -73,7 +73,7 @@ export function callBack(callee: LuaValue, args: readonly LuaValue[]): LuaResult
 /** Adds all of a call's results to the end of `values`. */
 export function append(values: LuaValue[], result: LuaResult): LuaValue[] {
   if (!isList(result)) values.push(result);
-  else for (const value of result) values.push(value);
+  else for (let at = 0; at < result.length; at++) values.push(result[at]);
   machine.fuel -= values.length;
   return values;
 }

@@ -80,7 +80,7 @@ export class Coroutine extends LuaOpaque {
         continue;
       }
       activation.pc = positions[depth] = value.pc;
-      const [target] = value.call;
+      const target = value.call[0];
       const callee = typeof target === "function" ? target : callHandler(target);
       const calleeArgs = callee === target ? value.call.slice(1) : value.call;
       if (callee === yieldValues) {

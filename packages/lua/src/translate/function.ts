@@ -44,6 +44,7 @@ function translateBody(scope: Scope): string {
       opened.push(spans[nextSpan]);
       isJumpTarget ||= spans[nextSpan].kind === "loop";
     }
+    scope.isRepeated = prototype.linedefined > 0 || opened.some(({ kind }) => kind !== "block");
     const preparesFor = opened.at(-1)?.kind === "for" && opened.at(-1)?.start === pc;
     if (!preparesFor) source += instructions.translate(pc, isJumpTarget ? undefined : prototype.code[pc - 1]);
   }

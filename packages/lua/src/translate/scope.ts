@@ -27,6 +27,8 @@ export class Scope {
   readonly values: LuaValue[] = [];
   private readonly valueNames = new Map<LuaValue, string>();
   private hintCount = 0;
+  /** Whether the instruction may run many times in one run, so that inline fast paths are worth their compilation. */
+  isRepeated = false;
   /** For each inner function, which of its upvalues are boxes. */
   readonly boxedUpvaluesOfChildren: boolean[][] = [];
   /** The depth of the running frame. A generator's differs each time that it resumes. */

@@ -7,6 +7,10 @@ import type { Scope } from "./scope.js";
 
 const LIST_ITEMS_PER_BATCH = 50;
 
+/** Tests that a key is within a table's array part, and leaves that array in `results`. */
+const holdsElement = (table: string, key: string): string =>
+  `${table} instanceof LuaTable&&typeof ${key}==="number"&&(${key}|0)===${key}&&${key}>0&&${key}<=(results=${table}.array).length`;
+
 export class TableTranslator {
   /** For each SetTable in a constructor that was laid out in advance, where its value goes in `entries`. */
   private readonly fieldSlots = new Map<number, number>();
@@ -33,7 +37,11 @@ export class TableTranslator {
     const { scope } = this;
     const slot = this.fieldSlots.get(pc);
     if (slot !== undefined) return `r${A}.entries[${slot}]=${scope.operand(C)};`;
-    return `setIndex(${scope.register(A)},${scope.operand(B)},${scope.operand(C)},${pc});`;
+    const [table, key, value] = [scope.register(A), scope.operand(B), scope.operand(C)];
+    const general = `setIndex(${table},${key},${value},${pc});`;
+    if (!scope.isRepeated || stringOperand(scope.prototype, B) !== undefined) return general;
+    const isPlain = `${table}.metatable===undefined&&!${table}.isReadOnly`;
+    return `if(${holdsElement(table, key)}&&${value}!==undefined&&${isPlain})results[${key}-1]=${value};else ${general}`;
   }
 
   setList(pc: number, { A, B, C }: Instruction): string {
@@ -54,7 +62,11 @@ export class TableTranslator {
   getTable(pc: number, { B, C }: Instruction, previous?: Instruction): string {
     const table = this.scope.register(B);
     const field = stringOperand(this.scope.prototype, C);
-    if (field === undefined) return this.lookUp(pc, table, C);
+    if (field === undefined) {
+      const key = this.scope.operand(C);
+      const element = `${holdsElement(table, key)}&&(results=results[${key}-1])!==undefined`;
+      return this.scope.isRepeated ? `${element}?results:${this.lookUp(pc, table, C)}` : this.lookUp(pc, table, C);
+    }
     const isInGlobal = previous?.opcode === Op.GetGlobal && previous.A === B;
     return isInGlobal
       ? this.throughSlot(this.lookUp(pc, table, C), previous.C, field)
@@ -73,7 +85,7 @@ export class TableTranslator {
 
   private hintedLookUp(pc: number, table: string, key: number): string {
     const lookUp = this.lookUp(pc, table, key);
-    const hint = this.scope.newHint();
+    const hint = this.scope.isRepeated ? this.scope.newHint() : undefined;
     if (hint === undefined) return lookUp;
     return (
       `${table} instanceof LuaTable&&(results=${table}.entries)[${hint}]===${this.scope.operand(key)}&&` +
