@@ -39,7 +39,7 @@ function typed(reply: Extract<Reply, { kind: string }>, protocol: Protocol): Lua
     case "null-array":
       return missing(protocol);
     case "double":
-      return protocol === 2 ? formatDouble(reply.value) : tagged("double", reply.value);
+      return protocol === 2 ? (reply.spelling ?? formatDouble(reply.value)) : tagged("double", reply.value);
     case "bignumber":
       return protocol === 2 ? reply.digits : tagged("big_number", reply.digits);
     case "verbatim":

@@ -72,7 +72,7 @@ const fullGroup = (stream: ReadonlyStream, group: ReadonlyGroup, count: number) 
 function fullStream(lane: Lane, stream: ReadonlyStream, count: number): Reply {
   let listed = 0;
   for (const { pending, consumers } of stream.groups.ascending()) {
-    listed += consumers.size + 2 * Math.min(pending.size, count * consumers.size);
+    if (consumers.size > 0) listed += consumers.size + 2 * Math.min(pending.size, count * consumers.size);
   }
   reserveEntries(lane, listed);
   return recordReply({
