@@ -13,6 +13,8 @@ const ASYNC_BACKLOG_BYTES = 256 * 1024;
 
 /** What `attach` needs of an engine. */
 export interface PersistentEngine extends RecoveryTarget {
+  /** Throws if the engine holds writes that the store would lack. It takes no command until the result is called. */
+  beginLoading(): () => void;
   /** Returns a function that removes the listener. */
   onJournal(listener: (batch: JournalBatch) => void): () => void;
   /** Walks the data as it is after the last batch that the listener got. */
@@ -49,16 +51,20 @@ export async function attach(
   if (!["everysec", "no", "async"].includes(appendfsync)) {
     throw new TypeError('appendfsync must be "everysec", "no" or "async". To wait for the disk, await flush()');
   }
-  const opened = typeof store === "object" ? store : await openStore(store);
+  const endLoading = engine.beginLoading();
+  let opened: Store | undefined;
   try {
+    opened = typeof store === "object" ? store : await openStore(store);
     await recover(opened, engine, options.onProgress);
     let attachment: Attachment | undefined;
     const persister = await Persister.start(opened, { appendfsync, onChange: () => attachment?.reportFailure() });
     attachment = new Attachment(engine, persister, options);
     return attachment;
   } catch (error) {
-    await opened.close();
+    await opened?.close();
     throw error;
+  } finally {
+    endLoading();
   }
 }
 

@@ -30,7 +30,7 @@ function runProgram(dir, body) {
   const program = `
     import { attach } from "${new URL("../dist/index.js", import.meta.url)}";
     let log;
-    await attach({ onJournal: (listener) => { log = listener; } }, ${JSON.stringify(dir)});
+    await attach({ beginLoading: () => () => {}, onJournal: (listener) => { log = listener; } }, ${JSON.stringify(dir)});
     log({ chunks: [Buffer.from(${JSON.stringify(resp(["ADD", "a"]).toString())})], commands: 1 });
     ${body}`;
   const child = spawn(process.execPath, ["--input-type=module", "-e", program], {

@@ -210,6 +210,11 @@ export class Lane {
     this.shared.journal.record(dbIndex, name, args);
   }
 
+  /** For a write command whose effects have been journalled by the commands that it called. */
+  skipJournal(): void {
+    this.isJournalled = true;
+  }
+
   private get expiryMode(): ExpiryMode {
     if (this.conditions.isLoading) return "ignore";
     return this.pauses.isActive ? "hide" : "delete";

@@ -67,7 +67,7 @@ export class Pauses {
   }
 
   forget(client: Client): void {
-    this.postponed.delete(client);
+    if (this.postponed.delete(client)) client.isWaiting = false;
   }
 
   /** Ends the pauses that are due. If any has ended, returns the postponed requests, to be tried again. */

@@ -1,5 +1,6 @@
 import { keyword } from "../text/bytes.js";
 import type { Setting } from "./definition.js";
+import { yesNo } from "./kinds.js";
 import { SETTINGS, type SettingName, type SettingValues } from "./table.js";
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
@@ -14,6 +15,11 @@ export const SETTING_SPELLINGS: ReadonlyMap<string, SettingName> = new Map(
 );
 
 export const findSetting = (spelling: string) => SETTING_SPELLINGS.get(keyword(spelling));
+
+/** The text for a value that a program gives. */
+export function settingText(value: string | number | boolean): string {
+  return typeof value === "boolean" ? yesNo.format(value) : String(value);
+}
 
 function defaultValues(): SettingValues {
   const entries = SETTING_NAMES.map((name) => [name, SETTINGS[name].kind.parse(SETTINGS[name].defaultText)]);

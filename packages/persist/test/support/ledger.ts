@@ -25,6 +25,10 @@ export class Ledger {
     this.listener?.({ chunks: [bytes.subarray(0, 7), bytes.subarray(7)], commands: entries.length });
   }
 
+  beginLoading() {
+    return () => {};
+  }
+
   onJournal(listener) {
     this.listener = listener;
     return () => {

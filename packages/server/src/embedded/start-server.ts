@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Settings, type SettingValues } from "@onelane/engine/basics";
+import { Settings, type SettingValues, settingText } from "@onelane/engine/basics";
 import { applySetting } from "../config/configuration.js";
 import { Supervisor } from "../supervisor/supervisor.js";
 
@@ -36,7 +36,7 @@ function settingsFor({ port = 0, dir, settings: given = {} }: ServerOptions): Se
   const settings = new Settings();
   const storage = dir === undefined ? { dir: "", appendonly: "store" in given, save: "" } : { dir: resolve(dir) };
   for (const [name, value] of Object.entries({ bind: "127.0.0.1", port, ...storage, ...given })) {
-    applySetting(settings, name, typeof value === "boolean" ? (value ? "yes" : "no") : String(value));
+    applySetting(settings, name, settingText(value));
   }
   if (settings.values["io-threads"] > 1) throw new RangeError("A server inside another program has one I/O thread");
   return settings.values;

@@ -1,0 +1,176 @@
+import { EventEmitter } from "node:events";
+import type { Client } from "../lane/client.js";
+import { NO_CONNECTION } from "../lane/host.js";
+import { Aggregate, type Reply, ReplyError } from "../protocol/reply.js";
+import type { Driver } from "./driver.js";
+import type { ReplyOf } from "./reply-types.js";
+import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
+
+export type CommandCall = readonly [name: string, ...args: Argument[]];
+
+export interface Message {
+  readonly channel: string;
+  /** The pattern that matched, after PSUBSCRIBE. */
+  readonly pattern: string | undefined;
+  /** The message, read as UTF-8. */
+  readonly text: string;
+  readonly bytes: Uint8Array;
+}
+
+interface SessionEvents {
+  message: [message: Message];
+  /** After CLIENT TRACKING ON: keys that have changed, or null for all of them. */
+  invalidate: [keys: string[] | null];
+}
+
+/** One client of an engine, with its own selected database, watches, subscriptions and user. */
+export interface Session extends Disposable {
+  /** Runs a command and returns its reply, with strings read as UTF-8. An error reply is thrown as a `CommandError`. */
+  call<Name extends string>(name: Name, ...args: Argument[]): ReplyOf<Name>;
+  /** Like `call`, with strings returned as bytes. */
+  callBytes<Name extends string>(name: Name, ...args: Argument[]): ReplyOf<Name, Uint8Array>;
+  /** Like `call`, for a command that may block. Until it is answered, the session takes no other. */
+  wait<Name extends string>(name: Name, ...args: Argument[]): Promise<ReplyOf<Name>>;
+  /** Like `wait`, with strings returned as bytes. */
+  waitBytes<Name extends string>(name: Name, ...args: Argument[]): Promise<ReplyOf<Name, Uint8Array>>;
+  /**
+   * Runs commands between MULTI and EXEC. Returns their replies, or null if a key that this session watches has
+   * changed. Throws the first error: the other commands have then run, unless the session is atomic.
+   */
+  transaction<const Calls extends readonly CommandCall[]>(
+    calls: Calls,
+  ): { -readonly [I in keyof Calls]: ReplyOf<Calls[I][0]> } | null;
+  /** Runs a Lua script. One that passes `lua-time-limit` is stopped and rolled back. */
+  eval(script: string, keys?: readonly Argument[], args?: readonly Argument[]): Value;
+  /** Listeners run in a microtask, after the command that published has returned. */
+  on<Event extends keyof SessionEvents>(event: Event, listener: (...args: SessionEvents[Event]) => void): this;
+  off<Event extends keyof SessionEvents>(event: Event, listener: (...args: SessionEvents[Event]) => void): this;
+  /** Ends its watches and subscriptions, and rejects a `wait` that is pending. */
+  close(): void;
+}
+
+interface Waiter {
+  resolve(reply: Reply): void;
+  reject(error: Error): void;
+}
+
+const CLOSED = "The session is closed";
+
+export class LocalSession extends EventEmitter implements Session {
+  readonly #driver: Driver;
+  readonly #client: Client;
+  #reply: Reply | undefined;
+  #waiter: Waiter | undefined;
+
+  constructor(driver: Driver, isAtomic: boolean | undefined) {
+    super();
+    this.#driver = driver;
+    this.#client = driver.lane.connect({
+      ...NO_CONNECTION,
+      send: (reply) => this.#receive(reply),
+      close: () => this.#waiter?.reject(new Error(CLOSED)),
+    });
+    this.#client.atomicChoice = isAtomic;
+  }
+
+  call<Name extends string>(name: Name, ...args: Argument[]): ReplyOf<Name> {
+    return unwrap(this.#run(name, args.map(toWord)), asText) as ReplyOf<Name>;
+  }
+
+  callBytes<Name extends string>(name: Name, ...args: Argument[]): ReplyOf<Name, Uint8Array> {
+    return unwrap(this.#run(name, args.map(toWord)), asBytes) as ReplyOf<Name, Uint8Array>;
+  }
+
+  wait<Name extends string>(name: Name, ...args: Argument[]): Promise<ReplyOf<Name>> {
+    return this.#wait(name, args, asText) as Promise<ReplyOf<Name>>;
+  }
+
+  waitBytes<Name extends string>(name: Name, ...args: Argument[]): Promise<ReplyOf<Name, Uint8Array>> {
+    return this.#wait(name, args, asBytes) as Promise<ReplyOf<Name, Uint8Array>>;
+  }
+
+  transaction<Replies>(calls: readonly CommandCall[]): Replies | null {
+    const requests = calls.map((call) => call.map(toWord));
+    const control = requests.find(([name, ...args]) => this.#driver.lane.commands.find(name, args)?.isNeverQueued);
+    if (control !== undefined) throw new TypeError(`${control[0]} cannot be part of a transaction`);
+    this.call("MULTI");
+    for (const [name, ...args] of requests) {
+      const reply = this.#run(name, args);
+      if (reply instanceof ReplyError) {
+        this.call("DISCARD");
+        unwrap(reply, asText);
+      }
+    }
+    const replies = this.call("EXEC") as Value[] | null;
+    const error = replies?.find((reply) => reply instanceof CommandError);
+    if (replies !== null && error !== undefined) throw new CommandError(error.message, { replies });
+    return replies as Replies | null;
+  }
+
+  eval(script: string, keys: readonly Argument[] = [], args: readonly Argument[] = []): Value {
+    return unwrap(this.#run("EVAL", [script, keys.length, ...keys, ...args].map(toWord)), asText);
+  }
+
+  close(): void {
+    this.#driver.lane.disconnect(this.#client);
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  /** Undefined if the reply is still to come. */
+  #send(name: string, args: string[]): Reply | undefined {
+    const client = this.#client;
+    if (client.isClosing) throw new Error(CLOSED);
+    if (client.isWaiting) throw new Error("The session is waiting for a command. Open another for other work");
+    client.protocol = 3; // Whatever HELLO or RESET has said, so that replies keep their types.
+    this.#reply = null;
+    this.#driver.execute(client, name, args);
+    const reply = this.#reply;
+    this.#reply = undefined;
+    return client.isWaiting ? undefined : reply;
+  }
+
+  #run(name: string, args: string[]): Reply {
+    const reply = this.#send(name, args);
+    if (reply !== undefined) return reply;
+    const { blocking, pauses } = this.#driver.lane;
+    blocking.cancel(this.#client);
+    pauses.forget(this.#client);
+    throw new Error(`${name} would have to wait, so it needs session.wait()`);
+  }
+
+  async #wait<Text>(name: string, args: Argument[], decode: Decoder<Text>): Promise<Value<Text>> {
+    const reply = this.#send(name, args.map(toWord));
+    if (reply !== undefined) return unwrap(reply, decode);
+    const answer = new Promise<Reply>((resolve, reject) => {
+      this.#waiter = { resolve, reject };
+    });
+    return unwrap(await answer, decode);
+  }
+
+  #receive(reply: Reply): void {
+    if (reply instanceof Aggregate && reply.kind === "push") {
+      queueMicrotask(() => this.#announce(reply.items));
+    } else if (this.#waiter === undefined) {
+      this.#reply = reply;
+    } else {
+      this.#waiter.resolve(reply);
+      this.#waiter = undefined;
+    }
+  }
+
+  #announce([kind, ...items]: Reply[]): void {
+    if (kind === "invalidate") this.emit("invalidate", unwrap(items[0], asText));
+    if (kind !== "message" && kind !== "smessage" && kind !== "pmessage") return;
+    const [bytes, channel, pattern] = items.toReversed() as string[];
+    const message: Message = {
+      channel: asText(channel),
+      pattern: pattern && asText(pattern),
+      text: asText(bytes),
+      bytes: asBytes(bytes),
+    };
+    this.emit("message", message);
+  }
+}

@@ -1,0 +1,85 @@
+import { type Reply, ReplyError } from "../protocol/reply.js";
+import { detach, fromByteString, toByteString } from "../text/bytes.js";
+import { formatDouble } from "../text/doubles.js";
+
+/** A string is sent as UTF-8, and a number as its decimal text. */
+export type Argument = string | number | bigint | Uint8Array;
+
+/**
+ * A reply, in RESP3's shapes. An integer is a `number` while that is exact, and a `bigint` beyond 2^53.
+ * `Text` is what a stored string comes back as. A status, such as "OK", is always a string.
+ */
+export type Value<Text = string> =
+  Text | string | number | bigint | boolean | null | CommandError | Value<Text>[] | Map<Value<Text>, Value<Text>>;
+
+/** An error reply. Its message is Redis's, and starts with the code. */
+export class CommandError extends Error {
+  override readonly name = "CommandError";
+  /** "ERR", "WRONGTYPE", "EXECABORT" and so on. */
+  readonly code: string;
+  /** After a transaction in which some commands failed and the others ran: every reply, errors included. */
+  readonly replies: readonly Value[] | undefined;
+
+  constructor(message: string, { replies, ...options }: { cause?: unknown; replies?: readonly Value[] } = {}) {
+    super(message, options);
+    this.code = message.split(" ", 1)[0];
+    this.replies = replies;
+  }
+}
+
+export type Decoder<Text> = (bytes: string) => Text;
+
+const NON_ASCII = /[\u0080-\uffff]/;
+
+export const asText: Decoder<string> = (bytes) => (NON_ASCII.test(bytes) ? fromByteString(bytes) : bytes);
+export const asBytes: Decoder<Buffer> = (bytes) => Buffer.from(bytes, "latin1");
+
+/** The result is safe to store: it keeps none of the caller's larger strings alive. */
+export function toWord(argument: Argument): string {
+  if (typeof argument === "string") return NON_ASCII.test(argument) ? toByteString(argument) : detach(argument);
+  if (typeof argument === "number") return formatDouble(argument + 0);
+  if (typeof argument === "bigint") return String(argument);
+  // Not `instanceof`, which fails for bytes made in another realm, such as a test runner's.
+  if (!ArrayBuffer.isView(argument))
+    throw new TypeError(
+      `An argument must be a string, number, bigint or bytes, not ${argument === null ? "null" : typeof argument}`,
+    );
+  return Buffer.from(argument.buffer, argument.byteOffset, argument.byteLength).toString("latin1");
+}
+
+function inPairs<T>(items: T[]): [T, T][] {
+  return Array.from({ length: items.length / 2 }, (_, i) => [items[2 * i], items[2 * i + 1]]);
+}
+
+/** An error inside a list stays in its place. */
+export function toValue<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
+  if (typeof reply === "string") return decode(reply);
+  if (typeof reply !== "object" || reply === null) return reply;
+  if (Array.isArray(reply)) return reply.map((item) => toValue(item, decode));
+  switch (reply.kind) {
+    case "status":
+      return asText(reply.text);
+    case "error":
+      return new CommandError(asText(reply.message));
+    case "null-array":
+      return null;
+    case "double":
+      return reply.value;
+    case "bignumber":
+      return /^-?\d+$/.test(reply.digits) ? BigInt(reply.digits) : asText(reply.digits);
+    case "verbatim":
+      return decode(reply.text);
+    default: {
+      const items = reply.items.map((item) => toValue(item, decode));
+      if (reply.kind === "map") return new Map(inPairs(items));
+      return reply.kind === "pairs" ? inPairs(items) : items;
+    }
+  }
+}
+
+/** Like `toValue`, but throws a reply that is an error. */
+export function unwrap<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
+  const value = toValue(reply, decode);
+  if (reply instanceof ReplyError) throw value;
+  return value;
+}
