@@ -11,9 +11,12 @@ for (const name of readdirSync("packages")) {
     });
   }
 }
-for (const name of ["server", "engine", "persist"]) {
+const entries = { server: "server", engine: "engine", persist: "persist", contract: "persist/contract" };
+for (const [name, target] of Object.entries(entries)) {
   for (const extension of ["js", "d.ts"]) {
-    writeFileSync(`dist/${name}.${extension}`, `export * from "@onelane/${name}";\n`);
+    writeFileSync(`dist/${name}.${extension}`, `export * from "@onelane/${target}";\n`);
   }
 }
+writeFileSync("dist/server.cjs", 'module.exports = require("@onelane/server");\n');
+writeFileSync("dist/server.d.cts", 'export * from "@onelane/server";\n');
 writeFileSync("dist/cli.js", '#!/usr/bin/env node\nimport "@onelane/server/cli";\n', { mode: 0o755 });

@@ -1,0 +1,3 @@
+import { type Server, startServer } from "onelane";
+
+void startServer().then((server: Server) => server.close());
