@@ -39,6 +39,14 @@ export function switchArg(text: string, on = "on", off = "off", error = SYNTAX):
   return word === on;
 }
 
+/** One of `words`, which are given in lower case. */
+export function choiceArg<Word extends string>(text: string, words: readonly Word[]): Word {
+  const given = keyword(text);
+  const word = words.find((candidate) => candidate === given);
+  if (word === undefined) throw SYNTAX;
+  return word;
+}
+
 /** Any 32-bit integer. Whether such a database exists is for `databaseAt` to say. */
 export function databaseIndexArg(text: string, error?: ReplyError): number {
   return rangedArg(text, -INT32_LIMIT, INT32_LIMIT - 1, error);

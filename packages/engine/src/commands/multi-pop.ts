@@ -1,7 +1,6 @@
-import { err, SYNTAX } from "../protocol/errors.js";
-import { keyword } from "../text/bytes.js";
+import { err } from "../protocol/errors.js";
 import { INT64_MAX } from "../text/integers.js";
-import { Options, rangedArg } from "./arguments.js";
+import { choiceArg, Options, rangedArg } from "./arguments.js";
 
 const BAD_KEY_COUNT = err("numkeys should be greater than 0");
 const BAD_COUNT = err("count should be greater than 0");
@@ -17,14 +16,6 @@ export interface MultiPop<End> {
 export const popCountArg = (text: string) => rangedArg(text, 0, INT64_MAX, NEGATIVE_COUNT);
 
 export const keyCountArg = (text: string) => rangedArg(text, 1, INT64_MAX, BAD_KEY_COUNT);
-
-/** One of `words`, which are given in lower case. */
-export function choiceArg<Word extends string>(text: string, words: readonly Word[]): Word {
-  const given = keyword(text);
-  const word = words.find((candidate) => candidate === given);
-  if (word === undefined) throw SYNTAX;
-  return word;
-}
 
 /** Reads `numkeys key... end [COUNT count]` from `args[at]` on, for LMPOP, ZMPOP and their blocking forms. */
 export function multiPopArgs<End extends string>(args: string[], at: number, ends: readonly End[]): MultiPop<End> {

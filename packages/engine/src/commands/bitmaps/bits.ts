@@ -4,8 +4,7 @@ import { defineCommands } from "../../table/command.js";
 import { keyAt, keyRange, oneKey } from "../../table/key-specs.js";
 import { bitAt, byteAt, byteOf, combineBits, countOnes, findBit, maskOf, onesInWord } from "../../text/bits.js";
 import { MutableString, StringEditor, viewBytes, viewString } from "../../types/string.js";
-import { int64Arg, integerArg, rangedArg } from "../arguments.js";
-import { choiceArg } from "../multi-pop.js";
+import { choiceArg, int64Arg, integerArg, rangedArg } from "../arguments.js";
 import { storeResult } from "../storing.js";
 import { bitOffsetArg } from "./offsets.js";
 

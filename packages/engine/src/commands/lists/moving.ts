@@ -3,7 +3,7 @@ import type { End } from "../../structures/deque.js";
 import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
 import { ListEditor } from "../../types/list.js";
-import { choiceArg } from "../multi-pop.js";
+import { choiceArg } from "../arguments.js";
 import { deadlineArg } from "../timeouts.js";
 import { ENDS, popEvent, pushEvent, waitForList } from "./ends.js";
 

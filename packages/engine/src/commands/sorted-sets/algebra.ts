@@ -5,8 +5,7 @@ import { countedKeys, keyAt } from "../../table/key-specs.js";
 import { INT64_MAX } from "../../text/integers.js";
 import { MemberSet } from "../../types/set.js";
 import { type ScoredMember, SortedSet } from "../../types/sorted-set.js";
-import { doubleArg, integerArg, Options, rangedArg } from "../arguments.js";
-import { choiceArg } from "../multi-pop.js";
+import { choiceArg, doubleArg, integerArg, Options, rangedArg } from "../arguments.js";
 import { difference, type Input, intersection, MERGES, type Merge, type Source, union } from "./combining.js";
 import { entriesReply, storeEntries } from "./results.js";
 
