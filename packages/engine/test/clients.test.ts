@@ -53,6 +53,11 @@ describe("CLIENT", () => {
     ]);
   });
 
+  test("REPLY SKIP covers a RESET too", () => {
+    const { send } = newSession();
+    expect(["CLIENT REPLY SKIP", "RESET", "PING"].map((line) => send(line))).toEqual(["", "", "+PONG"]);
+  });
+
   test("UNBLOCK ends a wait as a time-out or an error", () => {
     const { send, connect } = newSession();
     const waiter = connect();

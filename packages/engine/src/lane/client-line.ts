@@ -1,4 +1,5 @@
 import type { Client } from "./client.js";
+import { unixPathOf } from "./host.js";
 
 function flagLetters(client: Client): string {
   const { tracker, lane } = client;
@@ -14,6 +15,7 @@ function flagLetters(client: Client): string {
     B: tracker?.mode === "bcast",
     d: lane.watches.hasSeenChange(client),
     c: client.isClosing,
+    U: unixPathOf(client.connection) !== undefined,
     e: !client.isEvictable,
     T: !client.touchesKeys,
   };
@@ -52,7 +54,7 @@ export function clientLine(client: Client): string {
     oll: 0,
     omem: connection.outputBytes,
     "tot-mem": connection.inputBytes + connection.outputBytes + transactionBytes + (subscriptions?.bytes ?? 0),
-    events: connection.outputBytes > 0 ? "rw" : "r",
+    events: "r",
     cmd: client.lastCommand?.name ?? "NULL",
     user: client.user.name,
     redir: client.tracker?.redirectId ?? -1,

@@ -30,7 +30,7 @@ export interface Host {
 
 /** The host's side of one client. The lane calls these in mid-command, so they must not call back into it. */
 export interface Connection {
-  /** "host:port", or a socket's path. */
+  /** "host:port", or for a Unix socket "path:0". */
   readonly address: string;
   readonly localAddress: string;
   /** Whether the peer is on this machine. */
@@ -45,6 +45,8 @@ export interface Connection {
   /** The lane has dropped the client. What was sent before should still be delivered. */
   close(): void;
 }
+
+export const unixPathOf = ({ address }: Connection) => (address.endsWith(":0") ? address.slice(0, -2) : undefined);
 
 /** For clients whose replies are return values: those of scripts and of replayed commands. */
 export const NO_CONNECTION: Connection = {

@@ -134,7 +134,7 @@ export class Lane {
     client.atomicChoice = undefined;
     client.touchesKeys = true;
     client.isEvictable = true;
-    client.replyMode = "on";
+    if (client.replyMode === "off") client.replyMode = "on";
     this.pubsub.unsubscribeAll(client);
     this.tracking.disable(client);
     this.monitors.delete(client);

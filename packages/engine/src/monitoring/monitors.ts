@@ -1,10 +1,17 @@
 import type { Client } from "../lane/client.js";
+import { unixPathOf } from "../lane/host.js";
 import { Status } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
 import { quoteWord } from "../text/words.js";
 import { type Abridgement, loggedWords } from "./redaction.js";
 
 const LIMITS: Abridgement = { wordsMax: 100_000, wordBytesMax: Infinity, totalBytesMax: 2 ** 20 };
+
+function senderOf({ role, connection }: Client): string {
+  if (role === "script") return "lua";
+  const path = unixPathOf(connection);
+  return path === undefined ? connection.address : `unix:${path}`;
+}
 
 /** The clients that have sent MONITOR. */
 export class Monitors {
@@ -34,9 +41,9 @@ export class Monitors {
   }
 
   private show(client: Client, command: Command, args: readonly string[]): void {
-    const { lane, db, role, connection } = client;
+    const { lane, db } = client;
     if (lane.conditions.isLoading) return;
-    const origin = `${(lane.preciseNowMs / 1000).toFixed(6)} [${db.index} ${role === "script" ? "lua" : connection.address}]`;
+    const origin = `${(lane.preciseNowMs / 1000).toFixed(6)} [${db.index} ${senderOf(client)}]`;
     const line = new Status(`${origin} ${loggedWords(command, args, LIMITS).map(quoteWord).join(" ")}`);
     for (const monitor of this.clients) monitor.push(line, line.text.length);
   }
