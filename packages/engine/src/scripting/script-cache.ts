@@ -17,8 +17,6 @@ interface Compiled {
   wasUsed: boolean;
 }
 
-const normalSha = (sha: string) => (sha.length === SHA_LENGTH ? keyword(sha) : "");
-
 /**
  * Scripts by their SHA-1. The compiled ones are bounded, and those that go unused make way. SCRIPT LOAD also keeps the
  * source, so its scripts are compiled again when next asked for.
@@ -29,6 +27,9 @@ export class ScriptCache {
   private readonly loaded = new Map<string, string>();
   private compiledBytes = 0;
   private loadedBytes = 0;
+  /** Each EVALSHA asks twice, and often for what the last one ran. Comparing a name is cheaper than hashing it. */
+  private latestSha = "";
+  private latest: Compiled | undefined;
 
   get size(): number {
     return this.loaded.size + [...this.compiled.keys()].filter((sha) => !this.loaded.has(sha)).length;
@@ -44,11 +45,11 @@ export class ScriptCache {
   }
 
   has(sha: string): boolean {
-    return this.compiled.has(normalSha(sha)) || this.loaded.has(normalSha(sha));
+    return sha.length === SHA_LENGTH && (this.compiled.has(keyword(sha)) || this.loaded.has(keyword(sha)));
   }
 
   find(sha: string): Program | undefined {
-    return this.use(sha) ?? this.findUncommon(normalSha(sha));
+    return sha.length === SHA_LENGTH ? (this.use(sha) ?? this.findUncommon(keyword(sha))) : undefined;
   }
 
   /** Throws if the source does not compile. */
@@ -71,12 +72,15 @@ export class ScriptCache {
   flush(): void {
     this.compiled.clear();
     this.loaded.clear();
+    this.latest = undefined;
     this.compiledBytes = 0;
     this.loadedBytes = 0;
   }
 
   private use(sha: string): Program | undefined {
-    const entry = this.compiled.get(sha);
+    const entry = (sha === this.latestSha && this.latest) || this.compiled.get(sha);
+    this.latestSha = sha;
+    this.latest = entry;
     if (entry !== undefined) entry.wasUsed = true;
     return entry?.program;
   }
