@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { packLibraries } from "../src/scripting/payload.js";
 import { newSession } from "./support/harness.js";
 
 const library = (name, functionName, result) =>
@@ -58,6 +59,25 @@ test("a library is replaced only on request, and its old functions go", () => {
   expect(send("FUNCTION", "LOAD", library("shop", "new", 2))).toBe("-ERR Library 'shop' already exists");
   send("FUNCTION", "LOAD", "REPLACE", library("shop", "new", 2));
   expect([send("FCALL old 0"), send("FCALL new 0")]).toEqual(["-ERR Function not found", ":2"]);
+});
+
+test("FUNCTION RESTORE adds a dump's libraries by its policy, or none of them", () => {
+  const { send, lane } = newSession();
+  send("FUNCTION", "LOAD", library("a", "one", 1));
+  send("FUNCTION", "LOAD", library("b", "two", 2));
+  const dump = packLibraries(lane.functions.sources());
+  const results = () => ["one", "two", "three"].map((name) => send("FCALL", name, 0).split(" ")[0]);
+  send("FUNCTION FLUSH");
+  send("FUNCTION", "LOAD", library("b", "two", 20));
+  send("FUNCTION", "LOAD", library("c", "three", 3));
+
+  expect(send("FUNCTION", "RESTORE", dump)).toBe("-ERR Library b already exists");
+  expect(send("FUNCTION", "RESTORE", dump.slice(1), "FLUSH")).toBe("-ERR DUMP payload version or checksum are wrong");
+  expect(results()).toEqual(["-ERR", ":20", ":3"]);
+  send("FUNCTION", "RESTORE", dump, "REPLACE");
+  expect(results()).toEqual([":1", ":2", ":3"]);
+  send("FUNCTION", "RESTORE", dump, "FLUSH");
+  expect(results()).toEqual([":1", ":2", "-ERR"]);
 });
 
 test("changes to libraries are journalled, and FLUSHALL leaves them alone", () => {

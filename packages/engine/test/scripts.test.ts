@@ -168,8 +168,8 @@ describe("the cache", () => {
     send("SCRIPT", "LOAD", "return 1");
     evaluate("return 2");
     evaluate("return 3");
-    for (let n = 0; n < 20; n++) {
-      evaluate(`#!lua${" ".repeat(n)}\n--${"x".repeat(2 ** 20)}`);
+    for (let n = 0; n < 80; n++) {
+      evaluate(`--${n}${"x".repeat(100_000)}`);
       send("EVALSHA", used, 0);
     }
     expect([loaded, used, unused].map((sha) => send("EVALSHA", sha, 0).split(" ")[0])).toEqual([

@@ -50,7 +50,7 @@ export class Lane {
   readonly tracking: Tracking;
   readonly access: AccessControl;
   readonly memory: MemoryLimits;
-  readonly scripts = new ScriptCache();
+  readonly scripts: ScriptCache;
   readonly functions: Libraries;
   readonly scriptRunner: ScriptRunner;
 
@@ -84,7 +84,8 @@ export class Lane {
     this.memory = new MemoryLimits(this);
     this.tracking = new Tracking(this);
     this.memory.addOverhead(() => this.pubsub.bytes + this.tracking.keys.bytes);
-    this.functions = new Libraries(host, this.shared);
+    this.scripts = new ScriptCache(this.memory);
+    this.functions = new Libraries(this);
     this.scriptRunner = new ScriptRunner(this);
     this.readClock();
   }

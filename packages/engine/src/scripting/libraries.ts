@@ -1,13 +1,13 @@
-import type { SharedState } from "../keyspace/shared-state.js";
-import type { Host } from "../lane/host.js";
+import type { Lane } from "../lane/lane.js";
 import { err } from "../protocol/errors.js";
 import { keyword } from "../text/bytes.js";
 import { buildLibrary, LIBRARIES_FULL, type Library, libraryName } from "./library.js";
-import { LIBRARY_BYTES_MAX } from "./limits.js";
+import { BATCH_LOAD_FACTOR, LIBRARY_BYTES_MAX } from "./limits.js";
 import type { Program } from "./program.js";
 
 /** What becomes of the present libraries when others are added: all stay, those of the same name go, or all go. */
-export type AddPolicy = "append" | "replace" | "flush";
+export const ADD_POLICIES = ["append", "replace", "flush"] as const;
+type AddPolicy = (typeof ADD_POLICIES)[number];
 
 /** The function libraries. They are data: a change to them is journalled, and can be rolled back. */
 export class Libraries {
@@ -16,10 +16,7 @@ export class Libraries {
   /** By the lower-case name of each function. */
   private readonly owners = new Map<string, Library>();
 
-  constructor(
-    private readonly host: Host,
-    private readonly shared: SharedState,
-  ) {}
+  constructor(private readonly lane: Lane) {}
 
   get libraryCount(): number {
     return this.byName.size;
@@ -53,17 +50,8 @@ export class Libraries {
   }
 
   /** Adds all of the libraries, or throws a ReplyError and changes nothing. `limitMs` is for each one's top level. */
-  load(sources: readonly string[], policy: AddPolicy = "replace", limitMs = Infinity): void {
-    const added = new Map<string, Library>();
-    let bytes = 0;
-    for (const source of sources) {
-      const name = libraryName(source);
-      if (added.has(name)) throw err(`Library '${name}' already exists`);
-      const library = buildLibrary(this.host, source, limitMs);
-      added.set(name, library);
-      bytes += library.bytes;
-      if (bytes > LIBRARY_BYTES_MAX) throw err(LIBRARIES_FULL);
-    }
+  load(sources: readonly string[], policy: AddPolicy, limitMs: number): void {
+    const added = this.build(sources, limitMs);
     const namesakes = [...added.keys()].flatMap((name) => this.byName.get(name) ?? []);
     if (policy === "append" && namesakes.length > 0) throw err(`Library ${namesakes[0].name} already exists`);
     const removed = policy === "flush" ? this.all() : namesakes;
@@ -79,6 +67,23 @@ export class Libraries {
 
   flush(): void {
     this.change(this.all(), []);
+  }
+
+  private build(sources: readonly string[], limitMs: number): Map<string, Library> {
+    const { clock } = this.lane.host;
+    const deadlineMs = clock.monotonicMs() + limitMs * BATCH_LOAD_FACTOR;
+    const built = new Map<string, Library>();
+    let bytes = 0;
+    for (const source of sources) {
+      const name = libraryName(source);
+      if (built.has(name)) throw err(`Library '${name}' already exists`);
+      if (clock.monotonicMs() > deadlineMs) throw err("FUNCTION LOAD timeout");
+      const library = buildLibrary(this.lane, source, limitMs);
+      built.set(name, library);
+      bytes += library.bytes;
+      if (bytes > LIBRARY_BYTES_MAX) throw err(LIBRARIES_FULL);
+    }
+    return built;
   }
 
   private checkFit(added: readonly Library[], removed: ReadonlySet<Library>): void {
@@ -100,8 +105,9 @@ export class Libraries {
 
   private change(removed: readonly Library[], added: readonly Library[]): void {
     this.swap(removed, added);
-    this.shared.changeCount++;
-    if (this.shared.undo.isActive) this.shared.undo.push(() => this.swap(added, removed));
+    const { shared } = this.lane;
+    shared.changeCount++;
+    if (shared.undo.isActive) shared.undo.push(() => this.swap(added, removed));
   }
 
   private swap(removed: readonly Library[], added: readonly Library[]): void {

@@ -1,6 +1,6 @@
 // From a library's source to the functions that it registers.
 import { Environment, LuaError, type LuaValue, NO_VALUES, run, spend, strictTable } from "@onelane/lua";
-import type { Host } from "../lane/host.js";
+import type { Lane } from "../lane/lane.js";
 import { err } from "../protocol/errors.js";
 import { keyword } from "../text/bytes.js";
 import { splitWords } from "../text/words.js";
@@ -27,7 +27,7 @@ export interface Library {
 
 export const LIBRARIES_FULL = `Function libraries may take at most ${LIBRARY_BYTES_MAX} bytes`;
 
-const FUNCTION_BYTES = 512;
+export const FUNCTION_BYTES = 512;
 const NAME = /^\w{1,1024}$/;
 /** Redis 7.2 says this of a function's name too. */
 const BAD_NAME =
@@ -50,8 +50,8 @@ export function libraryName(source: string): string {
   return name;
 }
 
-function runTopLevel(host: Host, source: string, environment: Environment, limitMs: number): void {
-  const body = compileSource("function", source);
+function runTopLevel({ host, memory }: Lane, source: string, environment: Environment, limitMs: number): void {
+  const body = compileSource(memory, "function", source);
   const deadlineMs = host.clock.monotonicMs() + limitMs;
   const interrupt = () => {
     if (host.clock.monotonicMs() > deadlineMs) throw fatal("FUNCTION LOAD timeout");
@@ -64,7 +64,7 @@ function runTopLevel(host: Host, source: string, environment: Environment, limit
 }
 
 /** Runs a library's top level, which can only log and register functions. Throws a ReplyError if it fails. */
-export function buildLibrary(host: Host, source: string, limitMs: number): Library {
+export function buildLibrary(lane: Lane, source: string, limitMs: number): Library {
   const name = libraryName(source);
   const functions = new Map<string, LibraryFunction>();
   let bytes = source.length;
@@ -83,8 +83,8 @@ export function buildLibrary(host: Host, source: string, limitMs: number): Libra
     return NO_VALUES;
   }
 
-  const redis = strictTable({ ...basicFields(host), register_function: register });
-  runTopLevel(host, source, new Environment({ redis }), limitMs);
+  const redis = strictTable({ ...basicFields(lane.host), register_function: register });
+  runTopLevel(lane, source, new Environment({ redis }), limitMs);
   isLoading = false;
   if (functions.size === 0) throw err("No functions registered");
   return { name, source, functions, bytes };

@@ -6,15 +6,19 @@ const MIB = 2 ** 20;
 export const SOURCE_BYTES_MAX = 16 * MIB;
 export const SHEBANG_BYTES_MAX = 4096;
 
-/** Compiled scripts. Past either limit, those that have gone unused are dropped. */
+/** Compiled scripts. Past a limit, those that have gone unused are dropped. */
 export const COMPILED_SCRIPTS_MAX = 10_000;
-export const COMPILED_SOURCE_BYTES_MAX = 16 * MIB;
+export const COMPILED_BYTES_MAX = 256 * MIB;
+/** On a small heap the limit is this share of it instead. */
+export const COMPILED_HEAP_SHARE = 0.08;
 /** The sources that SCRIPT LOAD keeps. */
 export const LOADED_BYTES_MAX = 256 * MIB;
 
 /** All function libraries together. */
 export const LIBRARY_BYTES_MAX = 32 * MIB;
 export const LIBRARY_LOAD_MS_MAX = 500;
+/** Loading many libraries at once may take this many times as long as loading one. */
+export const BATCH_LOAD_FACTOR = 20;
 
 /** What one run keeps alive in Lua. */
 export const LUA_BYTES_MAX = 1024 * MIB;

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { compile, type LuaFunction, LuaSyntaxError } from "@onelane/lua";
+import type { MemoryLimits } from "../memory/memory-limits.js";
 import { err } from "../protocol/errors.js";
 import { clipLine } from "./errors.js";
 import { type Declaration, withoutShebang } from "./flags.js";
@@ -11,10 +12,14 @@ const COMPILE_ERRORS = { script: "Error compiling script (new function)", functi
 
 export const sha1Hex = (bytes: string): string => hash("sha1", Buffer.from(bytes, "latin1"));
 
+/** An upper estimate. Dense code was measured at 45 times its source, and a chunk's instructions are limited. */
+export const compiledBytes = ({ length }: string): number => 5000 + Math.min(45 * length, 8 * length + 2 ** 27);
+
 /** Compiles a script or a library. */
-export function compileSource(kind: ProgramKind, source: string): LuaFunction {
+export function compileSource(memory: MemoryLimits, kind: ProgramKind, source: string): LuaFunction {
   const refusal = (reason: string) => err(`${COMPILE_ERRORS[kind]}: ${clipLine(reason)}`);
   if (source.length > SOURCE_BYTES_MAX) throw refusal(`the source is longer than ${SOURCE_BYTES_MAX} bytes`);
+  memory.reserveScratch(compiledBytes(source));
   try {
     return compile(withoutShebang(source), `@user_${kind}`);
   } catch (error) {

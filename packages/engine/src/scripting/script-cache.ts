@@ -1,8 +1,9 @@
+import type { MemoryLimits } from "../memory/memory-limits.js";
 import { ReplyError } from "../protocol/reply.js";
 import { keyword } from "../text/bytes.js";
 import { readDeclaration } from "./flags.js";
-import { COMPILED_SCRIPTS_MAX, COMPILED_SOURCE_BYTES_MAX, LOADED_BYTES_MAX } from "./limits.js";
-import { compileSource, Program, sha1Hex } from "./program.js";
+import { COMPILED_BYTES_MAX, COMPILED_HEAP_SHARE, COMPILED_SCRIPTS_MAX, LOADED_BYTES_MAX } from "./limits.js";
+import { compiledBytes, compileSource, Program, sha1Hex } from "./program.js";
 
 export const SHA_LENGTH = 40;
 const LOADED_ENTRY_BYTES = 256;
@@ -13,6 +14,7 @@ const FULL = new ReplyError(
 interface Compiled {
   readonly program: Program;
   readonly sourceBytes: number;
+  readonly heapBytes: number;
   /** Since eviction last passed it. */
   wasUsed: boolean;
 }
@@ -25,19 +27,25 @@ export class ScriptCache {
   evictedCount = 0;
   private readonly compiled = new Map<string, Compiled>();
   private readonly loaded = new Map<string, string>();
-  private compiledBytes = 0;
+  private readonly heapBytesMax: number;
+  private heapBytes = 0;
+  private sourceBytes = 0;
   private loadedBytes = 0;
   /** Each EVALSHA asks twice, and often for what the last one ran. Comparing a name is cheaper than hashing it. */
   private latestSha = "";
   private latest: Compiled | undefined;
 
+  constructor(private readonly memory: MemoryLimits) {
+    this.heapBytesMax = Math.min(COMPILED_BYTES_MAX, memory.guard.probe.limitBytes * COMPILED_HEAP_SHARE);
+  }
+
   get size(): number {
     return this.loaded.size + [...this.compiled.keys()].filter((sha) => !this.loaded.has(sha)).length;
   }
 
-  /** Of source text, which stands for the compiled code too. */
+  /** Of source text. As in Redis, compiled code is not on the account that `maxmemory` limits. */
   get bytes(): number {
-    return this.compiledBytes + this.loadedBytes;
+    return this.sourceBytes + this.loadedBytes;
   }
 
   programs(): Program[] {
@@ -64,6 +72,7 @@ export class ScriptCache {
     if (this.loaded.has(sha)) return sha;
     const bytes = LOADED_ENTRY_BYTES + source.length;
     if (this.loadedBytes + bytes > LOADED_BYTES_MAX) throw FULL;
+    this.memory.reserveData(bytes);
     this.loaded.set(sha, source);
     this.loadedBytes += bytes;
     return sha;
@@ -73,7 +82,8 @@ export class ScriptCache {
     this.compiled.clear();
     this.loaded.clear();
     this.latest = undefined;
-    this.compiledBytes = 0;
+    this.heapBytes = 0;
+    this.sourceBytes = 0;
     this.loadedBytes = 0;
   }
 
@@ -93,23 +103,26 @@ export class ScriptCache {
 
   private compile(sha: string, source: string): Program {
     const declaration = readDeclaration(source);
-    const program = new Program("script", sha, compileSource("script", source), declaration);
-    this.makeRoom(source.length);
-    this.compiled.set(sha, { program, sourceBytes: source.length, wasUsed: false });
-    this.compiledBytes += source.length;
+    const program = new Program("script", sha, compileSource(this.memory, "script", source), declaration);
+    const heapBytes = compiledBytes(source);
+    this.makeRoom(heapBytes);
+    this.compiled.set(sha, { program, sourceBytes: source.length, heapBytes, wasUsed: false });
+    this.heapBytes += heapBytes;
+    this.sourceBytes += source.length;
     return program;
   }
 
   /** Oldest first, but one that has been used goes to the back instead. So a hit costs no reordering. */
   private makeRoom(bytes: number): void {
     for (const [sha, entry] of this.compiled) {
-      if (this.compiled.size < COMPILED_SCRIPTS_MAX && this.compiledBytes + bytes <= COMPILED_SOURCE_BYTES_MAX) return;
+      if (this.compiled.size < COMPILED_SCRIPTS_MAX && this.heapBytes + bytes <= this.heapBytesMax) return;
       this.compiled.delete(sha);
       if (entry.wasUsed) {
         entry.wasUsed = false;
         this.compiled.set(sha, entry);
       } else {
-        this.compiledBytes -= entry.sourceBytes;
+        this.heapBytes -= entry.heapBytes;
+        this.sourceBytes -= entry.sourceBytes;
         if (!this.loaded.has(sha)) this.evictedCount++;
       }
     }

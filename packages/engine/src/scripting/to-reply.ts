@@ -89,23 +89,23 @@ class TableWalk {
 
   private collection(table: LuaTable, depth: number): Reply {
     const map = table.getField("map");
-    if (map instanceof LuaTable) return mapReply(this.each([...map].flat(), depth));
+    if (map instanceof LuaTable) return mapReply(this.entries(map, depth, true));
     const set = table.getField("set");
-    if (set instanceof LuaTable)
-      return setReply(
-        this.each(
-          Array.from(set, ([member]) => member),
-          depth,
-        ),
-      );
+    if (set instanceof LuaTable) return setReply(this.entries(set, depth, false));
     const { array } = table;
     const end = array.indexOf(undefined);
-    return this.each(end < 0 ? array : array.slice(0, end), depth);
+    reserve((array.length + 1) * ELEMENT_BYTES);
+    return (end < 0 ? array : array.slice(0, end)).map((value) => this.convert(value, depth));
   }
 
-  private each(values: readonly LuaValue[], depth: number): Reply[] {
-    reserve((values.length + 1) * ELEMENT_BYTES);
-    return values.map((value) => this.convert(value, depth));
+  private entries(table: LuaTable, depth: number, withValues: boolean): Reply[] {
+    const items: Reply[] = [];
+    for (const [key, value] of table) {
+      reserve(2 * ELEMENT_BYTES);
+      items.push(this.convert(key, depth));
+      if (withValues) items.push(this.convert(value, depth));
+    }
+    return items;
   }
 }
 

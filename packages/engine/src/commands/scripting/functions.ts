@@ -2,8 +2,10 @@ import type { Client } from "../../lane/client.js";
 import { clip, err } from "../../protocol/errors.js";
 import { OK, type Reply, recordReply, Status, setReply } from "../../protocol/reply.js";
 import { FUNCTION_FLAGS } from "../../scripting/flags.js";
+import { ADD_POLICIES } from "../../scripting/libraries.js";
 import { type Library, type LibraryFunction, libraryName } from "../../scripting/library.js";
 import { LIBRARY_LOAD_MS_MAX } from "../../scripting/limits.js";
+import { packLibraries, unpackLibraries } from "../../scripting/payload.js";
 import type { ScriptRun } from "../../scripting/run.js";
 import { busyError } from "../../scripting/watchdog.js";
 import { defineCommands } from "../../table/command.js";
@@ -97,6 +99,34 @@ export const functionCommands = defineCommands("scripting", [
       if (args.length > 1) throw tooManyArguments("flush");
       if (!isFlushMode(args)) throw err("FUNCTION FLUSH only supports SYNC|ASYNC option");
       lane.functions.flush();
+      return OK;
+    },
+  },
+  {
+    name: "function|dump",
+    summary: "Returns every library, in the form that FUNCTION RESTORE takes.",
+    syntax: "",
+    arity: 2,
+    flags: ["noscript"],
+    isReversible: true,
+    run: ({ lane }) => packLibraries(lane.functions.sources()),
+  },
+  {
+    name: "function|restore",
+    summary: "Adds the libraries of a FUNCTION DUMP: all of them, or none.",
+    syntax: "payload [FLUSH | APPEND | REPLACE]",
+    arity: -3,
+    flags: ["write", "denyoom", "noscript"],
+    run(client, [payload, word = "APPEND", extra]) {
+      const { functions, memory } = client.lane;
+      if (extra !== undefined) throw tooManyArguments("restore");
+      const policy = ADD_POLICIES.find((known) => known === keyword(word));
+      if (policy === undefined)
+        throw err("Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.");
+      const sources = unpackLibraries(payload, (bytes) => memory.reserveScratch(bytes));
+      functions.load(sources, policy, loadLimitMs(client));
+      // A Redis 7.0 replica would refuse the version that a newer Redis puts on its payloads.
+      client.journalAs("FUNCTION", ["RESTORE", packLibraries(sources), word]);
       return OK;
     },
   },
