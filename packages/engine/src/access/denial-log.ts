@@ -1,3 +1,4 @@
+import type { InfoFields } from "../lane/info.js";
 import { detach } from "../text/bytes.js";
 
 /** Like denials count as one entry while they come this close together, and that entry is among the latest few. */
@@ -23,13 +24,14 @@ interface Entry extends Incident {
   clientInfo: string;
 }
 
+const noCounts = () => ({ auth: 0, command: 0, key: 0, channel: 0 });
 const shorten = (name: string) => detach(name.slice(0, NAME_LENGTH_MAX));
 
 /** What ACL LOG shows, and the counts in INFO. */
 export class DenialLog {
   /** The latest is last. */
   readonly entries: Entry[] = [];
-  readonly counts = { auth: 0, command: 0, key: 0, channel: 0 };
+  private counts = noCounts();
   private nextId = 0;
 
   record(incident: Incident, clientInfo: string, nowMs: number, lengthMax: number): void {
@@ -39,6 +41,19 @@ export class DenialLog {
     this.entries.push({ ...entry, count: entry.count + 1, updatedAtMs: nowMs, clientInfo: shorten(clientInfo) });
     // As in Redis 7.2, a lower limit takes effect with the next new entry.
     if (entry.count === 0) this.entries.splice(0, this.entries.length - lengthMax);
+  }
+
+  infoFields(): InfoFields {
+    return Object.fromEntries(
+      Object.entries(this.counts).map(([reason, count]) => [
+        `acl_access_denied_${reason === "command" ? "cmd" : reason}`,
+        count,
+      ]),
+    );
+  }
+
+  resetCounts(): void {
+    this.counts = noCounts();
   }
 
   private takeLike({ reason, context, object, username }: Incident, nowMs: number): Entry | undefined {

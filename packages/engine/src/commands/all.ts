@@ -31,6 +31,7 @@ import { functionCommands } from "./scripting/functions.js";
 import { scriptRunningCommands } from "./scripting/running.js";
 import { scriptCommands } from "./scripting/scripts.js";
 import { configCommands } from "./server/config.js";
+import { debugCommands } from "./server/debug.js";
 import { infoCommands } from "./server/info.js";
 import { memoryCommands } from "./server/memory.js";
 import { monitoringCommands } from "./server/monitoring.js";
@@ -66,6 +67,7 @@ export const BUILT_IN_COMMANDS = [
   configCommands,
   counterCommands,
   databaseCommands,
+  debugCommands,
   existenceCommands,
   expiryCommands,
   geoPositionCommands,

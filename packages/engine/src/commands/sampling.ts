@@ -1,4 +1,5 @@
-import type { SharedState } from "../keyspace/shared-state.js";
+import type { Database } from "../keyspace/database.js";
+import { reserveWork } from "../memory/costs.js";
 import { err, SYNTAX } from "../protocol/errors.js";
 import { keyword } from "../text/bytes.js";
 import { INT64_MAX } from "../text/integers.js";
@@ -24,7 +25,9 @@ export function wantsSamplePairs(args: readonly string[], option: string): boole
 }
 
 /** Random positions below `size`: up to `count` distinct ones, or, for a negative count, that many with repeats. */
-export function samplePositions(shared: SharedState, size: number, count: number): number[] {
+export function samplePositions(db: Database, size: number, count: number): number[] {
+  const { shared } = db;
+  reserveWork(db, count < 0 ? -count : Math.min(count, size));
   if (count < 0) return Array.from({ length: -count }, () => shared.randomBelow(size));
   if (count >= size) return Array.from({ length: size }, (_, position) => position);
 

@@ -1,3 +1,5 @@
+import type { Database } from "../keyspace/database.js";
+import { reserveWork } from "../memory/costs.js";
 import { err, SYNTAX } from "../protocol/errors.js";
 import type { Reply } from "../protocol/reply.js";
 import { matchesGlob } from "../text/glob.js";
@@ -57,6 +59,7 @@ export function scanRows(
  * `entryAt` gives a row's name, followed by its value if it has one.
  */
 export function scanCollection<T extends Scannable>(
+  db: Database,
   args: readonly string[],
   read: (key: string) => T | undefined,
   entryAt: (collection: T, row: number) => string[],
@@ -65,6 +68,7 @@ export function scanCollection<T extends Scannable>(
   const collection = read(args[0]);
   if (collection === undefined) return ["0", []];
   const { count, matches } = scanOptions(args, 2);
+  reserveWork(db, Math.min(count, collection.size));
   const found: string[] = [];
   const next = scanRows(collection, cursor, count, (row) => {
     const entry = entryAt(collection, row);

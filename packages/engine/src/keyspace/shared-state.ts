@@ -24,6 +24,12 @@ export interface KeyspaceObserver {
  */
 export type ExpiryMode = "delete" | "hide" | "ignore";
 
+/** Asked before a command allocates far more than it was sent, and before it changes anything. Both throw OOM. */
+export interface Room {
+  reserveData(bytes: number): void;
+  reserveScratch(bytes: number): void;
+}
+
 /** What all databases have in common. */
 export class SharedState {
   /** Unix time in whole milliseconds. It stands still within a request. */
@@ -44,6 +50,7 @@ export class SharedState {
   constructor(
     readonly observer: KeyspaceObserver,
     readonly random: () => number,
+    readonly room: Room,
   ) {
     this.access = new AccessClock(this, random);
   }

@@ -1,6 +1,7 @@
 import { AccessControl } from "../access/access-control.js";
 import { Keyspace } from "../keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
+import { argumentBytes } from "../memory/costs.js";
 import { MemoryLimits } from "../memory/memory-limits.js";
 import { Notifications } from "../messaging/notifications.js";
 import { PubSub } from "../messaging/pubsub.js";
@@ -73,7 +74,10 @@ export class Lane {
     readonly host: Host,
     readonly settings: Settings,
   ) {
-    this.shared = new SharedState(new Signals(this), host.random);
+    this.shared = new SharedState(new Signals(this), host.random, {
+      reserveData: (bytes) => this.memory.reserveData(bytes),
+      reserveScratch: (bytes) => this.memory.reserveScratch(bytes),
+    });
     this.keyspace = new Keyspace(this.shared, settings.values.databases);
     this.watches = new Watches(settings.values.databases);
     this.blocking = new Blocking(this);
@@ -320,7 +324,8 @@ export class Lane {
 
 function run(client: Client, command: Command, args: string[]): Reply | Wait {
   try {
-    if (command.has(FLAG.denyoom)) client.lane.memory.reserveFor(client, command, args);
+    // Here and not in admission, so that one long script or transaction is stopped too.
+    if (command.has(FLAG.denyoom)) client.lane.memory.reserveData(argumentBytes(args));
     return command.run(client, command.isSubcommand ? args.slice(1) : args);
   } catch (error) {
     if (error instanceof ReplyError) return error;

@@ -1,11 +1,13 @@
 import type { Database } from "../keyspace/database.js";
-import { ABSENT } from "../structures/dict.js";
-import { type Command, FLAG } from "../table/command.js";
 
-/** A generous allowance for the row, node or undo step that one argument can lead to. */
+// Generous estimates of what a command allocates. They decide only whether it may start.
+
+/** The row, node or undo step that one argument can lead to. */
 const ARGUMENT_BYTES = 128;
-/** A result is worked out first and stored afterwards, so for a while it is held twice. */
-const SOURCE_COPIES = 2;
+/** A slot in an array that grows by copying. */
+const ITEM_BYTES = 20;
+/** An element that gets an object or a table row of its own while a result is worked out. */
+const ENTRY_BYTES = 192;
 
 export function argumentBytes(args: readonly string[]): number {
   let bytes = ARGUMENT_BYTES;
@@ -13,13 +15,15 @@ export function argumentBytes(args: readonly string[]): number {
   return bytes;
 }
 
-/** At most what a write such as COPY or SUNIONSTORE builds from the keys that it only reads. */
-export function derivedBytes({ table }: Database, command: Command, args: readonly string[]): number {
-  if (command.has(FLAG.fast) || (command.spec.keys?.length ?? 0) < 2) return 0;
-  let bytes = 0;
-  for (const { position, use } of command.findKeys(args)) {
-    const row = use.startsWith("RO") ? table.find(args[position - 1]) : ABSENT;
-    if (row !== ABSENT) bytes += table.bytesAt(row);
-  }
-  return bytes * SOURCE_COPIES;
-}
+/** Throws OOM unless there is room to list this many stored strings. */
+export const reserveItems = (db: Database, count: number) => db.shared.room.reserveScratch(count * ITEM_BYTES);
+
+/** Throws OOM unless there is room to score, sort or combine this many elements. */
+export const reserveWork = (db: Database, count: number) =>
+  db.shared.room.reserveScratch(Math.max(count, 0) * ENTRY_BYTES);
+
+export const totalSize = (collections: readonly { readonly size: number }[]) =>
+  collections.reduce((total, { size }) => total + size, 0);
+
+export const leastSize = (collections: readonly { readonly size: number }[]) =>
+  collections.reduce((least, { size }) => Math.min(least, size), Infinity);

@@ -55,6 +55,8 @@ export class HeapGuard {
   /** Whether this much may be used until the request has been answered. */
   admitsScratch(bytes: number): boolean {
     this.scratchCreditBytes -= bytes;
+    // The result may be stored, which the next write must then find out.
+    this.dataCreditBytes -= bytes;
     if (this.scratchCreditBytes >= 0) return true;
     const fits = this.fits(bytes, SCRATCH_SHARE, SCRATCH_SHARE);
     this.scratchCreditBytes = fits ? CREDIT_BYTES : -1;

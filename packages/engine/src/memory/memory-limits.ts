@@ -2,7 +2,7 @@ import type { Client } from "../lane/client.js";
 import type { Lane } from "../lane/lane.js";
 import { ReplyError } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
-import { argumentBytes, derivedBytes } from "./costs.js";
+import { argumentBytes } from "./costs.js";
 import { HeapGuard } from "./heap-guard.js";
 import { threadProbe } from "./probe.js";
 import { Victims } from "./victims.js";
@@ -114,12 +114,7 @@ export class MemoryLimits {
     return this.guard.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
   }
 
-  /** For every command that may store more, just before it runs, so that one long script is stopped too. */
-  reserveFor(client: Client, command: Command, args: readonly string[]): void {
-    this.reserveData(argumentBytes(args) + derivedBytes(client.db, command, args));
-  }
-
-  /** Throws OOM unless this much more can be stored. For a command that stores far more than it was sent. */
+  /** Throws OOM unless this much more can be stored. */
   reserveData(bytes: number): void {
     if (!this.guard.admitsData(bytes) && !this.isReplaying) throw HEAP_FULL;
   }

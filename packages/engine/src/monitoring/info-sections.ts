@@ -129,12 +129,17 @@ function latencyFields({ commands, settings }: Lane): InfoFields {
 /** What an engine knows about itself. A server adds to these, and overrides some. */
 export function addInfoSections(lane: Lane): void {
   const { info, nowMs: startedAtMs } = lane;
+  lane.stats.onReset(() => {
+    lane.memory.resetPeak();
+    lane.access.log.resetCounts();
+  });
   info.add("server", () => serverFields(lane, startedAtMs));
   info.add("clients", () => clientFields(lane));
   info.add("memory", () => memoryFields(lane));
   info.add("persistence", () => ({ loading: Number(lane.conditions.isLoading) }));
   info.add("stats", () => statsFields(lane));
   info.add("replication", () => ({ role: "master", connected_slaves: 0, master_repl_offset: 0 }));
+  info.add("stats", () => lane.access.log.infoFields());
   info.add("transactions", () => transactionFields(lane));
   info.add("commandstats", () => commandFields(lane));
   info.add("errorstats", () => errorFields(lane));

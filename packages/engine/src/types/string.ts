@@ -5,6 +5,7 @@ import { STRING_TOO_LONG, WRONG_TYPE } from "../protocol/errors.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 
 const OVERHEAD_BYTES = 256;
+const GROWTH = 1.5;
 const NO_BYTES = Buffer.alloc(0);
 
 /** A string that is written in place, as APPEND, SETRANGE, bitmaps and HyperLogLogs need. */
@@ -42,7 +43,7 @@ export class MutableString implements Container {
   /** Pads with zeros. Capacity grows by half, so that appending takes amortised constant time. */
   extendTo(length: number): void {
     if (length > this.buffer.length) {
-      const larger = Buffer.alloc(Math.min(Math.max(length, Math.ceil(1.5 * this.length)), STRING_BYTES_MAX));
+      const larger = Buffer.alloc(Math.min(Math.max(length, Math.ceil(GROWTH * this.length)), STRING_BYTES_MAX));
       this.buffer.copy(larger, 0, 0, this.length);
       this.buffer = larger;
     }
@@ -72,7 +73,13 @@ export function viewString(db: Database, key: string): string | MutableString | 
 /** Throws WRONGTYPE if the key holds something else. */
 export function readString(db: Database, key: string): string | null {
   const value = viewString(db, key);
-  return typeof value === "string" ? value : (value?.slice() ?? null);
+  return typeof value === "object" ? textOf(db, value) : (value ?? null);
+}
+
+/** A string that is written in place must be copied to be read, which throws OOM if there is no room. */
+export function textOf(db: Database, value: string | MutableString, start = 0, end = value.length): string {
+  if (typeof value !== "string") db.shared.room.reserveScratch(Math.max(Math.min(end, value.length) - start, 0));
+  return value.slice(start, end);
 }
 
 /** A range of either form as bytes, for work on many at once. It may be the value's own memory, so only read it. */
@@ -98,6 +105,7 @@ export class StringEditor extends Editor<MutableString> {
   write(offset: number, text: string): void {
     const end = offset + text.length;
     if (end > STRING_BYTES_MAX) throw STRING_TOO_LONG;
+    this.reserve(end);
     if (this.bare !== undefined) {
       this.value = new MutableString(this.bare);
       this.bare = undefined;
@@ -109,6 +117,15 @@ export class StringEditor extends Editor<MutableString> {
     if (text.length === 1) value.buffer[offset] = text.charCodeAt(0);
     else value.buffer.write(text, offset, text.length, "latin1");
     this.changed(inverse);
+  }
+
+  private reserve(end: number): void {
+    if (end <= (this.value?.buffer.length ?? 0)) return;
+    const length = this.current?.length ?? 0;
+    const { room } = this.db.shared;
+    // A bare string that does not grow is only copied, as it is when PFCOUNT caches its count.
+    if (end > length) room.reserveData(Math.max(end, GROWTH * length));
+    else room.reserveScratch(length);
   }
 }
 

@@ -50,8 +50,10 @@ function combine({ db }: Client, [operatorText, destination, ...keys]: string[])
   const operator = choiceArg(operatorText, ["and", "or", "xor", "not"]);
   if (operator === "not" && keys.length > 1) throw err("BITOP NOT must be called with a single source key.");
   const sources = keys.map((key) => viewString(db, key) ?? "");
+  const longest = sources.reduce((most, { length }) => Math.max(most, length), 0);
+  db.shared.room.reserveData(longest);
   const result = new MutableString();
-  result.extendTo(sources.reduce((longest, { length }) => Math.max(longest, length), 0));
+  result.extendTo(longest);
   if (operator === "and" || operator === "not") result.buffer.fill(0xff);
   for (const source of sources) combineBits(operator === "not" ? "xor" : operator, result.buffer, viewBytes(source));
   storeResult(db, destination, result.length === 0 ? "" : result, "set");

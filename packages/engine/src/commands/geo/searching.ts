@@ -2,6 +2,7 @@ import { coveringRanges } from "../../geo/cover.js";
 import { pointOf } from "../../geo/grid.js";
 import { metresWithin } from "../../geo/sphere.js";
 import type { Client } from "../../lane/client.js";
+import { reserveWork } from "../../memory/costs.js";
 import type { Reply } from "../../protocol/reply.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { type FoundKey, foundKeys, type KeySpec, keyAt, oneKey } from "../../table/key-specs.js";
@@ -21,7 +22,11 @@ interface Match extends ScoredMember {
   readonly metres: number;
 }
 
-function findMatches(set: ReadonlySortedSet | undefined, { centre, shape, takesAny, count }: GeoQuery): Match[] {
+function findMatches(
+  { db }: Client,
+  set: ReadonlySortedSet | undefined,
+  { centre, shape, takesAny, count }: GeoQuery,
+): Match[] {
   const matches: Match[] = [];
   if (set === undefined || centre === undefined || shape === undefined) return matches;
   const wanted = takesAny ? count : Infinity;
@@ -32,6 +37,7 @@ function findMatches(set: ReadonlySortedSet | undefined, { centre, shape, takesA
   for (const { min, max } of coveringRanges(shape, centre)) {
     const end = set.countWhile((_, score) => score < max);
     for (let at = set.countWhile((_, score) => score < min); at < end && matches.length < wanted; at += BATCH_SIZE) {
+      reserveWork(db, Math.min(BATCH_SIZE, end - at));
       set.walk(consider, at, Math.min(at + BATCH_SIZE, end));
     }
   }
@@ -62,11 +68,12 @@ function store(client: Client, destination: string, entries: ScoredMember[], eve
 }
 
 function search(client: Client, set: ReadonlySortedSet | undefined, query: GeoQuery, event: string): Reply {
-  const found = findMatches(set, query);
+  const found = findMatches(client, set, query);
   if (query.order === "desc") found.sort((a, b) => b.metres - a.metres);
   else if (query.order === "asc" || (query.count < Infinity && !query.takesAny))
     found.sort((a, b) => a.metres - b.metres);
   const matches = found.slice(0, query.count);
+  reserveWork(client.db, matches.length * (1 + query.extras.size));
   if (query.destination === undefined) return matches.map((match) => matchReply(match, query));
   const withDistance = ({ member, metres }: Match) => ({ member, score: metres / query.metresPerUnit });
   return store(client, query.destination, query.storesDistances ? matches.map(withDistance) : matches, event);

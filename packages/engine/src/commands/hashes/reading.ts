@@ -1,12 +1,16 @@
+import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
+import { reserveItems } from "../../memory/costs.js";
 import { mapReply, pairsReply, type Reply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
-import { type ReadonlyHash, readHash } from "../../types/hash.js";
+import { readHash } from "../../types/hash.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";
 
-function list(hash: ReadonlyHash | undefined, part: "fields" | "values" | "both"): string[] {
+function list(db: Database, key: string, part: "fields" | "values" | "both"): string[] {
+  const hash = readHash(db, key);
+  reserveItems(db, (hash?.size ?? 0) * (part === "both" ? 2 : 1));
   const items: string[] = [];
   for (let at = 0; hash !== undefined && at < hash.size; at++) {
     if (part !== "values") items.push(hash.fieldAt(at));
@@ -20,7 +24,7 @@ function sampleFields({ db }: Client, args: string[]): Reply {
   const wantsValues = wantsSamplePairs(args, "withvalues");
   const hash = readHash(db, args[0]);
   if (hash === undefined) return [];
-  const positions = samplePositions(db.shared, hash.size, count);
+  const positions = samplePositions(db, hash.size, count);
   if (!wantsValues) return positions.map((at) => hash.fieldAt(at));
   return pairsReply(positions.flatMap((at) => [hash.fieldAt(at), hash.valueAt(at)]));
 }
@@ -54,7 +58,7 @@ export const hashReadCommands = defineCommands("hash", [
     arity: 2,
     flags: ["readonly"],
     keys: oneKey("RO access"),
-    run: ({ db }, [key]) => mapReply(list(readHash(db, key), "both")),
+    run: ({ db }, [key]) => mapReply(list(db, key, "both")),
   },
   {
     name: "hkeys",
@@ -63,7 +67,7 @@ export const hashReadCommands = defineCommands("hash", [
     arity: 2,
     flags: ["readonly"],
     keys: oneKey("RO access"),
-    run: ({ db }, [key]) => list(readHash(db, key), "fields"),
+    run: ({ db }, [key]) => list(db, key, "fields"),
   },
   {
     name: "hvals",
@@ -72,7 +76,7 @@ export const hashReadCommands = defineCommands("hash", [
     arity: 2,
     flags: ["readonly"],
     keys: oneKey("RO access"),
-    run: ({ db }, [key]) => list(readHash(db, key), "values"),
+    run: ({ db }, [key]) => list(db, key, "values"),
   },
   {
     name: "hlen",
@@ -123,6 +127,7 @@ export const hashReadCommands = defineCommands("hash", [
     keys: oneKey("RO access"),
     run: ({ db }, args) =>
       scanCollection(
+        db,
         args,
         (key) => readHash(db, key),
         (hash, at) => [hash.fieldAt(at), hash.valueAt(at)],

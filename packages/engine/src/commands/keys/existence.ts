@@ -1,5 +1,6 @@
 import type { Database } from "../../keyspace/database.js";
 import { typeOf } from "../../keyspace/value.js";
+import { reserveItems } from "../../memory/costs.js";
 import { Status } from "../../protocol/reply.js";
 import { ABSENT } from "../../structures/dict.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
@@ -99,7 +100,9 @@ export const existenceCommands = defineCommands("generic", [
       const keys: string[] = [];
       for (let row = 0; row < db.table.size; row++) {
         const key = db.table.keyAt(row);
-        if (matchesGlob(pattern, key) && !db.hasExpiredAt(row)) keys.push(key);
+        if (!matchesGlob(pattern, key) || db.hasExpiredAt(row)) continue;
+        reserveItems(db, 1);
+        keys.push(key);
       }
       return keys;
     },
@@ -115,6 +118,7 @@ export const existenceCommands = defineCommands("generic", [
       const cursor = cursorArg(args[0]);
       const { count, type, matches } = scanOptions(args, 1, true);
       const keys: string[] = [];
+      reserveItems(db, Math.min(count, table.size));
       const next = scanRows(table, cursor, count, (row) => {
         const key = table.keyAt(row);
         if (matches(key) && (type === undefined || typeOf(table.valueAt(row)) === type)) keys.push(key);

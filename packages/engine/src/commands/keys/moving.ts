@@ -85,6 +85,7 @@ export const movingCommands = defineCommands("generic", [
       if (target === db && from === to) throw SAME_OBJECT;
       const value = db.get(from);
       if (value === undefined || (!mayReplace && target.has(to))) return 0;
+      if (typeof value !== "string") client.lane.memory.reserveData(value.bytes);
       target.delete(to);
       target.set(to, typeof value === "string" ? value : value.clone(), db.expiryOf(from));
       target.notify("generic", "copy_to", to);

@@ -1,6 +1,7 @@
 import type { Database } from "../../keyspace/database.js";
 import type { Value } from "../../keyspace/value.js";
 import type { Client } from "../../lane/client.js";
+import { reserveItems, reserveWork } from "../../memory/costs.js";
 import { err, SYNTAX, WRONG_TYPE } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
 import { type Command, defineCommands } from "../../table/command.js";
@@ -11,7 +12,7 @@ import { Hash } from "../../types/hash.js";
 import { List } from "../../types/list.js";
 import { MemberSet, membersOf } from "../../types/set.js";
 import { SortedSet } from "../../types/sorted-set.js";
-import { isString } from "../../types/string.js";
+import { isString, textOf } from "../../types/string.js";
 import { integerArg, Options } from "../arguments.js";
 import { journalInBatches, storeResult } from "../storing.js";
 
@@ -48,7 +49,7 @@ function lookupFor(db: Database, pattern: string): Lookup {
     if (prefix.length + element.length + suffix.length > STRING_BYTES_MAX) return null;
     const value = db.get(prefix + element + suffix);
     if (field !== "") return value instanceof Hash ? (value.get(field) ?? null) : null;
-    return value !== undefined && isString(value) ? value.slice() : null;
+    return value !== undefined && isString(value) ? textOf(db, value) : null;
   };
 }
 
@@ -136,10 +137,11 @@ function sorted(elements: string[], { by, isAlpha, isDescending }: Plan): string
     .map((index) => elements[index]);
 }
 
-function select({ role }: Client, source: Source, plan: Plan): string[] {
+function select({ role, db }: Client, source: Source, plan: Plan): string[] {
   const { size } = source;
   const start = Math.min(plan.offset, size);
   const end = plan.count < 0 ? size : Math.min(start + plan.count, size);
+  reserveWork(db, plan.isSorted || source instanceof MemberSet ? size : end - start);
   if (plan.isSorted) return sorted(elementsOf(source), plan).slice(start, end);
   if (!(source instanceof MemberSet)) {
     return plan.isDescending ? elementsOf(source, size - end, size - start).reverse() : elementsOf(source, start, end);
@@ -165,6 +167,7 @@ function sort(client: Client, name: "sort" | "sort_ro", args: string[]): Reply {
   const elements = select(client, sourceOf(client.db.get(args[0])), plan);
   if (elements.length * gets.length > FETCHED_VALUES_MAX)
     throw err(`SORT may GET at most ${FETCHED_VALUES_MAX} values`);
+  reserveItems(client.db, elements.length * gets.length);
   const values = gets.length === 0 ? elements : elements.flatMap((element) => gets.map((get) => get(element)));
   return destination === undefined
     ? values

@@ -1,6 +1,7 @@
 import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
 import { Wait } from "../../lane/wait.js";
+import { reserveItems } from "../../memory/costs.js";
 import { wrongArity } from "../../protocol/errors.js";
 import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
 import type { End } from "../../structures/deque.js";
@@ -31,6 +32,7 @@ function push(db: Database, args: string[], end: End, mayCreate: boolean): numbe
 function popFrom(db: Database, key: string, end: End, count?: number): string | string[] | undefined {
   const list = new ListEditor(db, key);
   if (list.size === 0) return undefined;
+  if (count !== undefined) reserveItems(db, Math.min(count, list.size));
   const popped = count === undefined ? list.pop(end) : list.popMany(end, count);
   list.finish(popEvent(end));
   return popped;

@@ -1,3 +1,4 @@
+import { reserveItems } from "../../memory/costs.js";
 import { err, NO_SUCH_KEY } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
@@ -73,6 +74,7 @@ export const listIndexCommands = defineCommands("list", [
       const list = readList(db, args[0]);
       if (list === undefined) return [];
       const [start, stop] = clampRange(first, last, list.size);
+      reserveItems(db, Math.max(stop - start, 0));
       const elements: string[] = [];
       for (let index = start; index < stop; index++) elements.push(list.at(index));
       return elements;

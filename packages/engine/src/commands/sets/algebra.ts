@@ -1,4 +1,5 @@
 import type { Database } from "../../keyspace/database.js";
+import { leastSize, reserveWork, totalSize } from "../../memory/costs.js";
 import { err } from "../../protocol/errors.js";
 import { setReply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
@@ -12,7 +13,12 @@ import { storeResult } from "../storing.js";
 const EMPTY: ReadonlyMemberSet = new MemberSet();
 const NEGATIVE_LIMIT = err("LIMIT can't be negative");
 
-const readSets = (db: Database, keys: string[]) => keys.map((key) => readSet(db, key) ?? EMPTY);
+/** `workOf` bounds the number of members that the operation handles. */
+function readSets(db: Database, keys: string[], workOf = totalSize): ReadonlyMemberSet[] {
+  const sets = keys.map((key) => readSet(db, key) ?? EMPTY);
+  reserveWork(db, workOf([...new Set(sets)]));
+  return sets;
+}
 
 function setOf(distinctMembers: readonly string[]): MemberSet {
   const set = new MemberSet();
@@ -49,6 +55,9 @@ function difference([first, ...others]: ReadonlyMemberSet[]): MemberSet {
   return setOf(membersOf(first).filter((member) => !excluded.some((set) => set.has(member))));
 }
 
+const differenceWork = (sets: readonly { readonly size: number }[]) =>
+  totalSize(sets.filter(({ size }) => size <= sets[0].size));
+
 function store(db: Database, key: string, result: MemberSet, event: string): number {
   storeResult(db, key, result, event);
   return result.size;
@@ -62,7 +71,7 @@ export const setAlgebraCommands = defineCommands("set", [
     arity: -2,
     flags: ["readonly"],
     keys: [keyRange(1, -1, "RO access")],
-    run: ({ db }, keys) => setReply(intersection(readSets(db, keys))),
+    run: ({ db }, keys) => setReply(intersection(readSets(db, keys, leastSize))),
   },
   {
     name: "sunion",
@@ -80,7 +89,7 @@ export const setAlgebraCommands = defineCommands("set", [
     arity: -2,
     flags: ["readonly"],
     keys: [keyRange(1, -1, "RO access")],
-    run: ({ db }, keys) => setReply(membersOf(difference(readSets(db, keys)))),
+    run: ({ db }, keys) => setReply(membersOf(difference(readSets(db, keys, differenceWork)))),
   },
   {
     name: "sinterstore",
@@ -89,7 +98,7 @@ export const setAlgebraCommands = defineCommands("set", [
     arity: -3,
     flags: ["write", "denyoom"],
     keys: [keyAt(1, "RW update"), keyRange(2, -1, "RO access")],
-    run: ({ db }, [key, ...keys]) => store(db, key, setOf(intersection(readSets(db, keys))), "sinterstore"),
+    run: ({ db }, [key, ...keys]) => store(db, key, setOf(intersection(readSets(db, keys, leastSize))), "sinterstore"),
   },
   {
     name: "sunionstore",
@@ -107,7 +116,7 @@ export const setAlgebraCommands = defineCommands("set", [
     arity: -3,
     flags: ["write", "denyoom"],
     keys: [keyAt(1, "OW update"), keyRange(2, -1, "RO access")],
-    run: ({ db }, [key, ...keys]) => store(db, key, difference(readSets(db, keys)), "sdiffstore"),
+    run: ({ db }, [key, ...keys]) => store(db, key, difference(readSets(db, keys, differenceWork)), "sdiffstore"),
   },
   {
     name: "sintercard",
@@ -123,7 +132,10 @@ export const setAlgebraCommands = defineCommands("set", [
       let limit = 0;
       while (options.accept("limit")) limit = rangedArg(options.next(), 0, INT64_MAX, NEGATIVE_LIMIT);
       options.end();
-      return intersection(readSets(db, args.slice(1, keysEnd)), limit || Infinity).length;
+      return intersection(
+        readSets(db, args.slice(1, keysEnd), (sets) => Math.min(leastSize(sets), limit || Infinity)),
+        limit || Infinity,
+      ).length;
     },
   },
 ]);

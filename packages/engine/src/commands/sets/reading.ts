@@ -1,3 +1,4 @@
+import { reserveItems } from "../../memory/costs.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { setReply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
@@ -44,7 +45,11 @@ export const setReadCommands = defineCommands("set", [
     arity: 2,
     flags: ["readonly"],
     keys: oneKey("RO access"),
-    run: ({ db }, [key]) => setReply(membersOf(readSet(db, key))),
+    run({ db }, [key]) {
+      const set = readSet(db, key);
+      reserveItems(db, set?.size ?? 0);
+      return setReply(membersOf(set));
+    },
   },
   {
     name: "srandmember",
@@ -58,7 +63,7 @@ export const setReadCommands = defineCommands("set", [
       const count = args.length === 2 ? sampleCountArg(args[1]) : undefined;
       const set = readSet(db, args[0]);
       if (count === undefined) return set?.memberAt(db.shared.randomBelow(set.size)) ?? null;
-      return set === undefined ? [] : samplePositions(db.shared, set.size, count).map((at) => set.memberAt(at));
+      return set === undefined ? [] : samplePositions(db, set.size, count).map((at) => set.memberAt(at));
     },
   },
   {
@@ -70,6 +75,7 @@ export const setReadCommands = defineCommands("set", [
     keys: oneKey("RO access"),
     run: ({ db }, args) =>
       scanCollection(
+        db,
         args,
         (key) => readSet(db, key),
         (set, at) => [set.memberAt(at)],

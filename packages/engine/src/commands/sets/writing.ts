@@ -1,4 +1,5 @@
 import type { Client } from "../../lane/client.js";
+import { reserveItems } from "../../memory/costs.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { setReply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
@@ -71,6 +72,7 @@ export const setWriteCommands = defineCommands("set", [
       if (args.length === 1) return popSome(client, key, 1)[0] ?? null;
       const count = popCountArg(args[1]);
       const set = readSet(client.db, key);
+      reserveItems(client.db, Math.min(count, set?.size ?? 0));
       return setReply(set !== undefined && count >= set.size ? popAll(client, key) : popSome(client, key, count));
     },
   },

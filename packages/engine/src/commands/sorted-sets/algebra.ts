@@ -1,4 +1,5 @@
 import type { Database } from "../../keyspace/database.js";
+import { leastSize, reserveWork, totalSize } from "../../memory/costs.js";
 import { err, SYNTAX, WRONG_TYPE } from "../../protocol/errors.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { countedKeys, keyAt } from "../../table/key-specs.js";
@@ -49,6 +50,13 @@ function parseRequest(db: Database, name: string, args: string[], allowed: reado
     else if (options.remaining < keyCount) throw SYNTAX;
     else for (const input of inputs) input.weight = doubleArg(options.next(), BAD_WEIGHT);
   }
+  const sources = inputs.map(({ source }) => source);
+  const work = name.startsWith("zunion")
+    ? totalSize([...new Set(sources)])
+    : name.startsWith("zdiff")
+      ? sources[0].size
+      : leastSize(sources);
+  reserveWork(db, Math.min(work, request.limit || Infinity));
   return request;
 }
 

@@ -1,5 +1,6 @@
 import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
+import { reserveWork } from "../../memory/costs.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { keyAt, oneKey } from "../../table/key-specs.js";
@@ -63,6 +64,7 @@ function rangeCommand(name: string, summary: string, syntax: string, preset: Pre
       const set = readSortedSet(db, args[0]);
       if (set === undefined) return [];
       const { start, end } = range(set);
+      reserveWork(db, end - start);
       const entries = set.slice(start, end);
       return entriesReply(isReversed ? entries.reverse() : entries, withScores);
     },
@@ -75,6 +77,7 @@ function storeRange(client: Client, args: string[]): number {
   const set = readSortedSet(client.db, source);
   if (set === undefined) return storeEntries(client.db, destination, [], "zrangestore");
   const span = range(set);
+  reserveWork(client.db, span.end - span.start);
   const stored = storeEntries(client.db, destination, set.slice(span.start, span.end), "zrangestore");
   if (kind === "lex") client.journalAs("ZRANGESTORE", [destination, source, ...spanArgs(span)]);
   return stored;

@@ -38,7 +38,7 @@ function sampleMembers({ db }: Client, args: string[]): Reply {
   const withScores = wantsSamplePairs(args, "withscores");
   const set = readSortedSet(db, args[0]);
   if (set === undefined) return [];
-  const entries = samplePositions(db.shared, set.size, count).map((at) => set.entryAt(at));
+  const entries = samplePositions(db, set.size, count).map((at) => set.entryAt(at));
   return entriesReply(entries, withScores);
 }
 
@@ -97,6 +97,7 @@ export const sortedSetReadCommands = defineCommands("sorted-set", [
     keys: oneKey("RO access"),
     run: ({ db }, args) =>
       scanCollection(
+        db,
         args,
         (key) => readSortedSet(db, key),
         (set, at) => {

@@ -1,5 +1,6 @@
 import type { Client } from "../../lane/client.js";
 import { Wait } from "../../lane/wait.js";
+import { reserveWork } from "../../memory/costs.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { Double, NULL_ARRAY, type Reply } from "../../protocol/reply.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
@@ -19,12 +20,14 @@ interface Popped {
   readonly entries: ScoredMember[];
 }
 
+/** Removing a range must work when memory is full, so it is never listed whole. */
+const REMOVAL_BATCH_SIZE = 1024;
+
 const pairReply = ({ member, score }: ScoredMember) => [member, new Double(score)];
 const multiPopReply = ({ key, entries }: Popped): Reply => [key, entries.map(pairReply)];
 
-function removeAll(set: SortedSetEditor, entries: readonly ScoredMember[], event: string): void {
+function removeAll(set: SortedSetEditor, entries: readonly ScoredMember[]): void {
   for (const { member, score } of entries) set.remove(member, score);
-  set.finish(event);
 }
 
 /** Pops from the first of the keys that exists. */
@@ -33,8 +36,10 @@ function pop(client: Client, keys: readonly string[], end: End, count: number): 
     const set = new SortedSetEditor(client.db, key);
     if (set.current === undefined) continue;
     const taken = Math.min(count, set.current.size);
+    reserveWork(client.db, taken);
     const entries = end === "min" ? set.current.slice(0, taken) : set.current.slice(set.current.size - taken).reverse();
-    removeAll(set, entries, `zpop${end}`);
+    removeAll(set, entries);
+    set.finish(`zpop${end}`);
     if (taken > 0) client.journalAs(`ZPOP${end.toUpperCase()}`, taken === 1 ? [key] : [key, String(taken)]);
     return { key, entries };
   }
@@ -91,10 +96,13 @@ function removeRangeCommand(kind: RangeKind, summary: string, syntax: string): C
       const set = new SortedSetEditor(client.db, key);
       if (set.current === undefined) return 0;
       const span = range(set.current);
-      const entries = set.current.slice(span.start, span.end);
-      removeAll(set, entries, name);
-      if (kind === "lex" && entries.length > 0) client.journalAs("ZREMRANGEBYRANK", [key, ...spanArgs(span)]);
-      return entries.length;
+      const count = Math.max(span.end - span.start, 0);
+      for (let left = count; left > 0; left -= REMOVAL_BATCH_SIZE) {
+        removeAll(set, set.current.slice(span.start, span.start + Math.min(left, REMOVAL_BATCH_SIZE)));
+      }
+      set.finish(name);
+      if (kind === "lex" && count > 0) client.journalAs("ZREMRANGEBYRANK", [key, ...spanArgs(span)]);
+      return count;
     },
   };
 }

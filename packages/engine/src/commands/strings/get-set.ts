@@ -6,7 +6,7 @@ import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { foundKeys, keyRange, oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import type { Int64 } from "../../text/integers.js";
-import { isString, readString } from "../../types/string.js";
+import { isString, readString, textOf } from "../../types/string.js";
 import { int64Arg, Options } from "../arguments.js";
 import { type ExpiryUnit, expireAt, invalidExpiry, isExpiryUnit, persist, toExpiryMs } from "../expiry-times.js";
 
@@ -188,7 +188,7 @@ export const getSetCommands = defineCommands("string", [
     run: ({ db }, keys) =>
       keys.map((key) => {
         const value = db.get(key);
-        return value !== undefined && isString(value) ? value.slice() : null;
+        return value !== undefined && isString(value) ? textOf(db, value) : null;
       }),
   },
   {

@@ -36,6 +36,7 @@ function checkTableSize({ lane }: Client, cells: number): void {
     throw err("Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
   }
   if (cells > CELLS_MAX) throw err("String too long for LCS");
+  lane.memory.reserveScratch(cells / 8);
 }
 
 function describeRun({ startA, startB, length }: CommonRun, withLength: boolean): Reply {

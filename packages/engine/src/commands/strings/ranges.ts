@@ -2,7 +2,7 @@ import type { Client } from "../../lane/client.js";
 import { err, STRING_TOO_LONG } from "../../protocol/errors.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
-import { StringEditor, viewString } from "../../types/string.js";
+import { StringEditor, textOf, viewString } from "../../types/string.js";
 import { integerArg } from "../arguments.js";
 
 function checkLength({ lane, role }: Client, length: number): void {
@@ -23,7 +23,7 @@ const getRange = (name: string): CommandSpec => ({
     if (start < 0 && end < 0 && start > end) return "";
     // In Redis 7.2 an end before the string is moved to its first byte, which is then returned.
     const fromStart = (index: number) => (index < 0 ? Math.max(value.length + index, 0) : index);
-    return value.slice(fromStart(start), fromStart(end) + 1);
+    return textOf(db, value, fromStart(start), fromStart(end) + 1);
   },
 });
 
