@@ -1,0 +1,58 @@
+// Turns measurements into the tables and the chart of docs/performance.md.
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { arch, availableParallelism, totalmem, type } from "node:os";
+
+const PAGE = new URL("../docs/performance.md", import.meta.url);
+const CHART = new URL("../docs/performance.svg", import.meta.url);
+const GENERATED = /(<!-- bench: start -->\n).*(<!-- bench: end -->)/s;
+
+/** Above 1 the subject is ahead, whether more or less of the figure is better. */
+const ratioOf = ({ figures: [ours, theirs], isCost }) => (isCost ? theirs / ours : ours / theirs);
+const rounded = (value, digits) => value.toLocaleString("en", { maximumSignificantDigits: digits });
+const showRatio = (row) => `${ratioOf(row) < 10 ? ratioOf(row).toFixed(2) : rounded(ratioOf(row), 3)}×`;
+const showFigure = (value, unit) => `${rounded(value, 3)}${unit === "/s" || unit === "" ? "" : " "}${unit}`;
+
+export const tableHead = ({ title, subject = "Onelane", peer }) =>
+  `## ${title}\n\n| | ${subject} | ${peer} | Ratio |\n| --- | --: | --: | --: |`;
+export const tableRow = (row) =>
+  `| ${[row.name, ...row.figures.map((figure) => showFigure(figure, row.unit)), showRatio(row)].join(" | ")} |`;
+
+function describeMachine() {
+  const redis = /v=(\S+)/.exec(execFileSync("redis-server", ["--version"], { encoding: "utf8" }))[1];
+  const hardware = `${availableParallelism()} ${arch()} cores and ${Math.round(totalmem() / 2 ** 30)} GiB`;
+  return `Measured on ${type()} with ${hardware}, shared with the load generator: Node ${process.versions.node} and Redis ${redis}.`;
+}
+
+function chart(rows) {
+  const [labelWidth, plotWidth, rowHeight, top] = [230, 440, 22, 34];
+  const scale = plotWidth / Math.max(1.2, ...rows.map(ratioOf));
+  const height = top + rows.length * rowHeight + 8;
+  const bars = rows.map((row, i) => {
+    const [y, width] = [top + i * rowHeight, Math.round(ratioOf(row) * scale)];
+    return [
+      `<text x="${labelWidth - 8}" y="${y + 12}" text-anchor="end">${row.name}</text>`,
+      `<rect x="${labelWidth}" y="${y}" width="${width}" height="16" fill="${ratioOf(row) >= 1 ? "#2a7ab9" : "#e08a2e"}"/>`,
+      `<text x="${labelWidth + Math.max(width, Math.round(scale)) + 6}" y="${y + 12}">${showRatio(row)}</text>`,
+    ].join("");
+  });
+  const parity = labelWidth + Math.round(scale);
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${labelWidth + plotWidth + 60}" height="${height}" font-family="sans-serif" font-size="12">
+<title>Onelane's throughput as a ratio to Redis's</title>
+<rect width="100%" height="100%" fill="white"/>
+${bars.join("\n")}
+<line x1="${parity}" x2="${parity}" y1="${top - 8}" y2="${height - 4}" stroke="black"/>
+<text x="${parity}" y="${top - 14}" text-anchor="middle">Redis</text>
+</svg>
+`;
+}
+
+export function writeReport(sections) {
+  const tables = sections.map((section) => [tableHead(section), ...section.rows.map(tableRow)].join("\n"));
+  const text = [describeMachine(), "![Throughput as a ratio to Redis](performance.svg)", ...tables].join("\n\n");
+  writeFileSync(
+    PAGE,
+    readFileSync(PAGE, "utf8").replace(GENERATED, (_, start, end) => `${start}\n${text}\n\n${end}`),
+  );
+  writeFileSync(CHART, chart(sections.find(({ isCharted }) => isCharted).rows));
+}
