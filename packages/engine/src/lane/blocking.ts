@@ -55,6 +55,13 @@ export class Blocking {
     return this.waiters[dbIndex].names();
   }
 
+  /** The number of keys whose loss would wake a client. */
+  lossKeyCountIn(dbIndex: number): number {
+    const waiters = this.waiters[dbIndex];
+    return [...waiters.names()].filter((key) => [...(waiters.get(key) ?? [])].some(({ wait }) => wait.wakesOnLoss))
+      .length;
+  }
+
   block(client: Client, command: Command, args: string[], wait: WaitOptions): void {
     const blocked = { client, command, args: wait.retryArgs ?? args, wait, deadlineSlot: ABSENT };
     this.byClientId.set(client.id, blocked);

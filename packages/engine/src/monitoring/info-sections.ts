@@ -50,6 +50,10 @@ function clientFields({ clients, blocking, pauses, tracking, keyspace }: Lane): 
     tracking_clients: tracking.trackers.size,
     clients_in_timeout_table: [...blocking.all()].filter(({ wait }) => wait.deadlineMs !== Infinity).length,
     total_blocking_keys: keyspace.databases.reduce((sum, { index }) => sum + [...blocking.keysIn(index)].length, 0),
+    total_blocking_keys_on_nokey: keyspace.databases.reduce(
+      (sum, { index }) => sum + blocking.lossKeyCountIn(index),
+      0,
+    ),
   };
 }
 
