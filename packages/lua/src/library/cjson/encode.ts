@@ -18,7 +18,11 @@ const ESCAPES = Array.from({ length: 256 }, (_, code) => {
   return written === character ? undefined : written;
 });
 
-const STEPS_PER_VALUE = 8;
+const NEEDS_ESCAPE = /["\\/]|[^ -~\x80-\xff]/;
+const SHORT_STRING_LENGTH_MAX = 64;
+/** A longer string is written in pieces, between which it can be interrupted. */
+const PIECE_LENGTH = 4096;
+const STEPS_PER_VALUE = 16;
 const DEFAULT_PRECISION = 14;
 const refusal = (value: LuaValue, reason: string) => runtimeError(`Cannot serialise ${typeName(value)}: ${reason}`);
 
@@ -38,16 +42,29 @@ class Encoder {
   }
 
   private string(text: string): void {
+    this.output.byte(Byte.Quote);
+    if (text.length <= SHORT_STRING_LENGTH_MAX) this.escape(text);
+    else this.longString(text);
+    this.output.byte(Byte.Quote);
+  }
+
+  private longString(text: string): void {
+    for (let at = 0; at < text.length; at += PIECE_LENGTH) {
+      const piece = text.slice(at, at + PIECE_LENGTH);
+      spend(piece.length);
+      if (NEEDS_ESCAPE.test(piece)) this.escape(piece);
+      else this.output.text(piece);
+    }
+  }
+
+  private escape(text: string): void {
     const { output } = this;
-    spend(text.length);
-    output.byte(Byte.Quote);
     for (let at = 0; at < text.length; at++) {
       const code = text.charCodeAt(at);
       const escaped = ESCAPES[code];
       if (escaped === undefined) output.byte(code);
       else output.text(escaped);
     }
-    output.byte(Byte.Quote);
   }
 
   private number(value: number): string {
