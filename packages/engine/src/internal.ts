@@ -4,6 +4,7 @@ export { InvalidRule, isValidUsername, joinSelectors, type RuleContext } from ".
 export { User } from "./access/user.js";
 export * from "./basics.js";
 export { integerArg, Options } from "./commands/arguments.js";
+export { deadlineArg } from "./commands/timeouts.js";
 export { createLane } from "./create-lane.js";
 export type { JournalBatch } from "./keyspace/journal.js";
 export type { Client, ClientClass } from "./lane/client.js";
@@ -15,8 +16,8 @@ export { Wait } from "./lane/wait.js";
 export { err, SYNTAX } from "./protocol/errors.js";
 export { OK, type Protocol, type Reply, ReplyError, Status } from "./protocol/reply.js";
 export { RespWriter } from "./protocol/resp-writer.js";
-export { RdbEnvelope } from "./rdb/envelope.js";
-export { RdbError, type RdbVersion } from "./rdb/format.js";
+export { RdbEnvelope, readAuxFields } from "./rdb/envelope.js";
+export { LATEST_VERSION, PORTABLE_VERSION, RdbError, type RdbVersion } from "./rdb/format.js";
 export { loadSnapshotChunk, RdbLoader, type RdbSummary } from "./rdb/loaders.js";
 export { type Snapshot, startSnapshot } from "./rdb/snapshot.js";
 export { seededRandom } from "./structures/random.js";

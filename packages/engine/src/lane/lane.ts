@@ -61,6 +61,8 @@ export class Lane {
   hasCallBegun = false;
   /** Like `nowMs`, with its fraction. */
   preciseNowMs = 0;
+  /** Gives the reply to CONFIG SET, for a host that needs time to put a setting into effect. */
+  confirmSettings: ((client: Client) => Reply | Wait) | undefined;
   /** DEBUG SET-ACTIVE-EXPIRE turns this off, which leaves keys to expire when they are next used. */
   expiresActively = true;
   /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */

@@ -1,5 +1,6 @@
 import { Crc64 } from "./crc64.js";
-import { MAGIC, OPCODE, type RdbVersion, VERSION_DIGITS } from "./format.js";
+import { MAGIC, OPCODE, RdbError, type RdbVersion, VERSION_DIGITS } from "./format.js";
+import { Input } from "./input.js";
 import { Output } from "./output.js";
 
 /** What makes a snapshot's chunks an RDB file: `header`, then each chunk as it is, then `trailer()`. It needs no lane. */
@@ -32,4 +33,16 @@ export class RdbEnvelope {
     const end = Buffer.of(OPCODE.end);
     return Buffer.concat([end, this.crc.update(end).digest()]);
   }
+}
+
+/** The aux fields that can be read from the first bytes of a file. Judging the file is left to its loader. */
+export function readAuxFields(head: Buffer): Map<string, string> {
+  const aux = new Map<string, string>();
+  const input = new Input(head.subarray(MAGIC.length + VERSION_DIGITS));
+  try {
+    while (input.byte() === OPCODE.aux) aux.set(input.string(), input.string());
+  } catch (error) {
+    if (!(error instanceof RdbError)) throw error;
+  }
+  return aux;
 }

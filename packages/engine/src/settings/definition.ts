@@ -15,6 +15,8 @@ export interface SettingTraits {
   readonly isUnsupported?: boolean;
   /** CONFIG GET shows it only when asked for it by its exact name. */
   readonly isHidden?: boolean;
+  /** What CONFIG GET shows in place of a value that can hold another system's password. */
+  readonly conceal?: (text: string) => string;
 }
 
 export interface Setting<T> extends SettingTraits {

@@ -45,7 +45,6 @@ const HOUSEKEEPING = {
 };
 
 const FILES = {
-  "aof-load-truncated": inert(yesNo, "yes"),
   "aof-rewrite-incremental-fsync": inert(yesNo, "yes"),
   "aof-timestamp-enabled": inert(yesNo, "no"),
   "aof-use-rdb-preamble": inert(yesNo, "yes"),

@@ -121,6 +121,35 @@ const PERSISTENCE = {
     SERVER,
   ),
   save: setting(savePoints, "3600 1 300 100 60 10000", "While appendonly is off, when to write an RDB file.", SERVER),
+  store: setting(
+    text,
+    "",
+    "Where the log is kept: a folder, a .db file, a postgres:// URL or a module. Empty is onelane.db in dir.",
+    { ...START_UP, isSecret: true, conceal: (spec) => spec.replace(/:\/\/.*/s, "://(concealed)") },
+  ),
+  "store-backlog-limit": setting(
+    memory(64 * 1024),
+    "16mb",
+    "How much of the log may wait for the store before writers are slowed down.",
+    SERVER,
+  ),
+  "auto-aof-rewrite-percentage": setting(
+    integer(0),
+    "100",
+    "The size of the log, against that of the snapshot, at which the store is compacted. 0 is never.",
+    SERVER,
+  ),
+  "auto-aof-rewrite-min-size": setting(memory(), "64mb", "A smaller store is compacted only on request.", SERVER),
+  dbfilename: setting(text, "dump.rdb", "The name of the RDB file.", START_UP),
+  "stop-writes-on-bgsave-error": setting(
+    yesNo,
+    "yes",
+    "While appendonly is off, whether writes are refused after a save has failed.",
+    SERVER,
+  ),
+  appenddirname: setting(text, "appendonlydir", "The folder in which to look for Redis's AOF files.", START_UP),
+  appendfilename: setting(text, "appendonly.aof", "The name by which to look for Redis's AOF files.", START_UP),
+  "aof-load-truncated": setting(yesNo, "yes", "Whether a Redis AOF whose end is cut off is imported.", SERVER),
 };
 
 const DATA = {

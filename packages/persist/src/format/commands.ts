@@ -22,9 +22,13 @@ export class CommandParser {
     return this.#inTransaction;
   }
 
+  get isBetweenCommands(): boolean {
+    return this.#parser.buffer === null;
+  }
+
   /** Whether the bytes so far stop short of the end of a command or of a transaction. */
   get isCutShort(): boolean {
-    return this.#inTransaction || this.#parser.buffer !== null;
+    return this.#inTransaction || !this.isBetweenCommands;
   }
 
   feed(data: Uint8Array): void {

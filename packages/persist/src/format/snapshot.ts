@@ -1,13 +1,14 @@
 // A stored snapshot is a row of frames: a 6-byte little-endian length, then that many bytes of raw DEFLATE.
 // Each frame starts a record, and unpacks to one of the engine's chunks.
 import { promisify } from "node:util";
-import { constants, deflateRaw, inflateRawSync } from "node:zlib";
+import { constants, deflateRaw, deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Awaitable, SnapshotInfo, Store, StoredRecord } from "../store.js";
 import { endOf, toRecords } from "./records.js";
 
 const LENGTH_BYTES = 6;
 const PACKS_IN_FLIGHT = 3;
 const ZLIB_BUFFER_BYTES = 256 * 1024;
+const PACKING = { level: constants.Z_BEST_SPEED, chunkSize: ZLIB_BUFFER_BYTES };
 
 /** Compresses a chunk to raw DEFLATE. It may take over the chunk's memory. */
 export type Pack = (chunk: Uint8Array) => Awaitable<Uint8Array>;
@@ -15,8 +16,10 @@ export type Pack = (chunk: Uint8Array) => Awaitable<Uint8Array>;
 /** Gives a snapshot's chunks in order, then undefined. */
 export type NextChunk = () => Awaitable<Uint8Array | undefined>;
 
-export const packChunk: Pack = (chunk) =>
-  promisify(deflateRaw)(chunk, { level: constants.Z_BEST_SPEED, chunkSize: ZLIB_BUFFER_BYTES });
+export const packChunk: Pack = (chunk) => promisify(deflateRaw)(chunk, PACKING);
+
+/** For a thread that has nothing else to do. */
+export const packChunkSync: Pack = (chunk) => deflateRawSync(chunk, PACKING);
 
 /** Writes the chunks as the store's draft. Only a few are in memory at a time. */
 export async function writeDraft(store: Store, position: number, next: NextChunk, pack: Pack): Promise<SnapshotInfo> {

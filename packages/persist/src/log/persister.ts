@@ -1,5 +1,6 @@
 import { messageOf } from "../errors.js";
 import { type NextChunk, type Pack, packChunk, writeDraft } from "../format/snapshot.js";
+import { lastChangeMs } from "../recovery/read.js";
 import type { SnapshotInfo, Store, StoreContents } from "../store.js";
 import { Alarm } from "./alarm.js";
 import { type Append, type JournalBatch, LogQueue, type Mark } from "./queue.js";
@@ -44,6 +45,7 @@ export class Persister {
   readonly #queue: LogQueue;
   #policy: SyncPolicy;
   #snapshot: SnapshotInfo;
+  #lastChangeMs: number;
   #written: Mark;
   #synced: Mark;
   #syncWanted = 0;
@@ -71,10 +73,11 @@ export class Persister {
   /** Takes over the store, which `close` closes. */
   static async start(store: Store, options: PersisterOptions): Promise<Persister> {
     await store.sync(); // An earlier process may have left writes that never reached the disk.
-    return new Persister(store, await store.describe(), options);
+    return new Persister(store, await store.describe(), await lastChangeMs(store), options);
   }
 
-  private constructor(store: Store, { snapshot, end }: StoreContents, options: PersisterOptions) {
+  private constructor(store: Store, { snapshot, end }: StoreContents, changedMs: number, options: PersisterOptions) {
+    this.#lastChangeMs = changedMs;
     this.#store = store;
     this.#pack = options.pack ?? packChunk;
     this.#onChange = options.onChange;
@@ -115,6 +118,11 @@ export class Persister {
     return this.#snapshot;
   }
 
+  /** The time of the store's newest record or snapshot. */
+  get lastChangeMs(): number {
+    return Math.max(this.#lastChangeMs, this.#snapshot.timeMs);
+  }
+
   status(): DurabilityStatus {
     const { accepted, written, synced, snapshot, failure } = this;
     const sinceMs = this.#syncingSinceMs ?? this.#unsyncedSinceMs ?? this.#queue.oldestTimeMs;
@@ -133,8 +141,8 @@ export class Persister {
   }
 
   /** Queues a batch for the next `commit`. */
-  accept(batch: JournalBatch, timeMs = Date.now()): void {
-    this.#queue.add(batch, timeMs);
+  accept(batch: JournalBatch): void {
+    this.#queue.add(batch, Date.now());
   }
 
   /** Writes what is queued: before it returns if the store is synchronous and well, otherwise as soon as it can. */
@@ -192,8 +200,6 @@ export class Persister {
   /** Syncs everything and closes the store. If the store fails, it is closed all the same and this rejects. */
   async close(): Promise<void> {
     try {
-      if (this.#lacksBase) await this.#compaction;
-      if (this.#lacksBase) throw new Error(`The store ${this.#store.name} never got its first snapshot`);
       await this.flush();
     } finally {
       await this.abandon();
@@ -227,6 +233,7 @@ export class Persister {
 
   #appended({ records, end }: Append): void {
     this.#appendFailure = undefined;
+    this.#lastChangeMs = records[records.length - 1].timeMs;
     if (end.position > this.written) this.#unsyncedSinceMs ??= records[0].timeMs;
     this.#advance(end);
     this.#onChange?.();

@@ -49,6 +49,18 @@ export function readSnapshotPages(store: Store, snapshot: SnapshotInfo): AsyncGe
   return readPages(store, `snapshot ${snapshot.position}`, 0, snapshot.bytes);
 }
 
+/** When the store last changed, or 0 if it never has. */
+export async function lastChangeMs(store: Store): Promise<number> {
+  const { snapshot, end } = await store.describe();
+  try {
+    const tail = await store.readLog(Math.max(snapshot.position, end - RECORD_BYTES_MAX), end);
+    return Math.max(snapshot.timeMs, tail.at(-1)?.timeMs ?? 0);
+  } catch (error) {
+    for await (const _ of readLogPages(store, snapshot.position, end)); // This names the place.
+    throw error;
+  }
+}
+
 /** A chunk of the snapshot or a stretch of the log, and how far reading has come, in stored bytes. */
 export interface StorePiece {
   readonly kind: "snapshot" | "log";
@@ -70,8 +82,9 @@ export async function* readStore(store: Store): AsyncGenerator<StorePiece> {
     for (const record of page) {
       const data = unpacker.add(record);
       if (!data) continue;
-      yield { kind: "snapshot", data, position: unpackedBytes, loadedBytes: endOf(record), totalBytes };
-      unpackedBytes += data.length;
+      const position = unpackedBytes;
+      unpackedBytes += data.length; // Now, as the consumer may hand the memory to another thread.
+      yield { kind: "snapshot", data, position, loadedBytes: endOf(record), totalBytes };
     }
   }
   if (unpackedBytes !== snapshot.unpackedBytes) throw damaged(store.name, "its snapshot is not of the recorded size");

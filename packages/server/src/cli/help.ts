@@ -1,4 +1,5 @@
 import { describeSetting, SETTING_NAMES } from "@onelane/engine/basics";
+import { SUBCOMMANDS } from "./subcommands.js";
 
 export function helpText(): string {
   const settings = SETTING_NAMES.map((name) => ({ name, ...describeSetting(name) })).filter(
@@ -7,6 +8,9 @@ export function helpText(): string {
   return [
     "Usage: onelane [redis.conf] [--setting value ...]",
     "       onelane --help | --version",
+    ...Object.entries(SUBCOMMANDS).map(
+      ([name, { usage, summary }]) => `       onelane ${name} ${usage}\n           ${summary}`,
+    ),
     "",
     "A Redis-compatible server. Settings have redis-server's names:",
     "",

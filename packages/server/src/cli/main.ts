@@ -6,6 +6,7 @@ import { isOperatorError, OperatorError } from "../operator-error.js";
 import { daemonize, shouldDaemonize, tellStarter } from "./daemon.js";
 import { helpText } from "./help.js";
 import { serve } from "./serve.js";
+import { isSubcommand } from "./subcommands.js";
 
 async function start(args: readonly string[]): Promise<number> {
   const configuration = new Configuration(process.cwd()).readArguments(args);
@@ -19,6 +20,7 @@ const argv = process.argv.slice(2);
 try {
   if (argv[0] === "--help" || argv[0] === "-h") console.log(helpText());
   else if (argv[0] === "--version" || argv[0] === "-v") console.log(`Onelane ${ONELANE_VERSION}`);
+  else if (isSubcommand(argv[0])) await (await import("./store-tools.js")).runSubcommand(argv[0], argv.slice(1));
   else process.exit(await start(argv));
 } catch (error) {
   if (!isOperatorError(error)) throw error;

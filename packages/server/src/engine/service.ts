@@ -2,6 +2,7 @@ import type { Lane } from "@onelane/engine/internal";
 import type { Wiring } from "../channel/wiring.js";
 import type { Connections } from "./connections.js";
 import type { JournalFeed } from "./journal-feed.js";
+import type { SnapshotQueue } from "./snapshot-queue.js";
 
 export interface StopOptions {
   /** SHUTDOWN's SAVE or NOSAVE, if either was given. */
@@ -15,6 +16,7 @@ export interface ServiceContext {
   readonly lane: Lane;
   readonly feed: JournalFeed;
   readonly connections: Connections;
+  readonly snapshots: SnapshotQueue;
   readonly wiring: Wiring;
   /** Asks for a pass of the loop. Call it after touching the lane from a timer, message or promise. */
   wake(): void;

@@ -1,8 +1,10 @@
+import { Persistence } from "../persistence/service.js";
 import { addProcessInfo } from "./process-info.js";
 import type { Service, ServiceContext } from "./service.js";
 
 /** Everything that the server adds to the lane. */
 export function createServices(context: ServiceContext): Service[] {
   addProcessInfo(context);
-  return [];
+  // Persistence comes first, so that it starts before the others and stops after them.
+  return [new Persistence(context)];
 }

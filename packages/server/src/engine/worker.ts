@@ -14,6 +14,7 @@ import { ServerClock } from "./server-clock.js";
 import type { ServiceContext } from "./service.js";
 import { createServices } from "./services.js";
 import { parseStopOptions, Shutdown, shutdownCommands } from "./shutdown.js";
+import { SnapshotQueue } from "./snapshot-queue.js";
 
 const SWEEP_INTERVAL_MS = 1000;
 const QUIET_START_MS = 500;
@@ -40,7 +41,9 @@ const lane = createLane(
 );
 const feed = new JournalFeed(lane);
 const connections = new Connections(lane, feed, start.wiring);
-const context: ServiceContext = { lane, feed, connections, wiring: start.wiring, wake: () => doorbell.ring() };
+const wake = () => doorbell.ring();
+const snapshots = new SnapshotQueue(lane, wake);
+const context: ServiceContext = { lane, feed, connections, snapshots, wiring: start.wiring, wake };
 const loop = new Loop(context, doorbell);
 const shutdown = new Shutdown(context, loop, (type) => main.tell({ type }));
 lane.commands.add(shutdownCommands(shutdown));

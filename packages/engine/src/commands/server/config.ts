@@ -20,6 +20,11 @@ function changeableSetting({ lane }: Client, spelling: string): SettingName {
   return name;
 }
 
+function shownValue(settings: Settings, name: SettingName): string {
+  const text = settings.format(name);
+  return describeSetting(name).conceal?.(text) ?? text;
+}
+
 /** Applies all the changes or none. */
 function applyAll(settings: Settings, changes: Map<SettingName, string>): void {
   const before = { ...settings.values };
@@ -57,7 +62,7 @@ export const configCommands = defineCommands("server", [
           ? patterns.includes(spelling)
           : patterns.some((pattern) => matchesGlob(pattern, spelling)),
       );
-      return mapReply(found.flatMap(([spelling, name]) => [spelling, lane.settings.format(name)]));
+      return mapReply(found.flatMap(([spelling, name]) => [spelling, shownValue(lane.settings, name)]));
     },
   },
   {
@@ -75,7 +80,7 @@ export const configCommands = defineCommands("server", [
         changes.set(name, args[i + 1]);
       }
       applyAll(client.lane.settings, changes);
-      return OK;
+      return client.lane.confirmSettings?.(client) ?? OK;
     },
   },
 ]);

@@ -1,0 +1,99 @@
+import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
+import type { JournalBatch } from "@onelane/engine/internal";
+import { Doorbell } from "../../channel/doorbell.js";
+import { createRingMemory, PAYLOAD_BYTES_MAX, RingWriter } from "../../channel/ring.js";
+import type { Wiring } from "../../channel/wiring.js";
+import { OperatorError } from "../../operator-error.js";
+import { Gauges } from "./gauges.js";
+import { type FromStore, type SnapshotChunks, type StoreCalls, type StoreThreadStart, ToStore } from "./protocol.js";
+import { ownedMemory } from "./transfer.js";
+
+type Outcome<Name extends keyof StoreCalls> = Promise<Awaited<ReturnType<StoreCalls[Name]>>>;
+
+interface PendingCall {
+  resolve(value: unknown): void;
+  reject(error: Error): void;
+}
+
+/** Starts a persister thread, and is the engine's end of the line to it. */
+export class StoreLink {
+  readonly gauges = new Gauges();
+  onFailure: (failure: string | undefined) => void = () => {};
+  /** Supplies a compaction. */
+  takeChunks: () => SnapshotChunks = () => [];
+
+  private readonly thread: Worker;
+  private readonly ring: RingWriter<ToStore>;
+  private readonly calls = new Map<number, PendingCall>();
+  private lastCallId = 0;
+  private closing: Promise<void> | undefined;
+
+  constructor(wiring: Wiring) {
+    const doorbell = new Doorbell();
+    const ring = createRingMemory();
+    const workerData: StoreThreadStart = { wiring, ring, doorbell: doorbell.memory, gauges: this.gauges.memory };
+    this.ring = new RingWriter(ring, doorbell);
+    // Nothing listens for "error", so a fault on that thread is thrown on this one and ends the server.
+    this.thread = new Worker(createRequire(import.meta.url).resolve("#persister-worker"), { workerData, execArgv: [] });
+    this.thread.on("message", (message: FromStore) => this.receive(message));
+    this.thread.on("exit", (code) => {
+      if (this.closing === undefined) throw new Error(`The persister's thread ended unexpectedly, with code ${code}`);
+    });
+  }
+
+  get isClosed(): boolean {
+    return this.closing !== undefined;
+  }
+
+  call<Name extends keyof StoreCalls>(name: Name, ...args: Parameters<StoreCalls[Name]>): Outcome<Name> {
+    if (this.isClosed) return Promise.reject(new OperatorError("The store is closed"));
+    const id = ++this.lastCallId;
+    this.ring.write(ToStore.Call, id, 0, Buffer.from(JSON.stringify([name, ...args])));
+    this.ring.publish();
+    return new Promise((resolve, reject) => this.calls.set(id, { resolve, reject })) as Outcome<Name>;
+  }
+
+  /** The persister sees it after the next `publish`. */
+  send({ chunks, commands }: JournalBatch): void {
+    for (const [index, chunk] of chunks.entries()) {
+      const bytes = chunk instanceof Buffer ? chunk : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+      for (let at = 0; at < bytes.length; at += PAYLOAD_BYTES_MAX) {
+        const end = Math.min(at + PAYLOAD_BYTES_MAX, bytes.length);
+        const isLast = end === bytes.length && index === chunks.length - 1;
+        this.ring.write(isLast ? ToStore.Batch : ToStore.Part, 0, commands, bytes, at, end);
+      }
+    }
+  }
+
+  requestSync(): void {
+    this.ring.write(ToStore.Sync, 0);
+  }
+
+  publish(): void {
+    this.ring.publish();
+  }
+
+  /** Closes the store without waiting for what is queued, and ends the thread. */
+  close(): Promise<void> {
+    this.closing ??= this.call("close").finally(async () => {
+      await this.thread.terminate();
+      for (const { reject } of this.calls.values()) reject(new OperatorError("The store is closed"));
+    });
+    return this.closing;
+  }
+
+  private receive(message: FromStore): void {
+    if (message.type === "failure") {
+      this.onFailure(message.failure);
+    } else if (message.type === "chunks-wanted") {
+      const chunks = this.takeChunks();
+      this.thread.postMessage(chunks, ownedMemory(chunks));
+    } else {
+      const call = this.calls.get(message.id);
+      this.calls.delete(message.id);
+      if (message.type === "result") call?.resolve(message.value);
+      else call?.reject(new OperatorError(message.message));
+    }
+  }
+}

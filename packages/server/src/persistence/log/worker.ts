@@ -1,0 +1,49 @@
+// The entry of the persister's thread.
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { messageOf } from "@onelane/persist/internal";
+import { Doorbell } from "../../channel/doorbell.js";
+import { type RecordHandler, RingReader } from "../../channel/ring.js";
+import { type FromStore, type StoreCalls, type StoreThreadStart, ToStore } from "./protocol.js";
+import { StoreKeeper } from "./store-keeper.js";
+import { ownedMemory } from "./transfer.js";
+
+const start: StoreThreadStart = workerData;
+const port = parentPort as MessagePort;
+const doorbell = new Doorbell(start.doorbell);
+const ring = new RingReader<ToStore>(start.ring, new Doorbell(start.wiring.engineDoorbell));
+const keeper = new StoreKeeper(port, start);
+
+const parts: Uint8Array[] = [];
+let hasBatches = false;
+
+async function answer(id: number, [name, ...args]: [keyof StoreCalls, ...unknown[]]): Promise<void> {
+  try {
+    const value = await Reflect.apply(keeper[name], keeper, args);
+    const transferred = name === "read" && value !== undefined ? ownedMemory([value.data]) : [];
+    port.postMessage({ type: "result", id, value } satisfies FromStore, transferred);
+  } catch (error) {
+    port.postMessage({ type: "error", id, message: messageOf(error) } satisfies FromStore);
+  }
+}
+
+const handler: RecordHandler<ToStore> = {
+  handleRecord(kind, id, value, bytes, from, to) {
+    if (kind === ToStore.Call) void answer(id, JSON.parse(bytes.toString("utf8", from, to)));
+    else if (kind === ToStore.Sync) keeper.requestSync();
+    else parts.push(Buffer.from(bytes.subarray(from, to)));
+    if (kind !== ToStore.Batch) return;
+    keeper.accept(parts.splice(0), value);
+    hasBatches = true;
+  },
+};
+
+// Waiting on the doorbell does not keep a thread alive, and a listener does.
+port.on("message", () => {});
+
+for (;;) {
+  doorbell.clear();
+  ring.drain(handler);
+  if (hasBatches) keeper.commit();
+  hasBatches = false;
+  await doorbell.wait();
+}

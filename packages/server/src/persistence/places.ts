@@ -1,0 +1,37 @@
+import { resolve } from "node:path";
+import { fromByteString, type SettingValues } from "@onelane/engine/internal";
+import { locateStore, messageOf, STORE_FILE_NAME } from "@onelane/persist/internal";
+import { OperatorError } from "../operator-error.js";
+
+/** Where the settings say that data is kept. */
+export interface Places {
+  /** As `openStore` takes it. It may hold a password. */
+  readonly store: string;
+  /** The store's file, if it is one. */
+  readonly storeFile: string | undefined;
+  readonly dump: string;
+  /** Redis 7's list of AOF files, and the one file of earlier releases. */
+  readonly aofManifest: string;
+  readonly aof: string;
+}
+
+function locate(spec: string, dir: string) {
+  try {
+    return locateStore(spec, dir);
+  } catch (error) {
+    throw new OperatorError(messageOf(error));
+  }
+}
+
+export function locateData(values: SettingValues): Places {
+  const dir = resolve(fromByteString(values.dir));
+  const inDir = (...names: string[]) => resolve(dir, ...names.map(fromByteString));
+  const location = locate(fromByteString(values.store) || STORE_FILE_NAME, dir);
+  return {
+    store: location.kind === "postgres" ? location.url : location.path,
+    storeFile: location.kind === "sqlite" ? location.path : undefined,
+    dump: inDir(values.dbfilename),
+    aofManifest: inDir(values.appenddirname, `${values.appendfilename}.manifest`),
+    aof: inDir(values.appendfilename),
+  };
+}

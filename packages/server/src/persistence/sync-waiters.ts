@@ -1,0 +1,63 @@
+import { type Client, err, type Reply, Wait } from "@onelane/engine/internal";
+import type { ServiceContext } from "../engine/service.js";
+import type { AppendLog } from "./log/append-log.js";
+import { isIn } from "./waiting.js";
+
+const LOG_IS_OFF = err("WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
+
+export interface SyncRequest {
+  readonly local: number;
+  readonly replicas: number;
+  readonly deadlineMs: number;
+}
+
+interface Waiter extends SyncRequest {
+  /** Of the journal feed. */
+  readonly position: number;
+}
+
+/** The clients in WAITAOF. */
+export class SyncWaiters {
+  private readonly waiters = new Map<Client, Waiter & { readonly wait: Wait }>();
+
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly appendLog: AppendLog,
+  ) {}
+
+  /** Syncs at once, whatever the policy, every write that has been accepted from any client. */
+  add(client: Client, request: SyncRequest): Reply | Wait {
+    const { feed } = this.context;
+    feed.flush();
+    const waiter = { ...request, position: feed.position };
+    const outcome = this.outcome(waiter);
+    if (outcome !== undefined) return outcome;
+    const wait = new Wait({ deadlineMs: request.deadlineMs, onTimeout: () => this.counts(waiter) });
+    this.waiters.set(client, { ...waiter, wait });
+    if (request.local > 0) this.appendLog.session?.requestSync();
+    return wait;
+  }
+
+  /** Answers those who need wait no longer. Call it between requests. */
+  serve(): void {
+    if (this.waiters.size === 0) return;
+    this.appendLog.session?.awaitSyncs(true);
+    for (const [client, waiter] of this.waiters) {
+      const outcome = this.outcome(waiter);
+      if (outcome !== undefined && isIn(client, waiter.wait)) client.lane.blocking.resolve(client, outcome);
+      if (!isIn(client, waiter.wait)) this.waiters.delete(client);
+    }
+    if (this.waiters.size === 0) this.appendLog.session?.awaitSyncs(false);
+  }
+
+  private outcome(waiter: Waiter): Reply | undefined {
+    if (waiter.local > 0 && !this.context.lane.settings.values.appendonly) return LOG_IS_OFF;
+    const [local, replicas] = this.counts(waiter);
+    return local >= waiter.local && replicas >= waiter.replicas ? [local, replicas] : undefined;
+  }
+
+  /** How many local logs and replicas have synced that far. */
+  private counts({ position }: Waiter): [local: number, replicas: number] {
+    return [this.appendLog.session?.isSynced(position) ? 1 : 0, 0];
+  }
+}
