@@ -65,7 +65,7 @@ export class Persistence implements Service, PersistenceParts {
   }
 
   publish(): void {
-    this.appendLog.session?.publish();
+    this.appendLog.publish();
   }
 
   async stop({ save, isForced = false }: StopOptions): Promise<void> {

@@ -23,6 +23,8 @@ export class AppendLog {
   /** While there is no session: the last change of the store that the data has grown from, or 0 if none. */
   storeTimeMs = 0;
 
+  /** The latest, which must be served while it opens and closes too. */
+  private link: StoreLink | undefined;
   private closing: Promise<void> = Promise.resolve();
   private isStopped = false;
 
@@ -42,6 +44,7 @@ export class AppendLog {
   /** Undefined if a reader finds no store. */
   async open(readOnly: boolean): Promise<OpenStore | undefined> {
     const link = new StoreLink(this.context.wiring);
+    this.link = link;
     let facts: StoreFacts | undefined;
     try {
       facts = await link.call("open", this.spec, readOnly);
@@ -74,6 +77,11 @@ export class AppendLog {
     const { session } = this;
     if (session === undefined || session.needsSnapshot) return this.closing.then(() => undefined);
     return session.flush().catch(() => undefined);
+  }
+
+  publish(): void {
+    this.link?.publish();
+    this.session?.checkBacklog();
   }
 
   compactIfDue(): void {

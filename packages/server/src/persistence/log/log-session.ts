@@ -130,10 +130,8 @@ export class LogSession {
     this.updateWatch();
   }
 
-  /** Hands the batches over, and slows writers down to the store's pace. */
-  publish(): void {
-    if (this.unsubscribe === undefined) return;
-    this.link.publish();
+  /** Slows writers down to the store's pace. */
+  checkBacklog(): void {
     if (this.isBacklogged !== this.isBacklogTooLong()) this.regulate();
   }
 
