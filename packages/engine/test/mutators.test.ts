@@ -26,6 +26,21 @@ function contentsOf({ send, lane }) {
 }
 
 test.each([
+  ["RPUSH new a b", 2],
+  ["LPOP one", 1],
+  ["LMOVE one new LEFT LEFT", 1],
+  ["SETBIT text 0 1", 1],
+  ["BITFIELD new INCRBY i5 0 1", 1],
+  ["LREM one 0 none", 0],
+])("%s counts as %i changes towards a save point", (line, changes) => {
+  const { send, lane } = newSession();
+  for (const setUp of ["RPUSH one a", "SET text a"]) send(setUp);
+  const before = lane.shared.changeCount;
+  send(line);
+  expect(lane.shared.changeCount - before).toBe(changes);
+});
+
+test.each([
   "LPUSH list x y; RPUSH new x",
   "LPOP list; RPOP list 9",
   "LSET list 1 a-longer-element; LINSERT list BEFORE c x",

@@ -32,6 +32,7 @@ export abstract class Editor<T extends Container> {
     this.db.notify(this.value.type, event, this.key);
     if (!this.value.isExhausted) return;
     this.db.delete(this.key);
+    this.db.shared.changeCount--; // It is part of the change that emptied the value.
     this.db.notify("generic", "del", this.key);
     this.value = undefined;
   }
@@ -53,8 +54,7 @@ export abstract class Editor<T extends Container> {
     const { table } = this.db;
     if (this.value === undefined) {
       this.value = new this.type();
-      this.db.set(this.key, this.value);
-      this.isAnnounced = true;
+      this.install(this.value);
     } else if (table.isWalking) {
       table.visitIfDue(table.find(this.key));
     }
@@ -68,6 +68,13 @@ export abstract class Editor<T extends Container> {
     this.db.table.bytes += value.bytes - this.bytesBefore;
     this.db.shared.changeCount++;
     if (inverse) this.remember(value, inverse);
+  }
+
+  /** Puts a value under the key, as part of the change that follows. */
+  protected install(value: T, expiry?: "keep"): void {
+    this.db.set(this.key, value, expiry);
+    this.db.shared.changeCount--;
+    this.isAnnounced = true;
   }
 
   private remember(value: T, inverse: () => void): void {

@@ -55,6 +55,11 @@ export class SharedState {
     this.access = new AccessClock(this, random);
   }
 
+  /** Counts what has changed since `changeCount` was `before` as one change, where Redis's save points do. */
+  countAsOneChange(before: number): void {
+    this.changeCount = Math.min(this.changeCount, before + 1);
+  }
+
   /** A whole number from 0 up to, but not including, `limit`. */
   randomBelow(limit: number): number {
     return Math.floor(this.random() * limit);

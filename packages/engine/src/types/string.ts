@@ -109,7 +109,7 @@ export class StringEditor extends Editor<MutableString> {
     if (this.bare !== undefined) {
       this.value = new MutableString(this.bare);
       this.bare = undefined;
-      this.db.set(this.key, this.value, "keep");
+      this.install(this.value, "keep");
     }
     const value = this.open();
     const inverse = this.isUndoable && inverseOfWrite(value, offset, end);

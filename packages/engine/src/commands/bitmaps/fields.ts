@@ -116,11 +116,14 @@ function runOperations(client: Client, args: string[], mayWrite: boolean): Reply
   const writes = operations.filter(({ action }) => action !== "get");
   if (writes.length > 0 && !mayWrite) throw err("BITFIELD_RO only supports the GET subcommand");
   const editor = new StringEditor(client.db, args[0]);
+  const { shared } = client.db;
+  const { changeCount } = shared;
   // The string grows first, even for a write that then fails or changes nothing.
   const length = writes.reduce((longest, { field }) => Math.max(longest, field.endByte), 0);
   if (length > (editor.current?.length ?? 0)) editor.write(length, "");
   const results = operations.map((operation) => perform(editor, operation));
   editor.finish("setbit");
+  shared.countAsOneChange(changeCount);
   return results.map((result) => (result === undefined ? null : (toInt64(result) as Int64)));
 }
 

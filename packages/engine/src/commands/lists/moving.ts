@@ -13,11 +13,13 @@ function move(db: Database, [sourceKey, destinationKey]: string[], from: End, to
   const source = new ListEditor(db, sourceKey);
   if (source.size === 0) return null;
   const destination = new ListEditor(db, destinationKey);
+  const { changeCount } = db.shared;
   const element = source.pop(from);
   // The push comes before the source is finished, so that a list of one element rotates without being deleted.
   destination.push(to, element);
   destination.finish(pushEvent(to));
   source.finish(popEvent(from));
+  db.shared.countAsOneChange(changeCount);
   return element;
 }
 
