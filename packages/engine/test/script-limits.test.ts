@@ -86,6 +86,23 @@ describe("atomic scripts", () => {
     expect(send("GET k")).toBe('"half"');
   });
 
+  test("subscribers hear only from one that succeeds", () => {
+    const { send, connect } = newPatientSession();
+    const subscriber = connect();
+    subscriber.send("SUBSCRIBE news");
+    const source = `${ATOMIC}redis.call('PUBLISH', 'news', ARGV[1]) assert(ARGV[1] == 'kept')`;
+    send("EVAL", source, 0, "undone");
+    send("EVAL", source, 0, "kept");
+    expect(subscriber.read()).toBe('["message", "news", "kept"]');
+  });
+
+  test("it may not call a command that cannot be undone, which any other script may", () => {
+    const { send } = newSession();
+    const source = "return redis.pcall('SLOWLOG', 'RESET')";
+    expect(send("EVAL", ATOMIC + source, 0)).toMatch(/^-ERR Command 'slowlog\|reset' cannot be rolled back/);
+    expect(send("EVAL", source, 0)).toBe("+OK");
+  });
+
   test("in a plain transaction it undoes only itself", () => {
     const { send, journal } = newPatientSession();
     send("MULTI");

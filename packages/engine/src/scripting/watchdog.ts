@@ -18,8 +18,8 @@ export class Watchdog implements RunLimits {
   readonly killsAtLimit: boolean;
   private readonly lane: Lane;
   private readonly limitMs: number;
-  /** The size of the data and the journal, at the least and at the most that the checks have seen. */
-  private leastHeldBytes = Infinity;
+  /** The least size of the data and the journal that the checks have seen, and the most memory that those held. */
+  private leastWrittenBytes = Infinity;
   private mostHeldBytes = 0;
 
   constructor(private readonly run: ScriptRun) {
@@ -48,10 +48,11 @@ export class Watchdog implements RunLimits {
 
   private checkWrites(): void {
     const { keyspace, shared } = this.lane;
-    const heldBytes = keyspace.bytes + shared.journal.pendingBytes;
-    this.leastHeldBytes = Math.min(this.leastHeldBytes, heldBytes);
-    this.mostHeldBytes = Math.max(this.mostHeldBytes, heldBytes);
-    if (heldBytes - this.leastHeldBytes > WRITTEN_BYTES_MAX) {
+    const writtenBytes = keyspace.bytes + shared.journal.pendingBytes;
+    this.leastWrittenBytes = Math.min(this.leastWrittenBytes, writtenBytes);
+    // The journal's buffer grows by doubling, so it can take twice what it holds.
+    this.mostHeldBytes = Math.max(this.mostHeldBytes, writtenBytes + shared.journal.pendingBytes);
+    if (writtenBytes - this.leastWrittenBytes > WRITTEN_BYTES_MAX) {
       throw fatal(`Script killed after writing more than ${WRITTEN_BYTES_MAX} bytes`);
     }
     if (shared.undo.size > UNDO_STEPS_MAX) {
