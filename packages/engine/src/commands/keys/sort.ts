@@ -115,8 +115,9 @@ function elementsOf(source: Source, start = 0, end = source.size): string[] {
   return Array.from({ length: end - start }, (_, index) => source.at(start + index));
 }
 
-/** Reads a weight as C's `strtod` does: blanks may lead, and an empty one is zero. */
-function numericWeight(text: string | null): number {
+/** Reads a weight as C's `strtod` does: blanks may lead, a zero byte ends it, and an empty one is zero. */
+function numericWeight(stored: string | null): number {
+  const text = stored?.split("\0", 1)[0];
   const weight = text ? parseDouble(text.replace(/^[ \t-\r]+/, "")) : 0;
   if (weight === undefined) throw err("One or more scores can't be converted into double");
   return weight;

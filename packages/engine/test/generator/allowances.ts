@@ -1,0 +1,191 @@
+import { itemsOf, show, showUnordered } from "./contents.js";
+
+// Where a reply may differ from Redis's. Each allowance names its commands, gives its reason, and has one of:
+//   agree(ours, theirs, words)  whether two replies, as RESP, count as equal
+//   rewrite(resp)               what to make of both replies before they are compared
+//   prepare(words)              calls for both sides to run first
+//   skips(words, peek, kind)    whether neither side should run the call. `peek` looks at a key, and is missing inside
+//                               a transaction or script, where the keys cannot be known beforehand.
+
+/** More than the two clocks drift apart, and less than any two generated durations differ. */
+export const CLOCK_SLACK_MS = 300_000;
+
+const alike = (view) => (ours, theirs) => view(ours) === view(theirs);
+const apartFrom = (pattern, replacement = "") => alike((resp) => show(resp).replace(pattern, replacement));
+const QUOTED = /"(?:[^"\\]|\\.)*"/g;
+
+/** The numbers that `pattern` matches may be `slack` apart. */
+const nearly =
+  (pattern, slack, rest = /$^/g) =>
+  (ours, theirs) => {
+    const [a, b] = [ours, theirs].map((resp) => show(resp).replace(rest, ""));
+    const numbers = b.match(pattern)?.map(Number);
+    const isNear = (number, at) =>
+      number === numbers[at] || (Math.min(number, numbers[at]) >= 0 && Math.abs(number - numbers[at]) <= slack);
+    return a.replace(pattern, "") === b.replace(pattern, "") && (a.match(pattern) ?? []).map(Number).every(isNear);
+  };
+
+const STREAM_TIMES = /(?<="(?:idle|inactive|seen-time|active-time)", :)-?\d+|(?<=", :)\d+(?=, :\d+\])/g;
+const STREAM_LAYOUT = /(?<="radix-tree-\w+", :)\d+/g;
+
+function hasMixedScores(set) {
+  return set?.type === "zset" && set.slice(0, 1)[0].score !== set.slice(set.size - 1)[0].score;
+}
+
+const hasTies = (set) => set?.type === "zset" && new Set(set.slice().map(({ score }) => score)).size < set.size;
+const has = (words, option) => words.some((word) => word.toUpperCase() === option);
+
+/** Spells every number that has a fraction, an exponent or a negative zero in one way. */
+const respellDoubles = (resp) =>
+  resp.replace(/(?:\$\d+\r\n|,)(-0|-?\d+[.e][\de+-]+|-?\d{17,})\r\n/g, (item, digits) => {
+    const text = String(Number(digits));
+    return item[0] === "," ? `,${text}\r\n` : `$${text.length}\r\n${text}\r\n`;
+  });
+
+/** The XGROUP calls that create the consumer which a read or claim names. */
+function consumerCreations([name, ...args]) {
+  if (name !== "XREADGROUP") return [["XGROUP", "CREATECONSUMER", ...args.slice(0, 3)]];
+  const afterStreams = args.slice(args.findIndex((arg) => has([arg], "STREAMS")) + 1);
+  const keys = afterStreams.slice(0, afterStreams.length / 2);
+  return keys.map((key) => ["XGROUP", "CREATECONSUMER", key, ...args.slice(1, 3)]);
+}
+
+const ALWAYS = [
+  {
+    commands: /^(KEYS|SMEMBERS|SINTER|SUNION|SDIFF|SPOP|HKEYS|HVALS)$/,
+    why: "The order is unspecified.",
+    agree: alike(showUnordered),
+  },
+  { commands: /^HGETALL$/, why: "The order is unspecified.", agree: alike((resp) => showUnordered(resp, 2)) },
+  {
+    commands: /RAND/,
+    why: "Chance decides the items, though not their number or types.",
+    agree: alike((resp) =>
+      show(resp)
+        .replace(QUOTED, "text")
+        .replace(/,[^ \]]+(?=\])/g, "double"),
+    ),
+  },
+  {
+    commands: /^SPOP$/,
+    why: "Chance would decide what stays.",
+    skips: ([, key, count = "1"], peek) => !peek || (peek(key)?.type === "set" && peek(key).size > count && count > 0),
+  },
+  {
+    commands: /SCAN$/,
+    why: "Cursors are opaque, so only a scan that is over in one step on both sides can be compared.",
+    agree(ours, theirs, [name, ...args]) {
+      const [a, b] = [itemsOf(ours), itemsOf(theirs)];
+      if (a === undefined || b === undefined) return false;
+      const isWhole = args[name === "SCAN" ? 0 : 1] === "0" && show(a[0]) === '"0"' && show(b[0]) === '"0"';
+      return !isWhole || showUnordered(a[1]) === showUnordered(b[1]);
+    },
+  },
+  {
+    commands: /LEX|^ZRANGE(STORE)?$/,
+    why: "A range of members is unspecified among unequal scores.",
+    skips: (words, peek) =>
+      /LEX/i.test(words.join()) && (!peek || hasMixedScores(peek(words[words[0] === "ZRANGESTORE" ? 2 : 1]))),
+  },
+  {
+    commands: /^SORT/,
+    why: "The order of equal weights under ALPHA is unspecified, as is that of an unsorted set.",
+    skips: (words, peek) => has(words, "BY") && (has(words, "ALPHA") || !peek || peek(words[1])?.type === "set"),
+  },
+  {
+    commands: /^DUMP$/,
+    why: "A value has many valid encodings.",
+    agree: alike((resp) => resp.startsWith("$-") || resp[0]),
+  },
+
+  { commands: /^(TTL|EXPIRETIME)$/, why: "The clocks differ.", agree: nearly(/-?\d+$/g, CLOCK_SLACK_MS / 1000) },
+  { commands: /^(PTTL|PEXPIRETIME)$/, why: "The clocks differ.", agree: nearly(/-?\d+$/g, CLOCK_SLACK_MS) },
+  {
+    commands: /^(XINFO|XPENDING)$/,
+    why: "The clocks differ, and there is no radix tree here.",
+    agree: nearly(STREAM_TIMES, CLOCK_SLACK_MS, STREAM_LAYOUT),
+  },
+  { commands: /^XADD$/, why: "The clock would decide the ID.", skips: (words) => words.includes("*") },
+  {
+    commands: /^P?EXPIRE$/,
+    why: "The clock would decide which of two equal durations ends later.",
+    skips: (words, peek) => /,[GL]T/i.test(words.join()) && (!peek || peek(words[1], "expiry") < 4e12),
+  },
+  {
+    commands: /^GEO(RADIUS|SEARCH)/,
+    why: "Redis's partial sort leaves members at one place in no stated order.",
+    skips: (words, peek) =>
+      has(words, "COUNT") && (!peek || hasTies(peek(words[words[0] === "GEOSEARCHSTORE" ? 2 : 1]))),
+  },
+  {
+    commands: /^GEO/,
+    why: "The last digits of a sine differ between libraries.",
+    skips: (words) => has(words, "STOREDIST"),
+  },
+
+  {
+    commands: /^XREAD/,
+    why: "Redis repeats the command's name in the letter case that it came in.",
+    agree: apartFrom(/(?<=^-ERR )xread(group)?(?= command)/i),
+  },
+  {
+    commands: /^XAUTOCLAIM$/,
+    why: "Redis allocates for the whole COUNT at once, which may fail.",
+    skips: (words) => words.some((word, at) => has([word], "COUNT") && words[at + 1] >= 2 ** 31),
+  },
+  {
+    commands: /^LSET$/,
+    why: "Redis cuts the index to 32 bits, and overwrites some other element.",
+    skips: ([, , index]) => Math.abs(index) >= 2 ** 31,
+  },
+];
+
+const BEFORE_7_2 = [
+  { commands: /^B?Z/, why: "It prints doubles with 17 digits, and keeps the sign of a zero.", rewrite: respellDoubles },
+  { commands: /^Z(REV)?RANK$/, why: "It has no WITHSCORE.", skips: (words) => words.length > 3 },
+  { commands: /^B[LRZ]/, why: "It refuses blocking commands in scripts.", skips: (_, __, kind) => kind === "script" },
+  {
+    commands: /^LPOS$/,
+    why: "It accepts a RANK that it cannot negate.",
+    skips: (words) => words.includes(String(-(2n ** 63n))),
+  },
+  { commands: /^XREAD/, why: "It words this error differently.", agree: apartFrom(/(?<=^-ERR Unbalanced ).*/) },
+  {
+    commands: /^XINFO$/,
+    why: "It does not know when a consumer was last active.",
+    agree: nearly(
+      STREAM_TIMES,
+      CLOCK_SLACK_MS,
+      new RegExp(`${STREAM_LAYOUT.source}|, "(inactive|active-time)", :-?\\d+`, "g"),
+    ),
+  },
+  {
+    commands: /^X(READGROUP|CLAIM|AUTOCLAIM)$/,
+    why: "It creates a consumer only when there is something to deliver.",
+    prepare: consumerCreations,
+  },
+  {
+    commands: /^XSETID$/,
+    why: "It lets the last ID go below that of a deleted entry.",
+    skips: ([, key], peek) => !peek || peek(key)?.history?.maxDeletedId > 0n,
+  },
+];
+
+/** For a Redis whose compiler has fused multiplications with additions, as GCC does on arm64. */
+const FUSED_ARITHMETIC = [
+  { commands: /^GEO/, why: "Latitudes are rounded differently.", agree: nearly(/\d+\.\d{9,}/g, 1e-12) },
+  {
+    commands: /^GEO(RADIUS|SEARCH)/,
+    why: "A member is not at a distance of 0 from itself.",
+    skips: (words) => words.some((word) => /MEMBER/i.test(word)) && words.some((word) => Number(word) === 0),
+  },
+];
+
+export async function allowancesOf(redis, version) {
+  const [, position] = await redis.send([
+    ["GEOADD", "probe", "13.4", "38.1", "a"],
+    ["GEOPOS", "probe", "a"],
+  ]);
+  const isFused = !position.includes("38.10000081174143105");
+  return [...ALWAYS, ...(Number(version) < 7.2 ? BEFORE_7_2 : []), ...(isFused ? FUSED_ARITHMETIC : [])];
+}

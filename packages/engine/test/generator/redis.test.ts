@@ -1,0 +1,125 @@
+import fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { allowancesOf, CLOCK_SLACK_MS } from "./allowances.js";
+import { itemsOf, READ_WHOLE, show } from "./contents.js";
+import { Player } from "./player.js";
+import { REDIS_VERSION, startRedis } from "./redis-process.js";
+import { requestsOf, runs, SEED, sequences, showStep, stepOf, TIMEOUT_MS } from "./sequences.js";
+import { DATABASES } from "./words.js";
+
+const plain = (...words) => stepOf("plain", [words]);
+
+/** Gives the same steps to an engine and to Redis. */
+class Comparison {
+  player = new Player(Date.now());
+
+  constructor(redis, allowances, counts) {
+    this.allowancesFor = ([name]) => allowances.filter(({ commands }) => commands.test(name));
+    this.redis = redis;
+    this.counts = counts;
+  }
+
+  async begin(protocol) {
+    const requests = [["RESET"], ["FLUSHALL"], ["HELLO", protocol]];
+    requests.map(this.player.session.request);
+    await this.redis.send(requests);
+  }
+
+  async run({ kind, calls: generated }) {
+    const kept = generated.filter((words) => !this.isSkipped(words, kind));
+    this.counts.skipped += generated.length - kept.length;
+    const calls = kept.flatMap((words) => [
+      ...this.allowancesFor(words).flatMap(({ prepare }) => prepare?.(words) ?? []),
+      words,
+    ]);
+    if (kind === "plain") for (const words of calls) await this.exchange(plain(...words));
+    else if (calls.length > 0) await this.exchange(stepOf(kind, calls));
+  }
+
+  async exchange(step) {
+    this.counts.compared += step.calls.length;
+    const theirs = (await this.redis.send(requestsOf(step))).at(-1);
+    const ours = this.answer(step);
+    const [ourItems, theirItems] = step.kind === "plain" ? [] : [itemsOf(ours), itemsOf(theirs)];
+    if (ourItems === undefined || ourItems.length !== theirItems?.length)
+      this.compare(step, step.calls[0], ours, theirs);
+    else for (const [at, item] of ourItems.entries()) this.compare(step, step.calls[at], item, theirItems[at]);
+    await this.dropFleetingKeys();
+  }
+
+  async compareData() {
+    for (const db of DATABASES) {
+      await this.run(plain("SELECT", String(db)));
+      await this.run(plain("KEYS", "*"));
+      for (const { key, type } of this.player.keys().filter((row) => row.db === db)) {
+        await this.run(plain(...READ_WHOLE[type](key)));
+        await this.run(plain("PEXPIRETIME", key));
+      }
+    }
+  }
+
+  answer(step) {
+    const { player } = this;
+    player.nowMs = Math.max(player.nowMs, Date.now());
+    const reply = requestsOf(step).map(player.session.request).at(-1);
+    if (!player.session.client.isWaiting) return reply;
+    player.pass(2, true);
+    return player.session.read();
+  }
+
+  isSkipped(words, kind) {
+    const { db } = this.player.session.client;
+    const peek = (key = "", part) => (part === "expiry" ? db.expiryOf(key) : db.peek(key));
+    return this.allowancesFor(words).some(({ skips }) => skips?.(words, kind === "plain" ? peek : undefined, kind));
+  }
+
+  compare(step, words, ...replies) {
+    const allowances = this.allowancesFor(words);
+    const [ours, theirs] = replies.map((resp) =>
+      allowances.reduce((text, { rewrite }) => rewrite?.(text) ?? text, resp),
+    );
+    if (ours === theirs || allowances.some(({ agree }) => agree?.(ours, theirs, words))) return;
+    expect(show(ours), `${showStep(stepOf(step.kind, [words]))}\n`).toBe(show(theirs));
+  }
+
+  /** The two sides would see such keys expire at different steps. */
+  async dropFleetingKeys() {
+    const { player } = this;
+    const fleeting = player.keys().filter(({ expiry }) => expiry < player.nowMs + CLOCK_SLACK_MS);
+    if (fleeting.length === 0) return;
+    const deletions = fleeting.flatMap(({ db, key }) => [
+      ["SELECT", String(db)],
+      ["DEL", key],
+    ]);
+    const requests = [...deletions, ["SELECT", String(player.session.client.db.index)]];
+    requests.map(player.session.request);
+    await this.redis.send(requests);
+  }
+}
+
+if (REDIS_VERSION === undefined)
+  console.warn("Skipped the comparison with Redis, since redis-server is not installed.");
+
+describe.skipIf(REDIS_VERSION === undefined)(`beside Redis ${REDIS_VERSION} (ONELANE_SEED=${SEED})`, () => {
+  let redis;
+  let allowances;
+  beforeAll(async () => {
+    redis = await startRedis();
+    allowances = await allowancesOf(redis, REDIS_VERSION);
+  }, 60_000);
+  afterAll(() => redis?.stop());
+
+  test.each(["2", "3"])("replies and final data are equal in RESP%s", { timeout: TIMEOUT_MS }, async (protocol) => {
+    const counts = { compared: 0, skipped: 0 };
+    const property = fc.asyncProperty(sequences, async (steps) => {
+      const comparison = new Comparison(redis, allowances, counts);
+      await comparison.begin(protocol);
+      for (const step of steps) await comparison.run(step);
+      await comparison.compareData();
+    });
+    await fc.assert(property, runs(80, SEED + Number(protocol)));
+    console.info(
+      `Redis ${REDIS_VERSION}, RESP${protocol}, ONELANE_SEED=${SEED}: ${counts.compared} calls compared, ${counts.skipped} skipped`,
+    );
+  });
+});
