@@ -16,7 +16,7 @@ export const EXCLUDED = {
     "Script steps run the generated commands through EVAL instead.",
     "eval eval_ro evalsha evalsha_ro fcall fcall_ro",
   ),
-  ...because("It changes libraries, and no key.", "function|load function|delete function|flush"),
+  ...because("It changes libraries, and no key.", "function|load function|delete function|flush function|restore"),
   ...because("It needs a second client, and changes no data.", "watch"),
 };
 

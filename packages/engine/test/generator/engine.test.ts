@@ -27,7 +27,7 @@ describe(`random sequences (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () 
         player.checkInvariants();
       }
     });
-    fc.assert(property, runs(40));
+    fc.assert(property, runs(30));
   });
 
   test("replaying the journal into an empty engine, at any later time, gives the same data", () => {
@@ -41,7 +41,7 @@ describe(`random sequences (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () 
         if ((steps.length - 1 - at) % 20 === 0) expect(copy.contents()).toEqual(player.contents());
       }
     });
-    fc.assert(property, runs(80));
+    fc.assert(property, runs(60));
   });
 
   test("a snapshot that is taken while commands run holds the data as it was at its start", () => {

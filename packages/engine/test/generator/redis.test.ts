@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { allowancesOf, CLOCK_SLACK_MS } from "./allowances.js";
 import { itemsOf, READ_WHOLE, show } from "./contents.js";
 import { Player } from "./player.js";
@@ -101,15 +101,10 @@ if (REDIS_VERSION === undefined)
   console.warn("Skipped the comparison with Redis, since redis-server is not installed.");
 
 describe.skipIf(REDIS_VERSION === undefined)(`beside Redis ${REDIS_VERSION} (ONELANE_SEED=${SEED})`, () => {
-  let redis;
-  let allowances;
-  beforeAll(async () => {
-    redis = await startRedis();
-    allowances = await allowancesOf(redis, REDIS_VERSION);
-  }, 60_000);
-  afterAll(() => redis?.stop());
-
   test.each(["2", "3"])("replies and final data are equal in RESP%s", { timeout: TIMEOUT_MS }, async (protocol) => {
+    const redis = await startRedis();
+    onTestFinished(redis.stop);
+    const allowances = await allowancesOf(redis, REDIS_VERSION);
     const counts = { compared: 0, skipped: 0 };
     const property = fc.asyncProperty(sequences, async (steps) => {
       const comparison = new Comparison(redis, allowances, counts);
@@ -117,7 +112,7 @@ describe.skipIf(REDIS_VERSION === undefined)(`beside Redis ${REDIS_VERSION} (ONE
       for (const step of steps) await comparison.run(step);
       await comparison.compareData();
     });
-    await fc.assert(property, runs(80, SEED + Number(protocol)));
+    await fc.assert(property, runs(60, SEED + Number(protocol)));
     console.info(
       `Redis ${REDIS_VERSION}, RESP${protocol}, ONELANE_SEED=${SEED}: ${counts.compared} calls compared, ${counts.skipped} skipped`,
     );

@@ -36,12 +36,30 @@ const lexBound: BoundParser = (text, side) => {
   return (text[0] === "(") === (side === "min") ? (member) => member <= bound : (member) => member < bound;
 };
 
-function between(parse: BoundParser, min: string, max: string): Range {
-  const isBelow = parse(min, "min");
-  const isNotAbove = parse(max, "max");
+const entryOfRank = (set: ReadonlySortedSet, rank: number) => set.slice(rank, rank + 1)[0];
+
+/**
+ * Among unequal scores, members are in no order, and what a search finds would depend on the shape of the tree.
+ * Halving the ranks gives an answer that depends on the data alone, and so survives a rollback or a restart.
+ */
+function countMembersWhile(set: ReadonlySortedSet, test: EntryTest): number {
+  if (entryOfRank(set, 0).score === entryOfRank(set, set.size - 1).score) return set.countWhile(test);
+  let low = 0;
+  for (let high = set.size; low < high; ) {
+    const middle = (low + high) >> 1;
+    const { member, score } = entryOfRank(set, middle);
+    if (test(member, score)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function between(kind: "score" | "lex", min: string, max: string): Range {
+  const parse = kind === "score" ? scoreBound : lexBound;
+  const tests = [parse(min, "min"), parse(max, "max")];
   return (set) => {
-    const start = set.countWhile(isBelow);
-    return { start, end: Math.max(start, set.countWhile(isNotAbove)) };
+    const [start, end] = tests.map((test) => (kind === "score" ? set.countWhile(test) : countMembersWhile(set, test)));
+    return { start, end: Math.max(start, end) };
   };
 }
 
@@ -57,8 +75,7 @@ function ranks(first: number, last: number, isReversed: boolean): Range {
 /** A reversed range counts ranks from the top, and names its highest score or member first. */
 export function rangeArgs(kind: RangeKind, from: string, to: string, isReversed = false): Range {
   if (kind === "rank") return ranks(integerArg(from), integerArg(to), isReversed);
-  const parse = kind === "score" ? scoreBound : lexBound;
-  return isReversed ? between(parse, to, from) : between(parse, from, to);
+  return isReversed ? between(kind, to, from) : between(kind, from, to);
 }
 
 /** Applies LIMIT. A negative offset leaves nothing, and a negative count everything. */
@@ -71,7 +88,7 @@ export function limitSpan({ start, end }: Span, offset: number, count: number, i
 }
 
 /**
- * A span as the `start stop` of a range by rank. Ranges of members are journalled so, because what they select among
- * unequal scores depends on the shape of the tree.
+ * A span as the `start stop` of a range by rank. Ranges of members are journalled so, because among unequal scores
+ * a Redis replica would select others.
  */
 export const spanArgs = ({ start, end }: Span) => (start < end ? [String(start), String(end - 1)] : ["1", "0"]);
