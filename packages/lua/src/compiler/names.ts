@@ -1,7 +1,7 @@
 // Finds what the source calls the value in a register, for error messages.
 import { constantAt, FIRST_CONSTANT, Op, type Prototype, stringOperand, writesRegister } from "./bytecode.js";
 
-export interface VariableName {
+interface VariableName {
   readonly kind: "local" | "global" | "field" | "upvalue" | "method";
   readonly name: string;
 }

@@ -21,7 +21,7 @@ function argumentCount(): number {
   return isCounted ? call.B - 1 : machine.argumentCount;
 }
 
-export function wrongType(value: LuaValue, position: number, expected: string): never {
+function wrongType(value: LuaValue, position: number, expected: string): never {
   const found = value === undefined && position > argumentCount() ? "no value" : typeName(value);
   throw argumentError(position, `${expected} expected, got ${found}`);
 }

@@ -4,7 +4,7 @@ import { frameAt } from "./stack.js";
 import { type LuaValue, typeName } from "./values.js";
 
 /** A register, or the field of the running instruction that holds its number. */
-export type Operand = "A" | "B" | "C" | number;
+type Operand = "A" | "B" | "C" | number;
 
 /** "attempt to index local 'x' (a nil value)" and its kin. */
 export function operandError(action: string, value: LuaValue, operand?: Operand): LuaError {

@@ -2,7 +2,7 @@
 import { Op, type Prototype, writesRegister } from "../compiler/bytecode.js";
 
 /** A variable whose register holds a box from `start` up to `end`. */
-export interface BoxedVariable {
+interface BoxedVariable {
   readonly register: number;
   readonly start: number;
   readonly end: number;
