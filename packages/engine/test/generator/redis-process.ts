@@ -15,12 +15,12 @@ export const REDIS_VERSION = spawnSync(BINARY, ["--version"], { encoding: "utf8"
 const frame = (words) => `*${words.length}\r\n${words.map((word) => `$${word.length}\r\n${word}\r\n`).join("")}`;
 
 /** A private Redis on a Unix socket, with one connection to it. */
-export async function startRedis() {
+export async function startRedis(extraFlags = []) {
   const dir = mkdtempSync(join(tmpdir(), "onelane-redis-"));
   const path = join(dir, "socket");
   // A high hz ends time-outs promptly, and the C locale makes SORT compare bytes.
   const flags = ["--port", "0", "--unixsocket", path, "--dir", dir, "--save", "", "--hz", "500"];
-  const server = spawn(BINARY, flags, { stdio: "ignore", env: { ...process.env, LC_ALL: "C" } });
+  const server = spawn(BINARY, [...flags, ...extraFlags], { stdio: "ignore", env: { ...process.env, LC_ALL: "C" } });
   const exited = once(server, "exit");
   const open = async () => {
     const socket = connect(path).setEncoding("latin1");
