@@ -3,6 +3,7 @@ import { aclToolCommands } from "./access/tools.js";
 import { aclUserCommands } from "./access/users.js";
 import { bitCommands } from "./bitmaps/bits.js";
 import { bitFieldCommands } from "./bitmaps/fields.js";
+import { clusterCommands } from "./cluster.js";
 import { cachingCommands } from "./connection/caching.js";
 import { clientCommands } from "./connection/clients.js";
 import { helloCommands } from "./connection/hello.js";
@@ -64,6 +65,7 @@ export const BUILT_IN_COMMANDS = [
   bitFieldCommands,
   cachingCommands,
   clientCommands,
+  clusterCommands,
   configCommands,
   counterCommands,
   databaseCommands,

@@ -1,4 +1,5 @@
 import { authRefusal, permissionRefusal } from "../access/refusals.js";
+import { slotRefusal } from "../cluster/rules.js";
 import { err, unknownCommand, unknownSubcommand } from "../protocol/errors.js";
 import { ReplyError } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
@@ -63,6 +64,7 @@ export function refusal(
     authRefusal(client, command) ??
     transactionRefusal(client, command) ??
     permissionRefusal(client, command, args) ??
+    (client.lane.isCluster ? slotRefusal(client, command, args) : undefined) ??
     client.lane.memory.refusal(client, command, args, flags) ??
     (flags & FLAG.write ? writeRefusal(client) : undefined) ??
     subscriberRefusal(client, command) ??

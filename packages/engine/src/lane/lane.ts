@@ -1,4 +1,5 @@
 import { AccessControl } from "../access/access-control.js";
+import { CROSS_SLOT } from "../cluster/rules.js";
 import { Keyspace } from "../keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
 import { argumentBytes } from "../memory/costs.js";
@@ -41,6 +42,8 @@ export class Lane {
   readonly info = new Info();
   readonly pauses = new Pauses();
   readonly monitors = new Monitors();
+  /** Whether it enforces the rules of Redis Cluster. */
+  readonly isCluster: boolean;
   readonly stats: Stats;
   readonly shared: SharedState;
   readonly keyspace: Keyspace;
@@ -76,6 +79,8 @@ export class Lane {
     readonly host: Host,
     readonly settings: Settings,
   ) {
+    this.isCluster = settings.values["cluster-enabled"];
+    if (this.isCluster) settings.set("databases", 1);
     this.shared = new SharedState(new Signals(this), host.random, {
       reserveData: (bytes) => this.memory.reserveData(bytes),
       reserveScratch: (bytes) => this.memory.reserveScratch(bytes),
@@ -283,7 +288,8 @@ export class Lane {
       if (client.transaction !== undefined) this.stats.transactions.aborted++;
       if (this.monitors.isActive) this.monitors.showAfter(client, command, []);
       this.endTransaction(client);
-      error = new ReplyError(`EXECABORT Transaction discarded because of: ${cause.message.replace(/^ERR /, "")}`);
+      const reason = cause.message.replace(/^ERR /, "");
+      if (cause !== CROSS_SLOT) error = new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`);
     }
     client.transaction?.spoil();
     this.stats.recordRefusal(command, error);

@@ -34,7 +34,7 @@ function serverFields(lane: Lane, startedAtMs: number): InfoFields {
   return {
     redis_version: REDIS_VERSION,
     onelane_version: ONELANE_VERSION,
-    redis_mode: "standalone",
+    redis_mode: lane.isCluster ? "cluster" : "standalone",
     server_time_usec: Math.floor(lane.preciseNowMs * 1000),
     uptime_in_seconds: uptimeSeconds,
     uptime_in_days: Math.floor(uptimeSeconds / DAY_SECONDS),
@@ -148,6 +148,6 @@ export function addInfoSections(lane: Lane): void {
   info.add("commandstats", () => commandFields(lane));
   info.add("errorstats", () => errorFields(lane));
   info.add("latencystats", () => latencyFields(lane));
-  info.add("cluster", () => ({ cluster_enabled: 0 }));
+  info.add("cluster", () => ({ cluster_enabled: Number(lane.isCluster) }));
   info.add("keyspace", () => keyspaceFields(lane));
 }

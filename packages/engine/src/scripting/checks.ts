@@ -1,5 +1,7 @@
 // Why a script may not start, or may not make a call. The checks come in Redis's order.
+
 import { scriptPermissionRefusal } from "../access/refusals.js";
+import { clusterScriptRefusal, scriptSlotRefusal } from "../cluster/rules.js";
 import { irreversible, writeRefusal } from "../lane/admission.js";
 import { OUT_OF_MEMORY } from "../memory/memory-limits.js";
 import { err } from "../protocol/errors.js";
@@ -12,8 +14,11 @@ const WRONG_ARITY = err("Wrong number of args calling Redis command from script"
 const NOT_FROM_SCRIPT = err("This Redis command is not allowed from script");
 const READ_ONLY = err("Write commands are not allowed from read-only scripts.");
 
-export function startRefusal({ program, invocation }: ScriptRun): ReplyError | undefined {
-  return invocation.isReadOnly && program.declaration?.mayWrite ? NOT_DECLARED_READ_ONLY : undefined;
+export function startRefusal(run: ScriptRun): ReplyError | undefined {
+  return (
+    (run.caller.lane.isCluster ? clusterScriptRefusal(run) : undefined) ??
+    (run.invocation.isReadOnly && run.program.declaration?.mayWrite ? NOT_DECLARED_READ_ONLY : undefined)
+  );
 }
 
 function formRefusal(command: Command, args: readonly string[]): ReplyError | undefined {
@@ -50,6 +55,7 @@ export function callRefusal(run: ScriptRun, command: Command, args: readonly str
     readOnlyRefusal(run, command) ??
     firstWriteRefusal(run, command) ??
     memoryRefusal(run, command) ??
+    (run.caller.lane.isCluster ? scriptSlotRefusal(run, command, args) : undefined) ??
     atomicRefusal(run, command)
   );
 }

@@ -20,6 +20,8 @@ export class ScriptRun {
   hasWritten = false;
   /** SCRIPT KILL or FUNCTION KILL has been accepted. */
   isKilled = false;
+  /** In cluster mode, the slot that its calls have kept to. */
+  slot: number | undefined;
 
   constructor(
     readonly caller: Client,

@@ -80,5 +80,21 @@ const PROCESS = {
   "tls-session-cache-timeout": inert(integer(0), "300"),
 };
 
+/** A cluster of one node has no bus, no elections and no file of peers. */
+const CLUSTER = {
+  "cluster-allow-pubsubshard-when-down": inert(yesNo, "yes"),
+  "cluster-allow-reads-when-down": inert(yesNo, "no"),
+  "cluster-allow-replica-migration": inert(yesNo, "yes"),
+  "cluster-announce-bus-port": inert(integer(0, 65535), "0"),
+  "cluster-config-file": inert(text, "nodes.conf", AT_START),
+  "cluster-link-sendbuf-limit": inert(memory(), "0"),
+  "cluster-migration-barrier": inert(integer(0), "1"),
+  "cluster-node-timeout": inert(count, "15000"),
+  "cluster-port": inert(integer(0, 65535), "0", AT_START),
+  "cluster-replica-no-failover": inert(yesNo, "no", { alias: "cluster-slave-no-failover" }),
+  "cluster-replica-validity-factor": inert(integer(0), "10", { alias: "cluster-slave-validity-factor" }),
+  "cluster-require-full-coverage": inert(yesNo, "yes"),
+};
+
 /** Settings that promise nothing about behaviour, accepted so that existing files and scripts keep working. */
-export const INERT_SETTINGS = { ...ENCODINGS, ...HOUSEKEEPING, ...FILES, ...PROCESS };
+export const INERT_SETTINGS = { ...ENCODINGS, ...HOUSEKEEPING, ...FILES, ...PROCESS, ...CLUSTER };

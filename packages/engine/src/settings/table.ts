@@ -14,6 +14,7 @@ import {
   wordList,
   yesNo,
 } from "./kinds.js";
+import { CLUSTER_SETTINGS } from "./scaling.js";
 import { UNSUPPORTED_SETTINGS } from "./unsupported.js";
 
 const MIB = 2 ** 20;
@@ -242,6 +243,7 @@ export const SETTINGS = {
   ...ACCESS,
   ...MEMORY,
   ...PERSISTENCE,
+  ...CLUSTER_SETTINGS,
   ...DATA,
   ...SCRIPTS,
   ...MESSAGING,

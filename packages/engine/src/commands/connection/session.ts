@@ -1,3 +1,4 @@
+import { forbidInCluster } from "../../cluster/rules.js";
 import { wrongArity } from "../../protocol/errors.js";
 import { OK, Status } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
@@ -37,7 +38,9 @@ export const sessionCommands = defineCommands("connection", [
     flags: ["loading", "stale", "fast"],
     isReversible: true,
     run(client, [index]) {
-      client.db = databaseAt(client, databaseIndexArg(index));
+      const dbIndex = databaseIndexArg(index);
+      if (dbIndex !== 0) forbidInCluster(client, "SELECT");
+      client.db = databaseAt(client, dbIndex);
       return OK;
     },
   },

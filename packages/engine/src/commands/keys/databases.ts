@@ -1,3 +1,4 @@
+import { forbidInCluster } from "../../cluster/rules.js";
 import { err } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
@@ -54,6 +55,7 @@ export const databaseCommands = defineCommands("server", [
     flags: ["write", "fast"],
     categories: ["keyspace", "dangerous"],
     run(client, args) {
+      forbidInCluster(client, "SWAPDB");
       const first = databaseIndexArg(args[0], err("invalid first DB index"));
       const second = databaseIndexArg(args[1], err("invalid second DB index"));
       client.lane.keyspace.swap(databaseAt(client, first), databaseAt(client, second));

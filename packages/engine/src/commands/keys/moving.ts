@@ -1,3 +1,4 @@
+import { forbidInCluster } from "../../cluster/rules.js";
 import type { Database } from "../../keyspace/database.js";
 import { err, NO_SUCH_KEY, SYNTAX } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
@@ -51,6 +52,7 @@ export const movingCommands = defineCommands("generic", [
     flags: ["write", "fast"],
     keys: oneKey("RW access update"),
     run(client, [key, index]) {
+      forbidInCluster(client, "MOVE");
       const { db } = client;
       const target = databaseAt(client, databaseIndexArg(index));
       if (target === db) throw SAME_OBJECT;

@@ -57,6 +57,7 @@ function parsePlan(client: Client, name: "sort" | "sort_ro", args: string[]): Pl
   const { user, lane, db, role } = client;
   const mayReadAnyKey = role === "replay" || user.mayReadAnyKey(lane.commands.named(name) as Command, args);
   const permittedLookup = (option: string, pattern: string) => {
+    if (lane.isCluster) throw err(`${option} option of SORT denied in Cluster mode.`);
     if (!mayReadAnyKey) throw err(`${option} option of SORT denied due to insufficient ACL permissions.`);
     return lookupFor(db, pattern);
   };
