@@ -50,6 +50,7 @@ class TableWalk {
       this.charge(TOO_DEEP_BYTES);
       return TOO_DEEP;
     }
+    if (value.entries.length === 0) return this.sequence(value, depth + 1);
     return this.single(value) ?? this.collection(value, depth + 1);
   }
 
@@ -91,8 +92,10 @@ class TableWalk {
     const map = table.getField("map");
     if (map instanceof LuaTable) return mapReply(this.entries(map, depth, true));
     const set = table.getField("set");
-    if (set instanceof LuaTable) return setReply(this.entries(set, depth, false));
-    const { array } = table;
+    return set instanceof LuaTable ? setReply(this.entries(set, depth, false)) : this.sequence(table, depth);
+  }
+
+  private sequence({ array }: LuaTable, depth: number): Reply[] {
     const end = array.indexOf(undefined);
     reserve((array.length + 1) * ELEMENT_BYTES);
     return (end < 0 ? array : array.slice(0, end)).map((value) => this.convert(value, depth));
