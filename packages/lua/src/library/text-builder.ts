@@ -12,6 +12,7 @@ export class TextBuilder {
 
   add(piece: string): void {
     spend(STEPS_PER_PIECE);
+    if (piece === "") return;
     if (this.recent.length + piece.length < BLOCK_LENGTH) {
       this.recent += piece;
       return;

@@ -2,6 +2,7 @@
 import { spend } from "../../runtime/budget.js";
 import { runtimeError } from "../../runtime/error.js";
 import type { LuaValue } from "../../runtime/values.js";
+import type { ByteSet } from "./classes.js";
 import { type Capture, type Item, Kind, PatternParser } from "./pattern-parser.js";
 
 const NO_MATCH = -1;
@@ -32,6 +33,8 @@ export class Pattern {
   start = 0;
   end = 0;
   private readonly items: readonly Item[];
+  /** The bytes that a match can start with, if that is known. */
+  private readonly opening: ByteSet | undefined;
   private readonly kindsOfCaptures: readonly Capture[];
   /** The start and end of each capture. */
   private readonly bounds: number[];
@@ -42,16 +45,19 @@ export class Pattern {
   constructor(source: string) {
     const { items, captures } = new PatternParser(beforeZeroByte(source));
     this.items = items;
+    const first = items.find(({ kind }) => kind !== Kind.Mark);
+    this.opening = first?.kind === Kind.One ? first.set : undefined;
     this.kindsOfCaptures = captures;
     this.bounds = new Array(2 * captures.length).fill(0);
   }
 
   /** Looks for the first match that starts between `first` and `last`. */
   search(subject: string, first: number, last: number): boolean {
-    const opening = this.items[0]?.kind === Kind.One ? this.items[0].set : undefined;
+    const { items, opening } = this;
     for (let start = first; start <= last; start++) {
-      spend(1);
-      if (opening && (start === subject.length || !opening[subject.charCodeAt(start)])) continue;
+      const from = start;
+      while (opening && start < last && !opening[subject.charCodeAt(start)]) start++;
+      spend(start - from + items.length);
       this.end = this.matchAt(subject, start);
       this.start = start;
       if (this.end !== NO_MATCH) return true;
@@ -94,11 +100,11 @@ export class Pattern {
       while (at === NO_MATCH) {
         if (top === 0) return NO_MATCH;
         next = choices[top - 3];
+        spend(items.length - next);
         at = this.retry(items[next], subject, choices[top - 2], choices[top - 1]);
         if (at === NO_MATCH) top -= 3;
         else choices[top - 1] = at;
       }
-      spend(2);
     }
     return at;
   }
