@@ -67,14 +67,23 @@ abstract class Node {
       this.scores = scores.toSpliced(slot, 0, score);
       this.members = members.toSpliced(slot, 0, member);
     } else {
-      scores.splice(slot, 0, score);
-      members.splice(slot, 0, member);
+      for (let at = members.length; at > slot; at--) {
+        scores[at] = scores[at - 1];
+        members[at] = members[at - 1];
+      }
+      scores[slot] = score;
+      members[slot] = member;
     }
   }
 
   protected removeSlot(slot: number): void {
-    this.scores.splice(slot, 1);
-    this.members.splice(slot, 1);
+    const { scores, members } = this;
+    for (let at = slot + 1; at < members.length; at++) {
+      scores[at - 1] = scores[at];
+      members[at - 1] = members[at];
+    }
+    scores.pop();
+    members.pop();
   }
 }
 

@@ -110,14 +110,14 @@ export class SortedSet implements Container, ReadonlySortedSet {
   move(member: string, from: number, to: number): void {
     const { order, index } = this;
     const score = withoutNegativeZero(to);
-    order.remove(member, from);
-    if (index === undefined) {
-      order.insert(member, score);
-    } else {
+    let stored = member;
+    if (index !== undefined) {
       const row = index.find(member);
       index.setValueAt(row, score);
-      order.insert(index.keyAt(row), score); // Tree and index go on sharing one copy of the text.
+      stored = index.keyAt(row); // Tree and index go on sharing one copy of the text.
     }
+    order.remove(stored, from);
+    order.insert(stored, score);
   }
 
   /** Removes a member that is present, and returns the position for `restoreAt`. */
