@@ -2,8 +2,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { commandsPage } from "./commands.mjs";
+import { configurationPage } from "./configuration.mjs";
 
-const PAGES = { "commands.md": commandsPage };
+const PAGES = { "configuration.md": configurationPage, "commands.md": commandsPage };
 
 const { values } = parseArgs({ options: { check: { type: "boolean" } } });
 for (const [name, render] of Object.entries(PAGES)) {

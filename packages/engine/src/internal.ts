@@ -1,6 +1,6 @@
 // What the server package builds on. It changes freely: programs should import the package's main entry.
 
-export { InvalidRule, isValidUsername, joinSelectors, type RuleContext } from "./access/rules.js";
+export { InvalidRule, isOptionalCommand, isValidUsername, joinSelectors, type RuleContext } from "./access/rules.js";
 export { User } from "./access/user.js";
 export * from "./basics.js";
 export { integerArg, Options } from "./commands/arguments.js";

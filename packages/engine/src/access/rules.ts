@@ -32,6 +32,32 @@ export class InvalidRule extends Error {}
 export const SYNTAX_ERROR = "Syntax error";
 export const UNKNOWN_NAME = "Unknown command or category name in ACL";
 
+const OPTIONAL_COMMANDS = new Set([
+  "asking",
+  "failover",
+  "latency|doctor",
+  "latency|graph",
+  "lolwut",
+  "memory|doctor",
+  "memory|malloc-stats",
+  "migrate",
+  "psync",
+  "readonly",
+  "readwrite",
+  "replconf",
+  "replicaof",
+  "restore-asking",
+  "role",
+  "script|debug",
+  "slaveof",
+  "sync",
+  "wait",
+]);
+
+/** Commands of Redis that a lane may lack. Files written for Redis name them, and that is no misspelling. */
+export const isOptionalCommand = (name: string) =>
+  OPTIONAL_COMMANDS.has(name) || /^(?:cluster|module)(?:\|[a-z-]+)?$/.test(name);
+
 /** What the meaning of a rule depends on. */
 export interface RuleContext {
   readonly commands: CommandTable;

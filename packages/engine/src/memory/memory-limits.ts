@@ -10,7 +10,9 @@ import { Victims } from "./victims.js";
 /** What an empty database holds. */
 const DATABASE_BYTES = 2048;
 const EVICTIONS_PER_CLOCK_READING = 16;
-/** What is evicted at a time when the heap fills up before `maxmemory` is reached. */
+/** A cache is kept to this share of the heap even if `maxmemory` is higher, so that it evicts and does not refuse. */
+const CACHE_SHARE = 0.6;
+/** What is evicted at a time if the heap fills up all the same. */
 const RELIEF_BYTES = 2 ** 20;
 
 export const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
@@ -44,6 +46,9 @@ export class MemoryLimits {
     this.guard = new HeapGuard(host.memory ?? threadProbe(), host.clock, heldBytes);
     this.victims = new Victims(keyspace, settings.values);
     settings.watch("maxmemory", (bytes) => {
+      const { dataLimitBytes } = this.guard;
+      if (bytes > dataLimitBytes)
+        host.log("warning", `maxmemory is more than the ${dataLimitBytes} bytes of data that the heap can hold`);
       this.isLimited = bytes > 0;
       this.isOverLimit = false;
       this.isEvicting = this.isLimited;
@@ -95,9 +100,10 @@ export class MemoryLimits {
     if (!this.isLimited) return;
     if (this.guard.isFull && !this.guard.admitsData(0)) this.evictDownTo(this.usedBytes - RELIEF_BYTES, Infinity);
     const { maxmemory, "maxmemory-eviction-tenacity": tenacity } = settings.values;
-    if (this.usedBytes > maxmemory) {
-      this.evictDownTo(Math.max(maxmemory, this.reachedBytes), Infinity);
-      this.isEvicting = !this.evictDownTo(maxmemory, host.clock.monotonicMs() + sliceMs(tenacity));
+    const targetBytes = Math.min(maxmemory, this.guard.probe.limitBytes * CACHE_SHARE);
+    if (this.usedBytes > targetBytes) {
+      this.evictDownTo(Math.max(targetBytes, this.reachedBytes), Infinity);
+      this.isEvicting = !this.evictDownTo(targetBytes, host.clock.monotonicMs() + sliceMs(tenacity));
     }
     this.reachedBytes = this.usedBytes;
   }

@@ -78,6 +78,7 @@ const PROCESS = {
   "syslog-ident": inert(text, "redis", AT_START),
   "tls-session-cache-size": inert(integer(0), "20480"),
   "tls-session-cache-timeout": inert(integer(0), "300"),
+  "tls-session-caching": inert(yesNo, "yes"),
 };
 
 /** A cluster of one node has no bus, no elections and no file of peers. */

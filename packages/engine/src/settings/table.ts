@@ -234,22 +234,29 @@ const PROCESS = {
   ),
 };
 
-/** Every setting. It drives the flags, `--help`, configuration files, CONFIG and the docs. */
-export const SETTINGS = {
-  ...INERT_SETTINGS,
-  ...UNSUPPORTED_SETTINGS,
-  ...NETWORK,
-  ...TLS,
-  ...ACCESS,
-  ...MEMORY,
-  ...PERSISTENCE,
-  ...CLUSTER_SETTINGS,
-  ...DATA,
-  ...SCRIPTS,
-  ...MESSAGING,
-  ...MONITORING,
-  ...PROCESS,
+/** The settings that act, under the headings of the docs. */
+export const SETTING_TOPICS = {
+  Network: NETWORK,
+  TLS,
+  Access: ACCESS,
+  Memory: MEMORY,
+  Persistence: PERSISTENCE,
+  Cluster: CLUSTER_SETTINGS,
+  Data: DATA,
+  Scripts: SCRIPTS,
+  Messaging: MESSAGING,
+  Monitoring: MONITORING,
+  Process: PROCESS,
 };
+
+type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+
+const GROUPS = [INERT_SETTINGS, UNSUPPORTED_SETTINGS, ...Object.values(SETTING_TOPICS)];
+
+/** Every setting. It drives the flags, `--help`, configuration files, CONFIG and the docs. */
+export const SETTINGS: AllOf<(typeof GROUPS)[number]> = Object.assign({}, ...GROUPS);
 
 export type SettingName = keyof typeof SETTINGS;
 export type SettingValues = { [Name in SettingName]: ReturnType<(typeof SETTINGS)[Name]["kind"]["parse"]> };

@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { describeSetting, fromByteString, ONELANE_VERSION } from "@onelane/engine/basics";
 import type { Endpoint } from "../channel/messages.js";
 import type { Configuration } from "../config/configuration.js";
@@ -14,6 +15,7 @@ function describe({ kind, host, port }: Endpoint): string {
 /** As in Redis, relative paths in settings start from `dir`. */
 function enter(dir: string): void {
   try {
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
     process.chdir(dir);
   } catch (error) {
     throw new OperatorError(`Cannot use ${dir} as dir: ${(error as Error).message}`);

@@ -1,5 +1,5 @@
 import { fromByteString, toByteString } from "@onelane/engine/basics";
-import { defineCommands, err, type Lane, OK } from "@onelane/engine/internal";
+import { defineCommands, err, isOptionalCommand, type Lane, OK } from "@onelane/engine/internal";
 import type { ConfigSource } from "./configuration.js";
 import { faultAt } from "./lines.js";
 import { rewriteConfigFile } from "./rewrite.js";
@@ -37,6 +37,7 @@ export function renameCommands({ commands }: Lane, source: ConfigSource | undefi
       throw faultAt(directive, "'rename-command' takes a command and its new name, or \"\" to remove it");
     }
     if (commands.find(newName, []) !== undefined) throw faultAt(directive, "A command already has that new name");
-    if (!commands.rename(name, newName)) throw faultAt(directive, `There is no command '${fromByteString(name)}'`);
+    if (!commands.rename(name, newName) && !isOptionalCommand(name.toLowerCase()))
+      throw faultAt(directive, `There is no command '${fromByteString(name)}'`);
   }
 }

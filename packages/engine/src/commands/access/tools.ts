@@ -23,7 +23,7 @@ export const aclToolCommands = defineCommands("server", [
     flags: ["noscript", "loading", "stale"],
     isReversible: true,
     run({ lane }, args) {
-      const name = optionalArg("cat", args);
+      const name = optionalArg("CAT", args);
       if (name === undefined) return [...CATEGORIES];
       const category = CATEGORIES.find((candidate) => candidate === keyword(name));
       if (category === undefined) throw err(`Unknown category '${clip(name)}'`);
@@ -38,7 +38,7 @@ export const aclToolCommands = defineCommands("server", [
     flags: ["noscript", "loading", "stale"],
     isReversible: true,
     run(_client, args) {
-      const bits = integerArg(optionalArg("genpass", args) ?? "256");
+      const bits = integerArg(optionalArg("GENPASS", args) ?? "256");
       if (bits <= 0 || bits > PASSWORD_BITS_MAX) {
         throw err(
           "ACL GENPASS argument must be the number of bits for the output password, " +
@@ -76,7 +76,7 @@ export const aclToolCommands = defineCommands("server", [
     flags: ["admin", "noscript", "loading", "stale"],
     run({ lane }, args) {
       const { entries } = lane.access.log;
-      const option = optionalArg("log", args) ?? "10";
+      const option = optionalArg("LOG", args) ?? "10";
       if (keyword(option) === "reset") {
         entries.length = 0;
         return OK;
