@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { loadSnapshotChunk, startSnapshot } from "../src/internal.js";
 import { newSession } from "./support/harness.js";
 
 test.each([
@@ -54,4 +55,13 @@ test("a bit write is journalled if it changes a bit or the length, and not other
   for (const line of [...changing, "SETBIT b 1 0", "BITFIELD b SET u8 8 0"]) send(line);
   expect(journal()).toEqual(changing);
   expect(send("STRLEN b")).toBe(":2");
+});
+
+test("the last bit of the largest bitmap can be set, and survives a snapshot", { timeout: 60_000 }, () => {
+  const [first, second] = [newSession(), newSession()];
+  expect(first.send("SETBIT b 4294967295 1")).toBe(":0");
+  expect(first.send("GET b")).toMatch(/^-ERR string exceeds maximum allowed size/);
+  const snapshot = startSnapshot(first.lane, { rdbVersion: 11 });
+  for (let chunk = snapshot.next(); chunk !== undefined; chunk = snapshot.next()) loadSnapshotChunk(second.lane, chunk);
+  expect([second.send("STRLEN b"), second.send("GETRANGE b -1 -1")]).toEqual([":536870912", '"\\x01"']);
 });

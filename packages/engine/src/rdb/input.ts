@@ -1,6 +1,7 @@
-import type { Container } from "../keyspace/value.js";
+import type { Container, Value } from "../keyspace/value.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 import { type Int64, toInt64 } from "../text/integers.js";
+import { MUTABLE_BYTES_MAX, MutableString } from "../types/string.js";
 import { check, TAG } from "./format.js";
 import { expandLzf } from "./lzf.js";
 
@@ -138,9 +139,17 @@ export class Input {
     return String(this.signed(1 << (tag - TAG.int8)));
   }
 
-  /** A string that holds a structure of its own. */
-  blob(): Input {
+  /** The string that a key holds, which may be a bitmap too long for `string`. */
+  stringValue(): Value {
     const tag = this.byte();
+    if (tag !== TAG.length32 && tag !== TAG.lzf) return this.string(tag);
+    const { buffer } = this.blob(tag);
+    check(buffer.length <= MUTABLE_BYTES_MAX, "a string is too long");
+    return buffer.length <= STRING_BYTES_MAX ? buffer.toString("latin1") : new MutableString(buffer);
+  }
+
+  /** A string that holds a structure of its own. */
+  blob(tag = this.byte()): Input {
     if (tag === TAG.lzf) return new Input(this.expanded(BLOB_BYTES_MAX));
     if (tag >= TAG.int8) return new Input(Buffer.from(this.string(tag), "latin1"));
     const length = this.length(tag);

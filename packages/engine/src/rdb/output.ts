@@ -88,6 +88,13 @@ export class Output {
     }
   }
 
+  /** A string that is already bytes. */
+  blob(bytes: Buffer): void {
+    this.length(bytes.length);
+    const at = this.claim(bytes.length);
+    bytes.copy(this.buffer, at);
+  }
+
   /** Adds `count` bytes, and returns where they start. It may replace `buffer`. */
   private claim(count: number): number {
     if (this.size + count > this.buffer.length) this.makeRoom(count);

@@ -131,7 +131,7 @@ const COLLECTIONS = new Map<number, [(input: Input) => Builder, Layout]>([
 
 /** Reads a value of the type that its record's first byte gave. Undefined for an empty collection, which no key may hold. */
 export function* readValue(input: Input, type: number): Reading<Value | undefined> {
-  if (type === TYPE.string) return yield* input.once(() => input.string());
+  if (type === TYPE.string) return yield* input.once(() => input.stringValue());
   if (type === TYPE.stream1 || type === TYPE.stream2 || type === TYPE.stream3) return yield* readStream(input, type);
   check(type !== TYPE.module && type !== TYPE.earlyModule, MODULE_DATA);
   const collection = COLLECTIONS.get(type);

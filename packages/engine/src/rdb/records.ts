@@ -64,7 +64,7 @@ export class RecordLoader {
   private readRecord(): void {
     const { input } = this;
     const type = input.byte();
-    if (type === TYPE.string) this.store(input.string(), input.string());
+    if (type === TYPE.string) this.store(input.string(), input.stringValue());
     else if (type < OPCODE.library) this.open = { key: input.string(), type };
     else this.readInstruction(type);
   }

@@ -4,7 +4,7 @@ import { List } from "../types/list.js";
 import { MemberSet } from "../types/set.js";
 import { SortedSet } from "../types/sorted-set.js";
 import { Stream } from "../types/stream/stream.js";
-import { isString } from "../types/string.js";
+import { MutableString, viewBytes } from "../types/string.js";
 import { LATEST_VERSION, OPCODE, type RdbVersion, TYPE } from "./format.js";
 import type { Output } from "./output.js";
 import { writeStream } from "./write-stream.js";
@@ -17,8 +17,10 @@ export function rdbTypeOf(value: Value, version: RdbVersion): number {
 }
 
 export function writeValue(output: Output, value: Value, version: RdbVersion): void {
-  if (isString(value)) {
-    output.string(value.slice());
+  if (typeof value === "string") {
+    output.string(value);
+  } else if (value instanceof MutableString) {
+    output.blob(viewBytes(value));
   } else if (value instanceof Hash) {
     output.length(value.size);
     for (let at = 0; at < value.size; at++) {

@@ -4,6 +4,9 @@ import type { Container, Value } from "../keyspace/value.js";
 import { STRING_TOO_LONG, WRONG_TYPE } from "../protocol/errors.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 
+/** Redis's limit, which every bit offset needs. The last 24 bytes are beyond a V8 string, so they are read in parts. */
+export const MUTABLE_BYTES_MAX = 2 ** 29;
+
 const OVERHEAD_BYTES = 256;
 const GROWTH = 1.5;
 const NO_BYTES = Buffer.alloc(0);
@@ -17,11 +20,12 @@ export class MutableString implements Container {
   /** Holds the string, followed by zeros. */
   buffer: Buffer;
 
-  constructor(text = "") {
-    this.length = text.length;
+  constructor(content: string | Buffer = "") {
+    this.length = content.length;
     // Not from Node's pool, where one small value would keep a whole slab alive.
-    this.buffer = text === "" ? NO_BYTES : Buffer.allocUnsafeSlow(text.length);
-    this.buffer.write(text, "latin1");
+    this.buffer = content.length === 0 ? NO_BYTES : Buffer.allocUnsafeSlow(content.length);
+    if (typeof content === "string") this.buffer.write(content, "latin1");
+    else content.copy(this.buffer);
   }
 
   get bytes(): number {
@@ -29,10 +33,11 @@ export class MutableString implements Container {
   }
 
   clone(): MutableString {
-    return new MutableString(this.slice());
+    return new MutableString(viewBytes(this));
   }
 
   slice(start = 0, end = this.length): string {
+    if (Math.min(end, this.length) - start > STRING_BYTES_MAX) throw STRING_TOO_LONG;
     return this.buffer.toString("latin1", start, Math.min(end, this.length));
   }
 
@@ -43,7 +48,7 @@ export class MutableString implements Container {
   /** Pads with zeros. Capacity grows by half, so that appending takes amortised constant time. */
   extendTo(length: number): void {
     if (length > this.buffer.length) {
-      const larger = Buffer.alloc(Math.min(Math.max(length, Math.ceil(GROWTH * this.length)), STRING_BYTES_MAX));
+      const larger = Buffer.alloc(Math.min(Math.max(length, Math.ceil(GROWTH * this.length)), MUTABLE_BYTES_MAX));
       this.buffer.copy(larger, 0, 0, this.length);
       this.buffer = larger;
     }
@@ -104,7 +109,7 @@ export class StringEditor extends Editor<MutableString> {
   /** Overwrites from `offset` on, first padding with zeros up to there. */
   write(offset: number, text: string): void {
     const end = offset + text.length;
-    if (end > STRING_BYTES_MAX) throw STRING_TOO_LONG;
+    if (end > MUTABLE_BYTES_MAX) throw STRING_TOO_LONG;
     this.reserve(end);
     if (this.bare !== undefined) {
       this.value = new MutableString(this.bare);
