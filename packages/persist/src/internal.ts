@@ -1,6 +1,6 @@
 // What the server needs beyond the public API. None of it is a promise to other users.
 export { messageOf } from "./errors.js";
-export { CommandParser } from "./format/commands.js";
+export { CommandParser, encodedBytes } from "./format/commands.js";
 export { packChunkSync } from "./format/snapshot.js";
 export { isCompactionDue } from "./log/compaction-rule.js";
 export { Persister, type SyncPolicy } from "./log/persister.js";

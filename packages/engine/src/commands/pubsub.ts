@@ -75,7 +75,10 @@ function publish(kind: "channel" | "shard"): CommandSpec {
     flags: ["pubsub", "loading", "stale", "fast", "may_replicate"],
     shardChannels: kind === "shard" ? "first" : undefined,
     isReversible: true,
-    run: ({ lane }, [channel, message]) => lane.pubsub.publish(kind, channel, message),
+    run({ lane }, args) {
+      lane.pubsub.relay?.(`${prefix}publish`, args);
+      return lane.pubsub.publish(kind, args[0], args[1]);
+    },
   };
 }
 

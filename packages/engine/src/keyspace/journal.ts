@@ -2,6 +2,7 @@ import { GrowingWriter } from "../protocol/growing-writer.js";
 
 /** Whole units of work as RESP commands. It starts with SELECT, so it replays without the batches before it. */
 export interface JournalBatch {
+  /** The first is that SELECT, which tells nothing new to a reader of the batch before. */
   readonly chunks: Uint8Array[];
   readonly commands: number;
 }
@@ -58,6 +59,11 @@ export class Journal {
     }
     this.writer.writeCommand(name, args);
     this.unitCommands++;
+  }
+
+  /** Makes the next command name its database, for a reader that starts here and skips the batches' openings. */
+  forgetDatabase(): void {
+    this.dbIndex = -1;
   }
 
   mark(): JournalMark {

@@ -7,6 +7,12 @@ import type { CommandTable } from "../table/command-table.js";
 import type { Client } from "./client.js";
 
 const LOADING = new ReplyError("LOADING Redis is loading the dataset in memory");
+const READ_ONLY = new ReplyError("READONLY You can't write against a read only replica.");
+const TOO_FEW_REPLICAS = new ReplyError("NOREPLICAS Not enough good replicas to write.");
+export const STALE = new ReplyError("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
+const ONLY_ADMINISTRATION = err(
+  "In atomic mode, a transaction that starts with REPLICAOF may hold only admin commands",
+);
 const FOLLOWER = err("Replica can't interact with the keyspace");
 const NOT_IN_TRANSACTION = err("Command not allowed inside a transaction");
 const TRANSACTION_TOO_LARGE = err("Transaction is larger than client-query-buffer-limit");
@@ -14,6 +20,12 @@ const TRANSACTION_TOO_LARGE = err("Transaction is larger than client-query-buffe
 /** States of the lane in which it refuses some commands. The host sets most of them. */
 export class Conditions {
   isLoading = false;
+  /** Only the primary's commands change the data. Keys past their time are hidden until it deletes them. */
+  isReplica = false;
+  /** A replica has lost its primary, and may not serve what it has. */
+  isStale = false;
+  /** A primary has fewer replicas in touch than `min-replicas-to-write`. */
+  lacksReplicas = false;
   /** The answer to writes while the store is failing. */
   diskError: ReplyError | undefined;
   /** The answer to other clients while a script is over its time limit. */
@@ -31,7 +43,11 @@ export const irreversible = (command: Command) =>
 function transactionRefusal({ transaction, lane }: Client, command: Command): ReplyError | undefined {
   if (transaction === undefined || command.isNeverQueued) return undefined;
   if (command.has(FLAG.no_multi)) return NOT_IN_TRANSACTION;
-  if (transaction.isAtomic && !command.isReversible) return irreversible(command);
+  if (transaction.isAtomic && transaction.changesRole(command)) {
+    if (!command.has(FLAG.admin)) return ONLY_ADMINISTRATION;
+  } else if (transaction.isAtomic && !command.isReversible) {
+    return irreversible(command);
+  }
   return transaction.bytes > lane.settings.values["client-query-buffer-limit"] ? TRANSACTION_TOO_LARGE : undefined;
 }
 
@@ -49,7 +65,8 @@ function followerRefusal({ isMonitor, link }: Client, flags: number): ReplyError
 
 /** Why nothing may be written now. Scripts ask this too, before each write. */
 export function writeRefusal({ lane }: Client): ReplyError | undefined {
-  return lane.conditions.diskError;
+  const { isReplica, diskError, lacksReplicas } = lane.conditions;
+  return isReplica ? READ_ONLY : (diskError ?? (lacksReplicas ? TOO_FEW_REPLICAS : undefined));
 }
 
 /** Why a known command with the right number of arguments may not run now. The checks come in Redis's order. */
@@ -68,6 +85,7 @@ export function refusal(
     client.lane.memory.refusal(client, command, args, flags) ??
     (flags & FLAG.write ? writeRefusal(client) : undefined) ??
     subscriberRefusal(client, command) ??
+    (conditions.isStale && !(flags & FLAG.stale) ? STALE : undefined) ??
     (conditions.isLoading && !(flags & FLAG.loading) ? LOADING : undefined) ??
     (command.has(FLAG.allow_busy) ? undefined : conditions.busyError) ??
     followerRefusal(client, flags)

@@ -229,7 +229,7 @@ export class Lane {
 
   private get expiryMode(): ExpiryMode {
     if (this.conditions.isLoading) return "ignore";
-    return this.pauses.isActive ? "hide" : "delete";
+    return this.pauses.isActive || this.conditions.isReplica ? "hide" : "delete";
   }
 
   private evict(): void {
@@ -270,7 +270,12 @@ export class Lane {
     const error = client.role === "replay" ? undefined : refusal(client, command, args, flags);
     if (error !== undefined) {
       this.refuse(client, command, error);
-    } else if (this.pauses.isActive && client.role !== "replay" && this.pauses.holds(flags)) {
+    } else if (
+      this.pauses.isActive &&
+      client.role !== "replay" &&
+      client.link === undefined &&
+      this.pauses.holds(flags)
+    ) {
       this.pauses.postpone({ client, name, args });
     } else if (client.transaction !== undefined && !command.isNeverQueued) {
       client.transaction.add(command, args, flags);

@@ -37,6 +37,15 @@ export class Transaction {
     for (let i = 0; i < args.length; i++) this.bytes += POINTER_BYTES + stringBytes(args[i]);
   }
 
+  /**
+   * Whether it starts with REPLICAOF, as Sentinel's do. Such a one is never rolled back, and so in atomic mode may
+   * touch no data.
+   */
+  changesRole(next?: Command): boolean {
+    const name = (this.queue[0]?.command ?? next)?.name;
+    return name === "replicaof" || name === "slaveof";
+  }
+
   spoil(): void {
     this.isSpoiled = true;
     this.queue.length = 0;
@@ -45,7 +54,7 @@ export class Transaction {
 
   /** Runs the queue. A command that fails does so alone, unless the transaction is atomic. */
   run(client: Client): Reply {
-    if (this.isAtomic) return this.runAtomically(client);
+    if (this.isAtomic && !this.changesRole()) return this.runAtomically(client);
     return this.queue.map(({ command, args }) => runQueued(client, command, args));
   }
 

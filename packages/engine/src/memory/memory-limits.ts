@@ -115,7 +115,7 @@ export class MemoryLimits {
       this.isOverLimit = this.usedBytes > this.lane.settings.values.maxmemory && this.victims.count === 0;
     }
     if (!isQueued && !(flags & FLAG.denyoom)) return undefined;
-    if (this.isOverLimit) return OUT_OF_MEMORY;
+    if (this.isOverLimit && !this.lane.conditions.isReplica) return OUT_OF_MEMORY;
     if (!isQueued && !this.guard.isFull) return undefined;
     return this.guard.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
   }

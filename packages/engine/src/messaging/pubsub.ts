@@ -42,6 +42,9 @@ export class PubSub {
   /** An estimate of the memory that all subscriptions hold. */
   bytes = 0;
 
+  /** Passes a client's message on to replicas. Messages are not data, so the journal does not hold them. */
+  relay: ((commandName: string, args: readonly string[]) => void) | undefined;
+
   constructor(private readonly undo: UndoLog) {}
 
   /** Throws unless there is room for all of these subscriptions. */

@@ -2,7 +2,7 @@
 
 import { scriptPermissionRefusal } from "../access/refusals.js";
 import { clusterScriptRefusal, scriptSlotRefusal } from "../cluster/rules.js";
-import { irreversible, writeRefusal } from "../lane/admission.js";
+import { irreversible, STALE, writeRefusal } from "../lane/admission.js";
 import { OUT_OF_MEMORY } from "../memory/memory-limits.js";
 import { err } from "../protocol/errors.js";
 import type { ReplyError } from "../protocol/reply.js";
@@ -12,11 +12,13 @@ import type { ScriptRun } from "./run.js";
 const NOT_DECLARED_READ_ONLY = err("Can not execute a script with write flag using *_ro command.");
 const WRONG_ARITY = err("Wrong number of args calling Redis command from script");
 const NOT_FROM_SCRIPT = err("This Redis command is not allowed from script");
+const CALL_WHILE_STALE = err("Can not execute the command on a stale replica");
 const READ_ONLY = err("Write commands are not allowed from read-only scripts.");
 
 export function startRefusal(run: ScriptRun): ReplyError | undefined {
   return (
     (run.caller.lane.isCluster ? clusterScriptRefusal(run) : undefined) ??
+    (run.caller.lane.conditions.isStale && !run.program.declaration?.flags.has("allow-stale") ? STALE : undefined) ??
     (run.invocation.isReadOnly && run.program.declaration?.mayWrite ? NOT_DECLARED_READ_ONLY : undefined)
   );
 }
@@ -51,6 +53,7 @@ function atomicRefusal(run: ScriptRun, command: Command): ReplyError | undefined
 export function callRefusal(run: ScriptRun, command: Command, args: readonly string[]): ReplyError | undefined {
   return (
     formRefusal(command, args) ??
+    (run.caller.lane.conditions.isStale && !command.has(FLAG.stale) ? CALL_WHILE_STALE : undefined) ??
     permissionRefusal(run, command, args) ??
     readOnlyRefusal(run, command) ??
     firstWriteRefusal(run, command) ??

@@ -81,6 +81,16 @@ const PROCESS = {
   "tls-session-caching": inert(yesNo, "yes"),
 };
 
+/** A first sync is always streamed at once, and loaded beside the old data. */
+const REPLICATION = {
+  "repl-disable-tcp-nodelay": inert(yesNo, "no"),
+  "repl-diskless-load": inert(oneOf("disabled", "on-empty-db", "swapdb"), "disabled"),
+  "repl-diskless-sync": inert(yesNo, "yes"),
+  "repl-diskless-sync-delay": inert(integer(0), "5"),
+  "repl-diskless-sync-max-replicas": inert(integer(0), "0"),
+  "replica-lazy-flush": inert(yesNo, "no", { alias: "slave-lazy-flush" }),
+};
+
 /** A cluster of one node has no bus, no elections and no file of peers. */
 const CLUSTER = {
   "cluster-allow-pubsubshard-when-down": inert(yesNo, "yes"),
@@ -98,4 +108,4 @@ const CLUSTER = {
 };
 
 /** Settings that promise nothing about behaviour, accepted so that existing files and scripts keep working. */
-export const INERT_SETTINGS = { ...ENCODINGS, ...HOUSEKEEPING, ...FILES, ...PROCESS, ...CLUSTER };
+export const INERT_SETTINGS = { ...ENCODINGS, ...HOUSEKEEPING, ...FILES, ...PROCESS, ...REPLICATION, ...CLUSTER };

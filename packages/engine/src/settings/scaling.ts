@@ -1,5 +1,6 @@
+import { keyword } from "../text/bytes.js";
 import { setting } from "./definition.js";
-import { InvalidSetting, integer, type Kind, oneOf, text, yesNo } from "./kinds.js";
+import { InvalidSetting, integer, type Kind, memory, oneOf, text, wordList, yesNo } from "./kinds.js";
 
 const port = integer(0, 65535);
 
@@ -29,4 +30,81 @@ export const CLUSTER_SETTINGS = {
     "ip",
     "Which of these they are told to connect to.",
   ),
+};
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+const primaryAddress: Kind<Address | undefined> = {
+  hint: "host port",
+  parse(value) {
+    const words = wordList.parse(value);
+    if (words.length === 0 || keyword(words.join(" ")) === "no one") return undefined;
+    if (words.length !== 2) throw new InvalidSetting("wrong number of arguments");
+    if (!/^\d{1,5}$/.test(words[1]) || Number(words[1]) > 65535) throw new InvalidSetting("Invalid master port");
+    return { host: hostName.parse(words[0]), port: Number(words[1]) };
+  },
+  format: (address) => (address === undefined ? "" : `${address.host} ${address.port}`),
+};
+
+const SERVER = { needsServer: true };
+const formerly = (alias: string) => ({ ...SERVER, alias });
+
+export const REPLICATION_SETTINGS = {
+  replicaof: setting(primaryAddress, "", "The primary to follow. REPLICAOF changes it.", {
+    ...formerly("slaveof"),
+    isImmutable: true,
+  }),
+  masteruser: setting(text, "", "The user as whom a replica logs in to its primary.", { ...SERVER, isSecret: true }),
+  masterauth: setting(text, "", "The password that it logs in with.", { ...SERVER, isSecret: true }),
+  "tls-replication": setting(yesNo, "no", "Whether it connects with TLS, using this server's certificate.", SERVER),
+  "replica-serve-stale-data": setting(
+    yesNo,
+    "yes",
+    "Whether a replica answers reads while its link is down.",
+    formerly("slave-serve-stale-data"),
+  ),
+  "replica-priority": setting(
+    integer(0),
+    "100",
+    "Sentinel promotes the replica with the lowest number, and never one with 0.",
+    formerly("slave-priority"),
+  ),
+  "replica-announced": setting(yesNo, "yes", "Whether Sentinel tells clients of this replica.", SERVER),
+  "replica-announce-ip": setting(
+    hostName,
+    "",
+    "The address under which the primary lists this replica.",
+    formerly("slave-announce-ip"),
+  ),
+  "replica-announce-port": setting(port, "0", "The port that goes with it.", formerly("slave-announce-port")),
+  "repl-backlog-size": setting(memory(1), "1mb", "How much of the stream is kept for replicas that reconnect.", SERVER),
+  "repl-backlog-ttl": setting(
+    integer(0),
+    "3600",
+    "Seconds without replicas after which a primary drops that. 0 never does.",
+    SERVER,
+  ),
+  "repl-timeout": setting(integer(1), "60", "Seconds of silence after which either end drops a link.", SERVER),
+  "repl-ping-replica-period": setting(
+    integer(1),
+    "10",
+    "Seconds between a primary's pings. Keep it below repl-timeout.",
+    formerly("repl-ping-slave-period"),
+  ),
+  "min-replicas-to-write": setting(
+    integer(0),
+    "0",
+    "A primary with fewer replicas in touch refuses writes.",
+    formerly("min-slaves-to-write"),
+  ),
+  "min-replicas-max-lag": setting(
+    integer(0),
+    "10",
+    "Seconds since its last word for which a replica counts as in touch. 0 turns the rule off.",
+    formerly("min-slaves-max-lag"),
+  ),
+  "shutdown-timeout": setting(integer(0), "10", "Seconds that stopping waits for replicas to catch up.", SERVER),
 };

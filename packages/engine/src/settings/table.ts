@@ -14,7 +14,7 @@ import {
   wordList,
   yesNo,
 } from "./kinds.js";
-import { CLUSTER_SETTINGS } from "./scaling.js";
+import { CLUSTER_SETTINGS, REPLICATION_SETTINGS } from "./scaling.js";
 import { UNSUPPORTED_SETTINGS } from "./unsupported.js";
 
 const MIB = 2 ** 20;
@@ -241,6 +241,7 @@ export const SETTING_TOPICS = {
   Access: ACCESS,
   Memory: MEMORY,
   Persistence: PERSISTENCE,
+  Replication: REPLICATION_SETTINGS,
   Cluster: CLUSTER_SETTINGS,
   Data: DATA,
   Scripts: SCRIPTS,

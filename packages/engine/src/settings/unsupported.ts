@@ -39,6 +39,10 @@ export const UNSUPPORTED_SETTINGS = {
     "no",
     "Have the service manager set the OOM score, as systemd's OOMScoreAdjust does.",
   ),
+  "replica-ignore-maxmemory": onlyOff(yesNo, "yes", "A replica never evicts.", { alias: "slave-ignore-maxmemory" }),
+  "replica-read-only": onlyOff(yesNo, "yes", "A replica holds just what its primary does.", {
+    alias: "slave-read-only",
+  }),
   "socket-mark-id": onlyOff(integer(0), "0", "Sockets cannot be marked.", AT_START),
   "syslog-enabled": onlyOff(yesNo, "no", "The log goes to standard output or to logfile.", AT_START),
   "tls-ca-cert-dir": onlyOff(text, "", "Put the certificates in one file, and name it in tls-ca-cert-file.", AT_START),

@@ -37,6 +37,7 @@ function replaceSubject(lines: readonly string[], subject: string, replacement: 
 
 function settingLines({ settings }: Lane, name: SettingName, hasIncludes: boolean): string[] {
   const text = settings.format(name);
+  if (name === "replicaof" && text === "") return hasIncludes ? ["replicaof no one"] : [];
   const line = lineOf([name, ...(describeSetting(name).kind.isOneWord ? [text] : text.split(" "))]);
   // `save` lines add up, so those of included files must be cleared first.
   return name === "save" && hasIncludes && text !== "" ? ['save ""', line] : [line];

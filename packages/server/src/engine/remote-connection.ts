@@ -1,6 +1,6 @@
 import { type Client, type Connection, err, type Lane, type Reply } from "@onelane/engine/internal";
 import { type Peer, ToEngine, ToIo } from "../channel/records.js";
-import type { RingWriter } from "../channel/ring.js";
+import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
 import { Inbox } from "./inbox.js";
 import type { JournalFeed } from "./journal-feed.js";
 import type { Recipient, ReplyEncoder } from "./reply-encoder.js";
@@ -32,6 +32,8 @@ export class RemoteConnection implements Connection, Recipient {
   readonly client: Client;
   /** Whether it is in the owner's queue, or having its turn. */
   isScheduled = false;
+  /** Output that is kept elsewhere for now. It counts towards the limit. */
+  withheldBytes = 0;
 
   private readonly inbox = new Inbox();
   private sentBytes = 0;
@@ -58,12 +60,21 @@ export class RemoteConnection implements Connection, Recipient {
   }
 
   get outputBytes(): number {
-    return this.isWritable ? this.sentBytes - this.flushedBytes : 0;
+    return this.isWritable ? this.sentBytes - this.flushedBytes + this.withheldBytes : 0;
   }
 
   send(reply: Reply): void {
     const { encoder, feed } = this.owner;
     if (this.isWritable) encoder.encode(this, reply, this.client.protocol, feed.positionForReply);
+  }
+
+  /** Sends bytes as they are, once the `ReplyGate` has reached the position. */
+  sendBytes(bytes: Uint8Array, position: number): void {
+    this.owner.encoder.flush();
+    for (let at = 0; at < bytes.length; at += PAYLOAD_BYTES_MAX) {
+      const length = Math.min(bytes.length - at, PAYLOAD_BYTES_MAX);
+      this.deliver(Buffer.from(bytes.buffer, bytes.byteOffset + at, length), length, position);
+    }
   }
 
   resume(): void {
@@ -204,7 +215,7 @@ export class RemoteConnection implements Connection, Recipient {
   }
 
   /** May come in mid-command, so the lane is told in this connection's next turn. */
-  private cut(reason: string): void {
+  cut(reason: string): void {
     this.owner.lane.host.log("warning", `Closing client ${this.client.id} at ${this.address}: ${reason}`);
     this.toIo.write(ToIo.Destroy, this.id);
     this.isWritable = false;

@@ -7,6 +7,8 @@ import type { SnapshotQueue } from "./snapshot-queue.js";
 export interface StopOptions {
   /** SHUTDOWN's SAVE or NOSAVE, if either was given. */
   readonly save?: boolean;
+  /** Do not wait for replicas. */
+  readonly isImmediate?: boolean;
   /** Stop even if data cannot be stored. */
   readonly isForced?: boolean;
 }

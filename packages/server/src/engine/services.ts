@@ -1,4 +1,5 @@
 import { Persistence } from "../persistence/service.js";
+import { Replication } from "../replication/service.js";
 import { addProcessInfo } from "./process-info.js";
 import type { Service, ServiceContext } from "./service.js";
 
@@ -6,5 +7,6 @@ import type { Service, ServiceContext } from "./service.js";
 export function createServices(context: ServiceContext): Service[] {
   addProcessInfo(context);
   // Persistence comes first, so that it starts before the others and stops after them.
-  return [new Persistence(context)];
+  const persistence = new Persistence(context);
+  return [persistence, new Replication(context, persistence.syncWaiters)];
 }

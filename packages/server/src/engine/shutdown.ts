@@ -22,7 +22,7 @@ export class Shutdown {
     if (isBusy) this.loop.abandonScript();
     lane.pauses.begin("shutdown", "all");
     // With half a script in memory there is nothing sound to save, and no way to go on.
-    this.attempt ??= this.stopServices(isBusy ? { save: false, isForced: true } : options);
+    this.attempt ??= this.stopServices(isBusy ? { save: false, isImmediate: true, isForced: true } : options);
     return this.attempt;
   }
 
@@ -58,7 +58,11 @@ export function parseStopOptions(args: readonly string[]): StopOptions {
   const isKnown = [...words].every((word) => ["nosave", "save", "now", "force", "abort"].includes(word));
   if (!isKnown || (words.has("save") && words.has("nosave")) || (words.has("abort") && words.size > 1)) throw SYNTAX;
   if (words.has("abort")) throw err("No shutdown in progress.");
-  return { save: words.has("save") || (words.has("nosave") ? false : undefined), isForced: words.has("force") };
+  return {
+    save: words.has("save") || (words.has("nosave") ? false : undefined),
+    isImmediate: words.has("now"),
+    isForced: words.has("force"),
+  };
 }
 
 export const shutdownCommands = (shutdown: Pick<Shutdown, "begin">): GroupedSpec[] =>

@@ -25,6 +25,11 @@ export class SnapshotQueue {
     return this.isTaken;
   }
 
+  /** Whether a job is waiting for the present turn to end. */
+  get isAwaited(): boolean {
+    return this.waiting.length > 0;
+  }
+
   /** Gives the job a turn. If none is before it, that starts now, or as soon as the current request ends. */
   run<T>(job: (start: StartSnapshot) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {

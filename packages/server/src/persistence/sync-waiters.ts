@@ -3,6 +3,9 @@ import type { ServiceContext } from "../engine/service.js";
 import type { AppendLog } from "./log/append-log.js";
 import { isIn } from "./waiting.js";
 
+const ON_REPLICA = err(
+  "WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated.",
+);
 const LOG_IS_OFF = err("WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
 
 export interface SyncRequest {
@@ -14,10 +17,14 @@ export interface SyncRequest {
 interface Waiter extends SyncRequest {
   /** Of the journal feed. */
   readonly position: number;
+  readonly countReplicas: () => number;
 }
 
 /** The clients in WAITAOF. */
 export class SyncWaiters {
+  /** Set by replication. What it returns counts the replicas that have synced every write made before the call. */
+  watchReplicas: () => () => number = () => () => 0;
+
   private readonly waiters = new Map<Client, Waiter & { readonly wait: Wait }>();
 
   constructor(
@@ -27,9 +34,10 @@ export class SyncWaiters {
 
   /** Syncs at once, whatever the policy, every write that has been accepted from any client. */
   add(client: Client, request: SyncRequest): Reply | Wait {
-    const { feed } = this.context;
+    const { feed, lane } = this.context;
+    if (lane.conditions.isReplica) throw ON_REPLICA;
     feed.flush();
-    const waiter = { ...request, position: feed.position };
+    const waiter = { ...request, position: feed.position, countReplicas: this.watchReplicas() };
     const outcome = this.outcome(waiter);
     if (outcome !== undefined) return outcome;
     const wait = new Wait({ deadlineMs: request.deadlineMs, onTimeout: () => this.counts(waiter) });
@@ -50,6 +58,11 @@ export class SyncWaiters {
     if (this.waiters.size === 0) this.appendLog.session?.awaitSyncs(false);
   }
 
+  /** Whether the local log has synced the journal feed up to this position. */
+  isSynced(position: number): boolean {
+    return this.appendLog.session?.isSynced(position) ?? false;
+  }
+
   private outcome(waiter: Waiter): Reply | undefined {
     if (waiter.local > 0 && !this.context.lane.settings.values.appendonly) return LOG_IS_OFF;
     const [local, replicas] = this.counts(waiter);
@@ -57,7 +70,7 @@ export class SyncWaiters {
   }
 
   /** How many local logs and replicas have synced that far. */
-  private counts({ position }: Waiter): [local: number, replicas: number] {
-    return [this.appendLog.session?.isSynced(position) ? 1 : 0, 0];
+  private counts({ position, countReplicas }: Waiter): [local: number, replicas: number] {
+    return [this.isSynced(position) ? 1 : 0, countReplicas()];
   }
 }

@@ -1,0 +1,93 @@
+import { type Client, type Connection, type Lane, type Reply, ReplyError } from "@onelane/engine/internal";
+import { CommandParser, encodedBytes } from "@onelane/persist/internal";
+import type { History } from "../history.js";
+import type { Followers } from "../primary/followers.js";
+import type { Line } from "./line.js";
+
+const endpoint = (host = "", port = 0) => `${host.includes(":") ? `[${host}]` : host}:${port}`;
+
+/** Runs the primary's commands. A transaction takes effect at its EXEC, and only then counts as received. */
+export class Applier implements Connection {
+  readonly address: string;
+  readonly localAddress: string;
+  readonly isLocal = false;
+  readonly outputBytes = 0;
+  /** Received, and not yet part of the history. */
+  inputBytes = 0;
+  readonly client: Client;
+
+  private readonly parser = new CommandParser((words) => this.run(words));
+  private pending: Buffer[] = [];
+  /** Of `pending`: the bytes of the commands that have been read, and of those that have taken effect. */
+  private parsedBytes = 0;
+  private appliedBytes = 0;
+  private isAckWanted = false;
+  private failure: ReplyError | undefined;
+
+  constructor(
+    private readonly lane: Lane,
+    private readonly line: Line,
+    private readonly history: History,
+    private readonly followers: Followers,
+  ) {
+    const { socket } = line;
+    this.address = endpoint(socket.remoteAddress, socket.remotePort);
+    this.localAddress = endpoint(socket.localAddress, socket.localPort);
+    this.client = lane.connect(this, "replay");
+    this.client.link = "master";
+    this.client.db = lane.keyspace.databases[history.dbIndex];
+  }
+
+  /** True if the primary has asked how far this node is. */
+  apply(chunk: Buffer): boolean {
+    this.pending.push(chunk);
+    this.inputBytes += chunk.length;
+    this.isAckWanted = false;
+    try {
+      this.parser.feed(chunk);
+    } catch (error) {
+      // The data may now differ from the primary's, which only a full sync mends.
+      this.history.forget();
+      this.followers.dropAll("this node has lost track of its primary");
+      throw error;
+    }
+    this.passOn();
+    return this.isAckWanted;
+  }
+
+  send(reply: Reply): void {
+    const error = Array.isArray(reply) ? reply.find((item) => item instanceof ReplyError) : reply;
+    if (error instanceof ReplyError) this.failure = error;
+  }
+
+  resume(): void {}
+
+  close(): void {
+    this.line.close("its connection was killed");
+  }
+
+  private run(words: string[]): void {
+    const { client } = this;
+    const name = words[0];
+    if (name.length === "replconf".length && name.toLowerCase() === "replconf") this.isAckWanted = true;
+    else this.lane.execute(client, name, words.slice(1));
+    if (this.failure !== undefined) throw new Error(`one of its commands fails here: ${this.failure.message}`);
+    this.parsedBytes += encodedBytes(words);
+    if (client.transaction === undefined) this.appliedBytes = this.parsedBytes;
+  }
+
+  /** This node's own replicas get the very bytes that it got, so that offsets mean the same everywhere. */
+  private passOn(): void {
+    const { appliedBytes, pending } = this;
+    if (appliedBytes === 0) return;
+    const last = pending[pending.length - 1];
+    const cut = last.length - (this.inputBytes - appliedBytes);
+    for (const chunk of pending.slice(0, -1)) this.followers.append(chunk);
+    this.followers.append(last.subarray(0, cut));
+    this.pending = cut < last.length ? [last.subarray(cut)] : [];
+    this.history.dbIndex = this.client.db.index;
+    this.inputBytes -= appliedBytes;
+    this.parsedBytes -= appliedBytes;
+    this.appliedBytes = 0;
+  }
+}

@@ -1,0 +1,16 @@
+import { GrowingWriter } from "@onelane/engine/internal";
+
+/** The length of the random text that ends an RDB whose size is not known beforehand. */
+export const END_MARK_BYTES = 40;
+
+/** The RDB field that says which database the stream after it starts in. */
+export const STREAM_DB_FIELD = "repl-stream-db";
+
+const writer = new GrowingWriter();
+
+export function encodeCommand(name: string, args: readonly (string | number)[] = []): Buffer {
+  writer.writeCommand(name, args.map(String));
+  return writer.take();
+}
+
+export const secondsSince = (thenMs: number) => Math.floor((performance.now() - thenMs) / 1000);

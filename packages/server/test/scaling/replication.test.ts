@@ -1,0 +1,144 @@
+import { once } from "node:events";
+import net from "node:net";
+import { RdbEnvelope } from "@onelane/engine/internal";
+import { expect, onTestFinished, test } from "vitest";
+import { encode } from "../support/wire.js";
+import { caughtUp, ioredis, listen, startNode } from "./support.js";
+
+const LOGGED = ["--appendonly", "yes"];
+
+test("a replica logs in, refuses writes, hears messages, and sees nothing of rolled-back work", async () => {
+  const [primary, replica] = await Promise.all([
+    startNode(["--requirepass", "secret", "--min-replicas-to-write", 1], { password: "secret" }),
+    startNode(["--masterauth", "wrong-secret", "--replica-serve-stale-data", "no"]),
+  ]);
+  await replica.client.replicaof("127.0.0.1", primary.port);
+  await expect.poll(replica.output).toContain("WRONGPASS");
+  await expect(replica.client.get("a")).rejects.toThrow(/^MASTERDOWN/);
+  await expect(primary.client.set("a", 1)).rejects.toThrow(/^NOREPLICAS/);
+  await replica.client.config("SET", "masterauth", "secret");
+  await expect.poll(() => primary.info("min_slaves_good_slaves")).toBe("1");
+  await expect(replica.client.set("a", 1)).rejects.toThrow(/^READONLY/);
+  await expect(replica.client.eval("redis.call('set', 'a', 1)", 0)).rejects.toThrow(/^READONLY/);
+
+  const subscriber = await replica.connect();
+  await subscriber.send("SUBSCRIBE news");
+  const failing =
+    "#!lua flags=atomic\nredis.call('set', 'undone', 1) redis.call('publish', 'news', 'undone') error('no')";
+  await expect(primary.client.eval(failing, 0)).rejects.toThrow("no");
+  await primary.client.multi().set("a", 1).publish("news", "kept").exec();
+  expect(await primary.client.wait(1, 0)).toBe(1);
+  expect(await subscriber.read()).toBe('["message", "news", "kept"]');
+  expect(await replica.client.keys("*")).toEqual(["a"]);
+  expect(await primary.client.role()).toEqual([
+    "master",
+    expect.any(Number),
+    [["127.0.0.1", `${replica.port}`, expect.any(String)]],
+  ]);
+  expect(replica.output()).not.toContain("secret");
+});
+
+test("a chain follows a promotion without full syncs, and a replica keeps on disk what it got", async () => {
+  const [first, second, third] = await Promise.all([startNode(), startNode(LOGGED), startNode()]);
+  await second.client.set("own", 1);
+  await first.client.pipeline().select(3).set("copied", 1).exec();
+  await first.client.function("LOAD", "#!lua name=lib\nredis.register_function('one', function() return 1 end)");
+  await second.follow(first);
+  await first.client.set("streamed", 1);
+  await third.follow(second);
+  await first.client.set("chained", 1);
+  expect(await first.client.call("WAITAOF", 0, 1, 0)).toEqual([0, 1]);
+  await caughtUp(first, second, third);
+
+  const blocked = await first.connect();
+  blocked.write(encode("BLPOP", "queue", 0));
+  await expect.poll(() => first.info("blocked_clients")).toBe("1");
+  await first.client.config("SET", "repl-ping-replica-period", 3600);
+  await caughtUp(first, second);
+  await second.client.replicaof("NO", "ONE");
+  await first.follow(second);
+  expect(await blocked.read()).toMatch(/^-UNBLOCKED/);
+  await second.client.pipeline().select(3).set("promoted", 1).exec();
+  await caughtUp(second, first, third);
+  expect([await second.info("sync_full"), await second.info("sync_partial_ok")]).toEqual(["1", "2"]);
+
+  await second.stop();
+  for (const { client } of [first, third, await startNode(LOGGED, { dir: second.dir })]) {
+    await client.select(0);
+    expect(await client.keys("*")).toEqual([]);
+    await client.select(3);
+    expect((await client.keys("*")).sort()).toEqual(["chained", "copied", "promoted", "streamed"]);
+    expect(await client.function("LIST")).toHaveLength(1);
+  }
+});
+
+/** Answers the handshake, and hands over the socket at each PSYNC. */
+async function mockPrimary() {
+  const syncs = [];
+  const { port } = await listen((socket) =>
+    socket.on("data", (request) => {
+      if (request.includes("PSYNC")) syncs.push({ socket, request: `${request}` });
+      else if (!request.includes("ACK") && request.includes("*")) socket.write("+OK\r\n");
+    }),
+  );
+  async function nextSync() {
+    await expect.poll(() => syncs.length).toBeGreaterThan(0);
+    return syncs.shift();
+  }
+  return { port, nextSync };
+}
+
+function fullSync(alter = (rdb) => rdb) {
+  const envelope = new RdbEnvelope(10);
+  const record = Buffer.from("\x00\x03new\x011");
+  envelope.add(record);
+  const rdb = Buffer.concat([envelope.header, record, envelope.trailer()]).toString("latin1");
+  return Buffer.from(`+FULLRESYNC ${"a".repeat(40)} 0\r\n$${rdb.length}\r\n${alter(rdb)}`, "latin1");
+}
+
+test("a replica shows nothing of a damaged sync or half a transaction, and only hides expired keys", async () => {
+  const [primary, replica] = await Promise.all([mockPrimary(), startNode()]);
+  await replica.client.set("old", 1);
+  await replica.client.replicaof("127.0.0.1", primary.port);
+  (await primary.nextSync()).socket.write(fullSync((rdb) => rdb.replace("new", "now")));
+  await expect.poll(replica.output).toContain("the checksum does not match");
+  expect(await replica.client.keys("*")).toEqual(["old"]);
+
+  const whole = encode("SET", "gone", 1, "PXAT", 1);
+  const half = encode("MULTI") + encode("SET", "half", 1);
+  const { socket } = await primary.nextSync();
+  socket.write(Buffer.concat([fullSync(), Buffer.from(whole + half)]));
+  await expect.poll(() => replica.client.client("LIST", "TYPE", "MASTER")).toContain("multi=1");
+  expect(await replica.client.mget("old", "new", "half", "gone")).toEqual([null, "1", null, null]);
+  expect(await replica.client.dbsize()).toBe(2);
+
+  socket.destroy();
+  const resumed = await primary.nextSync();
+  expect(resumed.request).toBe(encode("PSYNC", "a".repeat(40), whole.length + 1));
+  resumed.socket.write(`+CONTINUE\r\n${half}${encode("EXEC")}`);
+  await expect.poll(() => replica.client.get("half")).toBe("1");
+  await replica.client.replicaof("NO", "ONE");
+  await expect.poll(() => replica.client.dbsize()).toBe(2);
+});
+
+test("a replica that does not read is dropped, and holds up no compaction", async () => {
+  const primary = await startNode([...LOGGED, "--repl-timeout", 1]);
+  const fill = "for n = 1, 300 do redis.call('set', n, string.rep('x', 100000)) end";
+  async function connectDeafReplica() {
+    const socket = net.connect(primary.port, "127.0.0.1").on("error", () => {});
+    onTestFinished(() => void socket.destroy());
+    await once(socket.pause(), "connect");
+    socket.write(encode("REPLCONF", "capa", "eof") + encode("PSYNC", "?", -1));
+    await expect.poll(() => primary.info("slave0")).toContain("state=send_bulk");
+  }
+  await primary.client.eval(fill, 0);
+  await connectDeafReplica();
+  await primary.client.bgrewriteaof();
+  await expect.poll(primary.output).toMatch(/longer than repl-timeout.*Compaction finished/s);
+
+  await primary.client.config("SET", "repl-timeout", 60, "client-output-buffer-limit", "replica 8mb 0 0");
+  await connectDeafReplica();
+  await ioredis({ port: primary.port }).eval(fill, 0);
+  await expect.poll(() => primary.info("connected_slaves")).toBe("0");
+  expect(primary.output()).toContain("client-output-buffer-limit");
+});
