@@ -5,7 +5,7 @@ import { type Directive, faultAt, isBlankOrComment, readLines } from "../config/
 function parseUser(directive: Directive, context: RuleContext): User {
   const [keyword, name, ...words] = directive.words;
   if (keyword.toLowerCase() !== "user" || name === undefined) {
-    throw faultAt(directive, "The line should start with user keyword followed by the username");
+    throw faultAt(directive, "The line should start with user keyword followed by the username, with plain spaces");
   }
   if (!isValidUsername(name)) throw faultAt(directive, "Usernames can't be empty or contain spaces or null characters");
   const { rules, unclosed } = joinSelectors(words);

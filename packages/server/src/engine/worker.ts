@@ -7,6 +7,7 @@ import { Doorbell } from "../channel/doorbell.js";
 import type { EngineStart } from "../channel/messages.js";
 import { addConfigFile, renameCommands } from "../config/setup.js";
 import { Connections } from "./connections.js";
+import { boundHeapGrowth } from "./heap-growth.js";
 import { JournalFeed } from "./journal-feed.js";
 import { Loop } from "./loop.js";
 import { MainThread } from "./main-thread.js";
@@ -22,6 +23,8 @@ const QUIET_START_MS = 500;
 const start: EngineStart = workerData;
 const settings = new Settings(start.settings);
 const main = new MainThread(parentPort as MessagePort, start.unreadLogs, settings);
+// A server inside another program has no configuration of its own, and leaves the process's flags alone.
+if (start.config !== undefined) boundHeapGrowth(settings);
 const clock = new ServerClock(start.clockOffsetMs);
 const doorbell = new Doorbell(start.wiring.engineDoorbell);
 
