@@ -1,0 +1,109 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { binDir, PASSWORD, startPostgres } from "../../../persist/test/support/postgres.js";
+import { hasProgram } from "../support/server.js";
+import { encode } from "../support/wire.js";
+import { EVERY_TYPE, info, moodyStore, restart, sendAll, start, survey, tryToStart, untilIdle } from "./support.js";
+
+test.runIf(hasProgram("prlimit", "the test of a full disk"))(
+  "on a full disk no write is falsely acknowledged, reads go on, and the server recovers by itself",
+  async () => {
+    const server = await start();
+    const limitFiles = (bytes) => execFileSync("prlimit", [`--pid=${server.pid}`, `--fsize=${bytes}:`]);
+    await server.send("SET before 1");
+    limitFiles(100_000);
+    expect(await (await server.connect()).send("SET", "doubtful", "x".repeat(200_000))).toBe("closed");
+    await expect.poll(async () => (await server.connect()).send("GET before")).toBe('"1"');
+    expect(await server.send("SET refused 1")).toMatch(/^-MISCONF Errors writing to the AOF file: /);
+    expect(await server.send("EVAL", "return redis.call('SET', 'refused', 1)", 0)).toMatch(/^-MISCONF/);
+    expect(await info(server)).toMatchObject({ aof_last_write_status: "err" });
+
+    limitFiles("unlimited");
+    await expect.poll(() => server.send("SET after 1")).toBe("+OK");
+    expect(await (await restart(server)).send("MGET before refused after")).toBe('["1", nil, "1"]');
+  },
+);
+
+test("a stalled store slows writers down and not readers", async () => {
+  const store = moodyStore();
+  const server = await start([...store.flags, "--appendfsync", "async", "--store-backlog-limit", "100kb"], store);
+  store.set("stall", "append");
+  const writer = await server.connect();
+  await writer.send("SET", "first", "x".repeat(150_000));
+  writer.write(encode("SET", "second", "x"));
+  expect(await writer.read({ silenceMs: 200 })).toBe("silence");
+  expect(await server.send("EXISTS first second")).toBe(":1");
+  store.clear("stall", "append");
+  expect(await writer.read()).toBe("+OK");
+});
+
+test("the server will not stop while that would lose acknowledged writes", async () => {
+  const store = moodyStore();
+  const server = await start([...store.flags, "--appendfsync", "async"], store);
+  store.set("fail", "append");
+  await server.send("SET k v");
+  expect(await server.send("SHUTDOWN")).toBe("-ERR Errors trying to SHUTDOWN. Check logs.");
+  store.clear("fail", "append");
+  expect(await (await restart(server, [], "SIGTERM")).send("GET k")).toBe('"v"');
+});
+
+test("a compaction that fails is reported, and costs nothing", async () => {
+  const store = moodyStore();
+  const server = await start(store.flags, store);
+  store.set("fail", "commitDraft");
+  await sendAll(server, ["SET before 1", "BGREWRITEAOF"]);
+  await untilIdle(server);
+  expect(await info(server)).toMatchObject({ aof_last_bgrewrite_status: "err", aof_last_write_status: "ok" });
+  await server.send("SET after 1");
+  expect(await (await restart(server)).send("MGET before after")).toBe('["1", "1"]');
+});
+
+test("while save points are all that keeps the data, a failed save stops writes and a shutdown", async () => {
+  const server = await start(["--appendonly", "no", "--save", "3600 1"]);
+  mkdirSync(join(server.dir, "dump.rdb"));
+  expect(await server.send("SAVE")).toMatch(/^-ERR Saving failed: /);
+  expect(await server.send("SET k v")).toMatch(/^-MISCONF Redis is configured to save RDB snapshots/);
+  expect(await server.send("SHUTDOWN")).toBe("-ERR Errors trying to SHUTDOWN. Check logs.");
+  rmdirSync(join(server.dir, "dump.rdb"));
+  await sendAll(server, ["SAVE", "SET k v"]);
+});
+
+test("a damaged store is refused with the place and the way out, and it and its WAL are left untouched", async () => {
+  const server = await start();
+  await sendAll(server, ["SET a precious", ...Array(5).fill(`SET filler ${"x".repeat(2000)}`)]);
+  await server.stop("SIGTERM");
+  const after = await start([], server);
+  await after.send("SET in the-wal");
+  await after.stop();
+
+  const files = ["onelane.db", "onelane.db-wal"].map((name) => join(server.dir, name));
+  writeFileSync(files[0], readFileSync(files[0], "latin1").replaceAll("precious", "Precious"), "latin1");
+  const contents = () => files.map((file) => readFileSync(file, "hex"));
+  const before = contents();
+  const { status, output } = tryToStart(server.dir);
+  expect(status).toBe(1);
+  expect(output).toMatch(/is damaged: at log position 0, a record fails its checksum.*onelane restore/);
+  expect(contents()).toEqual(before);
+});
+
+if (!binDir) console.warn("Skipped the server on PostgreSQL: initdb was not found");
+
+test.runIf(binDir)("a server in an empty folder recovers all from PostgreSQL, and shows no password", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(postgres.stop);
+  const flags = ["--store", await postgres.newStore()];
+  const first = await start(flags);
+  await sendAll(first, [...EVERY_TYPE, "BGREWRITEAOF"]);
+  await untilIdle(first);
+  await first.send("RPUSH list logged");
+  const before = await survey(first);
+  await first.stop();
+
+  const second = await start(flags);
+  expect(await survey(second)).toEqual(before);
+  const shown = [...(await sendAll(second, ["INFO everything", "CONFIG GET *"])), first.output(), second.output()];
+  expect(shown.join()).toContain(`postgres://127.0.0.1:${postgres.port}`);
+  expect(shown.join()).not.toContain(PASSWORD);
+});

@@ -1,0 +1,111 @@
+import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { AofReader } from "../../src/persistence/loading/aof-reader.js";
+import { hasProgram, temporaryDir } from "../support/server.js";
+import { encode } from "../support/wire.js";
+import { EVERY_TYPE, info, restart, sendAll, start, survey, tryToStart, untilIdle } from "./support.js";
+
+const withRedis = test.runIf(hasProgram("redis-server", "the exchange of files with Redis"));
+const REDIS = { command: ["redis-server"] };
+const LOG_OFF = ["--appendonly", "no", "--save", "3600 1"];
+
+function dirWith(name, text) {
+  const dir = temporaryDir();
+  writeFileSync(join(dir, name), text, "latin1");
+  return dir;
+}
+
+withRedis("data of every type goes from Redis's dump.rdb to Onelane, and back unchanged", async () => {
+  const redis = await start([], REDIS);
+  await sendAll(redis, [...EVERY_TYPE, "SAVE"]);
+  const original = await survey(redis);
+  let server = await restart(redis);
+  rmSync(join(server.dir, "dump.rdb"));
+  server = await restart(server);
+  expect(await survey(server)).toEqual(original);
+
+  await sendAll(server, ["SAVE"]);
+  expect(statSync(join(server.dir, "dump.rdb")).mode & 0o777).toBe(0o600);
+  await server.stop();
+  expect(await survey(await start([], { ...REDIS, dir: server.dir }))).toEqual(original);
+});
+
+withRedis.each(["yes", "no"])("Redis's appendonlydir is imported, with aof-use-rdb-preamble %s", async (preamble) => {
+  const flags = ["--appendonly", "yes", "--aof-use-rdb-preamble", preamble, "--aof-timestamp-enabled", "yes"];
+  const redis = await start(flags, REDIS);
+  await sendAll(redis, ["SET stale 1", "SAVE", "DEL stale", ...EVERY_TYPE, "BGREWRITEAOF"]);
+  await untilIdle(redis);
+  await sendAll(redis, ["MULTI", "RPUSH list later", "XREADGROUP GROUP group bob STREAMS stream >", "EXEC"]);
+  await redis.stop("SIGTERM");
+  const again = await start(flags, { ...REDIS, dir: redis.dir });
+  const original = await survey(again);
+  expect(await survey(await restart(again))).toEqual(original);
+});
+
+test("an AOF reads the same however it is split, and its time stamps are not taken for values", () => {
+  const commands = [
+    ["SET", "#k", "a\r\n#TS:2\r\n"],
+    ["DEL", "#"],
+  ];
+  const aof = Buffer.from(`#TS:1\r\n#TS:1\r\n${encode(...commands[0])}#TS:3\r\n${encode(...commands[1])}`);
+  for (let size = 1; size <= aof.length; size++) {
+    const read = [];
+    const reader = new AofReader((command) => read.push(command));
+    for (let at = 0; at < aof.length; at += size) reader.feed(aof.subarray(at, at + size));
+    expect([read, reader.isCutShort]).toEqual([commands, false]);
+  }
+});
+
+test("the single AOF of Redis 5 and 6 is imported, without a transaction that a crash cut off", async () => {
+  const aof = `${encode("SET", "a", 1)}${encode("MULTI")}${encode("SET", "b", 2)}*3\r\n$3\r\nSE`;
+  const dir = dirWith("appendonly.aof", aof);
+  expect(tryToStart(dir, "--aof-load-truncated", "no").output).toContain("aof-load-truncated is off");
+  expect(await (await start([], { dir })).send("MGET a b")).toBe('["1", nil]');
+  expect(readFileSync(join(dir, "appendonly.aof"), "latin1")).toBe(aof);
+});
+
+test.each([
+  ["dump.rdb", "REDIS0009\x00\x01k", /dump.rdb cannot be loaded.*at byte \d+.*redis-check-rdb/],
+  ["appendonly.aof", encode("JSON.SET", "k"), /appendonly.aof cannot be loaded.*unknown command 'JSON.SET'/],
+])("a %s that cannot be loaded stops the start", (name, text, message) => {
+  expect(tryToStart(dirWith(name, text))).toMatchObject({ status: 1, output: expect.stringMatching(message) });
+});
+
+test("a save point writes the RDB file, and BGSAVE saves the data as it was at the command", async () => {
+  const server = await start(["--appendonly", "no", "--save", "1 2"]);
+  await sendAll(server, ["SET a 1", "SET b 2"]);
+  await expect.poll(() => info(server)).toMatchObject({ rdb_changes_since_last_save: "0", rdb_saves: "1" });
+  expect(await server.send("LASTSAVE")).toBe(`:${(await info(server)).rdb_last_save_time}`);
+  await server.send('CONFIG SET save ""');
+  const client = await server.connect();
+  client.write(encode("BGSAVE") + encode("BGSAVE") + encode("DEL", "a"));
+  expect(await client.read()).toBe("+Background saving started");
+  expect(await client.read()).toBe("-ERR Background save already in progress");
+  await untilIdle(server);
+  expect(await (await restart(server, LOG_OFF)).send("MGET a b")).toBe('["1", "2"]');
+});
+
+test("whichever of the store and the RDB file is newer is loaded, whatever appendonly says", async () => {
+  let server = await start();
+  await sendAll(server, ["RPUSH trail saved", "SAVE", "RPUSH trail logged"]);
+  server = await restart(server, LOG_OFF);
+  await server.send("RPUSH trail dumped");
+  server = await restart(server, [], "SIGTERM");
+  await server.send("RPUSH trail logged-again");
+  const later = new Date(Date.now() + 60_000);
+  utimesSync(join(server.dir, "dump.rdb"), later, later); // As after copying the folder.
+  server = await restart(server);
+  expect(await server.send("LRANGE trail 0 -1")).toBe('["saved", "logged", "dumped", "logged-again"]');
+});
+
+test("a newer file that did not come from the store is not imported over it", async () => {
+  const server = await start();
+  await server.send("SET mine 1");
+  await server.stop();
+  const file = join(server.dir, "appendonly.aof");
+  writeFileSync(file, encode("SET", "theirs", 1));
+  utimesSync(file, new Date(), new Date(Date.now() + 1000));
+  const refusal = /appendonly.aof .* is newer than the store .*onelane.db.*Move away the one/;
+  expect(tryToStart(server.dir)).toMatchObject({ status: 1, output: expect.stringMatching(refusal) });
+});
