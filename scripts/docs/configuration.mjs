@@ -96,7 +96,7 @@ that were given.
 
 ${inertNames()}
 
-## Accepted only when off
+## Accepted with one value only
 
 ${table(["Setting", "Value", "Why"], unsupportedRows())}
 `;

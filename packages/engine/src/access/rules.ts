@@ -33,7 +33,6 @@ export const SYNTAX_ERROR = "Syntax error";
 export const UNKNOWN_NAME = "Unknown command or category name in ACL";
 
 const OPTIONAL_COMMANDS = new Set([
-  "asking",
   "failover",
   "latency|doctor",
   "latency|graph",
@@ -41,20 +40,11 @@ const OPTIONAL_COMMANDS = new Set([
   "memory|doctor",
   "memory|malloc-stats",
   "migrate",
-  "psync",
-  "readonly",
-  "readwrite",
-  "replconf",
-  "replicaof",
   "restore-asking",
-  "role",
   "script|debug",
-  "slaveof",
-  "sync",
-  "wait",
 ]);
 
-/** Commands of Redis that a lane may lack. Files written for Redis name them, and that is no misspelling. */
+/** Commands of Redis that Onelane lacks, wholly or in part. Files written for Redis name them, and that is no misspelling. */
 export const isOptionalCommand = (name: string) =>
   OPTIONAL_COMMANDS.has(name) || /^(?:cluster|module)(?:\|[a-z-]+)?$/.test(name);
 

@@ -97,6 +97,7 @@ const CLUSTER = {
   "cluster-allow-reads-when-down": inert(yesNo, "no"),
   "cluster-allow-replica-migration": inert(yesNo, "yes"),
   "cluster-announce-bus-port": inert(integer(0, 65535), "0"),
+  "cluster-announce-human-nodename": inert(text, ""),
   "cluster-config-file": inert(text, "nodes.conf", AT_START),
   "cluster-link-sendbuf-limit": inert(memory(), "0"),
   "cluster-migration-barrier": inert(integer(0), "1"),
@@ -105,6 +106,7 @@ const CLUSTER = {
   "cluster-replica-no-failover": inert(yesNo, "no", { alias: "cluster-slave-no-failover" }),
   "cluster-replica-validity-factor": inert(integer(0), "10", { alias: "cluster-slave-validity-factor" }),
   "cluster-require-full-coverage": inert(yesNo, "yes"),
+  "tls-cluster": inert(yesNo, "no"),
 };
 
 /** Settings that promise nothing about behaviour, accepted so that existing files and scripts keep working. */
