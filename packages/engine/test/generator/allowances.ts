@@ -35,9 +35,9 @@ function hasMixedScores(set) {
 const hasTies = (set) => set?.type === "zset" && new Set(set.slice().map(({ score }) => score)).size < set.size;
 const has = (words, option) => words.some((word) => word.toUpperCase() === option);
 
-/** Spells every number that has a fraction, an exponent or a negative zero in one way. */
+/** Spells every number that has a fraction, an exponent or many digits in one way. */
 const respellDoubles = (resp) =>
-  resp.replace(/(?:\$\d+\r\n|,)(-0|-?\d+[.e][\de+-]+|-?\d{17,})\r\n/g, (item, digits) => {
+  resp.replace(/(?:\$\d+\r\n|,)(-?\d+[.e][\de+-]+|-?\d{17,})\r\n/g, (item, digits) => {
     const text = String(Number(digits));
     return item[0] === "," ? `,${text}\r\n` : `$${text.length}\r\n${text}\r\n`;
   });
@@ -124,6 +124,11 @@ const ALWAYS = [
   },
 
   {
+    commands: /^B?Z/,
+    why: "Redis stores a score of -0 as 0 or as it is, depending on the set's size and its version.",
+    rewrite: (resp) => resp.replaceAll("$2\r\n-0\r\n", "$$1\r\n0\r\n").replaceAll(",-0\r\n", ",0\r\n"),
+  },
+  {
     commands: /^XREAD/,
     why: "Redis repeats the command's name in the letter case that it came in.",
     agree: apartFrom(/(?<=^-ERR )xread(group)?(?= command)/i),
@@ -133,6 +138,17 @@ const ALWAYS = [
     why: "Redis allocates for the whole COUNT at once, which may fail.",
     skips: (words) => words.some((word, at) => has([word], "COUNT") && words[at + 1] >= 2 ** 31),
   },
+  { commands: /^ZSCAN$/, why: "Redis gives 17 digits in a scan of a large set.", rewrite: respellDoubles },
+  {
+    commands: /^BITFIELD$/,
+    why: "Redis's own range check overflows, and saturates the lowest integers upwards.",
+    skips: (words) => has(words, "SAT") && words.some((word) => word <= -(2 ** 63)),
+  },
+  {
+    commands: /^XSETID$/,
+    why: "Redis's count of entries added would go on to wrap around.",
+    skips: (words) => words.includes(String(2n ** 63n - 1n)),
+  },
   {
     commands: /^LSET$/,
     why: "Redis cuts the index to 32 bits, and overwrites some other element.",
@@ -141,7 +157,7 @@ const ALWAYS = [
 ];
 
 const BEFORE_7_2 = [
-  { commands: /^B?Z/, why: "It prints doubles with 17 digits, and keeps the sign of a zero.", rewrite: respellDoubles },
+  { commands: /^B?Z/, why: "It prints doubles with 17 digits.", rewrite: respellDoubles },
   { commands: /^Z(REV)?RANK$/, why: "It has no WITHSCORE.", skips: (words) => words.length > 3 },
   { commands: /^B[LRZ]/, why: "It refuses blocking commands in scripts.", skips: (_, __, kind) => kind === "script" },
   {
