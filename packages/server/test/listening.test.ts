@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import net from "node:net";
 import { join } from "node:path";
@@ -48,26 +47,9 @@ test.runIf(hasProgram("openssl", "the TLS tests")).each([
   ["optional", ["+PONG", "+PONG", "closed"]],
   ["no", ["+PONG", "+PONG", "+PONG"]],
 ])("tls-auth-clients %s decides on a known certificate, none, and an unknown one", async (policy, expected) => {
-  const dir = temporaryDir();
-  const [known, unknown] = ["known", "unknown"].map((name) => {
-    const [key, cert] = [join(dir, `${name}.key`), join(dir, `${name}.crt`)];
-    const request =
-      "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -addext subjectAltName=IP:127.0.0.1";
-    execFileSync("openssl", [...request.split(" "), "-subj", `/CN=${name}`, "-keyout", key, "-out", cert], {
-      stdio: "pipe",
-    });
-    return { paths: { key, cert }, key: readFileSync(key), cert: readFileSync(cert) };
-  });
+  const [known, unknown] = ["known", "unknown"].map((name) => makeCertificate(name));
   const port = await freePort();
-  const files = [
-    "--tls-cert-file",
-    known.paths.cert,
-    "--tls-key-file",
-    known.paths.key,
-    "--tls-ca-cert-file",
-    known.paths.cert,
-  ];
-  await launch([...MEMORY, "--tls-port", port, "--tls-auth-clients", policy, ...files]);
+  await launch([...MEMORY, "--tls-port", port, "--tls-auth-clients", policy, ...known.flags]);
 
   const ping = ({ key, cert }) =>
     speak(tls.connect({ host: "127.0.0.1", port, ca: known.cert, key, cert })).send("PING");

@@ -2,6 +2,9 @@ import { once } from "node:events";
 import net from "node:net";
 import { RdbEnvelope } from "@onelane/engine/internal";
 import { expect, onTestFinished, test } from "vitest";
+import { moodyStore } from "../persistence/support.js";
+import { makeCertificate } from "../support/certificate.js";
+import { freePort, hasProgram } from "../support/server.js";
 import { encode } from "../support/wire.js";
 import { caughtUp, ioredis, listen, startNode } from "./support.js";
 
@@ -71,6 +74,35 @@ test("a chain follows a promotion without full syncs, and a replica keeps on dis
     expect(await client.function("LIST")).toHaveLength(1);
   }
 });
+
+test("a replica gets no write that the primary's store has not taken, even by reconnecting", async () => {
+  const store = moodyStore();
+  const [primary, replica] = await Promise.all([startNode([...LOGGED, ...store.flags], store), startNode()]);
+  await replica.follow(primary);
+  store.set("fail", "append");
+  expect(await (await primary.connect()).send("SET doubtful 1")).toBe("closed");
+  await expect.poll(async () => Number(await primary.info("sync_partial_ok"))).toBeGreaterThan(1);
+  expect(await replica.client.get("doubtful")).toBeNull();
+  store.clear("fail", "append");
+  await expect.poll(() => replica.client.get("doubtful")).toBe("1");
+});
+
+test.runIf(hasProgram("openssl", "replication over TLS"))(
+  "over TLS a replica follows only a known primary",
+  async () => {
+    const [known, unknown] = ["known", "unknown"].map((name) => makeCertificate(name));
+    const port = await freePort();
+    const primary = await startNode(["--tls-port", port, "--tls-auth-clients", "no", ...known.flags]);
+    const following = ["--tls-replication", "yes", "--replicaof", "127.0.0.1", port];
+    const [trusting, wary] = await Promise.all(
+      [known, unknown].map(({ flags }) => startNode([...following, ...flags])),
+    );
+    await primary.client.set("a", 1);
+    await expect.poll(() => trusting.client.get("a")).toBe("1");
+    await expect.poll(wary.output).toContain("self-signed certificate");
+    expect(await wary.client.get("a")).toBeNull();
+  },
+);
 
 /** Answers the handshake, and hands over the socket at each PSYNC. */
 async function mockPrimary() {
