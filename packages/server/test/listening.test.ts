@@ -3,6 +3,7 @@ import net from "node:net";
 import { join } from "node:path";
 import tls from "node:tls";
 import { expect, test } from "vitest";
+import { makeCertificate } from "./support/certificate.js";
 import { freePort, hasProgram, launch, runBinary, temporaryDir } from "./support/server.js";
 import { speak } from "./support/wire.js";
 

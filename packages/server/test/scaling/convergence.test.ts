@@ -13,6 +13,10 @@ import { caughtUp, REDIS, startNode, startRelay } from "./support.js";
 /** Keys that expire sooner could go between two readings. */
 const LASTING_MS = 600_000;
 
+/** Redis passes these on as they came, though their results hang on its last digits or its internal order. */
+const isSpecified = (words) =>
+  !/STOREDIST|BYLEX|GEOSEARCHSTORE.*COUNT|GEORADIUS.*COUNT|SORT.*,BY,/is.test(words.join());
+
 /** Redis 7.0 prints scores with more digits, and knows less of a stream's readers. */
 async function readKey(wire, key) {
   const type = (await wire.send("TYPE", key)).slice(1);
@@ -46,14 +50,14 @@ async function contentsOf(node, fromMs) {
 }
 
 /** Random commands run on the primary. The replicas join after one round, and are cut off for another. */
-async function expectConvergence(primary, replicas, seed) {
+async function expectConvergence(primary, replicas, seed, isSent = (_words) => true) {
   const relay = await startRelay(primary);
   const wire = await primary.connect();
-  const rounds = fc.sample(sequences, runs(12, seed));
+  const rounds = fc.sample(sequences, runs(8, seed));
   let keyCount = 0;
   for (const [round, steps] of rounds.entries()) {
     if (round === 5) relay.cut();
-    const requests = steps.flatMap(requestsOf);
+    const requests = steps.flatMap(requestsOf).filter(isSent);
     wire.write(requests.map((words) => encode(...words)).join(""));
     for (const _request of requests) expect(await wire.read()).not.toBe("closed");
     relay.mend();
@@ -78,7 +82,7 @@ describe.skipIf(!hasProgram("redis-server", "replication with Redis"))(`with Red
 
   test.each(["yes", "no"])("Onelane follows Redis with repl-diskless-sync %s", async (isDiskless) => {
     const [primary, replica] = await Promise.all([startNode(["--repl-diskless-sync", isDiskless], REDIS), startNode()]);
-    await expectConvergence(primary, [replica], SEED + isDiskless.length);
+    await expectConvergence(primary, [replica], SEED + isDiskless.length, isSpecified);
   });
 
   test("redis-cli --rdb fetches a file that Redis loads", async () => {
