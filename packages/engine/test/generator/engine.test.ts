@@ -9,7 +9,17 @@ import { START_MS, seededRandom } from "../support/harness.js";
 import { callOf, EXCLUDED, GENERATED } from "./commands.js";
 import { itemsOf, show } from "./contents.js";
 import { Player } from "./player.js";
-import { callAround, runs, SEED, scriptRequest, sequenceAround, sequences, stepOf, TIMEOUT_MS } from "./sequences.js";
+import {
+  callAround,
+  fillingOf,
+  runs,
+  SEED,
+  scriptRequest,
+  sequenceAround,
+  sequences,
+  stepOf,
+  TIMEOUT_MS,
+} from "./sequences.js";
 
 const bulkText = (resp) => resp.slice(resp.indexOf("\n") + 1, -2);
 const commandsIn = (journal) => itemsOf(`*0\r\n${journal}`).map((command) => itemsOf(command).map(bulkText));
@@ -77,6 +87,8 @@ describe(`atomic mode (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () => {
 
   /** Runs each call by itself in plain mode, and reports on those that succeed. */
   function rehearse(player, calls) {
+    // Inside one transaction, nobody would be served between the calls.
+    for (const { client } of [...player.lane.blocking.all()]) player.lane.disconnect(client);
     return calls.flatMap((words) => {
       const { changeCount } = player.lane.shared;
       const reply = player.play(stepOf("transaction", [words]));
@@ -114,7 +126,9 @@ describe(`atomic mode (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () => {
 
   const writes = GENERATED.filter(({ flags }) => flags.includes("write"));
   test.each(writes.map((spec) => [spec.name, spec]))("%s is undone by a failure, and kept without one", (_, spec) => {
-    const calls = fc.array(fc.oneof(callOf([spec]), callAround(spec.group)), { maxLength: 30, size: "max" });
+    const some = fc.array(fc.oneof(callOf([spec]), callAround(spec.group)), { maxLength: 15, size: "max" });
+    // A filling in the middle makes a key change its form inside the work that is undone.
+    const calls = fc.tuple(some, fc.oneof(fc.constant([]), fillingOf(spec.group)), some).map((lists) => lists.flat());
     let undoneCount = 0;
     const property = fc.property(
       sequenceAround(spec.group, 25),

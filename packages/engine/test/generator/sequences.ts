@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { quoteWord } from "../../src/text/words.js";
 import { callOf, GENERATED } from "./commands.js";
-import { GROUPS, mostly, pick } from "./words.js";
+import { GROUPS, mostly } from "./words.js";
 
 // Random command sequences. A step is `{ kind, calls }`, where each call is a list of words and the kind is "plain",
 // "transaction" or "script", or it is `{ kind: "pause", calls: [], ms, isIdle }`. `requestsOf` gives what to send.
@@ -74,20 +74,25 @@ export function stepOf(kind, calls, rest) {
 export const callAround = (group) =>
   mostly(4, callOf(GENERATED.filter((spec) => spec.group === group)), callOf(GENERATED));
 
+/** The calls that make one key of a group large. */
+export const fillingOf = (group) =>
+  fc
+    .tuple(
+      fc.constantFrom(...(FILLERS[group] ?? Object.values(FILLERS).flat())),
+      fc.constantFrom(123, 127, 129, 511, 513),
+    )
+    .map(([fill, size]) => fill(size));
+
 function stepAround(group) {
   const call = callAround(group);
   const calls = fc.array(call, { minLength: 1, maxLength: 5 });
-  const filling = fc.tuple(
-    fc.constantFrom(...(FILLERS[group] ?? Object.values(FILLERS).flat())),
-    pick(123, 127, 129, 511, 513),
-  );
   const pause = fc.record({ ms: fc.constantFrom(2, 30, 1500), isIdle: fc.boolean() });
   return fc.oneof(
     { weight: 40, arbitrary: call.map((words) => stepOf("plain", [words])) },
     { weight: 3, arbitrary: calls.map((list) => stepOf("transaction", list)) },
     { weight: 3, arbitrary: calls.map((list) => stepOf("script", list)) },
     { weight: 2, arbitrary: pause.map((rest) => stepOf("pause", [], rest)) },
-    { weight: 1, arbitrary: filling.map(([fill, size]) => stepOf("transaction", fill(Number(size)))) },
+    { weight: 1, arbitrary: fillingOf(group).map((list) => stepOf("transaction", list)) },
   );
 }
 
