@@ -7,7 +7,12 @@ import { temporaryDir } from "./support/server.js";
 
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const PACKAGES = ["engine", "lua", "persist", "server"];
-const PAGES = ["README.md", "docs/embedding.md", ...PACKAGES.map((name) => `packages/${name}/README.md`)];
+const PAGES = [
+  "README.md",
+  "docs/embedding.md",
+  "docs/durability.md",
+  ...PACKAGES.map((name) => `packages/${name}/README.md`),
+];
 const INSTALLED = {
   onelane: "packages/server",
   ioredis: "node_modules/ioredis",
