@@ -45,3 +45,14 @@ test("SCRIPT KILL stops an atomic script that has written, and undoes it", async
   expect(await caller.read()).toMatch(/^-ERR Script killed/);
   expect(await other.send("EXISTS k")).toBe(":0");
 });
+
+test("a script that a pause had held is answered before what its caller sends while it is busy", async () => {
+  const server = await launch(FLAGS);
+  await (await server.connect()).send("CLIENT PAUSE 100 WRITE");
+  const { caller, other } = await hang(server, SPIN);
+  caller.write(encode("PING"));
+  expect(await caller.read({ silenceMs: 50 })).toBe("silence");
+  await other.send("SCRIPT KILL");
+  expect(await caller.read()).toMatch(/^-ERR Script killed by user/);
+  expect(await caller.read()).toBe("+PONG");
+});

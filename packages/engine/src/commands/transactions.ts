@@ -87,6 +87,8 @@ export const transactionCommands = defineCommands("transactions", [
       if (watches.countFor(client) + keys.length > WATCHED_KEYS_MAX) {
         throw err(`A client may watch at most ${WATCHED_KEYS_MAX} keys`);
       }
+      const refusal = client.lane.memory.interestRefusal(keys, watches.keyCountIn(client.db.index));
+      if (refusal !== undefined) throw refusal;
       for (const key of keys) watches.add(client, key);
       return OK;
     },

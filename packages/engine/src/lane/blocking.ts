@@ -63,6 +63,11 @@ export class Blocking {
   }
 
   block(client: Client, command: Command, args: string[], wait: WaitOptions): void {
+    const refusal = wait.keys && this.lane.memory.interestRefusal(wait.keys, this.waiters[client.db.index].size);
+    if (refusal !== undefined) {
+      this.lane.refuse(client, command, refusal);
+      return;
+    }
     const blocked = { client, command, args: wait.retryArgs ?? args, wait, deadlineSlot: ABSENT };
     this.byClientId.set(client.id, blocked);
     for (const key of wait.keys ?? []) this.waiters[client.db.index].add(key, blocked);

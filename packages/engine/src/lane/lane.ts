@@ -191,6 +191,21 @@ export class Lane {
     return this.callShown(client, command, args, false) as Reply;
   }
 
+  /** Answers a request that will not run. */
+  refuse(client: Client, command: Command | undefined, cause: ReplyError): void {
+    let error = cause;
+    if (command?.name === "exec") {
+      if (client.transaction !== undefined) this.stats.transactions.aborted++;
+      if (this.monitors.isActive) this.monitors.showAfter(client, command, []);
+      this.endTransaction(client);
+      const reason = cause.message.replace(/^ERR /, "");
+      if (cause !== CROSS_SLOT) error = new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`);
+    }
+    client.transaction?.spoil();
+    this.stats.recordRefusal(command, error);
+    client.reply(error);
+  }
+
   /** Expires keys, times out blocked clients and ends pauses. The host calls it at `nextTickMs`. */
   tick(): void {
     this.readClock();
@@ -285,20 +300,6 @@ export class Lane {
       if (result instanceof Wait) this.blocking.block(client, command, args, result.options);
       else client.reply(result);
     }
-  }
-
-  private refuse(client: Client, command: Command | undefined, cause: ReplyError): void {
-    let error = cause;
-    if (command?.name === "exec") {
-      if (client.transaction !== undefined) this.stats.transactions.aborted++;
-      if (this.monitors.isActive) this.monitors.showAfter(client, command, []);
-      this.endTransaction(client);
-      const reason = cause.message.replace(/^ERR /, "");
-      if (cause !== CROSS_SLOT) error = new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`);
-    }
-    client.transaction?.spoil();
-    this.stats.recordRefusal(command, error);
-    client.reply(error);
   }
 
   /** A call that MONITOR shows, as all do but the retries of a blocked command. */

@@ -32,6 +32,10 @@ export class Watches {
     return this.watchers[dbIndex].names();
   }
 
+  keyCountIn(dbIndex: number): number {
+    return this.watchers[dbIndex].size;
+  }
+
   countFor(client: Client): number {
     return this.lists.get(client)?.keys.length ?? 0;
   }

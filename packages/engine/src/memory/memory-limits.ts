@@ -1,6 +1,8 @@
 import type { Client } from "../lane/client.js";
 import type { Lane } from "../lane/lane.js";
+import { err } from "../protocol/errors.js";
 import { ReplyError } from "../protocol/reply.js";
+import { REGISTRY_NAMES_MAX } from "../structures/registry.js";
 import { type Command, FLAG } from "../table/command.js";
 import { argumentBytes } from "./costs.js";
 import { HeapGuard } from "./heap-guard.js";
@@ -14,9 +16,12 @@ const EVICTIONS_PER_CLOCK_READING = 16;
 const CACHE_SHARE = 0.6;
 /** What is evicted at a time if the heap fills up all the same. */
 const RELIEF_BYTES = 2 ** 20;
+/** What waiting for a key, or watching it, holds besides its name. */
+const INTEREST_BYTES = 384;
 
 export const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
 const HEAP_FULL = new ReplyError("OOM command not allowed when used memory is near the engine's heap limit.");
+const TOO_MANY_INTERESTS = err(`At most ${REGISTRY_NAMES_MAX} keys of a database may be watched, or waited for`);
 
 /** Redis's scale for `maxmemory-eviction-tenacity`. */
 function sliceMs(tenacity: number): number {
@@ -118,6 +123,14 @@ export class MemoryLimits {
     if (this.isOverLimit && !this.lane.conditions.isReplica) return OUT_OF_MEMORY;
     if (!isQueued && !this.guard.isFull) return undefined;
     return this.guard.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
+  }
+
+  /** Why a client may not watch or wait for these keys, beside the `heldCount` that others already do. */
+  interestRefusal(keys: readonly string[], heldCount: number): ReplyError | undefined {
+    if (heldCount + keys.length > REGISTRY_NAMES_MAX) return TOO_MANY_INTERESTS;
+    let bytes = 0;
+    for (const key of keys) bytes += INTEREST_BYTES + key.length;
+    return this.guard.admitsScratch(bytes) ? undefined : HEAP_FULL;
   }
 
   /** Throws OOM unless this much more can be stored. */

@@ -1,3 +1,6 @@
+/** Half of what a Map can hold, since deleted entries count until it is rebuilt. */
+export const REGISTRY_NAMES_MAX = 2 ** 23;
+
 /** Who is interested in which name, each name's members in order of arrival. */
 export class Registry<Member> {
   private readonly members = new Map<string, Set<Member>>();

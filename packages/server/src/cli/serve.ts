@@ -6,6 +6,7 @@ import { isOperatorError, OperatorError } from "../operator-error.js";
 import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
 import { Supervisor } from "../supervisor/supervisor.js";
 import { announceReady, tellStarter } from "./daemon.js";
+import { fitClientsToDescriptors } from "./descriptors.js";
 
 function describe({ kind, host, port }: Endpoint): string {
   if (kind === "unix") return host;
@@ -23,13 +24,15 @@ function enter(dir: string): void {
 }
 
 /** Runs a server until it is stopped. Returns the process's exit code. */
-export async function serve({ settings: { values }, given, source }: Configuration): Promise<number> {
+export async function serve({ settings, given, source }: Configuration): Promise<number> {
+  const { values } = settings;
   enter(fromByteString(values.dir));
   // The engine's thread filters its own lines, since CONFIG SET can change the level.
   const logger = await createLogger(values.loglevel, fromByteString(values.logfile));
   const inert = [...given].filter((name) => describeSetting(name).isInert);
   if (inert.length > 0)
     logger.info(`These settings tune Redis's internals, and have no effect here: ${inert.join(", ")}`);
+  fitClientsToDescriptors(settings, (message) => logger.warn(message));
   const engineLogger = logger.child({}, { level: "trace" });
   const server = new Supervisor({
     settings: values,
@@ -37,6 +40,8 @@ export async function serve({ settings: { values }, given, source }: Configurati
     log: (level, message) => engineLogger[PINO_LEVELS[level]]("%s", message),
   });
 
+  // As in Redis. Node would otherwise die of it, even under nohup.
+  process.on("SIGHUP", () => {});
   let isStopping = false;
   for (const signal of ["SIGINT", "SIGTERM"] as const) {
     process.on(signal, () => {

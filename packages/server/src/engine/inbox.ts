@@ -1,4 +1,5 @@
-import { parseRequests, type Request } from "./requests.js";
+import type { Lane } from "@onelane/engine/internal";
+import { encodeRequests, parsedBytes, parseRequests, type Request, withoutFirstRequest } from "./requests.js";
 
 interface Waiting {
   /** Whole requests, or something to do once the requests before it have run. */
@@ -8,6 +9,10 @@ interface Waiting {
 
 /** Many small pieces must not take more memory than the limit on their bytes suggests. */
 const PIECE_OVERHEAD_BYTES = 128;
+/** A piece beyond this starts with a request that spans several records. */
+const LARGE_PIECE_BYTES = 256 * 1024;
+/** About what a piece of the shortest requests takes once it is parsed. */
+const PARSED_PIECE_BYTES = 512 * 1024;
 
 /** One client's input, in order. Only the oldest piece is parsed: the rest stay bytes, off the heap. */
 export class Inbox {
@@ -20,6 +25,12 @@ export class Inbox {
   private first: Waiting | undefined;
   private last: Waiting | undefined;
   private fragments: Buffer[] = [];
+
+  /** `refuse` answers a request that there is no room to parse. */
+  constructor(
+    private readonly guard: Lane["memory"]["guard"],
+    private readonly refuse: () => void,
+  ) {}
 
   get isEmpty(): boolean {
     return this.parsed === undefined && this.first === undefined;
@@ -56,7 +67,7 @@ export class Inbox {
         item();
       } else {
         this.queuedBytes -= item.length + PIECE_OVERHEAD_BYTES;
-        this.parsed = parseRequests(item, 0, item.length);
+        this.parse(item);
       }
     }
     const request = this.parsed;
@@ -64,10 +75,27 @@ export class Inbox {
     return request;
   }
 
+  /** Turns what is parsed back into bytes if the heap is short, since many waiting clients could fill it. */
+  shelve(): void {
+    if (this.parsed === undefined || this.guard.admitsData(PARSED_PIECE_BYTES)) return;
+    const item = encodeRequests(this.parsed);
+    this.parsed = undefined;
+    this.queuedBytes += item.length + PIECE_OVERHEAD_BYTES;
+    this.first = { item, next: this.first };
+    this.last ??= this.first;
+  }
+
   clear(): void {
     this.parsed = this.first = this.last = undefined;
     this.fragments = [];
     this.queuedBytes = this.fragmentBytes = 0;
+  }
+
+  private parse(piece: Buffer): void {
+    const fits = piece.length <= LARGE_PIECE_BYTES || this.guard.admitsScratch(parsedBytes(piece));
+    const bytes = fits ? piece : withoutFirstRequest(piece);
+    this.parsed = parseRequests(bytes, 0, bytes.length);
+    if (!fits) this.refuse();
   }
 
   private append(item: Waiting["item"]): void {

@@ -47,6 +47,22 @@ export class Loop {
     this.isAbandoning = true;
   }
 
+  /** Brings the lane's time up to date, unless a script is running or was abandoned. */
+  tick(): void {
+    const { lane } = this.context;
+    try {
+      if (lane.current === undefined) lane.tick();
+    } catch (error) {
+      this.haltIfAbandoned(error);
+    }
+    this.doorbell.ring();
+  }
+
+  private haltIfAbandoned(error: unknown): void {
+    if (error !== ABANDONED) throw error;
+    this.isHalted = true;
+  }
+
   /** False if it ran out of work. */
   private runSlice(): boolean {
     const endMs = performance.now() + SLICE_MS;
@@ -70,8 +86,7 @@ export class Loop {
         for (const service of this.services) hasMore = service.step?.() || hasMore;
         hasMore ||= connections.hasWork || this.msUntilTick() === 0;
       } catch (error) {
-        if (error !== ABANDONED) throw error;
-        this.isHalted = true;
+        this.haltIfAbandoned(error);
       }
     }
     this.publish();

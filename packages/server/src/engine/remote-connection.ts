@@ -1,4 +1,4 @@
-import { type Client, type Connection, err, type Lane, type Reply } from "@onelane/engine/internal";
+import { type Client, type Connection, err, type Lane, type Reply, ReplyError } from "@onelane/engine/internal";
 import { type Peer, ToEngine, ToIo } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
 import { Inbox } from "./inbox.js";
@@ -10,10 +10,16 @@ const MIB = 2 ** 20;
 const INPUT_PAUSE_BYTES = MIB;
 /** With this much output unread, a client's further requests wait, unless a limit is set that will disconnect it. */
 const OUTPUT_STALL_BYTES = 64 * MIB;
+/** The same for a client that has not authenticated. */
+const UNTRUSTED_STALL_BYTES = MIB;
+/** One buffer holds a request, whatever `client-query-buffer-limit` allows. */
+const INPUT_BYTES_MAX = 2000 * MIB;
 /** Holds even where `client-output-buffer-limit` sets none. */
 const OUTPUT_BYTES_MAX = 2048 * MIB;
 /** How long one client's pipeline runs before the others get their turn. */
 const TURN_MS = 1;
+
+const NO_ROOM = new ReplyError("OOM this request is larger than the room left in the engine's heap.");
 
 export interface ConnectionOwner {
   readonly lane: Lane;
@@ -35,7 +41,7 @@ export class RemoteConnection implements Connection, Recipient {
   /** Output that is kept elsewhere for now. It counts towards the limit. */
   withheldBytes = 0;
 
-  private readonly inbox = new Inbox();
+  private readonly inbox: Inbox;
   private sentBytes = 0;
   private flushedBytes = 0;
   private overSoftLimitSinceMs = Infinity;
@@ -52,6 +58,7 @@ export class RemoteConnection implements Connection, Recipient {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
+    this.inbox = new Inbox(owner.lane.memory.guard, () => this.client.lane.refuse(this.client, undefined, NO_ROOM));
     this.client = owner.lane.connect(this);
   }
 
@@ -136,6 +143,7 @@ export class RemoteConnection implements Connection, Recipient {
       lane.execute(client, request.name, request.args);
       if (untilMs === Infinity) untilMs = lane.preciseNowMs + TURN_MS;
     }
+    inbox.shelve();
     this.dropIfFinished();
     if (this.isInputPaused) this.regulateInput();
     return this.canRun && !inbox.isEmpty;
@@ -160,11 +168,15 @@ export class RemoteConnection implements Connection, Recipient {
   }
 
   private get isStalled(): boolean {
-    return this.outputBytes > OUTPUT_STALL_BYTES && this.outputLimit.hardBytes === 0;
+    const { outputBytes } = this;
+    if (outputBytes <= UNTRUSTED_STALL_BYTES) return false;
+    return this.client.needsAuth || (outputBytes > OUTPUT_STALL_BYTES && this.outputLimit.hardBytes === 0);
   }
 
+  /** A script that a pause has held runs outside its client's turn, and may serve others from within. */
   private get canRun(): boolean {
-    return !this.client.isWaiting && !this.client.isClosing && !this.isStalled;
+    const { client } = this;
+    return !client.isWaiting && !client.isClosing && client.lane.current !== client && !this.isStalled;
   }
 
   private get isBlocked(): boolean {
@@ -180,7 +192,7 @@ export class RemoteConnection implements Connection, Recipient {
 
   private enforceInputLimit(): void {
     const { lane, traffic } = this.owner;
-    if (this.inputBytes <= lane.settings.values["client-query-buffer-limit"]) {
+    if (this.inputBytes <= Math.min(lane.settings.values["client-query-buffer-limit"], INPUT_BYTES_MAX)) {
       this.regulateInput();
       return;
     }
@@ -190,12 +202,12 @@ export class RemoteConnection implements Connection, Recipient {
 
   /**
    * A stalled client may not read until it has sent its whole pipeline, and a blocked one must be seen to leave,
-   * so those two are read on, up to their limit.
+   * so those two are read on, up to their limit, if they have authenticated.
    */
   private regulateInput(): void {
     const pauseBytes = Math.min(INPUT_PAUSE_BYTES, this.owner.lane.settings.values["client-query-buffer-limit"] / 8);
     const isFull = this.inbox.queuedBytes > (this.isInputPaused ? pauseBytes / 2 : pauseBytes);
-    const shouldPause = isFull && !this.isStalled && !this.isBlocked;
+    const shouldPause = isFull && (this.client.needsAuth || !(this.isStalled || this.isBlocked));
     if (shouldPause !== this.isInputPaused) this.toIo.write(shouldPause ? ToIo.PauseInput : ToIo.ResumeInput, this.id);
     this.isInputPaused = shouldPause;
   }

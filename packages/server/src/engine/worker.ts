@@ -58,12 +58,6 @@ loop.services.push(...createServices(context));
 loadUsers(lane, start.config?.users ?? []);
 renameCommands(lane, start.config);
 
-/** Brings the lane's time up to date, unless a script is running or was abandoned. */
-function tick(): void {
-  if (lane.current === undefined) lane.tick();
-  doorbell.ring();
-}
-
 const listening = new Promise<void>((resolve) => {
   main.listen((message) => {
     if (message.type === "listening") {
@@ -74,7 +68,7 @@ const listening = new Promise<void>((resolve) => {
       void shutdown.begin(parseStopOptions(options.filter((word) => word !== "default")));
     } else {
       clock.offsetMs += message.ms;
-      tick();
+      loop.tick();
       main.tell({ type: "clock-advanced" });
     }
   });
@@ -82,7 +76,7 @@ const listening = new Promise<void>((resolve) => {
 
 setInterval(() => {
   clock.synchronize();
-  tick();
+  loop.tick();
   connections.sweep();
 }, SWEEP_INTERVAL_MS);
 

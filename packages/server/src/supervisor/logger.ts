@@ -10,6 +10,8 @@ export const PINO_LEVELS = {
   warning: "warn",
 } as const satisfies Record<LogLevel, string>;
 
+const UNWRITTEN_BYTES_MAX = 2 ** 20;
+
 /** Opens the file anew for each line, as Redis does, so that rotating it takes no signal. */
 function fileDestination(path: string): DestinationStream {
   try {
@@ -29,8 +31,11 @@ function fileDestination(path: string): DestinationStream {
 }
 
 async function standardOutput(): Promise<DestinationStream> {
-  if (!process.stdout.isTTY) return pino.destination({ sync: true });
-  return (await import("pino-pretty")).build({ sync: true, ignore: "pid,hostname" });
+  // A full disk or a terminal that has gone costs lines, and not the server.
+  const output = pino.destination({ sync: true, maxLength: UNWRITTEN_BYTES_MAX }).on("error", () => {});
+  if (!process.stdout.isTTY) return output;
+  const prettify = (await import("pino-pretty")).prettyFactory({ ignore: "pid,hostname" });
+  return { write: (line) => output.write(prettify(line)) };
 }
 
 /** Readable on a terminal, and JSON elsewhere. Lines are written at once, so none is lost at exit. */

@@ -27,6 +27,7 @@ export class StoreLink {
   private readonly ring: RingWriter<ToStore>;
   private readonly calls = new Map<number, PendingCall>();
   private lastCallId = 0;
+  private hasAnswered = false;
   private closing: Promise<void> | undefined;
 
   constructor(wiring: Wiring) {
@@ -34,9 +35,14 @@ export class StoreLink {
     const ring = createRingMemory();
     const workerData: StoreThreadStart = { wiring, ring, doorbell: doorbell.memory, gauges: this.gauges.memory };
     this.ring = new RingWriter(ring, doorbell);
-    // Nothing listens for "error", so a fault on that thread is thrown on this one and ends the server.
     this.thread = new Worker(createRequire(import.meta.url).resolve("#persister-worker"), { workerData, execArgv: [] });
     this.thread.on("message", (message: FromStore) => this.receive(message));
+    this.thread.on("error", (error: Error) => {
+      // Once the store is open, a fault on that thread ends the server. Until then, only the opening fails.
+      if (this.hasAnswered) throw error;
+      this.closing ??= Promise.resolve();
+      this.rejectCalls(`The store's thread could not start: ${error.message}`);
+    });
     this.thread.on("exit", (code) => {
       if (this.closing === undefined) throw new Error(`The persister's thread ended unexpectedly, with code ${code}`);
     });
@@ -78,12 +84,17 @@ export class StoreLink {
   close(): Promise<void> {
     this.closing ??= this.call("close").finally(async () => {
       await this.thread.terminate();
-      for (const { reject } of this.calls.values()) reject(new OperatorError("The store is closed"));
+      this.rejectCalls("The store is closed");
     });
     return this.closing;
   }
 
+  private rejectCalls(reason: string): void {
+    for (const { reject } of this.calls.values()) reject(new OperatorError(reason));
+  }
+
   private receive(message: FromStore): void {
+    this.hasAnswered = true;
     if (message.type === "failure") {
       this.onFailure(message.failure);
     } else if (message.type === "chunks-wanted") {

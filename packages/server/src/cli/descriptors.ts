@@ -1,0 +1,23 @@
+import type { Settings } from "@onelane/engine/basics";
+import { OperatorError } from "../operator-error.js";
+
+/** For Node, the store, its threads, dumps and the link to a primary. */
+const RESERVED = 96;
+const RESERVED_PER_IO_THREAD = 8;
+
+interface Report {
+  readonly userLimits?: { readonly open_files: { readonly soft: number | "unlimited" } };
+}
+
+/** Lowers `maxclients`, as Redis does, so that clients cannot take the descriptors that storing the data needs. */
+export function fitClientsToDescriptors(settings: Settings, warn: (message: string) => void): void {
+  const limit = (process.report.getReport() as Report).userLimits?.open_files.soft;
+  if (typeof limit !== "number") return;
+  const { maxclients, "io-threads": ioThreads } = settings.values;
+  const reserved = RESERVED + RESERVED_PER_IO_THREAD * ioThreads;
+  if (maxclients + reserved <= limit) return;
+  const cause = `this process may open only ${limit} files. Raise ulimit -n to ${maxclients + reserved}`;
+  if (limit <= reserved) throw new OperatorError(`No client could be served, because ${cause}`);
+  settings.set("maxclients", limit - reserved);
+  warn(`maxclients is lowered to ${limit - reserved}, because ${cause}`);
+}

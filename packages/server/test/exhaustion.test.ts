@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { BINARY, launch } from "./support/server.js";
+import { encode } from "./support/wire.js";
+
+const IN_MEMORY = ["--appendonly", "no"];
+const withSmallHeap = () => launch(IN_MEMORY, { command: [process.execPath, "--max-old-space-size=32", BINARY] });
+const underShell = (line) => launch(IN_MEMORY, { command: ["sh", "-c", line, "sh", process.execPath, BINARY] });
+
+test("a request too large for the heap is refused, spoils its transaction, and the pipeline goes on", async () => {
+  const client = await (await withSmallHeap()).connect();
+  const values = Array(600).fill("x".repeat(100_000));
+  client.write(encode("MULTI") + encode("RPUSH", "list", ...values) + encode("EXEC") + encode("PING"));
+  expect(await client.read()).toBe("+OK");
+  expect(await client.read()).toMatch(/^-OOM this request/);
+  expect(await client.read()).toMatch(/^-EXECABORT/);
+  expect(await client.read()).toBe("+PONG");
+});
+
+test.each(["WATCH", "BLPOP"])("clients that together would fill the heap with %s get OOM", async (name) => {
+  const server = await withSmallHeap();
+  for (let n = 0; n < 30; n++) {
+    (await server.connect()).write(encode(name, ...Array.from({ length: 10_000 }, (_, i) => `${n}:${i}`), 0));
+  }
+  const observer = await server.connect();
+  await expect.poll(() => observer.send("INFO errorstats")).toContain("errorstat_OOM");
+});
+
+test("pipelines that wait behind blocked clients do not fill the heap, and later run in full", async () => {
+  const server = await withSmallHeap();
+  const pipeline = encode("BLPOP", "go", 0) + encode("PING").repeat(4000) + encode("QUIT");
+  const clients = await Promise.all(Array.from({ length: 200 }, () => server.connect()));
+  for (const client of clients) client.write(pipeline);
+  const observer = await server.connect();
+  await expect.poll(() => observer.send("INFO clients")).toContain("blocked_clients:200");
+  const id = (await observer.send("CLIENT ID")).slice(1) - 1;
+  await observer.send("CLIENT", "UNBLOCK", id);
+  expect(await Promise.race(clients.map((client) => client.readToEnd()))).toBe(
+    `*-1\r\n${"+PONG\r\n".repeat(4000)}+OK\r\n`,
+  );
+});
+
+test("clients cannot take the descriptors that the store needs", async () => {
+  const server = await underShell('ulimit -n 150 && exec "$@"');
+  const admin = await server.connect();
+  for (let n = 0; n < 150; n++) await (await server.connect()).send("PING");
+  expect(server.output()).toMatch(/maxclients is lowered to \d+.*ulimit -n/);
+  for (const line of ["SET k v", "SAVE", "CONFIG SET appendonly yes"]) expect(await admin.send(line)).toBe("+OK");
+});
+
+test.runIf(process.platform === "linux")(
+  "neither a log that cannot be written nor SIGHUP ends the server",
+  async () => {
+    const server = await underShell('exec "$@" >/dev/full');
+    server.stop("SIGHUP");
+    expect(await (await server.connect()).send("SAVE")).toBe("+OK");
+    expect(await server.stop("SIGTERM")).toBe(0);
+  },
+);
