@@ -160,3 +160,9 @@ test("a bad setting or a taken command name is refused at once", () => {
   expect(() => new Engine({ settings: { appendonly: true } })).toThrow("Only a server");
   expect(() => new Engine({ commands: [{ ...take, name: "GET" }] })).toThrow("already defined");
 });
+
+test("a session that monitors still gets its own replies", () => {
+  const session = new Engine().session();
+  session.call("MONITOR");
+  expect(session.call("ECHO", "mine")).toBe("mine");
+});

@@ -145,3 +145,9 @@ describe("COMMAND", () => {
     expect(misfits.map(({ name }) => name)).toEqual([]);
   });
 });
+
+test("an error repeats a misused subcommand as it was typed", () => {
+  expect(newSession().send("client Pause 1 all extra")).toBe(
+    "-ERR unknown subcommand or wrong number of arguments for 'Pause'. Try CLIENT HELP.",
+  );
+});

@@ -76,3 +76,7 @@ test("outside cluster mode its commands say so", () => {
     expect(send(request)).toBe("-ERR This instance has cluster support disabled");
   }
 });
+
+test("CLUSTER RESET is refused", () => {
+  expect(newNode().send("CLUSTER RESET HARD")).toMatch(/^-ERR CLUSTER RESET is not supported/);
+});

@@ -58,3 +58,25 @@ test("SCAN returns every key that stays while others come and go", () => {
   } while (cursor !== "0");
   expect(seen.size).toBe(300);
 });
+
+test("an expiry time in seconds is exact beyond 2^53", () => {
+  const { send } = newSession();
+  send("SET k v EXAT 9223372036854773");
+  expect(send("EXPIRETIME k")).toBe(":9223372036854773");
+});
+
+test.each([
+  ...["GETEX gone", "GETDEL gone", "GETSET gone v", "SET gone v GET", "BITFIELD gone GET u8 0", "XACK gone g 1"],
+  ...["COPY gone to", "SORT gone STORE to", "SUNIONSTORE to gone", "ZRANGESTORE to gone 0 1", "PFMERGE gone"],
+])("%s counts one miss, for the key that it reads", (line) => {
+  const { send, lane } = newSession();
+  send(line);
+  expect(lane.info.fields("stats")).toMatchObject({ keyspace_hits: 0, keyspace_misses: 1 });
+});
+
+test("DEBUG RELOAD keeps the data", () => {
+  const { send } = newSession({ settings: { "enable-debug-command": "yes" } });
+  for (const line of ["SET s v EX 100", "HSET h f v", "ZADD z 1.5 m", "XADD x 1-1 f v"]) send(line);
+  const digest = send("DEBUG DIGEST");
+  expect([send("DEBUG RELOAD"), send("DEBUG DIGEST"), send("TTL s")]).toEqual(["+OK", digest, ":100"]);
+});

@@ -148,3 +148,14 @@ test("OBJECT tells idle time or frequency, as the policy has it, and is no use o
   for (const line of ["CONFIG SET maxmemory-policy allkeys-lfu", "SET new v", "GET new"]) send(line);
   expect(send("OBJECT FREQ new")).toBe(":6");
 });
+
+test.each([
+  ["WATCH", (keys) => ["WATCH", ...keys]],
+  ["BLPOP", (keys) => ["BLPOP", ...keys, 0]],
+  ["CLIENT TRACKING", (keys) => ["CLIENT", "TRACKING", "ON", "BCAST", ...keys.flatMap((key) => ["PREFIX", key])]],
+])("%s is refused when the heap has no room to remember its names", (_, request) => {
+  const memory = { limitBytes: 100 * MIB, usedBytes: () => 95 * MIB, collectGarbage() {} };
+  const { send } = newSession({ host: { memory } });
+  expect(send(...request(range(1000).map((i) => `${i}:${VALUE}`)))).toMatch(HEAP_FULL);
+  expect(send("PING")).toBe("+PONG");
+});

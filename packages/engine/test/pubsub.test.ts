@@ -105,3 +105,9 @@ describe("keyspace notifications", () => {
     expect(send("CONFIG GET notify-keyspace-events")).toBe(`["notify-keyspace-events", "${shown}"]`);
   });
 });
+
+test("a BITFIELD whose writes all overflow announces nothing", () => {
+  const { send, subscriber } = withSubscriber("PSUBSCRIBE *", { settings: { "notify-keyspace-events": "EA" } });
+  send("BITFIELD k OVERFLOW FAIL INCRBY u2 0 9");
+  expect(subscriber.read()).toBe("");
+});

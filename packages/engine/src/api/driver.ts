@@ -33,7 +33,7 @@ export class Driver {
     const { shared, nextTickMs, preciseNowMs } = this.lane;
     const batch = shared.journal.take();
     if (batch !== undefined) for (const listener of this.journalListeners) listener(batch);
-    if (nextTickMs >= this.timerAtMs) return;
+    if (nextTickMs >= this.timerAtMs || this.isClosed) return;
     clearTimeout(this.timer);
     this.timerAtMs = nextTickMs;
     this.timer = setTimeout(() => this.tick(), Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX)).unref();

@@ -125,11 +125,16 @@ export class LocalSession extends EventEmitter implements Session {
     if (client.isClosing) throw new Error(CLOSED);
     if (client.isWaiting) throw new Error("The session is waiting for a command. Open another for other work");
     client.protocol = 3; // Whatever HELLO or RESET has said, so that replies keep their types.
-    this.#reply = null;
+    this.#takeReply();
     this.#driver.execute(client, name, args);
-    const reply = this.#reply;
+    return client.isWaiting ? undefined : this.#takeReply();
+  }
+
+  /** Null if CLIENT REPLY has muted it. */
+  #takeReply(): Reply {
+    const reply = this.#reply ?? null;
     this.#reply = undefined;
-    return client.isWaiting ? undefined : reply;
+    return reply;
   }
 
   #run(name: string, args: string[]): Reply {
@@ -154,7 +159,8 @@ export class LocalSession extends EventEmitter implements Session {
     if (reply instanceof Aggregate && reply.kind === "push") {
       queueMicrotask(() => this.#announce(reply.items));
     } else if (this.#waiter === undefined) {
-      this.#reply = reply;
+      // What follows a request's reply is MONITOR's line about it.
+      if (this.#reply === undefined) this.#reply = reply;
     } else {
       this.#waiter.resolve(reply);
       this.#waiter = undefined;

@@ -52,7 +52,7 @@ function inPairs<T>(items: T[]): [T, T][] {
 }
 
 /** An error inside a list stays in its place. */
-export function toValue<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
+function toValue<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
   if (typeof reply === "string") return decode(reply);
   if (typeof reply !== "object" || reply === null) return reply;
   if (Array.isArray(reply)) return reply.map((item) => toValue(item, decode));

@@ -134,6 +134,14 @@ const SPECS: CommandSpec[] = [
       return [...keysInSlot(client, slot, count)];
     },
   },
+  {
+    name: "cluster|reset",
+    summary: "Is always refused: the one node must keep every slot.",
+    syntax: "[HARD | SOFT]",
+    arity: -2,
+    flags: ["admin", "stale", "noscript"],
+    run: () => err("CLUSTER RESET is not supported: this node always owns every slot"),
+  },
   // These three steer redirections, and a node that owns every slot makes none.
   {
     ...ROUTING,

@@ -1,6 +1,6 @@
 import type { Client } from "../lane/client.js";
 import type { SubscriptionKind } from "../messaging/pubsub.js";
-import { err, wrongSubcommandUse } from "../protocol/errors.js";
+import { err, SUBCOMMAND_MISUSED } from "../protocol/errors.js";
 import { pushReply, type Reply, severalReplies } from "../protocol/reply.js";
 import { type CommandSpec, defineCommands } from "../table/command.js";
 import { matchesGlob } from "../text/glob.js";
@@ -95,7 +95,7 @@ function inquiries(kind: "channel" | "shard"): CommandSpec[] {
       syntax: "[pattern]",
       arity: -2,
       run({ lane }, args) {
-        if (args.length > 1) throw wrongSubcommandUse("pubsub", `${prefix}channels`);
+        if (args.length > 1) throw SUBCOMMAND_MISUSED;
         const names = [...lane.pubsub.subscribers[kind].names()];
         return args.length === 0 ? names : names.filter((name) => matchesGlob(args[0], name));
       },

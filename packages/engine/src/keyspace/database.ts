@@ -56,6 +56,11 @@ export class Database {
     return this.lookUp(key) !== ABSENT;
   }
 
+  /** Counts a hit or a miss for a command that reads the key which it writes, as GETEX does. */
+  countRead(key: string): void {
+    this.count(key, this.locate(key));
+  }
+
   /** Throws WRONGTYPE if the key holds something else. */
   getContainer<T extends Container>(key: string, type: ContainerClass<T>): T | undefined {
     const value = this.get(key);
@@ -136,14 +141,17 @@ export class Database {
 
   private lookUp(key: string): number {
     const row = this.locate(key);
-    if (!this.shared.countsLookups) return row;
+    if (this.shared.countsLookups) this.count(key, row);
+    return row;
+  }
+
+  private count(key: string, row: number): void {
     if (row === ABSENT) {
       this.shared.counters.misses++;
       this.notify("miss", "keymiss", key);
     } else {
       this.shared.counters.hits++;
     }
-    return row;
   }
 
   private touchAt(row: number): void {

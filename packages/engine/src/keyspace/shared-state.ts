@@ -35,7 +35,7 @@ export class SharedState {
   /** Unix time in whole milliseconds. It stands still within a request. */
   nowMs = 0;
   expiryMode: ExpiryMode = "delete";
-  /** Whether look-ups count as hits and misses, as they do for commands that only read. */
+  /** Whether look-ups count as hits and misses. */
   countsLookups = false;
   /** Whether look-ups count as use of the key. */
   touchesKeys = true;

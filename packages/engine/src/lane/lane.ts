@@ -8,7 +8,7 @@ import { Notifications } from "../messaging/notifications.js";
 import { PubSub } from "../messaging/pubsub.js";
 import { Tracking } from "../messaging/tracking.js";
 import { Monitors } from "../monitoring/monitors.js";
-import { err, wrongArity } from "../protocol/errors.js";
+import { err, SUBCOMMAND_MISUSED, wrongArity, wrongSubcommandUse } from "../protocol/errors.js";
 import { QUEUED, type Reply, ReplyError } from "../protocol/reply.js";
 import { Libraries } from "../scripting/libraries.js";
 import { ScriptRunner } from "../scripting/runner.js";
@@ -317,7 +317,7 @@ export class Lane {
     const { shared, lapMs: startMs } = this;
     const { changeCount } = shared;
     const isWrite = command.has(FLAG.write);
-    shared.countsLookups = command.has(FLAG.readonly);
+    shared.countsLookups = command.countsLookups;
     this.isJournalled = false;
     this.hasCallBegun = true;
 
@@ -342,6 +342,7 @@ function run(client: Client, command: Command, args: string[]): Reply | Wait {
     if (command.has(FLAG.denyoom)) client.lane.memory.reserveData(argumentBytes(args));
     return command.run(client, command.isSubcommand ? args.slice(1) : args);
   } catch (error) {
+    if (error === SUBCOMMAND_MISUSED) return wrongSubcommandUse(command.wireName, args[0]);
     if (error instanceof ReplyError) return error;
     throw error;
   }

@@ -29,6 +29,8 @@ export function unknownCommand(name: string, args: readonly string[]): ReplyErro
 export const unknownSubcommand = (container: string, name: string) =>
   err(`unknown subcommand '${clip(name)}'. Try ${container.toUpperCase()} HELP.`);
 
-/** For more arguments than a subcommand takes, where its arity sets no upper bound. */
+/** For more arguments than a subcommand takes, where its arity sets no upper bound. The lane fills in the names. */
+export const SUBCOMMAND_MISUSED = err("unknown subcommand or wrong number of arguments");
+
 export const wrongSubcommandUse = (container: string, name: string) =>
   err(`unknown subcommand or wrong number of arguments for '${clip(name)}'. Try ${container.toUpperCase()} HELP.`);

@@ -125,6 +125,8 @@ export class Command {
   readonly isSubcommand: boolean;
   readonly isReversible: boolean;
   readonly isNeverQueued: boolean;
+  /** Whether its look-ups are hits and misses: it only reads, or has source keys that it only reads. */
+  readonly countsLookups: boolean;
   readonly flagsFor: CommandSpec["flagsFor"];
   readonly run: CommandSpec["run"];
   private readonly arity: number;
@@ -145,6 +147,7 @@ export class Command {
     this.isSubcommand = spec.name.includes("|");
     this.isReversible = spec.isReversible ?? this.has(FLAG.write | FLAG.readonly);
     this.isNeverQueued = spec.isNeverQueued ?? false;
+    this.countsLookups = this.has(FLAG.readonly) || (spec.keys ?? []).some(({ use }) => use.startsWith("RO"));
     this.flagsFor = spec.flagsFor;
     this.run = spec.run;
     this.arity = spec.arity;

@@ -14,14 +14,7 @@ export const REDIS_VERSION = spawnSync(BINARY, ["--version"], { encoding: "utf8"
 
 const frame = (words) => `*${words.length}\r\n${words.map((word) => `$${word.length}\r\n${word}\r\n`).join("")}`;
 
-/** A private Redis on a Unix socket, with one connection to it. */
-export async function startRedis(extraFlags = []) {
-  const dir = mkdtempSync(join(tmpdir(), "onelane-redis-"));
-  const path = join(dir, "socket");
-  // A high hz ends time-outs promptly, and the C locale makes SORT compare bytes.
-  const flags = ["--port", "0", "--unixsocket", path, "--dir", dir, "--save", "", "--hz", "500"];
-  const server = spawn(BINARY, [...flags, ...extraFlags], { stdio: "ignore", env: { ...process.env, LC_ALL: "C" } });
-  const exited = once(server, "exit");
+async function openConnection(path) {
   const open = async () => {
     const socket = connect(path).setEncoding("latin1");
     await once(socket, "connect");
@@ -44,6 +37,8 @@ export async function startRedis(extraFlags = []) {
   }
 
   return {
+    socket,
+    nextReply,
     /** Returns the RESP of each reply. */
     async send(requests) {
       socket.write(requests.map(frame).join(""), "latin1");
@@ -51,8 +46,27 @@ export async function startRedis(extraFlags = []) {
       while (replies.length < requests.length) replies.push(await nextReply());
       return replies;
     },
+  };
+}
+
+/** A private Redis on a Unix socket, with one connection to it. */
+export async function startRedis(extraFlags = []) {
+  const dir = mkdtempSync(join(tmpdir(), "onelane-redis-"));
+  const path = join(dir, "socket");
+  // A high hz ends time-outs promptly, and the C locale makes SORT compare bytes.
+  const flags = ["--port", "0", "--unixsocket", path, "--dir", dir, "--save", "", "--hz", "500"];
+  const server = spawn(BINARY, [...flags, ...extraFlags], { stdio: "ignore", env: { ...process.env, LC_ALL: "C" } });
+  const exited = once(server, "exit");
+  const connections = [await openConnection(path)];
+
+  return {
+    send: connections[0].send,
+    async connect() {
+      connections.push(await openConnection(path));
+      return connections.at(-1);
+    },
     async stop() {
-      socket.destroy();
+      for (const { socket } of connections) socket.destroy();
       server.kill("SIGKILL");
       await exited;
       rmSync(dir, { recursive: true });

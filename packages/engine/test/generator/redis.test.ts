@@ -2,10 +2,14 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { allowancesOf, CLOCK_SLACK_MS } from "./allowances.js";
 import { itemsOf, READ_WHOLE, show } from "./contents.js";
+import { listenToEngine, listenToRedis } from "./listeners.js";
 import { Player } from "./player.js";
 import { REDIS_VERSION, startRedis } from "./redis-process.js";
 import { requestsOf, runs, SEED, sequences, showStep, stepOf, TIMEOUT_MS } from "./sequences.js";
 import { DATABASES } from "./words.js";
+
+/** Redis tells no watcher when BITFIELD lengthens a key and then fails to write to it. */
+const mayGrowSilently = (words) => /^bitfield .* fail /is.test(words.join(" "));
 
 const plain = (...words) => stepOf("plain", [words]);
 
@@ -13,16 +17,19 @@ const plain = (...words) => stepOf("plain", [words]);
 class Comparison {
   player = new Player(Date.now());
 
-  constructor(redis, allowances, counts) {
+  constructor(redis, hearRedis, allowances, counts) {
     this.allowancesFor = ([name]) => allowances.filter(({ commands }) => commands.test(name));
     this.redis = redis;
     this.counts = counts;
+    this.hearRedis = hearRedis;
+    this.hearEngine = listenToEngine(this.player);
   }
 
   async begin(protocol) {
     const requests = [["RESET"], ["FLUSHALL"], ["HELLO", protocol]];
     requests.map(this.player.session.request);
     await this.redis.send(requests);
+    await this.hear();
   }
 
   async run({ kind, calls: generated }) {
@@ -44,6 +51,8 @@ class Comparison {
     if (ourItems === undefined || ourItems.length !== theirItems?.length)
       this.compare(step, step.calls[0], ours, theirs);
     else for (const [at, item] of ourItems.entries()) this.compare(step, step.calls[at], item, theirItems[at]);
+    const [ourNews, theirNews] = await this.hear();
+    if (!step.calls.some(mayGrowSilently)) expect(ourNews, `${showStep(step)}\n`).toEqual(theirNews);
     await this.dropFleetingKeys();
   }
 
@@ -65,6 +74,10 @@ class Comparison {
     if (!player.session.client.isWaiting) return reply;
     player.pass(2, true);
     return player.session.read();
+  }
+
+  async hear() {
+    return [this.hearEngine(), await this.hearRedis()];
   }
 
   isSkipped(words, kind) {
@@ -94,6 +107,7 @@ class Comparison {
     const requests = [...deletions, ["SELECT", String(player.session.client.db.index)]];
     requests.map(player.session.request);
     await this.redis.send(requests);
+    await this.hear();
   }
 }
 
@@ -101,13 +115,14 @@ if (REDIS_VERSION === undefined)
   console.warn("Skipped the comparison with Redis, since redis-server is not installed.");
 
 describe.skipIf(REDIS_VERSION === undefined)(`beside Redis ${REDIS_VERSION} (ONELANE_SEED=${SEED})`, () => {
-  test.each(["2", "3"])("replies and final data are equal in RESP%s", { timeout: TIMEOUT_MS }, async (protocol) => {
+  test.each(["2", "3"])("replies, news and data are equal in RESP%s", { timeout: TIMEOUT_MS }, async (protocol) => {
     const redis = await startRedis();
     onTestFinished(redis.stop);
     const allowances = await allowancesOf(redis, REDIS_VERSION);
+    const hearRedis = await listenToRedis(redis);
     const counts = { compared: 0, skipped: 0 };
     const property = fc.asyncProperty(sequences, async (steps) => {
-      const comparison = new Comparison(redis, allowances, counts);
+      const comparison = new Comparison(redis, hearRedis, allowances, counts);
       await comparison.begin(protocol);
       for (const step of steps) await comparison.run(step);
       await comparison.compareData();

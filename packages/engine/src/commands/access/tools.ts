@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { explainDenial } from "../../access/refusals.js";
 import { CATEGORIES } from "../../access/rules.js";
-import { clip, err, wrongArity, wrongSubcommandUse } from "../../protocol/errors.js";
+import { clip, err, SUBCOMMAND_MISUSED, wrongArity } from "../../protocol/errors.js";
 import { Double, OK, recordReply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
@@ -9,8 +9,8 @@ import { integerArg } from "../arguments.js";
 
 const PASSWORD_BITS_MAX = 4096;
 
-function optionalArg(subcommand: string, args: readonly string[]): string | undefined {
-  if (args.length > 1) throw wrongSubcommandUse("acl", subcommand);
+function optionalArg(args: readonly string[]): string | undefined {
+  if (args.length > 1) throw SUBCOMMAND_MISUSED;
   return args[0];
 }
 
@@ -23,7 +23,7 @@ export const aclToolCommands = defineCommands("server", [
     flags: ["noscript", "loading", "stale"],
     isReversible: true,
     run({ lane }, args) {
-      const name = optionalArg("CAT", args);
+      const name = optionalArg(args);
       if (name === undefined) return [...CATEGORIES];
       const category = CATEGORIES.find((candidate) => candidate === keyword(name));
       if (category === undefined) throw err(`Unknown category '${clip(name)}'`);
@@ -38,7 +38,7 @@ export const aclToolCommands = defineCommands("server", [
     flags: ["noscript", "loading", "stale"],
     isReversible: true,
     run(_client, args) {
-      const bits = integerArg(optionalArg("GENPASS", args) ?? "256");
+      const bits = integerArg(optionalArg(args) ?? "256");
       if (bits <= 0 || bits > PASSWORD_BITS_MAX) {
         throw err(
           "ACL GENPASS argument must be the number of bits for the output password, " +
@@ -76,7 +76,7 @@ export const aclToolCommands = defineCommands("server", [
     flags: ["admin", "noscript", "loading", "stale"],
     run({ lane }, args) {
       const { entries } = lane.access.log;
-      const option = optionalArg("LOG", args) ?? "10";
+      const option = optionalArg(args) ?? "10";
       if (keyword(option) === "reset") {
         entries.length = 0;
         return OK;

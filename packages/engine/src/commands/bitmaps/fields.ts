@@ -115,6 +115,7 @@ function runOperations(client: Client, args: string[], mayWrite: boolean): Reply
   const operations = parseOperations(client, new Options(args, 1));
   const writes = operations.filter(({ action }) => action !== "get");
   if (writes.length > 0 && !mayWrite) throw err("BITFIELD_RO only supports the GET subcommand");
+  if (writes.length === 0 && mayWrite) client.db.countRead(args[0]);
   const editor = new StringEditor(client.db, args[0]);
   const { shared } = client.db;
   const { changeCount } = shared;
@@ -122,7 +123,7 @@ function runOperations(client: Client, args: string[], mayWrite: boolean): Reply
   const length = writes.reduce((longest, { field }) => Math.max(longest, field.endByte), 0);
   if (length > (editor.current?.length ?? 0)) editor.write(length, "");
   const results = operations.map((operation) => perform(editor, operation));
-  editor.finish("setbit");
+  if (operations.some(({ action }, at) => action !== "get" && results[at] !== undefined)) editor.finish("setbit");
   shared.countAsOneChange(changeCount);
   return results.map((result) => (result === undefined ? null : (toInt64(result) as Int64)));
 }

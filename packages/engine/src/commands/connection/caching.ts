@@ -71,9 +71,11 @@ function checkPrefixes(added: readonly string[], existing: readonly string[]): v
 }
 
 function startTracking(client: Client, request: TrackingRequest): void {
-  const { tracking } = client.lane;
+  const { tracking, memory } = client.lane;
   const mode = chooseMode(request, client.tracker?.mode);
   checkPrefixes(request.prefixes, sortedPrefixes(client.tracker));
+  const refusal = memory.interestRefusal(request.prefixes, tracking.prefixes.size);
+  if (refusal !== undefined) throw refusal;
   const tracker = tracking.enable(client);
   tracker.mode = mode;
   tracker.redirectId = request.redirectId;

@@ -1,7 +1,7 @@
 import type { Client, ClientClass } from "../../lane/client.js";
 import { clientLine } from "../../lane/client-line.js";
 import type { Lane } from "../../lane/lane.js";
-import { clip, err, SYNTAX, wrongSubcommandUse } from "../../protocol/errors.js";
+import { clip, err, SUBCOMMAND_MISUSED, SYNTAX } from "../../protocol/errors.js";
 import { OK, ReplyError, Verbatim } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
@@ -106,7 +106,7 @@ export const clientCommands = defineCommands("connection", [
     arity: -3,
     flags: ADMIN_FLAGS,
     run({ lane }, [id, reason = "timeout", extra]) {
-      if (extra !== undefined) throw wrongSubcommandUse("client", "unblock");
+      if (extra !== undefined) throw SUBCOMMAND_MISUSED;
       const isError = switchArg(reason, "error", "timeout", err("CLIENT UNBLOCK reason should be TIMEOUT or ERROR"));
       const target = lane.clients.get(integerArg(id));
       const blocked = target && lane.blocking.of(target);
@@ -122,7 +122,7 @@ export const clientCommands = defineCommands("connection", [
     arity: -3,
     flags: ADMIN_FLAGS,
     run(client, [timeout, scope = "all", extra]) {
-      if (extra !== undefined) throw wrongSubcommandUse("client", "pause");
+      if (extra !== undefined) throw SUBCOMMAND_MISUSED;
       const holdsAll = switchArg(scope, "all", "write", err("CLIENT PAUSE mode must be WRITE or ALL"));
       const untilMs = deadlineArg(client, timeout, "milliseconds");
       // Here, unlike in blocking commands, 0 is no time at all.

@@ -89,6 +89,7 @@ export const hyperLogLogCommands = defineCommands("hyperloglog", [
     keys: [keyAt(1, "RW access insert"), keyRange(2, -1, "RO access")],
     run(client, keys) {
       const { registers, hasDense } = unionOf(client.db, keys);
+      client.db.shared.countsLookups = false; // The destination has been counted among the sources.
       const before = readSketch(client.db, keys[0]) ?? EMPTY_SKETCH;
       const after = hasDense
         ? encodeDense(before, registers)

@@ -2,7 +2,7 @@ import { err } from "../../protocol/errors.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
-import { addInt64, type Int64 } from "../../text/integers.js";
+import { addInt64, type Int64, toInt64 } from "../../text/integers.js";
 import { int64Arg } from "../arguments.js";
 import { type ExpiryUnit, expireAt, invalidExpiry, persist, toExpiryMs } from "../expiry-times.js";
 
@@ -47,8 +47,8 @@ const setExpiry = (name: string, unit: ExpiryUnit, placeholder: string, when: st
   },
 });
 
-function roundToSeconds(ms: Int64): number {
-  return Number((BigInt(ms) + 500n) / 1000n);
+function roundToSeconds(ms: Int64): Int64 {
+  return toInt64((BigInt(ms) + 500n) / 1000n) as Int64;
 }
 
 const getExpiry = (name: string, unit: ExpiryUnit, what: string): CommandSpec => ({

@@ -2,6 +2,7 @@ import { forbidInCluster } from "../../cluster/rules.js";
 import type { Database } from "../../keyspace/database.js";
 import { err, NO_SUCH_KEY, SYNTAX } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
+import { ABSENT } from "../../structures/dict.js";
 import { defineCommands } from "../../table/command.js";
 import { keyAt, oneKey } from "../../table/key-specs.js";
 import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
@@ -86,7 +87,7 @@ export const movingCommands = defineCommands("generic", [
       }
       if (target === db && from === to) throw SAME_OBJECT;
       const value = db.get(from);
-      if (value === undefined || (!mayReplace && target.has(to))) return 0;
+      if (value === undefined || (!mayReplace && target.locate(to) !== ABSENT)) return 0;
       if (typeof value !== "string") client.lane.memory.reserveData(value.bytes);
       target.delete(to);
       target.set(to, typeof value === "string" ? value : value.clone(), db.expiryOf(from));

@@ -4,6 +4,7 @@ import type { Client } from "../../lane/client.js";
 import { reserveItems, reserveWork } from "../../memory/costs.js";
 import { err, SYNTAX, WRONG_TYPE } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
+import { ABSENT } from "../../structures/dict.js";
 import { type Command, defineCommands } from "../../table/command.js";
 import { type FoundKey, foundKeys, keyAt } from "../../table/key-specs.js";
 import { keyword, STRING_BYTES_MAX } from "../../text/bytes.js";
@@ -157,7 +158,7 @@ function select({ role, db }: Client, source: Source, plan: Plan): string[] {
 function store(client: Client, key: string, elements: string[]): number {
   const list = new List();
   for (const element of elements) list.push("right", element);
-  if (client.db.has(key)) client.journalAs("DEL", [key]);
+  if (client.db.locate(key) !== ABSENT) client.journalAs("DEL", [key]);
   storeResult(client.db, key, list, "sortstore");
   journalInBatches(client, "RPUSH", key, elements);
   return list.size;
@@ -171,13 +172,9 @@ function sort(client: Client, name: "sort" | "sort_ro", args: string[]): Reply {
     throw err(`SORT may GET at most ${FETCHED_VALUES_MAX} values`);
   reserveItems(client.db, elements.length * gets.length);
   const values = gets.length === 0 ? elements : elements.flatMap((element) => gets.map((get) => get(element)));
-  return destination === undefined
-    ? values
-    : store(
-        client,
-        destination,
-        values.map((value) => value ?? ""),
-      );
+  if (destination === undefined) return values;
+  const stored = values.map((value) => value ?? "");
+  return store(client, destination, stored);
 }
 
 /** The last STORE counts. */

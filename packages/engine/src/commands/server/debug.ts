@@ -1,8 +1,8 @@
-import { typeOf } from "../../keyspace/value.js";
+import { bytesOf, typeOf } from "../../keyspace/value.js";
 import type { Client } from "../../lane/client.js";
 import { argumentBytes } from "../../memory/costs.js";
 import { digestOfKey, digestOfKeyspace } from "../../monitoring/digest.js";
-import { clip, err, NO_SUCH_KEY, STRING_TOO_LONG } from "../../protocol/errors.js";
+import { err, NO_SUCH_KEY, STRING_TOO_LONG, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import {
   BigNumber,
   Double,
@@ -14,6 +14,8 @@ import {
   setReply,
   Verbatim,
 } from "../../protocol/reply.js";
+import { LATEST_VERSION } from "../../rdb/format.js";
+import { dumpValue, restoreValue } from "../../rdb/payload.js";
 import { ABSENT } from "../../structures/dict.js";
 import { defineCommands } from "../../table/command.js";
 import { detach, keyword, STRING_BYTES_MAX } from "../../text/bytes.js";
@@ -85,6 +87,19 @@ function populate(client: Client, [countText, prefix = "key", sizeText = "0"]: s
   return OK;
 }
 
+function reload({ lane: { keyspace, memory } }: Client): Reply {
+  for (const { table } of keyspace.databases) {
+    for (let row = 0; row < table.size; row++) {
+      memory.reserveScratch(Math.min(bytesOf(table.valueAt(row)), STRING_BYTES_MAX));
+      const payload = dumpValue(table.valueAt(row), LATEST_VERSION);
+      const value = restoreValue(payload, (bytes) => memory.reserveScratch(bytes));
+      table.visitIfDue(row);
+      table.setValueAt(row, value);
+    }
+  }
+  return OK;
+}
+
 interface Tool {
   /** Each word in brackets may be left out, and `...` repeats one. */
   readonly syntax: string;
@@ -127,6 +142,7 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
     object: { syntax: "key", summary: "Describes how a key is held.", run: describeKey },
     populate: { syntax: "count [prefix] [size]", summary: "Creates numbered string keys.", run: populate },
     protocol: { syntax: "type", summary: "Sends a sample reply of a type.", run: sampleReply },
+    reload: { syntax: "", summary: "Turns each value into RDB and back. It writes no file.", run: reload },
     "set-active-expire": {
       syntax: "0|1",
       summary: "With 0, keys expire only when they are next used.",
@@ -162,9 +178,7 @@ export const debugCommands = defineCommands("server", [
       const allowed = client.lane.settings.values["enable-debug-command"];
       if (allowed === "no" || (allowed === "local" && !client.connection.isLocal)) throw NOT_ALLOWED;
       const tool = TOOLS.get(keyword(name));
-      if (tool === undefined || !accepts(tool, args.length)) {
-        throw err(`unknown subcommand or wrong number of arguments for '${clip(name)}'. Try DEBUG HELP.`);
-      }
+      if (tool === undefined || !accepts(tool, args.length)) throw SUBCOMMAND_MISUSED;
       return tool.run(client, args);
     },
   },

@@ -1,5 +1,5 @@
 import type { Lane } from "../../lane/lane.js";
-import { err, wrongSubcommandUse } from "../../protocol/errors.js";
+import { err, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import { mapReply, OK, type Reply, recordReply, severalReplies } from "../../protocol/reply.js";
 import { type Command, defineCommands } from "../../table/command.js";
 import { INT64_MAX } from "../../text/integers.js";
@@ -53,7 +53,7 @@ export const monitoringCommands = defineCommands("server", [
     flags: SLOWLOG_FLAGS,
     isReversible: true,
     run({ lane }, [text = "10", extra]) {
-      if (extra !== undefined) throw wrongSubcommandUse("slowlog", "get");
+      if (extra !== undefined) throw SUBCOMMAND_MISUSED;
       const count = rangedArg(text, -1, INT64_MAX, err("count should be greater than or equal to -1"));
       return lane.stats.slowLog.latest(count === -1 ? Infinity : count);
     },

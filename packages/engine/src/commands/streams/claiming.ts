@@ -60,6 +60,7 @@ function hand(
 }
 
 function xclaim(client: Client, args: string[]): Reply {
+  client.db.countRead(args[0]);
   const delivery = new Delivery(client, args[0], args[1]);
   const { stream, group } = delivery;
   const minIdleMs = minIdleArg(args[3], "XCLAIM");
@@ -93,6 +94,7 @@ function xautoclaim(client: Client, args: string[]): Reply {
     else if (options.accept("justid")) wantsIdsOnly = true;
     else throw SYNTAX;
   }
+  client.db.countRead(args[0]);
   const delivery = new Delivery(client, args[0], args[1]);
   reserveEntries(client.lane, Math.min(count, delivery.group.pending.size));
   const consumer = delivery.greet(args[2]);

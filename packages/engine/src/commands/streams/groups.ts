@@ -1,5 +1,5 @@
 import type { Database } from "../../keyspace/database.js";
-import { err, wrongSubcommandUse } from "../../protocol/errors.js";
+import { err, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import { OK, ReplyError } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
@@ -23,7 +23,7 @@ function parseOptions(args: string[], subcommand: "CREATE" | "SETID") {
   while (options.remaining > 0) {
     if (subcommand === "CREATE" && options.accept("mkstream")) mayCreate = true;
     else if (options.remaining > 1 && options.accept("entriesread")) entriesRead = int64Arg(options.next());
-    else throw wrongSubcommandUse("XGROUP", subcommand);
+    else throw SUBCOMMAND_MISUSED;
     if (entriesRead < UNKNOWN) throw err("value for ENTRIESREAD must be positive or -1");
   }
   return { mayCreate, entriesRead };
@@ -56,7 +56,7 @@ export const streamGroupCommands = defineCommands("stream", [
       const [key, name, id] = args;
       const { mayCreate, entriesRead } = parseOptions(args, "CREATE");
       const stream = editStream(db, key, mayCreate);
-      if (args.length > 6) throw wrongSubcommandUse("XGROUP", "CREATE");
+      if (args.length > 6) throw SUBCOMMAND_MISUSED;
       const lastDeliveredId = id === "$" ? lastIdOf(stream) : idArg(id);
       if (stream.current?.groups.get(name)) throw new ReplyError("BUSYGROUP Consumer Group name already exists");
       stream.createGroup(name, { lastDeliveredId, entriesRead });
@@ -74,7 +74,7 @@ export const streamGroupCommands = defineCommands("stream", [
     run({ db }, args) {
       const { entriesRead } = parseOptions(args, "SETID");
       const { stream, group } = editGroup(db, args);
-      if (args.length > 5) throw wrongSubcommandUse("XGROUP", "SETID");
+      if (args.length > 5) throw SUBCOMMAND_MISUSED;
       stream.setPosition(group, {
         lastDeliveredId: args[2] === "$" ? lastIdOf(stream) : boundArg(args[2]),
         entriesRead,

@@ -1,6 +1,6 @@
 import type { Database } from "../../keyspace/database.js";
 import type { Lane } from "../../lane/lane.js";
-import { NO_SUCH_KEY, wrongSubcommandUse } from "../../protocol/errors.js";
+import { NO_SUCH_KEY, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import { type Reply, recordReply } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
@@ -96,7 +96,7 @@ export const streamInfoCommands = defineCommands("stream", [
       const options = new Options(args, 1);
       const isFull = options.accept("full");
       if (isFull && options.remaining === 0) return fullStream(lane, stream, FULL_COUNT);
-      if (!isFull || options.remaining !== 2 || !options.accept("count")) throw wrongSubcommandUse("XINFO", "STREAM");
+      if (!isFull || options.remaining !== 2 || !options.accept("count")) throw SUBCOMMAND_MISUSED;
       const count = integerArg(options.next());
       return fullStream(lane, stream, count < 0 ? FULL_COUNT : count || Infinity);
     },

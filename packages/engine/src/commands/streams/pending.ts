@@ -68,6 +68,7 @@ export const streamPendingCommands = defineCommands("stream", [
     flags: ["write", "fast"],
     keys: oneKey("RW update"),
     run({ db }, args) {
+      db.countRead(args[0]);
       const stream = new StreamEditor(db, args[0]);
       const group = stream.current?.groups.get(args[1]);
       if (group === undefined) return 0;

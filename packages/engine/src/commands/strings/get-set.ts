@@ -47,6 +47,12 @@ function expiryOf({ lifetime, amount }: SetOptions, { lane }: Client, command: s
   return atMs;
 }
 
+/** What a command that also writes the key has in common with GET. */
+function getBeforeWrite(db: Database, key: string): string | null {
+  db.countRead(key);
+  return readString(db, key);
+}
+
 function store(db: Database, key: string, value: string, expiry?: "keep"): void {
   db.set(key, value, expiry);
   db.notify("string", "set", key);
@@ -65,7 +71,7 @@ function setWithOptions(client: Client, args: string[]) {
   const [key, value] = args;
   const options = parseOptions(new Options(args, 2), "set");
   const atMs = expiryOf(options, client, "set");
-  const previous = options.returnsPrevious ? readString(db, key) : null;
+  const previous = options.returnsPrevious ? getBeforeWrite(db, key) : null;
   if (options.condition !== undefined && (db.get(key) !== undefined) === (options.condition === "nx")) return previous;
   if (atMs === undefined) store(db, key, value, options.lifetime === "keepttl" ? "keep" : undefined);
   else storeUntil(client, key, value, atMs);
@@ -141,7 +147,7 @@ export const getSetCommands = defineCommands("string", [
     flags: ["write", "denyoom", "fast"],
     keys: oneKey("RW access update"),
     run(client, [key, value]) {
-      const previous = readString(client.db, key);
+      const previous = getBeforeWrite(client.db, key);
       store(client.db, key, value);
       client.journalAs("SET", [key, value]);
       return previous;
@@ -155,7 +161,7 @@ export const getSetCommands = defineCommands("string", [
     flags: ["write", "fast"],
     keys: oneKey("RW access delete"),
     run({ db }, [key]) {
-      const value = readString(db, key);
+      const value = getBeforeWrite(db, key);
       if (db.delete(key)) db.notify("generic", "del", key);
       return value;
     },
@@ -170,7 +176,7 @@ export const getSetCommands = defineCommands("string", [
     run(client, args) {
       const [key] = args;
       const options = parseOptions(new Options(args, 1), "getex");
-      const value = readString(client.db, key);
+      const value = getBeforeWrite(client.db, key);
       if (value === null) return null;
       const atMs = expiryOf(options, client, "getex");
       if (atMs !== undefined) expireAt(client, key, atMs);
