@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { DEBUG_SUBCOMMANDS } from "../../packages/engine/dist/commands/server/debug.js";
 import { servedCommands } from "./served-commands.mjs";
 
 const TITLES = {
@@ -71,6 +72,7 @@ Onelane has ${inRedis.length - absent.length} of the ${inRedis.length} commands 
 
 - **Absent:** ${listed(absent)}.
 - **Only in Onelane:** ${listed(added)}.
+- **Of \`DEBUG\`'s subcommands** there are only ${listed(DEBUG_SUBCOMMANDS)}.
 
 Below, \`[this]\` is optional, \`<this | that>\` is a choice, and \`this...\` may be repeated. A command with subcommands
 also has \`HELP\`.

@@ -1,11 +1,11 @@
-// ONELANE_LUA_PROGRAMS=100000 runs it long, and ONELANE_LUA_SEED chooses the first seed.
+// ONELANE_LUA_PROGRAMS=100000 runs it long, and ONELANE_SEED chooses the first seed.
 import { expect, test } from "vitest";
 import { outcomeOf } from "./support/lua.js";
 import { generateProgram } from "./support/programs.js";
 import { hasRedis, startRedis } from "./support/redis.js";
 
 const count = Number(process.env.ONELANE_LUA_PROGRAMS ?? 400);
-const firstSeed = Number(process.env.ONELANE_LUA_SEED ?? 1);
+const firstSeed = Number(process.env.ONELANE_SEED ?? 1);
 
 test.skipIf(!hasRedis)(
   "generated programs give the results that Redis gives",

@@ -84,7 +84,7 @@ const byteStrings = fc.string({
 });
 const requests = fc.array(fc.array(byteStrings, { minLength: 1, maxLength: 5 }), { maxLength: 6 });
 const cuts = fc.array(fc.nat(), { maxLength: 8 });
-const fuzzing = { seed: Number(process.env.ONELANE_SEED ?? 1), numRuns: Number(process.env.ONELANE_FUZZ_RUNS ?? 2000) };
+const fuzzing = { seed: Number(process.env.ONELANE_SEED ?? 1), numRuns: 2000 * Number(process.env.ONELANE_RUNS ?? 1) };
 
 test("any requests, cut anywhere, arrive as they were sent", () => {
   const property = fc.property(requests, cuts, (sent, points) => {

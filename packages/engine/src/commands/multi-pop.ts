@@ -6,7 +6,7 @@ const BAD_KEY_COUNT = err("numkeys should be greater than 0");
 const BAD_COUNT = err("count should be greater than 0");
 const NEGATIVE_COUNT = err("value is out of range, must be positive");
 
-export interface MultiPop<End> {
+interface MultiPop<End> {
   readonly keys: string[];
   readonly end: End;
   readonly count: number;

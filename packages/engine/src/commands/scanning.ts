@@ -8,7 +8,7 @@ import { integerArg, Options } from "./arguments.js";
 const DEFAULT_COUNT = 10;
 const CURSOR = /^(?:[+-]?\d{1,20})?$/;
 
-export interface ScanOptions {
+interface ScanOptions {
   readonly count: number;
   /** In lower case. Only SCAN has it. */
   readonly type: string | undefined;
@@ -16,7 +16,7 @@ export interface ScanOptions {
 }
 
 /** Rows that follow `Dict`'s rule: an entry only ever moves to a lower row. A compact collection is scanned in one step. */
-export interface Scannable {
+interface Scannable {
   readonly size: number;
   readonly isCompact?: boolean;
 }

@@ -18,7 +18,7 @@ const NEIGHBOURS = [
 ];
 
 /** From `min` up to, but not including, `max`. */
-export interface ScoreRange {
+interface ScoreRange {
   readonly min: number;
   readonly max: number;
 }

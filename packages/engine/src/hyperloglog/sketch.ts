@@ -6,7 +6,7 @@ import { checkHeader, isDense, STALE_AT, staleByte } from "./header.js";
 import { type Observation, REGISTER_COUNT } from "./registers.js";
 import { mergeSparse, raiseSparse } from "./sparse.js";
 
-export type Sketch = string | MutableString;
+type Sketch = string | MutableString;
 
 /** Throws WRONGTYPE if the key holds anything but a HyperLogLog. */
 export function readSketch(db: Database, key: string): Sketch | undefined {

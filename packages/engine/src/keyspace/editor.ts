@@ -2,7 +2,7 @@ import type { Database } from "./database.js";
 import type { Container, ContainerClass } from "./value.js";
 
 /** Undoes one change, or is false when no savepoint is open. Write it as `this.isUndoable && (() => ...)`. */
-export type Inverse = (() => void) | false;
+type Inverse = (() => void) | false;
 
 /**
  * The only way to change a container. Each type's editor adds a few mutators, which all take the form

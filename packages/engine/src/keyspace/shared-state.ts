@@ -25,7 +25,7 @@ export interface KeyspaceObserver {
 export type ExpiryMode = "delete" | "hide" | "ignore";
 
 /** Asked before a command allocates far more than it was sent, and before it changes anything. Both throw OOM. */
-export interface Room {
+interface Room {
   reserveData(bytes: number): void;
   reserveScratch(bytes: number): void;
 }

@@ -1,6 +1,6 @@
 import type { Journal, JournalMark } from "./journal.js";
 
-export interface Savepoint {
+interface Savepoint {
   readonly inverses: number;
   readonly effects: number;
   readonly journal: JournalMark;

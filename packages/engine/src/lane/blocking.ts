@@ -9,7 +9,7 @@ import type { Client } from "./client.js";
 import type { Lane } from "./lane.js";
 import type { WaitOptions } from "./wait.js";
 
-export interface BlockedCommand {
+interface BlockedCommand {
   readonly client: Client;
   readonly command: Command;
   readonly args: string[];

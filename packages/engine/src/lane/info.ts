@@ -20,7 +20,7 @@ const SECTIONS = [
   "keyspace",
 ] as const;
 
-export type InfoSection = (typeof SECTIONS)[number];
+type InfoSection = (typeof SECTIONS)[number];
 
 /** These have a line for each command or script, so a plain INFO leaves them out. */
 const ON_REQUEST: readonly InfoSection[] = ["scripts", "commandstats", "latencystats"];

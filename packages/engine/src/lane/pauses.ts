@@ -1,17 +1,17 @@
 import { FLAG } from "../table/command.js";
 import type { Client } from "./client.js";
 
-export type PauseScope = "writes" | "all";
+type PauseScope = "writes" | "all";
 
 /** "client" is CLIENT PAUSE. The others are the host's: its store has fallen too far behind, or it is stopping. */
-export type PauseCause = "client" | "backlog" | "shutdown";
+type PauseCause = "client" | "backlog" | "shutdown";
 
 interface Pause {
   readonly scope: PauseScope;
   readonly untilMs: number;
 }
 
-export interface PostponedRequest {
+interface PostponedRequest {
   readonly client: Client;
   readonly name: string;
   readonly args: string[];

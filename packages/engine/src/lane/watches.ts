@@ -3,7 +3,7 @@ import { ABSENT } from "../structures/dict.js";
 import { Registry } from "../structures/registry.js";
 import type { Client } from "./client.js";
 
-export interface WatchedKey {
+interface WatchedKey {
   readonly db: Database;
   readonly key: string;
   readonly existed: boolean;

@@ -1,7 +1,7 @@
 const KEYS_MAX = 128;
 const KEY_BYTES_MAX = 1024;
 
-export interface ConflictedKey {
+interface ConflictedKey {
   readonly dbIndex: number;
   readonly key: string;
   /** Conflicts since the key entered the table, so never more than it has had. */

@@ -4,7 +4,7 @@ import { keyword } from "../text/bytes.js";
 import { misuse } from "./errors.js";
 import { FUNCTION_FLAGS, type ScriptFlag } from "./flags.js";
 
-export interface Registration {
+interface Registration {
   readonly name: string;
   readonly callback: LuaFunction;
   readonly description?: string;

@@ -147,7 +147,7 @@ export interface OutputLimit {
   readonly softSeconds: number;
 }
 
-export type OutputLimits = Readonly<Record<"normal" | "slave" | "pubsub", OutputLimit>>;
+type OutputLimits = Readonly<Record<"normal" | "slave" | "pubsub", OutputLimit>>;
 
 const NO_LIMIT: OutputLimit = { hardBytes: 0, softBytes: 0, softSeconds: 0 };
 

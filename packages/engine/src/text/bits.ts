@@ -5,7 +5,7 @@ interface Bytes {
   charCodeAt(at: number): number;
 }
 
-export type BitOperator = "and" | "or" | "xor";
+type BitOperator = "and" | "or" | "xor";
 
 export const byteOf = (offset: number) => Math.floor(offset / 8);
 export const maskOf = (offset: number) => 0x80 >> (offset % 8);

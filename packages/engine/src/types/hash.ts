@@ -7,7 +7,7 @@ import { ABSENT } from "../structures/dict.js";
 /** Up to here fields keep their order of insertion, as they do in Redis by default. */
 const COMPACT_FIELDS_MAX = 512;
 
-export interface ReadonlyHash {
+interface ReadonlyHash {
   readonly size: number;
   /** A compact hash is scanned in one step. */
   readonly isCompact: boolean;

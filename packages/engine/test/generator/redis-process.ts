@@ -1,16 +1,10 @@
-import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { connect } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { vi } from "vitest";
+import { REDIS_VERSION, spawnRedis } from "../../../../scripts/testing/redis-server.js";
 import { showReply } from "../support/show.js";
 
-const BINARY = process.env.ONELANE_REDIS_SERVER ?? "redis-server";
-
-/** As in "7.0", or undefined if there is no such program. */
-export const REDIS_VERSION = spawnSync(BINARY, ["--version"], { encoding: "utf8" }).stdout?.match(/v=(\d+\.\d+)/)?.[1];
+export { REDIS_VERSION };
 
 const frame = (words) => `*${words.length}\r\n${words.map((word) => `$${word.length}\r\n${word}\r\n`).join("")}`;
 
@@ -49,14 +43,9 @@ async function openConnection(path) {
   };
 }
 
-/** A private Redis on a Unix socket, with one connection to it. */
+/** A private Redis on a Unix socket, with a first connection to it. */
 export async function startRedis(extraFlags = []) {
-  const dir = mkdtempSync(join(tmpdir(), "onelane-redis-"));
-  const path = join(dir, "socket");
-  // A high hz ends time-outs promptly, and the C locale makes SORT compare bytes.
-  const flags = ["--port", "0", "--unixsocket", path, "--dir", dir, "--save", "", "--hz", "500"];
-  const server = spawn(BINARY, [...flags, ...extraFlags], { stdio: "ignore", env: { ...process.env, LC_ALL: "C" } });
-  const exited = once(server, "exit");
+  const { path, stop } = spawnRedis(extraFlags);
   const connections = [await openConnection(path)];
 
   return {
@@ -67,9 +56,7 @@ export async function startRedis(extraFlags = []) {
     },
     async stop() {
       for (const { socket } of connections) socket.destroy();
-      server.kill("SIGKILL");
-      await exited;
-      rmSync(dir, { recursive: true });
+      await stop();
     },
   };
 }

@@ -111,9 +111,6 @@ class Comparison {
   }
 }
 
-if (REDIS_VERSION === undefined)
-  console.warn("Skipped the comparison with Redis, since redis-server is not installed.");
-
 describe.skipIf(REDIS_VERSION === undefined)(`beside Redis ${REDIS_VERSION} (ONELANE_SEED=${SEED})`, () => {
   test.each(["2", "3"])("replies, news and data are equal in RESP%s", { timeout: TIMEOUT_MS }, async (protocol) => {
     const redis = await startRedis();

@@ -105,7 +105,7 @@ test("RESTORE answers OOM when a compressed value would not fit in the heap", ()
 });
 
 const SEED = Number(process.env.ONELANE_SEED ?? 1);
-const ROUNDS = Number(process.env.ONELANE_FUZZ_ROUNDS ?? 5000);
+const ROUNDS = 5000 * Number(process.env.ONELANE_RUNS ?? 1);
 const TELLING_BYTES = [0, 1, 0x3f, 0x40, 0x7f, 0x80, 0x81, 0xc3, 0xf0, 0xf4, 0xfe, 0xff];
 
 function damaged(data, random) {

@@ -5,8 +5,6 @@ import { REDIS_VERSION, startRedis } from "../generator/redis-process.js";
 import { newSession, seededRandom } from "../support/harness.js";
 import { ALL_KEYS, describeAll, describeKey, fileOf, KEYS, LIBRARY, SMALL_KEYS, shown } from "./samples.js";
 
-if (REDIS_VERSION === undefined) console.warn("Skipped the exchange of data with Redis: redis-server is not installed");
-
 const bulkOf = (resp) => resp.slice(resp.indexOf("\n") + 1, -2);
 
 async function newRedis() {

@@ -162,6 +162,9 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
   }),
 );
 
+/** For the generated docs. COMMAND does not list them, since to Redis they are arguments. */
+export const DEBUG_SUBCOMMANDS = [...TOOLS.keys()];
+
 function accepts({ syntax }: Tool, count: number): boolean {
   const words: string[] = syntax.match(/\S+/g) ?? [];
   return count >= words.filter((word) => word[0] !== "[").length && (count <= words.length || syntax.includes("..."));
