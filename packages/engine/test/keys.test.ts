@@ -80,3 +80,8 @@ test("DEBUG RELOAD keeps the data", () => {
   const digest = send("DEBUG DIGEST");
   expect([send("DEBUG RELOAD"), send("DEBUG DIGEST"), send("TTL s")]).toEqual(["+OK", digest, ":100"]);
 });
+
+test("an error repeats only the start of a long option", () => {
+  const reply = newSession().send("EXPIRE", "k", 1, `${"x".repeat(128)}${"\n".repeat(1e6)}y`);
+  expect(reply).toBe(`-ERR Unsupported option ${"x".repeat(128)}`);
+});

@@ -64,19 +64,16 @@ export class AccessControl implements RuleContext {
     return user;
   }
 
-  /** Adds a user, or gives its passwords and permissions to the one of that name, whose clients stay unless they listen where they no longer may. */
+  /**
+   * Adds a user, or gives its passwords and permissions to the one of that name. That one's clients stay, unless they
+   * listen where they no longer may.
+   */
   put(draft: User): void {
     const user = this.users.get(draft.name)?.copyFrom(draft) ?? draft;
     this.users.set(user.name, user);
     if (user.isUnrestricted) return;
     for (const client of this.lane.clients.values()) {
       if (client.user === user && hasForbiddenSubscription(client)) this.lane.disconnect(client);
-    }
-    // A subscription that the new rules would refuse ends with its connection.
-    for (const client of this.lane.clients.values()) {
-      if (client.user !== user || client.subscriptions === undefined) continue;
-      if (!this.lane.pubsub.hasOnly(client, (name, isPattern) => user.allowsChannel(name, isPattern)))
-        this.lane.disconnect(client);
     }
   }
 

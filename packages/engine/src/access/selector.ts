@@ -79,11 +79,11 @@ export class Selector {
     return this.checkKeys(command, args) ?? this.checkChannels(command, args);
   }
 
-  /** A subscription to a pattern is allowed only by that very pattern. */
   allowsReading(key: string): boolean {
     return this.keys === "all" || allowsKey(this.keys, key, rightsFor("RO access"));
   }
 
+  /** A subscription to a pattern is allowed only by that very pattern. */
   allowsChannel(name: string, isPattern: boolean): boolean {
     if (this.channels === "all") return true;
     if (isPattern) return this.channels.has(name);

@@ -26,6 +26,13 @@ export function rangedArg(text: string, min: Int64, max: Int64, error?: ReplyErr
   return Number(value);
 }
 
+/** Turns an inclusive range, whose negative bounds count from the end, into a half-open one within `size`. */
+export function clampRange(first: number, last: number, size: number): [number, number] {
+  const start = first < 0 ? Math.max(size + first, 0) : first;
+  const stop = Math.min(last < 0 ? size + last + 1 : last + 1, size);
+  return start < stop ? [start, stop] : [0, 0];
+}
+
 export function doubleArg(text: string, error = NOT_FLOAT): number {
   const value = parseDouble(text);
   if (value === undefined) throw error;

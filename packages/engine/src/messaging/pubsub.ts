@@ -80,13 +80,6 @@ export class PubSub {
     }
   }
 
-  /** Whether `isAllowed` holds for everything that the client has subscribed to. */
-  hasOnly({ subscriptions }: Client, isAllowed: (name: string, isPattern: boolean) => boolean): boolean {
-    return KINDS.every((kind) =>
-      [...(subscriptions?.[kind] ?? [])].every((name) => isAllowed(name, kind === "pattern")),
-    );
-  }
-
   /** Returns the number of deliveries. Inside work that may roll back, they wait until it is committed. */
   publish(kind: "channel" | "shard", channel: string, message: string): number {
     if (this.bytes === 0) return 0;

@@ -1,4 +1,4 @@
-import { err } from "../../protocol/errors.js";
+import { clip, err } from "../../protocol/errors.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
@@ -19,7 +19,7 @@ const CONDITIONS = new Map<string, Condition>([
 function parseConditions(options: string[]): Condition[] {
   const conditions = options.map((option) => {
     const condition = CONDITIONS.get(keyword(option));
-    if (condition === undefined) throw err(`Unsupported option ${option.replace(/[\r\n]+$/, "")}`);
+    if (condition === undefined) throw err(`Unsupported option ${clip(option).replace(/[\r\n]+$/, "")}`);
     return condition;
   });
   const words = new Set(options.map(keyword));

@@ -4,20 +4,13 @@ import { OK } from "../../protocol/reply.js";
 import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { ListEditor, readList } from "../../types/list.js";
-import { integerArg } from "../arguments.js";
+import { clampRange, integerArg } from "../arguments.js";
 
 /** A negative index counts from the end. Undefined when it lies outside the list. */
 function indexArg(text: string, size: number): number | undefined {
   const given = integerArg(text);
   const index = given < 0 ? size + given : given;
   return index >= 0 && index < size ? index : undefined;
-}
-
-/** Turns an inclusive range, whose negative bounds count from the end, into a half-open one within the list. */
-function clampRange(first: number, last: number, size: number): [number, number] {
-  const start = first < 0 ? Math.max(size + first, 0) : first;
-  const stop = Math.min(last < 0 ? size + last + 1 : last + 1, size);
-  return start < stop ? [start, stop] : [0, 0];
 }
 
 export const listIndexCommands = defineCommands("list", [

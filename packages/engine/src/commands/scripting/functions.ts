@@ -1,5 +1,5 @@
 import type { Client } from "../../lane/client.js";
-import { clip, err } from "../../protocol/errors.js";
+import { clip, err, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import { OK, type Reply, recordReply, Status, setReply } from "../../protocol/reply.js";
 import { FUNCTION_FLAGS } from "../../scripting/flags.js";
 import { ADD_POLICIES } from "../../scripting/libraries.js";
@@ -16,9 +16,6 @@ import { isFlushMode } from "./flush-mode.js";
 
 /** A library that loaded once must load again, however slow the machine is now. */
 const loadLimitMs = ({ role }: Client) => (role === "replay" ? Infinity : LIBRARY_LOAD_MS_MAX);
-
-const tooManyArguments = (subcommand: string) =>
-  err(`unknown subcommand or wrong number of arguments for '${subcommand}'. Try FUNCTION HELP.`);
 
 function describeFunction({ program: { name, declaration }, description }: LibraryFunction): Reply {
   const flags = FUNCTION_FLAGS.filter((flag) => declaration?.flags.has(flag)).map((flag) => new Status(flag));
@@ -96,7 +93,7 @@ export const functionCommands = defineCommands("scripting", [
     arity: -2,
     flags: ["write", "noscript"],
     run({ lane }, args) {
-      if (args.length > 1) throw tooManyArguments("flush");
+      if (args.length > 1) throw SUBCOMMAND_MISUSED;
       if (!isFlushMode(args)) throw err("FUNCTION FLUSH only supports SYNC|ASYNC option");
       lane.functions.flush();
       return OK;
@@ -119,7 +116,7 @@ export const functionCommands = defineCommands("scripting", [
     flags: ["write", "denyoom", "noscript"],
     run(client, [payload, word = "APPEND", extra]) {
       const { functions, memory } = client.lane;
-      if (extra !== undefined) throw tooManyArguments("restore");
+      if (extra !== undefined) throw SUBCOMMAND_MISUSED;
       const policy = ADD_POLICIES.find((known) => known === keyword(word));
       if (policy === undefined)
         throw err("Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.");

@@ -35,6 +35,11 @@ function readSource(db: Database, key: string): Source {
   };
 }
 
+function resultSizeMax(name: string, sources: readonly Source[]): number {
+  if (name.startsWith("zunion")) return totalSize([...new Set(sources)]);
+  return name.startsWith("zdiff") ? sources[0].size : leastSize(sources);
+}
+
 /** `args` are `numkeys key... [options]`. */
 function parseRequest(db: Database, name: string, args: string[], allowed: readonly OptionName[]): Request {
   const keyCount = integerArg(args[0]);
@@ -51,12 +56,7 @@ function parseRequest(db: Database, name: string, args: string[], allowed: reado
     else for (const input of inputs) input.weight = doubleArg(options.next(), BAD_WEIGHT);
   }
   const sources = inputs.map(({ source }) => source);
-  const work = name.startsWith("zunion")
-    ? totalSize([...new Set(sources)])
-    : name.startsWith("zdiff")
-      ? sources[0].size
-      : leastSize(sources);
-  reserveWork(db, Math.min(work, request.limit || Infinity));
+  reserveWork(db, Math.min(resultSizeMax(name, sources), request.limit || Infinity));
   return request;
 }
 

@@ -2,7 +2,7 @@ import { err } from "../../protocol/errors.js";
 import type { EntryTest } from "../../structures/rank-tree.js";
 import { parseLenientDouble } from "../../text/doubles.js";
 import type { ReadonlySortedSet } from "../../types/sorted-set.js";
-import { integerArg } from "../arguments.js";
+import { clampRange, integerArg } from "../arguments.js";
 
 /** The ranks from `start` up to, but not including, `end`. Every kind of range comes down to one. */
 export interface Span {
@@ -65,9 +65,7 @@ function between(kind: "score" | "lex", min: string, max: string): Range {
 
 function ranks(first: number, last: number, isReversed: boolean): Range {
   return ({ size }) => {
-    const start = first < 0 ? Math.max(size + first, 0) : first;
-    const end = Math.min(last < 0 ? size + last + 1 : last + 1, size);
-    if (start >= end) return EMPTY;
+    const [start, end] = clampRange(first, last, size);
     return isReversed ? { start: size - end, end: size - start } : { start, end };
   };
 }
