@@ -50,6 +50,12 @@ test("a client reconnects across a restart and a crash, and data in a dir is kep
   expect(await redis.incr("n")).toBe(3);
 });
 
+test("a crash that overlaps a restart leaves the server down", async () => {
+  const server = await start();
+  await Promise.all([server.restart(), server.crash()]);
+  await expect(connect(server.port)).rejects.toThrow("ECONNREFUSED");
+});
+
 test("without a dir nothing is read or written, even when a client asks", async () => {
   const before = readdirSync(".");
   const server = await start();

@@ -34,7 +34,7 @@ export interface Server extends AsyncDisposable {
 
 function settingsFor({ port = 0, dir, settings: given = {} }: ServerOptions): SettingValues {
   const settings = new Settings();
-  const storage = dir === undefined ? { dir: "", appendonly: "store" in given, save: "" } : { dir: resolve(dir) };
+  const storage = dir === undefined ? { dir: "", appendonly: "store" in given, save: "" } : { dir };
   for (const [name, value] of Object.entries({ bind: "127.0.0.1", port, ...storage, ...given })) {
     applySetting(settings, name, settingText(value));
   }
@@ -53,7 +53,8 @@ class EmbeddedServer implements Server {
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(options: ServerOptions) {
-    this.#options = options;
+    // Once, so that a restart finds the data wherever the process has gone since.
+    this.#options = { ...options, dir: options.dir === undefined ? undefined : resolve(options.dir) };
   }
 
   async start(): Promise<void> {
@@ -89,8 +90,12 @@ class EmbeddedServer implements Server {
   }
 
   async crash(): Promise<void> {
-    await this.#supervisor.terminate();
-    await this.stopped;
+    // At once, since a `close` may be stuck, and again in turn, since a `restart` may be about to start a server.
+    const crashNow = async () => {
+      await this.#supervisor.terminate();
+      await this.stopped;
+    };
+    await Promise.all([crashNow(), this.#inTurn(crashNow)]);
   }
 
   restart(): Promise<void> {

@@ -74,10 +74,11 @@ export class Supervisor {
   /** Stops as SHUTDOWN does. Rejects, and goes on serving, if accepted writes cannot be stored. */
   async stop(signal?: "SIGINT" | "SIGTERM"): Promise<void> {
     this.tell({ type: "stop", signal });
-    const refused = once(this.events, "stop-refused").then(() => {
+    const listening = new AbortController();
+    const refused = once(this.events, "stop-refused", { signal: listening.signal }).then(() => {
       throw new OperatorError("The server did not stop, because it could not store its data");
     });
-    await Promise.race([this.ended, refused]);
+    await Promise.race([this.ended, refused]).finally(() => listening.abort());
   }
 
   async advanceClock(ms: number): Promise<void> {
