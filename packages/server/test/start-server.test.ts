@@ -61,7 +61,8 @@ test("without a dir nothing is read or written, even when a client asks", async 
   const server = await start();
   const client = await connect(server.port);
   await client.send("SET k v");
-  for (const line of ["SAVE", "BGSAVE", "CONFIG SET appendonly yes"]) expect(await client.send(line)).toMatch(/^-ERR/);
+  for (const line of ["SAVE", "BGSAVE", "BGREWRITEAOF", "CONFIG SET appendonly yes"])
+    expect(await client.send(line)).toMatch(/^-ERR/);
   await server.restart();
   expect(await (await connect(server.port)).send("DBSIZE")).toBe(":0");
   expect(readdirSync(".")).toEqual(before);

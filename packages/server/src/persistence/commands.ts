@@ -11,6 +11,7 @@ import {
 import type { ServiceContext } from "../engine/service.js";
 import type { Dumper } from "./dump/dumper.js";
 import type { AppendLog } from "./log/append-log.js";
+import { NO_DIR } from "./places.js";
 import type { SyncWaiters } from "./sync-waiters.js";
 import { replyWhenDone } from "./waiting.js";
 
@@ -54,6 +55,7 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
       flags: ["admin", "noscript", "no_async_loading"],
       run(client) {
         const { rewrite } = parts.appendLog;
+        if (!parts.appendLog.hasStore) throw err(NO_DIR);
         if (rewrite.isRunning) throw REWRITE_IN_PROGRESS;
         const isLater = parts.context.snapshots.isBusy || isInExec(client);
         rewrite.begin();
@@ -69,6 +71,7 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
       run(client, args) {
         if (args.length > 1 || (args.length === 1 && args[0].toLowerCase() !== "schedule")) throw SYNTAX;
         const { save } = parts.dumper;
+        if (parts.dumper.path === undefined) throw err(NO_DIR);
         const { isBusy } = parts.context.snapshots;
         if (save.isRunning) throw SAVE_IN_PROGRESS;
         if (isBusy && args.length === 0 && !isInExec(client)) throw MUST_SCHEDULE;

@@ -3,16 +3,23 @@ import { fromByteString, type SettingValues } from "@onelane/engine/internal";
 import { locateStore, messageOf, STORE_FILE_NAME } from "@onelane/persist/internal";
 import { OperatorError } from "../operator-error.js";
 
-/** Where the settings say that data is kept. */
-export interface Places {
-  /** As `openStore` takes it. It may hold a password. */
-  readonly store: string;
-  /** The store's file, if it is one. */
-  readonly storeFile: string | undefined;
+/** Why a server that another program started without a `dir` stores nothing. */
+export const NO_DIR = "this server was started without a dir, so it writes no file";
+
+export interface RedisPlaces {
   readonly dump: string;
   /** Redis 7's list of AOF files, and the one file of earlier releases. */
   readonly aofManifest: string;
   readonly aof: string;
+}
+
+/** Where the settings say that data is kept. With an empty `dir`, that is only a store that they name. */
+export interface Places {
+  /** As `openStore` takes it. It may hold a password. */
+  readonly store?: string;
+  /** The store's file, if it is one. */
+  readonly storeFile?: string;
+  readonly redis?: RedisPlaces;
 }
 
 function locate(spec: string, dir: string) {
@@ -24,14 +31,18 @@ function locate(spec: string, dir: string) {
 }
 
 export function locateData(values: SettingValues): Places {
+  if (values.dir === "" && values.store === "") return {};
   const dir = resolve(fromByteString(values.dir));
   const inDir = (...names: string[]) => resolve(dir, ...names.map(fromByteString));
   const location = locate(fromByteString(values.store) || STORE_FILE_NAME, dir);
-  return {
-    store: location.kind === "postgres" ? location.url : location.path,
-    storeFile: location.kind === "sqlite" ? location.path : undefined,
+  const redis = {
     dump: inDir(values.dbfilename),
     aofManifest: inDir(values.appenddirname, `${values.appendfilename}.manifest`),
     aof: inDir(values.appendfilename),
+  };
+  return {
+    store: location.kind === "postgres" ? location.url : location.path,
+    storeFile: location.kind === "sqlite" ? location.path : undefined,
+    redis: values.dir === "" ? undefined : redis,
   };
 }

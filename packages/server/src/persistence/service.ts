@@ -34,7 +34,7 @@ export class Persistence implements Service, PersistenceParts {
     this.places = locateData(lane.settings.values);
     this.logs = lane.settings.values.appendonly;
     this.appendLog = new AppendLog(context, this.places.store);
-    this.dumper = new Dumper(context, this.appendLog, this.places.dump);
+    this.dumper = new Dumper(context, this.appendLog, this.places.redis?.dump);
     this.syncWaiters = new SyncWaiters(context, this.appendLog);
     lane.commands.add(persistenceCommands(this));
     lane.info.add("persistence", () => ({ ...persistenceFields(this), ...this.loading?.progress.fields }));
@@ -88,13 +88,13 @@ export class Persistence implements Service, PersistenceParts {
 
   private async load(progress: LoadProgress): Promise<void> {
     const { context, appendLog, logs } = this;
-    const { storeFile } = this.places;
-    const mayExist = storeFile === undefined || existsSync(storeFile);
+    const { store: spec, storeFile, redis } = this.places;
+    const mayExist = spec !== undefined && (storeFile === undefined || existsSync(storeFile));
     const store = logs || mayExist ? await appendLog.open(!logs) : undefined;
     try {
       const files = await loadNewest(
         context,
-        { store, files: await findRedisFiles(this.places), willLog: logs },
+        { store, files: redis && (await findRedisFiles(redis)), willLog: logs },
         progress,
       );
       appendLog.storeTimeMs = files?.storeTimeMs ?? store?.facts.timeMs ?? 0;
@@ -145,7 +145,11 @@ export class Persistence implements Service, PersistenceParts {
 
   /** Says what can be lost, at the start and whenever that changes. */
   private announce(): void {
-    const risk = describeRisk(this.context.lane.settings.values, this.appendLog.session?.storeName, this.places.dump);
+    const risk = describeRisk(
+      this.context.lane.settings.values,
+      this.appendLog.session?.storeName,
+      this.places.redis?.dump,
+    );
     if (risk !== this.announced) log(this.context, "notice", risk);
     this.announced = risk;
   }

@@ -26,11 +26,15 @@ function policyRisk(values: SettingValues): string {
 }
 
 /** What the settings can lose, in plain words. `storeName` is that of the store being logged to, if any. */
-export function describeRisk(values: SettingValues, storeName: string | undefined, dumpPath: string): string {
+export function describeRisk(
+  values: SettingValues,
+  storeName: string | undefined,
+  dumpPath: string | undefined,
+): string {
   if (storeName !== undefined) {
     return `Writes are logged to ${storeName} (appendfsync ${values.appendfsync}): ${policyRisk(values)}`;
   }
-  if (values.save.length === 0) {
+  if (values.save.length === 0 || dumpPath === undefined) {
     return "Data is kept in memory only (appendonly no, and no save points): stopping the server loses every write";
   }
   const points = values.save.map(({ seconds, changes }) => `${seconds} s after ${changes} changes`).join(", ");

@@ -2,6 +2,7 @@ import { PORTABLE_VERSION, ReplyError } from "@onelane/engine/internal";
 import type { ServiceContext } from "../../engine/service.js";
 import type { StartSnapshot } from "../../engine/snapshot-queue.js";
 import type { AppendLog } from "../log/append-log.js";
+import { NO_DIR } from "../places.js";
 import { SnapshotJob } from "../snapshot-job.js";
 import { type Lineage, writeDump } from "./dump-file.js";
 
@@ -21,9 +22,9 @@ export class Dumper {
   constructor(
     private readonly context: ServiceContext,
     private readonly appendLog: AppendLog,
-    private readonly path: string,
+    readonly path: string | undefined,
   ) {
-    this.save = new SnapshotJob(context, `Saving ${path}`, (start) => this.write(start));
+    this.save = new SnapshotJob(context, `Saving ${path ?? "an RDB file"}`, (start) => this.write(start));
     this.lastSaveAtMs = context.lane.nowMs;
   }
 
@@ -34,7 +35,7 @@ export class Dumper {
   /** Whether the file is all that keeps the data. */
   get isReliedOn(): boolean {
     const { values } = this.context.lane.settings;
-    return !values.appendonly && values.save.length > 0;
+    return !values.appendonly && values.save.length > 0 && this.path !== undefined;
   }
 
   /** The answer to writes while they could not be saved. */
@@ -58,6 +59,7 @@ export class Dumper {
   }
 
   private async write(start: StartSnapshot): Promise<void> {
+    if (this.path === undefined) throw new Error(NO_DIR);
     const { lane } = this.context;
     const { changeCount } = lane.shared;
     const walk = start(PORTABLE_VERSION);

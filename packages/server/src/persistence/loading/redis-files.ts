@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { fromByteString, splitWords } from "@onelane/engine/internal";
 import { OperatorError } from "../../operator-error.js";
 import { type Lineage, readLineage } from "../dump/dump-file.js";
-import type { Places } from "../places.js";
+import type { RedisPlaces } from "../places.js";
 
 /** Data in one of Redis's formats. */
 export interface RedisFiles extends Lineage {
@@ -15,7 +15,7 @@ export interface RedisFiles extends Lineage {
 }
 
 /** The newer of the RDB file and the AOF, if there is either. */
-export async function findRedisFiles(places: Places): Promise<RedisFiles | undefined> {
+export async function findRedisFiles(places: RedisPlaces): Promise<RedisFiles | undefined> {
   const aof = findAof(places);
   if (!existsSync(places.dump)) return aof;
   const { earliestMs, ...lineage } = await readLineage(places.dump);
@@ -24,7 +24,7 @@ export async function findRedisFiles(places: Places): Promise<RedisFiles | undef
   return { format: "rdb", name: places.dump, paths: [places.dump], ...lineage };
 }
 
-function findAof({ aofManifest, aof }: Places): RedisFiles | undefined {
+function findAof({ aofManifest, aof }: RedisPlaces): RedisFiles | undefined {
   const hasManifest = existsSync(aofManifest);
   if (!hasManifest && !existsSync(aof)) return undefined;
   const paths = hasManifest ? readManifest(aofManifest) : [aof];

@@ -3,6 +3,7 @@ import { messageOf } from "@onelane/persist/internal";
 import type { ServiceContext } from "../../engine/service.js";
 import type { StartSnapshot } from "../../engine/snapshot-queue.js";
 import { OperatorError } from "../../operator-error.js";
+import { NO_DIR } from "../places.js";
 import { Cancelled, SnapshotJob } from "../snapshot-job.js";
 import { log } from "../words.js";
 import { LogSession } from "./log-session.js";
@@ -30,7 +31,7 @@ export class AppendLog {
 
   constructor(
     private readonly context: ServiceContext,
-    private readonly spec: string,
+    private readonly spec: string | undefined,
   ) {
     this.rewrite = new SnapshotJob(context, "Compaction", (start) => this.compact(start));
     context.lane.settings.watch("appendfsync", () => this.session?.applyPolicy());
@@ -41,8 +42,13 @@ export class AppendLog {
     });
   }
 
+  get hasStore(): boolean {
+    return this.spec !== undefined;
+  }
+
   /** Undefined if a reader finds no store. */
   async open(readOnly: boolean): Promise<OpenStore | undefined> {
+    if (this.spec === undefined) throw new OperatorError(`There is no store: ${NO_DIR}`);
     const link = new StoreLink(this.context.wiring);
     this.link = link;
     let facts: StoreFacts | undefined;
