@@ -49,6 +49,21 @@ test("the server will not stop while that would lose acknowledged writes", async
   expect(await (await restart(server, [], "SIGTERM")).send("GET k")).toBe('"v"');
 });
 
+test("the server will not stop if the log that it was turning on then fails", async () => {
+  const store = moodyStore();
+  const server = await start([...store.flags, "--appendonly", "no"], store);
+  await server.send("SET k v");
+  store.set("stall", "commitDraft");
+  store.set("fail", "commitDraft");
+  (await server.connect()).write(encode("CONFIG", "SET", "appendonly", "yes"));
+  await expect.poll(() => info(server)).toMatchObject({ aof_rewrite_in_progress: "1" });
+  const stopper = await server.connect();
+  stopper.write(encode("SHUTDOWN"));
+  expect(await stopper.read({ silenceMs: 100 })).toBe("silence");
+  store.clear("stall", "commitDraft");
+  expect(await stopper.read()).toBe("-ERR Errors trying to SHUTDOWN. Check logs.");
+});
+
 test("a compaction that fails is reported, and costs nothing", async () => {
   const store = moodyStore();
   const server = await start(store.flags, store);

@@ -99,8 +99,12 @@ export class AppendLog {
     const { lane, snapshots } = this.context;
     const isDataWhole = lane.current === undefined && !snapshots.isReplacing;
     const lacksSnapshot = this.session?.needsSnapshot ?? true;
+    const isTurningOn = lane.settings.values.appendonly && (this.rewrite.isRunning || this.rewrite.isScheduled);
     if (lacksSnapshot && isDataWhole) await this.rewrite.settled();
     const { session } = this;
+    if (session === undefined && isTurningOn && !isForced && isDataWhole) {
+      throw new OperatorError("The log could not be turned on, so the store lacks the data");
+    }
     if (session !== undefined && !isForced && isDataWhole && (await this.syncedTimeMs()) === undefined) {
       if (session.owesWrites) {
         const wayOut = "Mend it, or give them up with SHUTDOWN FORCE";
