@@ -1,18 +1,25 @@
 // The part of fengari that Onelane uses: source text in, function prototypes out. Typed in src/compiler/fengari.d.ts.
 const { lua_load, lua_settop, lua_tolstring, lua_topointer } = require("fengari/src/lapi.js");
 const { lua_newstate } = require("fengari/src/lstate.js");
+const { luaS_hashlongstr } = require("fengari/src/lstring.js");
 
 const OK = 0;
 const SYNTAX_ERROR = 3;
 const NO_NAME = Buffer.from("=");
 const L = lua_newstate();
 
+/** The lexer hashes the names that it reads, and this one is not in the source. */
+function withGlobalsNamed(main) {
+  luaS_hashlongstr(main.upvalues[0].name);
+  return main;
+}
+
 exports.parse = (bytes, parseNumber, instructionsMax) => {
   Object.assign(L, { parseNumber, instructionsLeft: instructionsMax });
   const pieces = [bytes];
   try {
     const status = lua_load(L, () => pieces.pop() ?? null, null, NO_NAME, null);
-    if (status === OK) return lua_topointer(L, -1).p;
+    if (status === OK) return withGlobalsNamed(lua_topointer(L, -1).p);
     if (status === SYNTAX_ERROR) return Buffer.from(lua_tolstring(L, -1)).toString("latin1");
     throw lua_topointer(L, -1);
   } finally {

@@ -101,6 +101,34 @@ test.each([
   expect(failure(source).value).toContain(message);
 });
 
+/** Work is counted in calls of the interrupt, which come about every 100,000 steps. */
+function checkpointsIn(source) {
+  let count = 0;
+  evaluate(source, { interrupt: () => void count++ });
+  return count;
+}
+
+test.each([
+  "local q = {} for i = 1, 2e4 do q[i] = i q[i - 3] = nil next(q) end",
+  "local q = {first = 1, last = 0} for i = 1, 2e4 do q[i] = i q[i] = nil q[i + 1] = i q[i - 1] = nil end",
+  "local t = {n = 0} for i = 1, 5e4 do if i % 10 > 0 then t[i] = i end end",
+  "local t = {} for i = 1, 2e4 do t['k' .. i] = i end for i = 1, 2e4 do t[next(t)] = nil end",
+])("the work of a queue or a sparse array grows with its use alone: %s", (source) => {
+  expect(checkpointsIn(source)).toBeLessThan(100);
+});
+
+test.each(["a == b", "rawequal(a, b)", "t[b]", "a < b"])("comparing long strings can be interrupted: %s", (test) => {
+  const strings = "local a, b = ('x'):rep(1e6), ('x'):rep(1e6) local t = {[a] = 1}";
+  expect(checkpointsIn(`${strings} for i = 1, 200 do local _ = ${test} end`)).toBeGreaterThan(20);
+});
+
+test("long keys of one length are told apart", () => {
+  const source = `local t, start = {}, ('x'):rep(2e4)
+    for i = 10, 49 do t[start .. i] = i end
+    return {t[start .. 10], t[start .. 49], t[start .. 50] == nil}`;
+  expect(evaluate(source)).toEqual([10, 49, true]);
+});
+
 test("a long pattern needs no stack", () => {
   expect(evaluate("return #(('a'):rep(5e4)):match(('a?'):rep(5e4))")).toBe(5e4);
 });

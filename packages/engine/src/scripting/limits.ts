@@ -21,7 +21,7 @@ export const LIBRARY_LOAD_MS_MAX = 500;
 export const BATCH_LOAD_FACTOR = 20;
 
 /** What one run keeps alive in Lua. */
-export const LUA_BYTES_MAX = 1024 * MIB;
+export const LUA_BYTES_MAX = 512 * MIB;
 /** What one run adds to the data and the journal. */
 export const WRITTEN_BYTES_MAX = 1024 * MIB;
 /** Changes held ready to be rolled back. */

@@ -21,7 +21,8 @@ export function compileSource(memory: MemoryLimits, kind: ProgramKind, source: s
   if (source.length > SOURCE_BYTES_MAX) throw refusal(`the source is longer than ${SOURCE_BYTES_MAX} bytes`);
   memory.reserveScratch(compiledBytes(source));
   try {
-    return compile(withoutShebang(source), `@user_${kind}`);
+    // A loaded script may never run. A library runs at once, under a time limit that translation must not use up.
+    return compile(withoutShebang(source), `@user_${kind}`, kind === "script");
   } catch (error) {
     throw error instanceof LuaSyntaxError ? refusal(error.message) : error;
   }

@@ -6,6 +6,7 @@ import { LuaError, runtimeError } from "../runtime/error.js";
 import { keyFault } from "../runtime/indexing.js";
 import { nextElement, nextPair } from "../runtime/iterators.js";
 import { metamethod, metatableOf } from "../runtime/metatables.js";
+import { isSameValue } from "../runtime/operators.js";
 import { LuaTable } from "../runtime/table.js";
 import { type LuaResult, type LuaValue, NO_VALUES, typeName } from "../runtime/values.js";
 import { tonumber, tostring } from "./conversions.js";
@@ -84,7 +85,7 @@ export const base = {
   next: nextPair,
   pairs: (table) => [nextPair, checkTable(table, 1), undefined],
   pcall,
-  rawequal: (...args) => checkPresent(args, 1) === checkPresent(args, 2),
+  rawequal: (...args) => isSameValue(checkPresent(args, 1), checkPresent(args, 2)),
   rawget: (...args) => checkTable(args[0], 1).get(checkPresent(args, 2)),
   rawset,
   select,

@@ -4,6 +4,7 @@ import { checkStringLength, reserve } from "../runtime/budget.js";
 const INITIAL_BYTES = 16 * 1024;
 /** A longer string is copied faster by Buffer than by a loop. */
 const SHORT_TEXT_LENGTH_MAX = 32;
+const ZERO = 48;
 const scratch = new DataView(new ArrayBuffer(8));
 const initialBuffer = Buffer.allocUnsafeSlow(INITIAL_BYTES);
 
@@ -23,6 +24,26 @@ export class ByteWriter {
     if (text.length > SHORT_TEXT_LENGTH_MAX) buffer.write(text, length, "latin1");
     else for (let at = 0; at < text.length; at++) buffer[length + at] = text.charCodeAt(at);
     this.length += text.length;
+  }
+
+  /** Writes each byte of a text as itself, or as what `escapes` holds for it. No escape is longer than six bytes. */
+  escapedText(text: string, escapes: readonly (string | undefined)[]): void {
+    if (this.length + 6 * text.length > this.buffer.length) this.grow(6 * text.length);
+    const { buffer } = this;
+    let { length } = this;
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      const escaped = escapes[code];
+      if (escaped === undefined) buffer[length++] = code;
+      else for (let place = 0; place < escaped.length; place++) buffer[length++] = escaped.charCodeAt(place);
+    }
+    this.length = length;
+  }
+
+  /** A positive 32-bit integer, in decimal. */
+  digits(value: number): void {
+    if (value >= 10) this.digits((value / 10) | 0);
+    this.byte(ZERO + (value % 10));
   }
 
   /** The low `size` bytes of a 64-bit integer, with zeros beyond the eighth. */

@@ -16,9 +16,11 @@ export function checkWritable(table: LuaTable): LuaTable {
 function shiftUp(table: LuaTable, first: number, last: number): void {
   table.set(last + 1, table.get(last));
   const { array } = table;
-  spend(last - Math.max(first, 0));
-  for (let at = last - 1; at >= first && at > 0; at--) array[at] = array[at - 1];
-  for (let key = Math.min(last - 1, 0); key >= first; key--) {
+  let key = last - 1;
+  // Adding an element to an array full of holes may have moved the others out of it.
+  if (array.length > last) for (; key >= first && key > 0; key--) array[key] = array[key - 1];
+  spend(last - key);
+  for (; key >= first; key--) {
     spend(1);
     table.set(key + 1, table.get(key));
   }

@@ -18,6 +18,12 @@ function roundTieDown(digits: string): string | undefined {
 
 /** `%f` of a finite number that is not negative. */
 export function formatFixed(size: number, decimals: number): string {
+  // Away from a tie, rounding a scaled copy gives the right digits.
+  const scaled = size * POWERS_OF_TEN[decimals];
+  if (scaled < 1e13 && Math.abs(scaled - Math.round(scaled)) < 0.48) {
+    const digits = `${Math.round(scaled)}`.padStart(decimals + 1, "0");
+    return decimals === 0 ? digits : `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
+  }
   if (size >= 1e21) return BigInt(size) + (decimals > 0 ? `.${"0".repeat(decimals)}` : "");
   return (isTie(size, decimals) && roundTieDown(size.toFixed(decimals + 1))) || size.toFixed(decimals);
 }

@@ -4,7 +4,7 @@ import { POWERS_OF_TEN } from "./format.js";
 const DECIMAL = /[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?/iy;
 const HEXADECIMAL = /([-+]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([-+]?\d+))?/iy;
 const NOT_FINITE = /([-+]?)(?:(inf(?:inity)?)|nan(?:\(\w*\))?)/iy;
-const EXACT_DIGITS_MAX = 15;
+export const EXACT_DIGITS_MAX = 15;
 const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;

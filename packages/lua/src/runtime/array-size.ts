@@ -11,10 +11,10 @@ export function bestArraySize(
   array: readonly LuaValue[],
   hasHoles: boolean,
   entries: readonly LuaValue[],
-  newKey: number,
+  newKey: number | undefined,
 ): number {
   const keysByLog: number[] = new Array(32).fill(0);
-  keysByLog[ceilingLog2(newKey)]++;
+  if (newKey !== undefined) keysByLog[ceilingLog2(newKey)]++;
   for (let at = 0; at < entries.length; at += 2) {
     const key = entries[at];
     if (isElementKey(key) && entries[at + 1] !== undefined) keysByLog[ceilingLog2(key)]++;

@@ -16,6 +16,8 @@ export interface RunLimits {
 
 const STEPS_PER_CHECKPOINT = 100_000;
 const BYTES_PER_STEP = 8;
+/** Comparing a string up to this length is covered by the price of the instruction. */
+export const SHORT_STRING_LENGTH_MAX = 1024;
 
 /** The run in progress. Library state that must not outlive a run is tagged with its `id`. */
 export const currentRun: { id: number; limits?: RunLimits; gauge?: MemoryGauge } = {
@@ -44,6 +46,11 @@ export function checkpoint(pendingBytes = 0): void {
 export function spend(steps: number): void {
   if (steps > machine.fuel) checkpoint();
   else machine.fuel -= steps;
+}
+
+/** Strings are compared byte by byte, where C Lua compares their addresses. */
+export function spendOnComparing({ length }: string): void {
+  if (length > SHORT_STRING_LENGTH_MAX) spend(length >> 6);
 }
 
 /** Charges for memory that is about to be allocated, and refuses it if it does not fit. */

@@ -41,11 +41,13 @@ export function callHandler(value: LuaValue): LuaFunction {
   return handler;
 }
 
-/** Makes a value that is not a function callable, or raises the error. */
-export function callable(value: LuaValue): LuaFunction {
+function throughHandler(value: LuaValue): LuaFunction {
   const handler = callHandler(value);
   return (...args) => callWithList(handler, [value, ...args]);
 }
+
+/** Makes a value that is not a function callable, or raises the error. Small enough that V8 always inlines it. */
+export const callable = (value: LuaValue): LuaFunction => (typeof value === "function" ? value : throughHandler(value));
 
 /** Calls with a list of any length, which counts against the stack. */
 export function callWithList(callee: LuaValue, args: readonly LuaValue[], receiver?: unknown): LuaResult {
@@ -54,7 +56,7 @@ export function callWithList(callee: LuaValue, args: readonly LuaValue[], receiv
   const depth = enter(PADDING, positions[machine.depth] < 0 ? ~size : size, size);
   machine.fuel -= args.length;
   machine.argumentCount = args.length;
-  const result: LuaResult = Reflect.apply(typeof callee === "function" ? callee : callable(callee), receiver, args);
+  const result: LuaResult = Reflect.apply(callable(callee), receiver, args);
   machine.depth = depth;
   return result;
 }

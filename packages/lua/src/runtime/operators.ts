@@ -1,7 +1,7 @@
 // The operators, beyond the cases that translated code handles inline. `pc` is the instruction that asks.
 import { Op } from "../compiler/bytecode.js";
 import { modulo, power } from "../numbers/arithmetic.js";
-import { reserveString, spend } from "./budget.js";
+import { reserveString, spendOnComparing } from "./budget.js";
 import { callMetamethod } from "./calls.js";
 import { runtimeError } from "./error.js";
 import { metamethod } from "./metatables.js";
@@ -73,10 +73,16 @@ function compareByHandler(a: LuaValue, b: LuaValue, event: string): boolean | un
   return isTruthy(callMetamethod(handler, a, b));
 }
 
-/** `==` of two values that are not the same one. */
-export function equalByHandler(a: LuaValue, b: LuaValue, pc: number): boolean {
+export function isSameValue(a: LuaValue, b: LuaValue): boolean {
+  if (typeof a !== "string" || typeof b !== "string") return a === b;
+  if (a.length === b.length) spendOnComparing(a);
+  return a === b;
+}
+
+/** `==` of values that are not both numbers. */
+export function equal(a: LuaValue, b: LuaValue, pc: number): boolean {
   positions[machine.depth] = pc;
-  return compareByHandler(a, b, "__eq") ?? false;
+  return isSameValue(a, b) || (typeof a === "object" && (compareByHandler(a, b, "__eq") ?? false));
 }
 
 function orderError(a: LuaValue, b: LuaValue): never {
@@ -85,7 +91,7 @@ function orderError(a: LuaValue, b: LuaValue): never {
 }
 
 function isTextBefore(a: string, b: string): boolean {
-  spend(Math.min(a.length, b.length) >> 4);
+  spendOnComparing(a.length < b.length ? a : b);
   return a < b;
 }
 

@@ -1,6 +1,7 @@
+import { hash } from "node:crypto";
 import { ARRAY_LENGTH_MAX, HASH_KEYS_MAX } from "../limits.js";
 import { bestArraySize, ceilingLog2, isElementKey } from "./array-size.js";
-import { outOfMemory, reserve, spend } from "./budget.js";
+import { outOfMemory, reserve, spend, spendOnComparing } from "./budget.js";
 import { machine } from "./stack.js";
 import type { LuaValue } from "./values.js";
 
@@ -14,7 +15,12 @@ const FIRST_ENTRY_CURSOR = 2 ** 28;
 const GROWTH_BYTES_PER_ELEMENT = 24;
 const GROWTH_BYTES_PER_ENTRY = 40;
 
-const isPowerOfTwo = (n: number): boolean => (n & (n - 1)) === 0;
+/** V8 hashes a longer string by its length alone, so such keys would all collide. */
+const HASHED_LENGTH_MAX = 16_383;
+
+/** A digest starts with a character that no Lua string holds. */
+const indexKey = (key: LuaValue): LuaValue =>
+  typeof key === "string" && key.length > HASHED_LENGTH_MAX ? `\u0100${hash("sha256", key)}` : key;
 
 /** A Lua table. All access here is raw: metamethods and the read-only flag are the caller's concern. */
 export class LuaTable {
@@ -29,6 +35,8 @@ export class LuaTable {
   /** The size that C Lua's array part would have, which decides the length of a table with holes. */
   declare private capacity: number;
   declare private mayHaveHoles: boolean;
+  /** The entries before this one are all removed, so that `next` need not pass them again as a queue drains. */
+  declare private firstEntryAt: number;
 
   /** Takes over the arrays. `array` must hold no nil, and `entries` no key twice and no number as a key. */
   constructor(array = EMPTY, entries = EMPTY) {
@@ -39,6 +47,7 @@ export class LuaTable {
     this.index = undefined;
     this.capacity = array.length;
     this.mayHaveHoles = false;
+    this.firstEntryAt = 0;
     machine.fuel -= array.length;
   }
 
@@ -82,8 +91,13 @@ export class LuaTable {
 
   /** The key must not be nil or NaN. */
   set(key: LuaValue, value: LuaValue): void {
-    if (isElementKey(key)) this.setElement(key, value);
-    else this.setEntry(typeof key === "string" ? this.findName(key) : this.find(key), key, value);
+    if (isElementKey(key)) {
+      this.setElement(key, value);
+      return;
+    }
+    const at = this.findKey(key);
+    if (this.mayHaveHoles && at < 0 && value !== undefined && this.isHashFull()) this.resizeArray(undefined);
+    this.setEntry(at, key, value);
   }
 
   /** Adds a new field, with nil. Returns where its value is in `entries`, which holds until a key is next set. */
@@ -96,6 +110,7 @@ export class LuaTable {
   /** Stores the list part of a constructor from `offset + 1` on, and takes over the array. */
   setList(offset: number, values: LuaValue[]): void {
     machine.fuel -= values.length;
+    if (this.array.length < offset) this.extendArrayTo(offset);
     if (this.entries.length > 0) {
       for (let at = 1; at <= values.length; at++) this.setEntry(this.find(offset + at), offset + at, undefined);
     }
@@ -108,21 +123,15 @@ export class LuaTable {
 
   /** The cursor of the first pair after `cursor`, or -1. A traversal starts from -1. */
   advance(cursor: number): number {
-    const { array, entries } = this;
-    let at = 0;
-    if (cursor < FIRST_ENTRY_CURSOR) {
-      for (let next = cursor + 1; next < array.length; next++) {
-        if (array[next] !== undefined) return next;
-        machine.fuel--;
-      }
-    } else {
-      at = cursor - FIRST_ENTRY_CURSOR + 2;
-    }
-    for (; at < entries.length; at += 2) {
-      if (entries[at + 1] !== undefined) return FIRST_ENTRY_CURSOR + at;
+    const { array } = this;
+    if (cursor >= FIRST_ENTRY_CURSOR) return this.entryFrom(cursor - FIRST_ENTRY_CURSOR + 2);
+    for (let next = cursor + 1; next < array.length; next++) {
+      if (array[next] !== undefined) return next;
       machine.fuel--;
     }
-    return -1;
+    const first = this.entryFrom(this.firstEntryAt);
+    this.firstEntryAt = first < 0 ? this.entries.length : first - FIRST_ENTRY_CURSOR;
+    return first;
   }
 
   keyAt(cursor: number): LuaValue {
@@ -136,7 +145,7 @@ export class LuaTable {
   /** The cursor of a key, which may have been removed during the traversal. */
   cursorOf(key: LuaValue): number | undefined {
     if (isElementKey(key) && key <= this.array.length) return key - 1;
-    const at = this.find(key);
+    const at = this.findKey(key);
     if (at >= 0) return FIRST_ENTRY_CURSOR + at;
     // Removing the last element shortens the array.
     return isElementKey(key) && key <= this.capacity ? key - 1 : undefined;
@@ -149,6 +158,7 @@ export class LuaTable {
   /** Where a name is in `entries`, or -1. Apart from `find`, so that V8 compiles its comparison for strings. */
   findName(name: string): number {
     const { entries } = this;
+    spendOnComparing(name);
     if (entries.length > SEARCHED_ENTRIES_MAX) return this.find(name);
     for (let at = 0; at < entries.length; at += 2) {
       const key = entries[at];
@@ -157,56 +167,90 @@ export class LuaTable {
     return -1;
   }
 
+  private entryFrom(start: number): number {
+    const { entries } = this;
+    for (let at = start; at < entries.length; at += 2) {
+      if (entries[at + 1] !== undefined) return FIRST_ENTRY_CURSOR + at;
+      machine.fuel--;
+    }
+    return -1;
+  }
+
+  private findKey(key: LuaValue): number {
+    return typeof key === "string" ? this.findName(key) : this.find(key);
+  }
+
   private find(key: LuaValue): number {
     const { entries } = this;
-    if (entries.length > SEARCHED_ENTRIES_MAX) return (this.index ?? this.buildIndex()).get(key) ?? -1;
+    if (entries.length > SEARCHED_ENTRIES_MAX) return (this.index ?? this.buildIndex()).get(indexKey(key)) ?? -1;
     for (let at = 0; at < entries.length; at += 2) if (entries[at] === key) return at;
     return -1;
   }
 
   private buildIndex(): Map<LuaValue, number> {
     this.index = new Map();
-    for (let at = 0; at < this.entries.length; at += 2) this.index.set(this.entries[at], at);
+    for (let at = 0; at < this.entries.length; at += 2) this.index.set(indexKey(this.entries[at]), at);
     return this.index;
   }
 
   private setEntry(at: number, key: LuaValue, value: LuaValue): void {
     if (at >= 0) {
       this.entries[at + 1] = value;
+      if (at < this.firstEntryAt) this.firstEntryAt = at;
     } else if (value !== undefined && this.entries.length === 0) {
       this.entries = [key, value];
     } else if (value !== undefined) {
-      if (this.entries.length >= SEARCHED_ENTRIES_MAX && isPowerOfTwo(this.entries.length)) this.makeRoomForEntries();
-      this.index?.set(key, this.entries.length);
+      if (this.entries.length >= SEARCHED_ENTRIES_MAX && this.isHashFull()) this.makeRoomForEntries();
+      this.index?.set(indexKey(key), this.entries.length);
       this.entries.push(key, value);
     }
+  }
+
+  /** C Lua's hash part has room for no keys, or for a power of two. */
+  private isHashFull(): boolean {
+    return (this.entries.length & (this.entries.length - 1)) === 0;
+  }
+
+  private replaceEntries(entries: LuaValue[]): void {
+    this.entries = entries;
+    this.index = undefined;
+    this.firstEntryAt = 0;
   }
 
   /** Drops the removed keys if they are at least half of all. */
   private makeRoomForEntries(): void {
     const { entries } = this;
     reserve(entries.length * GROWTH_BYTES_PER_ENTRY);
-    const kept = entries.filter((_, at) => entries[at | 1] !== undefined);
-    if (kept.length * 2 <= entries.length) {
-      this.entries = kept;
-      this.index = undefined;
-    } else if (entries.length >= 2 * HASH_KEYS_MAX) {
-      throw outOfMemory();
-    }
+    let removed = 0;
+    for (let at = 1; at < entries.length; at += 2) if (entries[at] === undefined) removed += 2;
+    if (removed * 2 >= entries.length) this.replaceEntries(entries.filter((_, at) => entries[at | 1] !== undefined));
+    else if (entries.length >= 2 * HASH_KEYS_MAX) throw outOfMemory();
   }
 
   private setElement(key: number, value: LuaValue): void {
     const { array } = this;
-    if (key <= array.length) {
-      if (value !== undefined) array[key - 1] = value;
-      else this.removeElement(key);
-    } else if (key === array.length + 1 && value !== undefined) {
+    if (key > array.length) {
+      const at = key === array.length + 1 ? -1 : this.find(key);
+      if (at < 0 && value !== undefined) this.addElement(key, value);
+      else this.setEntry(at, key, value);
+    } else if (value === undefined) {
+      this.removeElement(key);
+    } else {
+      array[key - 1] = value;
+    }
+  }
+
+  private addElement(key: number, value: LuaValue): void {
+    const isNext = key === this.array.length + 1;
+    if (key > this.capacity && (isNext ? this.mayHaveHoles : this.isHashFull())) this.resizeArray(key);
+    if (key <= this.array.length) {
+      this.array[key - 1] = value;
+    } else if (key > this.capacity && key > this.array.length + 1) {
+      this.setEntry(-1, key, value);
+    } else {
+      if (key > this.array.length + 1) this.extendArrayTo(key - 1);
       this.push(value);
       if (this.entries.length > 0) this.adoptFollowingElements();
-    } else {
-      const at = this.find(key);
-      if (at < 0 && value !== undefined && this.growArrayToHold(key)) this.setElement(key, value);
-      else this.setEntry(at, key, value);
     }
   }
 
@@ -219,24 +263,43 @@ export class LuaTable {
     }
   }
 
-  /** Extends the array across a gap if C Lua would: when it has room, or else when its hash part is full. */
-  private growArrayToHold(key: number): boolean {
+  /** Does what C Lua does when a new key finds no room. So a queue gives back the space before its head. */
+  private resizeArray(newKey: number | undefined): void {
     const { array, entries, mayHaveHoles } = this;
-    let last = key;
-    if (key > this.capacity || entries.length > 0) {
-      if (!isPowerOfTwo(entries.length)) return false;
-      spend(entries.length + (mayHaveHoles ? array.length : 0));
-      const size = Math.max(this.capacity, bestArraySize(array, mayHaveHoles, entries, key));
-      if (key > size) return false;
-      for (let at = 0; at < entries.length; at += 2) {
-        const other = entries[at];
-        if (isElementKey(other) && other <= size) last = Math.max(last, other);
+    spend(entries.length + (mayHaveHoles ? array.length : 0));
+    const size = bestArraySize(array, mayHaveHoles, entries, newKey);
+    const oldSize = this.capacity;
+    this.capacity = size;
+    if (size < array.length) {
+      this.array = array.slice(0, size);
+      for (let at = size; at < array.length; at++) this.setEntry(-1, at + 1, array[at]);
+    } else if (size > oldSize) {
+      this.moveEntriesIntoArray();
+    }
+    this.adoptFollowingElements();
+  }
+
+  private moveEntriesIntoArray(): void {
+    const { entries, capacity } = this;
+    reserve(capacity * GROWTH_BYTES_PER_ELEMENT);
+    const kept: LuaValue[] = [];
+    for (let at = 0; at < entries.length; at += 2) {
+      const [key, value] = [entries[at], entries[at + 1]];
+      if (value === undefined) continue;
+      if (isElementKey(key) && key <= capacity) {
+        while (this.array.length < key) this.push(undefined);
+        this.array[key - 1] = value;
+        this.mayHaveHoles = true;
+      } else {
+        kept.push(key, value);
       }
     }
+    this.replaceEntries(kept);
+  }
+
+  private extendArrayTo(length: number): void {
     this.mayHaveHoles = true;
-    while (this.array.length < last) this.push(this.takeEntry(this.array.length + 1));
-    this.adoptFollowingElements();
-    return true;
+    while (this.array.length < length) this.push(this.takeEntry(this.array.length + 1));
   }
 
   private push(value: LuaValue): void {

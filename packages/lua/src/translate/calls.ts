@@ -14,8 +14,7 @@ export function valueList(scope: Scope, pc: number, first: number, count: number
   return count < 0 ? `append(${fixed},results)` : fixed;
 }
 
-export const asFunction = (register: number): string =>
-  `(typeof r${register}==="function"?r${register}:callable(r${register}))`;
+export const asFunction = (register: number): string => `callable(r${register})`;
 
 function directCall(scope: Scope, pc: number, { A, B }: Instruction): string {
   const args = fixedValues(scope, pc, A + 1, B - 1);

@@ -25,6 +25,7 @@ function translateBody(scope: Scope): string {
   const spans = findSpans(prototype);
   const boxed = findBoxedVariables(prototype).filter(({ start, end }) => start < end);
   const [boxedFrom, boxedUntil] = [groupBy(boxed, ({ start }) => start), groupBy(boxed, ({ end }) => end)];
+  scope.namesNumbers = prototype.linedefined === 0 && spans.every(({ kind }) => kind === "block");
   const opened: Span[] = [];
   let nextSpan = 0;
   let source = "";
@@ -85,5 +86,5 @@ export function translateFunction(scope: Scope): string {
       `if(this===RESUMABLE)return new Activation(routine,routine.instantiateResumable(${upvalues})(${parameters}));` +
       `${enterFrame(prototype)}${locals}${body}}`;
   // The parentheses make V8 compile each function at once instead of parsing it twice.
-  return `"use strict";${scope.declarations()}return(function(${upvalues}){return(${closure})})`;
+  return `"use strict";${scope.hintDeclarations()}return(function(${upvalues}){return(${closure})})`;
 }

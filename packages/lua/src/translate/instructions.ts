@@ -1,5 +1,6 @@
 // Translates one instruction at a time.
-import { FIRST_CONSTANT, type Instruction, jumpTarget, Op } from "../compiler/bytecode.js";
+import { FIRST_CONSTANT, type Instruction, jumpTarget, Op, stringOperand } from "../compiler/bytecode.js";
+import { SHORT_STRING_LENGTH_MAX } from "../runtime/budget.js";
 import { translateCall, translateReturn, translateTailCall, translateVararg } from "./calls.js";
 import { type Scope, upvalueIndexes } from "./scope.js";
 import { TableTranslator } from "./tables.js";
@@ -61,7 +62,8 @@ export class InstructionTranslator {
       case Op.TailCall:
         return translateTailCall(scope, pc, instruction);
       case Op.Return:
-        return previous?.opcode === Op.TailCall ? "" : translateReturn(scope, pc, instruction);
+        if (previous?.opcode === Op.TailCall || previous?.opcode === Op.Return) return "";
+        return translateReturn(scope, pc, instruction);
       case Op.Vararg:
         return translateVararg(scope, instruction);
       case Op.Closure:
@@ -112,8 +114,10 @@ export class InstructionTranslator {
     const [a, b] = [scope.operand(B), scope.operand(C)];
     if (opcode === Op.Less) return scope.whenNumbers([B, C], `${a}<${b}`, `lessThan(${a},${b},${pc})`);
     if (opcode === Op.LessOrEqual) return scope.whenNumbers([B, C], `${a}<=${b}`, `lessOrEqual(${a},${b},${pc})`);
-    if (B >= FIRST_CONSTANT || C >= FIRST_CONSTANT) return `${a}===${b}`;
-    return `${a}===${b}||typeof ${a}==="object"&&equalByHandler(${a},${b},${pc})`;
+    const isShortConstant = (operand: number) =>
+      operand >= FIRST_CONSTANT && (stringOperand(scope.prototype, operand) ?? "").length <= SHORT_STRING_LENGTH_MAX;
+    if (isShortConstant(B) || isShortConstant(C)) return `${a}===${b}`;
+    return scope.whenNumbers([B, C], `${a}===${b}`, `equal(${a},${b},${pc})`);
   }
 
   private jump(pc: number): string {

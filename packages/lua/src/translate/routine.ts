@@ -60,14 +60,17 @@ class LuaRoutine implements Routine {
       (child, at) =>
         new LuaRoutine(child, chunkName, scope.boxedUpvaluesOfChildren[at], prototype.p.length > EAGER_CHILDREN_MAX),
     );
-    return new Function(PARAMETER_NAMES, source)(this, scope.values, this.children, ...SUPPORT_VALUES);
+    const named = scope.namedValues();
+    const link = new Function(`${PARAMETER_NAMES},${named.map((_, index) => `k${index}`)}`, source);
+    return link(this, scope.values, this.children, ...SUPPORT_VALUES, ...named);
   }
 }
 
 /**
  * Compiles a chunk, or throws a `LuaSyntaxError`. A `chunkName` of "@user_script" gives messages that start with
- * "user_script:1:". The function can be run any number of times, in any environment.
+ * "user_script:1:". The function can be run any number of times, in any environment. If `isDeferred`, its first run
+ * pays for the translation.
  */
-export function compile(source: string, chunkName: string): LuaFunction {
-  return new LuaRoutine(parseChunk(source, chunkName), chunkName, [], false).instantiate();
+export function compile(source: string, chunkName: string, isDeferred = false): LuaFunction {
+  return new LuaRoutine(parseChunk(source, chunkName), chunkName, [], isDeferred).instantiate();
 }

@@ -17,7 +17,7 @@ export const upvalueIndexes = ({ upvalues }: Prototype): number[] =>
   upvalues.flatMap(({ name }, index) => (name.hash === GLOBALS_UPVALUE ? [] : [index]));
 
 /**
- * Names a function's values in JavaScript: `r0` is a register, `u0` an upvalue and `k0` a string constant. A string
+ * Names a function's values in JavaScript: `r0` is a register, `u0` an upvalue and `k0` a constant. A string
  * is only ever referred to, so no byte of a script becomes source.
  */
 export class Scope {
@@ -29,6 +29,11 @@ export class Scope {
   private hintCount = 0;
   /** Whether the instruction may run many times in one run, so that inline fast paths are worth their compilation. */
   isRepeated = false;
+  /**
+   * Code that runs once gains nothing from literals. Without them, scripts that differ only in the values written into
+   * them get the same source, which V8 compiles once.
+   */
+  namesNumbers = false;
   /** For each inner function, which of its upvalues are boxes. */
   readonly boxedUpvaluesOfChildren: boolean[][] = [];
   /** The depth of the running frame. A generator's differs each time that it resumes. */
@@ -59,8 +64,9 @@ export class Scope {
 
   constant(index: number): string {
     const value = constantAt(this.prototype, index);
-    if (typeof value !== "string") return typeof value === "number" && value < 0 ? `(${value})` : `${value}`;
-    return this.value(value);
+    const isNamedNumber = typeof value === "number" && this.namesNumbers && this.values.length < NAMED_VALUES_MAX;
+    if (typeof value === "string" || isNamedNumber) return this.value(value);
+    return typeof value === "number" && value < 0 ? `(${value})` : `${value}`;
   }
 
   value(value: LuaValue): string {
@@ -78,10 +84,13 @@ export class Scope {
     return this.hintCount < NAMED_VALUES_MAX ? `h${this.hintCount++}` : undefined;
   }
 
-  declarations(): string {
+  /** The values that have names of their own. They are parameters, which V8 compiles faster than declarations. */
+  namedValues(): LuaValue[] {
+    return this.values.slice(0, NAMED_VALUES_MAX);
+  }
+
+  hintDeclarations(): string {
     let source = "";
-    for (let index = 0; index < this.values.length && index < NAMED_VALUES_MAX; index++)
-      source += `const k${index}=constants[${index}];`;
     for (let index = 0; index < this.hintCount; index++) source += `var h${index}=0;`;
     return source;
   }

@@ -7,23 +7,15 @@ import { Activation, CallRequest, RESUMABLE } from "../runtime/coroutine.js";
 import { globals } from "../runtime/environment.js";
 import { getField, getIndex, setIndex } from "../runtime/indexing.js";
 import { nextElement, nextPair } from "../runtime/iterators.js";
-import {
-  arithmetic,
-  concat,
-  equalByHandler,
-  lengthOf,
-  lessOrEqual,
-  lessThan,
-  loopBound,
-} from "../runtime/operators.js";
+import { arithmetic, concat, equal, lengthOf, lessOrEqual, lessThan, loopBound } from "../runtime/operators.js";
 import { machine, positions, routines } from "../runtime/stack.js";
 import { EMPTY, LuaTable } from "../runtime/table.js";
 import { isList, type LuaValue, NO_VALUES } from "../runtime/values.js";
 
 /** Lua 5.1's `arg`, in a function that takes `...` and does not use it. */
 function argumentTable(values: LuaValue[]): LuaTable {
-  const table = LuaTable.fromList(values);
-  table.set("n", values.length);
+  const table = new LuaTable(EMPTY, ["n", values.length]);
+  table.setList(0, values);
   return table;
 }
 
@@ -39,7 +31,7 @@ export const SUPPORT = {
   concat,
   EMPTY,
   enter,
-  equalByHandler,
+  equal,
   finishTailCalls,
   getField,
   getIndex,

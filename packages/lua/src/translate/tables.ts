@@ -1,5 +1,6 @@
 // Translates table constructors and lookups, globals among them.
 import { constantAt, FIRST_CONSTANT, type Instruction, Op, stringOperand } from "../compiler/bytecode.js";
+import { SHORT_STRING_LENGTH_MAX } from "../runtime/budget.js";
 import { slotOf } from "../runtime/environment.js";
 import { getWithHandlers } from "../runtime/indexing.js";
 import { valueList } from "./calls.js";
@@ -85,7 +86,8 @@ export class TableTranslator {
 
   private hintedLookUp(pc: number, table: string, key: number): string {
     const lookUp = this.lookUp(pc, table, key);
-    const hint = this.scope.isRepeated ? this.scope.newHint() : undefined;
+    const isShort = (stringOperand(this.scope.prototype, key) ?? "").length <= SHORT_STRING_LENGTH_MAX;
+    const hint = this.scope.isRepeated && isShort ? this.scope.newHint() : undefined;
     if (hint === undefined) return lookUp;
     return (
       `${table} instanceof LuaTable&&(results=${table}.entries)[${hint}]===${this.scope.operand(key)}&&` +

@@ -38,7 +38,7 @@ class Decoder extends Scanner {
     if (this.take(Byte.CloseBrace)) return table;
     do {
       if (this.peek() !== Byte.Quote) throw this.unexpected("object key string");
-      const key = this.string("object key string");
+      const key = this.key("object key string");
       this.expect(Byte.Colon, "colon");
       table.set(key, this.value(depth + 1));
     } while (this.take(Byte.Comma));

@@ -34,7 +34,7 @@ class Encoder {
   value(value: LuaValue, depth: number): void {
     spend(STEPS_PER_VALUE);
     if (typeof value === "string") this.string(value);
-    else if (typeof value === "number") this.output.text(this.number(value));
+    else if (typeof value === "number") this.writeNumber(value);
     else if (value instanceof LuaTable) this.table(value, depth + 1);
     else if (typeof value === "boolean") this.output.text(value ? "true" : "false");
     else if (value === undefined || value === JSON_NULL) this.output.text("null");
@@ -43,7 +43,7 @@ class Encoder {
 
   private string(text: string): void {
     this.output.byte(Byte.Quote);
-    if (text.length <= SHORT_STRING_LENGTH_MAX) this.escape(text);
+    if (text.length <= SHORT_STRING_LENGTH_MAX) this.output.escapedText(text, ESCAPES);
     else this.longString(text);
     this.output.byte(Byte.Quote);
   }
@@ -52,19 +52,15 @@ class Encoder {
     for (let at = 0; at < text.length; at += PIECE_LENGTH) {
       const piece = text.slice(at, at + PIECE_LENGTH);
       spend(piece.length);
-      if (NEEDS_ESCAPE.test(piece)) this.escape(piece);
+      if (NEEDS_ESCAPE.test(piece)) this.output.escapedText(piece, ESCAPES);
       else this.output.text(piece);
     }
   }
 
-  private escape(text: string): void {
-    const { output } = this;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      const escaped = ESCAPES[code];
-      if (escaped === undefined) output.byte(code);
-      else output.text(escaped);
-    }
+  private writeNumber(value: number): void {
+    const isCount = (value | 0) === value && value > 0 && this.settings.precision === DEFAULT_PRECISION;
+    if (isCount) this.output.digits(value | 0);
+    else this.output.text(this.number(value));
   }
 
   private number(value: number): string {

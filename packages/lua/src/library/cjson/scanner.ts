@@ -1,5 +1,6 @@
 // Reads JSON's strings, numbers and words, as leniently as lua-cjson does.
-import { isDigit, parsePlainDecimal, scanNumber } from "../../numbers/parse.js";
+import { EXACT_DIGITS_MAX, isDigit, parsePlainDecimal, scanNumber } from "../../numbers/parse.js";
+import { reserve } from "../../runtime/budget.js";
 import { type LuaError, runtimeError } from "../../runtime/error.js";
 import { type LuaValue, typeName } from "../../runtime/values.js";
 import { ByteWriter } from "../bytes.js";
@@ -29,22 +30,38 @@ const TOKEN_NAMES = new Map([
   [Byte.End, "T_END"],
 ]);
 
+const scratch = Buffer.allocUnsafeSlow(16 * 1024);
+
+/** V8 reads a buffer several times faster than a string. A zero follows the text, which ends every scan. */
+function terminatedBytes(text: string): Uint8Array {
+  reserve(text.length);
+  const bytes = text.length < scratch.length ? scratch : Buffer.allocUnsafeSlow(text.length + 1);
+  bytes[bytes.write(text, "latin1")] = Byte.End;
+  return bytes;
+}
+
+/** Keys repeat, within a document and from one to the next. A longer one would keep its whole document alive. */
+const RECENT_KEY_LENGTH_MAX = 12;
+const RECENT_KEYS_MAX = 256;
+const recentKeys = new Array<string>(RECENT_KEYS_MAX).fill("");
+
 /** Each method that reads takes what the grammar `expected` there, for its error message. */
 export class Scanner {
   protected at = 0;
+  private readonly bytes: Uint8Array;
 
   constructor(
     private readonly text: string,
     private readonly allowsInvalidNumbers: boolean,
-  ) {}
+  ) {
+    this.bytes = terminatedBytes(text);
+  }
 
   /** Skips white space and returns the next byte. */
   protected peek(): number {
-    for (; this.at < this.text.length; this.at++) {
-      const code = this.text.charCodeAt(this.at);
-      if (code > 32 || (code !== 32 && code !== 10 && code !== 13 && code !== 9)) return code;
-    }
-    return Byte.End;
+    let code = this.bytes[this.at];
+    while (code <= 32 && (code === 32 || code === 10 || code === 13 || code === 9)) code = this.bytes[++this.at];
+    return code;
   }
 
   /** The error for whatever token comes next. */
@@ -71,16 +88,35 @@ export class Scanner {
   }
 
   protected string(expected: string): string {
-    const { text } = this;
     const start = this.at + 1;
-    for (let end = start; end < text.length; end++) {
-      const code = text.charCodeAt(end);
-      if (code === Byte.Backslash || code === Byte.End) break;
-      if (code !== Byte.Quote) continue;
-      this.at = end + 1;
-      return text.slice(start, end);
-    }
-    return this.escapedString(expected);
+    const end = this.plainEnd(start);
+    if (this.bytes[end] !== Byte.Quote) return this.escapedString(expected);
+    this.at = end + 1;
+    return this.text.slice(start, end);
+  }
+
+  /** A string that is likely to have been seen before, and then need not be made again. */
+  protected key(expected: string): string {
+    const { bytes } = this;
+    const start = this.at + 1;
+    const end = this.plainEnd(start);
+    if (bytes[end] !== Byte.Quote || end - start > RECENT_KEY_LENGTH_MAX) return this.string(expected);
+    this.at = end + 1;
+    const slot = (bytes[start] * 31 + bytes[end - 1] * 7 + end - start) & (RECENT_KEYS_MAX - 1);
+    const recent = recentKeys[slot];
+    let isSame = recent.length === end - start;
+    for (let at = start; isSame && at < end; at++) isSame = recent.charCodeAt(at - start) === bytes[at];
+    if (!isSame) recentKeys[slot] = this.text.slice(start, end);
+    return recentKeys[slot];
+  }
+
+  /** Where the bytes that stand for themselves in a string end. */
+  private plainEnd(start: number): number {
+    const { bytes } = this;
+    let end = start;
+    for (let code = bytes[end]; code !== Byte.Quote && code !== Byte.Backslash && code !== Byte.End; )
+      code = bytes[++end];
+    return end;
   }
 
   private escapedString(expected: string): string {
@@ -117,13 +153,17 @@ export class Scanner {
   }
 
   private plainNumber(): number | undefined {
-    const { text } = this;
-    let end = this.at;
-    while (end < text.length && text.charCodeAt(end) > Byte.Comma && text.charCodeAt(end) < Byte.Colon) end++;
+    const { bytes, at: start } = this;
+    let end = start;
+    let whole = 0;
+    while (isDigit(bytes[end])) whole = whole * 10 + (bytes[end++] - Byte.Zero);
+    const digitsEnd = end;
+    while (bytes[end] > Byte.Comma && bytes[end] < Byte.Colon) end++;
     // A letter may start an exponent or a hexadecimal number.
-    const next = end < text.length ? text.charCodeAt(end) : Byte.End;
-    const isEnded = next <= Byte.Comma || next === Byte.CloseBrace || next === Byte.CloseBracket;
-    const value = isEnded && this.allowsInvalidNumbers ? parsePlainDecimal(text, this.at, end) : undefined;
+    const isEnded = bytes[end] <= Byte.Comma || bytes[end] === Byte.CloseBrace || bytes[end] === Byte.CloseBracket;
+    if (!isEnded || !this.allowsInvalidNumbers) return undefined;
+    const value =
+      end === digitsEnd && end - start <= EXACT_DIGITS_MAX ? whole : parsePlainDecimal(this.text, start, end);
     if (value !== undefined) this.at = end;
     return value;
   }

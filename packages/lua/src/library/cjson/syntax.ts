@@ -4,6 +4,7 @@ export enum Byte {
   Quote = 34,
   Comma = 44,
   Minus = 45,
+  Zero = 48,
   Colon = 58,
   OpenBracket = 91,
   Backslash = 92,

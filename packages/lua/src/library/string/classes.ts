@@ -29,7 +29,7 @@ function remembered(name: string, isMember: (character: string) => boolean): Byt
   return set;
 }
 
-export const anyByte = (): ByteSet => remembered("any", () => true);
+export const ANY_BYTE: ByteSet = new Uint8Array(256).fill(1);
 export const onlyByte = (wanted: string): ByteSet => remembered(wanted, (character) => character === wanted);
 
 /** What `%` and this character stand for: a class, its complement for a capital, or else the character itself. */

@@ -1,6 +1,6 @@
 // Turns a pattern into a row of items. A Lua pattern has no alternatives or groups that repeat, so a row is all it takes.
 import { reserve, spend } from "../../runtime/budget.js";
-import { anyByte, type ByteSet, bracketedSet, escapedClass, onlyByte } from "./classes.js";
+import { ANY_BYTE, type ByteSet, bracketedSet, escapedClass, onlyByte } from "./classes.js";
 
 export enum Kind {
   One,
@@ -17,6 +17,9 @@ export enum Kind {
   Fault,
 }
 
+export const isRepeat = (kind: Kind): boolean =>
+  kind === Kind.Longest || kind === Kind.Shortest || kind === Kind.Optional;
+
 export interface Item {
   readonly kind: Kind;
   readonly set: ByteSet;
@@ -24,12 +27,15 @@ export interface Item {
   readonly index: number;
   /** For Balanced, the two delimiters; for a Fault, the message. */
   readonly text: string;
+  /** The bytes that can come next in a match, if that is known. The subject may always end instead. */
+  following: ByteSet | undefined;
 }
 
 export type Capture = "text" | "position" | "unfinished";
 
 const CAPTURES_MAX = 32;
 const BYTES_PER_ITEM = 80;
+const BYTES_PER_SET = 512;
 const STEPS_PER_SET_BYTE = 64;
 const REPEATS = new Map([
   ["?", Kind.Optional],
@@ -38,18 +44,36 @@ const REPEATS = new Map([
   ["-", Kind.Shortest],
 ]);
 
+const NO_BYTES: ByteSet = new Uint8Array(256);
+
+/** The bytes that the pattern from this item on can start with. */
+function openingOf({ kind, set, following }: Item): ByteSet | undefined {
+  if (kind === Kind.One) return set;
+  if (kind === Kind.Mark) return following;
+  if (kind === Kind.End) return NO_BYTES;
+  if (!isRepeat(kind) || following === undefined) return undefined;
+  reserve(BYTES_PER_SET);
+  return set.map((member, code) => member | following[code]);
+}
+
 export class PatternParser {
   readonly items: Item[] = [];
   readonly captures: Capture[] = [];
+  /** The bytes that a match can start with, if that is known. */
+  readonly opening: ByteSet | undefined;
   private at = 0;
 
   constructor(private readonly source: string) {
     while (this.at < source.length) this.parseItem();
+    for (let at = this.items.length - 1; at >= 0; at--) {
+      this.items[at].following = this.opening;
+      this.opening = openingOf(this.items[at]);
+    }
   }
 
-  private add(kind: Kind, { set = anyByte(), index = 0, text = "" }: Partial<Item> = {}): void {
+  private add(kind: Kind, { set = ANY_BYTE, index = 0, text = "" }: Partial<Item> = {}): void {
     reserve(BYTES_PER_ITEM);
-    this.items.push({ kind, set, index, text });
+    this.items.push({ kind, set, index, text, following: undefined });
   }
 
   private fail(text: string): undefined {
@@ -106,7 +130,7 @@ export class PatternParser {
   }
 
   private parseSet(first: string): ByteSet | undefined {
-    if (first === ".") return anyByte();
+    if (first === ".") return ANY_BYTE;
     if (first === "[") return this.parseBrackets();
     if (first !== "%") return onlyByte(first);
     if (this.at === this.source.length) return this.fail("malformed pattern (ends with '%')");

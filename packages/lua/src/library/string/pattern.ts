@@ -2,8 +2,8 @@
 import { spend } from "../../runtime/budget.js";
 import { runtimeError } from "../../runtime/error.js";
 import type { LuaValue } from "../../runtime/values.js";
-import type { ByteSet } from "./classes.js";
-import { type Capture, type Item, Kind, PatternParser } from "./pattern-parser.js";
+import { ANY_BYTE, type ByteSet } from "./classes.js";
+import { type Capture, type Item, isRepeat, Kind, PatternParser } from "./pattern-parser.js";
 
 const NO_MATCH = -1;
 
@@ -28,6 +28,32 @@ function balancedEnd(subject: string, start: number, delimiters: string): number
   return depth === 0 ? at : NO_MATCH;
 }
 
+/** Where a repeat that starts at `start` ends at first. */
+function firstChoice({ kind, set }: Item, subject: string, start: number): number {
+  if (kind === Kind.Shortest) return start;
+  const limit = kind === Kind.Longest ? subject.length : Math.min(start + 1, subject.length);
+  if (set === ANY_BYTE) return limit;
+  let end = start;
+  while (end < limit && set[subject.charCodeAt(end)]) end++;
+  spend(end - start);
+  return end;
+}
+
+/** Where it ends next, after the choice from `start` to `end` led nowhere. Ends that nothing can follow are passed. */
+function nextChoice({ kind, set, following }: Item, subject: string, start: number, end: number): number {
+  let at = end;
+  let isFound = false;
+  if (kind === Kind.Shortest) {
+    while (!isFound && at < subject.length && set[subject.charCodeAt(at)]) {
+      isFound = ++at === subject.length || !following || following[subject.charCodeAt(at)] === 1;
+    }
+  } else {
+    while (!isFound && at-- > start) isFound = !following || following[subject.charCodeAt(at)] === 1;
+  }
+  spend(Math.abs(at - end));
+  return isFound ? at : NO_MATCH;
+}
+
 export class Pattern {
   /** The bounds of the latest match. */
   start = 0;
@@ -43,10 +69,9 @@ export class Pattern {
 
   /** A leading "^" is the caller's to handle. */
   constructor(source: string) {
-    const { items, captures } = new PatternParser(beforeZeroByte(source));
+    const { items, captures, opening } = new PatternParser(beforeZeroByte(source));
     this.items = items;
-    const first = items.find(({ kind }) => kind !== Kind.Mark);
-    this.opening = first?.kind === Kind.One ? first.set : undefined;
+    this.opening = opening;
     this.kindsOfCaptures = captures;
     this.bounds = new Array(2 * captures.length).fill(0);
   }
@@ -78,9 +103,10 @@ export class Pattern {
     throw runtimeError(kind ? "unfinished capture" : "invalid capture index");
   }
 
-  /** Adds the first `count` captures to `values`. */
-  collect(subject: string, values: LuaValue[], count = Math.max(this.captureCount, 1)): LuaValue[] {
-    for (let index = 0; index < count; index++) values.push(this.capture(subject, index));
+  /** The first `count` captures, after `offset` places that are left for the caller to fill. */
+  collect(subject: string, count = Math.max(this.captureCount, 1), offset = 0): LuaValue[] {
+    const values = new Array<LuaValue>(offset + count);
+    for (let index = 0; index < count; index++) values[offset + index] = this.capture(subject, index);
     return values;
   }
 
@@ -90,18 +116,24 @@ export class Pattern {
     let at = start;
     for (let next = 0; next < items.length; next++) {
       const item = items[next];
-      const from = at;
-      at = this.step(item, subject, at);
-      if (item.kind === Kind.Shortest || (at > from && (item.kind === Kind.Longest || item.kind === Kind.Optional))) {
+      const { kind } = item;
+      if (kind === Kind.One) {
+        at = at < subject.length && item.set[subject.charCodeAt(at)] ? at + 1 : NO_MATCH;
+      } else if (kind === Kind.Mark) {
+        this.bounds[item.index] = at;
+      } else if (isRepeat(kind)) {
         choices[top++] = next;
-        choices[top++] = from;
         choices[top++] = at;
+        at = firstChoice(item, subject, at);
+        choices[top++] = at;
+      } else {
+        at = this.matchSpecial(item, subject, at);
       }
       while (at === NO_MATCH) {
         if (top === 0) return NO_MATCH;
         next = choices[top - 3];
         spend(items.length - next);
-        at = this.retry(items[next], subject, choices[top - 2], choices[top - 1]);
+        at = nextChoice(items[next], subject, choices[top - 2], choices[top - 1]);
         if (at === NO_MATCH) top -= 3;
         else choices[top - 1] = at;
       }
@@ -109,25 +141,9 @@ export class Pattern {
     return at;
   }
 
-  /** Where an item's first choice ends. */
-  private step({ kind, set, index, text }: Item, subject: string, at: number): number {
-    const { length } = subject;
+  /** Where an item that has no choice ends. */
+  private matchSpecial({ kind, set, index, text }: Item, subject: string, at: number): number {
     switch (kind) {
-      case Kind.One:
-        return at < length && set[subject.charCodeAt(at)] ? at + 1 : NO_MATCH;
-      case Kind.Optional:
-        return at < length ? at + set[subject.charCodeAt(at)] : at;
-      case Kind.Longest: {
-        let end = at;
-        while (end < length && set[subject.charCodeAt(end)]) end++;
-        spend(end - at);
-        return end;
-      }
-      case Kind.Shortest:
-        return at;
-      case Kind.Mark:
-        this.bounds[index] = at;
-        return at;
       case Kind.Backreference: {
         const captured = this.capture(subject, index);
         if (typeof captured !== "string") return NO_MATCH;
@@ -139,15 +155,9 @@ export class Pattern {
       case Kind.Frontier:
         return !set[subject.charCodeAt(at - 1) || 0] && set[subject.charCodeAt(at) || 0] ? at : NO_MATCH;
       case Kind.End:
-        return at === length ? at : NO_MATCH;
-      case Kind.Fault:
+        return at === subject.length ? at : NO_MATCH;
+      default:
         throw runtimeError(text);
     }
-  }
-
-  /** Where a repeat's next choice ends, after the one from `start` to `end` led nowhere. */
-  private retry({ kind, set }: Item, subject: string, start: number, end: number): number {
-    if (kind !== Kind.Shortest) return end > start ? end - 1 : NO_MATCH;
-    return end < subject.length && set[subject.charCodeAt(end)] ? end + 1 : NO_MATCH;
   }
 }

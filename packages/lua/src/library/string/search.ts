@@ -37,7 +37,7 @@ function searchOnce(subject: string, source: string, offset: number): Pattern | 
 }
 
 const capturesOf = (pattern: Pattern, subject: string): LuaResult =>
-  pattern.captureCount > 1 ? pattern.collect(subject, []) : pattern.capture(subject, 0);
+  pattern.captureCount > 1 ? pattern.collect(subject) : pattern.capture(subject, 0);
 
 export function find(text: LuaValue, sought: LuaValue, init: LuaValue, isPlain: LuaValue): LuaResult {
   const subject = checkString(text, 1);
@@ -49,7 +49,11 @@ export function find(text: LuaValue, sought: LuaValue, init: LuaValue, isPlain: 
     return start < 0 ? undefined : [start + 1, start + source.length];
   }
   const pattern = searchOnce(subject, source, offset);
-  return pattern?.collect(subject, [pattern.start + 1, pattern.end], pattern.captureCount);
+  if (!pattern) return undefined;
+  const values = pattern.collect(subject, pattern.captureCount, 2);
+  values[0] = pattern.start + 1;
+  values[1] = pattern.end;
+  return values;
 }
 
 export function match(text: LuaValue, sought: LuaValue, init: LuaValue): LuaResult {
@@ -78,7 +82,7 @@ function addExpanded(output: TextBuilder, template: string, pattern: Pattern, su
     else output.add(escaped > "0" && escaped <= "9" ? `${pattern.capture(subject, Number(escaped) - 1)}` : escaped);
     copied = at + 2;
   }
-  output.add(copied === 0 ? template : template.slice(copied));
+  output.add(template.slice(copied));
 }
 
 /** An `__index` function must see native code as its caller. */
@@ -90,7 +94,7 @@ function lookUpReplacement(replacer: LuaValue, pattern: Pattern, subject: string
   const value =
     replacer instanceof LuaTable
       ? lookUp(replacer, pattern.capture(subject, 0))
-      : firstOf(callBack(replacer, pattern.collect(subject, [])));
+      : firstOf(callBack(replacer, pattern.collect(subject)));
   const text = toText(value);
   if (text === undefined && isTruthy(value)) throw runtimeError(`invalid replacement value (a ${typeName(value)})`);
   return text;
@@ -108,6 +112,8 @@ export function gsub(text: LuaValue, sought: LuaValue, replacer: LuaValue, limit
     throw argumentError(3, "string/function/table expected");
   }
   const pattern = withoutAnchor(source);
+  const isLiteral = template !== undefined && !template.includes("%");
+  spend(template === undefined ? 0 : template.length >> 4);
   const output = new TextBuilder();
   let count = 0;
   let copied = 0;
@@ -119,7 +125,8 @@ export function gsub(text: LuaValue, sought: LuaValue, replacer: LuaValue, limit
     // A function may use the same pattern, so the bounds are read before it runs.
     const { start, end } = pattern;
     output.add(subject.slice(copied, start));
-    if (template !== undefined) addExpanded(output, template, pattern, subject);
+    if (isLiteral) output.add(template);
+    else if (template !== undefined) addExpanded(output, template, pattern, subject);
     else output.add(lookUpReplacement(replacer, pattern, subject) ?? subject.slice(start, end));
     copied = end;
     offset = Math.max(end, start + 1);
