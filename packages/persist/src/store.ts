@@ -43,8 +43,11 @@ export interface Store {
    * records and perhaps more: skip those that are stored already.
    */
   append(records: readonly StoredRecord[]): Awaitable<void>;
-  /** Makes every finished `append` outlive a power failure. */
-  sync(): Awaitable<void>;
+  /**
+   * Makes every finished `append` outlive a power failure. With `mayBlock`, later appends gain nothing by starting
+   * sooner, so the store may hold up the thread if that is quicker.
+   */
+  sync(options?: { readonly mayBlock: boolean }): Awaitable<void>;
   /** Forgets the draft, which is the next snapshot while it is being written. */
   clearDraft(): Awaitable<void>;
   writeDraft(record: StoredRecord): Awaitable<void>;

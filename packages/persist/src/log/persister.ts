@@ -110,6 +110,11 @@ export class Persister {
     return this.accepted - this.written;
   }
 
+  /** Whether an append, a sync or a compaction is under way. */
+  get isBusy(): boolean {
+    return this.#isAppending || this.#syncingSinceMs !== undefined || this.#compaction !== undefined;
+  }
+
   get failure(): string | undefined {
     return this.#appendFailure ?? this.#syncFailure;
   }
@@ -278,7 +283,7 @@ export class Persister {
     this.#syncPeriod.clear();
     if (this.#policy !== "always") this.#syncPatience.set(SYNC_PATIENCE_MS);
     try {
-      await this.#store.sync();
+      await this.#store.sync({ mayBlock: this.#policy === "always" });
       this.#syncFailure = undefined;
       this.#advance(target, target);
     } catch (error) {

@@ -93,8 +93,8 @@ class SqliteStore implements Store {
     this.#writable().append(records);
   }
 
-  async sync(): Promise<void> {
-    if (this.#writer) return this.#writer.sync();
+  async sync(options?: { readonly mayBlock: boolean }): Promise<void> {
+    if (this.#writer) return this.#writer.sync(options?.mayBlock);
     if (!sizeOf(`${this.name}-wal`)) return;
     const leftByCrash = await open(`${this.name}-wal`, "r+");
     await leftByCrash.datasync().finally(() => leftByCrash.close());

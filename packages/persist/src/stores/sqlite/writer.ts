@@ -1,4 +1,4 @@
-import { closeSync, fdatasync, openSync } from "node:fs";
+import { closeSync, fdatasync, fdatasyncSync, openSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Statement } from "better-sqlite3";
@@ -50,11 +50,12 @@ export class SqliteWriter {
   }
 
   /** A commit is durable once the WAL is: SQLite syncs the main file itself before it reuses the WAL. */
-  async sync(): Promise<void> {
+  async sync(mayBlock = false): Promise<void> {
     // After a failed sync, Linux reports success without trying those pages again. A checkpoint writes them anew.
     if (this.#hasSyncFailed && !(await this.#wal.empty())) throw new Error("a reader is holding up a checkpoint");
     try {
-      await syncFile(this.#walFd);
+      if (mayBlock) fdatasyncSync(this.#walFd);
+      else await syncFile(this.#walFd);
       this.#hasSyncFailed = false;
     } catch (error) {
       this.#hasSyncFailed = true;

@@ -41,6 +41,11 @@ export class StoreKeeper implements StoreCalls {
     this.engineDoorbell = new Doorbell(wiring.engineDoorbell);
   }
 
+  /** Whether someone may be waiting for the outcome of an append, a sync or a compaction. */
+  get needsEventLoop(): boolean {
+    return this.persister.isBusy;
+  }
+
   async open(spec: string, readOnly: boolean): Promise<StoreFacts | undefined> {
     try {
       this.store = await openStore(spec, { readOnly });

@@ -7,6 +7,9 @@ import { type FromStore, type StoreCalls, type StoreThreadStart, ToStore } from 
 import { StoreKeeper } from "./store-keeper.js";
 import { ownedMemory } from "./transfer.js";
 
+/** Under load the thread sleeps on the doorbell alone, which wakes faster. Its event loop then runs this often. */
+const SLICE_MS = 1;
+
 const start: StoreThreadStart = workerData;
 const port = parentPort as MessagePort;
 const doorbell = new Doorbell(start.doorbell);
@@ -37,13 +40,20 @@ const handler: RecordHandler<ToStore> = {
   },
 };
 
+/** True if there was something to commit. */
+function pass(): boolean {
+  doorbell.clear();
+  hasBatches = false;
+  ring.drain(handler);
+  if (hasBatches) keeper.commit();
+  return hasBatches;
+}
+
 // Waiting on the doorbell does not keep a thread alive, and a listener does.
 port.on("message", () => {});
 
 for (;;) {
-  doorbell.clear();
-  ring.drain(handler);
-  if (hasBatches) keeper.commit();
-  hasBatches = false;
+  const endMs = performance.now() + SLICE_MS;
+  while (pass() && !keeper.needsEventLoop && performance.now() < endMs && doorbell.waitSync(SLICE_MS));
   await doorbell.wait();
 }
