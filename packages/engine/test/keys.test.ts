@@ -68,6 +68,7 @@ test("an expiry time in seconds is exact beyond 2^53", () => {
 test.each([
   ...["GETEX gone", "GETDEL gone", "GETSET gone v", "SET gone v GET", "BITFIELD gone GET u8 0", "XACK gone g 1"],
   ...["COPY gone to", "SORT gone STORE to", "SUNIONSTORE to gone", "ZRANGESTORE to gone 0 1", "PFMERGE gone"],
+  "GEOSEARCHSTORE to gone FROMLONLAT 0 0 BYRADIUS 1 m",
 ])("%s counts one miss, for the key that it reads", (line) => {
   const { send, lane } = newSession();
   send(line);

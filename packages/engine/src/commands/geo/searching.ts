@@ -4,6 +4,7 @@ import { metresWithin } from "../../geo/sphere.js";
 import type { Client } from "../../lane/client.js";
 import { reserveWork } from "../../memory/costs.js";
 import type { Reply } from "../../protocol/reply.js";
+import { ABSENT } from "../../structures/dict.js";
 import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { type FoundKey, foundKeys, type KeySpec, keyAt, oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
@@ -55,7 +56,7 @@ function matchReply({ member, score, metres }: Match, { extras, metresPerUnit }:
 
 /** The last digit of a sine differs between machines, so the journal gets the result and not the search. */
 function store(client: Client, destination: string, entries: ScoredMember[], event: string): number {
-  if (entries.length === 0 && !client.db.has(destination)) return 0;
+  if (entries.length === 0 && client.db.locate(destination) === ABSENT) return 0;
   storeEntries(client.db, destination, entries, event);
   client.journalAs("DEL", [destination]);
   journalInBatches(
