@@ -12,6 +12,7 @@ describe("isolation", () => {
     "setmetatable(_G, nil)",
     "getmetatable(_G).__index = nil",
     "cjson.null = 1",
+    "for _, t in ipairs({{encode = 1}, cjson}) do t.encode = 2 end",
     "table.insert(math, 1)",
     "setmetatable(table, {})",
     "getmetatable('').__index = {}",

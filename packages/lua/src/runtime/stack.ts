@@ -29,7 +29,7 @@ export const machine = {
   fuel: 0,
   /** The arguments of the latest call whose instruction does not give their number. */
   argumentCount: 0,
-  /** Where in a table's entries the latest field lookup found its key. */
+  /** Where in a table's entries the latest field lookup or assignment found its key. */
   hint: 0,
 };
 

@@ -96,6 +96,7 @@ export class LuaTable {
       return;
     }
     const at = this.findKey(key);
+    machine.hint = Math.max(at, 0);
     if (this.mayHaveHoles && at < 0 && value !== undefined && this.isHashFull()) this.resizeArray(undefined);
     this.setEntry(at, key, value);
   }

@@ -12,6 +12,10 @@ const LIST_ITEMS_PER_BATCH = 50;
 const holdsElement = (table: string, key: string): string =>
   `${table} instanceof LuaTable&&typeof ${key}==="number"&&(${key}|0)===${key}&&${key}>0&&${key}<=(results=${table}.array).length`;
 
+/** Tests that a name is where a hint says, and leaves the table's entries in `results`. */
+const holdsField = (table: string, name: string, hint: string): string =>
+  `${table} instanceof LuaTable&&(results=${table}.entries)[${hint}]===${name}`;
+
 export class TableTranslator {
   /** For each SetTable in a constructor that was laid out in advance, where its value goes in `entries`. */
   private readonly fieldSlots = new Map<number, number>();
@@ -40,7 +44,13 @@ export class TableTranslator {
     if (slot !== undefined) return `r${A}.entries[${slot}]=${scope.operand(C)};`;
     const [table, key, value] = [scope.register(A), scope.operand(B), scope.operand(C)];
     const general = `setIndex(${table},${key},${value},${pc});`;
-    if (!scope.isRepeated || stringOperand(scope.prototype, B) !== undefined) return general;
+    if (!scope.isRepeated) return general;
+    if (stringOperand(scope.prototype, B) !== undefined) {
+      const hint = this.hintFor(B);
+      if (hint === undefined) return general;
+      const isHeld = `${holdsField(table, key, hint)}&&results[${hint}+1]!==undefined&&!${table}.isReadOnly`;
+      return `if(${isHeld})results[${hint}+1]=${value};else{${general}${hint}=machine.hint}`;
+    }
     const isPlain = `${table}.metatable===undefined&&!${table}.isReadOnly`;
     return `if(${holdsElement(table, key)}&&${value}!==undefined&&${isPlain})results[${key}-1]=${value};else ${general}`;
   }
@@ -84,13 +94,18 @@ export class TableTranslator {
     return `results=${scope.register(B)};r${A}=${method};r${A + 1}=results;`;
   }
 
+  /** A long name gets none, because comparing it inline would not be paid for. */
+  private hintFor(key: number): string | undefined {
+    const isShort = (stringOperand(this.scope.prototype, key) ?? "").length <= SHORT_STRING_LENGTH_MAX;
+    return this.scope.isRepeated && isShort ? this.scope.newHint() : undefined;
+  }
+
   private hintedLookUp(pc: number, table: string, key: number): string {
     const lookUp = this.lookUp(pc, table, key);
-    const isShort = (stringOperand(this.scope.prototype, key) ?? "").length <= SHORT_STRING_LENGTH_MAX;
-    const hint = this.scope.isRepeated && isShort ? this.scope.newHint() : undefined;
+    const hint = this.hintFor(key);
     if (hint === undefined) return lookUp;
     return (
-      `${table} instanceof LuaTable&&(results=${table}.entries)[${hint}]===${this.scope.operand(key)}&&` +
+      `${holdsField(table, this.scope.operand(key), hint)}&&` +
       `(results=results[${hint}+1])!==undefined?results:(results=${lookUp},${hint}=machine.hint,results)`
     );
   }
