@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { createLane } from "../create-lane.js";
 import type { JournalBatch } from "../keyspace/journal.js";
 import type { LogLevel } from "../lane/host.js";

@@ -162,16 +162,20 @@ export class Lane {
    * The host may also call this from `serveWhileBusy`, for clients other than the current one.
    */
   execute(client: Client, name: string, args: string[]): void {
-    const interrupted = this.current;
-    if (interrupted === undefined) {
-      this.readClock();
+    this.lap();
+    this.executeNext(client, name, args);
+  }
+
+  /** Like `execute`, straight after another request. That one's end is this one's start, which saves reading the clock. */
+  executeNext(client: Client, name: string, args: string[]): void {
+    if (this.current === undefined) {
+      this.setTime();
       if (this.memory.isLimited && client.role !== "replay") this.evict();
       this.beginUnit(client);
       this.dispatch(client, name, args);
       this.endUnit();
       if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
     } else {
-      this.lap();
       this.dispatch(client, name, args);
     }
   }
@@ -252,9 +256,12 @@ export class Lane {
   }
 
   private readClock(): void {
-    const { clock } = this.host;
-    this.lapMs = clock.monotonicMs();
-    this.preciseNowMs = clock.unixMs(this.lapMs);
+    this.lap();
+    this.setTime();
+  }
+
+  private setTime(): void {
+    this.preciseNowMs = this.host.clock.unixMs(this.lapMs);
     this.shared.nowMs = Math.floor(this.preciseNowMs);
   }
 

@@ -36,6 +36,11 @@ export class Inbox {
     return this.parsed === undefined && this.first === undefined;
   }
 
+  /** Whether `take` has a request ready, with nothing to parse or do first. */
+  get hasParsed(): boolean {
+    return this.parsed !== undefined;
+  }
+
   addFragment(bytes: Buffer): void {
     this.fragments.push(Buffer.from(bytes));
     this.fragmentBytes += bytes.length + PIECE_OVERHEAD_BYTES;

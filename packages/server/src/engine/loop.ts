@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
 import type { Doorbell } from "../channel/doorbell.js";
 import type { Service, ServiceContext } from "./service.js";

@@ -4,6 +4,7 @@ import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
 import { Inbox } from "./inbox.js";
 import type { JournalFeed } from "./journal-feed.js";
 import type { Recipient, ReplyEncoder } from "./reply-encoder.js";
+import type { Request } from "./requests.js";
 
 const MIB = 2 ** 20;
 /** With this much input queued, a socket is not read until the queue is worked off. */
@@ -18,6 +19,8 @@ const INPUT_BYTES_MAX = 2000 * MIB;
 const OUTPUT_BYTES_MAX = 2048 * MIB;
 /** How long one client's pipeline runs before the others get their turn. */
 const TURN_MS = 1;
+/** The time taken to encode a longer reply must not count towards the next command. */
+const QUICK_REPLY_BYTES_MAX = 256;
 
 const NO_ROOM = new ReplyError("OOM this request is larger than the room left in the engine's heap.");
 
@@ -71,8 +74,10 @@ export class RemoteConnection implements Connection, Recipient {
   }
 
   send(reply: Reply): void {
-    const { encoder, feed } = this.owner;
-    if (this.isWritable) encoder.encode(this, reply, this.client.protocol, feed.positionForReply);
+    if (!this.isWritable) return;
+    const { encoder, feed, lane } = this.owner;
+    const bytes = encoder.encode(this, reply, this.client.protocol, feed.positionForReply);
+    if (bytes > QUICK_REPLY_BYTES_MAX) lane.lap();
   }
 
   /** Sends bytes as they are, once the `ReplyGate` has reached the position. */
@@ -136,14 +141,15 @@ export class RemoteConnection implements Connection, Recipient {
   takeTurn(): boolean {
     const { client, inbox } = this;
     const { lane } = this.owner;
-    let untilMs = Infinity;
-    while (this.canRun && !(lane.preciseNowMs > untilMs)) {
-      const request = inbox.take();
-      if (request === undefined) break;
-      lane.execute(client, request.name, request.args);
-      if (untilMs === Infinity) untilMs = lane.preciseNowMs + TURN_MS;
+    const first = this.canRun ? inbox.take() : undefined;
+    if (first !== undefined) {
+      const untilMs = lane.lap() + TURN_MS;
+      lane.executeNext(client, first.name, first.args);
+      while (inbox.hasParsed && this.canRun && lane.lapMs < untilMs) {
+        const { name, args } = inbox.take() as Request;
+        lane.executeNext(client, name, args);
+      }
     }
-    inbox.shelve();
     this.dropIfFinished();
     if (this.isInputPaused) this.regulateInput();
     return this.canRun && !inbox.isEmpty;

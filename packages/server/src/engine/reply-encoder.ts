@@ -12,13 +12,16 @@ const UNWANTED = new Error("The rest of this reply is not wanted");
 export class ReplyEncoder extends RespWriter {
   private recipient: Recipient | undefined;
   private position = 0;
+  private deliveredBytes = 0;
 
   constructor() {
     super(Buffer.allocUnsafeSlow(PAYLOAD_BYTES_MAX));
   }
 
-  encode(recipient: Recipient, reply: Reply, protocol: Protocol, position: number): void {
+  /** Returns the reply's length. */
+  encode(recipient: Recipient, reply: Reply, protocol: Protocol, position: number): number {
     if (recipient !== this.recipient) this.flush();
+    const start = this.deliveredBytes + this.length;
     this.recipient = recipient;
     if (position > this.position) this.position = position;
     try {
@@ -26,6 +29,7 @@ export class ReplyEncoder extends RespWriter {
     } catch (error) {
       if (error !== UNWANTED) throw error;
     }
+    return this.deliveredBytes + this.length - start;
   }
 
   flush(): void {
@@ -41,6 +45,7 @@ export class ReplyEncoder extends RespWriter {
   private deliver(): boolean {
     const { length } = this;
     this.length = 0;
+    this.deliveredBytes += length;
     return length === 0 || (this.recipient?.deliver(this.buffer, length, this.position) ?? false);
   }
 }

@@ -4,7 +4,7 @@ import { GrowingWriter } from "@onelane/engine/internal";
 const CR = 13;
 const ZERO = 48;
 /** Above this, the bytes are mostly large values, and decoding them all once more would not pay. */
-const DECODED_BYTES_MAX = 128 * 1024;
+const DECODED_BYTES_MAX = 64 * 1024;
 /** A string's header, its padding and its place in the arguments. */
 const WORD_OVERHEAD_BYTES = 32;
 
@@ -15,21 +15,25 @@ export interface Request {
   next: Request | undefined;
 }
 
-/** The length that the line at `at` gives, and where the next line starts. */
-function readLength(bytes: Buffer, at: number): [length: number, next: number] {
-  const lineEnd = bytes.indexOf(CR, at);
-  return [Number(bytes.toString("latin1", at + 1, lineEnd)), lineEnd + 2];
+/** The number in the line that starts at `at`, after its mark. */
+function lengthAt(bytes: Buffer, at: number): number {
+  let value = 0;
+  for (let digit = at + 1; bytes[digit] !== CR; digit++) value = value * 10 + bytes[digit] - ZERO;
+  return value;
+}
+
+function nextLine(bytes: Buffer, at: number): number {
+  let lineEnd = at + 2;
+  while (bytes[lineEnd] !== CR) lineEnd++;
+  return lineEnd + 2;
 }
 
 /** About what parsing takes, for bytes that are mostly their first request. */
-export const parsedBytes = (bytes: Buffer) => bytes.length + WORD_OVERHEAD_BYTES * readLength(bytes, 0)[0];
+export const parsedBytes = (bytes: Buffer) => bytes.length + WORD_OVERHEAD_BYTES * lengthAt(bytes, 0);
 
 export function withoutFirstRequest(bytes: Buffer): Buffer {
-  let [words, at] = readLength(bytes, 0);
-  for (; words > 0; words--) {
-    const [length, body] = readLength(bytes, at);
-    at = body + length + 2;
-  }
+  let at = nextLine(bytes, 0);
+  for (let words = lengthAt(bytes, 0); words > 0; words--) at = nextLine(bytes, at) + lengthAt(bytes, at) + 2;
   return bytes.subarray(at);
 }
 
@@ -41,6 +45,22 @@ export function encodeRequests(first: Request): Buffer {
   return writer.take();
 }
 
+const NAME_SLOTS = 256;
+const NAME_LENGTH_MAX = 24;
+const recentNames: string[] = new Array(NAME_SLOTS).fill("");
+
+/** Gives the same string for the same name as last time, since looking up a string that is new means hashing it. */
+function readName(bytes: Buffer, start: number, length: number): string {
+  const slot = (31 * bytes[start] + 7 * bytes[start + (length >> 1)] + bytes[start + length - 1] + length) % NAME_SLOTS;
+  const recent = recentNames[slot];
+  let same = 0;
+  while (same < recent.length && recent.charCodeAt(same) === bytes[start + same]) same++;
+  if (same === length && recent.length === length) return recent;
+  const name = bytes.toString("latin1", start, start + length);
+  if (length <= NAME_LENGTH_MAX) recentNames[slot] = name;
+  return name;
+}
+
 /**
  * Parses whole requests that a framer has checked.
  *
@@ -48,31 +68,32 @@ export function encodeRequests(first: Request): Buffer {
  * the bytes. Longer ones are not, since V8 would then keep that whole string alive for as long as the key.
  */
 export function parseRequests(bytes: Buffer, start: number, end: number): Request | undefined {
-  const decoded = end - start <= DECODED_BYTES_MAX ? bytes.toString("latin1", start, end) : undefined;
-  let at = start;
-
-  function readHeader(): number {
-    let value = 0;
-    for (at++; bytes[at] !== CR; at++) value = value * 10 + bytes[at] - ZERO;
-    at += 2;
-    return value;
-  }
-
-  function readWord(): string {
-    const length = readHeader();
-    const from = at;
-    at += length + 2;
-    if (decoded === undefined || length >= SHARED_STRING_LENGTH_MIN)
-      return bytes.toString("latin1", from, from + length);
-    return decoded.slice(from - start, from - start + length);
-  }
-
+  const mayDecodeAll = end - start <= DECODED_BYTES_MAX;
+  let decoded: string | undefined;
   let first: Request | undefined;
   let last: Request | undefined;
-  while (at < end) {
-    const args: string[] = new Array(readHeader() - 1);
-    const request: Request = { name: readWord(), args, next: undefined };
-    for (let i = 0; i < args.length; i++) args[i] = readWord();
+  for (let at = start; at < end; ) {
+    const count = lengthAt(bytes, at);
+    at = nextLine(bytes, at);
+    const nameLength = lengthAt(bytes, at);
+    at = nextLine(bytes, at);
+    const args: string[] = new Array(count - 1);
+    const request: Request = { name: readName(bytes, at, nameLength), args, next: undefined };
+    at += nameLength + 2;
+
+    for (let i = 0; i < args.length; i++) {
+      const length = lengthAt(bytes, at);
+      at = nextLine(bytes, at);
+      if (length === 1) {
+        args[i] = String.fromCharCode(bytes[at]);
+      } else if (length < SHARED_STRING_LENGTH_MIN && mayDecodeAll) {
+        decoded ??= bytes.toString("latin1", start, end);
+        args[i] = decoded.slice(at - start, at - start + length);
+      } else {
+        args[i] = bytes.toString("latin1", at, at + length);
+      }
+      at += length + 2;
+    }
     if (last === undefined) first = request;
     else last.next = request;
     last = request;

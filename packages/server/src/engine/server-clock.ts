@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import type { Clock } from "@onelane/engine/internal";
 
 /** Larger than the millisecond by which the two clocks can seem to differ when they do not. */

@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import { type Peer, ToEngine } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
+import { NO_DESCRIPTOR, startReading, writableDescriptorOf, writeAtOnce } from "./direct.js";
 import { Framer, type FrameSink } from "./framer.js";
 
 /** The engine hears of progress in steps of this size, so that small replies cost no record. */
@@ -28,8 +29,19 @@ interface Outgoing {
   readonly bytes: Buffer;
 }
 
+function copyOf(bytes: Buffer, start: number, end: number): Buffer {
+  const copy = Buffer.allocUnsafe(end - start);
+  bytes.copy(copy, 0, start, end);
+  return copy;
+}
+
 /** One client's socket: requests go to the engine, and replies wait here until they may be sent. */
 export class ClientSocket implements FrameSink {
+  /** The switchboard's last exchange in which it wrote to this socket. */
+  lastExchange = 0;
+
+  private readonly socket: Socket;
+  private readonly fd: number;
   private readonly framer: Framer;
   private outgoing: Outgoing[] = [];
   private brakes = 0;
@@ -40,16 +52,18 @@ export class ClientSocket implements FrameSink {
 
   constructor(
     readonly id: number,
-    private readonly socket: Socket,
+    accepted: Socket,
     peer: Peer,
     private readonly owner: SocketOwner,
   ) {
     this.framer = new Framer(this, owner);
     this.record(ToEngine.Opened, 0, JSON.stringify(peer));
-    socket.on("data", (chunk: Buffer) => {
-      this.framer.feed(chunk);
+    const socket = startReading(accepted, (bytes, length) => {
+      this.framer.feed(bytes, length);
       owner.recorded(this);
     });
+    this.socket = socket;
+    this.fd = writableDescriptorOf(socket);
     socket.on("drain", () => this.reportFlushed());
     socket.on("end", () => this.endInput());
     socket.on("error", () => socket.destroy());
@@ -96,25 +110,34 @@ export class ClientSocket implements FrameSink {
     if (this.brakes === 0) this.socket.resume();
   }
 
-  /** True if nothing else was waiting. */
-  queue(position: number, bytes: Buffer): boolean {
-    return this.outgoing.push({ position, bytes }) === 1;
+  get hasQueuedReplies(): boolean {
+    return this.outgoing.length > 0;
   }
 
-  /** Sends the replies that the gate lets through, in one write. True if some must still wait. */
+  /** Sends bytes that need not wait, and keeps no reference to them. */
+  write(bytes: Buffer, start: number, end: number): void {
+    const { socket, fd } = this;
+    const isFree = fd !== NO_DESCRIPTOR && socket.writable && socket.writableLength === 0;
+    const rest = isFree ? start + writeAtOnce(fd, bytes, start, end) : start;
+    if (rest < end) socket.write(copyOf(bytes, rest, end));
+    this.writtenBytes += end - start;
+    this.reportFlushed();
+  }
+
+  queue(position: number, bytes: Buffer, start: number, end: number): void {
+    this.outgoing.push({ position, bytes: copyOf(bytes, start, end) });
+  }
+
+  /** Sends the queued replies that the gate lets through, in one write. True if some must still wait. */
   flush(released: number, abandoned: number): boolean {
-    const { outgoing, socket } = this;
+    const { outgoing } = this;
     let count = 0;
     while (count < outgoing.length && outgoing[count].position <= released) count++;
     if (count > 0) {
-      if (count > 1) socket.cork();
-      for (let i = 0; i < count; i++) {
-        socket.write(outgoing[i].bytes);
-        this.writtenBytes += outgoing[i].bytes.length;
-      }
-      if (count > 1) socket.uncork();
+      const bytes =
+        count === 1 ? outgoing[0].bytes : Buffer.concat(outgoing.slice(0, count).map((reply) => reply.bytes));
       this.outgoing = outgoing.slice(count);
-      this.reportFlushed();
+      this.write(bytes, 0, bytes.length);
     }
     if (count < outgoing.length && outgoing[count].position <= abandoned) {
       this.outgoing = [];

@@ -6,6 +6,7 @@ import { fromByteString, type SettingValues } from "@onelane/engine/basics";
 import type { Endpoint } from "../channel/messages.js";
 import type { Peer } from "../channel/records.js";
 import { OperatorError } from "../operator-error.js";
+import { descriptorOf } from "./direct.js";
 import { tlsOptions } from "./tls-options.js";
 
 const WILDCARDS = new Map(Object.entries({ "*": "0.0.0.0", "::*": "::" }));
@@ -22,9 +23,6 @@ function peerOf(socket: net.Socket, unixPath: string | undefined): Peer {
     isLocal: /^(?:127\.|::1$|::ffff:127\.)/.test(socket.remoteAddress ?? ""),
   };
 }
-
-/** Node has no public way to learn a listener's descriptor, which other threads need in order to share it. */
-const descriptorOf = (server: net.Server) => (server as net.Server & { _handle: { fd: number } })._handle.fd;
 
 /** A crash leaves the socket's file behind. One that still answers belongs to a running server, and stays. */
 async function removeStaleSocket(path: string): Promise<void> {
@@ -91,7 +89,10 @@ export class Listeners {
     where: net.ListenOptions | { fd: number },
   ): Promise<net.Server> {
     const accept = (socket: net.Socket) => this.accept(socket, peerOf(socket, kind === "unix" ? host : undefined));
-    const server = kind === "tls" ? await this.createTlsServer(accept) : net.createServer(SOCKET_OPTIONS, accept);
+    const server =
+      kind === "tls"
+        ? await this.createTlsServer(accept)
+        : net.createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, accept);
     await once(server.listen({ ...where, backlog: this.settings["tcp-backlog"] }), "listening");
     // A failed accept, as when descriptors run out, costs that one connection.
     return server.on("error", () => {});

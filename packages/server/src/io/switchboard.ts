@@ -18,6 +18,8 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
   private senders: ClientSocket[] = [];
   private readonly braked = new Set<ClientSocket>();
   private lastId = 0;
+  private exchanges = 0;
+  private released = 0;
   private isExchangeDue = false;
   private onEmpty: (() => void) | undefined;
 
@@ -90,15 +92,23 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
     }
     const socket = this.sockets.get(id);
     if (socket === undefined) return;
-    if (kind === ToIo.Replies) {
-      const copy = Buffer.allocUnsafe(end - start);
-      bytes.copy(copy, 0, start, end);
-      if (socket.queue(value, copy)) this.senders.push(socket);
-    } else if (kind === ToIo.Close) socket.close();
+    if (kind === ToIo.Replies) this.send(socket, value, bytes, start, end);
+    else if (kind === ToIo.Close) socket.close();
     else if (kind === ToIo.Destroy) socket.destroy();
     else if (kind === ToIo.PauseInput) socket.brake(Brake.Engine);
     else if (kind === ToIo.ResumeInput) socket.release(Brake.Engine);
     else socket.trust();
+  }
+
+  /** A socket's first replies of an exchange go straight from the ring. Any more are gathered into one further write. */
+  private send(socket: ClientSocket, position: number, bytes: Buffer, start: number, end: number): void {
+    if (position <= this.released && !socket.hasQueuedReplies && socket.lastExchange !== this.exchanges) {
+      socket.lastExchange = this.exchanges;
+      socket.write(bytes, start, end);
+      return;
+    }
+    if (!socket.hasQueuedReplies) this.senders.push(socket);
+    socket.queue(position, bytes, start, end);
   }
 
   private readonly exchangeWhenDue = () => {
@@ -108,6 +118,8 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
 
   private exchange(): void {
     this.toEngine.publish();
+    this.exchanges++;
+    this.released = this.gate.released;
     this.fromEngine.drain(this);
     if (this.senders.length > 0) {
       // In this order, so that a commit that succeeds between the two reads is not taken for one that failed.
