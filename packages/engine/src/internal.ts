@@ -11,6 +11,7 @@ export type { Client, ClientClass } from "./lane/client.js";
 export type { Clock, Connection, Host, LogLevel } from "./lane/host.js";
 export type { InfoFields } from "./lane/info.js";
 export type { Lane } from "./lane/lane.js";
+export { Prefetcher } from "./lane/prefetcher.js";
 export { Replayer } from "./lane/replayer.js";
 export { Wait } from "./lane/wait.js";
 export { err, SYNTAX } from "./protocol/errors.js";

@@ -48,6 +48,10 @@ export class KeyTable {
     return this.dict.find(key);
   }
 
+  prefetch(keys: readonly string[], count: number): void {
+    this.dict.prefetch(keys, count);
+  }
+
   keyAt(row: number): string {
     return this.dict.keyAt(row);
   }

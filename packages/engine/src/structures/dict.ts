@@ -13,6 +13,12 @@ const HASH = 1;
 const NEXT = 2;
 const OWN_COLUMNS = 3;
 
+export const PREFETCH_KEYS_MAX = 64;
+const PREFETCHED_LINKS = 3;
+const newColumn = () => new Int32Array(PREFETCH_KEYS_MAX);
+/** `loaded` also keeps the compiler from dropping reads whose result nothing needs. */
+const prefetching = { hashes: newColumn(), rows: newColumn(), loaded: newColumn() };
+
 /** What one row takes, without its key, value and extra columns. */
 export const DICT_ROW_BYTES = 16 + 4 * OWN_COLUMNS;
 
@@ -56,6 +62,23 @@ export class Dict<V> {
   get(key: string): V | undefined {
     const row = this.find(key);
     return row === ABSENT ? undefined : this.valueAt(row);
+  }
+
+  /**
+   * Brings what looking up these keys will read into the processor's cache. Each loop takes one step for all of them, so
+   * their cache misses overlap, where one look-up after another would wait for each in turn.
+   */
+  prefetch(keys: readonly string[], count: number): void {
+    if (this.rows === 0) return;
+    const { hashes, rows, loaded } = prefetching;
+    for (let i = 0; i < count; i++) hashes[i] = hashString(keys[i]);
+    for (let i = 0; i < count; i++) rows[i] = Math.max(this.read(this.bucketOf(hashes[i]), HEAD), 0);
+    for (let step = 0; step < PREFETCHED_LINKS; step++) {
+      for (let i = 0; i < count; i++) loaded[i] = this.read(rows[i], HASH);
+      for (let i = 0; i < count; i++) if (loaded[i] !== hashes[i]) rows[i] = Math.max(this.read(rows[i], NEXT), 0);
+    }
+    for (let i = 0; i < count; i++)
+      loaded[i] = this.keyAt(rows[i]).length + Number(typeof this.valueAt(rows[i]) === "string");
   }
 
   keyAt(row: number): string {

@@ -2,7 +2,7 @@ import type { Client } from "../lane/client.js";
 import type { Wait } from "../lane/wait.js";
 import type { Histogram } from "../monitoring/histogram.js";
 import type { Reply } from "../protocol/reply.js";
-import { type FoundKey, type KeySpec, locateKeys } from "./key-specs.js";
+import { type FoundKey, firstPosition, type KeySpec, locateKeys } from "./key-specs.js";
 
 /** Redis's command flags, in the order in which COMMAND lists them. */
 export const FLAG = {
@@ -125,6 +125,8 @@ export class Command {
   readonly isSubcommand: boolean;
   readonly isReversible: boolean;
   readonly isNeverQueued: boolean;
+  /** Where among the arguments its first key is likely to be, if it has keys. */
+  readonly firstKeyIndex: number | undefined;
   /** Whether its look-ups are hits and misses: it only reads, or has source keys that it only reads. */
   readonly countsLookups: boolean;
   readonly flagsFor: CommandSpec["flagsFor"];
@@ -149,6 +151,7 @@ export class Command {
     this.isNeverQueued = spec.isNeverQueued ?? false;
     this.countsLookups = this.has(FLAG.readonly) || (spec.keys ?? []).some(({ use }) => use.startsWith("RO"));
     this.flagsFor = spec.flagsFor;
+    this.firstKeyIndex = spec.keys?.length ? firstPosition(spec.keys[0]) - 1 : undefined;
     this.run = spec.run;
     this.arity = spec.arity;
     this.spelling = this.wireName;

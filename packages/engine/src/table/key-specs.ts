@@ -65,3 +65,9 @@ export function locateKeys(spec: KeySpec, args: readonly string[]): FoundKey[] {
   const last = spec.countAt + Number(parseInt64(args[spec.countAt - 1] ?? "") ?? 0);
   return last > args.length ? [] : between(spec.countAt + 1, last, 1, spec.use);
 }
+
+/** Where the spec's first key is, or may be. */
+export function firstPosition(spec: KeySpec): number {
+  if (spec.kind === "range") return spec.first;
+  return spec.kind === "counted" ? spec.countAt + 1 : (spec.fixedAt ?? 1);
+}

@@ -65,13 +65,17 @@ export class RingWriter<Kind extends number> extends RingEnd {
     this.overflowBytes += recordBytes(end - start);
   }
 
-  /** While there is overflow, the reader rings back once it has made space, and this must be called again. */
-  publish(): void {
+  /**
+   * False if there was nothing new. While there is overflow, the reader rings back once it has made space, and this must
+   * be called again.
+   */
+  publish(): boolean {
     if (this.overflowBytes > 0) this.placeOverflow();
-    if (this.at === this.publishedAt) return;
+    if (this.at === this.publishedAt) return false;
     this.publishedAt = this.at;
     Atomics.store(this.words, WRITE_AT, this.at);
     this.peer.ring();
+    return true;
   }
 
   private placeOverflow(): void {
@@ -117,6 +121,10 @@ export interface RecordHandler<Kind> {
 }
 
 export class RingReader<Kind extends number> extends RingEnd {
+  get isEmpty(): boolean {
+    return this.at === Atomics.load(this.words, WRITE_AT);
+  }
+
   /** Reads what has been published so far. */
   drain(handler: RecordHandler<Kind>): void {
     const { words } = this;

@@ -1,4 +1,5 @@
-import { err, type Lane, type ReplyError } from "@onelane/engine/internal";
+import { err, type Lane, Prefetcher, type ReplyError } from "@onelane/engine/internal";
+import { AdaptiveWait } from "../channel/adaptive-wait.js";
 import { Doorbell } from "../channel/doorbell.js";
 import { type Peer, socketSettings, ToEngine, ToIo } from "../channel/records.js";
 import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
@@ -7,6 +8,11 @@ import type { JournalFeed } from "./journal-feed.js";
 import { type ConnectionOwner, RemoteConnection } from "./remote-connection.js";
 import { ReplyEncoder } from "./reply-encoder.js";
 
+/** Waiting for the end of a pass instead keeps the threads in lockstep, which cost a third of the pipelined throughput. */
+const HAND_OVER_MS = 0.15;
+/** A little over the round trip of a client on the same machine. */
+const SPIN_MS = 0.1;
+
 const TOO_MANY_CLIENTS = err("max number of clients reached");
 
 /** The engine's end of the two rings that it shares with one I/O thread. */
@@ -14,14 +20,20 @@ class IoLink implements RecordHandler<ToEngine> {
   readonly connections = new Map<number, RemoteConnection>();
   readonly fromIo: RingReader<ToEngine>;
   readonly toIo: RingWriter<ToIo>;
+  private readonly doorbell: Doorbell;
 
   constructor(
     private readonly owner: Connections,
     wiring: IoWiring,
   ) {
-    const doorbell = new Doorbell(wiring.doorbell);
-    this.fromIo = new RingReader(wiring.toEngine, doorbell);
-    this.toIo = new RingWriter(wiring.toIo, doorbell);
+    this.doorbell = new Doorbell(wiring.doorbell);
+    this.fromIo = new RingReader(wiring.toEngine, this.doorbell);
+    this.toIo = new RingWriter(wiring.toIo, this.doorbell);
+  }
+
+  /** The I/O thread may be blocked for replies that will not come, as after BLPOP. */
+  publish(): void {
+    if (!this.toIo.publish()) this.doorbell.unblock();
   }
 
   handleRecord(kind: ToEngine, id: number, value: number, bytes: Buffer, start: number, end: number): void {
@@ -40,11 +52,13 @@ class IoLink implements RecordHandler<ToEngine> {
 /** Every client of every I/O thread. Those with requests to run take turns. */
 export class Connections implements ConnectionOwner {
   readonly encoder = new ReplyEncoder();
+  readonly idling: AdaptiveWait;
   readonly traffic = { accepted: 0, rejected: 0, inputBytes: 0, outputBytes: 0, inputLimitHits: 0, outputLimitHits: 0 };
   /** Each may give a reason to turn a new client away. */
   readonly doorChecks: ((connection: RemoteConnection) => ReplyError | undefined)[];
 
   private readonly links: IoLink[];
+  private readonly prefetcher = new Prefetcher();
   private queue: RemoteConnection[] = [];
   private queueAt = 0;
 
@@ -54,6 +68,7 @@ export class Connections implements ConnectionOwner {
     wiring: Wiring,
   ) {
     const { settings, clients } = lane;
+    this.idling = new AdaptiveWait(new Doorbell(wiring.engineDoorbell), SPIN_MS);
     this.links = wiring.io.map((io) => new IoLink(this, io));
     this.doorChecks = [() => (clients.size > settings.values.maxclients ? TOO_MANY_CLIENTS : undefined)];
     for (const name of ["proto-max-bulk-len", "tcp-keepalive"] as const) {
@@ -85,13 +100,23 @@ export class Connections implements ConnectionOwner {
     for (const link of this.links) link.fromIo.drain(link);
   }
 
-  /** Gives each waiting connection one turn. A script that is over its time calls this again from within. */
-  takeTurns(): void {
+  /**
+   * Gives each waiting connection one turn, and calls `handOver` now and then, so that the other threads work meanwhile.
+   * A script that is over its time calls this again from within.
+   */
+  takeTurns(handOver: () => void): void {
+    let handOverAtMs = Infinity;
+    let prefetched = 0;
     for (let left = this.queue.length - this.queueAt; left > 0 && this.hasWork; left--) {
+      if (prefetched-- === 0) prefetched = this.prefetch() - 1;
       const connection = this.queue[this.queueAt++];
       const hasMore = connection.takeTurn();
       connection.isScheduled = false;
+      this.idling.served++;
       if (hasMore) this.schedule(connection);
+      const isDue = this.lane.lapMs > handOverAtMs;
+      if (isDue && left > 1) handOver();
+      if (isDue || handOverAtMs === Infinity) handOverAtMs = this.lane.lapMs + HAND_OVER_MS;
     }
     if (this.queueAt > 0) this.queue = this.queue.slice(this.queueAt);
     this.queueAt = 0;
@@ -100,7 +125,7 @@ export class Connections implements ConnectionOwner {
   /** Hands the replies to the I/O threads. */
   publish(): void {
     this.encoder.flush();
-    for (const { toIo } of this.links) toIo.publish();
+    for (const link of this.links) link.publish();
   }
 
   /** Applies the limits that pass with time alone. */
@@ -115,5 +140,19 @@ export class Connections implements ConnectionOwner {
         else connection.enforceOutputLimit();
       }
     }
+  }
+
+  /** Warms the cache for the next few turns, and returns how many. */
+  private prefetch(): number {
+    const { prefetcher, queue, queueAt } = this;
+    let turns = 0;
+    do {
+      const connection = queue[queueAt + turns++];
+      for (let request = connection.nextRequests; request !== undefined && !prefetcher.isFull; request = request.next) {
+        if (!prefetcher.add(connection.client, request.name, request.args)) break;
+      }
+    } while (queueAt + turns < queue.length && !prefetcher.isHalfFull);
+    prefetcher.run();
+    return turns;
   }
 }

@@ -36,9 +36,9 @@ export class Inbox {
     return this.parsed === undefined && this.first === undefined;
   }
 
-  /** Whether `take` has a request ready, with nothing to parse or do first. */
-  get hasParsed(): boolean {
-    return this.parsed !== undefined;
+  /** What `take` will give with nothing to parse or do first. */
+  get ready(): Request | undefined {
+    return this.parsed;
   }
 
   addFragment(bytes: Buffer): void {

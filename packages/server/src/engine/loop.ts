@@ -38,7 +38,7 @@ export class Loop {
     const { connections } = this.context;
     this.publish();
     connections.receive();
-    connections.takeTurns();
+    connections.takeTurns(this.publish);
     this.publish();
     if (this.isAbandoning) throw ABANDONED;
   }
@@ -69,7 +69,7 @@ export class Loop {
     const endMs = performance.now() + SLICE_MS;
     do {
       this.doorbell.clear();
-      if (!this.pass() && !this.doorbell.waitSync(Math.min(this.msUntilTick(), SLICE_MS))) return false;
+      if (!this.pass() && !this.context.connections.idling.wait(Math.min(this.msUntilTick(), SLICE_MS))) return false;
     } while (performance.now() < endMs);
     return true;
   }
@@ -81,7 +81,7 @@ export class Loop {
     if (!this.isHalted) {
       try {
         connections.receive();
-        connections.takeTurns();
+        connections.takeTurns(this.publish);
         if (this.msUntilTick() === 0) lane.tick();
         this.publish();
         for (const service of this.services) hasMore = service.step?.() || hasMore;
@@ -94,11 +94,11 @@ export class Loop {
     return hasMore;
   }
 
-  private publish(): void {
+  private readonly publish = () => {
     this.context.feed.flush();
     for (const service of this.services) service.publish?.();
     this.context.connections.publish();
-  }
+  };
 
   private msUntilTick(): number {
     const { nextTickMs, host } = this.context.lane;

@@ -65,6 +65,10 @@ export class RemoteConnection implements Connection, Recipient {
     this.client = owner.lane.connect(this);
   }
 
+  get nextRequests(): Request | undefined {
+    return this.inbox.ready;
+  }
+
   get inputBytes(): number {
     return this.inbox.queuedBytes + this.inbox.fragmentBytes;
   }
@@ -145,7 +149,7 @@ export class RemoteConnection implements Connection, Recipient {
     if (first !== undefined) {
       const untilMs = lane.lap() + TURN_MS;
       lane.executeNext(client, first.name, first.args);
-      while (inbox.hasParsed && this.canRun && lane.lapMs < untilMs) {
+      while (inbox.ready !== undefined && this.canRun && lane.lapMs < untilMs) {
         const { name, args } = inbox.take() as Request;
         lane.executeNext(client, name, args);
       }

@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { AdaptiveWait } from "../channel/adaptive-wait.js";
 import { Doorbell } from "../channel/doorbell.js";
 import { type Peer, type SocketSettings, type ToEngine, ToIo } from "../channel/records.js";
 import { ReplyGate } from "../channel/reply-gate.js";
@@ -6,11 +7,19 @@ import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
 import type { Wiring } from "../channel/wiring.js";
 import { Brake, ClientSocket, type SocketOwner } from "./client-socket.js";
 
-/** Connects one I/O thread's sockets to the engine. Each pass of the event loop wakes the engine at most once. */
+/** The engine is woken after this many reads, and at the end of each pass of the event loop. */
+const HAND_OVER_READS = 16;
+/** With nothing to send, the thread blocks this long for replies. Being woken in the event loop costs far more. */
+const REPLY_WAIT_MS = 0.2;
+/** Long enough for the engine to answer a quick command. */
+const SPIN_MS = 0.02;
+
+/** Connects one I/O thread's sockets to the engine. */
 export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
   readonly toEngine: RingWriter<ToEngine>;
   private readonly fromEngine: RingReader<ToIo>;
   private readonly doorbell: Doorbell;
+  private readonly waiting: AdaptiveWait;
   private readonly gate: ReplyGate;
 
   private readonly sockets = new Map<number, ClientSocket>();
@@ -18,6 +27,7 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
   private senders: ClientSocket[] = [];
   private readonly braked = new Set<ClientSocket>();
   private lastId = 0;
+  private unpublishedReads = 0;
   private exchanges = 0;
   private released = 0;
   private isExchangeDue = false;
@@ -32,6 +42,7 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
     this.toEngine = new RingWriter(wiring.io[index].toEngine, engineDoorbell);
     this.fromEngine = new RingReader(wiring.io[index].toIo, engineDoorbell);
     this.doorbell = new Doorbell(wiring.io[index].doorbell);
+    this.waiting = new AdaptiveWait(this.doorbell, SPIN_MS);
     this.gate = new ReplyGate(wiring.replyGate);
   }
 
@@ -74,6 +85,8 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
       socket.brake(Brake.RingFull);
       this.braked.add(socket);
     }
+    this.waiting.served++;
+    if (++this.unpublishedReads >= HAND_OVER_READS) this.publish();
     if (this.isExchangeDue) return;
     this.isExchangeDue = true;
     setImmediate(this.exchangeWhenDue);
@@ -113,11 +126,17 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
 
   private readonly exchangeWhenDue = () => {
     this.isExchangeDue = false;
+    this.doorbell.clear();
+    if (this.publish() && this.fromEngine.isEmpty) this.waiting.wait(REPLY_WAIT_MS);
     this.exchange();
   };
 
+  private publish(): boolean {
+    this.unpublishedReads = 0;
+    return this.toEngine.publish();
+  }
+
   private exchange(): void {
-    this.toEngine.publish();
     this.exchanges++;
     this.released = this.gate.released;
     this.fromEngine.drain(this);
@@ -126,7 +145,7 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
       const { abandoned, released } = this.gate;
       this.senders = this.senders.filter((socket) => socket.flush(released, abandoned));
     }
-    this.toEngine.publish();
+    this.publish();
     if (this.braked.size > 0 && this.toEngine.overflowBytes === 0) {
       for (const socket of this.braked) socket.release(Brake.RingFull);
       this.braked.clear();

@@ -1,0 +1,41 @@
+import type { Doorbell } from "./doorbell.js";
+
+const FEW_CLIENTS = 8;
+/** Spinning starts after this many waits in a row that each followed only a few clients. */
+const STREAK_MIN = 32;
+/** Early spins fail until the system has moved the two threads to different cores, so it takes many to give up. */
+const FAILED_SPINS_MAX = 64;
+const WAITS_BEFORE_RETRY = 1024;
+
+/**
+ * Blocks on a doorbell, and spins first while a few clients keep the server busy. Those wait out every wake-up, and
+ * leave a core free. With many clients, spinning takes time that the other threads need.
+ */
+export class AdaptiveWait {
+  /** The owner counts the clients that it serves between waits here. */
+  served = 0;
+
+  private waitsUntilSpinning = STREAK_MIN;
+  private failedSpins = 0;
+
+  constructor(
+    private readonly doorbell: Doorbell,
+    private readonly spinMs: number,
+  ) {}
+
+  /** False if the time ran out. */
+  wait(timeoutMs: number): boolean {
+    if (this.served > FEW_CLIENTS) this.waitsUntilSpinning = Math.max(this.waitsUntilSpinning, STREAK_MIN);
+    this.served = 0;
+    if (this.waitsUntilSpinning > 0) this.waitsUntilSpinning--;
+    else if (this.spin()) return true;
+    return this.doorbell.waitSync(timeoutMs);
+  }
+
+  private spin(): boolean {
+    const hasRung = this.doorbell.spin(this.spinMs);
+    this.failedSpins = hasRung ? 0 : (this.failedSpins + 1) % FAILED_SPINS_MAX;
+    if (!hasRung && this.failedSpins === 0) this.waitsUntilSpinning = WAITS_BEFORE_RETRY;
+    return hasRung;
+  }
+}
