@@ -64,7 +64,7 @@ export class Database {
   /** Throws WRONGTYPE if the key holds something else. */
   getContainer<T extends Container>(key: string, type: ContainerClass<T>): T | undefined {
     const value = this.get(key);
-    if (value === undefined || value instanceof type) return value;
+    if (value === undefined || value.constructor === type) return value as T | undefined;
     throw WRONG_TYPE;
   }
 

@@ -1,5 +1,5 @@
 import { DeadlineHeap } from "../structures/deadline-heap.js";
-import { ABSENT, DICT_ROW_BYTES, Dict } from "../structures/dict.js";
+import { ABSENT, DICT_ROW_BYTES, Dict, PREFETCH_KEYS_MAX } from "../structures/dict.js";
 import { stringBytes } from "../text/bytes.js";
 import type { Int64 } from "../text/integers.js";
 import { bytesOf, type Value } from "./value.js";
@@ -11,6 +11,9 @@ const COLUMNS = 3;
 
 const ROW_BYTES = DICT_ROW_BYTES + 4 * COLUMNS;
 const DEADLINE_BYTES = 24;
+
+/** Keeps the compiler from dropping reads whose result nothing needs. */
+const prefetched = new Int32Array(PREFETCH_KEYS_MAX);
 
 /** The keys of one database, by row. It is plain storage: `Database` decides what a change means. */
 export class KeyTable {
@@ -48,8 +51,11 @@ export class KeyTable {
     return this.dict.find(key);
   }
 
+  /** Warms the processor's cache for these keys, their values and their expiry times. The table must not be empty. */
   prefetch(keys: readonly string[], count: number): void {
-    this.dict.prefetch(keys, count);
+    const rows = this.dict.prefetch(keys, count);
+    for (let i = 0; i < count; i++)
+      prefetched[i] = bytesOf(this.valueAt(rows[i])) + Number(this.isExpiredAt(rows[i], 0));
   }
 
   keyAt(row: number): string {

@@ -25,8 +25,8 @@ export class Prefetcher {
 
   /** Only while it is not full. False if this client's further requests are not worth adding. */
   add({ db: { table }, lane }: Client, name: string, args: readonly string[]): boolean {
-    this.table ??= table;
-    if (table.size < TABLE_KEYS_MIN || table !== this.table) return false;
+    if (table.size < TABLE_KEYS_MIN || table !== (this.table ?? table)) return false;
+    this.table = table;
     const index = lane.commands.find(name, args)?.firstKeyIndex ?? args.length;
     if (index < args.length && args[index].length <= KEY_LENGTH_MAX) this.keys[this.count++] = args[index];
     return true;

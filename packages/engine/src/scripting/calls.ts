@@ -17,25 +17,28 @@ const UNKNOWN_COMMAND = err("Unknown Redis command called from script");
 const STEPS_PER_MS = 50_000;
 const SEARCHED_ARGUMENTS_MAX = 16;
 
-/** Turns the values into a command's words in place, or says why they are none. */
-export function toWords(values: LuaValue[]): string[] | ReplyError {
+/** Adding zero drops the sign of -0, as Redis does. */
+export const toWord = (value: LuaValue) => (typeof value === "number" ? formatDouble(value + 0) : (value as string));
+
+/** Turns the values after the first into a command's arguments, or says why the values are no command. */
+export function toArguments(values: readonly LuaValue[]): string[] | ReplyError {
   if (values.length === 0) return NO_ARGUMENTS;
+  const args: string[] = new Array(values.length - 1);
   let bytes = 0;
   for (let at = 0; at < values.length; at++) {
     const value = values[at];
     if (typeof value === "string") bytes += value.length;
-    // Adding zero drops the sign of -0, as Redis does.
-    else if (typeof value === "number") values[at] = formatDouble(value + 0);
-    else return BAD_ARGUMENT;
+    else if (typeof value !== "number") return BAD_ARGUMENT;
+    if (at > 0) args[at - 1] = toWord(value);
   }
   reserve(bytes);
-  return values as string[];
+  return args;
 }
 
 /** A Lua string may be a view of a far larger one. Most are the request's own arguments, which need no copy. */
-function makeStorable(args: string[], requestArgs: readonly string[]): void {
+function makeStorable(args: string[], values: readonly LuaValue[], requestArgs: readonly string[]): void {
   for (let at = 0; at < args.length; at++) {
-    if (args[at].length < SHARED_STRING_LENGTH_MIN) continue;
+    if (args[at].length < SHARED_STRING_LENGTH_MIN || Number.isSafeInteger(values[at + 1])) continue;
     const found = requestArgs.length <= SEARCHED_ARGUMENTS_MAX ? requestArgs.indexOf(args[at]) : -1;
     args[at] = found < 0 ? detach(args[at]) : requestArgs[found];
   }
@@ -46,18 +49,17 @@ function refuse({ lane }: Client, command: Command | undefined, error: ReplyErro
   return error;
 }
 
-/** Runs a command for a script, on the client that stands for it. */
-export function callCommand(run: ScriptRun, client: Client, words: string[]): Reply {
+/** Runs a command for a script, on the client that stands for it. `args` come from `toArguments`. */
+export function callCommand(run: ScriptRun, client: Client, values: readonly LuaValue[], args: string[]): Reply {
   const { lane } = client;
-  const args = words.slice(1);
-  const command = lane.commands.find(words[0], args);
+  const command = lane.commands.find(toWord(values[0]), args);
   if (command === undefined) return refuse(client, command, UNKNOWN_COMMAND);
   const error = callRefusal(run, command, args);
   if (error !== undefined) return refuse(client, command, error);
 
   if (command.has(FLAG.write)) {
     run.hasWritten = true;
-    makeStorable(args, run.invocation.args);
+    makeStorable(args, values, run.invocation.args);
   }
   const startMs = lane.lapMs;
   const reply = lane.callQueued(client, command, args);

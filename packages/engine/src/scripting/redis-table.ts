@@ -4,7 +4,7 @@ import type { Client } from "../lane/client.js";
 import type { Host, LogLevel } from "../lane/host.js";
 import { ReplyError } from "../protocol/reply.js";
 import { REDIS_VERSION } from "../version.js";
-import { callCommand, toWords } from "./calls.js";
+import { callCommand, toArguments, toWord } from "./calls.js";
 import { clipLine, commandErrorTable, errorTable, misuse, trimLineEnds } from "./errors.js";
 import { LINE_BYTES_MAX } from "./limits.js";
 import { sha1Hex } from "./program.js";
@@ -67,10 +67,9 @@ function setRepl(...args: LuaValue[]) {
 }
 
 function isPermitted({ lane, user }: Client, values: LuaValue[]): boolean {
-  const words = toWords(values);
-  if (words instanceof ReplyError) throw new LuaError(errorTable(words.message));
-  const args = words.slice(1);
-  const command = lane.commands.find(words[0], args);
+  const args = toArguments(values);
+  if (args instanceof ReplyError) throw new LuaError(errorTable(args.message));
+  const command = lane.commands.find(toWord(values[0]), args);
   if (command === undefined) throw misuse("Invalid command passed to redis.acl_check_cmd()");
   return user.isUnrestricted || (command.accepts(args) && user.check(command, args) === undefined);
 }
@@ -93,16 +92,16 @@ export function runtimeFields(client: Client, currentRun: () => ScriptRun): Fiel
   return {
     ...basicFields(client.lane.host),
     call(...values) {
-      const words = toWords(values);
-      if (words instanceof ReplyError) throw new LuaError(errorTable(words.message));
-      const reply = callCommand(currentRun(), client, words);
+      const args = toArguments(values);
+      if (args instanceof ReplyError) throw new LuaError(errorTable(args.message));
+      const reply = callCommand(currentRun(), client, values, args);
       if (reply instanceof ReplyError) throw new LuaError(commandErrorTable(reply));
       return toLua(reply, client.protocol);
     },
     pcall(...values) {
-      const words = toWords(values);
-      if (words instanceof ReplyError) return errorTable(words.message);
-      return toLua(callCommand(currentRun(), client, words), client.protocol);
+      const args = toArguments(values);
+      if (args instanceof ReplyError) return errorTable(args.message);
+      return toLua(callCommand(currentRun(), client, values, args), client.protocol);
     },
     setresp(...args) {
       if (args.length !== 1) throw misuse("redis.setresp() requires one argument.");

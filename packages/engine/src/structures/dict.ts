@@ -66,10 +66,10 @@ export class Dict<V> {
 
   /**
    * Brings what looking up these keys will read into the processor's cache. Each loop takes one step for all of them, so
-   * their cache misses overlap, where one look-up after another would wait for each in turn.
+   * their cache misses overlap, where one look-up after another would wait for each in turn. Returns the likely rows, which
+   * hold until the next call. The table must not be empty.
    */
-  prefetch(keys: readonly string[], count: number): void {
-    if (this.rows === 0) return;
+  prefetch(keys: readonly string[], count: number): Int32Array {
     const { hashes, rows, loaded } = prefetching;
     for (let i = 0; i < count; i++) hashes[i] = hashString(keys[i]);
     for (let i = 0; i < count; i++) rows[i] = Math.max(this.read(this.bucketOf(hashes[i]), HEAD), 0);
@@ -77,8 +77,8 @@ export class Dict<V> {
       for (let i = 0; i < count; i++) loaded[i] = this.read(rows[i], HASH);
       for (let i = 0; i < count; i++) if (loaded[i] !== hashes[i]) rows[i] = Math.max(this.read(rows[i], NEXT), 0);
     }
-    for (let i = 0; i < count; i++)
-      loaded[i] = this.keyAt(rows[i]).length + Number(typeof this.valueAt(rows[i]) === "string");
+    for (let i = 0; i < count; i++) loaded[i] = this.keyAt(rows[i]).length;
+    return rows;
   }
 
   keyAt(row: number): string {

@@ -3,8 +3,8 @@ import { GrowingWriter } from "@onelane/engine/internal";
 
 const CR = 13;
 const ZERO = 48;
-/** Above this, the bytes are mostly large values, and decoding them all once more would not pay. */
-const DECODED_BYTES_MAX = 64 * 1024;
+const DECODED_BYTES_MAX = 1024;
+const RECENT_WORD_SLOTS = 1024;
 /** A string's header, its padding and its place in the arguments. */
 const WORD_OVERHEAD_BYTES = 32;
 
@@ -45,55 +45,61 @@ export function encodeRequests(first: Request): Buffer {
   return writer.take();
 }
 
-const NAME_SLOTS = 256;
-const NAME_LENGTH_MAX = 24;
-const recentNames: string[] = new Array(NAME_SLOTS).fill("");
+/**
+ * Short words repeat: names of commands, options and fields, and small numbers. Reusing their strings saves making,
+ * hashing and storing each copy.
+ */
+const recentWords: string[] = new Array(RECENT_WORD_SLOTS).fill("");
 
-/** Gives the same string for the same name as last time, since looking up a string that is new means hashing it. */
-function readName(bytes: Buffer, start: number, length: number): string {
-  const slot = (31 * bytes[start] + 7 * bytes[start + (length >> 1)] + bytes[start + length - 1] + length) % NAME_SLOTS;
-  const recent = recentNames[slot];
-  let same = 0;
-  while (same < recent.length && recent.charCodeAt(same) === bytes[start + same]) same++;
-  if (same === length && recent.length === length) return recent;
-  const name = bytes.toString("latin1", start, start + length);
-  if (length <= NAME_LENGTH_MAX) recentNames[slot] = name;
-  return name;
+function slotOf(bytes: Buffer, start: number, end: number): number {
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = (31 * hash + bytes[at]) & (RECENT_WORD_SLOTS - 1);
+  return hash;
+}
+
+function isSame(word: string, bytes: Buffer, start: number, length: number): boolean {
+  if (word.length !== length) return false;
+  for (let i = 0; i < length; i++) if (word.charCodeAt(i) !== bytes[start + i]) return false;
+  return true;
 }
 
 /**
  * Parses whole requests that a framer has checked.
  *
- * Each call into Node to make a string costs more than the copy, so short words are cut from one decoding of all
- * the bytes. Longer ones are not, since V8 would then keep that whole string alive for as long as the key.
+ * Each call into Node to make a string costs more than the copy, so short words are cut from one decoding of many
+ * bytes. Longer ones are not, since V8 would then keep that whole string alive for as long as the key.
  */
 export function parseRequests(bytes: Buffer, start: number, end: number): Request | undefined {
-  const mayDecodeAll = end - start <= DECODED_BYTES_MAX;
-  let decoded: string | undefined;
+  let decoded = "";
+  let decodedAt = start;
   let first: Request | undefined;
   let last: Request | undefined;
   for (let at = start; at < end; ) {
-    const count = lengthAt(bytes, at);
+    const args: string[] = new Array(lengthAt(bytes, at) - 1);
+    let name = "";
     at = nextLine(bytes, at);
-    const nameLength = lengthAt(bytes, at);
-    at = nextLine(bytes, at);
-    const args: string[] = new Array(count - 1);
-    const request: Request = { name: readName(bytes, at, nameLength), args, next: undefined };
-    at += nameLength + 2;
-
-    for (let i = 0; i < args.length; i++) {
+    for (let i = -1; i < args.length; i++) {
       const length = lengthAt(bytes, at);
       at = nextLine(bytes, at);
-      if (length === 1) {
-        args[i] = String.fromCharCode(bytes[at]);
-      } else if (length < SHARED_STRING_LENGTH_MIN && mayDecodeAll) {
-        decoded ??= bytes.toString("latin1", start, end);
-        args[i] = decoded.slice(at - start, at - start + length);
+      let word: string;
+      if (length >= SHARED_STRING_LENGTH_MIN) {
+        word = bytes.toString("latin1", at, at + length);
       } else {
-        args[i] = bytes.toString("latin1", at, at + length);
+        const slot = slotOf(bytes, at, at + length);
+        if (!isSame(recentWords[slot], bytes, at, length)) {
+          if (at + length > decodedAt + decoded.length) {
+            decoded = bytes.toString("latin1", at, Math.min(at + DECODED_BYTES_MAX, end));
+            decodedAt = at;
+          }
+          recentWords[slot] = decoded.slice(at - decodedAt, at - decodedAt + length);
+        }
+        word = recentWords[slot];
       }
+      if (i < 0) name = word;
+      else args[i] = word;
       at += length + 2;
     }
+    const request: Request = { name, args, next: undefined };
     if (last === undefined) first = request;
     else last.next = request;
     last = request;
