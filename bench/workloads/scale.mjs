@@ -20,13 +20,17 @@ const p99 = (command) => async (server) => {
 
 let scriptsMade = 0;
 
-/** Each script differs in a statement, so that no cache at any level has seen it. */
+/** Scripts that differ only in their constants share compiled code, so each of these starts with other instructions. */
+function unseen(source) {
+  const values = Array.from((scriptsMade++).toString(3).padStart(9, "0"), (digit) => ["nil", "true", "false"][digit]);
+  return `local a, b, c, d, e, f, g, h, i = ${values} ${source}`;
+}
+
 const firstRun =
   (source, count) =>
   async ({ client }) => {
     const totalMs = await elapsedMs(async () => {
-      for (let i = 0; i < count; i++)
-        await client.eval(`local fresh = ARGV[${++scriptsMade}] ${source}`, 1, `new:${scriptsMade}`, 1);
+      for (let i = 0; i < count; i++) await client.eval(unseen(source), 1, `new:${scriptsMade}`, 1);
     });
     return totalMs / count;
   };

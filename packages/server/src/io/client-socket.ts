@@ -57,7 +57,6 @@ export class ClientSocket implements FrameSink {
     private readonly owner: SocketOwner,
   ) {
     this.framer = new Framer(this, owner);
-    this.record(ToEngine.Opened, 0, JSON.stringify(peer));
     const socket = startReading(accepted, (bytes, length) => {
       this.framer.feed(bytes, length);
       owner.recorded(this);
@@ -71,6 +70,7 @@ export class ClientSocket implements FrameSink {
       this.record(ToEngine.Closed);
       owner.closed(this);
     });
+    this.record(ToEngine.Opened, 0, JSON.stringify(peer));
   }
 
   requests(bytes: Buffer, start: number, end: number): void {
