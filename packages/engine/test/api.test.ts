@@ -22,6 +22,8 @@ test("strings are UTF-8, and bytes pass unchanged", () => {
   session.call("MSET", "text", "é😀", "bytes", new Uint8Array([9, 0, 255, 9]).subarray(1, 3));
   expect([session.call("GET", "text"), session.call("STRLEN", "text")]).toEqual(["é😀", 6]);
   expect([...session.callBytes("GET", "bytes")]).toEqual([0, 255]);
+  session.call("SET", new Uint8Array([0xe9]), "one byte");
+  expect(session.call("GET", "é")).toBeNull();
   expect(() => session.call("SET", "k", undefined)).toThrow(TypeError);
 });
 

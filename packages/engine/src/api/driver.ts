@@ -11,7 +11,10 @@ export class Driver {
   private timerAtMs = Infinity;
   private isClosed = false;
 
-  constructor(readonly lane: Lane) {}
+  constructor(
+    readonly lane: Lane,
+    private readonly nowMs: () => number,
+  ) {}
 
   execute(client: Client, name: string, args: string[]): void {
     this.checkUsable();
@@ -58,10 +61,5 @@ export class Driver {
   private checkUsable(): void {
     if (this.isClosed) throw new Error("The engine is closed");
     if (this.lane.current !== undefined) throw new Error("A command is running: call others through its context");
-  }
-
-  private nowMs(): number {
-    const { clock } = this.lane.host;
-    return clock.unixMs(clock.monotonicMs());
   }
 }

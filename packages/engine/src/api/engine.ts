@@ -30,7 +30,7 @@ export interface EngineOptions {
 
 function settingsFor({ atomic = false, settings: given = {} }: EngineOptions): Settings {
   const settings = new Settings();
-  for (const [spelling, value] of Object.entries({ atomic, ...given })) {
+  for (const [spelling, value] of Object.entries({ atomic, "latency-tracking": false, ...given })) {
     const name = findSetting(spelling);
     if (name === undefined) throw new TypeError(`Unknown setting '${spelling}'`);
     if (describeSetting(name).needsServer) throw new TypeError(`Only a server has the setting '${spelling}'`);
@@ -61,7 +61,7 @@ export class Engine implements Disposable {
       settingsFor(options),
     );
     lane.commands.add(commands.map(toSpec));
-    this.#driver = new Driver(lane);
+    this.#driver = new Driver(lane, now);
     this.#replayer = new Replayer(lane);
   }
 

@@ -2,9 +2,21 @@ import { EventEmitter } from "node:events";
 import type { Client } from "../lane/client.js";
 import { NO_CONNECTION } from "../lane/host.js";
 import { Aggregate, type Reply, ReplyError } from "../protocol/reply.js";
+import { sha1Hex } from "../scripting/program.js";
+import { ABSENT } from "../structures/dict.js";
 import type { Driver } from "./driver.js";
 import type { ReplyOf } from "./reply-types.js";
-import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
+import {
+  type Argument,
+  asBytes,
+  asText,
+  CommandError,
+  type Decoder,
+  isAscii,
+  toWord,
+  unwrap,
+  type Value,
+} from "./values.js";
 
 export type CommandCall = readonly [name: string, ...args: Argument[]];
 
@@ -54,11 +66,14 @@ interface Waiter {
   reject(error: Error): void;
 }
 
+const REMEMBERED_SCRIPTS_MAX = 256;
 const CLOSED = "The session is closed";
 
 export class LocalSession extends EventEmitter implements Session {
   readonly #driver: Driver;
   readonly #client: Client;
+  /** Saves hashing a script at each call. */
+  readonly #shas = new Map<string, string>();
   #reply: Reply | undefined;
   #waiter: Waiter | undefined;
 
@@ -74,11 +89,11 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   call<Name extends string>(name: Name, ...args: Argument[]): ReplyOf<Name> {
-    return unwrap(this.#run(name, args.map(toWord)), asText) as ReplyOf<Name>;
+    return unwrap(this.#run(name, this.#toWords(args)), asText) as ReplyOf<Name>;
   }
 
   callBytes<Name extends string>(name: Name, ...args: Argument[]): ReplyOf<Name, Uint8Array> {
-    return unwrap(this.#run(name, args.map(toWord)), asBytes) as ReplyOf<Name, Uint8Array>;
+    return unwrap(this.#run(name, this.#toWords(args)), asBytes) as ReplyOf<Name, Uint8Array>;
   }
 
   wait<Name extends string>(name: Name, ...args: Argument[]): Promise<ReplyOf<Name>> {
@@ -108,7 +123,16 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   eval(script: string, keys: readonly Argument[] = [], args: readonly Argument[] = []): Value {
-    return unwrap(this.#run("EVAL", [script, keys.length, ...keys, ...args].map(toWord)), asText);
+    const sha = this.#shas.get(script);
+    const isCached = sha !== undefined && this.#driver.lane.scripts.has(sha);
+    const words = [isCached ? sha : toWord(script), String(keys.length)];
+    for (const key of keys) words.push(this.#toKey(key));
+    for (const argument of args) words.push(toWord(argument));
+    if (sha === undefined) {
+      if (this.#shas.size === REMEMBERED_SCRIPTS_MAX) this.#shas.clear();
+      this.#shas.set(script, sha1Hex(words[0]));
+    }
+    return unwrap(this.#run(isCached ? "EVALSHA" : "EVAL", words), asText);
   }
 
   close(): void {
@@ -117,6 +141,19 @@ export class LocalSession extends EventEmitter implements Session {
 
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  /** Converts in place. The first argument is usually a key. */
+  #toWords(args: Argument[]): string[] {
+    for (let i = 0; i < args.length; i++) args[i] = i === 0 ? this.#toKey(args[i]) : toWord(args[i]);
+    return args as string[];
+  }
+
+  /** A key that exists is already stored, and finding that string costs less than the copy that `toWord` makes. */
+  #toKey(argument: Argument): string {
+    const { table } = this.#client.db;
+    const row = typeof argument === "string" ? table.find(argument) : ABSENT;
+    return row !== ABSENT && isAscii(table.keyAt(row)) ? table.keyAt(row) : toWord(argument);
   }
 
   /** Undefined if the reply is still to come. */
@@ -147,7 +184,7 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   async #wait<Text>(name: string, args: Argument[], decode: Decoder<Text>): Promise<Value<Text>> {
-    const reply = this.#send(name, args.map(toWord));
+    const reply = this.#send(name, this.#toWords(args));
     if (reply !== undefined) return unwrap(reply, decode);
     const answer = new Promise<Reply>((resolve, reject) => {
       this.#waiter = { resolve, reject };

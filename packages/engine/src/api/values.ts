@@ -31,12 +31,22 @@ export type Decoder<Text> = (bytes: string) => Text;
 
 const NON_ASCII = /[\u0080-\uffff]/;
 
-export const asText: Decoder<string> = (bytes) => (NON_ASCII.test(bytes) ? fromByteString(bytes) : bytes);
+/** Up to here a loop beats starting the pattern. */
+const LOOPED_LENGTH_MAX = 16;
+
+export function isAscii(text: string): boolean {
+  if (text.length > LOOPED_LENGTH_MAX) return !NON_ASCII.test(text);
+  let bits = 0;
+  for (let at = 0; at < text.length; at++) bits |= text.charCodeAt(at);
+  return bits < 0x80;
+}
+
+export const asText: Decoder<string> = (bytes) => (isAscii(bytes) ? bytes : fromByteString(bytes));
 export const asBytes: Decoder<Buffer> = (bytes) => Buffer.from(bytes, "latin1");
 
 /** The result is safe to store: it keeps none of the caller's larger strings alive. */
 export function toWord(argument: Argument): string {
-  if (typeof argument === "string") return NON_ASCII.test(argument) ? toByteString(argument) : detach(argument);
+  if (typeof argument === "string") return isAscii(argument) ? detach(argument) : toByteString(argument);
   if (typeof argument === "number") return formatDouble(argument + 0);
   if (typeof argument === "bigint") return String(argument);
   // Not `instanceof`, which fails for bytes made in another realm, such as a test runner's.

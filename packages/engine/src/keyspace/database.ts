@@ -91,7 +91,7 @@ export class Database {
       keys.setValueAt(row, value);
       this.touchAt(row);
     }
-    if (expiry !== "keep") keys.setExpiryAt(row, expiry);
+    if (expiry !== "keep") this.setExpiryAt(row, expiry);
     this.changed(key);
   }
 
@@ -99,7 +99,7 @@ export class Database {
   setExpiry(key: string, atMs: Int64 | undefined): void {
     const row = this.keys.find(key);
     this.prepareRow(row);
-    this.keys.setExpiryAt(row, atMs);
+    this.setExpiryAt(row, atMs);
     this.changed(key);
   }
 
@@ -125,6 +125,7 @@ export class Database {
   replaceTable(table: KeyTable): void {
     const previous = this.keys;
     this.keys = table;
+    this.shared.expectExpiry(table.earliestExpiryMs);
     if (this.shared.undo.isActive) {
       this.shared.undo.push(() => {
         this.keys = previous;
@@ -152,6 +153,11 @@ export class Database {
     } else {
       this.shared.counters.hits++;
     }
+  }
+
+  private setExpiryAt(row: number, atMs: Int64 | undefined): void {
+    this.keys.setExpiryAt(row, atMs);
+    this.shared.expectExpiry(atMs);
   }
 
   private touchAt(row: number): void {

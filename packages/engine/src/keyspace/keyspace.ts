@@ -22,9 +22,7 @@ export class Keyspace {
 
   /** When `expireDue` next has work. */
   get nextExpiryMs(): number {
-    let earliest = Infinity;
-    for (const db of this.databases) earliest = Math.min(earliest, db.table.earliestExpiryMs);
-    return earliest + 1;
+    return this.shared.earliestExpiryMs + 1;
   }
 
   flush(databases = this.databases): void {
@@ -48,11 +46,13 @@ export class Keyspace {
   /** Removes keys whose time has passed, at most `limit` from each database. */
   expireDue(limit: number): void {
     if (this.shared.expiryMode !== "delete") return;
+    this.shared.earliestExpiryMs = Infinity;
     for (const db of this.databases) {
       for (let left = limit; left > 0 && db.table.earliestExpiryMs < this.shared.nowMs; left--) {
         db.discardAt(db.table.expiringRow(0), "expired");
         this.shared.journal.endUnit();
       }
+      this.shared.expectExpiry(db.table.earliestExpiryMs);
     }
   }
 }

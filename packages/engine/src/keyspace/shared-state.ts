@@ -1,3 +1,4 @@
+import type { Int64 } from "../text/integers.js";
 import { AccessClock } from "./access-clock.js";
 import { Journal } from "./journal.js";
 import type { KeyTable } from "./key-table.js";
@@ -42,6 +43,9 @@ export class SharedState {
   /** Rises with each change that a command makes. An expiry or eviction is not one. */
   changeCount = 0;
 
+  /** No key expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
+  earliestExpiryMs = Infinity;
+
   readonly counters = { hits: 0, misses: 0, expired: 0, evicted: 0 };
   readonly journal = new Journal();
   readonly undo = new UndoLog(this.journal);
@@ -58,6 +62,10 @@ export class SharedState {
   /** Counts what has changed since `changeCount` was `before` as one change, where Redis's save points do. */
   countAsOneChange(before: number): void {
     this.changeCount = Math.min(this.changeCount, before + 1);
+  }
+
+  expectExpiry(atMs: Int64 | undefined): void {
+    if (atMs !== undefined && atMs < this.earliestExpiryMs) this.earliestExpiryMs = Number(atMs);
   }
 
   /** A whole number from 0 up to, but not including, `limit`. */

@@ -71,6 +71,8 @@ export class Lane {
   /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */
   lapMs = 0;
 
+  /** In a program, two readings of the clock are a fifth of what a call costs, so `latency-tracking` decides there. */
+  private timesCalls = true;
   private lastClientId = 0;
   private isJournalled = false;
   private readonly afterReplyTasks: (() => void)[] = [];
@@ -98,6 +100,9 @@ export class Lane {
     this.scripts = new ScriptCache(this.memory);
     this.functions = new Libraries(this);
     this.scriptRunner = new ScriptRunner(this);
+    settings.watch("latency-tracking", (isOn) => {
+      this.timesCalls = isOn || host.isServer;
+    });
     this.readClock();
   }
 
@@ -162,7 +167,7 @@ export class Lane {
    * The host may also call this from `serveWhileBusy`, for clients other than the current one.
    */
   execute(client: Client, name: string, args: string[]): void {
-    this.lap();
+    if (this.timesCalls) this.lap();
     this.executeNext(client, name, args);
   }
 
@@ -229,6 +234,11 @@ export class Lane {
   lap(): number {
     this.lapMs = this.host.clock.monotonicMs();
     return this.lapMs;
+  }
+
+  /** When the running command began, on the monotonic clock. */
+  callStartMs(): number {
+    return this.timesCalls ? this.lapMs : this.lap();
   }
 
   /** Runs a task once the current request has been answered. */
@@ -333,12 +343,12 @@ export class Lane {
       shared.journal.record(client.db.index, command.wireName, args);
     }
     if (this.tracking.isActive && command.has(FLAG.readonly)) this.tracking.keysRead(command, args);
-    this.lapMs = this.host.clock.monotonicMs();
+    if (this.timesCalls || client.role === "script") this.lap();
     if (result instanceof Wait) {
       if (mayWait) return result;
       result = result.immediateReply;
     }
-    this.stats.recordCall(client, command, args, result, (this.lapMs - startMs) * 1000);
+    this.stats.recordCall(client, command, args, result, this.timesCalls ? (this.lapMs - startMs) * 1000 : 0);
     return result;
   }
 }

@@ -113,6 +113,7 @@ export class RecordLoader {
       const row = table.size;
       table.insertAt(row, key, value, stampFor(shared.access, use));
       if (this.expiryMs !== undefined) table.setExpiryAt(row, this.expiryMs);
+      shared.expectExpiry(this.expiryMs);
       shared.observer.keyChanged(db.index, key);
       this.keyCount++;
     }

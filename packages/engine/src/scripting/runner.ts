@@ -57,7 +57,7 @@ export class ScriptRunner {
   run(caller: Client, program: Program, invocation: Invocation): Reply {
     const { lane } = this;
     const { undo } = lane.shared;
-    const run = new ScriptRun(caller, program, invocation, lane.lapMs);
+    const run = new ScriptRun(caller, program, invocation, lane.callStartMs());
     const refusal = startRefusal(run);
     if (refusal !== undefined) return refusal;
 

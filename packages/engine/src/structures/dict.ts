@@ -34,6 +34,8 @@ export class Dict<V> {
   private rows = 0;
   /** Covers every bucket number: one less than a power of two. */
   private mask = 0;
+  /** Tried first, since a command or script often looks up one key several times. */
+  private lastFound = 0;
   private readonly stride: number;
   /** Keys and values, alternating. */
   private readonly slots: (string | V | undefined)[][];
@@ -53,9 +55,11 @@ export class Dict<V> {
   /** The key's row, or ABSENT. */
   find(key: string): number {
     if (this.rows === 0) return ABSENT;
+    if (this.lastFound < this.rows && this.keyAt(this.lastFound) === key) return this.lastFound;
     const hash = hashString(key);
     let row = this.read(this.bucketOf(hash), HEAD);
     while (row !== ABSENT && (this.read(row, HASH) !== hash || this.keyAt(row) !== key)) row = this.read(row, NEXT);
+    if (row !== ABSENT) this.lastFound = row;
     return row;
   }
 

@@ -3,12 +3,8 @@ import { randomInt } from "node:crypto";
 // A secret seed keeps clients from choosing keys that collide. No order or reply depends on it.
 const SEED = randomInt(2 ** 32) | 0;
 
-let lastText = "";
-let lastHash = SEED;
-
-/** A 32-bit hash of a byte string. A command often looks up one key twice, so the last answer is kept. */
+/** A 32-bit hash of a byte string. */
 export function hashString(text: string): number {
-  if (text === lastText) return lastHash;
   const { length } = text;
   let hash = SEED ^ length;
   for (let at = 1; at < length; at += 2) {
@@ -19,7 +15,5 @@ export function hashString(text: string): number {
     hash = Math.imul(hash ^ text.charCodeAt(length - 1), 0x297a2d39);
     hash ^= hash >>> 15;
   }
-  lastText = text;
-  lastHash = hash;
   return hash;
 }

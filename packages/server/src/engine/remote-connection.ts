@@ -154,6 +154,7 @@ export class RemoteConnection implements Connection, Recipient {
         lane.executeNext(client, name, args);
       }
     }
+    inbox.shelve();
     this.dropIfFinished();
     if (this.isInputPaused) this.regulateInput();
     return this.canRun && !inbox.isEmpty;
