@@ -1,0 +1,30 @@
+// Two bundles, made from the same source as the ordinary build.
+import { copyFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const FOR_NODE = { bundle: true, platform: "node", target: "node20" };
+
+// The main thread's half as CommonJS, because Jest cannot load an ES module.
+await build({
+  ...FOR_NODE,
+  entryPoints: [here("../src/index.ts")],
+  outfile: here("../dist/index.cjs"),
+  define: { "import.meta.url": "__filename" },
+});
+copyFileSync(here("index.d.cts"), here("../dist/index.d.cts"));
+
+// The engine's thread as one file, because loading its modules one by one is half of the time that a start takes.
+await build({
+  ...FOR_NODE,
+  entryPoints: [here("../src/engine/worker.ts")],
+  outfile: here("../dist/engine/worker.bundle.js"),
+  format: "esm",
+  // Persist finds its threads and drivers relative to its own files.
+  external: ["@onelane/persist", "piscina"],
+  banner: {
+    js: `// Includes fengari's compiler, which needs \`require\`. Its licence is in @onelane/lua, at dist/fengari/LICENSE.
+const require = (await import("node:module")).createRequire(import.meta.url);`,
+  },
+});
