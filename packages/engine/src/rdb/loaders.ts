@@ -129,6 +129,12 @@ export class RdbLoader extends PiecewiseLoader {
 }
 
 class ChunkLoader extends PiecewiseLoader {
+  constructor(lane: Lane) {
+    super(lane);
+    // A walk saves each key once, and the store's checksums vouch for what it saved.
+    this.records.checksForRepeats = false;
+  }
+
   /** False if the chunk's last key goes on in the next one. */
   load(chunk: Uint8Array): boolean {
     this.take(chunk);

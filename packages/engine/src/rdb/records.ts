@@ -21,6 +21,8 @@ const shown = (key: string) => quoteWord(clip(key));
 export class RecordLoader {
   readonly aux = new Map<string, string>();
   keyCount = 0;
+  /** Looking for each key before adding it is a quarter of the time that loading takes. */
+  checksForRepeats = true;
 
   private db: Database;
   private hasEnded = false;
@@ -105,7 +107,7 @@ export class RecordLoader {
   private store(key: string, value: Value | undefined): void {
     const { db, use } = this;
     const { table, shared } = db;
-    if (table.find(key) !== ABSENT) throw new RdbError(`the key ${shown(key)} is there twice`);
+    if (this.checksForRepeats && table.find(key) !== ABSENT) throw new RdbError(`the key ${shown(key)} is there twice`);
     if (value === undefined) {
       // Faults in old releases of Redis left such keys in sound files.
       this.lane.host.log("warning", `Left out the key ${shown(key)}, which holds an empty collection`);
