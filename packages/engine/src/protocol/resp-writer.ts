@@ -1,5 +1,5 @@
 import { formatDouble } from "../text/doubles.js";
-import { type Aggregate, OK, type Protocol, type Reply } from "./reply.js";
+import { type Aggregate, OK, type Protocol, QUEUED, type Reply } from "./reply.js";
 
 const CR = 13;
 const LF = 10;
@@ -32,6 +32,7 @@ export abstract class RespWriter {
   writeReply(reply: Reply, protocol: Protocol): void {
     if (typeof reply === "string") this.bulk(reply);
     else if (reply === OK) this.text("+OK\r\n");
+    else if (reply === QUEUED) this.text("+QUEUED\r\n");
     else if (typeof reply === "number" && reply === reply >>> 0) this.header(INTEGER, reply);
     else if (typeof reply === "number" || typeof reply === "bigint") this.text(`:${reply}\r\n`);
     else if (reply === null) this.text(protocol === 2 ? "$-1\r\n" : "_\r\n");

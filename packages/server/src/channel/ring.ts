@@ -57,6 +57,10 @@ export class RingWriter<Kind extends number> extends RingEnd {
   private publishedAt = 0;
   private knownReadAt = 0;
 
+  get unpublishedBytes(): number {
+    return (this.at - this.publishedAt) & (CAPACITY_BYTES - 1);
+  }
+
   /** The reader sees nothing until `publish`. The bytes are copied. */
   write(kind: Kind, id: number, value = 0, source: Buffer = NO_BYTES, start = 0, end = source.length): void {
     if (end - start > PAYLOAD_BYTES_MAX) throw new RangeError("A record's payload is too long");

@@ -7,8 +7,9 @@ import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
 import type { Wiring } from "../channel/wiring.js";
 import { Brake, ClientSocket, type SocketOwner } from "./client-socket.js";
 
-/** The engine is woken after this many reads, and at the end of each pass of the event loop. */
+/** The engine is woken after this many reads or bytes, and at the end of each pass of the event loop. */
 const HAND_OVER_READS = 16;
+const HAND_OVER_BYTES = 4096;
 /** With nothing to send, the thread blocks this long for replies. Being woken in the event loop costs far more. */
 const REPLY_WAIT_MS = 0.2;
 /** Long enough for the engine to answer a quick command. */
@@ -86,7 +87,7 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
       this.braked.add(socket);
     }
     this.waiting.served++;
-    if (++this.unpublishedReads >= HAND_OVER_READS) this.publish();
+    if (++this.unpublishedReads >= HAND_OVER_READS || this.toEngine.unpublishedBytes >= HAND_OVER_BYTES) this.publish();
     if (this.isExchangeDue) return;
     this.isExchangeDue = true;
     setImmediate(this.exchangeWhenDue);
