@@ -34,6 +34,7 @@ export class Pauses {
   /** When `takeReleased` next has work. */
   get nextChangeMs(): number {
     if (this.hasLifted) return 0;
+    if (!this.isActive) return Infinity;
     let earliest = Infinity;
     for (const { untilMs } of this.active.values()) earliest = Math.min(earliest, untilMs);
     return earliest;
