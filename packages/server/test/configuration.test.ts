@@ -198,6 +198,6 @@ test("with a small heap, writing for ever gets OOM, and deleting makes room agai
   const script = "for i = 1, 200000 do redis.call('SET', i, string.rep('x', 1000) .. i) end";
   expect(await client.send("EVAL", script, 0)).toMatch(/^-OOM /);
   expect(await converse(client, ["STRLEN 1", "FLUSHALL", "SET k v"])).toEqual([":1001", "+OK", "+OK"]);
-  await client.send("SETRANGE bits 4000000 x");
+  expect(await client.send("SETRANGE bits 4000000 x")).toBe(":4000001");
   expect((await client.send("MGET", ...Array(30).fill("bits"))).slice(0, 5)).toBe("-OOM ");
 });

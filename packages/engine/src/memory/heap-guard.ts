@@ -8,6 +8,8 @@ const NEARLY_FULL_SHARE = 0.68;
 /** Below this, V8 is left to collect in its own time, which it does without a long pause. */
 const GARBAGE_SHARE = 0.8;
 const SCRATCH_SHARE = 0.88;
+/** Once this much has been deleted, a collection is sure to make room, so it need not wait its turn. */
+const DROPPED_SHARE = 0.05;
 
 /** How much may be allocated between two measurements. */
 const CREDIT_BYTES = 2 ** 20;
@@ -30,6 +32,7 @@ export class HeapGuard {
   private unaccountedBytes = Infinity;
   private shortSinceMs: number | undefined;
   private nextCollectionMs = -Infinity;
+  private accountedAtCollection = 0;
 
   constructor(
     readonly probe: MemoryProbe,
@@ -65,13 +68,18 @@ export class HeapGuard {
 
   private fits(bytes: number, liveShare: number, usedShare: number): boolean {
     if (this.fitsAsItIs(bytes, liveShare, usedShare)) return true;
-    if (bytes > this.probe.limitBytes * liveShare || this.clock.monotonicMs() < this.nextCollectionMs) return false;
+    if (bytes > this.probe.limitBytes * liveShare || !this.mayCollect) return false;
     const startMs = this.clock.monotonicMs();
     this.collect();
     const fits = this.fitsAsItIs(bytes, liveShare, usedShare);
     if (!fits || !this.fitsAsItIs(0, NEARLY_FULL_SHARE, usedShare)) this.postponeCollection(startMs);
     else this.shortSinceMs = undefined;
     return fits;
+  }
+
+  private get mayCollect(): boolean {
+    const droppedBytes = this.accountedAtCollection - this.accountedBytes();
+    return droppedBytes > this.probe.limitBytes * DROPPED_SHARE || this.clock.monotonicMs() >= this.nextCollectionMs;
   }
 
   private fitsAsItIs(bytes: number, liveShare: number, usedShare: number): boolean {
@@ -85,6 +93,7 @@ export class HeapGuard {
 
   private collect(): void {
     this.probe.collectGarbage();
+    this.accountedAtCollection = this.accountedBytes();
     this.unaccountedBytes = this.probe.usedBytes() - this.accountedBytes();
   }
 
