@@ -1,5 +1,7 @@
+import { createRequire } from "node:module";
 import { expect, test, vi } from "vitest";
 import { CommandError, defineCommand, Engine } from "../src/index.js";
+import { threadProbe } from "../src/memory/probe.js";
 
 function thrownBy(work) {
   try {
@@ -25,6 +27,52 @@ test("strings are UTF-8, and bytes pass unchanged", () => {
   session.call("SET", new Uint8Array([0xe9]), "one byte");
   expect(session.call("GET", "é")).toBeNull();
   expect(() => session.call("SET", "k", undefined)).toThrow(TypeError);
+});
+
+test("text is never taken for a stored key whose bytes are its character codes", () => {
+  const session = new Engine().session();
+  for (let length = 1; length <= 20; length++) {
+    for (let at = 0; at < length; at++) {
+      const text = `${"k".repeat(at)}é`.padEnd(length, "k");
+      session.call("SET", Buffer.from(text, "latin1"), "bytes");
+      expect(session.call("GET", text)).toBeNull();
+      session.call("SET", text, text);
+      expect([session.call("GET", text), session.call("GET", Buffer.from(text))]).toEqual([text, text]);
+    }
+  }
+});
+
+test("a stored slice keeps no larger string alive", () => {
+  const session = new Engine().session();
+  const probe = threadProbe();
+  probe.collectGarbage();
+  const beforeBytes = probe.usedBytes();
+  for (let i = 0; i < 100; i++) {
+    const file = `${i} `.padEnd(2 ** 20, "x");
+    session.call("SET", file.slice(0, 20), file.slice(20, 60));
+  }
+  probe.collectGarbage();
+  expect(probe.usedBytes() - beforeBytes).toBeLessThan(20 * 2 ** 20);
+  expect(session.call("DBSIZE")).toBe(100);
+});
+
+test("what has come due happens before the next call, on one reading of the clock otherwise", async () => {
+  let nowMs = 1000;
+  const now = vi.fn(() => nowMs);
+  const engine = new Engine({ now });
+  const session = engine.session();
+  const job = engine.session().wait("BLPOP", "jobs", 60);
+  now.mockClear();
+  session.call("PING");
+  expect(now).toHaveBeenCalledTimes(1);
+  nowMs += 61_000;
+  session.call("RPUSH", "jobs", "late");
+  expect(await job).toBeNull();
+});
+
+test("the package's entry has the same exports as its source", async () => {
+  const bundled = createRequire(import.meta.url)("@onelane/engine");
+  expect(Object.keys(bundled).sort()).toEqual(Object.keys(await import("../src/index.js")).sort());
 });
 
 test("replies are typed, and integers are exact over 64 bits", () => {

@@ -27,7 +27,6 @@ export function authRefusal(client: Client, command: Command): ReplyError | unde
 
 /** For a request as it arrives, and a blocked one as it runs again. */
 export function permissionRefusal(client: Client, command: Command, args: readonly string[]): ReplyError | undefined {
-  if (client.user.isUnrestricted) return undefined;
   const denial = client.lane.access.check(
     client,
     command,

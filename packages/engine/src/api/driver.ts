@@ -11,15 +11,14 @@ export class Driver {
   private timerAtMs = Infinity;
   private isClosed = false;
 
-  constructor(
-    readonly lane: Lane,
-    private readonly nowMs: () => number,
-  ) {}
+  constructor(readonly lane: Lane) {}
 
   execute(client: Client, name: string, args: string[]): void {
+    const { lane } = this;
     this.checkUsable();
-    if (this.timerAtMs !== Infinity && this.timerAtMs <= this.nowMs()) this.tick();
-    this.lane.execute(client, name, args);
+    lane.readClock();
+    if (this.timerAtMs <= lane.preciseNowMs) this.tick();
+    lane.executeUnit(client, name, args);
     this.settle();
   }
 
@@ -33,13 +32,9 @@ export class Driver {
 
   /** Hands on the journal, and sets the timer for what is due next. */
   settle(): void {
-    const { shared, nextTickMs, preciseNowMs } = this.lane;
-    const batch = shared.journal.take();
-    if (batch !== undefined) for (const listener of this.journalListeners) listener(batch);
-    if (nextTickMs >= this.timerAtMs || this.isClosed) return;
-    clearTimeout(this.timer);
-    this.timerAtMs = nextTickMs;
-    this.timer = setTimeout(() => this.tick(), Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX)).unref();
+    const { lane } = this;
+    if (lane.shared.journal.hasFinishedUnits) this.handOnJournal();
+    if (lane.nextTickMs < this.timerAtMs) this.setTimer();
   }
 
   onJournal(listener: (batch: JournalBatch) => void): () => void {
@@ -56,6 +51,19 @@ export class Driver {
     this.isClosed = true;
     clearTimeout(this.timer);
     for (const client of this.lane.clients.values()) this.lane.disconnect(client);
+  }
+
+  private handOnJournal(): void {
+    const batch = this.lane.shared.journal.take();
+    if (batch !== undefined) for (const listener of this.journalListeners) listener(batch);
+  }
+
+  private setTimer(): void {
+    if (this.isClosed) return;
+    const { nextTickMs, preciseNowMs } = this.lane;
+    clearTimeout(this.timer);
+    this.timerAtMs = nextTickMs;
+    this.timer = setTimeout(() => this.tick(), Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX)).unref();
   }
 
   private checkUsable(): void {

@@ -49,10 +49,10 @@ export class Engine implements Disposable {
   readonly #replayer: Replayer;
 
   constructor(options: EngineOptions = {}) {
-    const { now = () => Date.now(), seed, onLog, commands = [] } = options;
+    const { now, seed, onLog, commands = [] } = options;
     const lane = createLane(
       {
-        clock: { monotonicMs: () => performance.now(), unixMs: () => now() },
+        clock: { monotonicMs: () => performance.now(), unixMs: () => (now === undefined ? Date.now() : now()) },
         random: seed === undefined ? Math.random : seededRandom(seed),
         // Later, since a listener that threw or called the engine would break into a running command.
         log: (level, message) => onLog && queueMicrotask(() => onLog(level, fromByteString(message))),
@@ -61,7 +61,7 @@ export class Engine implements Disposable {
       settingsFor(options),
     );
     lane.commands.add(commands.map(toSpec));
-    this.#driver = new Driver(lane, now);
+    this.#driver = new Driver(lane);
     this.#replayer = new Replayer(lane);
   }
 

@@ -3,20 +3,9 @@ import type { Client } from "../lane/client.js";
 import { NO_CONNECTION } from "../lane/host.js";
 import { Aggregate, type Reply, ReplyError } from "../protocol/reply.js";
 import { sha1Hex } from "../scripting/program.js";
-import { ABSENT } from "../structures/dict.js";
 import type { Driver } from "./driver.js";
 import type { ReplyOf } from "./reply-types.js";
-import {
-  type Argument,
-  asBytes,
-  asText,
-  CommandError,
-  type Decoder,
-  isAscii,
-  toWord,
-  unwrap,
-  type Value,
-} from "./values.js";
+import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
 
 export type CommandCall = readonly [name: string, ...args: Argument[]];
 
@@ -68,6 +57,7 @@ interface Waiter {
 
 const REMEMBERED_SCRIPTS_MAX = 256;
 const CLOSED = "The session is closed";
+const WAITING = "The session is waiting for a command. Open another for other work";
 
 export class LocalSession extends EventEmitter implements Session {
   readonly #driver: Driver;
@@ -145,26 +135,25 @@ export class LocalSession extends EventEmitter implements Session {
 
   /** Converts in place. The first argument is usually a key. */
   #toWords(args: Argument[]): string[] {
-    for (let i = 0; i < args.length; i++) args[i] = i === 0 ? this.#toKey(args[i]) : toWord(args[i]);
+    if (args.length > 0) args[0] = this.#toKey(args[0]);
+    for (let i = 1; i < args.length; i++) args[i] = toWord(args[i]);
     return args as string[];
   }
 
   /** A key that exists is already stored, and finding that string costs less than the copy that `toWord` makes. */
   #toKey(argument: Argument): string {
-    const { table } = this.#client.db;
-    const row = typeof argument === "string" ? table.find(argument) : ABSENT;
-    return row !== ABSENT && isAscii(table.keyAt(row)) ? table.keyAt(row) : toWord(argument);
+    const stored = typeof argument === "string" ? this.#client.db.table.storedAsciiKey(argument) : undefined;
+    return stored ?? toWord(argument);
   }
 
-  /** Undefined if the reply is still to come. */
-  #send(name: string, args: string[]): Reply | undefined {
+  /** False if the reply is still to come. */
+  #send(name: string, args: string[]): boolean {
     const client = this.#client;
-    if (client.isClosing) throw new Error(CLOSED);
-    if (client.isWaiting) throw new Error("The session is waiting for a command. Open another for other work");
+    if (client.isClosing || client.isWaiting) throw new Error(client.isClosing ? CLOSED : WAITING);
     client.protocol = 3; // Whatever HELLO or RESET has said, so that replies keep their types.
-    this.#takeReply();
+    this.#reply = undefined;
     this.#driver.execute(client, name, args);
-    return client.isWaiting ? undefined : this.#takeReply();
+    return !client.isWaiting;
   }
 
   /** Null if CLIENT REPLY has muted it. */
@@ -175,8 +164,10 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   #run(name: string, args: string[]): Reply {
-    const reply = this.#send(name, args);
-    if (reply !== undefined) return reply;
+    return this.#send(name, args) ? this.#takeReply() : this.#refuseToWait(name);
+  }
+
+  #refuseToWait(name: string): never {
     const { blocking, pauses } = this.#driver.lane;
     blocking.cancel(this.#client);
     pauses.forget(this.#client);
@@ -184,8 +175,7 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   async #wait<Text>(name: string, args: Argument[], decode: Decoder<Text>): Promise<Value<Text>> {
-    const reply = this.#send(name, this.#toWords(args));
-    if (reply !== undefined) return unwrap(reply, decode);
+    if (this.#send(name, this.#toWords(args))) return unwrap(this.#takeReply(), decode);
     const answer = new Promise<Reply>((resolve, reject) => {
       this.#waiter = { resolve, reject };
     });

@@ -1,4 +1,5 @@
-import { type Reply, ReplyError } from "../protocol/reply.js";
+import { Buffer } from "node:buffer";
+import { OK, type Reply, ReplyError } from "../protocol/reply.js";
 import { detach, fromByteString, toByteString } from "../text/bytes.js";
 import { formatDouble } from "../text/doubles.js";
 
@@ -29,13 +30,11 @@ export class CommandError extends Error {
 
 export type Decoder<Text> = (bytes: string) => Text;
 
-const NON_ASCII = /[\u0080-\uffff]/;
+/** Up to here a loop beats the call into Node. */
+const LOOPED_LENGTH_MAX = 12;
 
-/** Up to here a loop beats starting the pattern. */
-const LOOPED_LENGTH_MAX = 16;
-
-export function isAscii(text: string): boolean {
-  if (text.length > LOOPED_LENGTH_MAX) return !NON_ASCII.test(text);
+function isAscii(text: string): boolean {
+  if (text.length > LOOPED_LENGTH_MAX) return Buffer.byteLength(text) === text.length;
   let bits = 0;
   for (let at = 0; at < text.length; at++) bits |= text.charCodeAt(at);
   return bits < 0x80;
@@ -46,7 +45,13 @@ export const asBytes: Decoder<Buffer> = (bytes) => Buffer.from(bytes, "latin1");
 
 /** The result is safe to store: it keeps none of the caller's larger strings alive. */
 export function toWord(argument: Argument): string {
-  if (typeof argument === "string") return isAscii(argument) ? detach(argument) : toByteString(argument);
+  if (typeof argument !== "string") return nonTextToWord(argument);
+  // The copy is flat, which makes it the quicker of the two to check.
+  const copy = detach(argument);
+  return isAscii(copy) ? copy : toByteString(copy);
+}
+
+function nonTextToWord(argument: Exclude<Argument, string>): string {
   if (typeof argument === "number") return formatDouble(argument + 0);
   if (typeof argument === "bigint") return String(argument);
   // Not `instanceof`, which fails for bytes made in another realm, such as a test runner's.
@@ -89,6 +94,8 @@ function toValue<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
 
 /** Like `toValue`, but throws a reply that is an error. */
 export function unwrap<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
+  if (typeof reply === "string") return decode(reply);
+  if (reply === OK) return "OK";
   const value = toValue(reply, decode);
   if (reply instanceof ReplyError) throw value;
   return value;

@@ -23,10 +23,7 @@ export class AccessClock {
   }
 
   touched(stamp: number): number {
-    if (!this.countsFrequency) return this.withIdleMs(0);
-    const count = this.frequency(stamp);
-    const odds = Math.max(count - COUNTER_NEW, 0) * this.logFactor + 1;
-    return this.withFrequency(count < COUNTER_MAX && this.random() * odds < 1 ? count + 1 : count);
+    return this.countsFrequency ? this.counted(stamp) : this.withIdleMs(0);
   }
 
   withIdleMs(idleMs: number): number {
@@ -45,5 +42,11 @@ export class AccessClock {
     const idleMinutes = (Math.floor(this.time.nowMs / MINUTE_MS) - (stamp >> 8)) & MINUTES_MASK;
     const decay = this.decayMinutes === 0 ? 0 : Math.floor(idleMinutes / this.decayMinutes);
     return Math.max((stamp & COUNTER_MAX) - decay, 0);
+  }
+
+  private counted(stamp: number): number {
+    const count = this.frequency(stamp);
+    const odds = Math.max(count - COUNTER_NEW, 0) * this.logFactor + 1;
+    return this.withFrequency(count < COUNTER_MAX && this.random() * odds < 1 ? count + 1 : count);
   }
 }

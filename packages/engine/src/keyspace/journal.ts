@@ -77,15 +77,7 @@ export class Journal {
   }
 
   endUnit(): void {
-    if (this.unitCommands === 0) return;
-    if (this.unitCommands > 1) {
-      this.writer.insert(this.finishedBytes, MULTI);
-      this.writer.writeCommand("EXEC", []);
-    }
-    this.finishedBytes = this.writer.size;
-    this.finishedCommands += this.unitCommands;
-    this.finishedDbIndex = this.dbIndex;
-    this.unitCommands = 0;
+    if (this.unitCommands > 0) this.finishUnit();
   }
 
   /** Hands over the units that have ended since the last call. */
@@ -102,5 +94,16 @@ export class Journal {
       this.batchOpening = selectCommand(this.batchDbIndex);
     }
     return batch;
+  }
+
+  private finishUnit(): void {
+    if (this.unitCommands > 1) {
+      this.writer.insert(this.finishedBytes, MULTI);
+      this.writer.writeCommand("EXEC", []);
+    }
+    this.finishedBytes = this.writer.size;
+    this.finishedCommands += this.unitCommands;
+    this.finishedDbIndex = this.dbIndex;
+    this.unitCommands = 0;
   }
 }

@@ -51,6 +51,10 @@ export class KeyTable {
     return this.dict.find(key);
   }
 
+  storedAsciiKey(text: string): string | undefined {
+    return this.dict.storedAscii(text);
+  }
+
   /** Warms the processor's cache for these keys, their values and their expiry times. The table must not be empty. */
   prefetch(keys: readonly string[], count: number): void {
     const rows = this.dict.prefetch(keys, count);

@@ -5,6 +5,8 @@ import { ReplyError } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
 import type { CommandTable } from "../table/command-table.js";
 import type { Client } from "./client.js";
+import type { Lane } from "./lane.js";
+import type { Transaction } from "./transaction.js";
 
 const LOADING = new ReplyError("LOADING Redis is loading the dataset in memory");
 const READ_ONLY = new ReplyError("READONLY You can't write against a read only replica.");
@@ -40,8 +42,8 @@ export function unknownRequest(commands: CommandTable, name: string, args: reado
 export const irreversible = (command: Command) =>
   err(`Command '${command.name}' cannot be rolled back, so it is not allowed in atomic mode`);
 
-function transactionRefusal({ transaction, lane }: Client, command: Command): ReplyError | undefined {
-  if (transaction === undefined || command.isNeverQueued) return undefined;
+function transactionRefusal(lane: Lane, transaction: Transaction, command: Command): ReplyError | undefined {
+  if (command.isNeverQueued) return undefined;
   if (command.has(FLAG.no_multi)) return NOT_IN_TRANSACTION;
   if (transaction.isAtomic && transaction.changesRole(command)) {
     if (!command.has(FLAG.admin)) return ONLY_ADMINISTRATION;
@@ -58,9 +60,8 @@ function subscriberRefusal(client: Client, { name, spec }: Command): ReplyError 
 }
 
 /** What is streamed to a monitor or replica must not set off more of the same. */
-function followerRefusal({ isMonitor, link }: Client, flags: number): ReplyError | undefined {
-  const isFollower = isMonitor || link === "replica";
-  return isFollower && flags & (FLAG.write | FLAG.readonly | FLAG.may_replicate) ? FOLLOWER : undefined;
+function followerRefusal(flags: number): ReplyError | undefined {
+  return flags & (FLAG.write | FLAG.readonly | FLAG.may_replicate) ? FOLLOWER : undefined;
 }
 
 /** Why nothing may be written now. Scripts ask this too, before each write. */
@@ -76,18 +77,20 @@ export function refusal(
   args: readonly string[],
   flags: number,
 ): ReplyError | undefined {
-  const { conditions } = client.lane;
+  const { lane, transaction } = client;
+  const { conditions } = lane;
+  // Each check stands behind its precondition, so that an ordinary request makes hardly a call.
   return (
-    authRefusal(client, command) ??
-    transactionRefusal(client, command) ??
-    permissionRefusal(client, command, args) ??
-    (client.lane.isCluster ? slotRefusal(client, command, args) : undefined) ??
-    client.lane.memory.refusal(client, command, args, flags) ??
+    (client.isAuthenticated ? undefined : authRefusal(client, command)) ??
+    (transaction && transactionRefusal(lane, transaction, command)) ??
+    (client.user.isUnrestricted ? undefined : permissionRefusal(client, command, args)) ??
+    (lane.isCluster ? slotRefusal(client, command, args) : undefined) ??
+    lane.memory.refusal(client, command, args, flags) ??
     (flags & FLAG.write ? writeRefusal(client) : undefined) ??
-    subscriberRefusal(client, command) ??
+    (client.subscriptions && subscriberRefusal(client, command)) ??
     (conditions.isStale && !(flags & FLAG.stale) ? STALE : undefined) ??
     (conditions.isLoading && !(flags & FLAG.loading) ? LOADING : undefined) ??
-    (command.has(FLAG.allow_busy) ? undefined : conditions.busyError) ??
-    followerRefusal(client, flags)
+    (conditions.busyError && !command.has(FLAG.allow_busy) ? conditions.busyError : undefined) ??
+    (client.isMonitor || client.link === "replica" ? followerRefusal(flags) : undefined)
   );
 }

@@ -113,10 +113,10 @@ export class Lane {
 
   /** The Unix time at which `tick` next has work. It may have passed, or be infinite. */
   get nextTickMs(): number {
-    const mayDelete = this.expiryMode === "delete";
-    if (mayDelete && this.memory.isEvicting) return 0;
-    const expiryMs = mayDelete && this.expiresActively ? this.keyspace.nextExpiryMs : Infinity;
-    return Math.min(expiryMs, this.blocking.nextDeadlineMs, this.pauses.nextChangeMs);
+    const wakingMs = Math.min(this.blocking.nextDeadlineMs, this.pauses.nextChangeMs);
+    const expiryMs = this.expiresActively ? this.keyspace.nextExpiryMs : Infinity;
+    const deletingMs = this.memory.isEvicting ? 0 : expiryMs;
+    return deletingMs < wakingMs && this.expiryMode === "delete" ? deletingMs : wakingMs;
   }
 
   connect(connection: Connection, role: ClientRole = "normal"): Client {
@@ -175,14 +175,19 @@ export class Lane {
   executeNext(client: Client, name: string, args: string[]): void {
     if (this.current === undefined) {
       this.setTime();
-      if (this.memory.isLimited && client.role !== "replay") this.evict();
-      this.beginUnit(client);
-      this.dispatch(client, name, args);
-      this.endUnit();
-      if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
+      this.executeUnit(client, name, args);
     } else {
       this.dispatch(client, name, args);
     }
+  }
+
+  /** Like `execute`, at the time that was last read, and only between requests. */
+  executeUnit(client: Client, name: string, args: string[]): void {
+    if (this.memory.isLimited && client.role !== "replay") this.evict();
+    this.beginUnit(client);
+    this.dispatch(client, name, args);
+    this.endUnit();
+    if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
   }
 
   /** Runs a blocked command again, as a unit of its own, and calls `answer` unless it must still wait. */
@@ -230,6 +235,12 @@ export class Lane {
     this.blocking.timeOut(this.nowMs);
   }
 
+  /** Brings `nowMs` up to date. Only between requests. */
+  readClock(): void {
+    if (this.timesCalls) this.lap();
+    this.setTime();
+  }
+
   /** Reads the monotonic clock, so that the time until now is not counted towards the next command. */
   lap(): number {
     this.lapMs = this.host.clock.monotonicMs();
@@ -265,11 +276,6 @@ export class Lane {
     if (this.expiryMode === "delete") this.memory.evict();
   }
 
-  private readClock(): void {
-    this.lap();
-    this.setTime();
-  }
-
   private setTime(): void {
     this.preciseNowMs = this.host.clock.unixMs(this.lapMs);
     this.shared.nowMs = Math.floor(this.preciseNowMs);
@@ -285,7 +291,11 @@ export class Lane {
   private endUnit(): void {
     this.shared.journal.endUnit();
     this.current = undefined;
-    if (this.afterReplyTasks.length > 0) for (const task of this.afterReplyTasks.splice(0)) task();
+    if (this.afterReplyTasks.length > 0) this.runAfterReplyTasks();
+  }
+
+  private runAfterReplyTasks(): void {
+    for (const task of this.afterReplyTasks.splice(0)) task();
   }
 
   private dispatch(client: Client, name: string, args: string[]): void {
@@ -321,7 +331,12 @@ export class Lane {
 
   /** A call that MONITOR shows, as all do but the retries of a blocked command. */
   private callShown(client: Client, command: Command, args: string[], mayWait: boolean): Reply | Wait {
-    if (!this.monitors.isActive) return this.call(client, command, args, mayWait);
+    return this.monitors.isActive
+      ? this.callMonitored(client, command, args, mayWait)
+      : this.call(client, command, args, mayWait);
+  }
+
+  private callMonitored(client: Client, command: Command, args: string[], mayWait: boolean): Reply | Wait {
     this.hasCallBegun = true;
     this.monitors.showBefore(client, command, args);
     const result = this.call(client, command, args, mayWait);

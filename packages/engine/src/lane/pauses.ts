@@ -34,10 +34,7 @@ export class Pauses {
   /** When `takeReleased` next has work. */
   get nextChangeMs(): number {
     if (this.hasLifted) return 0;
-    if (!this.isActive) return Infinity;
-    let earliest = Infinity;
-    for (const { untilMs } of this.active.values()) earliest = Math.min(earliest, untilMs);
-    return earliest;
+    return this.isActive ? this.earliestEndMs() : Infinity;
   }
 
   /** A second pause for the same cause can only widen and lengthen the first. */
@@ -81,5 +78,9 @@ export class Pauses {
     const released = [...this.postponed.values()];
     this.postponed.clear();
     return released;
+  }
+
+  private earliestEndMs(): number {
+    return Math.min(...Array.from(this.active.values(), ({ untilMs }) => untilMs));
   }
 }

@@ -54,13 +54,13 @@ export class Dict<V> {
 
   /** The key's row, or ABSENT. */
   find(key: string): number {
-    if (this.rows === 0) return ABSENT;
-    if (this.lastFound < this.rows && this.keyAt(this.lastFound) === key) return this.lastFound;
-    const hash = hashString(key);
-    let row = this.read(this.bucketOf(hash), HEAD);
-    while (row !== ABSENT && (this.read(row, HASH) !== hash || this.keyAt(row) !== key)) row = this.read(row, NEXT);
-    if (row !== ABSENT) this.lastFound = row;
-    return row;
+    return this.lastFound < this.rows && this.keyAt(this.lastFound) === key ? this.lastFound : this.search(key);
+  }
+
+  /** The stored string that equals `text`, if there is one and it is ASCII. `text` need not be a byte string. */
+  storedAscii(text: string): string | undefined {
+    const row = this.search(text);
+    return row !== ABSENT && this.read(row, HASH) >= 0 ? this.keyAt(row) : undefined;
   }
 
   get(key: string): V | undefined {
@@ -126,6 +126,22 @@ export class Dict<V> {
     const last = this.addRow();
     if (row !== last) this.move(row, last);
     this.fill(row, key, value);
+  }
+
+  private search(key: string): number {
+    if (this.rows === 0) return ABSENT;
+    const hash = hashString(key);
+    let row = this.read(this.bucketOf(hash), HEAD);
+    while (row !== ABSENT) {
+      const page = this.integers[row >> PAGE_BITS];
+      const start = (row & PAGE_MASK) * this.stride;
+      if (page[start + HASH] === hash && this.keyAt(row) === key) {
+        this.lastFound = row;
+        break;
+      }
+      row = page[start + NEXT];
+    }
+    return row;
   }
 
   private read(row: number, column: number): number {

@@ -23,6 +23,9 @@ export class CommandTable {
   private readonly topLevel: Command[] = [];
   /** A longer word is not worth lower-casing. */
   private nameLengthMax = 0;
+  /** Tried first, since one command often comes many times in a row. */
+  private lastName: string | undefined;
+  private lastFound: Command | undefined;
 
   /** Without subcommands. */
   get commands(): readonly Command[] {
@@ -52,9 +55,7 @@ export class CommandTable {
 
   /** The command or subcommand that a request names. Stored commands keep their declared names. */
   find(name: string, args: readonly string[], isStored = false): Command | undefined {
-    if (name.length > this.nameLengthMax) return undefined;
-    const names = isStored ? this.declared : this.spellings;
-    let command = names.get(name) ?? names.get(keyword(name));
+    let command = isStored ? this.lookUp(this.declared, name) : this.spelt(name);
     if (command?.subcommands !== undefined && args.length > 0) command = command.subcommands.get(keyword(args[0]));
     if (command !== undefined) command.spelling = name;
     return command;
@@ -64,10 +65,25 @@ export class CommandTable {
   rename(name: string, newName: string): boolean {
     const command = this.find(name, []);
     if (command === undefined) return false;
+    this.lastName = undefined;
     for (const [spelling, spelt] of this.spellings) if (spelt === command) this.spellings.delete(spelling);
     if (newName !== "") this.spellings.set(keyword(newName), command);
     this.nameLengthMax = Math.max(this.nameLengthMax, newName.length);
     return true;
+  }
+
+  private spelt(name: string): Command | undefined {
+    if (name === this.lastName) return this.lastFound;
+    const command = this.lookUp(this.spellings, name);
+    if (command !== undefined) {
+      this.lastName = name;
+      this.lastFound = command;
+    }
+    return command;
+  }
+
+  private lookUp(names: Map<string, Command>, name: string): Command | undefined {
+    return name.length > this.nameLengthMax ? undefined : (names.get(name) ?? names.get(keyword(name)));
   }
 
   private addTopLevel(spec: GroupedSpec): Command {

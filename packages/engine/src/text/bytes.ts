@@ -9,7 +9,6 @@ export const STRING_BYTES_MAX = constants.MAX_STRING_LENGTH;
 export const SHARED_STRING_LENGTH_MIN = 13;
 
 const STRING_HEADER_BYTES = 16;
-const scratch = Buffer.allocUnsafeSlow(16 * 1024);
 
 /** The UTF-8 bytes of JavaScript text. */
 export function toByteString(text: string): string {
@@ -23,9 +22,8 @@ export function fromByteString(bytes: string): string {
 
 /** A copy that keeps no larger string alive. Use it on a slice or concatenation before storing it. */
 export function detach(text: string): string {
-  if (text.length < SHARED_STRING_LENGTH_MIN) return text;
-  if (text.length > scratch.length) return Buffer.from(text, "latin1").toString("latin1");
-  return scratch.toString("latin1", 0, scratch.write(text, 0, "latin1"));
+  // Unlike `+`, `join` always copies. It takes half as long as a trip through a Buffer.
+  return text.length < SHARED_STRING_LENGTH_MIN ? text : [text[0], text.slice(1)].join("");
 }
 
 /** What a flat string takes on V8's heap. */
