@@ -2,13 +2,13 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { Redis } from "ioredis";
+import { freePort } from "../scripts/testing/free-port.mjs";
 
 export const ONELANE = [
   process.execPath,
@@ -19,14 +19,6 @@ export const IN_MEMORY = ["--appendonly", "no"];
 export const logged = (policy) => ["--appendonly", "yes", "--appendfsync", policy];
 
 const WAIT_MS_MAX = 300_000;
-
-async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return port;
-}
 
 /** Polls until `check` gives something true. */
 export async function until(check, what) {

@@ -17,6 +17,8 @@ for (const [name, target] of Object.entries(entries)) {
     writeFileSync(`dist/${name}.${extension}`, `export * from "@onelane/${target}";\n`);
   }
 }
-writeFileSync("dist/server.cjs", 'module.exports = require("@onelane/server");\n');
-writeFileSync("dist/server.d.cts", 'export * from "@onelane/server";\n');
+for (const name of ["server", "engine"]) {
+  writeFileSync(`dist/${name}.cjs`, `module.exports = require("@onelane/${name}");\n`);
+  writeFileSync(`dist/${name}.d.cts`, `export * from "@onelane/${name}";\n`);
+}
 writeFileSync("dist/cli.js", '#!/usr/bin/env node\nimport "@onelane/server/cli";\n', { mode: 0o755 });

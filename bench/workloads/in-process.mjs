@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { Engine } from "../../packages/engine/dist/index.js";
+import { Engine } from "../../packages/engine/dist/index.cjs";
 import { elapsedMs, inTurns } from "../servers.mjs";
 import { STOCK } from "./scripts.mjs";
 

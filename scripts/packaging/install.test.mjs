@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Redis } from "ioredis";
+import { freePort } from "../testing/free-port.mjs";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const { version, devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
@@ -48,16 +48,8 @@ function compileAndRun(dir, ...files) {
   for (const file of files) run(dir, process.execPath, file.replace(/ts$/, "js"));
 }
 
-async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return String(port);
-}
-
 async function withServer(dir, flags, use) {
-  const port = await freePort();
+  const port = String(await freePort());
   const server = spawn(bin(dir, "onelane"), ["--port", port, ...flags], { cwd: dir, stdio: "inherit" });
   const redis = new Redis(`redis://127.0.0.1:${port}`).on("error", () => {});
   try {
@@ -79,12 +71,12 @@ async function checkBinary(dir) {
   await withServer(dir, [], async (redis) => assert.equal(await redis.get("stock"), "7"));
 }
 
-test("the tarball gives a binary, typed entries, and a server for Jest and node:test", async () => {
+test("the tarball gives a binary, typed entries, and a server and an engine for Jest and node:test", async () => {
   const dir = install(tarball("onelane"), "jest@30", ...pinned("ioredis", "@types/node"));
   await checkBinary(dir);
   compileAndRun(dir, "types.mts", "types.cts");
-  run(dir, bin(dir, "jest"), "--testMatch", "**/server.test.cjs");
-  run(dir, process.execPath, "--test", "server.test.cjs");
+  run(dir, bin(dir, "jest"), "--testMatch", "**/embedded.test.cjs");
+  run(dir, process.execPath, "--test", "embedded.test.cjs");
 });
 
 test("a git URL gives a working binary", () => checkBinary(install(`git+${pathToFileURL(ROOT)}`)));
@@ -92,7 +84,7 @@ test("a git URL gives a working binary", () => checkBinary(install(`git+${pathTo
 test("with SQLite unbuilt, a memory-only server starts and a persistent one says why it cannot", async () => {
   const dir = install(tarball("onelane"), "--ignore-scripts");
   await withServer(dir, ["--appendonly", "no", "--save", ""], async (redis) => assert.equal(await redis.incr("n"), 1));
-  const { status, stdout } = spawnSync(bin(dir, "onelane"), ["--port", await freePort()], {
+  const { status, stdout } = spawnSync(bin(dir, "onelane"), ["--port", String(await freePort())], {
     cwd: dir,
     timeout: 60_000,
   });

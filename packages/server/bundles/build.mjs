@@ -1,5 +1,5 @@
 // Two bundles, made from the same source as the ordinary build.
-import { copyFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -16,15 +16,23 @@ await build({
 copyFileSync(here("index.d.cts"), here("../dist/index.d.cts"));
 
 // The engine's thread as one file, because loading its modules one by one is half of the time that a start takes.
-await build({
+const { outputFiles } = await build({
   ...FOR_NODE,
   entryPoints: [here("../src/engine/worker.ts")],
-  outfile: here("../dist/engine/worker.bundle.js"),
   format: "esm",
   // Persist finds its threads and drivers relative to its own files.
   external: ["@onelane/persist", "piscina"],
-  banner: {
-    js: `// Includes fengari's compiler, which needs \`require\`. Its licence is in @onelane/lua, at dist/fengari/LICENSE.
-const require = (await import("node:module")).createRequire(import.meta.url);`,
-  },
+  write: false,
 });
+
+// V8 takes a variable that is never reassigned for a constant only inside a function. That saves a tenth of a script's time.
+const IMPORT = /^import [^;]*;\n/gm;
+const [{ text }] = outputFiles;
+writeFileSync(
+  here("../dist/engine/worker.bundle.js"),
+  `// Includes fengari's compiler, which needs \`require\`. Its licence is in @onelane/lua, at dist/fengari/LICENSE.
+${text.match(IMPORT).join("")}const require = (await import("node:module")).createRequire(import.meta.url);
+await (async () => {
+${text.replace(IMPORT, "")}})();
+`,
+);

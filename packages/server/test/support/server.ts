@@ -1,24 +1,18 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import net from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { freePort } from "../../../../scripts/testing/free-port.mjs";
 import { connect } from "./wire.js";
+
+export { freePort };
 
 /** The built binary: run `npm run build` before vitest. */
 export const BINARY = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-
-export async function freePort() {
-  const listener = net.createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return port;
-}
 
 /** A folder that is removed after the test. */
 export function temporaryDir(cleanUp = onTestFinished) {

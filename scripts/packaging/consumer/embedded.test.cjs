@@ -2,6 +2,7 @@
 const assert = require("node:assert/strict");
 const { Redis } = require("ioredis");
 const { startServer } = require("onelane");
+const { Engine } = require("onelane/engine");
 
 const test = globalThis.test ?? require("node:test");
 
@@ -14,4 +15,10 @@ test("a key expires when the clock is advanced", async () => {
   redis.disconnect();
   await server[Symbol.asyncDispose]();
   assert.equal(value, null);
+});
+
+test("the engine runs a script on bytes, and survives one that recurses without end", () => {
+  const session = new Engine().session();
+  assert.equal(session.eval("return ARGV[1]:byte(2)", [], [new Uint8Array([1, 255])]), 255);
+  assert.throws(() => session.eval("local function f() return 1 + f() end return f()"), /stack overflow/);
 });
