@@ -1,4 +1,4 @@
-// Two bundles, made from the same source as the ordinary build.
+// Bundles, made from the same source as the ordinary build.
 import { copyFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -15,24 +15,28 @@ await build({
 });
 copyFileSync(here("index.d.cts"), here("../dist/index.d.cts"));
 
-// The engine's thread as one file, because loading its modules one by one is half of the time that a start takes.
-const { outputFiles } = await build({
-  ...FOR_NODE,
-  entryPoints: [here("../src/engine/worker.ts")],
-  format: "esm",
-  // Persist finds its threads and drivers relative to its own files.
-  external: ["@onelane/persist", "piscina"],
-  write: false,
-});
-
-// V8 takes a variable that is never reassigned for a constant only inside a function. That saves a tenth of a script's time.
 const IMPORT = /^import [^;]*;\n/gm;
-const [{ text }] = outputFiles;
-writeFileSync(
-  here("../dist/engine/worker.bundle.js"),
+
+/** A thread as one file, because loading its modules one by one is half of the time that a start takes. */
+async function bundleThread(folder, banner = "") {
+  const { outputFiles } = await build({
+    ...FOR_NODE,
+    entryPoints: [here(`../src/${folder}/worker.ts`)],
+    format: "esm",
+    // Persist finds its threads and drivers relative to its own files.
+    external: ["@onelane/persist", "piscina"],
+    write: false,
+  });
+  const [{ text }] = outputFiles;
+  // Only inside a function does V8 take a variable that is never reassigned for a constant. A script runs a tenth faster.
+  const wrapped = `${text.match(IMPORT).join("")}await (async () => {\n${text.replace(IMPORT, "")}})();\n`;
+  writeFileSync(here(`../dist/${folder}/worker.bundle.js`), banner + wrapped);
+}
+
+await bundleThread("io");
+await bundleThread(
+  "engine",
   `// Includes fengari's compiler, which needs \`require\`. Its licence is in @onelane/lua, at dist/fengari/LICENSE.
-${text.match(IMPORT).join("")}const require = (await import("node:module")).createRequire(import.meta.url);
-await (async () => {
-${text.replace(IMPORT, "")}})();
+const require = (await import("node:module")).createRequire(import.meta.url);
 `,
 );

@@ -7,7 +7,6 @@ import { Doorbell } from "../channel/doorbell.js";
 import type { EngineStart } from "../channel/messages.js";
 import { addConfigFile, renameCommands } from "../config/setup.js";
 import { Connections } from "./connections.js";
-import { boundHeapGrowth } from "./heap-growth.js";
 import { JournalFeed } from "./journal-feed.js";
 import { Loop } from "./loop.js";
 import { MainThread } from "./main-thread.js";
@@ -16,6 +15,7 @@ import type { ServiceContext } from "./service.js";
 import { createServices } from "./services.js";
 import { parseStopOptions, Shutdown, shutdownCommands } from "./shutdown.js";
 import { SnapshotQueue } from "./snapshot-queue.js";
+import { boundHeapGrowth, inlineMore } from "./v8-flags.js";
 
 const SWEEP_INTERVAL_MS = 1000;
 const QUIET_START_MS = 500;
@@ -24,7 +24,10 @@ const start: EngineStart = workerData;
 const settings = new Settings(start.settings);
 const main = new MainThread(parentPort as MessagePort, start.unreadLogs, settings);
 // A server inside another program has no configuration of its own, and leaves the process's flags alone.
-if (start.config !== undefined) boundHeapGrowth(settings);
+if (start.config !== undefined) {
+  boundHeapGrowth(settings);
+  inlineMore();
+}
 const clock = new ServerClock(start.clockOffsetMs);
 const doorbell = new Doorbell(start.wiring.engineDoorbell);
 
