@@ -29,7 +29,6 @@ function flagLetters(client: Client): string {
 export function clientLine(client: Client): string {
   const { connection, subscriptions, transaction, lane } = client;
   const secondsSince = (thenMs: number) => Math.max(0, Math.floor((lane.nowMs - thenMs) / 1000));
-  const transactionBytes = transaction?.bytes ?? 0;
   const fields = {
     id: client.id,
     addr: connection.address,
@@ -47,13 +46,13 @@ export function clientLine(client: Client): string {
     qbuf: connection.inputBytes,
     "qbuf-free": 0,
     "argv-mem": 0,
-    "multi-mem": transactionBytes,
+    "multi-mem": transaction?.bytes ?? 0,
     rbs: 0,
     rbp: 0,
     obl: 0,
     oll: 0,
     omem: connection.outputBytes,
-    "tot-mem": connection.inputBytes + connection.outputBytes + transactionBytes + (subscriptions?.bytes ?? 0),
+    "tot-mem": connection.inputBytes + connection.outputBytes + client.stateBytes,
     events: "r",
     cmd: client.lastCommand?.name ?? "NULL",
     user: client.user.name,

@@ -86,6 +86,11 @@ export class Client {
     return this.role === "normal" && (this.atomicChoice ?? this.lane.settings.values.atomic);
   }
 
+  /** What its queued transaction and its subscriptions hold. */
+  get stateBytes(): number {
+    return (this.transaction?.bytes ?? 0) + (this.subscriptions?.bytes ?? 0);
+  }
+
   /** Sends the reply to a request. */
   reply(reply: Reply): void {
     if (this.replyMode === "on") this.connection.send(reply);

@@ -62,6 +62,17 @@ export const memory = (min = 0, max = Infinity): Kind<number> => ({
   format: formatWhole,
 });
 
+export const bytesOrPercentage: Kind<{ readonly bytes: number } | { readonly percentage: number }> = {
+  hint: "bytes|n%",
+  parse(value) {
+    if (!value.endsWith("%")) return { bytes: memory().parse(value) };
+    const percentage = integer(0).parse(value.slice(0, -1));
+    if (percentage > 100) throw new InvalidSetting("percentage argument must be less or equal to 100");
+    return percentage === 0 ? { bytes: 0 } : { percentage };
+  },
+  format: (value) => ("bytes" in value ? formatWhole(value.bytes) : `${value.percentage}%`),
+};
+
 export const permissions: Kind<number> = {
   hint: "octal",
   parse(value) {

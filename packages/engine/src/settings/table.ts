@@ -2,6 +2,7 @@ import { setting } from "./definition.js";
 import { eventLetters } from "./event-letters.js";
 import { INERT_SETTINGS } from "./inert.js";
 import {
+  bytesOrPercentage,
   integer,
   memory,
   oneOf,
@@ -107,6 +108,12 @@ const MEMORY = {
     integer(0, 100),
     "10",
     "How long one slice of eviction may last: 10 is half a millisecond, and 100 is no limit.",
+  ),
+  "maxmemory-clients": setting(
+    bytesOrPercentage,
+    "0",
+    "The most that all clients together may hold, or a share of maxmemory. 0 is a quarter of the machine's memory.",
+    SERVER,
   ),
   "lfu-log-factor": setting(integer(0), "10", "The higher it is, the more uses it takes to raise a key's LFU count."),
   "lfu-decay-time": setting(integer(0), "1", "Idle minutes that lower a key's LFU count by one. 0 never lowers it."),

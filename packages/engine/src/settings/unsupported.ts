@@ -1,5 +1,5 @@
 import { type SettingTraits, setting } from "./definition.js";
-import { InvalidSetting, integer, type Kind, memory, oneOf, text, yesNo } from "./kinds.js";
+import { InvalidSetting, integer, type Kind, oneOf, text, yesNo } from "./kinds.js";
 
 /** A setting for something that Onelane lacks. Only the value that asks for nothing is accepted. */
 function onlyOff<T>(kind: Kind<T>, offText: string, reason: string, traits?: SettingTraits) {
@@ -15,26 +15,11 @@ function onlyOff<T>(kind: Kind<T>, offText: string, reason: string, traits?: Set
   return setting(restricted, offText, reason, { ...traits, isUnsupported: true });
 }
 
-const bytesOrPercentage: Kind<number> = {
-  ...memory(),
-  parse(value) {
-    if (!value.endsWith("%")) return memory().parse(value);
-    const percentage = integer(0).parse(value.slice(0, -1));
-    if (percentage > 100) throw new InvalidSetting("percentage argument must be less or equal to 100");
-    return percentage;
-  },
-};
-
 const AT_START = { isImmutable: true };
 
 export const UNSUPPORTED_SETTINGS = {
   "bind-source-addr": onlyOff(text, "", "The system chooses the address that a replica connects from."),
   "locale-collate": onlyOff(text, "", "Text is always compared byte by byte."),
-  "maxmemory-clients": onlyOff(
-    bytesOrPercentage,
-    "0",
-    "Clients are limited one by one: see client-output-buffer-limit and client-query-buffer-limit.",
-  ),
   "oom-score-adj": onlyOff(
     oneOf("no", "yes", "relative", "absolute"),
     "no",

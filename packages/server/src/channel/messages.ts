@@ -30,6 +30,8 @@ export interface EngineStart {
   readonly wiring: Wiring;
   readonly settings: SettingValues;
   readonly config: ConfigSource | undefined;
+  /** The most that `maxclients` may be raised to, if that is known. */
+  readonly clientsMax: number | undefined;
   /** Counts the log lines that the main thread has yet to take. */
   readonly unreadLogs: Int32Array;
   readonly seed: number | undefined;

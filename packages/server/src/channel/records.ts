@@ -21,6 +21,9 @@ export enum ToEngine {
   Closed,
 }
 
+/** The engine hears of a socket's progress in steps of this size, so that small replies cost no record. */
+export const FLUSH_REPORT_BYTES = 64 * 1024;
+
 export enum ToIo {
   /** The value is the journal position that `ReplyGate` must reach before these bytes are sent. */
   Replies = 1,

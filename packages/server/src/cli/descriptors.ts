@@ -9,15 +9,19 @@ interface Report {
   readonly userLimits?: { readonly open_files: { readonly soft: number | "unlimited" } };
 }
 
-/** Lowers `maxclients`, as Redis does, so that clients cannot take the descriptors that storing the data needs. */
-export function fitClientsToDescriptors(settings: Settings, warn: (message: string) => void): void {
+/**
+ * Lowers `maxclients`, as Redis does, so that clients cannot take the descriptors that storing the data needs.
+ * Returns the most that it may be raised to.
+ */
+export function fitClientsToDescriptors(settings: Settings, warn: (message: string) => void): number {
   const limit = (process.report.getReport() as Report).userLimits?.open_files.soft;
-  if (typeof limit !== "number") return;
+  if (typeof limit !== "number") return Infinity;
   const { maxclients, "io-threads": ioThreads } = settings.values;
   const reserved = RESERVED + RESERVED_PER_IO_THREAD * ioThreads;
-  if (maxclients + reserved <= limit) return;
+  if (maxclients + reserved <= limit) return limit - reserved;
   const cause = `this process may open only ${limit} files. Raise ulimit -n to ${maxclients + reserved}`;
   if (limit <= reserved) throw new OperatorError(`No client could be served, because ${cause}`);
   settings.set("maxclients", limit - reserved);
   warn(`maxclients is lowered to ${limit - reserved}, because ${cause}`);
+  return limit - reserved;
 }

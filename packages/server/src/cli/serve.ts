@@ -32,11 +32,12 @@ export async function serve({ settings, given, source }: Configuration): Promise
   const inert = [...given].filter((name) => describeSetting(name).isInert);
   if (inert.length > 0)
     logger.info(`These settings tune Redis's internals, and have no effect here: ${inert.join(", ")}`);
-  fitClientsToDescriptors(settings, (message) => logger.warn(message));
+  const clientsMax = fitClientsToDescriptors(settings, (message) => logger.warn(message));
   const engineLogger = logger.child({}, { level: "trace" });
   const server = new Supervisor({
     settings: values,
     config: source,
+    clientsMax,
     log: (level, message) => engineLogger[PINO_LEVELS[level]]("%s", message),
   });
 

@@ -1,9 +1,11 @@
+import { InvalidSetting } from "@onelane/engine/basics";
 import { err, type Lane, Prefetcher, type ReplyError } from "@onelane/engine/internal";
 import { AdaptiveWait } from "../channel/adaptive-wait.js";
 import { Doorbell } from "../channel/doorbell.js";
 import { type Peer, socketSettings, ToEngine, ToIo } from "../channel/records.js";
 import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
 import type { IoWiring, Wiring } from "../channel/wiring.js";
+import { ClientMemory } from "./client-memory.js";
 import type { JournalFeed } from "./journal-feed.js";
 import { type ConnectionOwner, RemoteConnection } from "./remote-connection.js";
 import { ReplyEncoder } from "./reply-encoder.js";
@@ -53,7 +55,16 @@ class IoLink implements RecordHandler<ToEngine> {
 export class Connections implements ConnectionOwner {
   readonly encoder = new ReplyEncoder();
   readonly idling: AdaptiveWait;
-  readonly traffic = { accepted: 0, rejected: 0, inputBytes: 0, outputBytes: 0, inputLimitHits: 0, outputLimitHits: 0 };
+  readonly traffic = {
+    accepted: 0,
+    rejected: 0,
+    inputBytes: 0,
+    outputBytes: 0,
+    inputLimitHits: 0,
+    outputLimitHits: 0,
+    evictions: 0,
+  };
+  readonly memory: ClientMemory;
   /** Each may give a reason to turn a new client away. */
   readonly doorChecks: ((connection: RemoteConnection) => ReplyError | undefined)[];
 
@@ -70,6 +81,7 @@ export class Connections implements ConnectionOwner {
     const { settings, clients } = lane;
     this.idling = new AdaptiveWait(new Doorbell(wiring.engineDoorbell), SPIN_MS);
     this.links = wiring.io.map((io) => new IoLink(this, io));
+    this.memory = new ClientMemory(settings, () => this.all, this.traffic);
     this.doorChecks = [() => (clients.size > settings.values.maxclients ? TOO_MANY_CLIENTS : undefined)];
     for (const name of ["proto-max-bulk-len", "tcp-keepalive"] as const) {
       settings.watch(name, () => {
@@ -81,6 +93,15 @@ export class Connections implements ConnectionOwner {
 
   get hasWork(): boolean {
     return this.queueAt < this.queue.length;
+  }
+
+  capMaxclients(clientsMax: number): void {
+    this.lane.settings.watch("maxclients", (wanted) => {
+      if (wanted <= clientsMax) return;
+      throw new InvalidSetting(
+        `The operating system is not able to handle the specified number of clients, try with ${clientsMax}`,
+      );
+    });
   }
 
   admit(connection: RemoteConnection): void {
@@ -132,14 +153,17 @@ export class Connections implements ConnectionOwner {
   sweep(): void {
     const { lane } = this;
     const idleMsMax = 1000 * lane.settings.values.timeout || Infinity;
-    for (const { connections } of this.links) {
-      for (const connection of connections.values()) {
-        const { client } = connection;
-        const isIdle = lane.nowMs - client.lastActiveAtMs > idleMsMax;
-        if (isIdle && client.class === "normal" && !client.isWaiting) lane.disconnect(client);
-        else connection.enforceOutputLimit();
-      }
+    for (const connection of this.all) {
+      const { client } = connection;
+      const isIdle = lane.nowMs - client.lastActiveAtMs > idleMsMax;
+      if (isIdle && client.class === "normal" && !client.isWaiting) lane.disconnect(client);
+      else connection.enforceOutputLimit();
     }
+    this.memory.enforceLimit();
+  }
+
+  private get all(): RemoteConnection[] {
+    return this.links.flatMap(({ connections }) => [...connections.values()]);
   }
 
   /** Warms the cache for the next few turns, and returns how many. */

@@ -21,6 +21,7 @@ export function addProcessInfo({ lane, connections }: ServiceContext): void {
     rejected_connections: traffic.rejected,
     total_net_input_bytes: traffic.inputBytes,
     total_net_output_bytes: traffic.outputBytes,
+    evicted_clients: traffic.evictions,
     client_query_buffer_limit_disconnections: traffic.inputLimitHits,
     client_output_buffer_limit_disconnections: traffic.outputLimitHits,
   }));

@@ -1,6 +1,7 @@
 import { type Client, type Connection, err, type Lane, type Reply, ReplyError } from "@onelane/engine/internal";
-import { type Peer, ToEngine, ToIo } from "../channel/records.js";
+import { FLUSH_REPORT_BYTES, type Peer, ToEngine, ToIo } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
+import type { ClientMemory, MemoryHolder } from "./client-memory.js";
 import { Inbox } from "./inbox.js";
 import type { JournalFeed } from "./journal-feed.js";
 import type { Recipient, ReplyEncoder } from "./reply-encoder.js";
@@ -28,13 +29,14 @@ export interface ConnectionOwner {
   readonly lane: Lane;
   readonly encoder: ReplyEncoder;
   readonly feed: JournalFeed;
+  readonly memory: ClientMemory;
   readonly traffic: { inputBytes: number; outputBytes: number; inputLimitHits: number; outputLimitHits: number };
   /** Gives the connection a turn. */
   schedule(connection: RemoteConnection): void;
 }
 
 /** The engine's side of a socket that an I/O thread owns. It keeps what one client can pile up within bounds. */
-export class RemoteConnection implements Connection, Recipient {
+export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
@@ -77,6 +79,18 @@ export class RemoteConnection implements Connection, Recipient {
     return this.isWritable ? this.sentBytes - this.flushedBytes + this.withheldBytes : 0;
   }
 
+  /** A closed connection counts until its socket has taken the last replies. Replication has limits of its own. */
+  get heldBytes(): number {
+    const { client } = this;
+    if (client.link !== undefined) return 0;
+    const unreadBytes = Math.max(this.sentBytes - this.flushedBytes - FLUSH_REPORT_BYTES, 0);
+    return unreadBytes + (client.isClosing ? 0 : this.inputBytes + client.stateBytes);
+  }
+
+  get isEvictable(): boolean {
+    return this.client.isEvictable;
+  }
+
   send(reply: Reply): void {
     if (!this.isWritable) return;
     const { encoder, feed, lane } = this.owner;
@@ -116,24 +130,25 @@ export class RemoteConnection implements Connection, Recipient {
     this.sentBytes += length;
     this.owner.traffic.outputBytes += length;
     this.enforceOutputLimit();
+    this.owner.memory.count(length);
     return this.isWritable;
   }
 
   receive(kind: ToEngine, value: number, bytes: Buffer, start: number, end: number): void {
+    if (kind === ToEngine.Flushed) this.flushedBytes = Math.max(this.flushedBytes, value);
     if (this.client.isClosing) return;
     if (kind === ToEngine.Requests || kind === ToEngine.Fragment) {
       if (kind === ToEngine.Requests) this.inbox.addRequests(bytes, start, end);
       else this.inbox.addFragment(bytes.subarray(start, end));
       this.owner.traffic.inputBytes += end - start;
       if (this.inputBytes > 0) this.enforceInputLimit();
-    } else if (kind === ToEngine.Flushed) {
-      this.flushedBytes = value;
+      this.owner.memory.count(end - start);
     } else if (kind === ToEngine.ProtocolError) {
       const complaint = bytes.toString("utf8", start, end);
       this.inbox.addAction(() => this.complain(complaint));
     } else if (kind === ToEngine.TrustWanted) {
       this.considerTrust(bytes.toString("utf8", start, end));
-    } else {
+    } else if (kind !== ToEngine.Flushed) {
       this.hasInputEnded = true;
       this.isWritable &&= kind !== ToEngine.Closed;
       this.dropIfFinished();
@@ -241,6 +256,7 @@ export class RemoteConnection implements Connection, Recipient {
   cut(reason: string): void {
     this.owner.lane.host.log("warning", `Closing client ${this.client.id} at ${this.address}: ${reason}`);
     this.toIo.write(ToIo.Destroy, this.id);
+    this.flushedBytes = this.sentBytes;
     this.isWritable = false;
     this.client.isClosing = true;
     this.inbox.clear();

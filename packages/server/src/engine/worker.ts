@@ -55,6 +55,7 @@ const shutdown = new Shutdown(context, loop, (type) => main.tell({ type }));
 lane.commands.add(shutdownCommands(shutdown));
 lane.commands.add(aclFileCommands);
 addConfigFile(lane, start.config);
+if (start.clientsMax !== undefined) connections.capMaxclients(start.clientsMax);
 connections.doorChecks.push(({ client }) => protectedModeRefusal(client));
 loop.services.push(...createServices(context));
 // These name commands, so they come after all that declares any.

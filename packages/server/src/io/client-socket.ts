@@ -1,11 +1,9 @@
 import type { Socket } from "node:net";
-import { type Peer, ToEngine } from "../channel/records.js";
+import { FLUSH_REPORT_BYTES, type Peer, ToEngine } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
 import { NO_DESCRIPTOR, startReading, writableDescriptorOf, writeAtOnce } from "./direct.js";
 import { Framer, type FrameSink } from "./framer.js";
 
-/** The engine hears of progress in steps of this size, so that small replies cost no record. */
-const FLUSH_REPORT_BYTES = 64 * 1024;
 /** How long a closing connection may go without taking any of its last replies. */
 const LINGER_MS = 30_000;
 

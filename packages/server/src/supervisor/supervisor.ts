@@ -30,6 +30,7 @@ const ENGINE_LIMITS: ResourceLimits = {
 export interface SupervisorOptions {
   readonly settings: SettingValues;
   readonly config?: ConfigSource;
+  readonly clientsMax?: number;
   readonly log: (level: LogLevel, message: string) => void;
   /** Port 0 asks for any free port, and not, as in Redis, for none. */
   readonly picksFreePort?: boolean;
@@ -50,12 +51,12 @@ export class Supervisor {
   private readonly wiring: Wiring;
 
   constructor(private readonly options: SupervisorOptions) {
-    const { settings, config, seed, clockOffsetMs = 0 } = options;
+    const { settings, config, clientsMax, seed, clockOffsetMs = 0 } = options;
     const unreadLogs = new Int32Array(new SharedArrayBuffer(4));
     this.wiring = createWiring(settings["io-threads"]);
     this.ended = once(this.events, "ended").then(([error]) => error);
 
-    const start: EngineStart = { wiring: this.wiring, settings, config, unreadLogs, seed, clockOffsetMs };
+    const start: EngineStart = { wiring: this.wiring, settings, config, clientsMax, unreadLogs, seed, clockOffsetMs };
     this.engine = this.spawn("#engine-worker", start, ENGINE_LIMITS);
     this.engine.on("message", (message: FromEngineThread) => {
       if (message.type === "log") {

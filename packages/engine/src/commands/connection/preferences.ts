@@ -88,13 +88,9 @@ export const preferenceCommands = defineCommands("connection", [
     client.touchesKeys = !isOn;
   }),
   {
-    ...onOff(
-      "no-evict",
-      "Marks this connection as exempt from client eviction, which never happens here.",
-      (client, isOn) => {
-        client.isEvictable = !isOn;
-      },
-    ),
+    ...onOff("no-evict", "Exempts this connection from maxmemory-clients.", (client, isOn) => {
+      client.isEvictable = !isOn;
+    }),
     flags: ADMIN_FLAGS,
   },
 ]);
