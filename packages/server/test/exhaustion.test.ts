@@ -39,6 +39,17 @@ test("pipelines that wait behind blocked clients do not fill the heap, and later
   );
 });
 
+test("messages that a script publishes to many clients do not pile up in the heap", async () => {
+  const server = await withSmallHeap();
+  const subscribers = await Promise.all(Array.from({ length: 50 }, () => server.connect()));
+  for (const subscriber of subscribers) await subscriber.send("SUBSCRIBE news");
+  const script = "for i = 1, 10000 do redis.call('PUBLISH', 'news', i) end return 1";
+  expect(await (await server.connect()).send("EVAL", script, 0)).toBe(":1");
+  subscribers[0].write(encode("QUIT"));
+  const heard = Array.from((await subscribers[0].readToEnd()).matchAll(/^\d+/gm), Number);
+  expect(heard).toEqual(Array.from({ length: 10_000 }, (_, i) => i + 1));
+});
+
 test("clients cannot take the descriptors that the store needs", async () => {
   const server = await underShell('ulimit -n 150 && exec "$@"');
   const admin = await server.connect();

@@ -15,6 +15,9 @@ const WRITE_AT = CAPACITY_BYTES / 4;
 const READ_AT = WRITE_AT + 32;
 const WANTS_SPACE = READ_AT + 32;
 
+/** A reader that is just leaving can use up the wish for space before the writer has begun to wait. */
+const RECHECK_MS = 1;
+
 const NO_BYTES = Buffer.alloc(0);
 /** Up to here, copying bytes in JavaScript beats the call into Node. */
 const LOOPED_BYTES_MAX = 64;
@@ -48,8 +51,8 @@ interface Overflow<Kind> {
 }
 
 /**
- * Never blocks, so that two full rings cannot deadlock. What does not fit waits in this thread, in order, and the
- * owner must stop producing while `overflowBytes` is large. Kinds run from 1 to 255.
+ * A write never blocks. What does not fit waits in this thread, in order, and the owner must stop producing while
+ * `overflowBytes` is large. Kinds run from 1 to 255.
  */
 export class RingWriter<Kind extends number> extends RingEnd {
   overflowBytes = 0;
@@ -80,6 +83,13 @@ export class RingWriter<Kind extends number> extends RingEnd {
     Atomics.store(this.words, WRITE_AT, this.at);
     this.peer.ring();
     return true;
+  }
+
+  /** Blocks until the reader has made room for all the overflow. Of two threads, only one may, or they could deadlock. */
+  waitForRoom(): void {
+    for (this.publish(); this.overflowBytes > 0; this.publish()) {
+      Atomics.wait(this.words, READ_AT, this.knownReadAt, RECHECK_MS);
+    }
   }
 
   private placeOverflow(): void {
@@ -147,6 +157,7 @@ export class RingReader<Kind extends number> extends RingEnd {
     Atomics.store(words, READ_AT, at);
     if (Atomics.load(words, WANTS_SPACE) === 1) {
       Atomics.store(words, WANTS_SPACE, 0);
+      Atomics.notify(words, READ_AT);
       this.peer.ring();
     }
   }

@@ -18,6 +18,8 @@ const UNTRUSTED_STALL_BYTES = MIB;
 const INPUT_BYTES_MAX = 2000 * MIB;
 /** Holds even where `client-output-buffer-limit` sets none. */
 const OUTPUT_BYTES_MAX = 2048 * MIB;
+/** The engine waits for an I/O thread that is this far behind. Every later reply would have to, anyway. */
+const OVERFLOW_BYTES_MAX = 2 * MIB;
 /** How long one client's pipeline runs before the others get their turn. */
 const TURN_MS = 1;
 /** The time taken to encode a longer reply must not count towards the next command. */
@@ -127,6 +129,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   deliver(bytes: Buffer, length: number, position: number): boolean {
     if (!this.isWritable) return false;
     this.toIo.write(ToIo.Replies, this.id, position, bytes, 0, length);
+    if (this.toIo.overflowBytes > OVERFLOW_BYTES_MAX) this.toIo.waitForRoom();
     this.sentBytes += length;
     this.owner.traffic.outputBytes += length;
     this.enforceOutputLimit();
