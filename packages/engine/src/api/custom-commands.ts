@@ -1,3 +1,4 @@
+import { inspect, types } from "node:util";
 import { scriptPermissionRefusal } from "../access/refusals.js";
 import { irreversible, unknownRequest } from "../lane/admission.js";
 import { Client } from "../lane/client.js";
@@ -8,8 +9,14 @@ import { type Command, FLAG, type GroupedSpec } from "../table/command.js";
 import { keyRange } from "../table/key-specs.js";
 import { toByteString } from "../text/bytes.js";
 import { toInt64 } from "../text/integers.js";
+import { BAD_NAME } from "./driver.js";
 import type { Session } from "./session.js";
 import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
+
+const FLAGS = ["write", "readonly", "denyoom", "fast", "noscript"] as const;
+/** Keeps a command that calls itself from the end of the stack, which could come in the middle of a change. */
+const NESTING_MAX = 64;
+let nesting = 0;
 
 /** How a command of your own reaches the data: through other commands, which are what gets logged. */
 export interface CommandContext extends Pick<Session, "call" | "callBytes"> {
@@ -23,31 +30,46 @@ export interface CommandDefinition {
   /** Counts the name. A negative arity means "at least". */
   readonly arity: number;
   /** Without "write" it can only read. "denyoom" refuses it over `maxmemory`, and "noscript" keeps it from scripts. */
-  readonly flags: readonly ("write" | "readonly" | "denyoom" | "fast" | "noscript")[];
+  readonly flags: readonly (typeof FLAGS)[number][];
   /** Which arguments are keys, from 1. A negative `last` counts from the end. */
   readonly keys?: { readonly first: number; readonly last: number; readonly step?: number };
   /** Must be synchronous. If it throws, its changes are undone and the caller gets the error. */
-  run(context: CommandContext, args: string[]): Value<Uint8Array> | undefined;
+  // biome-ignore lint/suspicious/noConfusingVoidType: TypeScript 5 would refuse a function that has no `return`.
+  run(context: CommandContext, args: string[]): Value<Uint8Array> | void;
 }
 
 /** Checks a command of your own, to be given to `new Engine({ commands })`. */
 export function defineCommand(definition: CommandDefinition): CommandDefinition {
-  const { name, arity } = definition;
-  if (!/^[\w.-]{1,64}$/.test(name)) throw new TypeError("A command's name is 1 to 64 letters, digits, _, . or -");
+  const { name, arity, flags, keys, run } = definition;
+  if (typeof name !== "string" || !/^[\w.-]{1,64}$/.test(name))
+    throw new TypeError("A command's name is 1 to 64 letters, digits, _, . or -");
   if (!Number.isInteger(arity) || arity === 0)
     throw new TypeError("An arity counts the name, so it is a whole number other than 0");
+  if (!Array.isArray(flags) || !flags.every((flag) => FLAGS.includes(flag)))
+    throw new TypeError(`A command's flags are an array of any of: ${FLAGS.join(", ")}`);
+  if (keys !== undefined && !isKeyRange(keys))
+    throw new TypeError(
+      "A command's keys are { first, last, step? }, counted from 1, or for `last` from -1 at the end",
+    );
+  if (typeof run !== "function") throw new TypeError("A command needs a `run` function");
   return definition;
 }
 
-function toReply(value: Value<Uint8Array> | undefined): Reply {
+function isKeyRange({ first, last, step = 1 }: NonNullable<CommandDefinition["keys"]>): boolean {
+  return [first, last, step].every(Number.isInteger) && first >= 1 && (last < 0 || last >= first);
+}
+
+function toReply(value: unknown): Reply {
   if (value === undefined || value === null) return null;
   if (typeof value === "boolean") return value;
   if (typeof value === "number") return Number.isSafeInteger(value) ? value + 0 : new Double(value);
   if (typeof value === "bigint") return toInt64(value) ?? String(value);
-  if (Array.isArray(value)) return value.map(toReply);
-  if (value instanceof Map) return mapReply([...value].flatMap((entry) => entry.map(toReply)));
+  if (Array.isArray(value)) return Array.from(value, toReply);
+  if (types.isMap(value)) return mapReply([...value].flatMap((entry) => entry.map(toReply)));
   if (value instanceof CommandError) return new ReplyError(toByteString(value.message));
-  if (typeof value === "string" || ArrayBuffer.isView(value)) return toWord(value);
+  if (typeof value === "string" || ArrayBuffer.isView(value)) return toWord(value as Argument);
+  // It will fail at its next call, and a rejection that nobody handles would end the process.
+  if (types.isPromise(value)) value.catch(() => {});
   throw new TypeError(
     "A command must return, synchronously, text, bytes, a number, a boolean, null, an array or a Map",
   );
@@ -61,6 +83,7 @@ function callRefusal(caller: Client, command: Command, args: string[], mayWrite:
 }
 
 function runDefinition(definition: CommandDefinition, caller: Client, words: string[]): Reply {
+  if (nesting === NESTING_MAX) return err(`Commands may call each other at most ${NESTING_MAX} deep`);
   const { lane } = caller;
   const client = Object.assign(new Client(lane, 0, NO_CONNECTION, "script"), {
     db: caller.db,
@@ -71,6 +94,7 @@ function runDefinition(definition: CommandDefinition, caller: Client, words: str
 
   function call<Text>(decode: Decoder<Text>, name: string, ...given: Argument[]): Value<Text> {
     if (!isRunning) throw new Error("A command's context ends when the command returns");
+    if (typeof name !== "string") throw new TypeError(BAD_NAME);
     const args = given.map(toWord);
     const command = lane.commands.find(name, args);
     if (command === undefined) return unwrap(unknownRequest(lane.commands, name, args), decode);
@@ -85,11 +109,15 @@ function runDefinition(definition: CommandDefinition, caller: Client, words: str
       return words.map(asBytes);
     },
   };
+  nesting++;
   try {
     return toReply(definition.run(context as unknown as CommandContext, words.map(asText)));
   } catch (error) {
-    return toReply(error instanceof CommandError ? error : new CommandError(`ERR ${definition.name} failed: ${error}`));
+    if (error instanceof CommandError) return toReply(error);
+    const cause = types.isNativeError(error) || typeof error === "string" ? error : inspect(error);
+    return err(toByteString(`${definition.name} failed: ${cause}`));
   } finally {
+    nesting--;
     isRunning = false;
   }
 }

@@ -4,12 +4,24 @@ import type { Lane } from "../lane/lane.js";
 
 const TIMER_MS_MAX = 60_000;
 
+export const BAD_NAME = "A command's name must be a string, with its arguments after it";
+
+/**
+ * For listeners, which would break into a running command if they threw or called the engine.
+ * Not `queueMicrotask`, which Jest's fake timers hold back.
+ */
+export function afterCall(task: () => void): void {
+  void Promise.resolve().then(task);
+}
+
 /** Does for an engine in a program what the loop does in a server: ticks the lane, and hands on its journal. */
 export class Driver {
   private readonly journalListeners = new Set<(batch: JournalBatch) => void>();
   private timer: NodeJS.Timeout | undefined;
   private timerAtMs = Infinity;
   private isClosed = false;
+  /** What broke off a command, such as the end of the caller's stack. The data may then be half changed. */
+  private failure: unknown;
 
   constructor(readonly lane: Lane) {}
 
@@ -18,16 +30,26 @@ export class Driver {
     this.checkUsable();
     lane.readClock();
     if (this.timerAtMs <= lane.preciseNowMs) this.tick();
-    lane.executeUnit(client, name, args);
+    try {
+      lane.executeUnit(client, name, args);
+    } catch (error) {
+      // The name is checked only here, where that costs a good call nothing. A bad one fails before anything runs.
+      if (typeof name !== "string") {
+        lane.current = undefined;
+        throw new TypeError(BAD_NAME);
+      }
+      this.failure = error;
+      throw error;
+    }
     this.settle();
   }
 
-  /** Does what is due. A program that never yields gets this from its own calls, and one that is idle from a timer. */
-  tick(): void {
-    this.checkUsable();
-    this.timerAtMs = Infinity;
-    this.lane.tick();
-    this.settle();
+  /** Does all that is due, where one tick expires only so many keys. */
+  catchUp(): void {
+    const { lane } = this;
+    this.tick();
+    const untilMs = lane.nowMs;
+    while (lane.nextTickMs <= Math.min(untilMs, lane.nowMs)) this.tick();
   }
 
   /** Hands on the journal, and sets the timer for what is due next. */
@@ -47,10 +69,28 @@ export class Driver {
     };
   }
 
+  /** Sets the timer afresh. The one before may have been a test's fake, and thrown away. */
+  renewTimer(): void {
+    this.timerAtMs = Infinity;
+    this.settle();
+  }
+
+  checkOpen(): void {
+    if (this.isClosed) throw new Error("The engine is closed");
+  }
+
   close(): void {
     this.isClosed = true;
     clearTimeout(this.timer);
     for (const client of this.lane.clients.values()) this.lane.disconnect(client);
+  }
+
+  /** A program that never yields gets this from its own calls, and one that is idle from a timer. */
+  private tick(): void {
+    this.checkUsable();
+    this.timerAtMs = Infinity;
+    this.lane.tick();
+    this.settle();
   }
 
   private handOnJournal(): void {
@@ -63,11 +103,20 @@ export class Driver {
     const { nextTickMs, preciseNowMs } = this.lane;
     clearTimeout(this.timer);
     this.timerAtMs = nextTickMs;
-    this.timer = setTimeout(() => this.tick(), Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX)).unref();
+    const delayMs = Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX);
+    // A fake `clearTimeout` leaves a real timer running, which must not throw where nobody can catch it.
+    this.timer = setTimeout(() => this.isClosed || this.lane.current !== undefined || this.tick(), delayMs).unref();
   }
 
   private checkUsable(): void {
-    if (this.isClosed) throw new Error("The engine is closed");
-    if (this.lane.current !== undefined) throw new Error("A command is running: call others through its context");
+    if (this.isClosed || this.lane.current !== undefined) this.refuse();
+  }
+
+  private refuse(): never {
+    this.checkOpen();
+    if (this.failure === undefined) throw new Error("A command is running: call others through its context");
+    throw new Error(`The engine has stopped, since a command was broken off by ${this.failure}`, {
+      cause: this.failure,
+    });
   }
 }

@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
 import type { Client } from "../lane/client.js";
 import { NO_CONNECTION } from "../lane/host.js";
-import { Aggregate, type Reply, ReplyError } from "../protocol/reply.js";
+import { Aggregate, type Reply } from "../protocol/reply.js";
 import { sha1Hex } from "../scripting/program.js";
-import type { Driver } from "./driver.js";
+import { afterCall, type Driver } from "./driver.js";
 import type { ReplyOf } from "./reply-types.js";
 import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
 
@@ -73,6 +73,8 @@ export class LocalSession extends EventEmitter implements Session {
     this.#client = driver.lane.connect({
       ...NO_CONNECTION,
       send: (reply) => this.#receive(reply),
+      // Still there if CLIENT REPLY has muted its answer.
+      resume: () => this.#waiter && this.#receive(null),
       close: () => this.#waiter?.reject(new Error(CLOSED)),
     });
     this.#client.atomicChoice = isAtomic;
@@ -95,26 +97,27 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   transaction<Replies>(calls: readonly CommandCall[]): Replies | null {
-    const requests = calls.map((call) => call.map(toWord));
+    if (!Array.isArray(calls) || !Array.from(calls).every((call) => Array.isArray(call) && call.length > 0)) {
+      throw new TypeError('A transaction is an array of commands, as in [["SET", "k", 1], ["INCR", "k"]]');
+    }
+    const requests: string[][] = calls.map((call) => Array.from(call, toWord));
     const control = requests.find(([name, ...args]) => this.#driver.lane.commands.find(name, args)?.isNeverQueued);
     if (control !== undefined) throw new TypeError(`${control[0]} cannot be part of a transaction`);
-    this.call("MULTI");
-    for (const [name, ...args] of requests) {
-      const reply = this.#run(name, args);
-      if (reply instanceof ReplyError) {
-        this.call("DISCARD");
-        unwrap(reply, asText);
-      }
-    }
-    const replies = this.call("EXEC") as Value[] | null;
+    const replies = this.#execAll(requests);
     const error = replies?.find((reply) => reply instanceof CommandError);
     if (replies !== null && error !== undefined) throw new CommandError(error.message, { replies });
     return replies as Replies | null;
   }
 
   eval(script: string, keys: readonly Argument[] = [], args: readonly Argument[] = []): Value {
+    if (typeof script !== "string" || !Array.isArray(keys) || !Array.isArray(args)) {
+      throw new TypeError("eval takes a script as a string, an array of keys and an array of arguments");
+    }
     const sha = this.#shas.get(script);
-    const isCached = sha !== undefined && this.#driver.lane.scripts.has(sha);
+    const { transaction, user } = this.#client;
+    // EVALSHA only where it is sure to do the same: a queued script may yet be flushed, and an ACL may allow just EVAL.
+    const isCached =
+      sha !== undefined && transaction === undefined && user.isUnrestricted && this.#driver.lane.scripts.has(sha);
     const words = [isCached ? sha : toWord(script), String(keys.length)];
     for (const key of keys) words.push(this.#toKey(key));
     for (const argument of args) words.push(toWord(argument));
@@ -131,6 +134,19 @@ export class LocalSession extends EventEmitter implements Session {
 
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  #execAll(requests: string[][]): Value[] | null {
+    const { lane } = this.#driver;
+    this.call("MULTI");
+    try {
+      for (const [name, ...args] of requests) unwrap(this.#run(name, args), asText);
+      return this.call("EXEC") as Value[] | null;
+    } finally {
+      // Not by DISCARD, which a pause or an ACL could refuse too. Every later call would then be queued.
+      if (this.#client.transaction !== undefined) lane.stats.transactions.discarded++;
+      lane.endTransaction(this.#client);
+    }
   }
 
   /** Converts in place. The first argument is usually a key. */
@@ -179,12 +195,13 @@ export class LocalSession extends EventEmitter implements Session {
     const answer = new Promise<Reply>((resolve, reject) => {
       this.#waiter = { resolve, reject };
     });
+    this.#driver.renewTimer();
     return unwrap(await answer, decode);
   }
 
   #receive(reply: Reply): void {
     if (reply instanceof Aggregate && reply.kind === "push") {
-      queueMicrotask(() => this.#announce(reply.items));
+      afterCall(() => this.#announce(reply.items));
     } else if (this.#waiter === undefined) {
       // What follows a request's reply is MONITOR's line about it.
       if (this.#reply === undefined) this.#reply = reply;
