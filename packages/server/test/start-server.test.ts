@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
@@ -7,7 +8,7 @@ import { connect, encode } from "./support/wire.js";
 
 async function start(options) {
   const server = await startServer(options);
-  onTestFinished(() => server.close());
+  onTestFinished(server.close);
   return server;
 }
 
@@ -15,15 +16,17 @@ test("advancing the clock expires keys, moves TIME and times out blocked clients
   const server = await start();
   const [client, blocked] = [await connect(server.port), await connect(server.port)];
   await client.send("SET session 1 EX 3600");
+  await client.send("EVAL", "for i = 1, 50000 do redis.call('SET', i, 1, 'EX', 3600) end", 0);
   blocked.write(encode("BLPOP", "jobs", 3600));
   await expect.poll(() => client.send("INFO clients")).toContain("blocked_clients:1");
   const earliest = Math.floor(Date.now() / 1000) + 7199;
 
   await server.advanceClock(7_200_000);
+  expect(await client.send("DBSIZE")).toBe(":0");
   expect(await client.send("GET session")).toBe("nil");
   expect(await blocked.read()).toBe("nil-array");
   expect(Number(JSON.parse(await client.send("TIME"))[0])).toBeGreaterThanOrEqual(earliest);
-  await expect(server.advanceClock(-1)).rejects.toThrow(RangeError);
+  for (const ms of [-1, 1e300]) await expect(server.advanceClock(ms)).rejects.toThrow(RangeError);
 });
 
 test("a seed repeats the random choices", async () => {
@@ -81,6 +84,40 @@ test("a taken port or a bad setting rejects with its cause", async () => {
   const { port } = await start();
   await expect(startServer({ port })).rejects.toThrow("already in use");
   await expect(startServer({ settings: { maxclients: "lots" } })).rejects.toThrow("maxclients");
+});
+
+test.each([
+  [{ requirepass: "secret" }, "Unknown option 'requirepass'. Give it in 'settings'"],
+  [{ dir: "" }, "'dir' must be"],
+  [{ onLog: console }, "'onLog' must be"],
+  [0, "must be an object"],
+])("a bad option is refused before anything starts (%#)", async (options, message) => {
+  await expect(start(options)).rejects.toThrow(message);
+});
+
+test("a port and a dir among the settings last across a restart, and undefined sets nothing", async () => {
+  const { port, restart } = await start({ settings: { port: 0, DIR: temporaryDir(), requirepass: undefined } });
+  await (await connect(port)).send("SET k 1");
+  await restart();
+  expect(await (await connect(port)).send("EXISTS k")).toBe(":1");
+});
+
+test("a log listener that throws holds up no script, and node:test's fake timers hold up no close", () => {
+  const program = `
+    const { once } = require("node:events");
+    process.on("uncaughtException", () => {});
+    require("./dist/index.cjs").startServer({ onLog() { throw new Error("faulty"); } }).then(async (server) => {
+      const socket = require("node:net").connect(server.port, "127.0.0.1").on("error", () => {});
+      const script = "for i = 1, 1000 do redis.log(3, 'x') end return string.rep('x', 3e7)";
+      socket.write('EVAL "' + script + '" 0\\r\\n');
+      await once(socket, "readable"); // And the rest is never read.
+      require("node:test").mock.timers.enable();
+      await server.close();
+      socket.destroy();
+      console.log("closed");
+    });`;
+  const options = { cwd: new URL("..", import.meta.url), timeout: 30_000, stdio: "pipe", encoding: "utf8" };
+  expect(execFileSync(process.execPath, ["-e", program], options)).toContain("closed");
 });
 
 test.runIf(process.platform === "linux")("starting and closing leaves no thread or descriptor behind", async () => {

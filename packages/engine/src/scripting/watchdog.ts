@@ -6,6 +6,9 @@ import { LUA_BYTES_MAX, UNDO_STEPS_MAX, WRITTEN_BYTES_MAX } from "./limits.js";
 import type { ProgramKind } from "./program.js";
 import type { ScriptRun } from "./run.js";
 
+/** From here on the host gets a turn at each check, whatever the time limit, so that it can always be stopped. */
+const UNDISTURBED_MS = 500;
+
 const killCommand = (kind: ProgramKind) => `${kind.toUpperCase()} KILL`;
 
 export const busyError = (kind: ProgramKind) =>
@@ -41,9 +44,13 @@ export class Watchdog implements RunLimits {
   interrupt(): void {
     const elapsedMs = this.lane.lap() - this.run.startMs;
     this.checkWrites();
-    if (this.limitMs === 0 || elapsedMs < this.limitMs) return;
-    if (this.killsAtLimit) this.stopAtLimit();
-    else this.serveOthers(elapsedMs);
+    if (this.limitMs > 0 && elapsedMs >= this.limitMs) {
+      if (this.killsAtLimit) this.stopAtLimit();
+      this.declareBusy(elapsedMs);
+    } else if (elapsedMs < UNDISTURBED_MS) {
+      return;
+    }
+    this.giveHostTurn();
   }
 
   private checkWrites(): void {
@@ -66,7 +73,7 @@ export class Watchdog implements RunLimits {
     throw fatal(`Script ${outcome}.`);
   }
 
-  private serveOthers(elapsedMs: number): void {
+  private declareBusy(elapsedMs: number): void {
     const { host, conditions } = this.lane;
     const { kind, name } = this.run.program;
     if (conditions.busyError === undefined) {
@@ -77,9 +84,14 @@ export class Watchdog implements RunLimits {
           `You can try killing the script using the ${killCommand(kind)} command. Script name is: ${name}.`,
       );
     }
+  }
+
+  /** The host may run other clients' requests only while there is a `busyError` to refuse them with. */
+  private giveHostTurn(): void {
+    const { host } = this.lane;
     host.serveWhileBusy?.();
     if (!this.run.isKilled) return;
-    host.log("notice", `Lua script killed by user with ${killCommand(kind)}.`);
+    host.log("notice", `Lua script killed by user with ${killCommand(this.run.program.kind)}.`);
     throw fatal("Script killed by user with SCRIPT KILL...");
   }
 }

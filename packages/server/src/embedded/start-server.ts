@@ -1,20 +1,16 @@
-import { resolve } from "node:path";
-import { Settings, type SettingValues, settingText } from "@onelane/engine/basics";
-import { applySetting } from "../config/configuration.js";
+import { inspect } from "node:util";
+import type { SettingValues } from "@onelane/engine/basics";
+import { OperatorError } from "../operator-error.js";
 import { Supervisor } from "../supervisor/supervisor.js";
+import { checkOptions, type ServerOptions, settingsFor } from "./options.js";
 
-export interface ServerOptions {
-  /** The default, 0, takes any free port. */
-  readonly port?: number;
-  /** The folder that keeps the data. Without one the server is in memory, and touches no file. */
-  readonly dir?: string;
-  /** Makes SPOP, RANDOMKEY and the other random choices the same in every run. */
-  readonly seed?: number;
-  /** Any other setting, as the binary takes it: `{ requirepass: "secret", "lua-time-limit": 100 }`. */
-  readonly settings?: Readonly<Record<string, string | number | boolean>>;
-  /** The server prints nothing by itself. */
-  readonly onLog?: (level: "debug" | "verbose" | "notice" | "warning", message: string) => void;
-}
+export type { ServerOptions };
+
+/** What stopping may take beyond `shutdown-timeout`. */
+const STOP_MARGIN_MS = 2000;
+const TIMER_MS_MAX = 2 ** 31 - 1;
+/** Over a hundred thousand years, which leaves times exact. */
+const CLOCK_OFFSET_MS_MAX = 2 ** 52;
 
 export interface Server extends AsyncDisposable {
   /** As in "redis://127.0.0.1:50123". */
@@ -28,39 +24,32 @@ export interface Server extends AsyncDisposable {
   crash(): Promise<void>;
   /** Stops the server if it is running, and starts it on the same port. Only data in `dir` is kept. */
   restart(): Promise<void>;
-  /** Stops the server without losing a write, and frees its port and threads. */
+  /** Stops the server without losing an acknowledged write, and frees its port and threads. Rejects if it cannot. */
   close(): Promise<void>;
 }
 
-function settingsFor({ port = 0, dir, settings: given = {} }: ServerOptions): SettingValues {
-  const settings = new Settings();
-  const storage = dir === undefined ? { dir: "", appendonly: "store" in given, save: "" } : { dir };
-  for (const [name, value] of Object.entries({ bind: "127.0.0.1", port, ...storage, ...given })) {
-    applySetting(settings, name, settingText(value));
-  }
-  if (settings.values["io-threads"] > 1) throw new RangeError("A server inside another program has one I/O thread");
-  return settings.values;
-}
-
+/** Its methods are bound, so that they can be destructured, or handed to a test runner's hooks. */
 class EmbeddedServer implements Server {
   url = "";
   port = 0;
   stopped!: Promise<Error | undefined>;
 
   readonly #options: ServerOptions;
+  readonly #settings: SettingValues;
   #supervisor!: Supervisor;
   #clockOffsetMs = 0;
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(options: ServerOptions) {
-    // Once, so that a restart finds the data wherever the process has gone since.
-    this.#options = { ...options, dir: options.dir === undefined ? undefined : resolve(options.dir) };
+    checkOptions(options);
+    this.#options = { ...options };
+    this.#settings = settingsFor(options);
   }
 
   async start(): Promise<void> {
     const { seed, onLog = () => {} } = this.#options;
     const supervisor = new Supervisor({
-      settings: settingsFor({ ...this.#options, port: this.port || this.#options.port }),
+      settings: { ...this.#settings, port: this.port || this.#settings.port },
       log: onLog,
       picksFreePort: true,
       seed,
@@ -81,40 +70,47 @@ class EmbeddedServer implements Server {
     }
   }
 
-  advanceClock(ms: number): Promise<void> {
-    return this.#inTurn(async () => {
-      if (!(Number.isFinite(ms) && ms >= 0)) throw new RangeError(`The clock cannot advance by ${ms} ms`);
-      await this.#supervisor.advanceClock(ms);
-      this.#clockOffsetMs += ms;
-    });
-  }
+  readonly advanceClock = async (ms: number): Promise<void> => {
+    if (!(Number.isFinite(ms) && ms >= 0 && this.#clockOffsetMs + ms <= CLOCK_OFFSET_MS_MAX)) {
+      throw new RangeError(`The clock cannot advance by ${inspect(ms)} ms`);
+    }
+    // It waits for its turn but does not hold it, so that a server too busy to answer can still be closed.
+    await this.#lastChange;
+    await this.#supervisor.advanceClock(ms);
+    this.#clockOffsetMs += ms;
+  };
 
-  async crash(): Promise<void> {
+  readonly crash = async (): Promise<void> => {
     // At once, since a `close` may be stuck, and again in turn, since a `restart` may be about to start a server.
-    const crashNow = async () => {
-      await this.#supervisor.terminate();
-      await this.stopped;
-    };
-    await Promise.all([crashNow(), this.#inTurn(crashNow)]);
-  }
+    await Promise.all([this.#terminate(), this.#inTurn(() => this.#terminate())]);
+  };
 
-  restart(): Promise<void> {
-    return this.#inTurn(async () => {
+  readonly restart = (): Promise<void> =>
+    this.#inTurn(async () => {
       await this.#stop();
       await this.start();
     });
-  }
 
-  close(): Promise<void> {
-    return this.#inTurn(() => this.#stop());
-  }
+  readonly close = (): Promise<void> => this.#inTurn(() => this.#stop());
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
   async #stop(): Promise<void> {
-    await this.#supervisor.stop();
+    const { dir, store, "shutdown-timeout": seconds } = this.#settings;
+    const limitMs = Math.min(1000 * seconds + STOP_MARGIN_MS, TIMER_MS_MAX);
+    const hasStopped = await this.#supervisor.stopWithin(limitMs);
+    if (!hasStopped && (dir !== "" || store !== "")) {
+      throw new OperatorError(
+        `The server has not stored its data after ${limitMs} ms, and stops once it has. To end it now, call crash()`,
+      );
+    }
+    await this.#terminate();
+  }
+
+  async #terminate(): Promise<void> {
+    await this.#supervisor.terminate();
     await this.stopped;
   }
 

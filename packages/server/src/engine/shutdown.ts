@@ -1,19 +1,49 @@
 import { setImmediate } from "node:timers/promises";
-import { defineCommands, err, type GroupedSpec, Options, SYNTAX, Wait } from "@onelane/engine/internal";
+import { defineCommands, err, type GroupedSpec, Options, ReplyError, SYNTAX, Wait } from "@onelane/engine/internal";
 import type { Loop } from "./loop.js";
 import type { ServiceContext, StopOptions } from "./service.js";
 
 const FAILED = err("Errors trying to SHUTDOWN. Check logs.");
+const STOPPING = new ReplyError("BUSY Redis is busy running a script, and is stopping.");
 
 /** Stops the services, so that nothing accepted is lost. If one refuses, the server goes on. */
 export class Shutdown {
   private attempt: Promise<boolean> | undefined;
+  private awaitsScript = false;
 
   constructor(
     private readonly context: ServiceContext,
     private readonly loop: Loop,
     private readonly report: (outcome: "stopped" | "stop-refused") => void,
   ) {}
+
+  /** Not where save points alone keep the data: half a script cannot be saved, so all since the last save would go. */
+  get mayAbandonScript(): boolean {
+    const { appendonly, save, dir } = this.context.lane.settings.values;
+    return appendonly || save.length === 0 || dir === "";
+  }
+
+  /** Stops for the main thread, whose word can come in the middle of a script. */
+  request(options: StopOptions): void {
+    const { scriptRunner, conditions } = this.context.lane;
+    if (scriptRunner.current !== undefined && !this.mayAbandonScript) {
+      this.awaitsScript = true;
+      void setImmediate().then(() => {
+        this.awaitsScript = false;
+        return this.begin(options);
+      });
+      return;
+    }
+    if (scriptRunner.current !== undefined) conditions.busyError ??= STOPPING;
+    void this.begin(options);
+  }
+
+  /** Kills the script that a stop is waiting for, unless that would leave half its work. */
+  hurryScript(): void {
+    const script = this.context.lane.scriptRunner.current;
+    if (this.awaitsScript && script?.isReplayed === false && (!script.hasWritten || script.isAtomic))
+      script.isKilled = true;
+  }
 
   /** Resolves to false if it was refused. A script that is over its time is abandoned. */
   begin(options: StopOptions): Promise<boolean> {

@@ -1,6 +1,6 @@
 // The entry of the engine's thread.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { createLane, Settings, seededRandom } from "@onelane/engine/internal";
+import { createLane, type Lane, Settings, seededRandom } from "@onelane/engine/internal";
 import { protectedModeRefusal } from "../access/protected-mode.js";
 import { aclFileCommands, loadUsers } from "../access/users.js";
 import { Doorbell } from "../channel/doorbell.js";
@@ -24,22 +24,24 @@ const start: EngineStart = workerData;
 const settings = new Settings(start.settings);
 const main = new MainThread(parentPort as MessagePort, start.unreadLogs, settings);
 // A server inside another program has no configuration of its own, and leaves the process's flags alone.
-if (start.config !== undefined) {
+const isEmbedded = start.config === undefined;
+if (!isEmbedded) {
   boundHeapGrowth(settings);
   inlineMore();
 }
 const clock = new ServerClock(start.clockOffsetMs);
 const doorbell = new Doorbell(start.wiring.engineDoorbell);
 
-const lane = createLane(
+const lane: Lane = createLane(
   {
     clock,
     random: start.seed === undefined ? Math.random : seededRandom(start.seed),
     log: (level, message) => main.log(level, message),
     serveWhileBusy() {
-      // Without the log, stopping now would lose all that came since the last save. So a signal waits for the script.
-      if (settings.values.appendonly || settings.values.save.length === 0) main.poll();
-      loop.serveWhileBusy();
+      // A program is always heard. A signal waits until the script is over its time and can be abandoned.
+      if (isEmbedded || (lane.conditions.busyError !== undefined && shutdown.mayAbandonScript)) main.poll();
+      shutdown.hurryScript();
+      if (lane.conditions.busyError !== undefined) loop.serveWhileBusy();
     },
     isServer: true,
   },
@@ -62,6 +64,13 @@ loop.services.push(...createServices(context));
 loadUsers(lane, start.config?.users ?? []);
 renameCommands(lane, start.config);
 
+/** Does all that is due, where one tick expires only so many keys. */
+function catchUp(): void {
+  loop.tick();
+  const untilMs = lane.nowMs;
+  while (lane.current === undefined && lane.nextTickMs <= untilMs) loop.tick();
+}
+
 const listening = new Promise<void>((resolve) => {
   main.listen((message) => {
     if (message.type === "listening") {
@@ -69,10 +78,10 @@ const listening = new Promise<void>((resolve) => {
       resolve();
     } else if (message.type === "stop") {
       const options = settings.values[message.signal === "SIGINT" ? "shutdown-on-sigint" : "shutdown-on-sigterm"];
-      void shutdown.begin(parseStopOptions(options.filter((word) => word !== "default")));
+      shutdown.request(parseStopOptions(options.filter((word) => word !== "default")));
     } else {
       clock.offsetMs += message.ms;
-      loop.tick();
+      catchUp();
       main.tell({ type: "clock-advanced" });
     }
   });

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { createRequire } from "node:module";
-import { setTimeout as sleep } from "node:timers/promises";
+import timers from "node:timers/promises";
 import { type ResourceLimits, Worker } from "node:worker_threads";
 import { engineShareBytes, type SettingValues } from "@onelane/engine/basics";
 import type { LogLevel } from "@onelane/engine/internal";
@@ -15,6 +15,9 @@ import type {
 import { createWiring, type Wiring } from "../channel/wiring.js";
 import type { ConfigSource } from "../config/configuration.js";
 import { OperatorError } from "../operator-error.js";
+
+/** Taken now, before a test can put a fake in its place. */
+const sleep = timers.setTimeout;
 
 /** How long the last replies may take to reach clients that are slow to read. */
 const FAREWELL_MS = 1000;
@@ -49,6 +52,8 @@ export class Supervisor {
   private readonly ioThreads: Worker[] = [];
   private readonly events = new EventEmitter();
   private readonly wiring: Wiring;
+  /** Those who wait for the clock to advance, in the order that the engine answers them. */
+  private readonly clockWaiters: (() => void)[] = [];
 
   constructor(private readonly options: SupervisorOptions) {
     const { settings, config, clientsMax, seed, clockOffsetMs = 0 } = options;
@@ -60,9 +65,12 @@ export class Supervisor {
     this.engine = this.spawn("#engine-worker", start, ENGINE_LIMITS);
     this.engine.on("message", (message: FromEngineThread) => {
       if (message.type === "log") {
-        options.log(message.level, message.message);
+        // First, or a listener that throws would leave the engine waiting for it.
         Atomics.sub(unreadLogs, 0, 1);
         Atomics.notify(unreadLogs, 0);
+        options.log(message.level, message.message);
+      } else if (message.type === "clock-advanced") {
+        this.clockWaiters.shift()?.();
       } else if (message.type === "stopped") {
         void this.closeConnections();
       } else {
@@ -82,9 +90,16 @@ export class Supervisor {
     await Promise.race([this.ended, refused]).finally(() => listening.abort());
   }
 
+  /** Like `stop`, but resolves to false once the time is up. The server then still stops as soon as it can. */
+  stopWithin(ms: number): Promise<boolean> {
+    const timing = new AbortController();
+    const timeUp = sleep(ms, false, { signal: timing.signal });
+    return Promise.race([this.stop().then(() => true), timeUp]).finally(() => timing.abort());
+  }
+
   async advanceClock(ms: number): Promise<void> {
     this.tell({ type: "advance-clock", ms });
-    await this.whileAlive(once(this.events, "clock-advanced"));
+    await this.whileAlive(new Promise<void>((resolve) => this.clockWaiters.push(resolve)));
   }
 
   /** Ends the threads wherever they are. With several I/O threads, end the process instead: they share descriptors. */
