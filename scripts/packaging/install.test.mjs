@@ -30,6 +30,8 @@ run(
   "@onelane/engine",
   "--filter",
   "@onelane/lua",
+  "--filter",
+  "@onelane/persist",
   "pack",
   "--pack-destination",
   scratch,
@@ -44,7 +46,11 @@ function install(...args) {
 }
 
 function compileAndRun(dir, ...files) {
-  run(dir, bin(ROOT, "tsc"), "--strict", "--module", "nodenext", "--target", "es2023", "--types", "node", ...files);
+  const compile = (...flags) =>
+    run(dir, bin(ROOT, "tsc"), "--strict", "--target", "es2023", "--types", "node", ...flags, ...files);
+  compile("--module", "node16", "--noEmit");
+  compile("--module", "preserve", "--moduleResolution", "bundler", "--noEmit");
+  compile("--module", "nodenext");
   for (const file of files) run(dir, process.execPath, file.replace(/ts$/, "js"));
 }
 
@@ -98,4 +104,7 @@ test("the engine installs with its Lua alone, and a type-checked program runs on
   assert.deepEqual(installed, ["@onelane"]);
   run(dir, "npm", "install", ...pinned("@types/node"));
   compileAndRun(dir, "engine-alone.mts");
+
+  run(dir, "npm", "install", "--ignore-scripts", tarball("onelane-persist"));
+  compileAndRun(dir, "engine-with-store.mts");
 });

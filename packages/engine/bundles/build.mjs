@@ -13,4 +13,4 @@ await build({
   outfile: here("../dist/index.bundle.cjs"),
   banner: { js: "// Includes fengari's compiler. Its licence is in @onelane/lua, at dist/fengari/LICENSE." },
 });
-copyFileSync(here("index.cjs"), here("../dist/index.cjs"));
+for (const name of ["index.cjs", "index.d.cts"]) copyFileSync(here(name), here(`../dist/${name}`));
