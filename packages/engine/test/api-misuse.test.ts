@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { defineCommand, Engine } from "../src/index.js";
 
-afterEach(() => vi.useRealTimers());
+afterEach(() => vi.useRealTimers().unstubAllGlobals());
 
 const command = (run, more = {}) => ({ name: "mine", arity: 1, flags: ["write"], run, ...more });
 const sessionWith = (run) => new Engine({ commands: [command(run)] }).session();
@@ -93,8 +93,8 @@ test("an engine whose command was broken off says why it has stopped", () => {
   expect(() => other.call("PING")).toThrow(/has stopped.*Lua is already running/);
 });
 
-test("messages arrive while microtasks are faked", async () => {
-  vi.useFakeTimers({ toFake: ["queueMicrotask"] });
+test("messages arrive while queueMicrotask is faked, as by Jest", async () => {
+  vi.stubGlobal("queueMicrotask", () => {});
   const session = new Engine().session();
   const listener = vi.fn();
   session.on("message", listener).call("SUBSCRIBE", "news");
