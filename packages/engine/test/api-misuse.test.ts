@@ -87,10 +87,22 @@ test("one tick expires every key that is due", () => {
 });
 
 test("an engine whose command was broken off says why it has stopped", () => {
+  const random = vi.spyOn(Math, "random");
+  const session = new Engine().session();
+  session.call("SET", "k", 1);
+  random.mockImplementationOnce(() => {
+    throw new Error("no chance");
+  });
+  expect(() => session.call("RANDOMKEY")).toThrow("no chance");
+  random.mockRestore();
+  expect(() => session.call("PING")).toThrow(/has stopped.*no chance/);
+});
+
+test("a script inside another engine's script is refused, and both engines go on", () => {
   const other = new Engine().session();
   const session = sessionWith(() => other.eval("return 1"));
   expect(() => session.eval("return redis.call('mine')")).toThrow("Lua is already running");
-  expect(() => other.call("PING")).toThrow(/has stopped.*Lua is already running/);
+  expect([other.eval("return 1"), session.eval("return 2")]).toEqual([1, 2]);
 });
 
 test("messages arrive while queueMicrotask is faked, as by Jest", async () => {

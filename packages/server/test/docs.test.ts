@@ -14,7 +14,7 @@ const PAGES = [
   ...PACKAGES.map((name) => `packages/${name}/README.md`),
 ];
 const INSTALLED = {
-  onelane: "packages/server",
+  onelane: ".",
   ioredis: "node_modules/ioredis",
   ...Object.fromEntries(PACKAGES.map((name) => [`@onelane/${name}`, `packages/${name}`])),
 };

@@ -18,7 +18,7 @@ export interface Host {
   /** `message` is a byte string. */
   log(level: LogLevel, message: string): void;
   /**
-   * Called again and again while a script is over its time limit, to hand the lane other clients' requests.
+   * Called again and again during a long script. Once there is a `busyError`, it may hand the lane other clients' requests.
    * A host without it has nobody who could send SCRIPT KILL.
    */
   readonly serveWhileBusy?: () => void;

@@ -1,6 +1,6 @@
 import { currentRun, type RunLimits } from "./budget.js";
 import { type Environment, globals } from "./environment.js";
-import { asLuaError } from "./error.js";
+import { asLuaError, LuaError } from "./error.js";
 import { machine } from "./stack.js";
 import { firstOf, type LuaFunction, type LuaValue } from "./values.js";
 
@@ -11,7 +11,7 @@ export function run(
   environment: Environment,
   limits: RunLimits,
 ): LuaValue {
-  if (currentRun.limits) throw new Error("Lua is already running on this thread");
+  if (currentRun.limits) throw new LuaError("Lua is already running on this thread");
   currentRun.id++;
   currentRun.limits = limits;
   globals.table = environment.table;

@@ -18,7 +18,8 @@ export interface ServerOptions {
 export function checkOptions(options: ServerOptions): void {
   if (typeof options !== "object" || options === null) throw new TypeError("The options must be an object");
   const { port, dir, seed, settings, onLog = () => {}, ...others } = options;
-  for (const name of Object.keys(others)) {
+  const [name] = Object.keys(others);
+  if (name !== undefined) {
     throw new TypeError(`Unknown option '${name}'${findSetting(name) ? ". Give it in 'settings'" : ""}`);
   }
   if (typeof onLog !== "function") throw new TypeError("The option 'onLog' must be a function");
