@@ -1,11 +1,20 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { attach, copyStore, openStore } from "../src/index.js";
+import { attach, checkStore, copyStore, openStore } from "../src/index.js";
 import { entriesIn, Ledger, resp, tempDir } from "./support/ledger.js";
 
 vi.setConfig({ testTimeout: 60_000 });
@@ -45,9 +54,10 @@ test("every file is for its owner only", async () => {
   const ledger = new Ledger();
   const persistence = await attach(ledger, dir);
   ledger.add("a");
+  await persistence.flush();
   const modes = readdirSync(dir).map((name) => statSync(join(dir, name)).mode & 0o777);
   await persistence.close();
-  expect(modes).toEqual([0o600, 0o600, 0o600, 0o600]);
+  expect(modes).toEqual(Array(5).fill(0o600));
 });
 
 test("another process is refused while readers are not, and kill -9 leaves no stale lock", async () => {
@@ -104,6 +114,52 @@ test("the way out of a damaged log saves all that came before the damage", async
   const saved = tempDir();
   await copyStore(dir, saved, { position: 86 });
   expect(await entriesIn(saved)).toEqual(["a", "b"]);
+});
+
+/** The files of a store as a crash leaves them, with "first" and "second" synced, and then two commits that are not. */
+async function crashedStore() {
+  const [live, dir] = [tempDir(), tempDir()];
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, live, { appendfsync: "no" });
+  for (const entry of ["first", "second"]) ledger.add(entry);
+  await persistence.flush();
+  for (const entry of ["third", "fourth"]) ledger.add(entry);
+  cpSync(live, dir, { recursive: true });
+  await persistence.close();
+  const wal = join(dir, "onelane.db-wal");
+  const spoil = (text) => writeFileSync(wal, readFileSync(wal, "latin1").replace(text, text.toUpperCase()), "latin1");
+  return { dir, wal, spoil };
+}
+
+test("a WAL that has lost synced commits is refused, and what came before them can be saved", async () => {
+  const { dir, wal, spoil } = await crashedStore();
+  spoil("second");
+  const before = readFileSync(wal, "hex");
+  const message = /at log position 47, .*-wal has lost commits that were synced, up to position 95.*--position 47/;
+  await expect(attach(new Ledger(), dir)).rejects.toThrow(message);
+  await expect(checkStore(dir)).rejects.toThrow(message);
+  expect(readFileSync(wal, "hex")).toBe(before);
+  const saved = tempDir();
+  await copyStore(dir, saved, { position: 47 });
+  expect(await entriesIn(saved)).toEqual(["first"]);
+});
+
+test("a power failure that tears commits which were not synced raises no alarm", async () => {
+  const { dir, spoil } = await crashedStore();
+  spoil("third");
+  expect(await entriesIn(dir)).toEqual(["first", "second"]);
+});
+
+test("an older backup can be put in the place of a crashed store and its WAL", async () => {
+  const [{ dir, wal }, backup] = [await crashedStore(), tempDir()];
+  await copyStore(dir, backup, { position: 0 });
+  copyFileSync(join(backup, "onelane.db"), join(dir, "onelane.db"));
+  rmSync(wal);
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, dir, { appendfsync: "no" });
+  onTestFinished(() => persistence.close());
+  ledger.add("new");
+  expect(await entriesIn(dir)).toEqual(["new"]);
 });
 
 test("a value and a snapshot chunk of many records come back whole", async () => {

@@ -9,7 +9,7 @@ export const APPLICATION_ID = 0x314c414e;
 export const PAGE_BYTES = 4096;
 
 /** SQLite gives the -wal and -shm files the mode of the main one. */
-const OWNER_ONLY = 0o600;
+export const OWNER_ONLY = 0o600;
 
 const SCHEMA = `
   PRAGMA synchronous = OFF;
@@ -72,7 +72,7 @@ export function createStoreFile(path: string): void {
 }
 
 export function removeStoreFiles(path: string): void {
-  for (const suffix of ["", "-wal", "-shm", "-lock"]) rmSync(path + suffix, { force: true });
+  for (const suffix of ["", "-wal", "-shm", "-lock", "-synced"]) rmSync(path + suffix, { force: true });
 }
 
 /** Renames a finished file so that, even after a power failure, the new name means all of it. */

@@ -4,6 +4,7 @@ import { checkFormat, damaged, messageOf, notFound, StoreError } from "../../err
 import type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord } from "../../store.js";
 import { connect, type Database, hasCode, loadDriver } from "./driver.js";
 import { APPLICATION_ID, createStoreFile, lockStore, sizeOf } from "./files.js";
+import { clearSyncMark, readSyncMark } from "./sync-mark.js";
 import { SqliteWriter } from "./writer.js";
 
 const RECORD_COLUMNS = "position, time_ms AS timeMs, checksum, data";
@@ -34,7 +35,9 @@ function explain(path: string, error: unknown): StoreError {
   if (["SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"].some((code) => hasCode(error, code))) {
     return damaged(path, `SQLite cannot read its header or tables (${messageOf(error)})`);
   }
-  return new StoreError("unavailable", `The store ${path} cannot be opened: ${messageOf(error)}`);
+  const needsFolder = ["SQLITE_READONLY", "SQLITE_CANTOPEN"].some((code) => hasCode(error, code));
+  const hint = needsFolder ? ". Even to read it, SQLite must be able to create files in its folder" : "";
+  return new StoreError("unavailable", `The store ${path} cannot be opened: ${messageOf(error)}${hint}`);
 }
 
 /** Nothing is written until the first change, so a store that recovery refuses stays as it was found. */
@@ -42,13 +45,18 @@ class SqliteStore implements Store {
   readonly name: string;
   readonly #reader: Database;
   readonly #owner: { readonly lock: Database; readonly fd: number } | undefined;
+  /** Where the log ends, and how far it had been synced, if that is further. */
+  readonly #loss: { readonly from: number; readonly to: number } | undefined;
   #writer: SqliteWriter | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(path: string, lock: Database | undefined) {
     this.name = path;
+    const hasWal = Boolean(sizeOf(`${path}-wal`));
+    const synced = hasWal ? readSyncMark(path) : 0;
+    if (lock && !hasWal) clearSyncMark(path);
     // On closing, a read-write connection would fold a WAL into the file, and a read-only one would leave a new WAL.
-    this.#reader = connect(path, { readonly: Boolean(sizeOf(`${path}-wal`)) });
+    this.#reader = connect(path, { readonly: hasWal });
     try {
       this.#reader.exec("PRAGMA query_only = ON; PRAGMA cache_size = 64");
       if (!lock) this.#reader.exec("BEGIN");
@@ -56,6 +64,8 @@ class SqliteStore implements Store {
         throw new StoreError("refused", `${path} is not an Onelane store. It was left as it is. Choose another path`);
       }
       checkFormat(path, Number(this.#reader.pragma("user_version", { simple: true })));
+      const { end } = this.describe();
+      if (end < synced) this.#loss = { from: end, to: synced };
       // Closing any descriptor of the file drops SQLite's locks on it, so this one outlives the connections.
       this.#owner = lock && { lock, fd: openSync(path, "r+") };
     } catch (error) {
@@ -75,13 +85,16 @@ class SqliteStore implements Store {
       const last = this.#reader
         .prepare<[], { end: number }>("SELECT position + length(data) AS end FROM log ORDER BY position DESC LIMIT 1")
         .get();
-      return { snapshot: rows[0], end: Math.max(rows[0].position, last?.end ?? 0) };
+      return { snapshot: rows[0], end: Math.max(rows[0].position, last?.end ?? 0, this.#loss?.to ?? 0) };
     } catch (error) {
       throw explain(this.name, error);
     }
   }
 
   readLog(from: number, to: number): StoredRecord[] {
+    if (this.#loss && to > this.#loss.from) {
+      throw new Error(`${this.name}-wal has lost commits that were synced, up to position ${this.#loss.to}`);
+    }
     return this.#read("log WHERE", from, to);
   }
 

@@ -2,9 +2,11 @@ import { closeSync, fdatasync, fdatasyncSync, openSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Statement } from "better-sqlite3";
+import { endOf } from "../../format/records.js";
 import type { SnapshotInfo, StoredRecord } from "../../store.js";
 import { connectToWrite, type Database } from "./driver.js";
 import { PAGE_BYTES } from "./files.js";
+import { SyncMark } from "./sync-mark.js";
 import { WalKeeper } from "./wal.js";
 
 /** Old data goes in slices this small, because commits wait for each. */
@@ -23,6 +25,9 @@ export class SqliteWriter {
   readonly #insertLog: Statement<[number, number, number, Uint8Array]>;
   readonly #insertDraft: Statement<[number, number, number, Uint8Array]>;
   readonly #insertAll: (records: readonly StoredRecord[]) => void;
+  readonly #syncMark: SyncMark;
+  /** How far this connection has taken the log. */
+  #end = 0;
   #hasSyncFailed = false;
 
   constructor(path: string, mainFd: number) {
@@ -37,6 +42,7 @@ export class SqliteWriter {
       throw error;
     }
     this.#db = db;
+    this.#syncMark = new SyncMark(path);
     this.#wal = new WalKeeper(db, path, mainFd);
     this.#insertAll = db.transaction((records: readonly StoredRecord[]) => {
       for (const record of records) insert(this.#insertLog, record);
@@ -47,12 +53,14 @@ export class SqliteWriter {
     this.#wal.beforeWrite(records.reduce((bytes, record) => bytes + record.data.length, 0));
     if (records.length === 1) insert(this.#insertLog, records[0]);
     else this.#insertAll(records);
+    for (const record of records) this.#end = Math.max(this.#end, endOf(record));
   }
 
   /** A commit is durable once the WAL is: SQLite syncs the main file itself before it reuses the WAL. */
   async sync(mayBlock = false): Promise<void> {
     // After a failed sync, Linux reports success without trying those pages again. A checkpoint writes them anew.
     if (this.#hasSyncFailed && !(await this.#wal.empty())) throw new Error("a reader is holding up a checkpoint");
+    const end = this.#end;
     try {
       if (mayBlock) fdatasyncSync(this.#walFd);
       else await syncFile(this.#walFd);
@@ -61,6 +69,7 @@ export class SqliteWriter {
       this.#hasSyncFailed = true;
       throw error;
     }
+    this.#syncMark.advanceTo(end);
   }
 
   writeDraft(record: StoredRecord): void {
@@ -75,6 +84,7 @@ export class SqliteWriter {
            unpacked_bytes = :unpackedBytes`,
       )
       .run(info);
+    this.#end = Math.max(this.#end, info.position);
     await this.sync();
     const dropLog = this.#db.prepare(
       `DELETE FROM log WHERE position < min(?, (SELECT min(position) FROM log) + ${SWEEP_BYTES})`,
@@ -103,6 +113,7 @@ export class SqliteWriter {
     await this.#wal.close();
     closeSync(this.#walFd);
     this.#db.close();
+    this.#syncMark.remove();
   }
 
   async #inSlices(step: () => boolean): Promise<void> {
