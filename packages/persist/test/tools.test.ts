@@ -74,3 +74,15 @@ test.each([
 ])("restoring to %j, which the log does not reach, is refused", async (point, message) => {
   await expect(copyStore(await storeInUse(), memoryStore(), point)).rejects.toThrow(message);
 });
+
+test("a copy that was cut short does not pass for a sound store", async () => {
+  const [source, target] = [tempDir(), memoryStore()];
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, source);
+  ledger.add("a");
+  await persistence.close();
+  const failing = (options) => ({ ...target(options), append: () => Promise.reject(new Error("cut off")) });
+  await expect(copyStore(source, failing)).rejects.toThrow("cut off");
+  await expect(checkStore(target)).rejects.toThrow("a copy that was never finished");
+  await expect(attach(new Ledger(), target)).rejects.toThrow("a copy that was never finished");
+});

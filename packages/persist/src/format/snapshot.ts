@@ -10,6 +10,9 @@ const PACKS_IN_FLIGHT = 3;
 const ZLIB_BUFFER_BYTES = 256 * 1024;
 const PACKING = { level: constants.Z_BEST_SPEED, chunkSize: ZLIB_BUFFER_BYTES };
 
+/** Stands in for the snapshot of a copy until all of that is written. No snapshot can have these sizes. */
+export const UNFINISHED_COPY = { bytes: 0, unpackedBytes: 1 };
+
 /** Compresses a chunk to raw DEFLATE. It may take over the chunk's memory. */
 export type Pack = (chunk: Uint8Array) => Awaitable<Uint8Array>;
 

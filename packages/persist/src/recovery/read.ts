@@ -1,6 +1,6 @@
 import { damaged, messageOf, StoreError } from "../errors.js";
 import { checksumOf, endOf, RECORD_BYTES_MAX, type Series } from "../format/records.js";
-import { ChunkUnpacker } from "../format/snapshot.js";
+import { ChunkUnpacker, UNFINISHED_COPY } from "../format/snapshot.js";
 import type { SnapshotInfo, Store, StoredRecord } from "../store.js";
 
 const PAGE_BYTES = 1024 * 1024;
@@ -46,6 +46,9 @@ export function readLogPages(store: Store, from: number, to: number): AsyncGener
 }
 
 export function readSnapshotPages(store: Store, snapshot: SnapshotInfo): AsyncGenerator<StoredRecord[]> {
+  if (snapshot.bytes === UNFINISHED_COPY.bytes && snapshot.unpackedBytes === UNFINISHED_COPY.unpackedBytes) {
+    throw damaged(store.name, "it is a copy that was never finished");
+  }
   return readPages(store, `snapshot ${snapshot.position}`, 0, snapshot.bytes);
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { StoreError } from "../errors.js";
 import { CommandParser, encodedBytes } from "../format/commands.js";
 import { endOf, toRecords } from "../format/records.js";
+import { UNFINISHED_COPY } from "../format/snapshot.js";
 import { readLogPages, readSnapshotPages } from "../recovery/read.js";
 import type { Store, StoreContents, StoredRecord } from "../store.js";
 import { type StoreSpec, withStore } from "../stores/open.js";
@@ -21,14 +22,17 @@ export function copyStore(source: StoreSpec, target: StoreSpec, until: RestorePo
     const end = await findEnd(from, contents, until);
     await withNewStore(target, async (to) => {
       await to.clearDraft();
-      for await (const page of readSnapshotPages(from, snapshot)) {
-        for (const record of page) await to.writeDraft(record);
-      }
-      await to.commitDraft(snapshot);
+      // The real snapshot comes last, so that a copy that is cut short does not pass for a sound store.
+      await to.commitDraft({ ...UNFINISHED_COPY, position: snapshot.position, timeMs: Date.now() });
       for await (const page of readLogPages(from, snapshot.position, end)) {
         await to.append(page.map((record) => cutAt(record, end)));
       }
       await to.sync();
+      await to.clearDraft();
+      for await (const page of readSnapshotPages(from, snapshot)) {
+        for (const record of page) await to.writeDraft(record);
+      }
+      await to.commitDraft(snapshot);
     });
     return { snapshot, end };
   });
@@ -65,14 +69,27 @@ function cutAt(record: StoredRecord, end: number): StoredRecord {
   return cut;
 }
 
+function taken(name: string): StoreError {
+  return new StoreError("refused", `${name} exists already. Name a new store`);
+}
+
+async function checkUnused(store: Store): Promise<void> {
+  const { snapshot, end } = await store.describe();
+  if (end > 0 || snapshot.bytes > 0) throw taken(store.name);
+}
+
 /** A SQLite file gets its name only once it is complete, so that half a copy is never taken for a backup. */
 async function withNewStore(spec: StoreSpec, fill: (store: Store) => Promise<void>): Promise<void> {
-  const taken = (name: string): StoreError => new StoreError("refused", `${name} exists already. Name a new store`);
   const location = typeof spec === "string" ? locateStore(spec) : undefined;
+  if (location?.kind === "postgres") {
+    // A reader looks first: opening it to write would take it for good from an owner that is reconnecting.
+    await withStore(spec, { readOnly: true }, checkUnused).catch((error) => {
+      if (error.code !== "not-found") throw error;
+    });
+  }
   if (location?.kind !== "sqlite") {
     return withStore(spec, { readOnly: false }, async (store) => {
-      const { snapshot, end } = await store.describe();
-      if (end > 0 || snapshot.bytes > 0) throw taken(store.name);
+      await checkUnused(store);
       await fill(store);
     });
   }

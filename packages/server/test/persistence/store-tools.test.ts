@@ -37,6 +37,7 @@ test("a store in use can be backed up, and the backup checked and exported", asy
 
 test.each([
   [["check", "nowhere"], "There is no store at"],
+  [["check", "dump.rdb"], "names a Redis file, not a store"],
   [["restore", "a", "b"], "Usage: onelane restore"],
   [["restore", "a", "b", "--time", "2030-01-31 14:05"], "--time takes a time with its zone"],
 ])("onelane %j fails with one clear line", (args, message) => {

@@ -1,9 +1,13 @@
 import type { Client, QueryResultRow } from "pg";
 import { messageOf, StoreError } from "../../errors.js";
+import { Alarm } from "../../log/alarm.js";
 import { withoutSecrets } from "../spec.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const QUERY_TIMEOUT_MS = 30_000;
+const GOODBYE_TIMEOUT_MS = 1000;
+const KEEP_ALIVE_IDLE_MS = 10_000;
+const RECONNECT_MS = 250;
 
 export type Query = <Row extends QueryResultRow>(text: string, values?: unknown[]) => Promise<Row[]>;
 
@@ -30,6 +34,7 @@ export class Session {
   #client: Client | undefined;
   #lastJob: Promise<unknown> = Promise.resolve();
   #isClosed = false;
+  #reconnection: Alarm | undefined;
 
   constructor(url: string, prepare: Prepare) {
     this.name = withoutSecrets(url);
@@ -43,7 +48,15 @@ export class Session {
     return result;
   }
 
+  /** From now on a lost connection is made anew without waiting for a job. */
+  stayConnected(): void {
+    // A failure sets the alarm again, and the next job meets it too.
+    this.#reconnection = new Alarm(() => this.run(async () => {}).catch(() => {}));
+  }
+
   async close(): Promise<void> {
+    this.#reconnection?.clear();
+    this.#reconnection = undefined;
     await this.#lastJob;
     this.#isClosed = true;
     await this.#disconnect();
@@ -75,9 +88,10 @@ export class Session {
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       query_timeout: QUERY_TIMEOUT_MS,
       keepAlive: true,
+      keepAliveInitialDelayMillis: KEEP_ALIVE_IDLE_MS,
     });
     client.on("error", () => {
-      if (this.#client === client) this.#client = undefined;
+      if (this.#client === client) void this.#disconnect();
     });
     this.#client = client;
     await client.connect();
@@ -90,7 +104,11 @@ export class Session {
     this.#client = undefined;
     if (!client) return;
     holdProcess(client, true);
+    // The driver waits for the other end to close, which one that is out of reach never does.
+    const timer = setTimeout(() => client.connection.stream.destroy(), GOODBYE_TIMEOUT_MS);
     await client.end();
+    clearTimeout(timer);
+    this.#reconnection?.set(RECONNECT_MS);
   }
 }
 

@@ -72,6 +72,8 @@ class PostgresStore implements Store {
       else if (this.#hasConnected) await this.#reclaim(query);
       else await this.#claim(query);
       this.#end = (await this.#describe(query)).end;
+      // The lock goes with the connection, so an idle owner would otherwise leave the store open to a second one.
+      if (!readOnly && !this.#hasConnected) this.#session.stayConnected();
       this.#hasConnected = true;
     });
     this.name = this.#session.name;
