@@ -75,6 +75,23 @@ test("a chain follows a promotion without full syncs, and a replica keeps on dis
   }
 });
 
+test("a replica that is promoted before its store has the full sync holds writes until it has", async () => {
+  const store = moodyStore();
+  const flags = [...LOGGED, ...store.flags];
+  const [primary, replica] = await Promise.all([startNode(), startNode(flags, store)]);
+  await primary.client.set("synced", 1);
+  store.set("stall", "commitDraft");
+  await replica.follow(primary);
+  const writer = await replica.connect();
+  writer.write(encode("REPLICAOF", "NO", "ONE") + encode("SET", "promoted", 1));
+  expect(await writer.read()).toBe("+OK");
+  expect(await replica.client.mget("synced", "promoted")).toEqual(["1", null]);
+  store.clear("stall", "commitDraft");
+  expect(await writer.read()).toBe("+OK");
+  await replica.stop();
+  expect(await (await startNode(flags, store)).client.mget("synced", "promoted")).toEqual(["1", "1"]);
+});
+
 test("a replica gets no write that the primary's store has not taken, even by reconnecting", async () => {
   const store = moodyStore();
   const [primary, replica] = await Promise.all([startNode([...LOGGED, ...store.flags], store), startNode()]);

@@ -35,9 +35,10 @@ export class AppendLog {
   ) {
     this.rewrite = new SnapshotJob(context, "Compaction", (start) => this.compact(start));
     context.lane.settings.watch("appendfsync", () => this.session?.applyPolicy());
+    context.lane.settings.watch("replicaof", () => this.session?.checkBacklog());
     context.snapshots.replacementListeners.push(() => {
       if (this.session === undefined) return;
-      this.session.requireSnapshot();
+      this.session.replaceData();
       this.rewrite.begin();
     });
   }

@@ -26,6 +26,8 @@ export class LogSession {
   private commands = 0;
   /** Replies up to here were sent without waiting for the store. */
   private unheld = 0;
+  /** Whether the data that the store lacks came from a primary. */
+  private lacksSyncedData = false;
   private isBacklogged = false;
   private isSyncAwaited = false;
 
@@ -48,7 +50,7 @@ export class LogSession {
 
   /** Whether a client has been told of a write that the store has not taken. */
   get owesWrites(): boolean {
-    return this.link.gauges.get(Gauge.Written) < this.unheld;
+    return this.isPromotedEarly || this.link.gauges.get(Gauge.Written) < this.unheld;
   }
 
   get isCompactionDue(): boolean {
@@ -101,12 +103,18 @@ export class LogSession {
     this.regulate();
   }
 
+  /** A full sync is about to replace the data. */
+  replaceData(): void {
+    this.lacksSyncedData = true;
+    this.requireSnapshot();
+  }
+
   async compact(start: StartSnapshot): Promise<void> {
     this.context.feed.flush();
     const walk = start(LATEST_VERSION);
     this.link.takeChunks = () => takeSlice(walk);
     this.snapshot = await this.link.call("compact");
-    this.needsSnapshot = false;
+    this.needsSnapshot = this.lacksSyncedData = false;
     this.regulate();
   }
 
@@ -147,9 +155,15 @@ export class LogSession {
     return this.link.close();
   }
 
+  /** A replica has become a primary before its store had the full sync. A crash would take any write with that. */
+  private get isPromotedEarly(): boolean {
+    return this.lacksSyncedData && this.context.lane.settings.values.replicaof === undefined;
+  }
+
   /** A failing store refuses writes instead of keeping them waiting. */
   private isBacklogTooLong(): boolean {
     if (this.unsubscribe === undefined || this.failure !== undefined) return false;
+    if (this.isPromotedEarly) return true;
     const limit = this.context.lane.settings.values["store-backlog-limit"];
     return this.accepted - this.link.gauges.get(Gauge.Written) > (this.isBacklogged ? limit / 2 : limit);
   }
