@@ -4,6 +4,7 @@ import { type Int64, toInt64 } from "../text/integers.js";
 import { MUTABLE_BYTES_MAX, MutableString } from "../types/string.js";
 import { check, TAG } from "./format.js";
 import { expandLzf } from "./lzf.js";
+import { sharedWord } from "./shared-words.js";
 
 /** Reading that pauses, by yielding, whenever the bytes run out. */
 export type Reading<T> = Generator<void, T, void>;
@@ -99,7 +100,7 @@ export class Input {
 
   text(length: number): string {
     check(length <= STRING_BYTES_MAX, "a string is too long");
-    return this.buffer.toString("latin1", this.skip(length), this.at);
+    return sharedWord(this.buffer, this.skip(length), this.at);
   }
 
   /** Little-endian, of 1 to 6 bytes, or 8. */

@@ -6,6 +6,8 @@ import { PIECE_BYTES_MIN } from "./output.js";
 import { RecordLoader } from "./records.js";
 
 const FIRST_CHECKSUMMED_VERSION = 5;
+/** An ordinary chunk is one slice. One with a huge key is many. */
+const SLICE_BYTES = 512 * 1024;
 
 /** Reads RDB data that comes in pieces, holding no more of it than one element needs. */
 abstract class PiecewiseLoader {
@@ -136,8 +138,11 @@ class ChunkLoader extends PiecewiseLoader {
   }
 
   /** False if the chunk's last key goes on in the next one. */
-  load(chunk: Uint8Array): boolean {
-    this.take(chunk);
+  load(chunk: Uint8Array, beforeSlice?: () => void): boolean {
+    for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
+      beforeSlice?.();
+      this.take(chunk.subarray(at, at + SLICE_BYTES));
+    }
     const isWhole = this.heldBytes === 0 && this.records.isBetweenKeys;
     if (!isWhole && chunk.length < PIECE_BYTES_MIN) throw this.truncation();
     return isWhole;
@@ -151,9 +156,12 @@ class ChunkLoader extends PiecewiseLoader {
 
 const unfinished = new WeakMap<Lane, ChunkLoader>();
 
-/** Loads one of a snapshot's chunks, in their order, as `RdbLoader` would. Throws an RdbError if it is damaged. */
-export function loadSnapshotChunk(lane: Lane, chunk: Uint8Array): void {
+/**
+ * Loads one of a snapshot's chunks, in their order, as `RdbLoader` would. Throws an RdbError if it is damaged.
+ * `beforeSlice` can stop it by throwing, even in the middle of a key.
+ */
+export function loadSnapshotChunk(lane: Lane, chunk: Uint8Array, beforeSlice?: () => void): void {
   const loader = unfinished.get(lane) ?? new ChunkLoader(lane);
   unfinished.delete(lane);
-  if (!loader.load(chunk)) unfinished.set(lane, loader);
+  if (!loader.load(chunk, beforeSlice)) unfinished.set(lane, loader);
 }

@@ -1,15 +1,18 @@
 import RedisParser from "redis-parser";
 
+/** Gives the bytes as a latin1 string. */
+export type Decode = (bytes: Buffer) => string;
+
 /** Reads RESP commands from bytes that may be split anywhere. Arguments come out as latin1 strings. */
 export class CommandParser {
   readonly #parser: RedisParser;
   #inTransaction = false;
 
-  constructor(onCommand: (args: string[]) => void) {
+  constructor(onCommand: (args: string[]) => void, decode: Decode = (bytes) => bytes.toString("latin1")) {
     this.#parser = new RedisParser({
       returnBuffers: true,
       returnReply: (reply) => {
-        const args = toArguments(reply);
+        const args = toArguments(reply, decode);
         if (args.length === 1) this.#follow(args[0].toUpperCase());
         onCommand(args);
       },
@@ -47,9 +50,9 @@ export function encodedBytes(args: readonly string[]): number {
   return args.reduce((total, arg) => total + header(arg.length) + arg.length + 2, header(args.length));
 }
 
-function toArguments(reply: unknown): string[] {
+function toArguments(reply: unknown, decode: Decode): string[] {
   if (!Array.isArray(reply) || reply.length === 0) notACommand();
-  return reply.map((arg) => (arg instanceof Buffer ? arg.toString("latin1") : notACommand()));
+  return reply.map((arg) => (arg instanceof Buffer ? decode(arg) : notACommand()));
 }
 
 function notACommand(): never {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { damaged, messageOf } from "../errors.js";
-import { CommandParser } from "../format/commands.js";
+import { damaged, messageOf, StoreError } from "../errors.js";
+import { CommandParser, type Decode } from "../format/commands.js";
 import type { Store } from "../store.js";
 import { readStore, type StorePiece } from "./read.js";
 
@@ -9,6 +9,8 @@ export interface RecoveryTarget {
   /** Applies one stored command. The arguments are latin1 strings, one character a byte. */
   replay(args: string[]): void;
   loadSnapshotChunk(chunk: Uint8Array): void;
+  /** Makes those strings, for a target that keeps one copy of equal ones. */
+  readonly decode?: Decode;
 }
 
 export interface RecoveryProgress {
@@ -26,17 +28,25 @@ export class Loader {
   constructor(storeName: string, target: RecoveryTarget) {
     this.#storeName = storeName;
     this.#target = target;
-    this.#parser = new CommandParser((args) => target.replay(args));
+    this.#parser = new CommandParser((args) => {
+      try {
+        target.replay(args);
+      } catch (error) {
+        throw this.#refusal(`the log after position ${this.#logPosition}`, error);
+      }
+    }, target.decode);
   }
 
   load({ kind, data, position }: StorePiece): void {
+    if (kind === "log") this.#logPosition = position;
     try {
       if (kind === "snapshot") this.#target.loadSnapshotChunk(data);
       else this.#parser.feed(data);
     } catch (error) {
-      const why = `cannot be loaded (${messageOf(error)})`;
-      if (kind === "snapshot") throw damaged(this.#storeName, `the snapshot after byte ${position} ${why}`);
-      throw damaged(this.#storeName, `the log after position ${position} ${why}`, position);
+      if (error instanceof StoreError) throw error;
+      if (kind === "snapshot") throw this.#refusal(`the snapshot after byte ${position}`, error);
+      const problem = `the log after position ${position} cannot be loaded (${messageOf(error)})`;
+      throw damaged(this.#storeName, problem, position);
     }
     if (kind === "log") this.#logPosition = position + data.length;
   }
@@ -45,6 +55,16 @@ export class Loader {
     if (!this.#parser.isCutShort) return;
     const problem = `at position ${this.#logPosition}, the log ends inside a command or transaction`;
     throw damaged(this.#storeName, problem, this.#logPosition);
+  }
+
+  /** What passed its checksum is as it was written, so the fault is the target's, and a backup would not mend it. */
+  #refusal(place: string, error: unknown): StoreError {
+    if (error instanceof StoreError) return error;
+    return new StoreError(
+      "refused",
+      `The store ${this.#storeName} passes its checksums, but ${place} cannot be loaded (${messageOf(error)}). ` +
+        "It was left as it is. Use the settings that it was written with, such as databases and cluster-enabled",
+    );
   }
 }
 

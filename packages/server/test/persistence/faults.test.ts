@@ -103,6 +103,15 @@ test("a damaged store is refused with the place and the way out, and it and its 
   expect(contents()).toEqual(before);
 });
 
+test("a sound store that other settings cannot load is not called damaged", async () => {
+  const server = await start();
+  await sendAll(server, ["SELECT 9", "SET k v"]);
+  await server.stop();
+  const { status, output } = tryToStart(server.dir, "--databases", 4);
+  expect([status, output]).toEqual([1, expect.stringMatching(/out of range.*Use the settings.*databases/)]);
+  expect(output).not.toContain("damaged");
+});
+
 if (!binDir) console.warn("Skipped the server on PostgreSQL: initdb was not found");
 
 test.runIf(binDir)("a server in an empty folder recovers all from PostgreSQL, and shows no password", async () => {

@@ -1,3 +1,4 @@
+import { sharedWord } from "@onelane/engine/internal";
 import { CommandParser } from "@onelane/persist/internal";
 
 const HASH = 0x23;
@@ -9,7 +10,7 @@ export class AofReader {
   private isInAnnotation = false;
 
   constructor(apply: (command: string[]) => void) {
-    this.parser = new CommandParser(apply);
+    this.parser = new CommandParser(apply, sharedWord);
   }
 
   get isCutShort(): boolean {

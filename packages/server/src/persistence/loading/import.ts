@@ -1,10 +1,11 @@
 import { createReadStream, statSync } from "node:fs";
-import { RdbLoader, Replayer } from "@onelane/engine/internal";
+import { type Lane, RdbLoader, Replayer } from "@onelane/engine/internal";
 import { messageOf } from "@onelane/persist/internal";
 import type { ServiceContext } from "../../engine/service.js";
 import { OperatorError } from "../../operator-error.js";
 import { log } from "../words.js";
 import { AofReader } from "./aof-reader.js";
+import { HeapRoom, OutOfRoom } from "./heap-room.js";
 import type { LoadProgress } from "./progress.js";
 import type { RedisFiles } from "./redis-files.js";
 
@@ -21,22 +22,25 @@ export async function importRedisFiles(context: ServiceContext, files: RedisFile
       if (files.format === "rdb") await loadRdb(context, path, progress);
       else if (await loadAof(context, path, progress)) acceptCut(context, path, index === last);
     } catch (error) {
+      if (error instanceof OutOfRoom) throw error;
       const wayOut = `Check it with redis-check-${files.format}, or move ${files.name} away to start without it`;
       throw new OperatorError(`${path} cannot be loaded, and was left as it is. ${messageOf(error)}. ${wayOut}`);
     }
   }
 }
 
-async function* readPieces(path: string, progress: LoadProgress): AsyncGenerator<Buffer> {
+async function* readPieces(lane: Lane, path: string, progress: LoadProgress): AsyncGenerator<Buffer> {
+  const room = new HeapRoom(lane);
   for await (const piece of createReadStream(path, { highWaterMark: PIECE_BYTES })) {
     progress.advanceTo(progress.loadedBytes + piece.length);
+    room.check();
     yield piece;
   }
 }
 
 async function loadRdb({ lane }: ServiceContext, path: string, progress: LoadProgress): Promise<void> {
   const loader = new RdbLoader(lane);
-  for await (const piece of readPieces(path, progress)) loader.feed(piece);
+  for await (const piece of readPieces(lane, path, progress)) loader.feed(piece);
   loader.finish();
 }
 
@@ -46,7 +50,7 @@ async function loadAof({ lane }: ServiceContext, path: string, progress: LoadPro
   const reader = new AofReader((command) => replayer.apply(command));
   let preamble: RdbLoader | undefined;
   let offset = 0;
-  for await (const piece of readPieces(path, progress)) {
+  for await (const piece of readPieces(lane, path, progress)) {
     if (offset === 0 && piece.toString("latin1", 0, RDB_MAGIC.length) === RDB_MAGIC) preamble = new RdbLoader(lane);
     const commandsAt = preamble === undefined ? offset : preamble.feed(piece)?.bytes;
     if (commandsAt !== undefined) {

@@ -1,11 +1,12 @@
 import { setImmediate } from "node:timers/promises";
-import { type Lane, loadSnapshotChunk, Replayer } from "@onelane/engine/internal";
+import { type Lane, loadSnapshotChunk, Replayer, sharedWord } from "@onelane/engine/internal";
 import { Loader, type RecoveryTarget } from "@onelane/persist/internal";
 import type { ServiceContext } from "../../engine/service.js";
 import { OperatorError } from "../../operator-error.js";
 import type { OpenStore } from "../log/append-log.js";
 import type { StoreFacts } from "../log/protocol.js";
 import { log } from "../words.js";
+import { HeapRoom } from "./heap-room.js";
 import { importRedisFiles } from "./import.js";
 import type { LoadProgress } from "./progress.js";
 import type { RedisFiles } from "./redis-files.js";
@@ -15,7 +16,15 @@ const READ_AHEAD = 4;
 
 export function recoveryTarget(lane: Lane): RecoveryTarget {
   const replayer = new Replayer(lane);
-  return { replay: (args) => replayer.apply(args), loadSnapshotChunk: (chunk) => loadSnapshotChunk(lane, chunk) };
+  const room = new HeapRoom(lane);
+  return {
+    decode: sharedWord,
+    replay(args) {
+      room.checkFor(args);
+      replayer.apply(args);
+    },
+    loadSnapshotChunk: (chunk) => loadSnapshotChunk(lane, chunk, room.check),
+  };
 }
 
 const showTime = (timeMs: number) => new Date(timeMs).toISOString();

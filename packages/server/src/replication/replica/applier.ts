@@ -1,4 +1,4 @@
-import { type Client, type Connection, type Lane, type Reply, ReplyError } from "@onelane/engine/internal";
+import { type Client, type Connection, type Lane, type Reply, ReplyError, sharedWord } from "@onelane/engine/internal";
 import { CommandParser, encodedBytes } from "@onelane/persist/internal";
 import type { History } from "../history.js";
 import type { Followers } from "../primary/followers.js";
@@ -16,7 +16,7 @@ export class Applier implements Connection {
   inputBytes = 0;
   readonly client: Client;
 
-  private readonly parser = new CommandParser((words) => this.run(words));
+  private readonly parser = new CommandParser((words) => this.run(words), sharedWord);
   private pending: Buffer[] = [];
   /** Of `pending`: the bytes of the commands that have been read, and of those that have taken effect. */
   private parsedBytes = 0;

@@ -1,7 +1,7 @@
-import { setImmediate } from "node:timers/promises";
 import { createLane, type Lane, RdbLoader, type RdbSummary, Settings } from "@onelane/engine/internal";
 import { END_MARK_BYTES, STREAM_DB_FIELD } from "../wire.js";
 import type { Line } from "./line.js";
+import { Pace } from "./pace.js";
 
 /** Loading this much takes a few milliseconds. */
 const SLICE_BYTES = 32 * 1024;
@@ -49,9 +49,10 @@ export class Download {
   private async load(line: Line, bytesMax: number): Promise<RdbSummary> {
     const { lane, staging } = this;
     const loader = new RdbLoader(staging);
+    const pace = new Pace();
     while (this.receivedBytes < bytesMax) {
       const piece = await line.read(Math.min(SLICE_BYTES, bytesMax - this.receivedBytes));
-      const summary = loader.feed(piece);
+      const summary = await pace.run(() => loader.feed(piece));
       if (summary !== undefined) {
         line.putBack(piece.subarray(summary.bytes - this.receivedBytes));
         return summary;
@@ -60,7 +61,6 @@ export class Download {
       if (!lane.memory.guard.admitsData(HEAP_BYTES_PER_RDB_BYTE * piece.length)) {
         throw new Error("its data does not fit in the heap beside the present data. Raise the heap, or start empty");
       }
-      await setImmediate();
     }
     return loader.finish();
   }

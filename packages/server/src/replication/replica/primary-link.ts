@@ -2,12 +2,14 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { type Address, toByteString } from "@onelane/engine/internal";
 import { messageOf } from "@onelane/persist/internal";
 import type { ServiceContext } from "../../engine/service.js";
+import { HeapRoom, OutOfRoom } from "../../persistence/loading/heap-room.js";
 import type { History } from "../history.js";
 import type { Followers } from "../primary/followers.js";
 import { Applier } from "./applier.js";
 import { Download } from "./download.js";
 import { type Offer, shakeHands } from "./handshake.js";
 import { Line } from "./line.js";
+import { Pace } from "./pace.js";
 
 const RETRY_MS = 500;
 /** A full sync costs the primary dearly, so one that fails is repeated ever more slowly, up to this. */
@@ -34,6 +36,7 @@ export class PrimaryLink {
   line: Line | undefined;
   download: Download | undefined;
 
+  private readonly room: HeapRoom;
   private isClosed = false;
   private retryMs = RETRY_MS;
   private lastComplaint = "";
@@ -45,6 +48,7 @@ export class PrimaryLink {
     private readonly parts: ReplicaParts,
     readonly address: Address,
   ) {
+    this.room = new HeapRoom(parts.context.lane);
     void this.keepFollowing();
   }
 
@@ -76,6 +80,7 @@ export class PrimaryLink {
   private async follow(): Promise<never> {
     const { context, history, followers } = this.parts;
     const { settings } = context.lane;
+    this.room.check();
     this.state = "connecting";
     const line = new Line(this.address, settings);
     this.line = line;
@@ -112,6 +117,7 @@ export class PrimaryLink {
     const { context, history, followers } = this.parts;
     const { lane, feed, wake } = context;
     const applier = new Applier(lane, line, history, followers);
+    const pace = new Pace();
     this.state = "connected";
     this.lastComplaint = "";
     this.parts.linkChanged();
@@ -121,10 +127,12 @@ export class PrimaryLink {
         const chunk = await line.read(SLICE_BYTES);
         await this.mayWrite(line);
         line.checkOpen();
-        if (applier.apply(chunk)) this.acknowledge();
-        feed.flush();
-        wake();
-        if (chunk.length === SLICE_BYTES) await setImmediate();
+        await pace.run(() => {
+          this.room.check();
+          if (applier.apply(chunk)) this.acknowledge();
+          feed.flush();
+          wake();
+        });
       }
     } finally {
       lane.disconnect(applier.client);
@@ -159,6 +167,7 @@ export class PrimaryLink {
     if (this.isUp) this.downSinceMs = performance.now();
     this.state = "connect";
     if (this.isClosed) return;
+    if (error instanceof OutOfRoom) this.retryMs = RETRY_MS_MAX; // Each try collects all garbage.
     if (complaint !== this.lastComplaint) this.log("warning", complaint);
     this.lastComplaint = complaint;
     this.parts.linkChanged();

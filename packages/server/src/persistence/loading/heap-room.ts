@@ -1,0 +1,50 @@
+import { getHeapStatistics } from "node:v8";
+import type { Lane } from "@onelane/engine/internal";
+import { StoreError } from "@onelane/persist";
+import { showBytes } from "../words.js";
+
+// Shares of the heap. Both are above the one at which clients' writes are refused, so what a heap once held loads again.
+const COLLECTING_SHARE = 0.86;
+const LIVE_SHARE_MAX = 0.8;
+
+/** V8's limit counts it, though it cannot hold lasting data. */
+const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
+
+/** How much may be loaded between two measurements. */
+const CREDIT_BYTES = 256 * 1024;
+/** A short command can store much more than its own length. */
+const COMMAND_BYTES = 4096;
+
+export class OutOfRoom extends StoreError {
+  constructor(heapBytes: number) {
+    const wayOut = "Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory";
+    super("refused", `The data does not fit in a heap of ${showBytes(heapBytes)}. Nothing stored was lost. ${wayOut}`);
+  }
+}
+
+/**
+ * Stops loading before V8 would abort. Stored writes and a primary's writes cannot be refused one by one, as clients'
+ * are. Unlike the guard for those, it ignores buffers, since a large value passes through several on its way in.
+ */
+export class HeapRoom {
+  private creditBytes = CREDIT_BYTES;
+
+  constructor(private readonly lane: Lane) {}
+
+  readonly check = (): void => {
+    const { probe } = this.lane.memory.guard;
+    const heap = getHeapStatistics();
+    // The probe's limit stops at the machine's share. A flag that asks for more must still let the data in.
+    const limitBytes = Math.max(probe.limitBytes, heap.heap_size_limit - YOUNG_GENERATION_BYTES);
+    this.creditBytes = CREDIT_BYTES;
+    if (heap.used_heap_size <= limitBytes * COLLECTING_SHARE) return;
+    probe.collectGarbage();
+    if (getHeapStatistics().used_heap_size > limitBytes * LIVE_SHARE_MAX) throw new OutOfRoom(limitBytes);
+  };
+
+  checkFor(command: readonly string[]): void {
+    this.creditBytes -= COMMAND_BYTES;
+    for (const word of command) this.creditBytes -= word.length;
+    if (this.creditBytes < 0) this.check();
+  }
+}

@@ -1,0 +1,21 @@
+import { setImmediate } from "node:timers/promises";
+
+/** A turn of the event loop can take the engine's loop 2 ms even when it is idle, so one must be worth more than that. */
+const WORK_MS = 5;
+
+/** Shares the engine's thread between the primary's data and the replica's own clients. */
+export class Pace {
+  private workedMs = 0;
+
+  /** Does the work at once, and then gives clients their turn if it is due. */
+  async run<T>(work: () => T): Promise<T> {
+    const startMs = performance.now();
+    const result = work();
+    this.workedMs += performance.now() - startMs;
+    if (this.workedMs >= WORK_MS) {
+      this.workedMs = 0;
+      await setImmediate();
+    }
+    return result;
+  }
+}

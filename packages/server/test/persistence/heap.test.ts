@@ -1,0 +1,59 @@
+import { spawnSync } from "node:child_process";
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startNode } from "../scaling/support.js";
+import { BINARY, temporaryDir } from "../support/server.js";
+import { restart, sendAll, start, untilIdle } from "./support.js";
+
+const SMALL_HEAP = ["--max-old-space-size=48", BINARY];
+const WITH_SMALL_HEAP = { command: [process.execPath, ...SMALL_HEAP] };
+const TOO_SMALL = /does not fit in a heap of 48 MiB.*--max-old-space-size/;
+const ADD_ONE_MB = "for i = 1, 1000 do redis.call('rpush', 'list', string.rep('x', 1000) .. i) end";
+
+function expectRefusal(...args) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [...SMALL_HEAP, ...args], {
+    encoding: "utf8",
+    timeout: 60_000,
+  });
+  expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(TOO_SMALL)]);
+}
+
+const expectRefusedStart = (dir) => expectRefusal("--port", "0", "--unixsocket", "try.sock", "--dir", dir);
+
+test("data that is too large for the heap stops a replica's link, a start or an export with a message", async () => {
+  const server = await start();
+  const replica = await startNode([], WITH_SMALL_HEAP);
+  await replica.follow(server);
+  for (let mb = 0; mb < 50; mb++) await server.send("EVAL", ADD_ONE_MB, 0);
+  await expect.poll(replica.output).toMatch(TOO_SMALL);
+  expect(await replica.client.llen("list")).toBeGreaterThan(0);
+  await replica.stop();
+
+  const exported = temporaryDir();
+  expectRefusal("export", server.dir, join(exported, "dump.rdb"));
+  await sendAll(server, ["BGREWRITEAOF", "SAVE"]);
+  await untilIdle(server);
+  await server.stop("SIGTERM");
+  expectRefusedStart(server.dir);
+  copyFileSync(join(server.dir, "dump.rdb"), join(exported, "dump.rdb"));
+  expectRefusedStart(exported);
+  expect(await (await restart(server)).send("LLEN list")).toBe(":50000");
+});
+
+test("words that repeat take no more heap after a restart, from the log or a snapshot, or on a replica", async () => {
+  const words = Array.from({ length: 10_000 }, (_, i) => `order-state${i % 10}`);
+  const first = await start([], WITH_SMALL_HEAP);
+  const replica = await startNode([], WITH_SMALL_HEAP);
+  await replica.follow(first);
+  for (let n = 0; n < 120; n++) await first.send("RPUSH", "list", ...words);
+  await expect.poll(() => replica.client.llen("list")).toBe(1_200_000);
+  await first.stop();
+
+  const fromLog = await start([], { ...WITH_SMALL_HEAP, dir: first.dir });
+  await fromLog.send("BGREWRITEAOF");
+  await untilIdle(fromLog);
+  await fromLog.stop();
+  const fromSnapshot = await start([], { ...WITH_SMALL_HEAP, dir: first.dir });
+  expect(await fromSnapshot.send("LLEN list")).toBe(":1200000");
+});
