@@ -21,7 +21,7 @@ export { RespWriter } from "./protocol/resp-writer.js";
 export { RdbEnvelope, readAuxFields } from "./rdb/envelope.js";
 export { LATEST_VERSION, PORTABLE_VERSION, RdbError, type RdbVersion } from "./rdb/format.js";
 export { loadSnapshotChunk, RdbLoader, type RdbSummary } from "./rdb/loaders.js";
-export { sharedWord } from "./rdb/shared-words.js";
+export { sharedWord } from "./text/shared-words.js";
 export { type Snapshot, startSnapshot } from "./rdb/snapshot.js";
 export type { Address } from "./settings/scaling.js";
 export { seededRandom } from "./structures/random.js";

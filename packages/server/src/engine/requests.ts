@@ -1,10 +1,7 @@
-import { SHARED_STRING_LENGTH_MIN } from "@onelane/engine/basics";
-import { GrowingWriter } from "@onelane/engine/internal";
+import { GrowingWriter, sharedWord } from "@onelane/engine/internal";
 
 const CR = 13;
 const ZERO = 48;
-const DECODED_BYTES_MAX = 1024;
-const RECENT_WORD_SLOTS = 1024;
 /** A string's header, its padding and its place in the arguments. */
 const WORD_OVERHEAD_BYTES = 32;
 
@@ -45,33 +42,8 @@ export function encodeRequests(first: Request): Buffer {
   return writer.take();
 }
 
-/**
- * Short words repeat: names of commands, options and fields, and small numbers. Reusing their strings saves making,
- * hashing and storing each copy.
- */
-const recentWords: string[] = new Array(RECENT_WORD_SLOTS).fill("");
-
-function slotOf(bytes: Buffer, start: number, end: number): number {
-  let hash = 0;
-  for (let at = start; at < end; at++) hash = (31 * hash + bytes[at]) & (RECENT_WORD_SLOTS - 1);
-  return hash;
-}
-
-function isSame(word: string, bytes: Buffer, start: number, length: number): boolean {
-  if (word.length !== length) return false;
-  for (let i = 0; i < length; i++) if (word.charCodeAt(i) !== bytes[start + i]) return false;
-  return true;
-}
-
-/**
- * Parses whole requests that a framer has checked.
- *
- * Each call into Node to make a string costs more than the copy, so short words are cut from one decoding of many
- * bytes. Longer ones are not, since V8 would then keep that whole string alive for as long as the key.
- */
+/** Parses whole requests that a framer has checked. */
 export function parseRequests(bytes: Buffer, start: number, end: number): Request | undefined {
-  let decoded = "";
-  let decodedAt = start;
   let first: Request | undefined;
   let last: Request | undefined;
   for (let at = start; at < end; ) {
@@ -81,20 +53,7 @@ export function parseRequests(bytes: Buffer, start: number, end: number): Reques
     for (let i = -1; i < args.length; i++) {
       const length = lengthAt(bytes, at);
       at = nextLine(bytes, at);
-      let word: string;
-      if (length >= SHARED_STRING_LENGTH_MIN) {
-        word = bytes.toString("latin1", at, at + length);
-      } else {
-        const slot = slotOf(bytes, at, at + length);
-        if (!isSame(recentWords[slot], bytes, at, length)) {
-          if (at + length > decodedAt + decoded.length) {
-            decoded = bytes.toString("latin1", at, Math.min(at + DECODED_BYTES_MAX, end));
-            decodedAt = at;
-          }
-          recentWords[slot] = decoded.slice(at - decodedAt, at - decodedAt + length);
-        }
-        word = recentWords[slot];
-      }
+      const word = sharedWord(bytes, at, at + length);
       if (i < 0) name = word;
       else args[i] = word;
       at += length + 2;

@@ -1,0 +1,32 @@
+import { SHARED_STRING_LENGTH_MIN } from "./bytes.js";
+
+const SLOTS = 4096;
+
+const recent: string[] = new Array(SLOTS).fill("");
+/** One array for each length. Making a short string from these is quicker than a call into Node. */
+const codesByLength = Array.from({ length: SHARED_STRING_LENGTH_MIN }, (_, length) => new Array(length).fill(0));
+
+function isSame(word: string, bytes: Buffer, start: number, length: number): boolean {
+  if (word.length !== length) return false;
+  for (let i = 0; i < length; i++) if (word.charCodeAt(i) !== bytes[start + i]) return false;
+  return true;
+}
+
+function shortWord(bytes: Buffer, start: number, length: number): string {
+  const codes = codesByLength[length];
+  for (let i = 0; i < length; i++) codes[i] = bytes[start + i];
+  return String.fromCharCode.apply(undefined, codes);
+}
+
+/**
+ * Bytes as a latin1 string. Short words repeat, as names of commands and fields do, and reusing their strings saves
+ * making, hashing and storing each copy. Loading must do so as requests do, or data outgrows the heap that held it.
+ */
+export function sharedWord(bytes: Buffer, start = 0, end = bytes.length): string {
+  const length = end - start;
+  if (length >= SHARED_STRING_LENGTH_MIN) return bytes.toString("latin1", start, end);
+  let slot = 0;
+  for (let at = start; at < end; at++) slot = (31 * slot + bytes[at]) & (SLOTS - 1);
+  if (!isSame(recent[slot], bytes, start, length)) recent[slot] = shortWord(bytes, start, length);
+  return recent[slot];
+}
