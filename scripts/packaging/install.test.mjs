@@ -82,6 +82,7 @@ test("the tarball gives a binary, typed entries, and a server and an engine for 
   await checkBinary(dir);
   compileAndRun(dir, "types.mts", "types.cts");
   run(dir, bin(dir, "jest"), "--testMatch", "**/embedded.test.cjs");
+  run(dir, process.execPath, "--experimental-vm-modules", bin(dir, "jest"), "--testMatch", "**/store.test.mjs");
   run(dir, process.execPath, "--test", "embedded.test.cjs");
 });
 

@@ -5,7 +5,7 @@ import { type DurabilityStatus, Persister, type SyncPolicy } from "./log/persist
 import type { JournalBatch } from "./log/queue.js";
 import { type RecoveryProgress, type RecoveryTarget, recover } from "./recovery/recover.js";
 import type { Store } from "./store.js";
-import { openStore, type StoreSpec } from "./stores/open.js";
+import { ownStore, type StoreSpec } from "./stores/open.js";
 
 const DEFAULT_RULE: CompactionRule = { minBytes: 64 * 1024 * 1024, percentage: 100 };
 const COMPACTION_RETRY_MS = 10_000;
@@ -47,18 +47,20 @@ export async function attach(
   store: Store | StoreSpec,
   options: AttachOptions = {},
 ): Promise<Persistence> {
-  const { appendfsync = "everysec" } = options;
+  const { appendfsync = "everysec", compaction, onProgress, onError, ...others } = options;
+  const [unknown] = Object.keys(others);
+  if (unknown !== undefined) throw new TypeError(`Unknown option '${unknown}'`);
   if (!["everysec", "no", "async"].includes(appendfsync)) {
     throw new TypeError('appendfsync must be "everysec", "no" or "async". To wait for the disk, await flush()');
   }
   const endLoading = engine.beginLoading();
   let opened: Store | undefined;
   try {
-    opened = typeof store === "object" ? store : await openStore(store);
-    await recover(opened, engine, options.onProgress);
+    opened = await ownStore(store);
+    await recover(opened, engine, onProgress);
     let attachment: Attachment | undefined;
     const persister = await Persister.start(opened, { appendfsync, onChange: () => attachment?.reportFailure() });
-    attachment = new Attachment(engine, persister, options);
+    attachment = new Attachment(engine, persister, { appendfsync, compaction, onError });
     return attachment;
   } catch (error) {
     await opened?.close();
@@ -84,7 +86,8 @@ class Attachment implements Persistence {
   constructor(engine: PersistentEngine, persister: Persister, options: AttachOptions) {
     this.#engine = engine;
     this.#persister = persister;
-    this.#rule = { ...DEFAULT_RULE, ...options.compaction };
+    const { minBytes = DEFAULT_RULE.minBytes, percentage = DEFAULT_RULE.percentage } = options.compaction ?? {};
+    this.#rule = { minBytes, percentage };
     this.#onError = options.onError ?? ((error) => process.emitWarning(error));
     this.#detach = engine.onJournal((batch) => {
       persister.accept(batch);

@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import { FORMAT_VERSION } from "./store.js";
 
 export type StoreErrorCode = "damaged" | "newer-format" | "in-use" | "not-found" | "unavailable" | "refused";
@@ -16,7 +17,7 @@ export class StoreError extends Error {
 
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join("; ");
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof Error || types.isNativeError(error) ? error.message : String(error);
 }
 
 /** `soundUpTo` is the log position before which everything could be read, if there is one. */

@@ -44,3 +44,11 @@ test("a failing store is reported once, and gets the writes when it is well agai
 test("appendfsync always is refused, since a synchronous command cannot wait for it", async () => {
   await expect(attach(new Ledger(), memoryStore(), { appendfsync: "always" })).rejects.toThrow("await flush()");
 });
+
+test.each([[undefined], [null], [""], [{ dir: "./data" }], [7]])("%j is refused as a store", async (store) => {
+  await expect(attach(new Ledger(), store)).rejects.toThrow("A store is a folder's");
+});
+
+test("a misspelt option is refused, since it could mean less safety than was asked for", async () => {
+  await expect(attach(new Ledger(), memoryStore(), { appendFsync: "always" })).rejects.toThrow("'appendFsync'");
+});

@@ -18,10 +18,22 @@ const METHODS = [
   "close",
 ] as const;
 
+const NOT_A_STORE = "A store is a folder's or file's path, a postgres:// URL, a function that opens one, or a Store";
+
+const missingMethods = (store: Store) => METHODS.filter((method) => typeof store?.[method] !== "function");
+
+/** Takes a store that is open already, or opens one as its owner. */
+export async function ownStore(store: Store | StoreSpec): Promise<Store> {
+  if (typeof store !== "object") return openStore(store);
+  if (missingMethods(store).length > 0) throw new TypeError(NOT_A_STORE);
+  return store;
+}
+
 /** Opens a store as its one owner, creating it if need be, or for reading beside its owner. */
 export async function openStore(spec: StoreSpec, { readOnly = false }: Partial<OpenOptions> = {}): Promise<Store> {
   const options = { readOnly };
   if (typeof spec === "function") return spec(options);
+  if (typeof spec !== "string" || spec === "") throw new TypeError(NOT_A_STORE);
   const location = locateStore(spec);
   switch (location.kind) {
     case "sqlite":
@@ -40,7 +52,7 @@ async function openModule(path: string, options: OpenOptions): Promise<Store> {
   });
   if (typeof open !== "function") throw unusable("must export, by default, a function that opens the store");
   const store = await open(options);
-  const missing = METHODS.filter((method) => typeof store?.[method] !== "function");
+  const missing = missingMethods(store);
   if (missing.length > 0) throw unusable(`returned a store without ${missing.join(", ")}`);
   return store;
 }

@@ -34,8 +34,9 @@ export function connectToWrite(path: string): Database {
   return db;
 }
 
+/** Without `instanceof`, which under Jest does not know Node's own errors. */
 export function hasCode(error: unknown, prefix: string): boolean {
-  return error instanceof Error && "code" in error && String(error.code).startsWith(prefix);
+  return String((error as NodeJS.ErrnoException | undefined)?.code).startsWith(prefix);
 }
 
 export interface CheckpointResult {
