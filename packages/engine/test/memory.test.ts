@@ -76,6 +76,7 @@ describe("the heap guard", () => {
     const heap = { heldBytes: 0, garbageBytes: 0, collections: 0 };
     const memory = {
       limitBytes: 10 * MIB,
+      emptyBytes: 0,
       usedBytes: () => session.lane.keyspace.bytes + heap.heldBytes + heap.garbageBytes,
       collectGarbage() {
         heap.garbageBytes = 0;
@@ -154,7 +155,7 @@ test.each([
   ["BLPOP", (keys) => ["BLPOP", ...keys, 0]],
   ["CLIENT TRACKING", (keys) => ["CLIENT", "TRACKING", "ON", "BCAST", ...keys.flatMap((key) => ["PREFIX", key])]],
 ])("%s is refused when the heap has no room to remember its names", (_, request) => {
-  const memory = { limitBytes: 100 * MIB, usedBytes: () => 95 * MIB, collectGarbage() {} };
+  const memory = { limitBytes: 100 * MIB, emptyBytes: 0, usedBytes: () => 95 * MIB, collectGarbage() {} };
   const { send } = newSession({ host: { memory } });
   expect(send(...request(range(1000).map((i) => `${i}:${VALUE}`)))).toMatch(HEAP_FULL);
   expect(send("PING")).toBe("+PONG");

@@ -1,5 +1,5 @@
 import type { Database } from "../keyspace/database.js";
-import { typeOf, type Value } from "../keyspace/value.js";
+import { bytesOf, typeOf, type Value } from "../keyspace/value.js";
 import type { Client } from "../lane/client.js";
 
 const JOURNAL_BATCH_LENGTH = 1024;
@@ -7,6 +7,7 @@ const JOURNAL_BATCH_LENGTH = 1024;
 /** Puts a computed value in place of whatever the key held. An empty one deletes the key. */
 export function storeResult(db: Database, key: string, value: Value, event: string): void {
   if (typeof value === "string" ? value !== "" : !value.isExhausted) {
+    db.shared.room.reserveBuilt(bytesOf(value));
     db.set(key, value);
     db.notify(typeOf(value), event, key);
   } else if (db.delete(key)) {

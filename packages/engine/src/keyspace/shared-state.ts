@@ -25,9 +25,10 @@ export interface KeyspaceObserver {
  */
 export type ExpiryMode = "delete" | "hide" | "ignore";
 
-/** Asked before a command allocates far more than it was sent, and before it changes anything. Both throw OOM. */
+/** Asked before a command allocates far more than it was sent, and before it changes anything. All throw OOM. */
 interface Room {
   reserveData(bytes: number): void;
+  reserveBuilt(bytes: number): void;
   reserveScratch(bytes: number): void;
 }
 

@@ -85,6 +85,7 @@ export class Lane {
     if (this.isCluster) settings.set("databases", 1);
     this.shared = new SharedState(new Signals(this), host.random, {
       reserveData: (bytes) => this.memory.reserveData(bytes),
+      reserveBuilt: (bytes) => this.memory.reserveBuilt(bytes),
       reserveScratch: (bytes) => this.memory.reserveScratch(bytes),
     });
     this.keyspace = new Keyspace(this.shared, settings.values.databases);

@@ -49,10 +49,15 @@ export class HeapGuard {
   admitsData(bytes: number): boolean {
     this.dataCreditBytes -= bytes;
     if (this.dataCreditBytes >= 0) return true;
-    const fits = this.fits(bytes, DATA_SHARE, GARBAGE_SHARE);
-    this.isFull = !fits && !this.fitsAsItIs(0, DATA_SHARE, GARBAGE_SHARE);
+    const fits = this.wouldReload(bytes) && this.fits(bytes, DATA_SHARE, GARBAGE_SHARE);
+    this.isFull = !fits && !(this.wouldReload(0) && this.fitsAsItIs(0, DATA_SHARE, GARBAGE_SHARE));
     this.dataCreditBytes = fits ? CREDIT_BYTES : -1;
     return fits;
+  }
+
+  /** Keys can share a string, as after COPY, that a restart loads once for each. The account counts it for each too. */
+  wouldReload(moreBytes: number): boolean {
+    return this.probe.emptyBytes + this.accountedBytes() + moreBytes <= this.dataLimitBytes;
   }
 
   /** Whether this much may be used until the request has been answered. */

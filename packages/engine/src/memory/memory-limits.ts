@@ -138,6 +138,11 @@ export class MemoryLimits {
     if (!this.guard.admitsData(bytes) && !this.isReplaying) throw HEAP_FULL;
   }
 
+  /** Like `reserveData`, for a value that has been built already, perhaps from the strings of others. */
+  reserveBuilt(bytes: number): void {
+    if (!this.guard.wouldReload(bytes) && !this.isReplaying) throw HEAP_FULL;
+  }
+
   /** Throws OOM unless there is room for a reply, or work in progress, of this size. */
   reserveScratch(bytes: number): void {
     if (!this.guard.admitsScratch(bytes) && !this.isReplaying) throw HEAP_FULL;

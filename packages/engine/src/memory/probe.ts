@@ -9,6 +9,8 @@ const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
 export interface MemoryProbe {
   /** The use at which the engine might be killed. */
   readonly limitBytes: number;
+  /** About what an engine with no data holds, mostly in code. */
+  readonly emptyBytes: number;
   /** The heap, and the buffers and large strings beside it. Garbage counts until it is collected. */
   usedBytes(): number;
   collectGarbage(): void;
@@ -20,6 +22,7 @@ export const threadProbe = (): MemoryProbe => ({
     Math.max(getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES, HEAP_BYTES_MIN),
     engineShareBytes(),
   ),
+  emptyBytes: 8 * 2 ** 20,
   usedBytes() {
     const heap = getHeapStatistics();
     return heap.used_heap_size + heap.external_memory;

@@ -1,10 +1,10 @@
 import type { Container, Value } from "../keyspace/value.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 import { type Int64, toInt64 } from "../text/integers.js";
+import { sharedWord } from "../text/shared-words.js";
 import { MUTABLE_BYTES_MAX, MutableString } from "../types/string.js";
 import { check, TAG } from "./format.js";
 import { expandLzf } from "./lzf.js";
-import { sharedWord } from "../text/shared-words.js";
 
 /** Reading that pauses, by yielding, whenever the bytes run out. */
 export type Reading<T> = Generator<void, T, void>;

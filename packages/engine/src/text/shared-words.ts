@@ -20,7 +20,7 @@ function shortWord(bytes: Buffer, start: number, length: number): string {
 
 /**
  * Bytes as a latin1 string. Short words repeat, as names of commands and fields do, and reusing their strings saves
- * making, hashing and storing each copy. Loading must do so as requests do, or data outgrows the heap that held it.
+ * making, hashing and storing each copy.
  */
 export function sharedWord(bytes: Buffer, start = 0, end = bytes.length): string {
   const length = end - start;

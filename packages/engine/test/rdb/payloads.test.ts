@@ -92,7 +92,7 @@ test.each(
 });
 
 test("RESTORE answers OOM when a compressed value would not fit in the heap", () => {
-  const memory = { limitBytes: 2 ** 24, usedBytes: () => 0, collectGarbage() {} };
+  const memory = { limitBytes: 2 ** 24, emptyBytes: 0, usedBytes: () => 0, collectGarbage() {} };
   const { send } = newSession({ host: { memory } });
   const repeats = 200_000;
   const payload = makePayload(11, (output) => {

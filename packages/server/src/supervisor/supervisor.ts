@@ -30,6 +30,10 @@ const ENGINE_LIMITS: ResourceLimits = {
   stackSizeMb: 16,
 };
 
+const isOutOfHeap = ({ code }: NodeJS.ErrnoException) => code === "ERR_WORKER_OUT_OF_MEMORY";
+const outOfHeap = () =>
+  new OperatorError("A thread ran out of heap. Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory");
+
 export interface SupervisorOptions {
   readonly settings: SettingValues;
   readonly config?: ConfigSource;
@@ -142,7 +146,7 @@ export class Supervisor {
       resourceLimits,
       execArgv: [],
     });
-    thread.on("error", (error) => this.events.emit("ended", error));
+    thread.on("error", (error) => this.events.emit("ended", isOutOfHeap(error) ? outOfHeap() : error));
     thread.on("exit", (code) => this.events.emit("ended", new Error(`A thread ended unexpectedly, with code ${code}`)));
     return thread;
   }

@@ -41,19 +41,28 @@ test("data that is too large for the heap stops a replica's link, a start or an 
   expect(await (await restart(server)).send("LLEN list")).toBe(":50000");
 });
 
-test("words that repeat take no more heap after a restart, from the log or a snapshot, or on a replica", async () => {
-  const words = Array.from({ length: 10_000 }, (_, i) => `order-state${i % 10}`);
-  const first = await start([], WITH_SMALL_HEAP);
-  const replica = await startNode([], WITH_SMALL_HEAP);
-  await replica.follow(first);
-  for (let n = 0; n < 120; n++) await first.send("RPUSH", "list", ...words);
-  await expect.poll(() => replica.client.llen("list")).toBe(1_200_000);
-  await first.stop();
+const WITH_DEBUG = ["--enable-debug-command", "yes"];
+const WORDS = Array.from({ length: 10_000 }, (_, i) => `order-state${i % 10}`);
 
-  const fromLog = await start([], { ...WITH_SMALL_HEAP, dir: first.dir });
-  await fromLog.send("BGREWRITEAOF");
-  await untilIdle(fromLog);
-  await fromLog.stop();
-  const fromSnapshot = await start([], { ...WITH_SMALL_HEAP, dir: first.dir });
-  expect(await fromSnapshot.send("LLEN list")).toBe(":1200000");
+test.each([
+  ["words that repeat", () => ["RPUSH", "list", ...WORDS]],
+  ["copies of a string", (n) => ["COPY", "long", `copy:${n}`]],
+  ["unions that share their members", (n) => ["SUNIONSTORE", `union:${n}`, "set"]],
+  [
+    "a script's argument",
+    () => ["EVAL", "for i = 1, 99 do redis.call('rpush', 'l', ARGV[1]) end", 0, "x".repeat(9999)],
+  ],
+])("a heap that was filled with %s holds them again after a restart", async (_, write) => {
+  const first = await start(WITH_DEBUG, WITH_SMALL_HEAP);
+  await first.send("SET", "long", "x".repeat(1_000_000));
+  await first.send("SADD", "set", ...Array.from({ length: 10 }, (_, i) => `${i}`.repeat(100_000)));
+  let reply = "";
+  for (let n = 0; n < 200 && !reply.startsWith("-"); n++) reply = await first.send(...write(n));
+  expect(reply).toMatch(/^-OOM/);
+  await first.send("BGREWRITEAOF");
+  await untilIdle(first);
+  const digest = await first.send("DEBUG DIGEST");
+  expect(digest).toMatch(/^\+[0-9a-f]{40}$/);
+  await first.stop();
+  expect(await (await start(WITH_DEBUG, { ...WITH_SMALL_HEAP, dir: first.dir })).send("DEBUG DIGEST")).toBe(digest);
 });

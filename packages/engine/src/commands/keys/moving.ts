@@ -1,5 +1,6 @@
 import { forbidInCluster } from "../../cluster/rules.js";
 import type { Database } from "../../keyspace/database.js";
+import { bytesOf } from "../../keyspace/value.js";
 import { err, NO_SUCH_KEY, SYNTAX } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
 import { ABSENT } from "../../structures/dict.js";
@@ -88,7 +89,7 @@ export const movingCommands = defineCommands("generic", [
       if (target === db && from === to) throw SAME_OBJECT;
       const value = db.get(from);
       if (value === undefined || (!mayReplace && target.locate(to) !== ABSENT)) return 0;
-      if (typeof value !== "string") client.lane.memory.reserveData(value.bytes);
+      client.lane.memory.reserveData(bytesOf(value));
       target.delete(to);
       target.set(to, typeof value === "string" ? value : value.clone(), db.expiryOf(from));
       target.notify("generic", "copy_to", to);
