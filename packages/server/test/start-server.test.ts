@@ -128,3 +128,9 @@ test.runIf(process.platform === "linux")("starting and closing leaves no thread 
   for (const options of [{}, { dir }, {}, { dir }]) await (await startServer(options))[Symbol.asyncDispose]();
   await expect.poll(() => held().map((count, i) => Math.max(count - before[i], 0))).toEqual([0, 0]);
 });
+
+test("a server's rings are not the program's to collect", async () => {
+  const before = process.memoryUsage().arrayBuffers;
+  await start();
+  expect(process.memoryUsage().arrayBuffers - before).toBeLessThan(2 ** 20);
+});

@@ -1,7 +1,8 @@
+import type { MessagePort } from "node:worker_threads";
 import type { SettingValues } from "@onelane/engine/basics";
 import type { LogLevel } from "@onelane/engine/internal";
 import type { ConfigSource } from "../config/configuration.js";
-import type { Wiring } from "./wiring.js";
+import type { CommonWiring } from "./wiring.js";
 
 // What the main thread and its workers say to each other. All of it is rare, so it goes by `postMessage`.
 
@@ -14,8 +15,8 @@ export interface Endpoint {
 }
 
 export interface IoStart {
-  readonly wiring: Wiring;
-  readonly index: number;
+  readonly wiring: CommonWiring;
+  readonly enginePort: MessagePort;
   readonly settings: SettingValues;
   /** Port 0 asks for any free port, and not, as in Redis, for none. */
   readonly picksFreePort: boolean;
@@ -27,7 +28,8 @@ export type FromIoThread =
   { readonly type: "listening"; readonly endpoints: Endpoint[] } | { readonly type: "stopped" };
 
 export interface EngineStart {
-  readonly wiring: Wiring;
+  readonly wiring: CommonWiring;
+  readonly ioPorts: readonly MessagePort[];
   readonly settings: SettingValues;
   readonly config: ConfigSource | undefined;
   /** The most that `maxclients` may be raised to, if that is known. */

@@ -1,6 +1,14 @@
+import { once } from "node:events";
+import type { MessagePort } from "node:worker_threads";
 import { Doorbell } from "./doorbell.js";
 import { ReplyGate } from "./reply-gate.js";
 import { createRingMemory } from "./ring.js";
+
+/** The few bytes that the main thread makes for all the others. */
+export interface CommonWiring {
+  readonly engineDoorbell: SharedArrayBuffer;
+  readonly replyGate: SharedArrayBuffer;
+}
 
 export interface IoWiring {
   readonly doorbell: SharedArrayBuffer;
@@ -9,20 +17,25 @@ export interface IoWiring {
 }
 
 /** All the memory that one server's threads share. */
-export interface Wiring {
-  readonly engineDoorbell: SharedArrayBuffer;
-  readonly replyGate: SharedArrayBuffer;
+export interface Wiring extends CommonWiring {
   readonly io: readonly IoWiring[];
 }
 
-export function createWiring(ioThreadCount: number): Wiring {
-  return {
-    engineDoorbell: new Doorbell().memory,
-    replyGate: new ReplyGate().memory,
-    io: Array.from({ length: ioThreadCount }, () => ({
-      doorbell: new Doorbell().memory,
-      toEngine: createRingMemory(),
-      toIo: createRingMemory(),
-    })),
-  };
+export function createCommonWiring(): CommonWiring {
+  return { engineDoorbell: new Doorbell().memory, replyGate: new ReplyGate().memory };
+}
+
+/**
+ * An I/O thread makes its own rings, and sends them straight to the engine, so that they go when the threads do.
+ * The main thread would keep them until its next full collection, through hundreds of a test suite's servers.
+ */
+export function offerIoWiring(engine: MessagePort): IoWiring {
+  const wiring = { doorbell: new Doorbell().memory, toEngine: createRingMemory(), toIo: createRingMemory() };
+  engine.postMessage(wiring);
+  return wiring;
+}
+
+export async function receiveWiring(common: CommonWiring, ioThreads: readonly MessagePort[]): Promise<Wiring> {
+  const offers = await Promise.all(ioThreads.map((port) => once(port, "message")));
+  return { ...common, io: offers.map(([wiring]) => wiring) };
 }

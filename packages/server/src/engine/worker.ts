@@ -5,6 +5,7 @@ import { protectedModeRefusal } from "../access/protected-mode.js";
 import { aclFileCommands, loadUsers } from "../access/users.js";
 import { Doorbell } from "../channel/doorbell.js";
 import type { EngineStart } from "../channel/messages.js";
+import { receiveWiring } from "../channel/wiring.js";
 import { addConfigFile, renameCommands } from "../config/setup.js";
 import { Connections } from "./connections.js";
 import { JournalFeed } from "./journal-feed.js";
@@ -30,7 +31,8 @@ if (!isEmbedded) {
   inlineMore();
 }
 const clock = new ServerClock(start.clockOffsetMs);
-const doorbell = new Doorbell(start.wiring.engineDoorbell);
+const wiring = await receiveWiring(start.wiring, start.ioPorts);
+const doorbell = new Doorbell(wiring.engineDoorbell);
 
 const lane: Lane = createLane(
   {
@@ -48,10 +50,10 @@ const lane: Lane = createLane(
   settings,
 );
 const feed = new JournalFeed(lane);
-const connections = new Connections(lane, feed, start.wiring);
+const connections = new Connections(lane, feed, wiring);
 const wake = () => doorbell.ring();
 const snapshots = new SnapshotQueue(lane, wake);
-const context: ServiceContext = { lane, feed, connections, snapshots, wiring: start.wiring, wake };
+const context: ServiceContext = { lane, feed, connections, snapshots, wiring, wake };
 const loop = new Loop(context, doorbell);
 const shutdown = new Shutdown(context, loop, (type) => main.tell({ type }));
 lane.commands.add(shutdownCommands(shutdown));

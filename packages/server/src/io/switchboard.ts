@@ -4,7 +4,7 @@ import { Doorbell } from "../channel/doorbell.js";
 import { type Peer, type SocketSettings, type ToEngine, ToIo } from "../channel/records.js";
 import { ReplyGate } from "../channel/reply-gate.js";
 import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
-import type { Wiring } from "../channel/wiring.js";
+import type { CommonWiring, IoWiring } from "../channel/wiring.js";
 import { Brake, ClientSocket, type SocketOwner } from "./client-socket.js";
 
 /** The engine is woken after this many reads or bytes, and at the end of each pass of the event loop. */
@@ -35,14 +35,14 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
   private onEmpty: (() => void) | undefined;
 
   constructor(
-    wiring: Wiring,
-    index: number,
+    wiring: CommonWiring,
+    own: IoWiring,
     private settings: SocketSettings,
   ) {
     const engineDoorbell = new Doorbell(wiring.engineDoorbell);
-    this.toEngine = new RingWriter(wiring.io[index].toEngine, engineDoorbell);
-    this.fromEngine = new RingReader(wiring.io[index].toIo, engineDoorbell);
-    this.doorbell = new Doorbell(wiring.io[index].doorbell);
+    this.toEngine = new RingWriter(own.toEngine, engineDoorbell);
+    this.fromEngine = new RingReader(own.toIo, engineDoorbell);
+    this.doorbell = new Doorbell(own.doorbell);
     this.waiting = new AdaptiveWait(this.doorbell, SPIN_MS);
     this.gate = new ReplyGate(wiring.replyGate);
   }

@@ -2,14 +2,15 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { FromIoThread, IoStart } from "../channel/messages.js";
 import { socketSettings } from "../channel/records.js";
+import { offerIoWiring } from "../channel/wiring.js";
 import { Listeners } from "./listeners.js";
 import { Switchboard } from "./switchboard.js";
 
-const { wiring, index, settings, picksFreePort, shared }: IoStart = workerData;
+const { wiring, enginePort, settings, picksFreePort, shared }: IoStart = workerData;
 const main = parentPort as MessagePort;
 const tell = (message: FromIoThread) => main.postMessage(message);
 
-const switchboard = new Switchboard(wiring, index, socketSettings(settings));
+const switchboard = new Switchboard(wiring, offerIoWiring(enginePort), socketSettings(settings));
 const listeners = new Listeners(settings, (socket, peer) => switchboard.accept(socket, peer));
 
 main.on("message", async () => {

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { createRequire } from "node:module";
 import timers from "node:timers/promises";
-import { type ResourceLimits, Worker } from "node:worker_threads";
+import { MessageChannel, type MessagePort, type ResourceLimits, Worker } from "node:worker_threads";
 import { engineShareBytes, type SettingValues } from "@onelane/engine/basics";
 import type { LogLevel } from "@onelane/engine/internal";
 import type {
@@ -12,7 +12,7 @@ import type {
   IoStart,
   ToEngineThread,
 } from "../channel/messages.js";
-import { createWiring, type Wiring } from "../channel/wiring.js";
+import { createCommonWiring } from "../channel/wiring.js";
 import type { ConfigSource } from "../config/configuration.js";
 import { OperatorError } from "../operator-error.js";
 
@@ -55,18 +55,28 @@ export class Supervisor {
   private readonly engine: Worker;
   private readonly ioThreads: Worker[] = [];
   private readonly events = new EventEmitter();
-  private readonly wiring: Wiring;
+  private readonly wiring = createCommonWiring();
   /** Those who wait for the clock to advance, in the order that the engine answers them. */
   private readonly clockWaiters: (() => void)[] = [];
 
   constructor(private readonly options: SupervisorOptions) {
     const { settings, config, clientsMax, seed, clockOffsetMs = 0 } = options;
     const unreadLogs = new Int32Array(new SharedArrayBuffer(4));
-    this.wiring = createWiring(settings["io-threads"]);
+    const channels = Array.from({ length: settings["io-threads"] }, () => new MessageChannel());
+    const ioPorts = channels.map(({ port1 }) => port1);
     this.ended = once(this.events, "ended").then(([error]) => error);
 
-    const start: EngineStart = { wiring: this.wiring, settings, config, clientsMax, unreadLogs, seed, clockOffsetMs };
-    this.engine = this.spawn("#engine-worker", start, ENGINE_LIMITS);
+    const start: EngineStart = {
+      wiring: this.wiring,
+      ioPorts,
+      settings,
+      config,
+      clientsMax,
+      unreadLogs,
+      seed,
+      clockOffsetMs,
+    };
+    this.engine = this.spawn("#engine-worker", start, ioPorts, ENGINE_LIMITS);
     this.engine.on("message", (message: FromEngineThread) => {
       if (message.type === "log") {
         // First, or a listener that throws would leave the engine waiting for it.
@@ -81,7 +91,7 @@ export class Supervisor {
         this.events.emit(message.type);
       }
     });
-    this.ready = this.whileAlive(this.start());
+    this.ready = this.whileAlive(this.start(channels.map(({ port2 }) => port2)));
   }
 
   /** Stops as SHUTDOWN does. Rejects, and goes on serving, if accepted writes cannot be stored. */
@@ -112,18 +122,18 @@ export class Supervisor {
     await Promise.all([...this.ioThreads, this.engine].map((thread) => thread.terminate()));
   }
 
-  private async start(): Promise<readonly Endpoint[]> {
-    const endpoints = await this.startIoThread(undefined);
-    await Promise.all(this.wiring.io.slice(1).map(() => this.startIoThread(endpoints)));
+  private async start([firstPort, ...otherPorts]: MessagePort[]): Promise<readonly Endpoint[]> {
+    const endpoints = await this.startIoThread(firstPort, undefined);
+    await Promise.all(otherPorts.map((port) => this.startIoThread(port, endpoints)));
     this.tell({ type: "listening", port: endpoints.find(({ kind }) => kind === "tcp")?.port ?? 0 });
     await once(this.events, "ready");
     return endpoints;
   }
 
-  private startIoThread(shared: readonly Endpoint[] | undefined): Promise<Endpoint[]> {
+  private startIoThread(enginePort: MessagePort, shared: readonly Endpoint[] | undefined): Promise<Endpoint[]> {
     const { settings, picksFreePort = false } = this.options;
-    const start: IoStart = { wiring: this.wiring, index: this.ioThreads.length, settings, picksFreePort, shared };
-    const thread = this.spawn("#io-worker", start, {});
+    const start: IoStart = { wiring: this.wiring, enginePort, settings, picksFreePort, shared };
+    const thread = this.spawn("#io-worker", start, [enginePort], {});
     this.ioThreads.push(thread);
     return new Promise((resolve) => {
       thread.on("message", (message: FromIoThread) => message.type === "listening" && resolve(message.endpoints));
@@ -139,10 +149,16 @@ export class Supervisor {
     this.events.emit("ended");
   }
 
-  private spawn(entry: string, workerData: EngineStart | IoStart, resourceLimits: ResourceLimits): Worker {
+  private spawn(
+    entry: string,
+    workerData: EngineStart | IoStart,
+    transferList: MessagePort[],
+    resourceLimits: ResourceLimits,
+  ): Worker {
     // The host's own flags and loaders, such as a test runner's, are not for these threads.
     const thread = new Worker(createRequire(import.meta.url).resolve(entry), {
       workerData,
+      transferList,
       resourceLimits,
       execArgv: [],
     });
