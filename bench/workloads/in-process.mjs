@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
 import { Engine } from "../../packages/engine/dist/index.cjs";
 import { elapsedMs, inTurns } from "../servers.mjs";
@@ -16,45 +17,54 @@ async function rate(count, step) {
   return (1000 * count) / ms;
 }
 
-const KEYS = Array.from({ length: 10_000 }, (_, i) => `key:${100_000_000_000 + i}`);
-const keyAt = (i) => KEYS[i % KEYS.length];
+const keysOf = (make) => Array.from({ length: 10_000 }, (_, i) => make(i));
+const SHORT = { keys: keysOf((i) => `key:${100_000_000_000 + i}`), stored: 1e6, written: "value" };
+const LONG = { keys: keysOf(() => `session:${randomUUID()}`), stored: "v".repeat(100), written: "w".repeat(100) };
 
-const besideMock = (name, mockCount, ours, theirs) => ({
+const besideMock = (name, { keys, stored }, mockCount, ours, theirs) => ({
   name,
   unit: "/s",
   async measure(rounds) {
     const [session, mock] = [new Engine().session(), new RedisMock()];
-    for (const key of KEYS) await Promise.all([session.call("SET", key, 1e6), mock.set(key, 1e6)]);
+    for (const key of keys) await Promise.all([session.call("SET", key, stored), mock.set(key, stored)]);
     return inTurns(
       rounds,
-      () => rate(300_000, (i) => ours(session, keyAt(i))),
-      () => rate(mockCount, (i) => theirs(mock, keyAt(i))),
+      () => rate(300_000, (i) => ours(session, keys[i % keys.length])),
+      () => rate(mockCount, (i) => theirs(mock, keys[i % keys.length])),
     );
   },
 });
+
+const getAndSet = (suffix, data) => [
+  besideMock(
+    `GET${suffix}`,
+    data,
+    100_000,
+    (session, key) => session.call("GET", key),
+    (mock, key) => mock.get(key),
+  ),
+  besideMock(
+    `SET${suffix}`,
+    data,
+    100_000,
+    (session, key) => session.call("SET", key, data.written),
+    (mock, key) => mock.set(key, data.written),
+  ),
+];
 
 export const inProcess = {
   title: "The engine in your process",
   peer: "ioredis-mock",
   workloads: [
-    besideMock(
-      "GET",
-      100_000,
-      (session, key) => session.call("GET", key),
-      (mock, key) => mock.get(key),
-    ),
-    besideMock(
-      "SET",
-      100_000,
-      (session, key) => session.call("SET", key, "value"),
-      (mock, key) => mock.set(key, "value"),
-    ),
+    ...getAndSet("", SHORT),
     besideMock(
       "Stock script",
+      SHORT,
       300,
       (session, key) => session.eval(STOCK.source, [key], [1]),
       (mock, key) => mock.eval(STOCK.source, 1, key, 1),
     ),
+    ...getAndSet(", 44-byte keys and 100-byte values", LONG),
   ],
 };
 
