@@ -4,7 +4,7 @@ export { engineShareBytes, machineMemoryBytes } from "./memory/machine.js";
 export { InvalidSetting } from "./settings/kinds.js";
 export { describeSetting, findSetting, SETTING_NAMES, Settings, settingText } from "./settings/settings.js";
 export type { SettingName, SettingValues } from "./settings/table.js";
-export { fromByteString, SHARED_STRING_LENGTH_MIN, STRING_BYTES_MAX, toByteString } from "./text/bytes.js";
+export { fromByteString, STRING_BYTES_MAX, toByteString } from "./text/bytes.js";
 export { matchesGlob } from "./text/glob.js";
 export { quoteWord, splitWords } from "./text/words.js";
 export { ONELANE_VERSION } from "./version.js";

@@ -1,5 +1,6 @@
 // What the server package builds on. It changes freely: programs should import the package's main entry.
 
+export { lastingLimitBytes } from "@onelane/lua";
 export { InvalidRule, isOptionalCommand, isValidUsername, joinSelectors, type RuleContext } from "./access/rules.js";
 export { User } from "./access/user.js";
 export * from "./basics.js";
@@ -10,7 +11,7 @@ export type { JournalBatch } from "./keyspace/journal.js";
 export type { Client } from "./lane/client.js";
 export type { Clock, Connection, LogLevel } from "./lane/host.js";
 export type { InfoFields } from "./lane/info.js";
-export type { Lane } from "./lane/lane.js";
+export type { Lane, TickPace } from "./lane/lane.js";
 export { Prefetcher } from "./lane/prefetcher.js";
 export { Replayer } from "./lane/replayer.js";
 export { Wait } from "./lane/wait.js";

@@ -9,7 +9,7 @@ import { type Command, FLAG, type GroupedSpec } from "../table/command.js";
 import { keyRange } from "../table/key-specs.js";
 import { toByteString } from "../text/bytes.js";
 import { toInt64 } from "../text/integers.js";
-import { BAD_NAME } from "./driver.js";
+import { checkName } from "./driver.js";
 import type { Session } from "./session.js";
 import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
 
@@ -94,7 +94,7 @@ function runDefinition(definition: CommandDefinition, caller: Client, words: str
 
   function call<Text>(decode: Decoder<Text>, name: string, ...given: Argument[]): Value<Text> {
     if (!isRunning) throw new Error("A command's context ends when the command returns");
-    if (typeof name !== "string") throw new TypeError(BAD_NAME);
+    checkName(name);
     const args = given.map(toWord);
     const command = lane.commands.find(name, args);
     if (command === undefined) return unwrap(unknownRequest(lane.commands, name, args), decode);

@@ -1,10 +1,12 @@
 import type { JournalBatch } from "../keyspace/journal.js";
 import type { Client } from "../lane/client.js";
-import type { Lane } from "../lane/lane.js";
+import type { Lane, TickPace } from "../lane/lane.js";
 
 const TIMER_MS_MAX = 60_000;
 
-export const BAD_NAME = "A command's name must be a string, with its arguments after it";
+export function checkName(name: string): void {
+  if (typeof name !== "string") throw new TypeError("A command's name must be a string, with its arguments after it");
+}
 
 /**
  * For listeners, which would break into a running command if they threw or called the engine.
@@ -28,28 +30,24 @@ export class Driver {
   execute(client: Client, name: string, args: string[]): void {
     const { lane } = this;
     this.checkUsable();
+    checkName(name);
     lane.readClock();
     if (this.timerAtMs <= lane.preciseNowMs) this.tick();
     try {
       lane.executeUnit(client, name, args);
     } catch (error) {
-      // The name is checked only here, where that costs a good call nothing. A bad one fails before anything runs.
-      if (typeof name !== "string") {
-        lane.current = undefined;
-        throw new TypeError(BAD_NAME);
-      }
       this.failure = error;
       throw error;
     }
     this.settle();
   }
 
-  /** Does all that is due, where one tick expires only so many keys. */
-  catchUp(): void {
-    const { lane } = this;
-    this.tick();
-    const untilMs = lane.nowMs;
-    while (lane.nextTickMs <= Math.min(untilMs, lane.nowMs)) this.tick();
+  /** A program that never yields gets this from its own calls, and one that is idle from a timer. */
+  tick(pace?: TickPace): void {
+    this.checkUsable();
+    this.timerAtMs = Infinity;
+    this.lane.tick(pace);
+    this.settle();
   }
 
   /** Hands on the journal, and sets the timer for what is due next. */
@@ -83,14 +81,6 @@ export class Driver {
     this.isClosed = true;
     clearTimeout(this.timer);
     for (const client of this.lane.clients.values()) this.lane.disconnect(client);
-  }
-
-  /** A program that never yields gets this from its own calls, and one that is idle from a timer. */
-  private tick(): void {
-    this.checkUsable();
-    this.timerAtMs = Infinity;
-    this.lane.tick();
-    this.settle();
   }
 
   private handOnJournal(): void {

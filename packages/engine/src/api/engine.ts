@@ -45,7 +45,7 @@ export class Engine implements Disposable {
 
   /** Expires keys and times out waits now. It happens by itself too: this is for when you have moved your own clock. */
   tick(): void {
-    this.#driver.catchUp();
+    this.#driver.tick("all");
   }
 
   /** Closes every session. */

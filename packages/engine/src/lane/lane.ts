@@ -34,6 +34,9 @@ const EXPIRIES_PER_TICK = 1000;
 const UNIT_BYTES_MAX = 2 ** 31;
 const UNIT_TOO_LARGE = err("One transaction or script may write at most 2 GiB");
 
+/** A slice expires only so many keys. Whoever has moved the clock wants all that is due. */
+export type TickPace = "slice" | "all";
+
 /** The one lane that every request passes through. Nothing in it yields, which is all that atomicity takes. */
 export class Lane {
   readonly commands = new CommandTable();
@@ -222,18 +225,10 @@ export class Lane {
   }
 
   /** Expires keys, times out blocked clients and ends pauses. The host calls it at `nextTickMs`. */
-  tick(): void {
-    this.readClock();
-    for (const { client, name, args } of this.pauses.takeReleased(this.nowMs)) {
-      client.isWaiting = false;
-      if (!client.isClosing) this.execute(client, name, args);
-      if (!client.isWaiting) client.connection.resume();
-    }
-    this.shared.expiryMode = this.expiryMode;
-    if (this.expiresActively) this.keyspace.expireDue(EXPIRIES_PER_TICK);
-    if (this.memory.isEvicting) this.evict();
-    this.blocking.serveReadyKeys();
-    this.blocking.timeOut(this.nowMs);
+  tick(pace: TickPace = "slice"): void {
+    this.tickOnce();
+    const untilMs = this.nowMs;
+    while (pace === "all" && this.nextTickMs <= Math.min(untilMs, this.nowMs)) this.tickOnce();
   }
 
   /** Brings `nowMs` up to date. Only between requests. */
@@ -271,6 +266,20 @@ export class Lane {
   private get expiryMode(): ExpiryMode {
     if (this.conditions.isLoading) return "ignore";
     return this.pauses.isActive || this.conditions.isReplica ? "hide" : "delete";
+  }
+
+  private tickOnce(): void {
+    this.readClock();
+    for (const { client, name, args } of this.pauses.takeReleased(this.nowMs)) {
+      client.isWaiting = false;
+      if (!client.isClosing) this.execute(client, name, args);
+      if (!client.isWaiting) client.connection.resume();
+    }
+    this.shared.expiryMode = this.expiryMode;
+    if (this.expiresActively) this.keyspace.expireDue(EXPIRIES_PER_TICK);
+    if (this.memory.isEvicting) this.evict();
+    this.blocking.serveReadyKeys();
+    this.blocking.timeOut(this.nowMs);
   }
 
   private evict(): void {

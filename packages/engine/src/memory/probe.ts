@@ -1,9 +1,6 @@
 import { getHeapStatistics } from "node:v8";
-import { collectGarbage } from "@onelane/lua";
+import { collectGarbage, lastingLimitBytes } from "@onelane/lua";
 import { engineShareBytes, HEAP_BYTES_MIN } from "./machine.js";
-
-/** V8's limit counts the young generation, which cannot hold lasting data. */
-const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
 
 /** Real measurements, as against the keyspace's estimates. */
 export interface MemoryProbe {
@@ -18,10 +15,7 @@ export interface MemoryProbe {
 
 /** Measures the thread that calls it. */
 export const threadProbe = (): MemoryProbe => ({
-  limitBytes: Math.min(
-    Math.max(getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES, HEAP_BYTES_MIN),
-    engineShareBytes(),
-  ),
+  limitBytes: Math.min(Math.max(lastingLimitBytes(), HEAP_BYTES_MIN), engineShareBytes()),
   emptyBytes: 8 * 2 ** 20,
   usedBytes() {
     const heap = getHeapStatistics();

@@ -4,9 +4,11 @@ import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { machine, NATIVE, routines } from "./stack.js";
 
-/** The heap's limit counts the young generation, which cannot hold lasting data. */
 const HEAP_SHARE_USABLE = 0.8;
 const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
+
+/** V8's own limit also counts the young generation, which cannot hold lasting data. */
+export const lastingLimitBytes = (heap = getHeapStatistics()): number => heap.heap_size_limit - YOUNG_GENERATION_BYTES;
 
 let collector: (() => void) | undefined;
 
@@ -37,7 +39,7 @@ export class MemoryGauge {
     const heap = getHeapStatistics();
     const bytes = heap.used_heap_size + heap.external_memory - this.hostBytes();
     this.baselineBytes = Math.min(this.baselineBytes, bytes);
-    const usableBytes = (heap.heap_size_limit - YOUNG_GENERATION_BYTES) * HEAP_SHARE_USABLE;
+    const usableBytes = lastingLimitBytes(heap) * HEAP_SHARE_USABLE;
     this.isHeapNearlyFull = heap.used_heap_size + pendingBytes > usableBytes;
     return bytes - this.baselineBytes + pendingBytes;
   }

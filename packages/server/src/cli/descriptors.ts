@@ -18,10 +18,11 @@ export function fitClientsToDescriptors(settings: Settings, warn: (message: stri
   if (typeof limit !== "number") return Infinity;
   const { maxclients, "io-threads": ioThreads } = settings.values;
   const reserved = RESERVED + RESERVED_PER_IO_THREAD * ioThreads;
-  if (maxclients + reserved <= limit) return limit - reserved;
+  const clientsMax = limit - reserved;
+  if (maxclients <= clientsMax) return clientsMax;
   const cause = `this process may open only ${limit} files. Raise ulimit -n to ${maxclients + reserved}`;
-  if (limit <= reserved) throw new OperatorError(`No client could be served, because ${cause}`);
-  settings.set("maxclients", limit - reserved);
-  warn(`maxclients is lowered to ${limit - reserved}, because ${cause}`);
-  return limit - reserved;
+  if (clientsMax <= 0) throw new OperatorError(`No client could be served, because ${cause}`);
+  settings.set("maxclients", clientsMax);
+  warn(`maxclients is lowered to ${clientsMax}, because ${cause}`);
+  return clientsMax;
 }

@@ -1,5 +1,6 @@
 import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
+import type { TickPace } from "@onelane/engine/internal";
 import type { Doorbell } from "../channel/doorbell.js";
 import type { Service, ServiceContext } from "./service.js";
 
@@ -49,10 +50,10 @@ export class Loop {
   }
 
   /** Brings the lane's time up to date, unless a script is running or was abandoned. */
-  tick(): void {
+  tick(pace?: TickPace): void {
     const { lane } = this.context;
     try {
-      if (lane.current === undefined) lane.tick();
+      if (lane.current === undefined) lane.tick(pace);
     } catch (error) {
       this.haltIfAbandoned(error);
     }

@@ -66,13 +66,6 @@ loop.services.push(...createServices(context));
 loadUsers(lane, start.config?.users ?? []);
 renameCommands(lane, start.config);
 
-/** Does all that is due, where one tick expires only so many keys. */
-function catchUp(): void {
-  loop.tick();
-  const untilMs = lane.nowMs;
-  while (lane.current === undefined && lane.nextTickMs <= untilMs) loop.tick();
-}
-
 const listening = new Promise<void>((resolve) => {
   main.listen((message) => {
     if (message.type === "listening") {
@@ -83,7 +76,7 @@ const listening = new Promise<void>((resolve) => {
       shutdown.request(parseStopOptions(options.filter((word) => word !== "default")));
     } else {
       clock.offsetMs += message.ms;
-      catchUp();
+      loop.tick("all");
       main.tell({ type: "clock-advanced" });
     }
   });

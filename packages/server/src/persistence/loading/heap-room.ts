@@ -1,14 +1,11 @@
 import { getHeapStatistics } from "node:v8";
-import type { Lane } from "@onelane/engine/internal";
+import { type Lane, lastingLimitBytes } from "@onelane/engine/internal";
 import { StoreError } from "@onelane/persist";
 import { showBytes } from "../words.js";
 
 // Shares of the heap. Both are above the one at which clients' writes are refused, so what a heap once held loads again.
 const COLLECTING_SHARE = 0.86;
 const LIVE_SHARE_MAX = 0.8;
-
-/** V8's limit counts it, though it cannot hold lasting data. */
-const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
 
 /** How much may be loaded between two measurements. */
 const CREDIT_BYTES = 256 * 1024;
@@ -35,7 +32,7 @@ export class HeapRoom {
     const { probe } = this.lane.memory.guard;
     const heap = getHeapStatistics();
     // The probe's limit stops at the machine's share. A flag that asks for more must still let the data in.
-    const limitBytes = Math.max(probe.limitBytes, heap.heap_size_limit - YOUNG_GENERATION_BYTES);
+    const limitBytes = Math.max(probe.limitBytes, lastingLimitBytes(heap));
     this.creditBytes = CREDIT_BYTES;
     if (heap.used_heap_size <= limitBytes * COLLECTING_SHARE) return;
     probe.collectGarbage();
