@@ -4,22 +4,21 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+pnpmfileChecksum: sha256-CKOkrN5uEBiPbTcY7opbsURtAGLwOt6fxxn481YKECg=
+
 importers:
 
   .:
     dependencies:
+      better-sqlite3:
+        specifier: ^13.2.0
+        version: 13.2.0
       pino:
         specifier: ^10.4.0
         version: 10.4.0
       pino-pretty:
         specifier: ^13.2.0
         version: 13.2.0
-      piscina:
-        specifier: ^5.4.0
-        version: 5.4.0
-      redis-parser:
-        specifier: ^3.0.0
-        version: 3.0.0
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.12
@@ -36,12 +35,12 @@ importers:
       bullmq:
         specifier: 6.9.0
         version: 6.9.0(ioredis@6.2.0)(pg@8.23.1)(redis@6.4.0)
+      callsites:
+        specifier: 4.2.0
+        version: 4.2.0
       diff:
         specifier: 10.0.1
         version: 10.0.1
-      esbuild:
-        specifier: 0.28.2
-        version: 0.28.2
       fast-check:
         specifier: 4.11.1
         version: 4.11.1
@@ -54,6 +53,12 @@ importers:
       ioredis-mock:
         specifier: 8.13.1
         version: 8.13.1(@types/ioredis-mock@8.2.8(ioredis@6.2.0))(ioredis@6.2.0)
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+      piscina:
+        specifier: 5.4.0
+        version: 5.4.0
       pnpm:
         specifier: 10.34.10
         version: 10.34.10
@@ -63,9 +68,15 @@ importers:
       redis:
         specifier: 6.4.0
         version: 6.4.0
+      redis-parser:
+        specifier: 3.0.0
+        version: 3.0.0
       redlock:
         specifier: 4.2.0
         version: 4.2.0
+      rolldown:
+        specifier: 1.6.0
+        version: 1.6.0
       turbo:
         specifier: 2.11.14
         version: 2.11.14
@@ -76,15 +87,12 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2))
     optionalDependencies:
-      better-sqlite3:
-        specifier: ^12.11.1
-        version: 12.11.1
-      pg:
-        specifier: ^8.23.1
-        version: 8.23.1
+      better-sqlite3-node20:
+        specifier: npm:better-sqlite3@^12.11.1
+        version: better-sqlite3@12.11.1
 
   packages/engine:
-    dependencies:
+    devDependencies:
       '@onelane/lua':
         specifier: workspace:*
         version: link:../lua
@@ -97,19 +105,33 @@ importers:
 
   packages/persist:
     dependencies:
-      redis-parser:
-        specifier: ^3.0.0
-        version: 3.0.0
-    optionalDependencies:
       better-sqlite3:
-        specifier: ^12.11.1
-        version: 12.11.1
+        specifier: ^13.2.0
+        version: 13.2.0
       pg:
         specifier: ^8.23.1
         version: 8.23.1
+    devDependencies:
+      callsites:
+        specifier: 4.2.0
+        version: 4.2.0
+      redis-parser:
+        specifier: 3.0.0
+        version: 3.0.0
+    optionalDependencies:
+      better-sqlite3-node20:
+        specifier: npm:better-sqlite3@^12.11.1
+        version: better-sqlite3@12.11.1
 
   packages/server:
     dependencies:
+      better-sqlite3:
+        specifier: ^13.2.0
+        version: 13.2.0
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+    devDependencies:
       '@onelane/engine':
         specifier: workspace:*
         version: link:../engine
@@ -123,8 +145,12 @@ importers:
         specifier: ^13.2.0
         version: 13.2.0
       piscina:
-        specifier: ^5.4.0
+        specifier: 5.4.0
         version: 5.4.0
+    optionalDependencies:
+      better-sqlite3-node20:
+        specifier: npm:better-sqlite3@^12.11.1
+        version: better-sqlite3@12.11.1
 
 packages:
 
@@ -880,6 +906,10 @@ packages:
     resolution: {integrity: sha512-dq9AtApgg5PGFtBzPFSBl3HZQjHok5gaQCM6zh2Yk0aSmDCs1CbnVI8/HgASQkNKsWFpseIO9beg5xxpYhbIfA==}
     engines: {node: 20.x || 22.x || 23.x || 24.x || 25.x || 26.x}
 
+  better-sqlite3@13.2.0:
+    resolution: {integrity: sha512-Z8Q/9x/uNyKxA1v4FNodyItRVRw1TeKBrmj32JhxhR0ceNcBY+wMobt/Bv7M7TzwPAXjnZRtNaEsATnUZSKWZQ==}
+    engines: {node: '>=22'}
+
   bindings@1.5.0:
     resolution: {integrity: sha512-p2q/t/mhvuOj/UeLlV6566GD/guowlr0hHxClI0W9m7MWYkL1F0hLo+0Aexs9HSPCtR1SXQ0TD3MMKrXZajbiQ==}
 
@@ -909,6 +939,10 @@ packages:
         optional: true
       redis:
         optional: true
+
+  callsites@4.2.0:
+    resolution: {integrity: sha512-kfzR4zzQtAE9PC7CzZsjl3aBNbXWuXiSeOCdLcPpBfGW8YuCqQHcRPFDbr/BPVmd3EEPVpuFzLyuT/cUhPr4OQ==}
+    engines: {node: '>=12.20'}
 
   chai@6.3.0:
     resolution: {integrity: sha512-XWAtwJ6OHO+tj0EKCs0Y2UamnyOxseZWltU4x2U2wh8g4AigdjwvtUjvLP2tqkA/avxHEtzxNaqGq/YGNwckKg==}
@@ -1169,6 +1203,10 @@ packages:
 
   node-abort-controller@3.1.1:
     resolution: {integrity: sha512-AGK2yQKIjRuqnc6VkX2Xj5d+QW8xZ87pa1UK6yA6ouUyuxfHuMP6umE5QK7UmTeOAymo+Zx1Fxiuw9rVx8taHQ==}
+
+  node-addon-api@8.9.2:
+    resolution: {integrity: sha512-VijLXbi3UACN69I0JVXJsX4tjACjNoQDgv2gTF6sx2wWEi8tkSg2eX8p5gSIFi8z2+DL3oHmY6OyKce38SDolg==}
+    engines: {node: ^18 || ^20 || >= 21}
 
   node-gyp-build-optional-packages@5.2.2:
     resolution: {integrity: sha512-s+w+rBWnpTMwSFbaE0UXsRlg7hU4FjekKU4eyAih5T8nJuNZT1nNsskXpxmeqSK9UzkBl6UgRlnKc8hz8IEqOw==}
@@ -1995,6 +2033,10 @@ snapshots:
       prebuild-install: 7.1.3
     optional: true
 
+  better-sqlite3@13.2.0:
+    dependencies:
+      node-addon-api: 8.9.2
+
   bindings@1.5.0:
     dependencies:
       file-uri-to-path: 1.0.0
@@ -2026,6 +2068,8 @@ snapshots:
       ioredis: 6.2.0
       pg: 8.23.1
       redis: 6.4.0
+
+  callsites@4.2.0: {}
 
   chai@6.3.0: {}
 
@@ -2094,6 +2138,7 @@ snapshots:
       '@esbuild/win32-arm64': 0.28.2
       '@esbuild/win32-ia32': 0.28.2
       '@esbuild/win32-x64': 0.28.2
+    optional: true
 
   estree-walker@3.0.3:
     dependencies:
@@ -2267,6 +2312,8 @@ snapshots:
 
   node-abort-controller@3.1.1: {}
 
+  node-addon-api@8.9.2: {}
+
   node-gyp-build-optional-packages@5.2.2:
     dependencies:
       detect-libc: 2.1.2
@@ -2285,15 +2332,13 @@ snapshots:
   pg-cloudflare@1.4.1:
     optional: true
 
-  pg-connection-string@2.14.1:
-    optional: true
+  pg-connection-string@2.14.1: {}
 
   pg-int8@1.0.1: {}
 
   pg-pool@3.14.0(pg@8.23.1):
     dependencies:
       pg: 8.23.1
-    optional: true
 
   pg-protocol@1.16.1: {}
 
@@ -2314,12 +2359,10 @@ snapshots:
       pgpass: 1.0.5
     optionalDependencies:
       pg-cloudflare: 1.4.1
-    optional: true
 
   pgpass@1.0.5:
     dependencies:
       split2: 4.2.0
-    optional: true
 
   picocolors@1.1.1: {}
 

@@ -10,10 +10,7 @@ import { promisify } from "node:util";
 import { Redis } from "ioredis";
 import { freePort } from "../scripts/testing/free-port.mjs";
 
-export const ONELANE = [
-  process.execPath,
-  fileURLToPath(new URL("../packages/server/dist/cli/main.js", import.meta.url)),
-];
+export const ONELANE = [process.execPath, fileURLToPath(new URL("../dist/cli.js", import.meta.url))];
 export const REDIS = ["redis-server"];
 export const IN_MEMORY = ["--appendonly", "no"];
 export const logged = (policy) => ["--appendonly", "yes", "--appendfsync", policy];

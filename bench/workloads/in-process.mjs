@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
-import { Engine } from "../../packages/engine/dist/index.cjs";
+import { Engine } from "../../dist/engine.js";
 import { elapsedMs, inTurns } from "../servers.mjs";
 import { STOCK } from "./scripts.mjs";
 

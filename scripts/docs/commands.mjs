@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { DEBUG_SUBCOMMANDS } from "../../packages/engine/dist/commands/server/debug.js";
+import { DEBUG_SUBCOMMANDS } from "../../packages/engine/src/commands/server/debug.js";
 import { servedCommands } from "./served-commands.mjs";
 
 const TITLES = {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createClient } from "redis";
 
-const BINARY = fileURLToPath(new URL("../../packages/server/dist/cli/main.js", import.meta.url));
+const BINARY = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 const RETRY_MS = 100;
 const RETRIES_MAX = 300;
 

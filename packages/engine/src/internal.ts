@@ -1,6 +1,6 @@
 // What the server package builds on. It changes freely: programs should import the package's main entry.
 
-export { lastingLimitBytes } from "@onelane/lua";
+export { heapLimitBytes, measureHeap } from "@onelane/lua";
 export { InvalidRule, isOptionalCommand, isValidUsername, joinSelectors, type RuleContext } from "./access/rules.js";
 export { User } from "./access/user.js";
 export * from "./basics.js";

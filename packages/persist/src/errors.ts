@@ -15,6 +15,10 @@ export class StoreError extends Error {
   }
 }
 
+/** By name, since a store module of the user's brings its own copy of the class. */
+export const isStoreError = (error: unknown): error is StoreError =>
+  (error as Error | undefined)?.name === "StoreError";
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join("; ");
   return error instanceof Error || types.isNativeError(error) ? error.message : String(error);

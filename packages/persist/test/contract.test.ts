@@ -11,7 +11,7 @@ function moduleWith(source) {
   return path;
 }
 
-const PACKAGE = new URL("../dist/index.js", import.meta.url);
+const PACKAGE = new URL("../dist/persist.js", import.meta.url);
 const STORES = {
   memory: memoryStore,
   SQLite: tempDir,

@@ -12,9 +12,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { attach, checkStore, copyStore, openStore } from "../src/index.js";
+import { connect } from "../src/stores/sqlite/driver.js";
 import { entriesIn, Ledger, resp, tempDir } from "./support/ledger.js";
 
 vi.setConfig({ testTimeout: 60_000 });
@@ -37,7 +37,7 @@ async function smallStore() {
 
 function runProgram(dir, body) {
   const program = `
-    import { attach } from "${new URL("../dist/index.js", import.meta.url)}";
+    import { attach } from "${new URL("../dist/persist.js", import.meta.url)}";
     let log;
     await attach({ beginLoading: () => () => {}, onJournal: (listener) => { log = listener; } }, ${JSON.stringify(dir)});
     log({ chunks: [Buffer.from(${JSON.stringify(resp(["ADD", "a"]).toString())})], commands: 1 });
@@ -92,7 +92,7 @@ test.each([
   ["PRAGMA application_id = 0", /is not an Onelane store/],
 ])("after %s, the store is refused and left untouched", async (statement, message) => {
   const { dir, file } = await smallStore();
-  new Database(file).exec(statement).close();
+  connect(file).exec(statement).close();
   const before = [readdirSync(dir), readFileSync(file).toString("hex")];
   await expect(attach(new Ledger(), dir)).rejects.toThrow(message);
   expect([readdirSync(dir), readFileSync(file).toString("hex")]).toEqual(before);
@@ -110,7 +110,7 @@ test.each([
 
 test("the way out of a damaged log saves all that came before the damage", async () => {
   const { dir, file } = await smallStore();
-  new Database(file).exec("UPDATE log SET checksum = 0 WHERE position = 86").close();
+  connect(file).exec("UPDATE log SET checksum = 0 WHERE position = 86").close();
   const saved = tempDir();
   await copyStore(dir, saved, { position: 86 });
   expect(await entriesIn(saved)).toEqual(["a", "b"]);

@@ -106,7 +106,7 @@ test("a log listener that throws holds up no script, and node:test's fake timers
   const program = `
     const { once } = require("node:events");
     process.on("uncaughtException", () => {});
-    require("./dist/index.cjs").startServer({ onLog() { throw new Error("faulty"); } }).then(async (server) => {
+    require("./dist/server.js").startServer({ onLog() { throw new Error("faulty"); } }).then(async (server) => {
       const socket = require("node:net").connect(server.port, "127.0.0.1").on("error", () => {});
       const script = "for i = 1, 1000 do redis.log(3, 'x') end return string.rep('x', 3e7)";
       socket.write('EVAL "' + script + '" 0\\r\\n');

@@ -122,6 +122,7 @@ function runDefinition(definition: CommandDefinition, caller: Client, words: str
   }
 }
 
+/** @internal */
 export function toSpec(definition: CommandDefinition): GroupedSpec {
   const { name, summary = "", arity, flags, keys } = defineCommand(definition);
   const use = flags.includes("write") ? "RW access update" : "RO access";

@@ -3,7 +3,7 @@ import { createLane } from "../create-lane.js";
 import type { JournalBatch } from "../keyspace/journal.js";
 import { Replayer } from "../lane/replayer.js";
 import { loadSnapshotChunk } from "../rdb/loaders.js";
-import { type Snapshot, startSnapshot } from "../rdb/snapshot.js";
+import { startSnapshot } from "../rdb/snapshot.js";
 import { seededRandom } from "../structures/random.js";
 import { fromByteString } from "../text/bytes.js";
 import { toSpec } from "./custom-commands.js";
@@ -79,7 +79,7 @@ export class Engine implements Disposable {
   }
 
   /** For `attach`. */
-  startSnapshot(): Snapshot {
+  startSnapshot(): { next(): Uint8Array | undefined; cancel(): void } {
     return startSnapshot(this.#driver.lane, { rdbVersion: 11 });
   }
 

@@ -59,6 +59,7 @@ const REMEMBERED_SCRIPTS_MAX = 256;
 const CLOSED = "The session is closed";
 const WAITING = "The session is waiting for a command. Open another for other work";
 
+/** @internal */
 export class LocalSession extends EventEmitter implements Session {
   readonly #driver: Driver;
   readonly #client: Client;

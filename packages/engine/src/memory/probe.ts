@@ -1,5 +1,4 @@
-import { getHeapStatistics } from "node:v8";
-import { collectGarbage, lastingLimitBytes } from "@onelane/lua";
+import { collectGarbage, heapLimitBytes, measureHeap } from "@onelane/lua";
 import { engineShareBytes, HEAP_BYTES_MIN } from "./machine.js";
 
 /** Real measurements, as against the keyspace's estimates. */
@@ -15,11 +14,11 @@ export interface MemoryProbe {
 
 /** Measures the thread that calls it. */
 export const threadProbe = (): MemoryProbe => ({
-  limitBytes: Math.min(Math.max(lastingLimitBytes(), HEAP_BYTES_MIN), engineShareBytes()),
+  limitBytes: Math.min(Math.max(heapLimitBytes(), HEAP_BYTES_MIN), engineShareBytes()),
   emptyBytes: 8 * 2 ** 20,
   usedBytes() {
-    const heap = getHeapStatistics();
-    return heap.used_heap_size + heap.external_memory;
+    const { heapBytes, externalBytes } = measureHeap();
+    return heapBytes + externalBytes;
   },
   collectGarbage,
 });

@@ -2,8 +2,8 @@ import { constants } from "node:buffer";
 
 // Keys and values are "byte strings": latin1 text with one character a byte.
 
-/** V8's longest string, 24 bytes short of Redis's 512 MiB. */
-export const STRING_BYTES_MAX = constants.MAX_STRING_LENGTH;
+/** V8's longest string, 24 bytes short of Redis's 512 MiB. It holds on Bun too, so that its data loads anywhere. */
+export const STRING_BYTES_MAX = Math.min(constants.MAX_STRING_LENGTH, 2 ** 29 - 24);
 
 /** From this length on, V8 makes a slice or concatenation point at its sources instead of copying them. */
 export const SHARED_STRING_LENGTH_MIN = 13;

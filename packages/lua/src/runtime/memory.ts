@@ -1,14 +1,11 @@
 // Measures what a run keeps alive. Counting allocations cannot tell garbage from live data, so this watches the heap
 // grow, and collects garbage before it concludes that a script is over its limit.
-import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { heapLimitBytes, measureHeap } from "./heap.js";
 import { machine, NATIVE, routines } from "./stack.js";
 
 const HEAP_SHARE_USABLE = 0.8;
-const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
-
-/** V8's own limit also counts the young generation, which cannot hold lasting data. */
-export const lastingLimitBytes = (heap = getHeapStatistics()): number => heap.heap_size_limit - YOUNG_GENERATION_BYTES;
 
 let collector: (() => void) | undefined;
 
@@ -36,11 +33,10 @@ export class MemoryGauge {
 
   /** Memory taken since the first measurement, garbage included. */
   grownBytes(pendingBytes = 0): number {
-    const heap = getHeapStatistics();
-    const bytes = heap.used_heap_size + heap.external_memory - this.hostBytes();
+    const { heapBytes, externalBytes } = measureHeap();
+    const bytes = heapBytes + externalBytes - this.hostBytes();
     this.baselineBytes = Math.min(this.baselineBytes, bytes);
-    const usableBytes = lastingLimitBytes(heap) * HEAP_SHARE_USABLE;
-    this.isHeapNearlyFull = heap.used_heap_size + pendingBytes > usableBytes;
+    this.isHeapNearlyFull = heapBytes + pendingBytes > heapLimitBytes() * HEAP_SHARE_USABLE;
     return bytes - this.baselineBytes + pendingBytes;
   }
 

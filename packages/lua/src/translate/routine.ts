@@ -1,5 +1,5 @@
 import type { Prototype } from "../compiler/bytecode.js";
-import { parseChunk } from "../compiler/parse.js";
+import { LuaSyntaxError, parseChunk } from "../compiler/parse.js";
 import { reserve } from "../runtime/budget.js";
 import type { Routine } from "../runtime/stack.js";
 import type { LuaFunction } from "../runtime/values.js";
@@ -15,6 +15,20 @@ const TRANSLATION_BYTES_PER_INSTRUCTION = 400;
 
 /** A function with more inner functions than this is a collection of helpers, of which a run may need few. */
 const EAGER_CHILDREN_MAX = 4;
+
+const NO_CODE_GENERATION =
+  "Lua is translated to JavaScript, which this process forbids, as --disallow-code-generation-from-strings does";
+
+function mayGenerateCode(): boolean {
+  try {
+    return new Function("return true")();
+  } catch {
+    return false;
+  }
+}
+
+/** Asked beforehand, since a deferred translation would find out in the middle of a script. */
+const MAY_GENERATE_CODE = mayGenerateCode();
 
 /** A Lua function's code. It is translated when first needed, and again if a coroutine calls it. */
 class LuaRoutine implements Routine {
@@ -72,5 +86,6 @@ class LuaRoutine implements Routine {
  * pays for the translation.
  */
 export function compile(source: string, chunkName: string, isDeferred = false): LuaFunction {
+  if (!MAY_GENERATE_CODE) throw new LuaSyntaxError(NO_CODE_GENERATION);
   return new LuaRoutine(parseChunk(source, chunkName), chunkName, [], isDeferred).instantiate();
 }

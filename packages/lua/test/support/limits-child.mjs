@@ -1,6 +1,6 @@
 // Runs scripts on the built package and prints how each ended: on the main thread, or in a worker with a small heap.
 import { isMainThread, Worker, workerData } from "node:worker_threads";
-import { compile, Environment, run, standardLibrary } from "../../dist/index.js";
+import { compile, Environment, run, standardLibrary } from "../../dist/lua.js";
 
 const job = workerData ?? JSON.parse(process.argv[2]);
 

@@ -7,12 +7,15 @@ export type Decode = (bytes: Buffer) => string;
 export class CommandParser {
   readonly #parser: RedisParser;
   #inTransaction = false;
+  /** Fed, and not yet part of a whole command. */
+  #openBytes = 0;
 
   constructor(onCommand: (args: string[]) => void, decode: Decode = (bytes) => bytes.toString("latin1")) {
     this.#parser = new RedisParser({
       returnBuffers: true,
       returnReply: (reply) => {
         const args = toArguments(reply, decode);
+        this.#openBytes -= encodedBytes(args);
         if (args.length === 1) this.#follow(args[0].toUpperCase());
         onCommand(args);
       },
@@ -26,7 +29,7 @@ export class CommandParser {
   }
 
   get isBetweenCommands(): boolean {
-    return this.#parser.buffer === null;
+    return this.#openBytes === 0;
   }
 
   /** Whether the bytes so far stop short of the end of a command or of a transaction. */
@@ -35,6 +38,7 @@ export class CommandParser {
   }
 
   feed(data: Uint8Array): void {
+    this.#openBytes += data.length;
     this.#parser.execute(Buffer.from(data.buffer, data.byteOffset, data.length));
   }
 
@@ -44,10 +48,18 @@ export class CommandParser {
   }
 }
 
+/** The length of a line such as `$12\r\n`. */
+function headerBytes(count: number): number {
+  let bytes = 4;
+  for (let limit = 10; limit <= count; limit *= 10) bytes++;
+  return bytes;
+}
+
 /** The length of a command in RESP. */
 export function encodedBytes(args: readonly string[]): number {
-  const header = (count: number): number => String(count).length + 3;
-  return args.reduce((total, arg) => total + header(arg.length) + arg.length + 2, header(args.length));
+  let bytes = headerBytes(args.length);
+  for (const { length } of args) bytes += headerBytes(length) + length + 2;
+  return bytes;
 }
 
 function toArguments(reply: unknown, decode: Decode): string[] {

@@ -1,4 +1,4 @@
-import { damaged, messageOf, StoreError } from "../errors.js";
+import { damaged, isStoreError, messageOf, type StoreError } from "../errors.js";
 import { checksumOf, endOf, RECORD_BYTES_MAX, type Series } from "../format/records.js";
 import { ChunkUnpacker, UNFINISHED_COPY } from "../format/snapshot.js";
 import type { SnapshotInfo, Store, StoredRecord } from "../store.js";
@@ -20,7 +20,7 @@ async function* readPages(store: Store, series: Series, from: number, to: number
     try {
       return await (isLog ? store.readLog(position, end) : store.readSnapshot(position, end));
     } catch (error) {
-      if (error instanceof StoreError && error.code !== "damaged") throw error;
+      if (isStoreError(error) && error.code !== "damaged") throw error;
       // Narrowing down finds the very record, so that all before it can be saved.
       if (bytes > 1) return readPage(bytes >> 1);
       throw fault(`reading fails (${messageOf(error)})`);

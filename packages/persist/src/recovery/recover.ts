@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { damaged, messageOf, StoreError } from "../errors.js";
+import { damaged, isStoreError, messageOf, StoreError } from "../errors.js";
 import { CommandParser, type Decode } from "../format/commands.js";
 import type { Store } from "../store.js";
 import { readStore, type StorePiece } from "./read.js";
@@ -43,7 +43,7 @@ export class Loader {
       if (kind === "snapshot") this.#target.loadSnapshotChunk(data);
       else this.#parser.feed(data);
     } catch (error) {
-      if (error instanceof StoreError) throw error;
+      if (isStoreError(error)) throw error;
       if (kind === "snapshot") throw this.#refusal(`the snapshot after byte ${position}`, error);
       const problem = `the log after position ${position} cannot be loaded (${messageOf(error)})`;
       throw damaged(this.#storeName, problem, position);
@@ -59,7 +59,7 @@ export class Loader {
 
   /** What passed its checksum is as it was written, so the fault is the target's, and a backup would not mend it. */
   #refusal(place: string, error: unknown): StoreError {
-    if (error instanceof StoreError) return error;
+    if (isStoreError(error)) return error;
     return new StoreError(
       "refused",
       `The store ${this.#storeName} passes its checksums, but ${place} cannot be loaded (${messageOf(error)}). ` +

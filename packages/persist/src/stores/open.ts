@@ -1,7 +1,9 @@
 import { pathToFileURL } from "node:url";
 import { messageOf, StoreError } from "../errors.js";
 import type { OpenOptions, Store, StoreOpener } from "../store.js";
+import { openPostgresStore } from "./postgres/store.js";
 import { locateStore } from "./spec.js";
+import { openSqliteStore } from "./sqlite/store.js";
 
 /** A folder or SQLite file, a `postgres://` URL, the path of a module that exports an opener, or an opener. */
 export type StoreSpec = string | StoreOpener;
@@ -37,9 +39,9 @@ export async function openStore(spec: StoreSpec, { readOnly = false }: Partial<O
   const location = locateStore(spec);
   switch (location.kind) {
     case "sqlite":
-      return (await import("./sqlite/store.js")).openSqliteStore(location.path, options);
+      return openSqliteStore(location.path, options);
     case "postgres":
-      return (await import("./postgres/store.js")).openPostgresStore(location.url, options);
+      return openPostgresStore(location.url, options);
     case "module":
       return openModule(location.path, options);
   }
@@ -47,7 +49,8 @@ export async function openStore(spec: StoreSpec, { readOnly = false }: Partial<O
 
 async function openModule(path: string, options: OpenOptions): Promise<Store> {
   const unusable = (why: string): StoreError => new StoreError("unavailable", `The store module ${path} ${why}`);
-  const { default: open }: { default?: StoreOpener } = await import(pathToFileURL(path).href).catch((error) => {
+  const loading = import(/* webpackIgnore: true */ /* @vite-ignore */ pathToFileURL(path).href);
+  const { default: open }: { default?: StoreOpener } = await loading.catch((error) => {
     throw unusable(`did not load: ${messageOf(error)}`);
   });
   if (typeof open !== "function") throw unusable("must export, by default, a function that opens the store");

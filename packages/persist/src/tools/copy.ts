@@ -7,6 +7,7 @@ import { readLogPages, readSnapshotPages } from "../recovery/read.js";
 import type { Store, StoreContents, StoredRecord } from "../store.js";
 import { type StoreSpec, withStore } from "../stores/open.js";
 import { locateStore } from "../stores/spec.js";
+import { publishFile, removeStoreFiles } from "../stores/sqlite/files.js";
 
 /** The copy holds the whole units that were logged by this time, and that end by this position. */
 export interface RestorePoint {
@@ -94,7 +95,6 @@ async function withNewStore(spec: StoreSpec, fill: (store: Store) => Promise<voi
     });
   }
   if (existsSync(location.path) || existsSync(`${location.path}-wal`)) throw taken(location.path);
-  const { publishFile, removeStoreFiles } = await import("../stores/sqlite/files.js");
   const draft = `${location.path}.partial-${process.pid}.db`;
   try {
     await withStore(draft, { readOnly: false }, fill);

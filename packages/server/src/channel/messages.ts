@@ -11,7 +11,8 @@ export interface Endpoint {
   /** An address, or a socket's path. */
   readonly host: string;
   readonly port: number;
-  readonly fd: number;
+  /** Undefined where other threads cannot accept on it too. */
+  readonly fd: number | undefined;
 }
 
 export interface IoStart {
@@ -29,6 +30,8 @@ export type FromIoThread =
 
 export interface EngineStart {
   readonly wiring: CommonWiring;
+  /** Carries `ToEngineThread`. Deno cannot read a thread's own port while a script holds up its event loop. */
+  readonly orders: MessagePort;
   readonly ioPorts: readonly MessagePort[];
   readonly settings: SettingValues;
   readonly config: ConfigSource | undefined;

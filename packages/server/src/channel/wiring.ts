@@ -35,7 +35,10 @@ export function offerIoWiring(engine: MessagePort): IoWiring {
   return wiring;
 }
 
+/** For a thread that will not be started after all. */
+export const declineIoWiring = (engine: MessagePort) => engine.postMessage(false);
+
 export async function receiveWiring(common: CommonWiring, ioThreads: readonly MessagePort[]): Promise<Wiring> {
   const offers = await Promise.all(ioThreads.map((port) => once(port, "message")));
-  return { ...common, io: offers.map(([wiring]) => wiring) };
+  return { ...common, io: offers.map(([wiring]) => wiring).filter(Boolean) };
 }

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 // The `onelane` binary.
 
 import { ONELANE_VERSION } from "@onelane/engine/basics";
@@ -16,15 +17,16 @@ async function start(args: readonly string[]): Promise<number> {
   return 0;
 }
 
-const argv = process.argv.slice(2);
-try {
+async function main(argv: string[]): Promise<void> {
   if (argv[0] === "--help" || argv[0] === "-h") console.log(helpText());
   else if (argv[0] === "--version" || argv[0] === "-v") console.log(`Onelane ${ONELANE_VERSION}`);
   else if (isSubcommand(argv[0])) await (await import("./store-tools.js")).runSubcommand(argv[0], argv.slice(1));
   else process.exit(await start(argv));
-} catch (error) {
+}
+
+main(process.argv.slice(2)).catch((error) => {
   if (!isOperatorError(error)) throw error;
   console.error(`onelane: ${error.message}`);
   tellStarter({ failure: error.message });
   process.exitCode = 1;
-}
+});

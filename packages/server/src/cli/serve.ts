@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { describeSetting, fromByteString, ONELANE_VERSION } from "@onelane/engine/basics";
+import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
@@ -8,9 +9,12 @@ import { Supervisor } from "../supervisor/supervisor.js";
 import { announceReady, tellStarter } from "./daemon.js";
 import { fitClientsToDescriptors } from "./descriptors.js";
 
+/** Windows has no SIGTERM. It raises SIGHUP when the console is closed, and ends the process a few seconds later. */
+const STOP_SIGNALS = process.platform === "win32" ? ["SIGINT", "SIGBREAK", "SIGHUP"] : ["SIGINT", "SIGTERM"];
+
 function describe({ kind, host, port }: Endpoint): string {
   if (kind === "unix") return host;
-  return `${host.includes(":") ? `[${host}]` : host}:${port}${kind === "tls" ? " (TLS)" : ""}`;
+  return `${showAddress(host, port)}${kind === "tls" ? " (TLS)" : ""}`;
 }
 
 /** As in Redis, relative paths in settings start from `dir`. */
@@ -41,16 +45,16 @@ export async function serve({ settings, given, source }: Configuration): Promise
     log: (level, message) => engineLogger[PINO_LEVELS[level]]("%s", message),
   });
 
-  // As in Redis. Node would otherwise die of it, even under nohup.
+  // Redis ignores it. Node would die of it, even under nohup.
   process.on("SIGHUP", () => {});
   let isStopping = false;
-  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+  for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {
       // As in Redis, a second Ctrl-C does not wait.
       if (isStopping && signal === "SIGINT") process.exit(1);
       isStopping = true;
       logger.info(`Received ${signal}, stopping`);
-      server.stop(signal).catch((error: Error) => {
+      server.stop(signal === "SIGINT" ? signal : "SIGTERM").catch((error: Error) => {
         isStopping = false;
         logger.error(error.message);
       });

@@ -28,6 +28,7 @@ export function checkOptions(options: ServerOptions): void {
   }
 }
 
+/** @internal */
 export function settingsFor({ port = 0, dir, settings: spelt }: ServerOptions): SettingValues {
   const given = new Map<string, string>();
   for (const [spelling, value] of Object.entries({ dir, ...spelt })) {

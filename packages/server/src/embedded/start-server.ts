@@ -1,5 +1,8 @@
+import { resolve } from "node:path";
 import { inspect } from "node:util";
 import type { SettingValues } from "@onelane/engine/basics";
+import { showAddress } from "../address.js";
+import type { Endpoint } from "../channel/messages.js";
 import { OperatorError } from "../operator-error.js";
 import { Supervisor } from "../supervisor/supervisor.js";
 import { checkOptions, type ServerOptions, settingsFor } from "./options.js";
@@ -13,8 +16,9 @@ const TIMER_MS_MAX = 2 ** 31 - 1;
 const CLOCK_OFFSET_MS_MAX = 2 ** 52;
 
 export interface Server extends AsyncDisposable {
-  /** As in "redis://127.0.0.1:50123". */
+  /** As in "redis://127.0.0.1:50123", or "unix:///tmp/redis.sock" for a server that listens on a socket alone. */
   readonly url: string;
+  /** 0 for a server that listens on a socket alone. */
   readonly port: number;
   /** Resolves when the server next stops, for whatever reason: to the error, if a thread failed. */
   readonly stopped: Promise<Error | undefined>;
@@ -27,6 +31,9 @@ export interface Server extends AsyncDisposable {
   /** Stops the server without losing an acknowledged write, and frees its port and threads. Rejects if it cannot. */
   close(): Promise<void>;
 }
+
+const urlOf = ({ kind, host, port }: Endpoint) =>
+  kind === "unix" ? `unix://${resolve(host)}` : `redis://${showAddress(host, port)}`;
 
 /** Its methods are bound, so that they can be destructured, or handed to a test runner's hooks. */
 class EmbeddedServer implements Server {
@@ -61,9 +68,9 @@ class EmbeddedServer implements Server {
       return error;
     });
     try {
-      const [{ host, port }] = await supervisor.ready;
-      this.port = port;
-      this.url = `redis://${host.includes(":") ? `[${host}]` : host}:${port}`;
+      const [endpoint] = await supervisor.ready;
+      this.port = endpoint.port;
+      this.url = urlOf(endpoint);
     } catch (error) {
       await this.stopped;
       throw error;

@@ -14,6 +14,7 @@ export class MainThread {
 
   constructor(
     private readonly port: MessagePort,
+    private readonly orders: MessagePort,
     private readonly unreadLogs: Int32Array,
     private readonly settings: Settings,
   ) {}
@@ -31,12 +32,12 @@ export class MainThread {
 
   listen(handle: (message: ToEngineThread) => void): void {
     this.handle = handle;
-    this.port.on("message", handle);
+    this.orders.on("message", handle);
   }
 
   /** Takes a message without the event loop, which a script is holding up. */
   poll(): void {
-    const received = receiveMessageOnPort(this.port);
+    const received = receiveMessageOnPort(this.orders);
     if (received !== undefined) this.handle(received.message);
   }
 }

@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { FLUSH_REPORT_BYTES, type Peer, ToEngine } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
-import { NO_DESCRIPTOR, startReading, writableDescriptorOf, writeAtOnce } from "./direct.js";
+import { descriptorOf, startReading, writeAtOnce } from "./direct.js";
 import { Framer, type FrameSink } from "./framer.js";
 
 /** How long a closing connection may go without taking any of its last replies. */
@@ -39,7 +39,8 @@ export class ClientSocket implements FrameSink {
   lastExchange = 0;
 
   private readonly socket: Socket;
-  private readonly fd: number;
+  /** It may be written while the socket is open and has no write pending. */
+  private readonly fd: number | undefined;
   private readonly framer: Framer;
   private outgoing: Outgoing[] = [];
   private brakes = 0;
@@ -60,7 +61,7 @@ export class ClientSocket implements FrameSink {
       owner.recorded(this);
     });
     this.socket = socket;
-    this.fd = writableDescriptorOf(socket);
+    this.fd = descriptorOf(socket);
     socket.on("drain", () => this.reportFlushed());
     socket.on("end", () => this.endInput());
     socket.on("error", () => socket.destroy());
@@ -115,7 +116,7 @@ export class ClientSocket implements FrameSink {
   /** Sends bytes that need not wait, and keeps no reference to them. */
   write(bytes: Buffer, start: number, end: number): void {
     const { socket, fd } = this;
-    const isFree = fd !== NO_DESCRIPTOR && socket.writable && socket.writableLength === 0;
+    const isFree = fd !== undefined && socket.writable && socket.writableLength === 0;
     const rest = isFree ? start + writeAtOnce(fd, bytes, start, end) : start;
     if (rest < end) socket.write(copyOf(bytes, rest, end));
     this.writtenBytes += end - start;

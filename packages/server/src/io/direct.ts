@@ -1,35 +1,33 @@
 // Ways around Node's streams, which took more of an I/O thread's time than its system calls did.
-// They rest on a socket's `_handle`, which is undocumented, and this is the only file that touches it.
+// They rest on a socket's `_handle`, which is undocumented, and this is the only file that touches it. A socket whose
+// handle is not as Node has it on Unix, as on Windows, Bun and Deno, is read and written as the stream that it is.
 import { writeSync } from "node:fs";
 import net from "node:net";
+import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
 
 interface Handled {
-  _handle: { readonly fd: number } | null;
+  _handle?: { readonly fd?: number; readonly useUserBuffer?: unknown } | null;
 }
-
-export const NO_DESCRIPTOR = -1;
 
 /** Every socket of the thread reads into this. */
 const readBuffer = Buffer.allocUnsafeSlow(64 * 1024);
 
-const isEncrypted = (socket: net.Socket) => "encrypted" in socket;
-
-/** NO_DESCRIPTOR once it is closed, and on Windows. */
-export function descriptorOf(owner: net.Server | net.Socket): number {
-  return (owner as unknown as Handled)._handle?.fd ?? NO_DESCRIPTOR;
+/** The descriptor of an open listener or unencrypted socket, if it may be used directly. */
+export function descriptorOf(owner: net.Server | net.Socket): number | undefined {
+  if (USES_PUBLIC_APIS_ONLY || "encrypted" in owner) return undefined;
+  const { fd = -1, useUserBuffer } = (owner as Handled)._handle ?? {};
+  return fd >= 0 && typeof useUserBuffer === "function" ? fd : undefined;
 }
-
-/** The descriptor that `writeAtOnce` may use while the socket is open and has no write pending. */
-export const writableDescriptorOf = (socket: net.Socket) =>
-  isEncrypted(socket) ? NO_DESCRIPTOR : descriptorOf(socket);
 
 /**
  * Starts reading a socket that was accepted paused, and returns the socket to use from now on. The bytes are valid
  * during the call only. Node offers `onread` only when a socket is made, so the connection moves to a new one.
  */
 export function startReading(accepted: net.Socket, receive: (bytes: Buffer, length: number) => void): net.Socket {
-  if (isEncrypted(accepted)) return accepted.on("data", (chunk: Buffer) => receive(chunk, chunk.length));
-  const previous = accepted as unknown as Handled;
+  if (descriptorOf(accepted) === undefined) {
+    return accepted.on("data", (chunk: Buffer) => receive(chunk, chunk.length)).resume();
+  }
+  const previous = accepted as Handled;
   const options = {
     handle: previous._handle,
     allowHalfOpen: true,

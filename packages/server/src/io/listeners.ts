@@ -3,6 +3,7 @@ import { chmodSync, rmSync, statSync } from "node:fs";
 import net from "node:net";
 import type { TLSSocket } from "node:tls";
 import { fromByteString, type SettingValues } from "@onelane/engine/basics";
+import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Peer } from "../channel/records.js";
 import { OperatorError } from "../operator-error.js";
@@ -13,8 +14,6 @@ const WILDCARDS = new Map(Object.entries({ "*": "0.0.0.0", "::*": "::" }));
 const ABSENT_ADDRESS_CODES = new Set(["EADDRNOTAVAIL", "EAFNOSUPPORT", "EPROTONOSUPPORT"]);
 const SOCKET_OPTIONS = { allowHalfOpen: true, noDelay: true };
 
-const showAddress = (host = "?", port = 0) => (host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`);
-
 function peerOf(socket: net.Socket, unixPath: string | undefined): Peer {
   if (unixPath !== undefined) return { address: `${unixPath}:0`, localAddress: `${unixPath}:0`, isLocal: true };
   return {
@@ -22,6 +21,13 @@ function peerOf(socket: net.Socket, unixPath: string | undefined): Peer {
     localAddress: showAddress(socket.localAddress, socket.localPort),
     isLocal: /^(?:127\.|::1$|::ffff:127\.)/.test(socket.remoteAddress ?? ""),
   };
+}
+
+/** The system would cut a longer path short without a word, and listen on some other file. */
+function checkSocketPath(path: string): void {
+  const bytesMax = { linux: 107, win32: 256 }[process.platform as string] ?? 103;
+  const bytes = Buffer.byteLength(path);
+  if (bytes > bytesMax) throw new Error(`unixsocket is ${bytes} bytes long, and this system takes at most ${bytesMax}`);
 }
 
 /** A crash leaves the socket's file behind. One that still answers belongs to a running server, and stays. */
@@ -74,6 +80,7 @@ export class Listeners {
 
   private async openUnix(path: string): Promise<Endpoint> {
     try {
+      checkSocketPath(path);
       await removeStaleSocket(path);
       const server = await this.listen("unix", path, { path });
       if (this.settings.unixsocketperm !== 0) chmodSync(path, this.settings.unixsocketperm);
@@ -86,20 +93,20 @@ export class Listeners {
   private async listen(
     kind: Endpoint["kind"],
     host: string,
-    where: net.ListenOptions | { fd: number },
+    where: net.ListenOptions | Pick<Endpoint, "fd">,
   ): Promise<net.Server> {
     const accept = (socket: net.Socket) => this.accept(socket, peerOf(socket, kind === "unix" ? host : undefined));
     const server =
       kind === "tls"
-        ? await this.createTlsServer(accept)
+        ? this.createTlsServer(accept)
         : net.createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, accept);
     await once(server.listen({ ...where, backlog: this.settings["tcp-backlog"] }), "listening");
     // A failed accept, as when descriptors run out, costs that one connection.
     return server.on("error", () => {});
   }
 
-  private async createTlsServer(accept: (socket: net.Socket) => void): Promise<net.Server> {
-    const { createServer } = await import("node:tls");
+  private createTlsServer(accept: (socket: net.Socket) => void): net.Server {
+    const { createServer } = process.getBuiltinModule("node:tls"); // Loading it would slow every start.
     const server = createServer({ ...SOCKET_OPTIONS, ...tlsOptions(this.settings) }, (socket: TLSSocket) => {
       // Under "optional" a client may show no certificate, but not a bad one.
       if (socket.authorized || socket.getPeerX509Certificate() === undefined) accept(socket);

@@ -6,6 +6,7 @@ import { ReplyGate } from "../channel/reply-gate.js";
 import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
 import type { CommonWiring, IoWiring } from "../channel/wiring.js";
 import { Brake, ClientSocket, type SocketOwner } from "./client-socket.js";
+import { keepAlive } from "./keep-alive.js";
 
 /** The engine is woken after this many reads or bytes, and at the end of each pass of the event loop. */
 const HAND_OVER_READS = 16;
@@ -64,8 +65,7 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
       socket.destroy();
       return;
     }
-    const { keepAliveSeconds } = this.settings;
-    if (keepAliveSeconds > 0) socket.setKeepAlive(true, 1000 * keepAliveSeconds);
+    if (this.settings.keepAliveSeconds > 0) keepAlive(socket, this.settings.keepAliveSeconds);
     do this.lastId = (this.lastId + 1) & 0x3fffffff;
     while (this.sockets.has(this.lastId));
     this.sockets.set(this.lastId, new ClientSocket(this.lastId, socket, peer, this));

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from "node:events";
-import { createRequire } from "node:module";
 import timers from "node:timers/promises";
-import { MessageChannel, type MessagePort, type ResourceLimits, Worker } from "node:worker_threads";
+import { MessageChannel, type MessagePort, type ResourceLimits, type Worker } from "node:worker_threads";
 import { engineShareBytes, type SettingValues } from "@onelane/engine/basics";
 import type { LogLevel } from "@onelane/engine/internal";
+import { startThread, type ThreadScript } from "@onelane/persist/internal";
 import type {
   Endpoint,
   EngineStart,
@@ -12,8 +12,11 @@ import type {
   IoStart,
   ToEngineThread,
 } from "../channel/messages.js";
-import { createCommonWiring } from "../channel/wiring.js";
+import { watchThread } from "../channel/thread.js";
+import { createCommonWiring, declineIoWiring } from "../channel/wiring.js";
 import type { ConfigSource } from "../config/configuration.js";
+import engineThread from "../engine/engine-thread.js?thread";
+import ioThread from "../io/io-thread.js?thread";
 import { OperatorError } from "../operator-error.js";
 
 /** Taken now, before a test can put a fake in its place. */
@@ -53,6 +56,7 @@ export class Supervisor {
   readonly ended: Promise<Error | undefined>;
 
   private readonly engine: Worker;
+  private readonly orders = new MessageChannel();
   private readonly ioThreads: Worker[] = [];
   private readonly events = new EventEmitter();
   private readonly wiring = createCommonWiring();
@@ -68,6 +72,7 @@ export class Supervisor {
 
     const start: EngineStart = {
       wiring: this.wiring,
+      orders: this.orders.port2,
       ioPorts,
       settings,
       config,
@@ -76,21 +81,26 @@ export class Supervisor {
       seed,
       clockOffsetMs,
     };
-    this.engine = this.spawn("#engine-worker", start, ioPorts, ENGINE_LIMITS);
-    this.engine.on("message", (message: FromEngineThread) => {
-      if (message.type === "log") {
-        // First, or a listener that throws would leave the engine waiting for it.
-        Atomics.sub(unreadLogs, 0, 1);
-        Atomics.notify(unreadLogs, 0);
-        options.log(message.level, message.message);
-      } else if (message.type === "clock-advanced") {
-        this.clockWaiters.shift()?.();
-      } else if (message.type === "stopped") {
-        void this.closeConnections();
-      } else {
-        this.events.emit(message.type);
-      }
-    });
+    this.engine = this.spawn(
+      engineThread,
+      start,
+      [start.orders, ...ioPorts],
+      ENGINE_LIMITS,
+      (message: FromEngineThread) => {
+        if (message.type === "log") {
+          // First, or a listener that throws would leave the engine waiting for it.
+          Atomics.sub(unreadLogs, 0, 1);
+          Atomics.notify(unreadLogs, 0);
+          options.log(message.level, message.message);
+        } else if (message.type === "clock-advanced") {
+          this.clockWaiters.shift()?.();
+        } else if (message.type === "stopped") {
+          void this.closeConnections();
+        } else {
+          this.events.emit(message.type);
+        }
+      },
+    );
     this.ready = this.whileAlive(this.start(channels.map(({ port2 }) => port2)));
   }
 
@@ -120,11 +130,17 @@ export class Supervisor {
   async terminate(): Promise<void> {
     this.events.emit("ended");
     await Promise.all([...this.ioThreads, this.engine].map((thread) => thread.terminate()));
+    this.orders.port1.close();
   }
 
   private async start([firstPort, ...otherPorts]: MessagePort[]): Promise<readonly Endpoint[]> {
     const endpoints = await this.startIoThread(firstPort, undefined);
-    await Promise.all(otherPorts.map((port) => this.startIoThread(port, endpoints)));
+    if (endpoints.every(({ fd }) => fd !== undefined)) {
+      await Promise.all(otherPorts.map((port) => this.startIoThread(port, endpoints)));
+    } else if (otherPorts.length > 0) {
+      this.options.log("warning", "io-threads is lowered to 1, because threads cannot share a listener on this system");
+      for (const port of otherPorts) declineIoWiring(port);
+    }
     this.tell({ type: "listening", port: endpoints.find(({ kind }) => kind === "tcp")?.port ?? 0 });
     await once(this.events, "ready");
     return endpoints;
@@ -133,10 +149,9 @@ export class Supervisor {
   private startIoThread(enginePort: MessagePort, shared: readonly Endpoint[] | undefined): Promise<Endpoint[]> {
     const { settings, picksFreePort = false } = this.options;
     const start: IoStart = { wiring: this.wiring, enginePort, settings, picksFreePort, shared };
-    const thread = this.spawn("#io-worker", start, [enginePort], {});
-    this.ioThreads.push(thread);
     return new Promise((resolve) => {
-      thread.on("message", (message: FromIoThread) => message.type === "listening" && resolve(message.endpoints));
+      const onMessage = (message: FromIoThread) => message.type === "listening" && resolve(message.endpoints);
+      this.ioThreads.push(this.spawn(ioThread, start, [enginePort], {}, onMessage));
     });
   }
 
@@ -149,26 +164,21 @@ export class Supervisor {
     this.events.emit("ended");
   }
 
-  private spawn(
-    entry: string,
+  private spawn<Message extends FromEngineThread | FromIoThread>(
+    script: ThreadScript,
     workerData: EngineStart | IoStart,
     transferList: MessagePort[],
     resourceLimits: ResourceLimits,
+    onMessage: (message: Message) => void,
   ): Worker {
-    // The host's own flags and loaders, such as a test runner's, are not for these threads.
-    const thread = new Worker(createRequire(import.meta.url).resolve(entry), {
-      workerData,
-      transferList,
-      resourceLimits,
-      execArgv: [],
-    });
-    thread.on("error", (error) => this.events.emit("ended", isOutOfHeap(error) ? outOfHeap() : error));
+    const thread = startThread(script, { workerData, transferList, resourceLimits });
+    watchThread(thread, onMessage, (error) => this.events.emit("ended", isOutOfHeap(error) ? outOfHeap() : error));
     thread.on("exit", (code) => this.events.emit("ended", new Error(`A thread ended unexpectedly, with code ${code}`)));
     return thread;
   }
 
   private tell(message: ToEngineThread): void {
-    this.engine.postMessage(message);
+    this.orders.port1.postMessage(message);
   }
 
   private whileAlive<T>(work: Promise<T>): Promise<T> {

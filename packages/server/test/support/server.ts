@@ -12,7 +12,10 @@ import { connect } from "./wire.js";
 export { freePort };
 
 /** The built binary: run `npm run build` before vitest. */
-export const BINARY = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const BINARY = fileURLToPath(new URL("../../../../dist/cli.js", import.meta.url));
+
+/** What runs it: this Node, unless `ONELANE_RUNTIME` names another program, as in "bun" or "deno run -A". */
+export const COMMAND = [...(process.env.ONELANE_RUNTIME?.split(" ") ?? [process.execPath]), BINARY];
 
 /** A folder that is removed after the test. */
 export function temporaryDir(cleanUp = onTestFinished) {
@@ -30,7 +33,7 @@ export function hasProgram(name, skipped) {
 
 /** Runs the binary to its end, for flags and subcommands that serve nobody. */
 export function runBinary(...args) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [BINARY, ...args.map(String)], {
+  const { status, stdout, stderr } = spawnSync(COMMAND[0], [...COMMAND.slice(1), ...args.map(String)], {
     encoding: "utf8",
     timeout: 60_000,
   });
@@ -50,7 +53,7 @@ async function answers(port) {
  */
 export async function launch(
   flags = [],
-  { cleanUp = onTestFinished, dir = temporaryDir(cleanUp), port = 0, command = [process.execPath, BINARY] } = {},
+  { cleanUp = onTestFinished, dir = temporaryDir(cleanUp), port = 0, command = COMMAND } = {},
 ) {
   const chosenPort = port || (await freePort());
   const args = ["--bind", "127.0.0.1", "--port", chosenPort, "--dir", dir, "--save", "", ...flags].map(String);

@@ -1,6 +1,7 @@
 import type { Client, QueryResultRow } from "pg";
-import { messageOf, StoreError } from "../../errors.js";
+import { isStoreError, messageOf, StoreError } from "../../errors.js";
 import { Alarm } from "../../log/alarm.js";
+import { loadPackage } from "../../runtime/installation.js";
 import { withoutSecrets } from "../spec.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -14,9 +15,9 @@ export type Query = <Row extends QueryResultRow>(text: string, values?: unknown[
 /** Runs on each new connection before anything else does. */
 export type Prepare = (query: Query) => Promise<void>;
 
-async function loadDriver(): Promise<typeof Client> {
+function loadDriver(): typeof Client {
   try {
-    return (await import("pg")).default.Client;
+    return loadPackage<{ Client: typeof Client }>("pg").Client;
   } catch (error) {
     const why = messageOf(error).split("\n")[0];
     throw new StoreError(
@@ -72,17 +73,16 @@ export class Session {
       return result;
     } catch (error) {
       // The driver's error is not passed on, even as a cause: some carry the whole URL.
-      const failure =
-        error instanceof StoreError
-          ? error
-          : new StoreError("unavailable", `PostgreSQL at ${this.name} failed: ${messageOf(error)}`);
+      const failure = isStoreError(error)
+        ? error
+        : new StoreError("unavailable", `PostgreSQL at ${this.name} failed: ${messageOf(error)}`);
       if (failure.code !== "refused") await this.#disconnect();
       throw failure;
     }
   }
 
   async #connect(): Promise<Client> {
-    const client = new (await loadDriver())({
+    const client = new (loadDriver())({
       connectionString: this.#url,
       fallback_application_name: "onelane",
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,

@@ -1,16 +1,32 @@
-import { createRequire } from "node:module";
 import type BetterSqlite from "better-sqlite3";
 import { messageOf, StoreError } from "../../errors.js";
+import { loadPackage } from "../../runtime/installation.js";
 
 export type Database = BetterSqlite.Database;
 
+/** Version 13 comes prebuilt, but crashes Node 20. Version 12 is installed beside it under this name, and must be built. */
+const FOR_NODE_20 = "better-sqlite3-node20";
+const IS_NODE_20 = process.versions.node.startsWith("20.");
+
+const WAY_OUT = IS_NODE_20
+  ? 'On Node 20 it must be built. With npm, run "npm rebuild better-sqlite3-node20 --ignore-scripts=false". With pnpm, ' +
+    'run "pnpm approve-builds". Node 22 and later need no such step'
+  : 'If your app is bundled, run "npm install better-sqlite3" where the bundle is';
+
+/** A bundled app has its own copy under the usual name, which on Node 20 must be version 12. */
+function packageName(): string {
+  if (!IS_NODE_20) return "better-sqlite3";
+  const { version } = loadPackage<{ version: string }>("better-sqlite3/package.json");
+  return Number.parseInt(version, 10) < 13 ? "better-sqlite3" : FOR_NODE_20;
+}
+
 let Driver: typeof BetterSqlite | undefined;
 
-/** better-sqlite3 is optional and native, so it can be missing, unbuilt, or built for another Node. */
+/** better-sqlite3 is native, so it can be left out of a bundle, unbuilt, or built for another Node. */
 export function loadDriver(): typeof BetterSqlite {
   if (Driver) return Driver;
   try {
-    const loaded: typeof BetterSqlite = createRequire(import.meta.url)("better-sqlite3");
+    const loaded = loadPackage<typeof BetterSqlite>(packageName());
     new loaded(":memory:").close(); // The addon itself is loaded on first use.
     Driver = loaded;
     return loaded;
@@ -18,7 +34,7 @@ export function loadDriver(): typeof BetterSqlite {
     throw new StoreError(
       "unavailable",
       `The SQLite store needs the package better-sqlite3, which did not load (${messageOf(error).split("\n")[0]}). ` +
-        'Run "npm install better-sqlite3" or "npm rebuild better-sqlite3", or turn persistence off with --appendonly no',
+        `${WAY_OUT}. Or turn the log off with --appendonly no`,
     );
   }
 }

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, realpathSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { checkFormat, damaged, messageOf, notFound, StoreError } from "../../errors.js";
+import { checkFormat, damaged, isStoreError, messageOf, notFound, StoreError } from "../../errors.js";
 import type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord } from "../../store.js";
 import { connect, type Database, hasCode, loadDriver } from "./driver.js";
 import { APPLICATION_ID, createStoreFile, lockStore, sizeOf } from "./files.js";
@@ -31,7 +31,7 @@ export function openSqliteStore(given: string, { readOnly }: OpenOptions): Store
 }
 
 function explain(path: string, error: unknown): StoreError {
-  if (error instanceof StoreError) return error;
+  if (isStoreError(error)) return error;
   if (["SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"].some((code) => hasCode(error, code))) {
     return damaged(path, `SQLite cannot read its header or tables (${messageOf(error)})`);
   }

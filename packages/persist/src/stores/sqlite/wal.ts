@@ -1,7 +1,8 @@
-import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
+import { startThread } from "../../runtime/installation.js";
 import { type CheckpointThreadData, COPIED, COPYING, IDLE } from "./checkpoint-protocol.js";
+import checkpointThread from "./checkpoint-thread.js?thread";
 import { checkpoint, type Database } from "./driver.js";
 import { PAGE_BYTES } from "./files.js";
 
@@ -88,8 +89,7 @@ export class WalKeeper {
   }
 
   #spawn(): Worker {
-    const file = createRequire(import.meta.url).resolve("#checkpoint-thread");
-    const thread = new Worker(file, { workerData: this.#shared, execArgv: [] });
+    const thread = startThread(checkpointThread, { workerData: this.#shared });
     thread.on("error", () => {
       // The writer then copies everything itself: slower, and as safe.
       this.#thread = undefined;

@@ -1,5 +1,4 @@
-import { getHeapStatistics } from "node:v8";
-import { type Lane, lastingLimitBytes } from "@onelane/engine/internal";
+import { heapLimitBytes, type Lane, measureHeap } from "@onelane/engine/internal";
 import { StoreError } from "@onelane/persist";
 import { showBytes } from "../words.js";
 
@@ -30,13 +29,14 @@ export class HeapRoom {
 
   readonly check = (): void => {
     const { probe } = this.lane.memory.guard;
-    const heap = getHeapStatistics();
     // The probe's limit stops at the machine's share. A flag that asks for more must still let the data in.
-    const limitBytes = Math.max(probe.limitBytes, lastingLimitBytes(heap));
+    const limitBytes = Number.isFinite(heapLimitBytes())
+      ? Math.max(probe.limitBytes, heapLimitBytes())
+      : probe.limitBytes;
     this.creditBytes = CREDIT_BYTES;
-    if (heap.used_heap_size <= limitBytes * COLLECTING_SHARE) return;
+    if (measureHeap().heapBytes <= limitBytes * COLLECTING_SHARE) return;
     probe.collectGarbage();
-    if (getHeapStatistics().used_heap_size > limitBytes * LIVE_SHARE_MAX) throw new OutOfRoom(limitBytes);
+    if (measureHeap().heapBytes > limitBytes * LIVE_SHARE_MAX) throw new OutOfRoom(limitBytes);
   };
 
   checkFor(command: readonly string[]): void {

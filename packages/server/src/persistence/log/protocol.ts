@@ -16,6 +16,9 @@ export enum ToStore {
   Call,
 }
 
+/** What the piscina pool knows its task by. */
+export const PACK_TASK = "pack";
+
 export interface StoreFacts {
   readonly name: string;
   readonly snapshot: SnapshotInfo;

@@ -1,13 +1,28 @@
 import { once } from "node:events";
-import { createRequire } from "node:module";
 import type { MessagePort } from "node:worker_threads";
-import { openStore, type SnapshotInfo, type Store, StoreError } from "@onelane/persist";
-import { lastChangeMs, Persister, readStore, type StorePiece, type SyncPolicy } from "@onelane/persist/internal";
+import { openStore, type SnapshotInfo, type Store } from "@onelane/persist";
+import {
+  isStoreError,
+  lastChangeMs,
+  Persister,
+  readStore,
+  type StorePiece,
+  type SyncPolicy,
+  threadText,
+} from "@onelane/persist/internal";
 import { Piscina } from "piscina";
 import { Doorbell } from "../../channel/doorbell.js";
 import { ReplyGate } from "../../channel/reply-gate.js";
 import { Gauge, Gauges } from "./gauges.js";
-import type { FromStore, SnapshotChunks, StoreCalls, StoreFacts, StoreThreadStart } from "./protocol.js";
+import packThread from "./pack-thread.js?thread";
+import {
+  type FromStore,
+  PACK_TASK,
+  type SnapshotChunks,
+  type StoreCalls,
+  type StoreFacts,
+  type StoreThreadStart,
+} from "./protocol.js";
 import { ownedMemory } from "./transfer.js";
 
 const POOL_IDLE_MS = 10_000;
@@ -50,7 +65,7 @@ export class StoreKeeper implements StoreCalls {
     try {
       this.store = await openStore(spec, { readOnly });
     } catch (error) {
-      if (readOnly && error instanceof StoreError && error.code === "not-found") return undefined;
+      if (readOnly && isStoreError(error) && error.code === "not-found") return undefined;
       throw error;
     }
     const { store } = this;
@@ -153,7 +168,8 @@ export class StoreKeeper implements StoreCalls {
 
   private pack(chunk: Uint8Array): Promise<Uint8Array> {
     this.pool ??= new Piscina({
-      filename: createRequire(import.meta.url).resolve("#pack-job"),
+      ...{ script: threadText(packThread) }, // piscina.patch adds this option.
+      filename: PACK_TASK,
       minThreads: 0,
       maxThreads: 1,
       concurrentTasksPerWorker: 3,

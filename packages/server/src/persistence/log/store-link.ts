@@ -1,11 +1,13 @@
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { JournalBatch } from "@onelane/engine/internal";
+import { startThread } from "@onelane/persist/internal";
 import { Doorbell } from "../../channel/doorbell.js";
 import { createRingMemory, PAYLOAD_BYTES_MAX, RingWriter } from "../../channel/ring.js";
+import { watchThread } from "../../channel/thread.js";
 import type { Wiring } from "../../channel/wiring.js";
 import { OperatorError } from "../../operator-error.js";
 import { Gauges } from "./gauges.js";
+import persisterThread from "./persister-thread.js?thread";
 import { type FromStore, type SnapshotChunks, type StoreCalls, type StoreThreadStart, ToStore } from "./protocol.js";
 import { ownedMemory } from "./transfer.js";
 
@@ -35,14 +37,17 @@ export class StoreLink {
     const ring = createRingMemory();
     const workerData: StoreThreadStart = { wiring, ring, doorbell: doorbell.memory, gauges: this.gauges.memory };
     this.ring = new RingWriter(ring, doorbell);
-    this.thread = new Worker(createRequire(import.meta.url).resolve("#persister-worker"), { workerData, execArgv: [] });
-    this.thread.on("message", (message: FromStore) => this.receive(message));
-    this.thread.on("error", (error: Error) => {
-      // Once the store is open, a fault on that thread ends the server. Until then, only the opening fails.
-      if (this.hasAnswered) throw error;
-      this.closing ??= Promise.resolve();
-      this.rejectCalls(`The store's thread could not start: ${error.message}`);
-    });
+    this.thread = startThread(persisterThread, { workerData });
+    watchThread(
+      this.thread,
+      (message: FromStore) => this.receive(message),
+      (error) => {
+        // Once the store is open, a fault on that thread ends the server. Until then, only the opening fails.
+        if (this.hasAnswered) throw error;
+        this.closing ??= Promise.resolve();
+        this.rejectCalls(`The store's thread could not start: ${error.message}`);
+      },
+    );
     this.thread.on("exit", (code) => {
       if (this.closing === undefined) throw new Error(`The persister's thread ended unexpectedly, with code ${code}`);
     });

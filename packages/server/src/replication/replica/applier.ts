@@ -1,10 +1,9 @@
 import { type Client, type Connection, type Lane, type Reply, ReplyError, sharedWord } from "@onelane/engine/internal";
 import { CommandParser, encodedBytes } from "@onelane/persist/internal";
+import { showAddress } from "../../address.js";
 import type { History } from "../history.js";
 import type { Followers } from "../primary/followers.js";
 import type { Line } from "./line.js";
-
-const endpoint = (host = "", port = 0) => `${host.includes(":") ? `[${host}]` : host}:${port}`;
 
 /** Runs the primary's commands. A transaction takes effect at its EXEC, and only then counts as received. */
 export class Applier implements Connection {
@@ -31,8 +30,8 @@ export class Applier implements Connection {
     private readonly followers: Followers,
   ) {
     const { socket } = line;
-    this.address = endpoint(socket.remoteAddress, socket.remotePort);
-    this.localAddress = endpoint(socket.localAddress, socket.localPort);
+    this.address = showAddress(socket.remoteAddress, socket.remotePort);
+    this.localAddress = showAddress(socket.localAddress, socket.localPort);
     this.client = lane.connect(this, "replay");
     this.client.link = "master";
     this.client.db = lane.keyspace.databases[history.dbIndex];

@@ -3,6 +3,7 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { messageOf } from "@onelane/persist/internal";
 import { Doorbell } from "../../channel/doorbell.js";
 import { type RecordHandler, RingReader } from "../../channel/ring.js";
+import { runThread } from "../../channel/thread.js";
 import { type FromStore, type StoreCalls, type StoreThreadStart, ToStore } from "./protocol.js";
 import { StoreKeeper } from "./store-keeper.js";
 import { ownedMemory } from "./transfer.js";
@@ -52,8 +53,12 @@ function pass(): boolean {
 // Waiting on the doorbell does not keep a thread alive, and a listener does.
 port.on("message", () => {});
 
-for (;;) {
-  const endMs = performance.now() + SLICE_MS;
-  while (pass() && !keeper.needsEventLoop && performance.now() < endMs && doorbell.waitSync(SLICE_MS));
-  await doorbell.wait();
+async function run(): Promise<never> {
+  for (;;) {
+    const endMs = performance.now() + SLICE_MS;
+    while (pass() && !keeper.needsEventLoop && performance.now() < endMs && doorbell.waitSync(SLICE_MS));
+    await doorbell.wait();
+  }
 }
+
+runThread(run);

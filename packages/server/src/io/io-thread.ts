@@ -2,6 +2,7 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { FromIoThread, IoStart } from "../channel/messages.js";
 import { socketSettings } from "../channel/records.js";
+import { runThread } from "../channel/thread.js";
 import { offerIoWiring } from "../channel/wiring.js";
 import { Listeners } from "./listeners.js";
 import { Switchboard } from "./switchboard.js";
@@ -10,14 +11,16 @@ const { wiring, enginePort, settings, picksFreePort, shared }: IoStart = workerD
 const main = parentPort as MessagePort;
 const tell = (message: FromIoThread) => main.postMessage(message);
 
-const switchboard = new Switchboard(wiring, offerIoWiring(enginePort), socketSettings(settings));
-const listeners = new Listeners(settings, (socket, peer) => switchboard.accept(socket, peer));
+runThread(async () => {
+  const switchboard = new Switchboard(wiring, offerIoWiring(enginePort), socketSettings(settings));
+  const listeners = new Listeners(settings, (socket, peer) => switchboard.accept(socket, peer));
 
-main.on("message", async () => {
-  await switchboard.closeAll();
-  tell({ type: "stopped" });
+  main.on("message", async () => {
+    await switchboard.closeAll();
+    tell({ type: "stopped" });
+  });
+
+  if (shared !== undefined) await listeners.share(shared);
+  tell({ type: "listening", endpoints: shared === undefined ? await listeners.open(picksFreePort) : [] });
+  await switchboard.run();
 });
-
-if (shared !== undefined) await listeners.share(shared);
-tell({ type: "listening", endpoints: shared === undefined ? await listeners.open(picksFreePort) : [] });
-await switchboard.run();

@@ -1,7 +1,7 @@
 // The part of fengari that Onelane uses: source text in, function prototypes out. Typed in src/compiler/fengari.d.ts.
-const { lua_load, lua_settop, lua_tolstring, lua_topointer } = require("fengari/src/lapi.js");
-const { lua_newstate } = require("fengari/src/lstate.js");
-const { luaS_hashlongstr } = require("fengari/src/lstring.js");
+import { lua_load, lua_settop, lua_tolstring, lua_topointer } from "fengari/src/lapi.js";
+import { lua_newstate } from "fengari/src/lstate.js";
+import { luaS_hashlongstr } from "fengari/src/lstring.js";
 
 const OK = 0;
 const SYNTAX_ERROR = 3;
@@ -14,7 +14,7 @@ function withGlobalsNamed(main) {
   return main;
 }
 
-exports.parse = (bytes, parseNumber, instructionsMax) => {
+export function parse(bytes, parseNumber, instructionsMax) {
   Object.assign(L, { parseNumber, instructionsLeft: instructionsMax });
   const pieces = [bytes];
   try {
@@ -25,4 +25,4 @@ exports.parse = (bytes, parseNumber, instructionsMax) => {
   } finally {
     lua_settop(L, 0);
   }
-};
+}

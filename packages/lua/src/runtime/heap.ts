@@ -1,0 +1,61 @@
+// What the runtime can say about this thread's heap.
+import { totalmem } from "node:os";
+import { getHeapStatistics } from "node:v8";
+// biome-ignore lint/style/noRestrictedImports: It starts no thread, and only asks what this one may use.
+import { resourceLimits } from "node:worker_threads";
+
+const MIB = 2 ** 20;
+/** The most that V8 has been seen to choose by itself, in Node 24. It chooses less on a small machine. */
+const YOUNG_BYTES_MAX = 192 * MIB;
+const YOUNG_MACHINE_SHARE_MAX = 1 / 16;
+const SEMI_SPACES = 3;
+
+/** Bun's engine sets no limit on the heap. Its stand-in for V8's statistics is slow, and makes one up. */
+const IS_V8 = process.versions.bun === undefined;
+
+export interface HeapUse {
+  /** Garbage counts until it is collected. */
+  readonly heapBytes: number;
+  /** Buffers and long strings, which V8 keeps beside the heap. */
+  readonly externalBytes: number;
+}
+
+export function measureHeap(): HeapUse {
+  if (!IS_V8) return { heapBytes: process.memoryUsage().heapUsed, externalBytes: 0 };
+  const { used_heap_size, external_memory } = getHeapStatistics();
+  return { heapBytes: used_heap_size, externalBytes: external_memory };
+}
+
+/** The container's limit if there is one, or else the machine's memory. */
+export const machineMemoryBytes = () => Math.min(totalmem(), process.constrainedMemory() || Infinity);
+
+/** The last value of one of V8's size flags, if this thread can see it. */
+function flagBytes(name: string): number | undefined {
+  const flags = `${process.env.NODE_OPTIONS} ${process.execArgv.join(" ")}`.replaceAll("_", "-");
+  const last = [...flags.matchAll(new RegExp(`--${name}[= ](\\d+)`, "g"))].at(-1);
+  return last && Number(last[1]) * MIB;
+}
+
+/** V8 reports only the sum of its two generations, so this asks those who have set either. */
+function youngGenerationBytes(sumBytes: number): number {
+  const semiSpaceBytes = flagBytes("max-semi-space-size");
+  if (semiSpaceBytes !== undefined) return SEMI_SPACES * semiSpaceBytes;
+  // A program may have changed NODE_OPTIONS since it started, so the flag counts only if it fits the sum.
+  const restBytes = sumBytes - (flagBytes("max-old-space-size") ?? sumBytes);
+  if (restBytes > 0 && restBytes <= YOUNG_BYTES_MAX) return restBytes;
+  if (resourceLimits?.maxYoungGenerationSizeMb) return resourceLimits.maxYoungGenerationSizeMb * MIB;
+  return Math.min(YOUNG_BYTES_MAX, machineMemoryBytes() * YOUNG_MACHINE_SHARE_MAX, (sumBytes * 3) / 4);
+}
+
+function oldGenerationBytes(): number {
+  const sumBytes = getHeapStatistics().heap_size_limit;
+  return sumBytes - youngGenerationBytes(sumBytes);
+}
+
+let limitBytes: number | undefined;
+
+/** The lasting data at which V8 aborts. The young generation cannot hold any, so it does not count. */
+export function heapLimitBytes(): number {
+  limitBytes ??= IS_V8 ? oldGenerationBytes() : Infinity;
+  return limitBytes;
+}

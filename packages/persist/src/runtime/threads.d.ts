@@ -1,0 +1,4 @@
+declare module "*?thread" {
+  const script: import("./installation.js").ThreadScript;
+  export default script;
+}

@@ -1,2 +1,0 @@
-// The job of the piscina pool: compressing a chunk of a snapshot.
-export { packChunkSync as default } from "@onelane/persist/internal";

@@ -1,0 +1,6 @@
+// The entry of a thread of the piscina pool. Its one task is to compress a chunk of a snapshot.
+import { packChunkSync } from "@onelane/persist/internal";
+import { registerTask } from "piscina/worker";
+import { PACK_TASK } from "./protocol.js";
+
+registerTask(PACK_TASK, packChunkSync);

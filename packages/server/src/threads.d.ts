@@ -1,0 +1,4 @@
+declare module "*?thread" {
+  const script: import("@onelane/persist/internal").ThreadScript;
+  export default script;
+}

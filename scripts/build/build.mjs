@@ -1,0 +1,35 @@
+// The whole build. tsc checks the source and writes its types, and rolldown bundles it.
+// All output is CommonJS: Jest can load nothing else, and `import` and `require` then share one copy of each class.
+import { execFileSync } from "node:child_process";
+import { chmodSync, cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { Bundler } from "./bundler.mjs";
+
+const source = (name, file = "index") => `packages/${name}/src/${file}.ts`;
+const contract = source("persist", "contract");
+
+/** The entries of each package that can be installed. The root's is `onelane`, which holds all the others. */
+const PACKAGES = {
+  "packages/lua": { lua: source("lua") },
+  "packages/engine": { engine: source("engine") },
+  "packages/persist": { persist: source("persist"), contract },
+  "packages/server": { server: source("server") },
+  ".": {
+    cli: source("server", "cli/main"),
+    server: source("server"),
+    engine: source("engine"),
+    persist: source("persist"),
+    contract,
+  },
+};
+
+for (const folder of Object.keys(PACKAGES)) rmSync(`${folder}/dist`, { recursive: true, force: true });
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--build"], { stdio: "inherit" });
+
+for (const [folder, entries] of Object.entries(PACKAGES)) {
+  await new Bundler().write(entries, `${folder}/dist`);
+  writeFileSync(`${folder}/dist/package.json`, '{ "type": "commonjs" }\n');
+}
+for (const name of readdirSync("packages")) {
+  cpSync(`packages/${name}/dist/types`, `dist/types/${name}`, { recursive: true });
+}
+chmodSync("dist/cli.js", 0o755);

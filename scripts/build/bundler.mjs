@@ -1,0 +1,121 @@
+// Bundles that still work once an app has bundled them again: they read no file of their own, and require no built-in.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { basename, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { applyPatch, parsePatch } from "diff";
+import { build } from "rolldown";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const inRoot = (path) => join(ROOT, path);
+
+const PATCHES = ["packages/lua/fengari/lua51.patch", "packages/server/piscina.patch"].flatMap((path) =>
+  parsePatch(readFileSync(inRoot(path), "utf8")),
+);
+
+/** Applies the patches in memory. The installed packages are not changed. */
+const patches = {
+  name: "patches",
+  load(id) {
+    const patch = PATCHES.find(({ oldFileName }) => id.endsWith(join("node_modules", oldFileName)));
+    const patched = patch && applyPatch(readFileSync(id, "utf8"), patch);
+    if (patched === false) throw new Error(`The patch does not apply to ${id}`);
+    return patched;
+  },
+};
+
+/** Asks `process` for Node's own modules, since `require` is missing from an app that is bundled to an ES module. */
+const builtins = {
+  name: "builtins",
+  resolveId: (id, _importer, { kind }) => (isBuiltin(id) ? `\0${id}?${kind}` : undefined),
+  load(id) {
+    const [, name, kind] = /^\0(.*)\?(require-call|import-statement)$/.exec(id) ?? [];
+    if (name === undefined) return undefined;
+    const module = `process.getBuiltinModule("${name}")`;
+    if (kind === "require-call") return `module.exports = ${module};`;
+    const members = Object.keys(process.getBuiltinModule(name)).map(
+      (key) => `export const ${key} = /* @__PURE__ */ (() => ${module}.${key})();`,
+    );
+    return [`export default /* @__PURE__ */ ${module};`, ...members].join("\n");
+  },
+};
+
+/** The drivers are loaded in a way that file tracers cannot follow, so the entries that need them name them in theirs. */
+const FOR_FILE_TRACERS = `function neverCalled() {
+  const load = require("node:module").createRequire(__filename);
+  try { require("better-sqlite3"); load("better-sqlite3-node20"); load("pg"); } catch {}
+}`;
+
+export class Bundler {
+  /** The source maps of the threads, by file name. */
+  #threadMaps = new Map();
+  /** The folders of the libraries that have been bundled. */
+  #libraries = new Set();
+
+  /** `import thread from "./io-thread.js?thread"` gives that module as the text of one script. The tests use this too. */
+  embed = {
+    name: "embed",
+    enforce: "pre",
+    resolveId: (id, importer) => {
+      if (id === "#fengari") return "\0fengari";
+      return id.endsWith("?thread") ? `\0${join(importer, "..", id)}` : undefined;
+    },
+    load: async (id) => {
+      if (id === "\0fengari")
+        return this.#bundle(inRoot("packages/lua/fengari/entry.js"), { format: "esm", minify: true });
+      const [, path] = /^\0(.*)\.js\?thread$/.exec(id) ?? [];
+      if (path === undefined) return undefined;
+      // Only inside a function does V8 take a variable that is never reassigned for a constant.
+      const { code, map } = await this.#bundle(`${path}.ts`, { format: "iife" });
+      const name = `${basename(path)}.js`;
+      this.#threadMaps.set(`${name}.map`, map);
+      return { code: `export default ${JSON.stringify({ name, code })};`, moduleType: "js" };
+    },
+  };
+
+  async write(entries, dir) {
+    await this.#build(entries, true, {
+      dir,
+      format: "cjs",
+      chunkFileNames: "shared-[hash].js",
+      sourcemap: true,
+      postFooter: ({ name, isEntry }) =>
+        isEntry && ["cli", "server", "persist"].includes(name) ? FOR_FILE_TRACERS : "",
+    });
+    for (const [name, map] of this.#threadMaps) writeFileSync(join(dir, name), map);
+    writeFileSync(join(dir, "LICENSES.txt"), [...this.#libraries].sort().map(licenceOf).join("\n"));
+  }
+
+  async #bundle(entry, options) {
+    const { output } = await this.#build(entry, false, { ...options, codeSplitting: false, sourcemap: "hidden" });
+    return { code: output[0].code, map: output[0].map.toString() };
+  }
+
+  async #build(input, write, output) {
+    const result = await build({
+      input,
+      write,
+      cwd: ROOT,
+      platform: "node",
+      tsconfig: inRoot("tsconfig.base.json"),
+      // The binary's logger is an ordinary dependency. piscina wants the last only to lower a thread's priority.
+      external: ["pino", "pino-pretty", "@napi-rs/nice"],
+      resolve: { alias: { "piscina/worker": inRoot("node_modules/piscina/dist/worker.js") } },
+      transform: { target: "node20", define: { "process.env.FENGARICONF": "undefined" } },
+      // A module is left out if nothing of it is used, so that an I/O thread, say, does not load Lua.
+      treeshake: { moduleSideEffects: (id) => id.includes("node_modules") },
+      plugins: [this.embed, builtins, patches],
+      output: { topLevelVar: true, strict: true, comments: { jsdoc: false }, ...output },
+    });
+    for (const id of result.output.flatMap((chunk) => chunk.moduleIds ?? [])) {
+      const folder = /^.*node_modules[\\/][^\\/]+/.exec(id)?.[0];
+      if (folder !== undefined) this.#libraries.add(folder);
+    }
+    return result;
+  }
+}
+
+function licenceOf(folder) {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `${relative(join(folder, ".."), folder)}, which is part of these bundles:\n\n${readFileSync(join(folder, file), "utf8")}`;
+}

@@ -1,0 +1,18 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+import { Bundler } from "./scripts/build/bundler.mjs";
+
+const packages = fileURLToPath(new URL("packages", import.meta.url));
+
+export default defineConfig({
+  // Tests run the source of every package. Those of the binary run dist/cli.js, so they need `npm run build` first.
+  plugins: [new Bundler().embed],
+  resolve: {
+    alias: [
+      { find: /^@onelane\/(\w+)$/, replacement: `${packages}/$1/src/index.ts` },
+      { find: /^@onelane\/(\w+)\/(\w+)$/, replacement: `${packages}/$1/src/$2.ts` },
+    ],
+  },
+  // Many tests start real processes, so the limits are for hangs, not for slow machines.
+  test: { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 30_000, interval: 20 } } },
+});
