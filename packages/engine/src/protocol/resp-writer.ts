@@ -136,16 +136,12 @@ export abstract class RespWriter {
   }
 
   private longText(text: string): void {
-    for (let rest = text; rest.length > 0; ) {
-      if (this.length + rest.length > this.buffer.length) this.makeRoom(rest.length);
-      const written = this.buffer.write(
-        rest,
-        this.length,
-        Math.min(rest.length, this.buffer.length - this.length),
-        "latin1",
-      );
-      this.length += written;
-      rest = rest.slice(written);
+    for (let at = 0; at < text.length; ) {
+      if (this.length + text.length - at > this.buffer.length) this.makeRoom(text.length - at);
+      // Only the piece that fits, since Deno encodes all that it is given.
+      const piece = text.slice(at, at + this.buffer.length - this.length);
+      this.length += this.buffer.write(piece, this.length, "latin1");
+      at += piece.length;
     }
   }
 }

@@ -45,8 +45,8 @@ export async function serve({ settings, given, source }: Configuration): Promise
     log: (level, message) => engineLogger[PINO_LEVELS[level]]("%s", message),
   });
 
-  // Redis ignores it. Node would die of it, even under nohup.
-  process.on("SIGHUP", () => {});
+  // A terminal that closes must not end the server, even under nohup, and a file that is too large only fails its write.
+  for (const signal of ["SIGHUP", "SIGXFSZ"]) process.on(signal, () => {});
   let isStopping = false;
   for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {

@@ -116,7 +116,7 @@ test.runIf(hasProgram("openssl", "replication over TLS"))(
     );
     await primary.client.set("a", 1);
     await expect.poll(() => trusting.client.get("a")).toBe("1");
-    await expect.poll(wary.output).toContain("self-signed certificate");
+    await expect.poll(wary.output).toMatch(/self.signed certificate/);
     expect(await wary.client.get("a")).toBeNull();
   },
 );

@@ -1,6 +1,7 @@
 import type BetterSqlite from "better-sqlite3";
 import { messageOf, StoreError } from "../../errors.js";
 import { loadPackage } from "../../runtime/installation.js";
+import { selectRows } from "./rows.js";
 
 export type Database = BetterSqlite.Database;
 
@@ -64,5 +65,5 @@ export interface CheckpointResult {
 
 /** NOOP only reports. */
 export function checkpoint(db: Database, mode: "NOOP" | "PASSIVE" | "TRUNCATE"): CheckpointResult {
-  return db.prepare<[], CheckpointResult>(`PRAGMA wal_checkpoint(${mode})`).all()[0];
+  return selectRows<CheckpointResult>(db, `PRAGMA wal_checkpoint(${mode})`)[0];
 }

@@ -4,6 +4,7 @@ import { checkFormat, damaged, isStoreError, messageOf, notFound, StoreError } f
 import type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord } from "../../store.js";
 import { connect, type Database, hasCode, loadDriver } from "./driver.js";
 import { APPLICATION_ID, createStoreFile, lockStore, sizeOf } from "./files.js";
+import { selectRows } from "./rows.js";
 import { clearSyncMark, readSyncMark } from "./sync-mark.js";
 import { SqliteWriter } from "./writer.js";
 
@@ -76,15 +77,15 @@ class SqliteStore implements Store {
 
   describe(): StoreContents {
     try {
-      const rows = this.#reader
-        .prepare<[], SnapshotInfo>(
-          "SELECT position, time_ms AS timeMs, bytes, unpacked_bytes AS unpackedBytes FROM snapshot",
-        )
-        .all();
+      const rows = selectRows<SnapshotInfo>(
+        this.#reader,
+        "SELECT position, time_ms AS timeMs, bytes, unpacked_bytes AS unpackedBytes FROM snapshot",
+      );
       if (rows.length !== 1) throw damaged(this.name, `its table "snapshot" has ${rows.length} rows instead of one`);
-      const last = this.#reader
-        .prepare<[], { end: number }>("SELECT position + length(data) AS end FROM log ORDER BY position DESC LIMIT 1")
-        .get();
+      const [last] = selectRows<{ end: number }>(
+        this.#reader,
+        "SELECT position + length(data) AS end FROM log ORDER BY position DESC LIMIT 1",
+      );
       return { snapshot: rows[0], end: Math.max(rows[0].position, last?.end ?? 0, this.#loss?.to ?? 0) };
     } catch (error) {
       throw explain(this.name, error);
@@ -140,7 +141,7 @@ class SqliteStore implements Store {
 
   #read(source: string, from: number, to: number): StoredRecord[] {
     const query = `SELECT ${RECORD_COLUMNS} FROM ${source} position >= ? AND position < ? ORDER BY position`;
-    return this.#reader.prepare<[number, number], StoredRecord>(query).all(from, to);
+    return selectRows(this.#reader, query, from, to);
   }
 
   #writable(): SqliteWriter {

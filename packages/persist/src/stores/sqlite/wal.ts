@@ -30,7 +30,7 @@ export class WalKeeper {
   constructor(db: Database, path: string, fd: number) {
     this.#db = db;
     this.#shared = { path, fd, state: new Int32Array(new SharedArrayBuffer(4)) };
-    db.pragma(`journal_size_limit = ${KEPT_FILE_BYTES}`);
+    db.exec(`PRAGMA journal_size_limit = ${KEPT_FILE_BYTES}`);
   }
 
   /** Throws if the WAL is due to be emptied and cannot be. Needs no turn of the event loop. */
@@ -45,11 +45,11 @@ export class WalKeeper {
     if (this.#state === IDLE && checkpoint(this.#db, "NOOP").log > MIB_PAGES) this.#startCycle();
     await this.#threadAtRest();
     const patienceMs = this.#db.pragma("busy_timeout", { simple: true });
-    this.#db.pragma("busy_timeout = 0");
+    this.#db.exec("PRAGMA busy_timeout = 0");
     try {
       return checkpoint(this.#db, "TRUNCATE").busy === 0;
     } finally {
-      this.#db.pragma(`busy_timeout = ${patienceMs}`);
+      this.#db.exec(`PRAGMA busy_timeout = ${patienceMs}`);
     }
   }
 
