@@ -1,8 +1,10 @@
 // Runs under both Jest and node:test.
 const assert = require("node:assert/strict");
+const { mkdtempSync } = require("node:fs");
 const { Redis } = require("ioredis");
 const { startServer } = require("onelane");
 const { Engine } = require("onelane/engine");
+const { attach } = require("onelane/persist");
 
 const test = globalThis.test ?? require("node:test");
 
@@ -21,4 +23,16 @@ test("the engine runs a script on bytes, and survives one that recurses without 
   const session = new Engine().session();
   assert.equal(session.eval("return ARGV[1]:byte(2)", [], [new Uint8Array([1, 255])]), 255);
   assert.throws(() => session.eval("local function f() return 1 + f() end return f()"), /stack overflow/);
+});
+
+// Jest gives a test its own `Error` and other globals, which Node's errors are no instances of.
+test("a SQLite store opens again, compacted or not", async () => {
+  const dir = mkdtempSync("store-");
+  for (const starts of [1, 2, 3]) {
+    const engine = new Engine();
+    const persistence = await attach(engine, dir);
+    assert.equal(engine.session().call("INCR", "starts"), starts);
+    if (starts === 2) await persistence.compact();
+    await persistence.close();
+  }
 });

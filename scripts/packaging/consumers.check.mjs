@@ -1,0 +1,47 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { newApp, npmInstall, pinned, ROOT, run, tarball } from "./apps.mjs";
+import { NEWEST_NODE } from "./tools/runtimes.mjs";
+
+const node = (app, ...args) => run(app, [...NEWEST_NODE.command, ...args]);
+
+/** Checks the types under each kind of resolution, those of the packages included, and gives the program's output. */
+async function compileAndRun(app, file) {
+  const tsc = [join(ROOT, "node_modules/.bin/tsc"), "--strict", "--target", "es2023", "--types", "node", file];
+  await run(app, [...tsc, "--module", "node16", "--noEmit"]);
+  await run(app, [...tsc, "--module", "preserve", "--moduleResolution", "bundler", "--noEmit"]);
+  await run(app, [...tsc, "--module", "nodenext"]);
+  return node(app, file.replace(/ts$/, "js"));
+}
+
+describe("onelane", () => {
+  const app = newApp();
+  beforeAll(() => npmInstall(app, ["--ignore-scripts", tarball("onelane"), pinned("ioredis"), pinned("@types/node")]));
+
+  test.each(["types.mts", "types.cts"])("%s compiles and runs", async (file) => {
+    expect(await compileAndRun(app, file)).toBe("function\n");
+  });
+
+  test("works under node:test", async () => {
+    expect(await node(app, "--test", "--test-reporter=tap", "embedded.test.cjs")).toContain("# pass 3\n");
+  });
+
+  test.each(["jest@29.7.0", "jest@30.5.2"])("works under %s, with no flag", async (jest) => {
+    await npmInstall(app, ["--ignore-scripts", jest]);
+    const report = await node(app, "node_modules/.bin/jest", "--json", "--testMatch", "**/embedded.test.cjs");
+    expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 3 });
+  });
+});
+
+test("@onelane/engine installs and works by itself, and @onelane/persist can join it", async () => {
+  const app = newApp();
+  await npmInstall(app, [tarball("onelane-engine")]);
+  const packagesIn = (folder) => readdirSync(join(app, folder)).filter((name) => !name.startsWith("."));
+  expect([packagesIn("node_modules"), packagesIn("node_modules/@onelane")]).toEqual([["@onelane"], ["engine"]]);
+
+  await npmInstall(app, [pinned("@types/node")]);
+  expect(await compileAndRun(app, "engine-alone.mts")).toBe("");
+  await npmInstall(app, ["--ignore-scripts", tarball("onelane-persist")]);
+  expect(await compileAndRun(app, "engine-with-store.mts")).toBe("");
+});
