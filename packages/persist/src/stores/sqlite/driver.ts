@@ -9,16 +9,20 @@ export type Database = BetterSqlite.Database;
 const FOR_NODE_20 = "better-sqlite3-node20";
 const IS_NODE_20 = process.versions.node.startsWith("20.");
 
-const WAY_OUT = IS_NODE_20
-  ? 'On Node 20 it must be built. With npm, run "npm rebuild better-sqlite3-node20 --ignore-scripts=false". With pnpm, ' +
-    'run "pnpm approve-builds". Node 22 and later need no such step'
-  : 'If your app is bundled, run "npm install better-sqlite3" where the bundle is';
-
 /** A bundled app has its own copy under the usual name, which on Node 20 must be version 12. */
 function packageName(): string {
   if (!IS_NODE_20) return "better-sqlite3";
   const { version } = loadPackage<{ version: string }>("better-sqlite3/package.json");
   return Number.parseInt(version, 10) < 13 ? "better-sqlite3" : FOR_NODE_20;
+}
+
+/** The commands that mend a failure to load. npm drops an optional package that does not build, so it may be absent. */
+function wayOut(error: unknown): string {
+  if (!IS_NODE_20) return 'If your app is bundled, run "npm install better-sqlite3" where the bundle is';
+  const commands = hasCode(error, "MODULE_NOT_FOUND")
+    ? 'Run "npm install" again or, if your app is bundled, "npm install better-sqlite3@12" where the bundle is'
+    : `With npm 11, run "npm rebuild better-sqlite3 ${FOR_NODE_20} --ignore-scripts=false". With pnpm, run "pnpm approve-builds"`;
+  return `On Node 20, unlike later versions, it must be built, which may need Python, make and a C++ compiler. ${commands}`;
 }
 
 let Driver: typeof BetterSqlite | undefined;
@@ -35,7 +39,7 @@ export function loadDriver(): typeof BetterSqlite {
     throw new StoreError(
       "unavailable",
       `The SQLite store needs the package better-sqlite3, which did not load (${messageOf(error).split("\n")[0]}). ` +
-        `${WAY_OUT}. Or turn the log off with --appendonly no`,
+        `${wayOut(error)}. Or turn the log off with --appendonly no`,
     );
   }
 }
