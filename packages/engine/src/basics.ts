@@ -1,6 +1,6 @@
 // What the server's other threads need of the engine. Unlike `internal`, it loads no command.
 
-export { engineShareBytes, machineMemoryBytes } from "./memory/machine.js";
+export { engineShareBytes, machineMemoryBytes, shareHeapFlags } from "./memory/machine.js";
 export { InvalidSetting } from "./settings/kinds.js";
 export { describeSetting, findSetting, SETTING_NAMES, Settings, settingText } from "./settings/settings.js";
 export type { SettingName, SettingValues } from "./settings/table.js";

@@ -13,7 +13,7 @@ export {
 export { type RunLimits, reserve, spend } from "./runtime/budget.js";
 export { Environment, strictTable } from "./runtime/environment.js";
 export { LuaError, runtimeError } from "./runtime/error.js";
-export { heapLimitBytes, machineMemoryBytes, measureHeap } from "./runtime/heap.js";
+export { heapLimitBytes, machineMemoryBytes, measureHeap, shareHeapFlags } from "./runtime/heap.js";
 export { collectGarbage } from "./runtime/memory.js";
 export { run } from "./runtime/run.js";
 export { LuaTable } from "./runtime/table.js";

@@ -53,13 +53,20 @@ test("where code may not be generated, scripts get an error, and all else goes o
 test.each([
   ["a flag", ["--max-old-space-size=100"], "", 100],
   ["NODE_OPTIONS", [], "--max_old_space_size=120", 120],
-  ["a flag, beside a large young generation", ["--max-old-space-size=100", "--max-semi-space-size=128"], "", 100],
+  ["a flag, beside a large young generation", ["--max-old-space-size=100", "--max-semi-space-size=33"], "", 100],
 ])("an engine takes the size of its heap from %s", (_, flags, NODE_OPTIONS, mib) => {
   const program = `
     const info = new (require(${JSON.stringify(join(BINARY, "../engine.js"))}).Engine)().session().call("INFO", "memory");
     console.log(/heap_data_limit:(\\d+)/.exec(info)[1]);`;
   const output = execFileSync(process.execPath, [...flags, "-e", program], { env: { NODE_OPTIONS } });
   expect(Number(output)).toBe(Math.floor(0.7 * mib * 2 ** 20));
+});
+
+test("the engine's thread knows of the heap's flags on the command line", async () => {
+  const server = await start([], {
+    command: [process.execPath, "--max-old-space-size=100", "--max-semi-space-size=64", BINARY],
+  });
+  expect(await server.send("INFO memory")).toContain(`heap_data_limit:${70 * 2 ** 20}\\`);
 });
 
 test("a unixsocket that the system would cut short is refused", () => {

@@ -1,5 +1,6 @@
 import { machineMemoryBytes } from "@onelane/lua";
 
+export { shareHeapFlags } from "@onelane/lua";
 export { machineMemoryBytes };
 
 const MIB = 2 ** 20;

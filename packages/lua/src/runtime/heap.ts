@@ -2,7 +2,7 @@
 import { totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
 // biome-ignore lint/style/noRestrictedImports: It starts no thread, and only asks what this one may use.
-import { resourceLimits } from "node:worker_threads";
+import { getEnvironmentData, resourceLimits, setEnvironmentData } from "node:worker_threads";
 
 const MIB = 2 ** 20;
 /** The most that V8 has been seen to choose by itself, in Node 24. It chooses less on a small machine. */
@@ -29,9 +29,18 @@ export function measureHeap(): HeapUse {
 /** The container's limit if there is one, or else the machine's memory. */
 export const machineMemoryBytes = () => Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
+const FLAGS = "onelane: flags";
+const processFlags = () => `${getEnvironmentData(FLAGS) ?? ""} ${process.execArgv.join(" ")}`;
+
+/** V8's flags hold for every thread. This lets threads that are started from now on see them, whatever their `execArgv`. */
+export const shareHeapFlags = () => setEnvironmentData(FLAGS, processFlags());
+
+/** V8 rounds a semi-space up to a power of two. */
+const youngBytesFor = (semiSpaceBytes: number) => SEMI_SPACES * 2 ** Math.ceil(Math.log2(semiSpaceBytes));
+
 /** The last value of one of V8's size flags, if this thread can see it. */
 function flagBytes(name: string): number | undefined {
-  const flags = `${process.env.NODE_OPTIONS} ${process.execArgv.join(" ")}`.replaceAll("_", "-");
+  const flags = `${process.env.NODE_OPTIONS} ${processFlags()}`.replaceAll("_", "-");
   const last = [...flags.matchAll(new RegExp(`--${name}[= ](\\d+)`, "g"))].at(-1);
   return last && Number(last[1]) * MIB;
 }
@@ -39,11 +48,12 @@ function flagBytes(name: string): number | undefined {
 /** V8 reports only the sum of its two generations, so this asks those who have set either. */
 function youngGenerationBytes(sumBytes: number): number {
   const semiSpaceBytes = flagBytes("max-semi-space-size");
-  if (semiSpaceBytes !== undefined) return SEMI_SPACES * semiSpaceBytes;
+  if (semiSpaceBytes !== undefined) return youngBytesFor(semiSpaceBytes);
   // A program may have changed NODE_OPTIONS since it started, so the flag counts only if it fits the sum.
   const restBytes = sumBytes - (flagBytes("max-old-space-size") ?? sumBytes);
   if (restBytes > 0 && restBytes <= YOUNG_BYTES_MAX) return restBytes;
-  if (resourceLimits?.maxYoungGenerationSizeMb) return resourceLimits.maxYoungGenerationSizeMb * MIB;
+  const youngMib = resourceLimits?.maxYoungGenerationSizeMb;
+  if (youngMib) return youngBytesFor((youngMib * MIB) / SEMI_SPACES);
   return Math.min(YOUNG_BYTES_MAX, machineMemoryBytes() * YOUNG_MACHINE_SHARE_MAX, (sumBytes * 3) / 4);
 }
 

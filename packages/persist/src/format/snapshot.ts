@@ -22,7 +22,7 @@ export type NextChunk = () => Awaitable<Uint8Array | undefined>;
 export const packChunk: Pack = (chunk) => promisify(deflateRaw)(chunk, PACKING);
 
 /** For a thread that has nothing else to do. */
-export const packChunkSync: Pack = (chunk) => deflateRawSync(chunk, PACKING);
+export const packChunkSync = (chunk: Uint8Array): Uint8Array => deflateRawSync(chunk, PACKING);
 
 /** Writes the chunks as the store's draft. Only a few are in memory at a time. */
 export async function writeDraft(store: Store, position: number, next: NextChunk, pack: Pack): Promise<SnapshotInfo> {

@@ -47,6 +47,8 @@ export interface EngineStart {
 export type ToEngineThread =
   | { readonly type: "listening"; readonly port: number }
   | { readonly type: "stop"; readonly signal: "SIGINT" | "SIGTERM" | undefined }
+  /** Deno cannot terminate a thread that is running a script, so the thread is also told to end itself. */
+  | { readonly type: "end" }
   | { readonly type: "advance-clock"; readonly ms: number };
 
 export type FromEngineThread =

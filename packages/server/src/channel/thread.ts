@@ -18,6 +18,7 @@ function fail(thrown: unknown): void {
 
 /** Runs a thread's whole life. */
 export function runThread(life: () => Promise<unknown>): void {
+  process.on("uncaughtException", fail);
   life().catch(fail);
 }
 

@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import type { Settings } from "@onelane/engine/basics";
 import { OperatorError } from "../operator-error.js";
 
@@ -9,13 +10,20 @@ interface Report {
   readonly userLimits?: { readonly open_files: { readonly soft: number | "unlimited" } };
 }
 
+/** NaN if there is no limit. Deno's report leaves it out, but a shell inherits it. */
+function descriptorsMax(): number {
+  const reported = (process.report.getReport() as Report).userLimits?.open_files.soft;
+  if (reported !== undefined || process.platform === "win32") return Number(reported);
+  return Number(execSync("ulimit -n"));
+}
+
 /**
  * Lowers `maxclients`, as Redis does, so that clients cannot take the descriptors that storing the data needs.
  * Returns the most that it may be raised to.
  */
 export function fitClientsToDescriptors(settings: Settings, warn: (message: string) => void): number {
-  const limit = (process.report.getReport() as Report).userLimits?.open_files.soft;
-  if (typeof limit !== "number") return Infinity;
+  const limit = descriptorsMax();
+  if (!(limit > 0)) return Infinity;
   const { maxclients, "io-threads": ioThreads } = settings.values;
   const reserved = RESERVED + RESERVED_PER_IO_THREAD * ioThreads;
   const clientsMax = limit - reserved;

@@ -1,3 +1,4 @@
+import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { SecureVersion, TlsOptions } from "node:tls";
 import { fromByteString, type SettingValues } from "@onelane/engine/basics";
@@ -24,10 +25,15 @@ function versionRange(protocols: readonly string[]): Pick<TlsOptions, "minVersio
 
 export function tlsOptions(settings: SettingValues): TlsOptions {
   const checksClients = settings["tls-auth-clients"] !== "no";
+  const [cert, key] = [readPem(settings, "tls-cert-file"), readPem(settings, "tls-key-file")];
+  const passphrase = fromByteString(settings["tls-key-file-pass"]) || undefined;
+  // These throw on a file that is no certificate or key. Deno would otherwise listen, and fail every handshake.
+  new X509Certificate(cert);
+  createPrivateKey({ key, passphrase });
   return {
-    cert: readPem(settings, "tls-cert-file"),
-    key: readPem(settings, "tls-key-file"),
-    passphrase: fromByteString(settings["tls-key-file-pass"]) || undefined,
+    cert,
+    key,
+    passphrase,
     ca: checksClients ? readPem(settings, "tls-ca-cert-file") : undefined,
     requestCert: checksClients,
     rejectUnauthorized: settings["tls-auth-clients"] === "yes",

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import timers from "node:timers/promises";
 import { MessageChannel, type MessagePort, type ResourceLimits, type Worker } from "node:worker_threads";
-import { engineShareBytes, type SettingValues } from "@onelane/engine/basics";
+import { engineShareBytes, type SettingValues, shareHeapFlags } from "@onelane/engine/basics";
 import type { LogLevel } from "@onelane/engine/internal";
 import { startThread, type ThreadScript } from "@onelane/persist/internal";
 import type {
@@ -81,6 +81,7 @@ export class Supervisor {
       seed,
       clockOffsetMs,
     };
+    shareHeapFlags();
     this.engine = this.spawn(
       engineThread,
       start,
@@ -129,6 +130,7 @@ export class Supervisor {
   /** Ends the threads wherever they are. With several I/O threads, end the process instead: they share descriptors. */
   async terminate(): Promise<void> {
     this.events.emit("ended");
+    this.tell({ type: "end" });
     await Promise.all([...this.ioThreads, this.engine].map((thread) => thread.terminate()));
     this.orders.port1.close();
   }

@@ -2,5 +2,6 @@
 import { packChunkSync } from "@onelane/persist/internal";
 import { registerTask } from "piscina/worker";
 import { PACK_TASK } from "./protocol.js";
+import { fromMessage, toMessage } from "./transfer.js";
 
-registerTask(PACK_TASK, packChunkSync);
+registerTask(PACK_TASK, (chunk: DataView) => toMessage(packChunkSync(fromMessage(chunk))));

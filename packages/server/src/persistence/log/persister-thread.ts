@@ -6,7 +6,7 @@ import { type RecordHandler, RingReader } from "../../channel/ring.js";
 import { runThread } from "../../channel/thread.js";
 import { type FromStore, type StoreCalls, type StoreThreadStart, ToStore } from "./protocol.js";
 import { StoreKeeper } from "./store-keeper.js";
-import { ownedMemory } from "./transfer.js";
+import { ownedMemory, toMessage } from "./transfer.js";
 
 /** Under load the thread sleeps on the doorbell alone, which wakes faster. Its event loop then runs this often. */
 const SLICE_MS = 1;
@@ -23,8 +23,9 @@ let hasBatches = false;
 async function answer(id: number, [name, ...args]: [keyof StoreCalls, ...unknown[]]): Promise<void> {
   try {
     const value = await Reflect.apply(keeper[name], keeper, args);
-    const transferred = name === "read" && value !== undefined ? ownedMemory([value.data]) : [];
-    port.postMessage({ type: "result", id, value } satisfies FromStore, transferred);
+    const data = name === "read" && value !== undefined ? toMessage(value.data) : undefined;
+    const result: FromStore = { type: "result", id, value: data ? { ...value, data: undefined } : value, data };
+    port.postMessage(result, ownedMemory(data ? [data] : []));
   } catch (error) {
     port.postMessage({ type: "error", id, message: messageOf(error) } satisfies FromStore);
   }

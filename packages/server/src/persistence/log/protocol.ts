@@ -44,7 +44,8 @@ export interface StoreCalls {
 }
 
 export type FromStore =
-  | { readonly type: "result"; readonly id: number; readonly value: unknown }
+  /** `data` is that of a piece which has been read. */
+  | { readonly type: "result"; readonly id: number; readonly value: unknown; readonly data: DataView | undefined }
   | { readonly type: "error"; readonly id: number; readonly message: string }
   | { readonly type: "failure"; readonly failure: string | undefined }
   | { readonly type: "chunks-wanted" };

@@ -23,7 +23,7 @@ import {
   type StoreFacts,
   type StoreThreadStart,
 } from "./protocol.js";
-import { ownedMemory } from "./transfer.js";
+import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
 
 const POOL_IDLE_MS = 10_000;
 
@@ -39,7 +39,7 @@ export class StoreKeeper implements StoreCalls {
   private pieces!: AsyncGenerator<StorePiece>;
   private persister!: Persister;
 
-  private pool: Piscina<Uint8Array, Uint8Array> | undefined;
+  private pool: Piscina<DataView, DataView> | undefined;
   private closeStore: (() => Promise<void> | void) | undefined;
   /** What the store's positions are ahead of the feed's. */
   private offset: number | undefined;
@@ -163,7 +163,7 @@ export class StoreKeeper implements StoreCalls {
 
   private async fetchChunks(): Promise<SnapshotChunks> {
     this.tell({ type: "chunks-wanted" });
-    return (await once(this.port, "message"))[0];
+    return (await once(this.port, "message"))[0].map(fromMessage);
   }
 
   private pack(chunk: Uint8Array): Promise<Uint8Array> {
@@ -176,7 +176,7 @@ export class StoreKeeper implements StoreCalls {
       idleTimeout: POOL_IDLE_MS,
       execArgv: [],
     });
-    return this.pool.run(chunk, { transferList: ownedMemory([chunk]) });
+    return this.pool.run(toMessage(chunk), { transferList: ownedMemory([chunk]) }).then(fromMessage);
   }
 
   private tell(message: FromStore): void {

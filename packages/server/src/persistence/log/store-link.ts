@@ -9,7 +9,7 @@ import { OperatorError } from "../../operator-error.js";
 import { Gauges } from "./gauges.js";
 import persisterThread from "./persister-thread.js?thread";
 import { type FromStore, type SnapshotChunks, type StoreCalls, type StoreThreadStart, ToStore } from "./protocol.js";
-import { ownedMemory } from "./transfer.js";
+import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
 
 type Outcome<Name extends keyof StoreCalls> = Promise<Awaited<ReturnType<StoreCalls[Name]>>>;
 
@@ -104,11 +104,12 @@ export class StoreLink {
       this.onFailure(message.failure);
     } else if (message.type === "chunks-wanted") {
       const chunks = this.takeChunks();
-      this.thread.postMessage(chunks, ownedMemory(chunks));
+      this.thread.postMessage(chunks.map(toMessage), ownedMemory(chunks));
     } else {
       const call = this.calls.get(message.id);
       this.calls.delete(message.id);
-      if (message.type === "result") call?.resolve(message.value);
+      if (message.type === "result")
+        call?.resolve(message.data ? { ...(message.value as object), data: fromMessage(message.data) } : message.value);
       else call?.reject(new OperatorError(message.message));
     }
   }
