@@ -39,6 +39,8 @@ export interface EngineStart {
   readonly clientsMax: number | undefined;
   /** Counts the log lines that the main thread has yet to take. */
   readonly unreadLogs: Int32Array;
+  /** Set to 1 as the thread is terminated. Deno does not interrupt a running script for that, so the thread must. */
+  readonly isTerminated: Int32Array;
   readonly seed: number | undefined;
   /** How far the clock is ahead of the real one. */
   readonly clockOffsetMs: number;
@@ -47,8 +49,6 @@ export interface EngineStart {
 export type ToEngineThread =
   | { readonly type: "listening"; readonly port: number }
   | { readonly type: "stop"; readonly signal: "SIGINT" | "SIGTERM" | undefined }
-  /** Deno cannot terminate a thread that is running a script, so the thread is also told to end itself. */
-  | { readonly type: "end" }
   | { readonly type: "advance-clock"; readonly ms: number };
 
 export type FromEngineThread =

@@ -43,10 +43,12 @@ runThread(async () => {
       random: start.seed === undefined ? Math.random : seededRandom(start.seed),
       log: (level, message) => main.log(level, message),
       serveWhileBusy() {
+        const isTerminated = Atomics.load(start.isTerminated, 0) === 1;
+        if (isTerminated) loop.abandonScript();
         // A program is always heard. A signal waits until the script is over its time and can be abandoned.
         if (isEmbedded || (lane.conditions.busyError !== undefined && shutdown.mayAbandonScript)) main.poll();
         shutdown.hurryScript();
-        if (lane.conditions.busyError !== undefined) loop.serveWhileBusy();
+        if (isTerminated || lane.conditions.busyError !== undefined) loop.serveWhileBusy();
       },
       isServer: true,
     },

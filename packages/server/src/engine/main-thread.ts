@@ -30,9 +30,9 @@ export class MainThread {
     if (unread > UNREAD_LOGS_MAX) Atomics.wait(this.unreadLogs, 0, unread);
   }
 
-  listen(handle: (message: Exclude<ToEngineThread, { type: "end" }>) => void): void {
-    this.handle = (message) => (message.type === "end" ? process.exit() : handle(message));
-    this.orders.on("message", this.handle);
+  listen(handle: (message: ToEngineThread) => void): void {
+    this.handle = handle;
+    this.orders.on("message", handle);
   }
 
   /** Takes a message without the event loop, which a script is holding up. */

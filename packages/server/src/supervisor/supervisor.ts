@@ -57,6 +57,7 @@ export class Supervisor {
 
   private readonly engine: Worker;
   private readonly orders = new MessageChannel();
+  private readonly isTerminated = new Int32Array(new SharedArrayBuffer(4));
   private readonly ioThreads: Worker[] = [];
   private readonly events = new EventEmitter();
   private readonly wiring = createCommonWiring();
@@ -78,6 +79,7 @@ export class Supervisor {
       config,
       clientsMax,
       unreadLogs,
+      isTerminated: this.isTerminated,
       seed,
       clockOffsetMs,
     };
@@ -130,7 +132,7 @@ export class Supervisor {
   /** Ends the threads wherever they are. With several I/O threads, end the process instead: they share descriptors. */
   async terminate(): Promise<void> {
     this.events.emit("ended");
-    this.tell({ type: "end" });
+    Atomics.store(this.isTerminated, 0, 1);
     await Promise.all([...this.ioThreads, this.engine].map((thread) => thread.terminate()));
     this.orders.port1.close();
   }
