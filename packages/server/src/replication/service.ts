@@ -33,6 +33,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
   private source: Source | undefined;
   /** The clients in WAIT. */
   private readonly waiters = new Map<Client, Waiter>();
+  private hasStarted = false;
   private hasNewAcks = false;
   private syncs = { sync_full: 0, sync_partial_ok: 0, sync_partial_err: 0 };
 
@@ -72,6 +73,11 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
 
   readonly isSynced = (position: number) => this.syncWaiters.isSynced(position);
 
+  async start(): Promise<void> {
+    this.hasStarted = true;
+    this.link?.start();
+  }
+
   step(): boolean {
     if (this.source === undefined) return false;
     this.updateConditions();
@@ -99,6 +105,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     this.closeSource();
     this.followers.dropAll("this node's primary has changed");
     this.link = address && new PrimaryLink(this, address);
+    if (this.hasStarted) this.link?.start();
     if (address !== undefined && !lane.conditions.isReplica) this.releaseBlocked();
     lane.conditions.isReplica = address !== undefined;
     if (address === undefined && this.history.backlog !== undefined) {

@@ -49,6 +49,10 @@ export class PrimaryLink {
     readonly address: Address,
   ) {
     this.room = new HeapRoom(parts.context.lane);
+  }
+
+  /** Only once the stored data has been loaded, or that would be applied on top of the primary's. */
+  start(): void {
     void this.keepFollowing();
   }
 
@@ -69,11 +73,10 @@ export class PrimaryLink {
   }
 
   private async keepFollowing(): Promise<void> {
-    const { lane } = this.parts.context;
     await setImmediate();
     while (!this.isClosed) {
-      if (!lane.conditions.isLoading) await this.follow().catch((error) => this.noteLoss(error));
-      await sleep(lane.conditions.isLoading ? HOLD_POLL_MS : this.retryMs);
+      await this.follow().catch((error) => this.noteLoss(error));
+      await sleep(this.retryMs);
     }
   }
 
