@@ -112,6 +112,9 @@ importers:
         specifier: ^8.23.1
         version: 8.23.1
     devDependencies:
+      '@onelane/engine':
+        specifier: workspace:*
+        version: link:../engine
       callsites:
         specifier: 4.2.0
         version: 4.2.0

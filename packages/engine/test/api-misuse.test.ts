@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { CORE } from "../src/host.js";
 import { defineCommand, Engine } from "../src/index.js";
 
 afterEach(() => vi.useRealTimers().unstubAllGlobals());
@@ -42,7 +43,7 @@ test("a closed engine opens no session and takes no store", () => {
   const engine = new Engine();
   engine.close();
   expect(() => engine.session()).toThrow("closed");
-  expect(() => engine.beginLoading()).toThrow("closed");
+  expect(() => engine[CORE].beginLoading()).toThrow("closed");
 });
 
 test("a transaction that a pause refuses leaves no later call queued", () => {

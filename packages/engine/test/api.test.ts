@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { expect, test, vi } from "vitest";
+import { CORE } from "../src/host.js";
 import { CommandError, defineCommand, Engine } from "../src/index.js";
 import { threadProbe } from "../src/memory/probe.js";
 
@@ -182,8 +183,10 @@ const take = defineCommand({
 test("a command of your own runs anywhere, is undone when it throws, and is journalled as its effects", () => {
   const engine = new Engine({ commands: [take] });
   let journal = "";
-  engine.onJournal(({ chunks }) => {
-    journal += Buffer.concat(chunks);
+  engine[CORE].journal.subscribe({
+    batch({ chunks }) {
+      journal += Buffer.concat(chunks);
+    },
   });
   const session = engine.session();
   session.call("SET", "stock", 3);

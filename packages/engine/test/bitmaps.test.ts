@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { loadSnapshotChunk, startSnapshot } from "../src/internal.js";
+import { loadSnapshotChunk } from "../src/rdb/loaders.js";
+import { startSnapshot } from "../src/rdb/snapshot.js";
 import { newSession } from "./support/harness.js";
 
 test.each([

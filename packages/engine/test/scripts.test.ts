@@ -125,7 +125,7 @@ describe("calls", () => {
 
   test("while the store fails, a script may read but not begin to write", () => {
     const { lane, evaluate } = newScriptSession();
-    lane.conditions.diskError = new ReplyError("MISCONF disk full");
+    lane.life.setWriteError("log", new ReplyError("MISCONF disk full"));
     expect(evaluate("return {redis.call('EXISTS', 'k'), redis.pcall('SET', 'k', 1)}")).toBe("[:0, -MISCONF disk full]");
     expect(evaluate("#!lua\nreturn 1")).toBe("-MISCONF disk full");
     expect(evaluate("#!lua flags=no-writes\nreturn 1")).toBe(":1");

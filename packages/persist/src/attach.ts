@@ -1,33 +1,27 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { messageOf } from "./errors.js";
-import { type CompactionRule, isCompactionDue } from "./log/compaction-rule.js";
-import { type DurabilityStatus, Persister, type SyncPolicy } from "./log/persister.js";
-import type { JournalBatch } from "./log/queue.js";
-import { type RecoveryProgress, type RecoveryTarget, recover } from "./recovery/recover.js";
+import { CORE, checkOptions, type EngineCore, invalidOption } from "@onelane/engine/host";
+import { isStoreError } from "./errors.js";
+import { DurableLog, type OpenStore } from "./log/durable-log.js";
+import { LocalLink } from "./log/local-link.js";
+import type { LogSession } from "./log/log-session.js";
+import type { DurabilityStatus } from "./log/persister.js";
+import type { RecoveryProgress } from "./recovery/recover.js";
 import type { Store } from "./store.js";
 import { ownStore, type StoreSpec } from "./stores/open.js";
 
-const DEFAULT_RULE: CompactionRule = { minBytes: 64 * 1024 * 1024, percentage: 100 };
-const COMPACTION_RETRY_MS = 10_000;
-const ASYNC_BACKLOG_BYTES = 256 * 1024;
-
-/** What `attach` needs of an engine. */
-export interface PersistentEngine extends RecoveryTarget {
-  /** Throws if the engine holds writes that the store would lack. It takes no command until the result is called. */
-  beginLoading(): () => void;
-  /** Returns a function that removes the listener. */
-  onJournal(listener: (batch: JournalBatch) => void): () => void;
-  /** Walks the data as it is after the last batch that the listener got. */
-  startSnapshot(): { next(): Uint8Array | undefined; cancel(): void };
+/** An `Engine` of the same release. */
+export interface PersistentEngine {
+  session(): unknown;
 }
 
 export interface AttachOptions {
   /** "everysec" by default. There is no "always", as a synchronous command cannot wait: await `flush` instead. */
-  readonly appendfsync?: Exclude<SyncPolicy, "always">;
-  /** By default, once the store has reached 64 MiB and the log is as large as the snapshot. */
-  readonly compaction?: Partial<CompactionRule>;
+  readonly appendfsync?: "everysec" | "no" | "async";
+  /** By default, once the store has reached 64 MiB and the log is as large as the snapshot. A percentage of 0 means never. */
+  readonly compaction?: { readonly minBytes?: number; readonly percentage?: number };
+  /** Writes must wait while more than this is on its way to the store. 16 MiB by default. */
+  readonly backlogBytes?: number;
   readonly onProgress?: (progress: RecoveryProgress) => void;
-  /** Told when the store starts failing or an automatic compaction fails. By default, a process warning. */
+  /** Told when the store starts failing or a compaction fails. By default, a process warning. */
   readonly onError?: (error: Error) => void;
 }
 
@@ -41,127 +35,84 @@ export interface Persistence extends AsyncDisposable {
   close(): Promise<void>;
 }
 
+function checkAttachOptions(options: AttachOptions): void {
+  if ((options?.appendfsync as string) === "always") {
+    throw invalidOption(
+      'appendfsync cannot be "always", as a command cannot wait. To wait for the disk, await flush()',
+    );
+  }
+  checkOptions(options, {
+    appendfsync: ["everysec", "no", "async"],
+    compaction: "object",
+    backlogBytes: "number",
+    onProgress: "function",
+    onError: "function",
+  });
+  checkOptions(options.compaction ?? {}, { minBytes: "number", percentage: "number" });
+}
+
+/** The log follows the same settings as a server's does. */
+function applyOptions({ settings }: EngineCore, { appendfsync, compaction, backlogBytes }: AttachOptions): void {
+  const { values } = settings;
+  settings.set("appendfsync", appendfsync ?? "everysec");
+  settings.set("auto-aof-rewrite-min-size", compaction?.minBytes ?? values["auto-aof-rewrite-min-size"]);
+  settings.set("auto-aof-rewrite-percentage", compaction?.percentage ?? values["auto-aof-rewrite-percentage"]);
+  settings.set("store-backlog-limit", backlogBytes ?? values["store-backlog-limit"]);
+}
+
 /** Loads a store into a new engine, and from then on keeps the engine's writes there. */
 export async function attach(
   engine: PersistentEngine,
   store: Store | StoreSpec,
   options: AttachOptions = {},
 ): Promise<Persistence> {
-  const { appendfsync = "everysec", compaction, onProgress, onError, ...others } = options;
-  const [unknown] = Object.keys(others);
-  if (unknown !== undefined) throw new TypeError(`Unknown option '${unknown}'`);
-  if (!["everysec", "no", "async"].includes(appendfsync)) {
-    throw new TypeError('appendfsync must be "everysec", "no" or "async". To wait for the disk, await flush()');
-  }
-  const endLoading = engine.beginLoading();
-  let opened: Store | undefined;
+  checkAttachOptions(options);
+  const core = (engine as { [CORE]?: EngineCore } | undefined)?.[CORE];
+  if (core === undefined) throw invalidOption("attach takes an Engine of the same release");
+  core.beginLoading();
+  applyOptions(core, options);
+
+  const { appendfsync, onProgress, onError = (error) => process.emitWarning(error) } = options;
+  const log: DurableLog = new DurableLog(core, {
+    connect: (events) =>
+      new LocalLink(events, {
+        openStore: () => ownStore(store),
+        isLazy: appendfsync === "async",
+        onProgress: log.poll,
+      }),
+    // Later, since the listener might throw or call the engine in the middle of a command.
+    report: (level, text) => level === "warning" && void Promise.resolve(new Error(text)).then(onError),
+  });
+  let opened: OpenStore | undefined;
   try {
-    opened = await ownStore(store);
-    await recover(opened, engine, onProgress);
-    let attachment: Attachment | undefined;
-    const persister = await Persister.start(opened, { appendfsync, onChange: () => attachment?.reportFailure() });
-    attachment = new Attachment(engine, persister, { appendfsync, compaction, onError });
-    return attachment;
+    opened = (await log.open(false)) as OpenStore;
+    await log.recover(opened, true, onProgress);
   } catch (error) {
-    await opened?.close();
+    await opened?.link.close();
+    // With data that could not be loaded, an empty engine would give wrong answers. A store that is only out of reach
+    // leaves the engine as it was.
+    if (opened !== undefined || (isStoreError(error) && ["damaged", "newer-format"].includes(error.code)))
+      core.break(error);
+    else if (core.life.state === "loading") core.serve();
     throw error;
-  } finally {
-    endLoading();
   }
+  core.serve();
+  return persistenceOf(log, log.session as LogSession);
 }
 
-class Attachment implements Persistence {
-  readonly #engine: PersistentEngine;
-  readonly #persister: Persister;
-  readonly #rule: CompactionRule;
-  readonly #onError: (error: Error) => void;
-  readonly #detach: () => void;
-  #isCommitScheduled = false;
-  #wasFailing = false;
-  #compactions = 0;
-  #lastCompaction: Promise<unknown> = Promise.resolve();
-  #noCompactionBeforeMs = 0;
-  #closing: Promise<void> | undefined;
-
-  constructor(engine: PersistentEngine, persister: Persister, options: AttachOptions) {
-    this.#engine = engine;
-    this.#persister = persister;
-    const { minBytes = DEFAULT_RULE.minBytes, percentage = DEFAULT_RULE.percentage } = options.compaction ?? {};
-    this.#rule = { minBytes, percentage };
-    this.#onError = options.onError ?? ((error) => process.emitWarning(error));
-    this.#detach = engine.onJournal((batch) => {
-      persister.accept(batch);
-      if (options.appendfsync === "async" && persister.backlogBytes < ASYNC_BACKLOG_BYTES) this.#commitSoon();
-      else persister.commit();
-      this.#compactIfDue();
-    });
-  }
-
-  flush(): Promise<void> {
-    return this.#persister.flush();
-  }
-
-  compact(): Promise<void> {
-    this.#compactions++;
-    const done = this.#lastCompaction.then(() => this.#compactNow()).finally(() => this.#compactions--);
-    this.#lastCompaction = done.catch(() => {});
-    return done;
-  }
-
-  status(): DurabilityStatus {
-    return this.#persister.status();
-  }
-
-  close(): Promise<void> {
-    this.#closing ??= this.#close();
-    return this.#closing;
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
-  }
-
-  reportFailure(): void {
-    const { failure } = this.#persister;
-    if (failure !== undefined && !this.#wasFailing) {
-      queueMicrotask(() => this.#onError(new Error(`Writes are not being stored: ${failure}`)));
-    }
-    this.#wasFailing = failure !== undefined;
-  }
-
-  /** Compactions finish first, or a program that never runs for long would never shorten its log. */
-  async #close(): Promise<void> {
-    await this.#lastCompaction;
-    this.#detach();
-    await this.#persister.close();
-  }
-
-  #commitSoon(): void {
-    if (this.#isCommitScheduled) return;
-    this.#isCommitScheduled = true;
-    setImmediate(() => {
-      this.#isCommitScheduled = false;
-      this.#persister.commit();
-    });
-  }
-
-  #compactIfDue(): void {
-    const { snapshot, accepted } = this.#persister;
-    if (this.#compactions > 0 || this.#closing || !isCompactionDue(this.#rule, snapshot, accepted)) return;
-    if (Date.now() < this.#noCompactionBeforeMs) return;
-    this.compact().catch((error) => {
-      this.#noCompactionBeforeMs = Date.now() + COMPACTION_RETRY_MS;
-      this.#onError(new Error(`Compaction failed: ${messageOf(error)}`));
-    });
-  }
-
-  async #compactNow(): Promise<void> {
-    const walk = this.#engine.startSnapshot();
-    try {
-      await this.#persister.compact(() => nextTurn().then(() => walk.next()));
-    } catch (error) {
-      walk.cancel();
-      throw error;
-    }
-  }
+function persistenceOf(log: DurableLog, session: LogSession): Persistence {
+  let closing: Promise<void> | undefined;
+  const close = () => {
+    // Compactions finish first, or a program that never runs for long would never shorten its log.
+    closing ??= log.compaction.settled().then(() => log.stop());
+    return closing;
+  };
+  return {
+    flush: () => session.flush(),
+    compact: () =>
+      closing ? Promise.reject(new Error(`The store ${session.storeName} is closed`)) : log.compaction.run(),
+    status: () => session.status(),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
 }

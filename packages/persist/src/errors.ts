@@ -1,7 +1,8 @@
 import { types } from "node:util";
 import { FORMAT_VERSION } from "./store.js";
 
-export type StoreErrorCode = "damaged" | "newer-format" | "in-use" | "not-found" | "unavailable" | "refused";
+export type StoreErrorCode =
+  "damaged" | "newer-format" | "in-use" | "not-found" | "unavailable" | "refused" | "too-large";
 
 /** A fault of a store or of a request to it. The message is complete enough to show to a user. */
 export class StoreError extends Error {

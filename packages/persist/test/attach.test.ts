@@ -38,7 +38,17 @@ test("a failing store is reported once, and gets the writes when it is well agai
   await expect(persistence.flush()).rejects.toThrow("disk full");
   append.mockRestore();
   await expect.poll(() => entriesIn(spec), { timeout: 10_000 }).toEqual(["a"]);
-  expect(onError.mock.calls).toEqual([[new Error("Writes are not being stored: disk full")]]);
+  expect(onError.mock.calls).toEqual([
+    [new Error("Writes are refused until in memory can be written again: disk full")],
+  ]);
+});
+
+test("close says so when the store would not take the last writes", async () => {
+  const store = { ...memoryStore()({ readOnly: false }), append: () => Promise.reject(new Error("disk full")) };
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, store, { onError() {} });
+  ledger.add("a");
+  await expect(persistence.close()).rejects.toThrow("disk full");
 });
 
 test("appendfsync always is refused, since a synchronous command cannot wait for it", async () => {

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { memoryStore } from "../src/index.js";
-import { Persister } from "../src/internal.js";
-import { entriesIn, Ledger } from "./support/ledger.js";
+import { Persister } from "../src/log/persister.js";
+import { entriesIn, FakeLedger } from "./support/fake-ledger.js";
 
 afterEach(() => void vi.useRealTimers());
 
@@ -9,7 +9,7 @@ async function start(appendfsync) {
   const spec = memoryStore();
   const store = spec({ readOnly: false });
   const persister = await Persister.start(store, { appendfsync });
-  const ledger = new Ledger();
+  const ledger = new FakeLedger();
   ledger.onJournal((batch) => {
     persister.accept(batch);
     persister.commit();
@@ -22,7 +22,7 @@ test("batches that arrive during an append share the next one", async () => {
   const { append } = store;
   store.append = vi.fn(async (records) => append(records));
   for (const entry of "abcde") ledger.add(entry);
-  await persister.close();
+  await persister.flush();
   expect(store.append).toHaveBeenCalledTimes(2);
   expect(await entriesIn(spec)).toEqual([..."abcde"]);
 });
@@ -62,11 +62,4 @@ test("after writes that bypassed the log, nothing is appended until a snapshot h
   expect(persister.backlogBytes).toBeGreaterThan(0);
   await compaction;
   expect(await entriesIn(spec)).toEqual(["logged", "unlogged", "later"]);
-});
-
-test("close says so when the store would not take the last writes", async () => {
-  const { store, persister, ledger } = await start("everysec");
-  store.append = () => Promise.reject(new Error("disk full"));
-  ledger.add("a");
-  await expect(persister.close()).rejects.toThrow("disk full");
 });

@@ -75,6 +75,7 @@ describe.skipIf(!binDir)("PostgreSQL", () => {
     relay.dropsNextReply = true;
     ledger.add("a");
     await expect(persistence.flush()).rejects.toThrow();
+    await persistence.flush();
     ledger.add("b");
     await persistence.flush();
     expect(await entriesIn(url)).toEqual(["a", "b"]);

@@ -2,9 +2,11 @@
 // ONELANE_SEED=n replays one run; ONELANE_SEEDS=n runs more of them.
 import { deflateRawSync } from "node:zlib";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Loader, Persister, readStore } from "../src/internal.js";
+import { Persister } from "../src/log/persister.js";
+import { readStore } from "../src/recovery/read.js";
+import { Loader } from "../src/recovery/recover.js";
+import { FakeLedger } from "./support/fake-ledger.js";
 import { FaultyDisk } from "./support/faulty-disk.js";
-import { Ledger } from "./support/ledger.js";
 
 const { ONELANE_SEED, ONELANE_SEEDS = 25 } = process.env;
 const SEEDS = ONELANE_SEED ? [Number(ONELANE_SEED)] : Array.from({ length: Number(ONELANE_SEEDS) }, (_, i) => i + 1);
@@ -32,7 +34,7 @@ function generator(seed) {
 }
 
 async function load(store) {
-  const ledger = new Ledger();
+  const ledger = new FakeLedger();
   const loader = new Loader(store.name, ledger);
   for await (const piece of readStore(store)) loader.load(piece);
   loader.finish();
@@ -93,7 +95,7 @@ async function live(disk, random, firstPolicy, isMixed) {
   if (ending === "heal" || ending === "close") {
     Object.assign(disk, CALM);
     await vi.advanceTimersByTimeAsync(ending === "heal" || isStormy ? 10_000 : 0);
-    const closing = ending === "close" && persister.close();
+    const closing = ending === "close" && persister.flush().then(() => persister.close());
     await vi.advanceTimersByTimeAsync(100);
     await closing;
     expect(persister.failure, "it recovers by itself").toBeUndefined();

@@ -15,7 +15,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { attach, checkStore, copyStore, openStore } from "../src/index.js";
 import { connect } from "../src/stores/sqlite/driver.js";
-import { entriesIn, Ledger, resp, tempDir } from "./support/ledger.js";
+import { entriesIn, Ledger, tempDir } from "./support/ledger.js";
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -23,7 +23,7 @@ const MIB = 1024 * 1024;
 const NEVER = { compaction: { percentage: 0 } };
 const bytesIn = (dir) => readdirSync(dir).reduce((sum, name) => sum + statSync(join(dir, name)).size, 0);
 
-/** A snapshot of "a", then "b", "c" and "d" in 43 bytes of log each. */
+/** A snapshot of "a", then "b", "c" and "d" in 52 bytes of log each. */
 async function smallStore() {
   const dir = tempDir();
   const ledger = new Ledger();
@@ -38,9 +38,10 @@ async function smallStore() {
 function runProgram(dir, body) {
   const program = `
     import { attach } from "${new URL("../dist/persist.js", import.meta.url)}";
-    let log;
-    await attach({ beginLoading: () => () => {}, onJournal: (listener) => { log = listener; } }, ${JSON.stringify(dir)});
-    log({ chunks: [Buffer.from(${JSON.stringify(resp(["ADD", "a"]).toString())})], commands: 1 });
+    import { Engine } from "${new URL("../../engine/dist/engine.js", import.meta.url)}";
+    const engine = new Engine();
+    await attach(engine, ${JSON.stringify(dir)});
+    engine.session().call("RPUSH", "l", "a");
     ${body}`;
   const child = spawn(process.execPath, ["--input-type=module", "-e", program], {
     stdio: ["ignore", "pipe", "inherit"],
@@ -80,11 +81,14 @@ test("a program that never closes its store still ends, and has lost nothing", a
 });
 
 test.each([
-  ["UPDATE log SET data = zeroblob(43) WHERE position = 86", /at log position 86, a record fails its.*--position 86/],
-  ["UPDATE log SET time_ms = 1 WHERE position = 129", /at log position 129, a record fails its checksum/],
-  ["DELETE FROM log WHERE position = 86", /at log position 86, a record is missing/],
+  [
+    "UPDATE log SET data = zeroblob(52) WHERE position = 104",
+    /at log position 104, a record fails its.*--position 104/,
+  ],
+  ["UPDATE log SET time_ms = 1 WHERE position = 156", /at log position 156, a record fails its checksum/],
+  ["DELETE FROM log WHERE position = 104", /at log position 104, a record is missing/],
   ["DELETE FROM snapshot_records", /at byte 0 of the snapshot, a record is missing.*Restore a backup/],
-  ["UPDATE snapshot SET position = 86", /at byte 0 of the snapshot, a record fails its checksum/],
+  ["UPDATE snapshot SET position = 104", /at byte 0 of the snapshot, a record fails its checksum/],
   ["UPDATE snapshot SET bytes = 0", /snapshot is not of the recorded size/],
   ["DELETE FROM snapshot", /"snapshot" has 0 rows/],
   ["DROP TABLE log", /is damaged.*no such table/],
@@ -110,9 +114,9 @@ test.each([
 
 test("the way out of a damaged log saves all that came before the damage", async () => {
   const { dir, file } = await smallStore();
-  connect(file).exec("UPDATE log SET checksum = 0 WHERE position = 86").close();
+  connect(file).exec("UPDATE log SET checksum = 0 WHERE position = 104").close();
   const saved = tempDir();
-  await copyStore(dir, saved, { position: 86 });
+  await copyStore(dir, saved, { position: 104 });
   expect(await entriesIn(saved)).toEqual(["a", "b"]);
 });
 
@@ -135,12 +139,12 @@ test("a WAL that has lost synced commits is refused, and what came before them c
   const { dir, wal, spoil } = await crashedStore();
   spoil("second");
   const before = readFileSync(wal, "hex");
-  const message = /at log position 47, .*-wal has lost commits that were synced, up to position 95.*--position 47/;
+  const message = /at log position 56, .*-wal has lost commits that were synced, up to position 113.*--position 56/;
   await expect(attach(new Ledger(), dir)).rejects.toThrow(message);
   await expect(checkStore(dir)).rejects.toThrow(message);
   expect(readFileSync(wal, "hex")).toBe(before);
   const saved = tempDir();
-  await copyStore(dir, saved, { position: 47 });
+  await copyStore(dir, saved, { position: 56 });
   expect(await entriesIn(saved)).toEqual(["first"]);
 });
 
@@ -177,14 +181,15 @@ test("the WAL stays bounded under writes that never yield, and compaction gives 
   const dir = tempDir();
   const ledger = new Ledger();
   const persistence = await attach(ledger, dir, NEVER);
-  const batch = { chunks: [resp(["NOTHING", "x".repeat(MIB)])], commands: 1 };
+  const session = ledger.session();
   let walBytes = 0;
   for (let i = 0; i < 200; i++) {
-    ledger.listener(batch);
+    session.call("SET", "large", "x".repeat(MIB));
     walBytes = Math.max(walBytes, statSync(join(dir, "onelane.db-wal")).size);
   }
   expect(persistence.status().written).toBeGreaterThan(200 * MIB);
   expect(walBytes).toBeLessThan(135 * MIB);
+  session.call("DEL", "large");
   ledger.add("kept");
   await persistence.compact();
   expect(bytesIn(dir)).toBeLessThan(MIB);

@@ -24,7 +24,7 @@ async function storeInUse() {
 }
 
 test("a check counts what a store holds, and creates none", async () => {
-  expect(await checkStore(await storeInUse())).toMatchObject({ snapshot: { position: 43 }, end: 178, commands: 7 });
+  expect(await checkStore(await storeInUse())).toMatchObject({ snapshot: { position: 52 }, end: 214, commands: 7 });
   const empty = tempDir();
   await expect(checkStore(empty)).rejects.toThrow("There is no store at");
   expect(readdirSync(empty)).toEqual([]);
@@ -35,13 +35,13 @@ test("the log reads as commands with positions and times", async () => {
   for await (const { position, timeMs, args } of readCommands(await storeInUse()))
     lines.push([position, timeMs, ...args]);
   expect(lines).toEqual([
-    [43, 2000, "SELECT", "0"],
-    [66, 2000, "ADD", "b"],
-    [86, 3000, "SELECT", "0"],
-    [109, 3000, "MULTI"],
-    [124, 3000, "ADD", "c"],
-    [144, 3000, "ADD", "d"],
-    [164, 3000, "EXEC"],
+    [52, 2000, "SELECT", "0"],
+    [75, 2000, "RPUSH", "l", "b"],
+    [104, 3000, "SELECT", "0"],
+    [127, 3000, "MULTI"],
+    [142, 3000, "RPUSH", "l", "c"],
+    [171, 3000, "RPUSH", "l", "d"],
+    [200, 3000, "EXEC"],
   ]);
 });
 
@@ -58,9 +58,9 @@ test.each([
   [{ timeMs: 1999 }, "a"],
   [{ timeMs: 2000 }, "ab"],
   [{ timeMs: 9000 }, "abcd"],
-  [{ position: 66 }, "a"],
-  [{ position: 164 }, "ab"],
-  [{ position: 178 }, "abcd"],
+  [{ position: 75 }, "a"],
+  [{ position: 200 }, "ab"],
+  [{ position: 214 }, "abcd"],
 ])("restoring to %j keeps whole units: %s", async (point, entries) => {
   const target = memoryStore();
   await copyStore(await storeInUse(), target, point);
@@ -68,9 +68,9 @@ test.each([
 });
 
 test.each([
-  [{ timeMs: 999 }, "goes back only to position 43, 1970-01-01T00:00:01.000Z"],
-  [{ position: 42 }, "goes back only to position 43"],
-  [{ position: 179 }, "ends at position 178"],
+  [{ timeMs: 999 }, "goes back only to position 52, 1970-01-01T00:00:01.000Z"],
+  [{ position: 51 }, "goes back only to position 52"],
+  [{ position: 215 }, "ends at position 214"],
 ])("restoring to %j, which the log does not reach, is refused", async (point, message) => {
   await expect(copyStore(await storeInUse(), memoryStore(), point)).rejects.toThrow(message);
 });

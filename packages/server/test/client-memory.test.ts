@@ -1,6 +1,6 @@
-import { machineMemoryBytes, Settings } from "@onelane/engine/basics";
+import { machineMemoryBytes, Settings } from "@onelane/engine/host";
 import { expect, test, vi } from "vitest";
-import { ClientMemory } from "../src/engine/client-memory.js";
+import { ClientMemory } from "../src/host/client-memory.js";
 import { launch } from "./support/server.js";
 import { encode } from "./support/wire.js";
 

@@ -187,7 +187,7 @@ test.each([
   [{ "protected-mode": "no" }, false, undefined],
 ])("protected mode with %j, for a peer whose being local is %s, says %s", (settings, isLocal, code) => {
   const { lane } = newSession({ settings });
-  expect(protectedModeRefusal({ lane, connection: { isLocal } })?.code).toBe(code);
+  expect(protectedModeRefusal(lane, { isLocal })?.code).toBe(code);
 });
 
 test("with a small heap, writing for ever gets OOM, and deleting makes room again", async () => {

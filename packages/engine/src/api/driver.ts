@@ -1,6 +1,10 @@
-import type { JournalBatch } from "../keyspace/journal.js";
+import { codedError } from "../coded-error.js";
+import { EngineCore } from "../host/core.js";
 import type { Client } from "../lane/client.js";
+import type { Host } from "../lane/host.js";
 import type { Lane, TickPace } from "../lane/lane.js";
+import type { Settings } from "../settings/settings.js";
+import { fromByteString } from "../text/bytes.js";
 
 const TIMER_MS_MAX = 60_000;
 
@@ -16,16 +20,18 @@ export function afterCall(task: () => void): void {
   void Promise.resolve().then(task);
 }
 
-/** Does for an engine in a program what the loop does in a server: ticks the lane, and hands on its journal. */
+/** Does for an engine in a program what the loop does in a server: ticks it, and hands on its journal. */
 export class Driver {
-  private readonly journalListeners = new Set<(batch: JournalBatch) => void>();
+  readonly core: EngineCore;
+  lane!: Lane;
   private timer: NodeJS.Timeout | undefined;
   private timerAtMs = Infinity;
-  private isClosed = false;
-  /** What broke off a command, such as the end of the caller's stack. The data may then be half changed. */
-  private failure: unknown;
 
-  constructor(readonly lane: Lane) {}
+  constructor(host: Host, settings: Settings) {
+    this.core = new EngineCore({ ...host, wake: () => this.setTimerIfSooner() }, settings, (lane) => {
+      this.lane = lane;
+    });
+  }
 
   execute(client: Client, name: string, args: string[]): void {
     const { lane } = this;
@@ -33,80 +39,77 @@ export class Driver {
     checkName(name);
     lane.readClock();
     if (this.timerAtMs <= lane.preciseNowMs) this.tick();
-    try {
-      lane.executeUnit(client, name, args);
-    } catch (error) {
-      this.failure = error;
-      throw error;
-    }
-    this.settle();
+    this.core.execute(client, name, args, true);
+    if (lane.shared.journal.hasFinishedUnits) this.storeWrites();
+    this.setTimerIfSooner();
   }
 
   /** A program that never yields gets this from its own calls, and one that is idle from a timer. */
   tick(pace?: TickPace): void {
     this.checkUsable();
     this.timerAtMs = Infinity;
-    this.lane.tick(pace);
-    this.settle();
-  }
-
-  /** Hands on the journal, and sets the timer for what is due next. */
-  settle(): void {
-    const { lane } = this;
-    if (lane.shared.journal.hasFinishedUnits) this.handOnJournal();
-    if (lane.nextTickMs < this.timerAtMs) this.setTimer();
-  }
-
-  onJournal(listener: (batch: JournalBatch) => void): () => void {
-    const { journal } = this.lane.shared;
-    this.journalListeners.add(listener);
-    journal.isRecording = true;
-    return () => {
-      this.journalListeners.delete(listener);
-      journal.isRecording = this.journalListeners.size > 0;
-    };
+    this.core.tick(pace);
+    this.core.journal.flush();
+    this.setTimerIfSooner();
   }
 
   /** Sets the timer afresh. The one before may have been a test's fake, and thrown away. */
   renewTimer(): void {
     this.timerAtMs = Infinity;
-    this.settle();
+    this.setTimerIfSooner();
   }
 
   checkOpen(): void {
-    if (this.isClosed) throw new Error("The engine is closed");
+    if (this.lane.life.state === "closed") throw codedError("closed", "The engine is closed");
   }
 
   close(): void {
-    this.isClosed = true;
+    this.core.close();
     clearTimeout(this.timer);
-    for (const client of this.lane.clients.values()) this.lane.disconnect(client);
+    for (const client of this.lane.clients.values()) this.core.disconnect(client);
   }
 
-  private handOnJournal(): void {
-    const batch = this.lane.shared.journal.take();
-    if (batch !== undefined) for (const listener of this.journalListeners) listener(batch);
+  /** A call whose own writes the store turns down must not return as if they were safe. */
+  private storeWrites(): void {
+    const { life } = this.lane;
+    const errorBefore = life.writeError;
+    this.core.journal.flush();
+    if (life.writeError === undefined || errorBefore !== undefined) return;
+    const reason = fromByteString(life.writeError.message);
+    throw codedError(
+      "in-doubt",
+      `The command has run, but its writes will be stored only once the store is well: ${reason}`,
+    );
+  }
+
+  private setTimerIfSooner(): void {
+    if (this.lane.nextTickMs < this.timerAtMs) this.setTimer();
   }
 
   private setTimer(): void {
-    if (this.isClosed) return;
+    if (this.lane.life.state === "closed") return;
     const { nextTickMs, preciseNowMs } = this.lane;
     clearTimeout(this.timer);
     this.timerAtMs = nextTickMs;
     const delayMs = Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX);
     // A fake `clearTimeout` leaves a real timer running, which must not throw where nobody can catch it.
-    this.timer = setTimeout(() => this.isClosed || this.lane.current !== undefined || this.tick(), delayMs).unref();
+    this.timer = setTimeout(() => this.isUsable && this.tick(), delayMs).unref();
+  }
+
+  private get isUsable(): boolean {
+    const { life, current } = this.lane;
+    return current === undefined && (life.state === "serving" || life.state === "loading");
   }
 
   private checkUsable(): void {
-    if (this.isClosed || this.lane.current !== undefined) this.refuse();
+    if (!this.isUsable) this.refuse();
   }
 
   private refuse(): never {
+    const { state, failure } = this.lane.life;
     this.checkOpen();
-    if (this.failure === undefined) throw new Error("A command is running: call others through its context");
-    throw new Error(`The engine has stopped, since a command was broken off by ${this.failure}`, {
-      cause: this.failure,
-    });
+    if (state !== "broken") throw new Error("A command is running: call others through its context");
+    const what = this.lane.current === undefined ? "its store could not be loaded:" : "a command was broken off by";
+    throw codedError("broken", `The engine has stopped, since ${what} ${failure}`, Error, failure);
   }
 }

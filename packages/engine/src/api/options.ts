@@ -1,7 +1,7 @@
+import { invalidOption } from "../coded-error.js";
+import { applySettings } from "../host/options.js";
 import type { LogLevel } from "../lane/host.js";
-import { InvalidSetting } from "../settings/kinds.js";
-import { describeSetting, findSetting, Settings, settingText } from "../settings/settings.js";
-import { toByteString } from "../text/bytes.js";
+import { describeSetting, Settings } from "../settings/settings.js";
 import type { CommandDefinition } from "./custom-commands.js";
 
 export interface EngineOptions {
@@ -28,40 +28,11 @@ export const ENGINE_OPTION_TYPES: Record<keyof EngineOptions, string> = {
   onLog: "function",
 };
 
-function typeName(value: unknown): string {
-  if (value === null) return "null";
-  return Array.isArray(value) ? "array" : typeof value;
-}
-
-/** For callers without a type checker, whose slip would otherwise pass unseen or fail far from its cause. */
-export function checkOptions(options: object, types: Readonly<Record<string, string>>): void {
-  if (typeName(options) !== "object") throw new TypeError(`The options must be an object, not ${typeName(options)}`);
-  for (const [name, value] of Object.entries(options)) {
-    if (!Object.hasOwn(types, name)) {
-      throw new TypeError(`Unknown option '${name}'. The options are: ${Object.keys(types).join(", ")}`);
-    }
-    if (value !== undefined && typeName(value) !== types[name]) {
-      throw new TypeError(`The option '${name}' must be of type ${types[name]}, not ${typeName(value)}`);
-    }
-  }
-}
-
 export function settingsFor({ atomic = false, settings: given = {} }: EngineOptions): Settings {
   const settings = new Settings();
-  for (const [spelling, value] of [
-    ["atomic", atomic],
-    ["latency-tracking", false],
-    ...Object.entries(given),
-  ] as const) {
-    if (value === undefined || value === null) continue;
-    const name = findSetting(spelling);
-    if (name === undefined) throw new TypeError(`Unknown setting '${spelling}'`);
-    if (describeSetting(name).needsServer) throw new TypeError(`Only a server has the setting '${spelling}'`);
-    try {
-      settings.set(name, settings.parse(name, toByteString(settingText(value))));
-    } catch (error) {
-      throw error instanceof InvalidSetting ? new TypeError(`Bad value for '${spelling}': ${error.message}`) : error;
-    }
-  }
+  applySettings(settings, { atomic, "latency-tracking": false });
+  applySettings(settings, given, (name, spelling) => {
+    if (describeSetting(name).needsServer) throw invalidOption(`Only a server has the setting '${spelling}'`);
+  });
   return settings;
 }

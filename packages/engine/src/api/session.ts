@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { codedError } from "../coded-error.js";
 import type { Client } from "../lane/client.js";
 import { NO_CONNECTION } from "../lane/host.js";
 import { Aggregate, type Reply } from "../protocol/reply.js";
@@ -56,8 +57,8 @@ interface Waiter {
 }
 
 const REMEMBERED_SCRIPTS_MAX = 256;
-const CLOSED = "The session is closed";
-const WAITING = "The session is waiting for a command. Open another for other work";
+const closed = () => codedError("closed", "The session is closed");
+const waiting = () => codedError("waiting", "The session is waiting for a command. Open another for other work");
 
 /** @internal */
 export class LocalSession extends EventEmitter implements Session {
@@ -76,7 +77,7 @@ export class LocalSession extends EventEmitter implements Session {
       send: (reply) => this.#receive(reply),
       // Still there if CLIENT REPLY has muted its answer.
       resume: () => this.#waiter && this.#receive(null),
-      close: () => this.#waiter?.reject(new Error(CLOSED)),
+      close: () => this.#waiter?.reject(closed()),
     });
     this.#client.atomicChoice = isAtomic;
   }
@@ -166,7 +167,7 @@ export class LocalSession extends EventEmitter implements Session {
   /** False if the reply is still to come. */
   #send(name: string, args: string[]): boolean {
     const client = this.#client;
-    if (client.isClosing || client.isWaiting) throw new Error(client.isClosing ? CLOSED : WAITING);
+    if (client.isClosing || client.isWaiting) throw client.isClosing ? closed() : waiting();
     client.protocol = 3; // Whatever HELLO or RESET has said, so that replies keep their types.
     this.#reply = undefined;
     this.#driver.execute(client, name, args);
@@ -188,7 +189,7 @@ export class LocalSession extends EventEmitter implements Session {
     const { blocking, pauses } = this.#driver.lane;
     blocking.cancel(this.#client);
     pauses.forget(this.#client);
-    throw new Error(`${name} would have to wait, so it needs session.wait()`);
+    throw codedError("would-wait", `${name} would have to wait, so it needs session.wait()`);
   }
 
   async #wait<Text>(name: string, args: Argument[], decode: Decoder<Text>): Promise<Value<Text>> {

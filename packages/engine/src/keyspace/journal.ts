@@ -7,6 +7,9 @@ export interface JournalBatch {
   readonly commands: number;
 }
 
+/** Why all the data has been replaced. After a "reload" it is the same as before. */
+export type Replacement = "load" | "sync" | "reload";
+
 /** A place inside the open unit. */
 export interface JournalMark {
   readonly bytes: number;
@@ -25,6 +28,8 @@ const selectCommand = (dbIndex: number) =>
 export class Journal {
   /** Off while nobody would take the batches, and while stored commands are replayed. */
   isRecording = false;
+  /** Told of the one change that the journal holds no commands for. */
+  onReplaced: ((cause: Replacement) => void) | undefined;
 
   private readonly writer = new GrowingWriter();
   private dbIndex = 0;

@@ -19,21 +19,6 @@ const FOLLOWER = err("Replica can't interact with the keyspace");
 const NOT_IN_TRANSACTION = err("Command not allowed inside a transaction");
 const TRANSACTION_TOO_LARGE = err("Transaction is larger than client-query-buffer-limit");
 
-/** States of the lane in which it refuses some commands. The host sets most of them. */
-export class Conditions {
-  isLoading = false;
-  /** Only the primary's commands change the data. Keys past their time are hidden until it deletes them. */
-  isReplica = false;
-  /** A replica has lost its primary, and may not serve what it has. */
-  isStale = false;
-  /** A primary has fewer replicas in touch than `min-replicas-to-write`. */
-  lacksReplicas = false;
-  /** The answer to writes while the store is failing. */
-  diskError: ReplyError | undefined;
-  /** The answer to other clients while a script is over its time limit. */
-  busyError: ReplyError | undefined;
-}
-
 export function unknownRequest(commands: CommandTable, name: string, args: readonly string[]): ReplyError {
   const container = commands.find(name, []);
   return container === undefined ? unknownCommand(name, args) : unknownSubcommand(container.name, args[0]);
@@ -66,8 +51,8 @@ function followerRefusal(flags: number): ReplyError | undefined {
 
 /** Why nothing may be written now. Scripts ask this too, before each write. */
 export function writeRefusal({ lane }: Client): ReplyError | undefined {
-  const { isReplica, diskError, lacksReplicas } = lane.conditions;
-  return isReplica ? READ_ONLY : (diskError ?? (lacksReplicas ? TOO_FEW_REPLICAS : undefined));
+  const { isReplica, writeError, lacksReplicas } = lane.life;
+  return isReplica ? READ_ONLY : (writeError ?? (lacksReplicas ? TOO_FEW_REPLICAS : undefined));
 }
 
 /** Why a known command with the right number of arguments may not run now. The checks come in Redis's order. */
@@ -78,7 +63,8 @@ export function refusal(
   flags: number,
 ): ReplyError | undefined {
   const { lane, transaction } = client;
-  const { conditions } = lane;
+  const { life } = lane;
+  const { busyError } = lane.scriptRunner;
   // Each check stands behind its precondition, so that an ordinary request makes hardly a call.
   return (
     (client.isAuthenticated ? undefined : authRefusal(client, command)) ??
@@ -88,9 +74,9 @@ export function refusal(
     lane.memory.refusal(client, command, args, flags) ??
     (flags & FLAG.write ? writeRefusal(client) : undefined) ??
     (client.subscriptions && subscriberRefusal(client, command)) ??
-    (conditions.isStale && !(flags & FLAG.stale) ? STALE : undefined) ??
-    (conditions.isLoading && !(flags & FLAG.loading) ? LOADING : undefined) ??
-    (conditions.busyError && !command.has(FLAG.allow_busy) ? conditions.busyError : undefined) ??
+    (life.isStale && !(flags & FLAG.stale) ? STALE : undefined) ??
+    (life.state === "loading" && !(flags & FLAG.loading) ? LOADING : undefined) ??
+    (busyError && !command.has(FLAG.allow_busy) ? busyError : undefined) ??
     (client.isMonitor || client.link === "replica" ? followerRefusal(flags) : undefined)
   );
 }

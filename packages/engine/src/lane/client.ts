@@ -91,6 +91,30 @@ export class Client {
     return (this.transaction?.bytes ?? 0) + (this.subscriptions?.bytes ?? 0);
   }
 
+  get dbIndex(): number {
+    return this.db.index;
+  }
+
+  get isInTransaction(): boolean {
+    return this.transaction !== undefined;
+  }
+
+  /** From now on the peer gets the replication stream in place of replies. */
+  becomeReplica(): void {
+    this.link = "replica";
+    this.replyMode = "off";
+  }
+
+  /** Runs no more of its requests. Unlike `disconnect`, this is safe in the middle of a command. */
+  closeSoon(): void {
+    this.isClosing = true;
+  }
+
+  /** Drops the reply to the running request, unless that is part of EXEC's. */
+  skipReply(): void {
+    if (this.replyMode === "on" && !this.isInExec) this.replyMode = "skip-one";
+  }
+
   /** Sends the reply to a request. */
   reply(reply: Reply): void {
     if (this.replyMode === "on") this.connection.send(reply);

@@ -1,5 +1,7 @@
+import type { HostClient } from "../host/client.js";
 import type { MemoryProbe } from "../memory/probe.js";
 import type { Reply } from "../protocol/reply.js";
+import type { Wait } from "./wait.js";
 
 export interface Clock {
   /** Real time that never steps, for durations and time limits. */
@@ -22,6 +24,12 @@ export interface Host {
    * A host without it has nobody who could send SCRIPT KILL.
    */
   readonly serveWhileBusy?: () => void;
+  /** Something has happened outside a request, so the host should tick the lane and hand on its replies. */
+  readonly wake?: () => void;
+  /** Gives the reply to CONFIG SET, for a host that needs time to put a setting into effect. */
+  confirmSettings?(client: HostClient): Reply | Wait;
+  /** FLUSHALL has run, and cannot be rolled back any more. Its request, from this connection, has yet to be answered. */
+  readonly flushedAll?: (connection: Connection | undefined) => void;
   /** Without it, the lane measures the thread that it runs on. */
   readonly memory?: MemoryProbe;
   /** Whether the host acts on the settings for sockets, files and the process. */

@@ -1,5 +1,7 @@
 import { AccessControl } from "../access/access-control.js";
 import { CROSS_SLOT } from "../cluster/rules.js";
+import type { Replacement } from "../keyspace/journal.js";
+import { KeyTable } from "../keyspace/key-table.js";
 import { Keyspace } from "../keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
 import { argumentBytes } from "../memory/costs.js";
@@ -16,11 +18,12 @@ import { ScriptCache } from "../scripting/script-cache.js";
 import type { Settings } from "../settings/settings.js";
 import { type Command, FLAG } from "../table/command.js";
 import { CommandTable } from "../table/command-table.js";
-import { Conditions, refusal, unknownRequest } from "./admission.js";
+import { refusal, unknownRequest } from "./admission.js";
 import { Blocking } from "./blocking.js";
 import { Client, type ClientRole } from "./client.js";
 import type { Connection, Host } from "./host.js";
 import { Info } from "./info.js";
+import type { Life } from "./life-cycle.js";
 import { Pauses } from "./pauses.js";
 import { Signals } from "./signals.js";
 import { Stats } from "./stats.js";
@@ -41,7 +44,6 @@ export type TickPace = "slice" | "all";
 export class Lane {
   readonly commands = new CommandTable();
   readonly clients = new Map<number, Client>();
-  readonly conditions = new Conditions();
   readonly info = new Info();
   readonly pauses = new Pauses();
   readonly monitors = new Monitors();
@@ -67,8 +69,6 @@ export class Lane {
   hasCallBegun = false;
   /** Like `nowMs`, with its fraction. */
   preciseNowMs = 0;
-  /** Gives the reply to CONFIG SET, for a host that needs time to put a setting into effect. */
-  confirmSettings: ((client: Client) => Reply | Wait) | undefined;
   /** DEBUG SET-ACTIVE-EXPIRE turns this off, which leaves keys to expire when they are next used. */
   expiresActively = true;
   /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */
@@ -83,6 +83,7 @@ export class Lane {
   constructor(
     readonly host: Host,
     readonly settings: Settings,
+    readonly life: Life,
   ) {
     this.isCluster = settings.values["cluster-enabled"];
     if (this.isCluster) settings.set("databases", 1);
@@ -263,9 +264,25 @@ export class Lane {
     this.isJournalled = true;
   }
 
+  /**
+   * Puts other data in the place of all that is served, in one step. Recovery, an import, a full sync and DEBUG RELOAD
+   * all end here, so whoever follows the journal hears of each.
+   */
+  replaceData(tables: readonly KeyTable[], librarySources: readonly string[], cause: Replacement): void {
+    const { shared, functions } = this;
+    if (librarySources.length + functions.sources().length > 0) functions.load(librarySources, "flush", Infinity);
+    for (const db of this.keyspace.databases) {
+      const table = tables[db.index] ?? new KeyTable();
+      if (table.size + db.table.size > 0) db.replaceTable(table);
+      shared.changeCount += table.size;
+    }
+    shared.observer.flushed();
+    shared.journal.onReplaced?.(cause);
+  }
+
   private get expiryMode(): ExpiryMode {
-    if (this.conditions.isLoading) return "ignore";
-    return this.pauses.isActive || this.conditions.isReplica ? "hide" : "delete";
+    if (this.life.state === "loading") return "ignore";
+    return this.pauses.isActive || this.life.isReplica ? "hide" : "delete";
   }
 
   private tickOnce(): void {

@@ -15,6 +15,11 @@ export class Replayer {
     this.client = new Client(lane, 0, { ...NO_CONNECTION, send }, "replay");
   }
 
+  /** Whether the last command belongs to a MULTI that no EXEC has closed yet. */
+  get isInTransaction(): boolean {
+    return this.client.isInTransaction;
+  }
+
   /** Throws if the command fails, since what was stored had once succeeded. */
   apply(command: readonly string[]): void {
     const { journal } = this.lane.shared;

@@ -116,11 +116,11 @@ export class MemoryLimits {
   /** For a request as it arrives. As in Redis, queueing any command counts as using more memory. */
   refusal({ transaction }: Client, command: Command, args: readonly string[], flags: number): ReplyError | undefined {
     const isQueued = transaction !== undefined && !command.isNeverQueued;
-    if (this.isLimited && this.lane.conditions.busyError === undefined) {
+    if (this.isLimited && this.lane.scriptRunner.busyError === undefined) {
       this.isOverLimit = this.usedBytes > this.lane.settings.values.maxmemory && this.victims.count === 0;
     }
     if (!isQueued && !(flags & FLAG.denyoom)) return undefined;
-    if (this.isOverLimit && !this.lane.conditions.isReplica) return OUT_OF_MEMORY;
+    if (this.isOverLimit && !this.lane.life.isReplica) return OUT_OF_MEMORY;
     if (!isQueued && !this.guard.isFull) return undefined;
     return this.guard.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
   }

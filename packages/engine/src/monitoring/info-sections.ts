@@ -140,7 +140,7 @@ export function addInfoSections(lane: Lane): void {
   info.add("server", () => serverFields(lane, startedAtMs));
   info.add("clients", () => clientFields(lane));
   info.add("memory", () => memoryFields(lane));
-  info.add("persistence", () => ({ loading: Number(lane.conditions.isLoading) }));
+  info.add("persistence", () => ({ loading: Number(lane.life.state === "loading") }));
   info.add("stats", () => statsFields(lane));
   info.add("replication", () => ({ role: "master", connected_slaves: 0, master_repl_offset: 0 }));
   info.add("stats", () => lane.access.log.infoFields());

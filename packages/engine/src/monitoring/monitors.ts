@@ -42,7 +42,7 @@ export class Monitors {
 
   private show(client: Client, command: Command, args: readonly string[]): void {
     const { lane, db } = client;
-    if (lane.conditions.isLoading) return;
+    if (lane.life.state === "loading") return;
     const origin = `${(lane.preciseNowMs / 1000).toFixed(6)} [${db.index} ${senderOf(client)}]`;
     const line = new Status(`${origin} ${loggedWords(command, args, LIMITS).map(quoteWord).join(" ")}`);
     for (const monitor of this.clients) monitor.push(line, line.text.length);

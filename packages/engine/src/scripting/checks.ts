@@ -18,7 +18,7 @@ const READ_ONLY = err("Write commands are not allowed from read-only scripts.");
 export function startRefusal(run: ScriptRun): ReplyError | undefined {
   return (
     (run.caller.lane.isCluster ? clusterScriptRefusal(run) : undefined) ??
-    (run.caller.lane.conditions.isStale && !run.program.declaration?.flags.has("allow-stale") ? STALE : undefined) ??
+    (run.caller.lane.life.isStale && !run.program.declaration?.flags.has("allow-stale") ? STALE : undefined) ??
     (run.invocation.isReadOnly && run.program.declaration?.mayWrite ? NOT_DECLARED_READ_ONLY : undefined)
   );
 }
@@ -53,7 +53,7 @@ function atomicRefusal(run: ScriptRun, command: Command): ReplyError | undefined
 export function callRefusal(run: ScriptRun, command: Command, args: readonly string[]): ReplyError | undefined {
   return (
     formRefusal(command, args) ??
-    (run.caller.lane.conditions.isStale && !command.has(FLAG.stale) ? CALL_WHILE_STALE : undefined) ??
+    (run.caller.lane.life.isStale && !command.has(FLAG.stale) ? CALL_WHILE_STALE : undefined) ??
     permissionRefusal(run, command, args) ??
     readOnlyRefusal(run, command) ??
     firstWriteRefusal(run, command) ??

@@ -35,6 +35,8 @@ const FIRST_KEY = 2;
 /** Runs scripts and functions, one at a time, and decides whether their work stays. */
 export class ScriptRunner {
   current: ScriptRun | undefined;
+  /** The answer to other clients while a script is over its time limit. */
+  busyError: ReplyError | undefined;
 
   /** Makes the scripts' calls, so that SELECT and `redis.setresp` do not reach the caller. */
   private readonly client: Client;
@@ -109,7 +111,7 @@ export class ScriptRunner {
       throw error;
     } finally {
       this.current = undefined;
-      this.lane.conditions.busyError = undefined;
+      this.busyError = undefined;
       this.setKeys(undefined);
       this.setArgv(undefined);
     }

@@ -74,10 +74,10 @@ export class Watchdog implements RunLimits {
   }
 
   private declareBusy(elapsedMs: number): void {
-    const { host, conditions } = this.lane;
+    const { host, scriptRunner } = this.lane;
     const { kind, name } = this.run.program;
-    if (conditions.busyError === undefined) {
-      conditions.busyError = busyError(kind);
+    if (scriptRunner.busyError === undefined) {
+      scriptRunner.busyError = busyError(kind);
       host.log(
         "warning",
         `Slow script detected: still in execution after ${Math.floor(elapsedMs)} milliseconds. ` +

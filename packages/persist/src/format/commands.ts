@@ -1,7 +1,5 @@
+import { sharedWord } from "@onelane/engine/host";
 import RedisParser from "redis-parser";
-
-/** Gives the bytes as a latin1 string. */
-export type Decode = (bytes: Buffer) => string;
 
 /** Reads RESP commands from bytes that may be split anywhere. Arguments come out as latin1 strings. */
 export class CommandParser {
@@ -10,11 +8,11 @@ export class CommandParser {
   /** Fed, and not yet part of a whole command. */
   #openBytes = 0;
 
-  constructor(onCommand: (args: string[]) => void, decode: Decode = (bytes) => bytes.toString("latin1")) {
+  constructor(onCommand: (args: string[]) => void) {
     this.#parser = new RedisParser({
       returnBuffers: true,
       returnReply: (reply) => {
-        const args = toArguments(reply, decode);
+        const args = toArguments(reply);
         this.#openBytes -= encodedBytes(args);
         if (args.length === 1) this.#follow(args[0].toUpperCase());
         onCommand(args);
@@ -28,13 +26,9 @@ export class CommandParser {
     return this.#inTransaction;
   }
 
-  get isBetweenCommands(): boolean {
-    return this.#openBytes === 0;
-  }
-
   /** Whether the bytes so far stop short of the end of a command or of a transaction. */
   get isCutShort(): boolean {
-    return this.#inTransaction || !this.isBetweenCommands;
+    return this.#inTransaction || this.#openBytes !== 0;
   }
 
   feed(data: Uint8Array): void {
@@ -62,9 +56,9 @@ export function encodedBytes(args: readonly string[]): number {
   return bytes;
 }
 
-function toArguments(reply: unknown, decode: Decode): string[] {
+function toArguments(reply: unknown): string[] {
   if (!Array.isArray(reply) || reply.length === 0) notACommand();
-  return reply.map((arg) => (arg instanceof Buffer ? decode(arg) : notACommand()));
+  return reply.map((arg) => (arg instanceof Buffer ? sharedWord(arg) : notACommand()));
 }
 
 function notACommand(): never {

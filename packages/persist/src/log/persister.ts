@@ -1,8 +1,7 @@
 import { messageOf } from "../errors.js";
 import { type NextChunk, type Pack, packChunk, writeDraft } from "../format/snapshot.js";
-import { lastChangeMs } from "../recovery/read.js";
+import { Alarm } from "../runtime/alarm.js";
 import type { SnapshotInfo, Store, StoreContents } from "../store.js";
-import { Alarm } from "./alarm.js";
 import { type Append, type JournalBatch, LogQueue, type Mark } from "./queue.js";
 
 export type SyncPolicy = "always" | "everysec" | "no" | "async";
@@ -45,7 +44,6 @@ export class Persister {
   readonly #queue: LogQueue;
   #policy: SyncPolicy;
   #snapshot: SnapshotInfo;
-  #lastChangeMs: number;
   #written: Mark;
   #synced: Mark;
   #syncWanted = 0;
@@ -54,6 +52,7 @@ export class Persister {
   #isAppending = false;
   #isSyncLate = false;
   #lacksBase = false;
+  #replacements = 0;
   #isClosed = false;
   #compaction: Promise<void> | undefined;
   #appendFailure: string | undefined;
@@ -73,11 +72,10 @@ export class Persister {
   /** Takes over the store, which `close` closes. */
   static async start(store: Store, options: PersisterOptions): Promise<Persister> {
     await store.sync(); // An earlier process may have left writes that never reached the disk.
-    return new Persister(store, await store.describe(), await lastChangeMs(store), options);
+    return new Persister(store, await store.describe(), options);
   }
 
-  private constructor(store: Store, { snapshot, end }: StoreContents, changedMs: number, options: PersisterOptions) {
-    this.#lastChangeMs = changedMs;
+  private constructor(store: Store, { snapshot, end }: StoreContents, options: PersisterOptions) {
     this.#store = store;
     this.#pack = options.pack ?? packChunk;
     this.#onChange = options.onChange;
@@ -121,11 +119,6 @@ export class Persister {
 
   get snapshot(): SnapshotInfo {
     return this.#snapshot;
-  }
-
-  /** The time of the store's newest record or snapshot. */
-  get lastChangeMs(): number {
-    return Math.max(this.#lastChangeMs, this.#snapshot.timeMs);
   }
 
   status(): DurabilityStatus {
@@ -189,8 +182,8 @@ export class Persister {
    * top of what is stored, so they stay queued until a compaction that starts from now on has succeeded.
    */
   requireSnapshot(): void {
-    if (this.#compaction) throw new Error("A compaction is under way");
     this.#lacksBase = true;
+    this.#replacements++;
   }
 
   /** Replaces the log so far by a snapshot, which must show the data as of the last accepted batch. */
@@ -202,17 +195,8 @@ export class Persister {
     return this.#compaction;
   }
 
-  /** Syncs everything and closes the store. If the store fails, it is closed all the same and this rejects. */
-  async close(): Promise<void> {
-    try {
-      await this.flush();
-    } finally {
-      await this.abandon();
-    }
-  }
-
   /** Closes the store without writing what is queued. */
-  async abandon(): Promise<void> {
+  async close(): Promise<void> {
     if (this.#isClosed) return;
     this.#isClosed = true;
     for (const alarm of [this.#appendRetry, this.#syncRetry, this.#syncPeriod, this.#syncPatience]) alarm.clear();
@@ -238,7 +222,6 @@ export class Persister {
 
   #appended({ records, end }: Append): void {
     this.#appendFailure = undefined;
-    this.#lastChangeMs = records[records.length - 1].timeMs;
     if (end.position > this.written) this.#unsyncedSinceMs ??= records[0].timeMs;
     this.#advance(end);
     this.#onChange?.();
@@ -300,6 +283,7 @@ export class Persister {
   }
 
   async #compact(at: Mark, next: NextChunk): Promise<void> {
+    const replacements = this.#replacements;
     const nextUnlessClosed: NextChunk = () => {
       if (this.#isClosed) throw new Error(`The store ${this.#store.name} is closed`);
       return next();
@@ -313,7 +297,7 @@ export class Persister {
       await this.#discardDraft();
       throw error;
     }
-    this.#lacksBase = false;
+    if (replacements === this.#replacements) this.#lacksBase = false;
     this.#advance(at, at);
     if (this.backlogBytes === 0) this.#appendFailure = undefined;
     this.#onChange?.();

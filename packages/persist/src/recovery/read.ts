@@ -1,7 +1,8 @@
 import { damaged, isStoreError, messageOf, type StoreError } from "../errors.js";
+import { decodeLineage, type Lineage } from "../format/lineage.js";
 import { checksumOf, endOf, RECORD_BYTES_MAX, type Series } from "../format/records.js";
 import { ChunkUnpacker, UNFINISHED_COPY } from "../format/snapshot.js";
-import type { SnapshotInfo, Store, StoredRecord } from "../store.js";
+import type { SnapshotInfo, Store, StoreContents, StoredRecord } from "../store.js";
 
 const PAGE_BYTES = 1024 * 1024;
 const JOINED_BYTES_MAX = 1024 * 1024 * 1024;
@@ -52,16 +53,45 @@ export function readSnapshotPages(store: Store, snapshot: SnapshotInfo): AsyncGe
   return readPages(store, `snapshot ${snapshot.position}`, 0, snapshot.bytes);
 }
 
-/** When the store last changed, or 0 if it never has. */
-export async function lastChangeMs(store: Store): Promise<number> {
-  const { snapshot, end } = await store.describe();
+export interface StoreFacts extends StoreContents {
+  readonly name: string;
+  /** Undefined while nothing has ever been written to it. */
+  readonly lineage: Lineage | undefined;
+  /** When it last changed, or 0 if never. */
+  readonly timeMs: number;
+}
+
+export async function readFacts(store: Store): Promise<StoreFacts> {
+  const contents = await store.describe();
+  const { snapshot, end } = contents;
+  const lineage = await readLineage(store, contents);
   try {
     const tail = await store.readLog(Math.max(snapshot.position, end - RECORD_BYTES_MAX), end);
-    return Math.max(snapshot.timeMs, tail.at(-1)?.timeMs ?? 0);
+    return { name: store.name, snapshot, end, lineage, timeMs: Math.max(snapshot.timeMs, tail.at(-1)?.timeMs ?? 0) };
   } catch (error) {
     for await (const _ of readLogPages(store, snapshot.position, end)); // This names the place.
     throw error;
   }
+}
+
+/** Until a snapshot records an ID, a store is known by the oldest thing that it holds. */
+export async function readLineage(store: Store, { snapshot, end }: StoreContents): Promise<Lineage | undefined> {
+  if (snapshot.timeMs === 0) {
+    for await (const [{ timeMs, checksum }] of readLogPages(
+      store,
+      snapshot.position,
+      Math.min(end, snapshot.position + 1),
+    )) {
+      return { id: `${timeMs}-${checksum}`, epoch: 0, supersedes: [] };
+    }
+    return undefined;
+  }
+  const unrecorded = { id: `${snapshot.timeMs}-${snapshot.bytes}`, epoch: 0, supersedes: undefined };
+  for await (const [first] of readSnapshotPages(store, { ...snapshot, bytes: Math.min(snapshot.bytes, 1) })) {
+    const chunk = new ChunkUnpacker().add(first);
+    return (chunk && decodeLineage(chunk)) ?? unrecorded;
+  }
+  return unrecorded;
 }
 
 /** A chunk of the snapshot or a stretch of the log, and how far reading has come, in stored bytes. */
@@ -87,6 +117,7 @@ export async function* readStore(store: Store): AsyncGenerator<StorePiece> {
       if (!data) continue;
       const position = unpackedBytes;
       unpackedBytes += data.length; // Now, as the consumer may hand the memory to another thread.
+      if (position === 0 && decodeLineage(data) !== undefined) continue;
       yield { kind: "snapshot", data, position, loadedBytes: endOf(record), totalBytes };
     }
   }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { damaged, isStoreError, messageOf, StoreError } from "../errors.js";
-import { CommandParser, type Decode } from "../format/commands.js";
+import { CommandParser } from "../format/commands.js";
 import type { Store } from "../store.js";
 import { readStore, type StorePiece } from "./read.js";
 
@@ -9,8 +9,6 @@ export interface RecoveryTarget {
   /** Applies one stored command. The arguments are latin1 strings, one character a byte. */
   replay(args: string[]): void;
   loadSnapshotChunk(chunk: Uint8Array): void;
-  /** Makes those strings, for a target that keeps one copy of equal ones. */
-  readonly decode?: Decode;
 }
 
 export interface RecoveryProgress {
@@ -34,7 +32,7 @@ export class Loader {
       } catch (error) {
         throw this.#refusal(`the log after position ${this.#logPosition}`, error);
       }
-    }, target.decode);
+    });
   }
 
   load({ kind, data, position }: StorePiece): void {
@@ -60,6 +58,7 @@ export class Loader {
   /** What passed its checksum is as it was written, so the fault is the target's, and a backup would not mend it. */
   #refusal(place: string, error: unknown): StoreError {
     if (isStoreError(error)) return error;
+    if ((error as { code?: unknown }).code === "too-large") return new StoreError("too-large", messageOf(error));
     return new StoreError(
       "refused",
       `The store ${this.#storeName} passes its checksums, but ${place} cannot be loaded (${messageOf(error)}). ` +
@@ -69,15 +68,10 @@ export class Loader {
 }
 
 /** Loads the snapshot and replays the log, letting the event loop turn between pieces. */
-export async function recover(
-  store: Store,
-  target: RecoveryTarget,
-  onProgress?: (progress: RecoveryProgress) => void,
-): Promise<void> {
+export async function recover(store: Store, target: RecoveryTarget): Promise<void> {
   const loader = new Loader(store.name, target);
   for await (const piece of readStore(store)) {
     loader.load(piece);
-    onProgress?.({ loadedBytes: piece.loadedBytes, totalBytes: piece.totalBytes });
     await nextTurn();
   }
   loader.finish();

@@ -1,60 +1,34 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Engine } from "@onelane/engine";
+import { CORE } from "@onelane/engine/host";
 import { onTestFinished } from "vitest";
-import { openStore } from "../../src/index.js";
-import { recover } from "../../src/internal.js";
+import { checkStore } from "../../src/index.js";
 
-export const resp = (...commands) =>
-  Buffer.from(
-    commands.map((args) => `*${args.length}\r\n${args.map((arg) => `$${arg.length}\r\n${arg}\r\n`).join("")}`).join(""),
-    "latin1",
-  );
-
-/** The smallest engine: a list of entries, in which a lost, doubled or reordered write shows. */
-export class Ledger {
-  entries = [];
-  listener;
+/** An engine that keeps one list, in which a lost, doubled or reordered write shows. */
+export class Ledger extends Engine {
+  #session = this.session();
 
   /** Several entries make one transaction. */
   add(...entries) {
-    this.entries.push(...entries);
-    const adds = entries.map((entry) => ["ADD", entry]);
-    const commands = [["SELECT", "0"], ...(adds.length > 1 ? [["MULTI"], ...adds, ["EXEC"]] : adds)];
-    const bytes = resp(...commands);
-    this.listener?.({ chunks: [bytes.subarray(0, 7), bytes.subarray(7)], commands: entries.length });
+    this.#session.transaction(entries.map((entry) => ["RPUSH", "l", Buffer.from(entry, "latin1")]));
   }
 
-  beginLoading() {
-    return () => {};
-  }
-
-  onJournal(listener) {
-    this.listener = listener;
-    return () => {
-      this.listener = undefined;
-    };
-  }
-
-  replay([name, entry]) {
-    if (name === "ADD") this.entries.push(entry);
-  }
-
-  loadSnapshotChunk(chunk) {
-    this.entries.push(...JSON.parse(Buffer.from(chunk).toString("latin1")));
-  }
-
-  startSnapshot() {
-    const left = [...this.entries];
-    const next = () => (left.length > 0 ? Buffer.from(JSON.stringify(left.splice(0, 20)), "latin1") : undefined);
-    return { next, cancel() {} };
+  get entries() {
+    return this.#session.callBytes("LRANGE", "l", 0, -1).map((entry) => entry.toString("latin1"));
   }
 }
 
+/** Reads beside the store's owner, if it has one. */
 export async function entriesIn(spec) {
-  const store = await openStore(spec, { readOnly: true });
   const ledger = new Ledger();
-  await recover(store, ledger).finally(() => store.close());
+  const core = ledger[CORE];
+  const staging = core.stage();
+  core.beginLoading();
+  await checkStore(spec, staging);
+  core.replaceData(staging, "load");
+  core.serve();
   return ledger.entries;
 }
 

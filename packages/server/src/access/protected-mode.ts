@@ -1,4 +1,4 @@
-import { type Client, ReplyError } from "@onelane/engine/internal";
+import { type Connection, type EngineCore, ReplyError } from "@onelane/engine/host";
 
 const DENIED = new ReplyError(
   "DENIED Redis is running in protected mode because protected mode is enabled and no password is set for the " +
@@ -7,7 +7,7 @@ const DENIED = new ReplyError(
 );
 
 /** A server without a password serves only its own machine. */
-export function protectedModeRefusal({ lane, connection }: Client): ReplyError | undefined {
-  const isProtected = lane.settings.values["protected-mode"] && lane.access.defaultUser.acceptsAnyPassword;
+export function protectedModeRefusal(engine: EngineCore, connection: Connection): ReplyError | undefined {
+  const isProtected = engine.settings.values["protected-mode"] && engine.access.defaultUser.acceptsAnyPassword;
   return isProtected && !connection.isLocal ? DENIED : undefined;
 }

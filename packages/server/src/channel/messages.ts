@@ -1,6 +1,5 @@
 import type { MessagePort } from "node:worker_threads";
-import type { SettingValues } from "@onelane/engine/basics";
-import type { LogLevel } from "@onelane/engine/internal";
+import type { LogLevel, SettingValues } from "@onelane/engine/host";
 import type { ConfigSource } from "../config/configuration.js";
 import type { CommonWiring } from "./wiring.js";
 

@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
-import { fromByteString, type SettingValues } from "@onelane/engine/basics";
+import { fromByteString, type SettingValues } from "@onelane/engine/host";
 import { OperatorError } from "../operator-error.js";
 
 const IN_BACKGROUND = "ONELANE_IN_BACKGROUND";

@@ -1,4 +1,4 @@
-import { describeSetting, SETTING_NAMES } from "@onelane/engine/basics";
+import { describeSetting, SETTING_NAMES } from "@onelane/engine/host";
 import { SUBCOMMANDS } from "./subcommands.js";
 
 export function helpText(): string {

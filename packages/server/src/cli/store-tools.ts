@@ -1,21 +1,19 @@
 import { existsSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
+import { EngineCore, fromByteString, PORTABLE_VERSION, quoteWord, Settings } from "@onelane/engine/host";
 import {
-  createLane,
-  fromByteString,
-  type Lane,
-  PORTABLE_VERSION,
-  quoteWord,
-  Settings,
-  startSnapshot,
-} from "@onelane/engine/internal";
-import { checkStore, copyStore, type RestorePoint, readCommands, type StoreContents } from "@onelane/persist";
-import { lastChangeMs, messageOf, recover, withoutSecrets, withStore } from "@onelane/persist/internal";
-import { ServerClock } from "../engine/server-clock.js";
+  checkStore,
+  copyStore,
+  openStore,
+  type RestorePoint,
+  readCommands,
+  type StoreContents,
+} from "@onelane/persist";
+import { DurableLog, LocalLink, messageOf, withoutSecrets } from "@onelane/persist/internal";
+import { ServerClock } from "../host/server-clock.js";
 import { OperatorError } from "../operator-error.js";
-import { writeDump } from "../persistence/dump/dump-file.js";
-import { recoveryTarget } from "../persistence/loading/load.js";
+import { stateOf, writeDump } from "../persistence/dump/dump-file.js";
 import { SUBCOMMANDS, type Subcommand } from "./subcommands.js";
 
 const DATABASES_MAX = 4096;
@@ -75,21 +73,26 @@ function restorePoint({ time, position }: { time?: string; position?: string }):
   return { timeMs, position: position === undefined ? undefined : Number(position) };
 }
 
-function createOfflineLane(): Lane {
+function createOfflineEngine(): EngineCore {
   const settings = new Settings();
   settings.set("databases", DATABASES_MAX);
   const log = (_: string, message: string) => console.error(fromByteString(message));
-  return createLane({ clock: new ServerClock(0), random: Math.random, log, isServer: false }, settings);
+  return new EngineCore({ clock: new ServerClock(0), random: Math.random, log, isServer: false }, settings);
 }
 
 async function exportRdb([source, path]: string[]): Promise<void> {
   if (existsSync(path)) throw new OperatorError(`${path} exists already. Name a new file`);
-  const lane = createOfflineLane();
-  const timeMs = await withStore(source, { readOnly: true }, async (store) => {
-    await recover(store, recoveryTarget(lane));
-    return lastChangeMs(store);
+  const engine = createOfflineEngine();
+  const log = new DurableLog(engine, {
+    connect: (events) => new LocalLink(events, { openStore: (readOnly) => openStore(source, { readOnly }) }),
+    report: (level, text) => engine.log(level, text),
   });
-  await writeDump(path, startSnapshot(lane, { rdbVersion: PORTABLE_VERSION }), { timeMs, storeTimeMs: timeMs });
+  const store = await log.open(true);
+  if (store === undefined) throw new OperatorError(`There is no store at ${withoutSecrets(source)}`);
+  engine.beginLoading();
+  await log.recover(store, false).finally(() => store.link.close());
+  const provenance = { store: stateOf(store.facts), isStored: true, supersedes: [] };
+  await engine.snapshots.run((start) => writeDump(path, start(PORTABLE_VERSION), provenance));
   console.log(`Wrote ${path}`);
 }
 

@@ -9,7 +9,7 @@ import {
   Settings,
   splitWords,
   toByteString,
-} from "@onelane/engine/basics";
+} from "@onelane/engine/host";
 import { OperatorError } from "../operator-error.js";
 import { readFlags } from "./flags.js";
 import { expandWildcards } from "./includes.js";
@@ -31,11 +31,6 @@ function knownSetting(spelling: string): SettingName {
   const shown = fromByteString(spelling).split("=")[0];
   if (findSetting(shown) !== undefined) throw new OperatorError(`Put a space after '${shown}', not '='`);
   throw new OperatorError(`Unknown setting '${shown}'. Run onelane --help for the list`);
-}
-
-/** Applies one setting, given as people write it. */
-export function applySetting(settings: Settings, spelling: string, text: string): void {
-  applyBytes(settings, spelling, toByteString(text));
 }
 
 function applyBytes(settings: Settings, spelling: string, text: string): void {

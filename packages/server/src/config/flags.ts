@@ -1,4 +1,4 @@
-import { splitWords, toByteString } from "@onelane/engine/basics";
+import { splitWords, toByteString } from "@onelane/engine/host";
 import { OperatorError } from "../operator-error.js";
 import { type Directive, faultAt } from "./lines.js";
 

@@ -1,16 +1,16 @@
 import {
   describeSetting,
+  type EngineCore,
   findSetting,
   quoteWord,
   SETTING_NAMES,
   type SettingName,
   splitWords,
-} from "@onelane/engine/basics";
-import type { Lane } from "@onelane/engine/internal";
-import { parseUsers } from "../access/user-lines.js";
+} from "@onelane/engine/host";
 import { OperatorError } from "../operator-error.js";
 import { Configuration } from "./configuration.js";
 import { type Directive, isBlankOrComment, readLines, replaceLines } from "./lines.js";
+import { parseUsers } from "./user-lines.js";
 
 const HEADING = "# Added by CONFIG REWRITE";
 
@@ -35,7 +35,7 @@ function replaceSubject(lines: readonly string[], subject: string, replacement: 
   return [...kept, ...(kept.includes(HEADING) ? [] : ["", HEADING]), ...replacement];
 }
 
-function settingLines({ settings }: Lane, name: SettingName, hasIncludes: boolean): string[] {
+function settingLines({ settings }: EngineCore, name: SettingName, hasIncludes: boolean): string[] {
   const text = settings.format(name);
   if (name === "replicaof" && text === "") return hasIncludes ? ["replicaof no one"] : [];
   const line = lineOf([name, ...(describeSetting(name).kind.isOneWord ? [text] : text.split(" "))]);
@@ -44,7 +44,7 @@ function settingLines({ settings }: Lane, name: SettingName, hasIncludes: boolea
 }
 
 /** The `user` lines that the main file needs, or undefined if those that it has will do. */
-function userLines({ access }: Lane, stored: readonly Directive[], file: string): string[] | undefined {
+function userLines({ access }: EngineCore, stored: readonly Directive[], file: string): string[] | undefined {
   const wanted = new Set(access.all().map((user) => user.describe()));
   const found = parseUsers(stored, access).map((user) => user.describe());
   // Left out, the default user goes on following `requirepass`.
@@ -60,14 +60,14 @@ function userLines({ access }: Lane, stored: readonly Directive[], file: string)
 }
 
 /** Makes the file give the running settings and users. Lines that already do, and comments, stay as they are. */
-export function rewriteConfigFile(lane: Lane, file: string, startDir: string): void {
+export function rewriteConfigFile(engine: EngineCore, file: string, startDir: string): void {
   const stored = new Configuration(startDir).readArguments([file]);
   let { lines, lineEnd } = readLines(file);
   const hasIncludes = lines.some((line) => subjectOf(line) === "include");
   for (const name of SETTING_NAMES) {
-    if (stored.settings.format(name) === lane.settings.format(name)) continue;
-    lines = replaceSubject(lines, name, settingLines(lane, name, hasIncludes));
+    if (stored.settings.format(name) === engine.settings.format(name)) continue;
+    lines = replaceSubject(lines, name, settingLines(engine, name, hasIncludes));
   }
-  const users = lane.settings.values.aclfile === "" ? userLines(lane, stored.source.users, file) : undefined;
+  const users = engine.settings.values.aclfile === "" ? userLines(engine, stored.source.users, file) : undefined;
   replaceLines(file, users === undefined ? lines : replaceSubject(lines, "user", users), lineEnd);
 }

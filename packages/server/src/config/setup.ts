@@ -1,13 +1,13 @@
-import { fromByteString, toByteString } from "@onelane/engine/basics";
-import { defineCommands, err, isOptionalCommand, type Lane, OK } from "@onelane/engine/internal";
+import { type EngineCore, fromByteString, isOptionalCommand, toByteString } from "@onelane/engine/host";
+import { defineCommands, err, OK } from "@onelane/engine/kit";
 import type { ConfigSource } from "./configuration.js";
 import { faultAt } from "./lines.js";
 import { rewriteConfigFile } from "./rewrite.js";
 
 /** Adds CONFIG REWRITE, and the file's name to INFO. */
-export function addConfigFile(lane: Lane, source: ConfigSource | undefined): void {
-  lane.info.add("server", () => ({ config_file: toByteString(source?.file ?? "") }));
-  lane.commands.add(
+export function addConfigFile(engine: EngineCore, source: ConfigSource | undefined): void {
+  engine.info.add("server", () => ({ config_file: toByteString(source?.file ?? "") }));
+  engine.commands.add(
     defineCommands("server", [
       {
         name: "config|rewrite",
@@ -18,7 +18,7 @@ export function addConfigFile(lane: Lane, source: ConfigSource | undefined): voi
         run() {
           if (source?.file === undefined) throw err("The server is running without a config file");
           try {
-            rewriteConfigFile(lane, source.file, source.startDir);
+            rewriteConfigFile(engine, source.file, source.startDir);
           } catch (error) {
             throw err(`Rewriting config file: ${toByteString((error as Error).message)}`);
           }
@@ -30,7 +30,7 @@ export function addConfigFile(lane: Lane, source: ConfigSource | undefined): voi
 }
 
 /** Applies the `rename-command` lines, once every command is declared. */
-export function renameCommands({ commands }: Lane, source: ConfigSource | undefined): void {
+export function renameCommands({ commands }: EngineCore, source: ConfigSource | undefined): void {
   for (const directive of source?.renames ?? []) {
     const [, name, newName, extra] = directive.words;
     if (newName === undefined || extra !== undefined) {

@@ -1,6 +1,12 @@
 import { resolve } from "node:path";
-import { findSetting, Settings, type SettingValues, settingText } from "@onelane/engine/basics";
-import { applySetting } from "../config/configuration.js";
+import {
+  applySettings,
+  checkOptions,
+  fromByteString,
+  invalidOption,
+  Settings,
+  type SettingValues,
+} from "@onelane/engine/host";
 
 export interface ServerOptions {
   /** The default, 0, takes any free port. */
@@ -15,34 +21,22 @@ export interface ServerOptions {
   readonly onLog?: (level: "debug" | "verbose" | "notice" | "warning", message: string) => void;
 }
 
-export function checkOptions(options: ServerOptions): void {
-  if (typeof options !== "object" || options === null) throw new TypeError("The options must be an object");
-  const { port, dir, seed, settings, onLog = () => {}, ...others } = options;
-  const [name] = Object.keys(others);
-  if (name !== undefined) {
-    throw new TypeError(`Unknown option '${name}'${findSetting(name) ? ". Give it in 'settings'" : ""}`);
-  }
-  if (typeof onLog !== "function") throw new TypeError("The option 'onLog' must be a function");
-  if (dir !== undefined && (typeof dir !== "string" || dir === "")) {
-    throw new TypeError("The option 'dir' must be a folder's path. Leave it out for a server in memory");
-  }
-}
-
 /** @internal */
-export function settingsFor({ port = 0, dir, settings: spelt }: ServerOptions): SettingValues {
-  const given = new Map<string, string>();
-  for (const [spelling, value] of Object.entries({ dir, ...spelt })) {
-    if (value !== undefined && value !== null) given.set(findSetting(spelling) ?? spelling, settingText(value));
-  }
-  // Now, so that a restart finds the data wherever the process has gone since.
-  const folder = given.get("dir") || dir;
-  if (folder !== undefined) given.set("dir", resolve(folder));
-  const inMemory = folder === undefined && { dir: "", appendonly: Boolean(given.get("store")), save: "" };
+export function settingsFor(options: ServerOptions): SettingValues {
+  checkOptions(options, { port: "number", dir: "string", seed: "number", settings: "object", onLog: "function" });
+  const { port = 0, dir, settings: given = {} } = options;
+  if (dir === "") throw invalidOption("The option 'dir' must be a folder's path. Leave it out for a server in memory");
 
   const settings = new Settings();
-  for (const [name, value] of [...Object.entries({ bind: "127.0.0.1", port, ...inMemory }), ...given]) {
-    applySetting(settings, name, settingText(value));
-  }
-  if (settings.values["io-threads"] > 1) throw new RangeError("A server inside another program has one I/O thread");
+  const apply = (defaults: NonNullable<ServerOptions["settings"]>) => {
+    applySettings(settings, defaults);
+    applySettings(settings, given);
+  };
+  apply({ bind: "127.0.0.1", port, dir: "" });
+  const folder = fromByteString(settings.values.dir) || dir;
+  if (folder === undefined) apply({ appendonly: settings.values.store !== "", save: "" });
+  // Resolved now, so that a restart finds the data wherever the process has gone since.
+  else applySettings(settings, { dir: resolve(folder) });
+  if (settings.values["io-threads"] > 1) throw invalidOption("A server inside another program has one I/O thread");
   return settings.values;
 }

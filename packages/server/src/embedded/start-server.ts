@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { inspect } from "node:util";
-import type { SettingValues } from "@onelane/engine/basics";
+import type { SettingValues } from "@onelane/engine/host";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import { OperatorError } from "../operator-error.js";
 import { Supervisor } from "../supervisor/supervisor.js";
-import { checkOptions, type ServerOptions, settingsFor } from "./options.js";
+import { type ServerOptions, settingsFor } from "./options.js";
 
 export type { ServerOptions };
 
@@ -48,9 +48,8 @@ class EmbeddedServer implements Server {
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(options: ServerOptions) {
-    checkOptions(options);
-    this.#options = { ...options };
     this.#settings = settingsFor(options);
+    this.#options = { ...options };
   }
 
   async start(): Promise<void> {
@@ -111,6 +110,7 @@ class EmbeddedServer implements Server {
     if (!hasStopped && (dir !== "" || store !== "")) {
       throw new OperatorError(
         `The server has not stored its data after ${limitMs} ms, and stops once it has. To end it now, call crash()`,
+        "stop-timeout",
       );
     }
     await this.#terminate();

@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
 import { FLUSH_REPORT_BYTES, type Peer, ToEngine } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
+import { Framer, type FrameSink } from "../protocol/framer.js";
 import { descriptorOf, startReading, writeAtOnce } from "./direct.js";
-import { Framer, type FrameSink } from "./framer.js";
 
 /** How long a closing connection may go without taking any of its last replies. */
 const LINGER_MS = 30_000;

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { chmodSync, rmSync, statSync } from "node:fs";
 import net from "node:net";
 import type { TLSSocket } from "node:tls";
-import { fromByteString, type SettingValues } from "@onelane/engine/basics";
+import { fromByteString, type SettingValues } from "@onelane/engine/host";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Peer } from "../channel/records.js";
@@ -120,5 +120,6 @@ function cannotListen(where: string, error: unknown): OperatorError {
   const { code, message } = error as NodeJS.ErrnoException;
   return new OperatorError(
     `Cannot listen on ${where}: ${code === "EADDRINUSE" ? "the address is already in use" : message}`,
+    code === "EADDRINUSE" ? "address-in-use" : "cannot-listen",
   );
 }

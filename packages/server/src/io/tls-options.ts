@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { SecureVersion, TlsOptions } from "node:tls";
-import { fromByteString, type SettingValues } from "@onelane/engine/basics";
+import { fromByteString, type SettingValues } from "@onelane/engine/host";
 import { OperatorError } from "../operator-error.js";
 
 const VERSIONS: readonly SecureVersion[] = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"];

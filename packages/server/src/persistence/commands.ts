@@ -1,17 +1,8 @@
-import {
-  type Client,
-  deadlineArg,
-  defineCommands,
-  err,
-  type GroupedSpec,
-  integerArg,
-  Status,
-  SYNTAX,
-} from "@onelane/engine/internal";
-import type { ServiceContext } from "../engine/service.js";
+import type { EngineCore } from "@onelane/engine/host";
+import { deadlineArg, defineCommands, err, type GroupedSpec, integerArg, Status, SYNTAX } from "@onelane/engine/kit";
+import type { DurableLog } from "@onelane/persist/internal";
 import type { Dumper } from "./dump/dumper.js";
-import type { AppendLog } from "./log/append-log.js";
-import { NO_DIR } from "./places.js";
+import { NO_DIR, type Places } from "./places.js";
 import type { SyncWaiters } from "./sync-waiters.js";
 import { replyWhenDone } from "./waiting.js";
 
@@ -22,10 +13,10 @@ const MUST_SCHEDULE = err(
     "Use BGSAVE SCHEDULE in order to schedule a BGSAVE whenever possible.",
 );
 
-/** Declaring the commands touches none of these. */
 export interface PersistenceParts {
-  readonly context: ServiceContext;
-  readonly appendLog: AppendLog;
+  readonly engine: EngineCore;
+  readonly places: Places;
+  readonly log: DurableLog;
   readonly dumper: Dumper;
   readonly syncWaiters: SyncWaiters;
 }
@@ -43,8 +34,6 @@ function replicaCountArg(text: string): number {
   return count;
 }
 
-const isInExec = (client: Client) => client.lastCommand?.name === "exec";
-
 export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
   defineCommands("server", [
     {
@@ -54,10 +43,10 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
       arity: 1,
       flags: ["admin", "noscript", "no_async_loading"],
       run(client) {
-        const { rewrite } = parts.appendLog;
-        if (!parts.appendLog.hasStore) throw err(NO_DIR);
+        const rewrite = parts.log.compaction;
+        if (parts.places.store === undefined) throw err(NO_DIR);
         if (rewrite.isRunning) throw REWRITE_IN_PROGRESS;
-        const isLater = parts.context.snapshots.isBusy || isInExec(client);
+        const isLater = parts.engine.snapshots.isBusy || client.isInExec;
         rewrite.begin();
         return new Status(`Background append only file rewriting ${isLater ? "scheduled" : "started"}`);
       },
@@ -72,11 +61,11 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
         if (args.length > 1 || (args.length === 1 && args[0].toLowerCase() !== "schedule")) throw SYNTAX;
         const { save } = parts.dumper;
         if (parts.dumper.path === undefined) throw err(NO_DIR);
-        const { isBusy } = parts.context.snapshots;
+        const { isBusy } = parts.engine.snapshots;
         if (save.isRunning) throw SAVE_IN_PROGRESS;
-        if (isBusy && args.length === 0 && !isInExec(client)) throw MUST_SCHEDULE;
+        if (isBusy && args.length === 0 && !client.isInExec) throw MUST_SCHEDULE;
         save.begin();
-        return new Status(`Background saving ${isBusy || isInExec(client) ? "scheduled" : "started"}`);
+        return new Status(`Background saving ${isBusy || client.isInExec ? "scheduled" : "started"}`);
       },
     },
     {
@@ -88,7 +77,7 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
       run(client) {
         const { save } = parts.dumper;
         if (save.isRunning) throw SAVE_IN_PROGRESS;
-        return replyWhenDone(parts.context, client, save.run(), "Saving failed: ");
+        return replyWhenDone(parts.engine, client, save.run(), "Saving failed: ");
       },
     },
     {
@@ -114,7 +103,7 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
           parts.syncWaiters.add(client, {
             local: localCountArg(local),
             replicas: replicaCountArg(replicas),
-            deadlineMs: deadlineArg(client, timeout, "milliseconds"),
+            deadlineMs: deadlineArg(client, timeout),
           }),
       },
     ]),

@@ -1,30 +1,30 @@
-import { type InfoFields, toByteString } from "@onelane/engine/internal";
+import { type InfoFields, toByteString } from "@onelane/engine/host";
+import type { LogSession } from "@onelane/persist/internal";
 import type { PersistenceParts } from "./commands.js";
-import type { LogSession } from "./log/log-session.js";
 
 const status = (isWell: boolean) => (isWell ? "ok" : "err");
 
-function logFields({ progress, snapshot, storeName }: LogSession): InfoFields {
-  const { accepted, written, synced } = progress;
+function logFields(session: LogSession): InfoFields {
+  const { accepted, written, synced, snapshot, atRisk } = session.status();
   return {
     aof_current_size: snapshot.unpackedBytes + accepted - snapshot.position,
     aof_base_size: snapshot.unpackedBytes,
     aof_buffer_length: accepted - written,
-    store: toByteString(storeName),
+    store: toByteString(session.storeName),
     store_snapshot_position: snapshot.position,
     store_accepted_position: accepted,
     store_written_position: written,
     store_synced_position: synced,
-    at_risk_commands: progress.commandsAtRisk,
-    at_risk_bytes: accepted - synced,
-    at_risk_ms: progress.msAtRisk,
+    at_risk_commands: atRisk.commands,
+    at_risk_bytes: atRisk.bytes,
+    at_risk_ms: atRisk.ms,
   };
 }
 
-export function persistenceFields({ context, appendLog, dumper }: PersistenceParts): InfoFields {
+export function persistenceFields({ engine, log, dumper }: PersistenceParts): InfoFields {
   const { save } = dumper;
-  const { rewrite, session } = appendLog;
-  const { appendonly, appendfsync } = context.lane.settings.values;
+  const { compaction: rewrite, session } = log;
+  const { appendonly, appendfsync } = engine.settings.values;
   return {
     async_loading: 0,
     rdb_changes_since_last_save: dumper.unsavedChanges,

@@ -1,136 +1,173 @@
-import { existsSync } from "node:fs";
-import { type Client, OK, type Reply, type Wait } from "@onelane/engine/internal";
-import { messageOf } from "@onelane/persist/internal";
-import type { Service, ServiceContext, StopOptions } from "../engine/service.js";
+import type { Connection, EngineCore, HostClient, Reply } from "@onelane/engine/host";
+import { OK, type Wait } from "@onelane/engine/kit";
+import { Cancelled, DurableLog, messageOf } from "@onelane/persist/internal";
+import type { Wiring } from "../channel/wiring.js";
+import { RemoteConnection } from "../host/remote-connection.js";
+import type { Service, StopOptions } from "../host/service.js";
 import { OperatorError } from "../operator-error.js";
 import { type PersistenceParts, persistenceCommands } from "./commands.js";
 import { Dumper } from "./dump/dumper.js";
 import { persistenceFields } from "./info.js";
-import { loadNewest } from "./loading/load.js";
+import { loadData } from "./loading/load.js";
 import { LoadProgress } from "./loading/progress.js";
-import { findRedisFiles } from "./loading/redis-files.js";
-import { AppendLog } from "./log/append-log.js";
-import { locateData, type Places } from "./places.js";
-import { Cancelled } from "./snapshot-job.js";
+import { locateData, NO_DIR, type Places } from "./places.js";
+import { ThreadLink } from "./store/thread-link.js";
 import { SyncWaiters } from "./sync-waiters.js";
 import { replyWhenDone } from "./waiting.js";
-import { describeRisk, log } from "./words.js";
+import { describeRisk } from "./words.js";
 
 /** Everything that outlives the process: loading at the start, the log, RDB files, and storing at the end. */
 export class Persistence implements Service, PersistenceParts {
-  readonly appendLog: AppendLog;
+  readonly places: Places;
+  readonly log: DurableLog;
   readonly dumper: Dumper;
   readonly syncWaiters: SyncWaiters;
 
-  private readonly places: Places;
-  private loading: { readonly progress: LoadProgress; readonly done: Promise<void> } | undefined;
-  private isServing = false;
+  /** The latest, which must be served while it opens and closes too. */
+  private link: ThreadLink | undefined;
+  private readonly progress: LoadProgress;
+  private loading: Promise<void> | undefined;
   /** The value of `appendonly` that has been acted on. */
   private logs: boolean;
   private announced = "";
 
-  constructor(readonly context: ServiceContext) {
-    const { lane } = context;
-    this.places = locateData(lane.settings.values);
-    this.logs = lane.settings.values.appendonly;
-    this.appendLog = new AppendLog(context, this.places.store);
-    this.dumper = new Dumper(context, this.appendLog, this.places.redis?.dump);
-    this.syncWaiters = new SyncWaiters(context, this.appendLog);
-    lane.commands.add(persistenceCommands(this));
-    lane.info.add("persistence", () => ({ ...persistenceFields(this), ...this.loading?.progress.fields }));
-    lane.confirmSettings = (client) => this.confirmSettings(client);
+  constructor(
+    readonly engine: EngineCore,
+    wiring: Wiring,
+    watchReplicas: () => () => number,
+  ) {
+    this.places = locateData(engine.settings.values);
+    this.logs = engine.settings.values.appendonly;
+    this.log = new DurableLog(engine, {
+      connect: (events) => {
+        if (this.places.store === undefined) throw new OperatorError(`There is no store: ${NO_DIR}`);
+        this.link = new ThreadLink(this.places.store, wiring, events);
+        return this.link;
+      },
+      report: (level, text) => engine.log(level, text),
+      supersededFiles: () => this.dumper.supersededFiles,
+    });
+    this.dumper = new Dumper(engine, this.log, this.places.redis?.dump);
+    this.syncWaiters = new SyncWaiters(engine, this.log, watchReplicas);
+    this.progress = new LoadProgress(engine);
+    engine.commands.add(persistenceCommands(this));
+    engine.info.add("persistence", () => ({
+      ...persistenceFields(this),
+      ...(engine.life.state === "loading" && this.progress.fields),
+    }));
+    engine.settings.watch("appendfsync", () => this.log.session?.applyPolicy());
+    // A promotion holds back the very next write, if the store still lacks the full sync.
+    engine.settings.watch("replicaof", () => this.log.session?.checkBacklog());
   }
 
-  async start(): Promise<void> {
-    const progress = new LoadProgress(this.context);
-    this.loading = { progress, done: this.load(progress) };
-    const [outcome] = await Promise.allSettled([this.loading.done]);
-    // Half-loaded data must never be served, so after a stop this never resolves.
-    if (progress.isCancelled) return new Promise(() => {});
-    if (outcome.status === "rejected") throw new OperatorError(messageOf(outcome.reason));
-    this.loading = undefined;
-    this.isServing = true;
-    this.dumper.markSaved();
-    this.switchLog()?.catch(() => {});
+  /** False if the server was told to stop meanwhile. */
+  async load(): Promise<boolean> {
+    if (this.progress.isCancelled) return false;
+    this.loading = loadData(this, this.logs, this.progress);
+    const [outcome] = await Promise.allSettled([this.loading]);
+    if (this.progress.isCancelled) return false;
+    if (outcome.status === "fulfilled") return true;
+    throw this.engine.break(new OperatorError(messageOf(outcome.reason), outcome.reason?.code));
+  }
+
+  start(): void {
+    this.switchLog()?.catch(() => {}); // CONFIG SET may have changed it during the load.
     this.announce();
   }
 
   step(): boolean {
     if (!this.isServing) return false;
-    this.updateRefusal();
+    this.engine.setWriteError("dump", this.dumper.refusal);
     this.syncWaiters.serve();
-    this.appendLog.compactIfDue();
     this.dumper.saveIfDue();
     return false;
   }
 
   publish(): void {
-    this.appendLog.publish();
+    this.link?.publish();
+    if (this.engine.life.state === "serving") this.log.poll();
   }
 
   async stop({ save, isForced = false }: StopOptions): Promise<void> {
-    if (this.loading !== undefined) {
-      this.loading.progress.isCancelled = true;
-      await Promise.allSettled([this.appendLog.stop(true), this.loading.done]);
+    const { engine, dumper } = this;
+    if (engine.life.state === "loading") {
+      this.progress.isCancelled = true;
+      await Promise.allSettled([this.log.stop(), this.loading]);
       return;
     }
-    const wasServing = this.isServing;
-    this.isServing = false;
+    dumper.isStopping = true;
     try {
-      const saves = wasServing && !this.context.snapshots.isReplacing && (save ?? this.dumper.isReliedOn);
-      if (saves) await (isForced ? Promise.allSettled([this.dumper.save.run()]) : this.dumper.save.run());
-      await this.appendLog.stop(isForced || save === false);
+      const isWhole = engine.life.state === "serving";
+      const saving = isWhole && (save ?? dumper.isReliedOn) ? dumper.save.run() : undefined;
+      await (isForced ? Promise.allSettled([saving]) : saving);
+      if (isWhole) await this.storeLastWrites(isForced || save === false);
     } catch (error) {
-      this.isServing = wasServing;
+      dumper.isStopping = false;
       throw error;
     }
-  }
-
-  private async load(progress: LoadProgress): Promise<void> {
-    const { context, appendLog, logs } = this;
-    const { store: spec, storeFile, redis } = this.places;
-    const mayExist = spec !== undefined && (storeFile === undefined || existsSync(storeFile));
-    const store = logs || mayExist ? await appendLog.open(!logs) : undefined;
-    try {
-      const files = await loadNewest(
-        context,
-        { store, files: redis && (await findRedisFiles(redis)), willLog: logs },
-        progress,
-      );
-      appendLog.storeTimeMs = files?.storeTimeMs ?? store?.facts.timeMs ?? 0;
-      if (logs && store !== undefined) await appendLog.begin(store, files === undefined);
-    } finally {
-      if (appendLog.session === undefined) await store?.link.close();
-    }
+    await this.log.stop().catch(this.warnOfLoss);
   }
 
   /** When CONFIG SET replies, the new setting's promise already holds. */
-  private confirmSettings(client: Client): Reply | Wait {
+  confirmSettings(client: HostClient): Reply | Wait {
     if (!this.isServing) return OK;
     const switching = this.switchLog();
-    this.updateRefusal();
+    this.engine.setWriteError("dump", this.dumper.refusal);
     if (switching === undefined) {
       this.announce();
       return OK;
     }
     return replyWhenDone(
-      this.context,
+      this.engine,
       client,
       switching,
       "CONFIG SET failed (possibly related to argument 'appendonly') - ",
     );
   }
 
+  /** As in Redis, FLUSHALL is answered only once the RDB file no longer holds the data, where that file is all there is. */
+  saveFlush(connection: Connection | undefined): void {
+    if (!this.dumper.isReliedOn) return;
+    const saving = this.dumper.save.run();
+    if (connection instanceof RemoteConnection) void connection.holdRepliesFor(saving);
+  }
+
+  /** Whether the log has synced the journal feed up to this position. */
+  isSynced(position: number): boolean {
+    return this.syncWaiters.isSynced(position);
+  }
+
+  private get isServing(): boolean {
+    return this.engine.life.state === "serving" && !this.dumper.isStopping;
+  }
+
+  /** Throws, unless it may give them up, if stopping would lose a write that a client was told of. */
+  private async storeLastWrites(mayGiveUp: boolean): Promise<void> {
+    const { log } = this;
+    const isTurningOn =
+      this.engine.settings.values.appendonly && (log.compaction.isRunning || log.compaction.isScheduled);
+    if (log.session?.needsSnapshot ?? true) await log.compaction.settled();
+    const { session } = log;
+    if (mayGiveUp) return;
+    if (session === undefined && isTurningOn) {
+      throw new OperatorError("The log could not be turned on, so the store lacks the data");
+    }
+    if (session !== undefined && !(await log.relation()).isStored && session.owesWrites) {
+      const wayOut = "Mend it, or give them up with SHUTDOWN FORCE";
+      throw new OperatorError(`${session.storeName} has not taken the last writes (${session.failure}). ${wayOut}`);
+    }
+  }
+
   /** Turns the log on or off, if `appendonly` has changed. */
   private switchLog(): Promise<void> | undefined {
-    const { settings } = this.context.lane;
+    const { settings } = this.engine;
     if (settings.values.appendonly === this.logs) return undefined;
     this.logs = settings.values.appendonly;
-    const switching = this.logs ? this.appendLog.rewrite.run() : this.appendLog.end();
+    const switching = this.logs ? this.log.compaction.run() : this.log.end().catch(this.warnOfLoss);
     return switching.then(
       () => this.announce(),
       (error) => {
-        if (!(error instanceof Cancelled) && this.appendLog.session === undefined) {
+        if (!(error instanceof Cancelled) && this.log.session === undefined) {
           this.logs = false;
           settings.set("appendonly", false);
         }
@@ -139,18 +176,13 @@ export class Persistence implements Service, PersistenceParts {
     );
   }
 
-  private updateRefusal(): void {
-    this.context.lane.conditions.diskError = this.appendLog.refusal ?? this.dumper.refusal;
-  }
+  private readonly warnOfLoss = (error: unknown) =>
+    this.engine.log("warning", `The store was closed without its last writes: ${messageOf(error)}`);
 
   /** Says what can be lost, at the start and whenever that changes. */
   private announce(): void {
-    const risk = describeRisk(
-      this.context.lane.settings.values,
-      this.appendLog.session?.storeName,
-      this.places.redis?.dump,
-    );
-    if (risk !== this.announced) log(this.context, "notice", risk);
+    const risk = describeRisk(this.engine.settings.values, this.log.session?.storeName, this.places.redis?.dump);
+    if (risk !== this.announced) this.engine.log("notice", risk);
     this.announced = risk;
   }
 }

@@ -1,7 +1,6 @@
-import { type Client, err, type Reply, Wait } from "@onelane/engine/internal";
-import type { ServiceContext } from "../engine/service.js";
-import type { AppendLog } from "./log/append-log.js";
-import { isIn } from "./waiting.js";
+import type { EngineCore, HostClient, Reply } from "@onelane/engine/host";
+import { err, Wait } from "@onelane/engine/kit";
+import type { DurableLog } from "@onelane/persist/internal";
 
 const ON_REPLICA = err(
   "WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated.",
@@ -22,49 +21,48 @@ interface Waiter extends SyncRequest {
 
 /** The clients in WAITAOF. */
 export class SyncWaiters {
-  /** Set by replication. What it returns counts the replicas that have synced every write made before the call. */
-  watchReplicas: () => () => number = () => () => 0;
-
-  private readonly waiters = new Map<Client, Waiter & { readonly wait: Wait }>();
+  private readonly waiters = new Map<HostClient, Waiter & { readonly wait: Wait }>();
 
   constructor(
-    private readonly context: ServiceContext,
-    private readonly appendLog: AppendLog,
+    private readonly engine: EngineCore,
+    private readonly log: DurableLog,
+    /** What it returns counts the replicas that have synced every write made before the call. */
+    private readonly watchReplicas: () => () => number,
   ) {}
 
   /** Syncs at once, whatever the policy, every write that has been accepted from any client. */
-  add(client: Client, request: SyncRequest): Reply | Wait {
-    const { feed, lane } = this.context;
-    if (lane.conditions.isReplica) throw ON_REPLICA;
-    feed.flush();
-    const waiter = { ...request, position: feed.position, countReplicas: this.watchReplicas() };
+  add(client: HostClient, request: SyncRequest): Reply | Wait {
+    const { life, journal } = this.engine;
+    if (life.isReplica) throw ON_REPLICA;
+    journal.flush();
+    const waiter = { ...request, position: journal.position, countReplicas: this.watchReplicas() };
     const outcome = this.outcome(waiter);
     if (outcome !== undefined) return outcome;
     const wait = new Wait({ deadlineMs: request.deadlineMs, onTimeout: () => this.counts(waiter) });
     this.waiters.set(client, { ...waiter, wait });
-    if (request.local > 0) this.appendLog.session?.requestSync();
+    if (request.local > 0) this.log.session?.link.call("requestSync").catch(() => {});
     return wait;
   }
 
   /** Answers those who need wait no longer. Call it between requests. */
   serve(): void {
     if (this.waiters.size === 0) return;
-    this.appendLog.session?.awaitSyncs(true);
+    this.log.session?.awaitSyncs(true);
     for (const [client, waiter] of this.waiters) {
       const outcome = this.outcome(waiter);
-      if (outcome !== undefined && isIn(client, waiter.wait)) client.lane.blocking.resolve(client, outcome);
-      if (!isIn(client, waiter.wait)) this.waiters.delete(client);
+      if (outcome !== undefined) this.engine.unblock(client, waiter.wait, outcome);
+      if (!this.engine.isBlocked(client, waiter.wait)) this.waiters.delete(client);
     }
-    if (this.waiters.size === 0) this.appendLog.session?.awaitSyncs(false);
+    if (this.waiters.size === 0) this.log.session?.awaitSyncs(false);
   }
 
   /** Whether the local log has synced the journal feed up to this position. */
   isSynced(position: number): boolean {
-    return this.appendLog.session?.isSynced(position) ?? false;
+    return this.log.session?.isSynced(position) ?? false;
   }
 
   private outcome(waiter: Waiter): Reply | undefined {
-    if (waiter.local > 0 && !this.context.lane.settings.values.appendonly) return LOG_IS_OFF;
+    if (waiter.local > 0 && !this.engine.settings.values.appendonly) return LOG_IS_OFF;
     const [local, replicas] = this.counts(waiter);
     return local >= waiter.local && replicas >= waiter.replicas ? [local, replicas] : undefined;
   }

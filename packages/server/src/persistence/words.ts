@@ -1,11 +1,6 @@
-import { type LogLevel, type SettingValues, toByteString } from "@onelane/engine/internal";
-import type { ServiceContext } from "../engine/service.js";
+import type { SettingValues } from "@onelane/engine/host";
 
 const MIB = 2 ** 20;
-
-export function log({ lane }: ServiceContext, level: LogLevel, text: string): void {
-  lane.host.log(level, toByteString(text));
-}
 
 export const showBytes = (bytes: number) => `${Number((bytes / MIB).toFixed(1))} MiB`;
 

@@ -1,19 +1,16 @@
+import { type EngineCore, type HostClient, InvalidSetting, type Reply, ReplyError } from "@onelane/engine/host";
 import {
-  type Client,
   deadlineArg,
   defineCommands,
   err,
   type GroupedSpec,
-  InvalidSetting,
   integerArg,
   OK,
-  type Reply,
-  ReplyError,
   Status,
   SYNTAX,
   type Wait,
-} from "@onelane/engine/internal";
-import type { Followers } from "./primary/followers.js";
+} from "@onelane/engine/kit";
+import type { Replicas } from "./primary/replicas.js";
 
 const ALREADY_FOLLOWING = new Status("OK Already connected to specified master");
 const NO_LINK = new ReplyError("NOMASTERLINK Can't SYNC while not connected with my master");
@@ -22,44 +19,45 @@ const WAIT_ON_REPLICA = err(
     "be writable (which is not the default) writes to replicas are just local and are not propagated.",
 );
 
-/** What the commands ask of replication. Declaring them touches none of it. */
+/** What the commands ask of replication. */
 export interface ReplicationControls {
-  readonly followers: Followers;
+  readonly engine: EngineCore;
+  readonly replicas: Replicas;
   /** Whether this is a replica that has lost its primary. */
   readonly isCutOff: boolean;
   /** Acts on the setting `replicaof`. */
   takeRole(): void;
-  serve(client: Client, place?: { readonly id: string; readonly offset: number }): void;
-  acknowledged(client: Client, appliedOffset: number, syncedOffset: number | undefined): void;
-  wait(client: Client, replicaCount: number, deadlineMs: number): Reply | Wait;
+  serve(client: HostClient, place?: { readonly id: string; readonly offset: number }): void;
+  acknowledged(client: HostClient, appliedOffset: number, syncedOffset: number | undefined): void;
+  wait(client: HostClient, replicaCount: number, deadlineMs: number): Reply | Wait;
   describeRole(): Reply;
 }
 
-function readAddress({ lane }: Client, host: string, port: string) {
+function readAddress(engine: EngineCore, host: string, port: string) {
   if (!/^(?:one|\d+)$/i.test(port)) throw err("Invalid master port");
   try {
-    return lane.settings.parse("replicaof", `${host} ${port}`);
+    return engine.settings.parse("replicaof", `${host} ${port}`);
   } catch (error) {
     throw error instanceof InvalidSetting ? err(error.message) : error;
   }
 }
 
-function replicaOf(replication: ReplicationControls, client: Client, [host, port]: string[]): Reply {
-  const { lane } = client;
-  if (lane.isCluster) throw err("REPLICAOF not allowed in cluster mode.");
+function replicaOf(replication: ReplicationControls, client: HostClient, [host, port]: string[]): Reply {
+  const { engine } = replication;
+  if (engine.settings.values["cluster-enabled"]) throw err("REPLICAOF not allowed in cluster mode.");
   if (client.link !== undefined) throw err("Command is not valid when client is a replica.");
-  const address = readAddress(client, host, port);
-  const before = lane.settings.values.replicaof;
+  const address = readAddress(engine, host, port);
+  const before = engine.settings.values.replicaof;
   if (address && before?.port === address.port && before.host.toLowerCase() === address.host.toLowerCase()) {
     return ALREADY_FOLLOWING;
   }
-  lane.settings.set("replicaof", address);
+  engine.settings.set("replicaof", address);
   // A transaction is one unit of one history, so the role changes only once it has ended.
-  lane.afterReply(() => replication.takeRole());
+  engine.afterReply(() => replication.takeRole());
   return OK;
 }
 
-function sync(replication: ReplicationControls, client: Client, args: string[]): Reply {
+function sync(replication: ReplicationControls, client: HostClient, args: string[]): Reply {
   if (client.link !== undefined) return OK;
   if (replication.isCutOff) throw NO_LINK;
   if (args.length > 2) throw SYNTAX;
@@ -68,27 +66,27 @@ function sync(replication: ReplicationControls, client: Client, args: string[]):
   return OK; // A replica's replies are off: it gets the stream instead.
 }
 
-function configure(replication: ReplicationControls, client: Client, args: string[]): Reply {
+function configure(replication: ReplicationControls, client: HostClient, args: string[]): Reply {
   if (args.length % 2 !== 0) throw SYNTAX;
-  const greeting = replication.followers.greetingOf(client);
+  const replconf = replication.replicas.replconfOf(client);
   for (let at = 0; at < args.length; at += 2) {
     const [option, value] = [args[at].toLowerCase(), args[at + 1]];
     if (option === "ack" || option === "getack") {
       const synced = args[at + 2]?.toLowerCase() === "fack" ? integerArg(args[at + 3]) : undefined;
       if (option === "ack") replication.acknowledged(client, integerArg(value), synced);
-      if (client.replyMode === "on" && !client.isInExec) client.replyMode = "skip-one";
+      client.skipReply();
       break;
     }
     if (option === "listening-port") {
-      greeting.port = integerArg(value);
+      replconf.port = integerArg(value);
     } else if (option === "ip-address") {
       if (!/^[\w.:%-]{1,255}$/.test(value)) throw err("REPLCONF ip-address must be a host name or an IP address");
-      greeting.host = value;
+      replconf.host = value;
     } else if (option === "capa") {
-      greeting.readsEndMark ||= value.toLowerCase() === "eof";
-      greeting.followsNewId ||= value.toLowerCase() === "psync2";
+      replconf.readsEndMark ||= value.toLowerCase() === "eof";
+      replconf.followsNewId ||= value.toLowerCase() === "psync2";
     } else if (option === "rdb-only") {
-      greeting.wantsOnlyRdb = integerArg(value) !== 0;
+      replconf.wantsOnlyRdb = integerArg(value) !== 0;
     } else {
       throw err(`Unrecognized REPLCONF option: ${args[at].slice(0, 128)}`);
     }
@@ -106,7 +104,7 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
       syntax: "<host port | NO ONE>",
       arity: 3,
       flags: ["admin", "noscript", "stale", "no_async_loading"] as const,
-      run: (client: Client, args: string[]) => replicaOf(replication, client, args),
+      run: (client: HostClient, args: string[]) => replicaOf(replication, client, args),
     })),
     {
       name: "psync",
@@ -153,8 +151,8 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
       categories: ["connection"],
       isReversible: true,
       run(client, [count, timeout]) {
-        if (client.lane.conditions.isReplica) throw WAIT_ON_REPLICA;
-        return replication.wait(client, integerArg(count), deadlineArg(client, timeout, "milliseconds"));
+        if (replication.engine.life.isReplica) throw WAIT_ON_REPLICA;
+        return replication.wait(client, integerArg(count), deadlineArg(client, timeout));
       },
     },
   ]),

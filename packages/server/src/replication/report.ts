@@ -1,14 +1,14 @@
 // ROLE and INFO replication, in the shapes that Sentinel and client libraries read.
-import type { InfoFields, Reply, SettingValues } from "@onelane/engine/internal";
-import type { History } from "./history.js";
-import type { Follower } from "./primary/follower.js";
-import type { Followers } from "./primary/followers.js";
+import type { InfoFields, Reply, SettingValues } from "@onelane/engine/host";
+import type { Replica } from "./primary/replica.js";
+import type { Replicas } from "./primary/replicas.js";
 import type { PrimaryLink } from "./replica/primary-link.js";
+import type { ReplicationState } from "./state.js";
 import { secondsSince } from "./wire.js";
 
 interface Reported {
-  readonly history: History;
-  readonly followers: Followers;
+  readonly history: ReplicationState;
+  readonly replicas: Replicas;
   readonly link: PrimaryLink | undefined;
   /** Undefined unless `min-replicas-to-write` applies. */
   readonly goodReplicaCount: number | undefined;
@@ -16,17 +16,17 @@ interface Reported {
 
 const STATE_NAMES = { waiting: "wait_bgsave", copying: "send_bulk", loading: "send_bulk", online: "online" };
 
-const offsetOf = ({ appliedOffset }: Follower) => Math.max(appliedOffset, 0);
+const offsetOf = ({ appliedOffset }: Replica) => Math.max(appliedOffset, 0);
 
-export function roleReply({ history, followers, link }: Reported): Reply {
+export function roleReply({ history, replicas, link }: Reported): Reply {
   if (link !== undefined) {
     return ["slave", link.address.host, link.address.port, link.state, link.isUp ? history.offset : -1];
   }
-  const replicas = followers.online.map((one) => [one.host, `${one.greeting.port}`, `${offsetOf(one)}`]);
-  return ["master", history.offset, replicas];
+  const online = replicas.online.map((one) => [one.host, `${one.replconf.port}`, `${offsetOf(one)}`]);
+  return ["master", history.offset, online];
 }
 
-function replicaFields(link: PrimaryLink, { offset }: History, values: SettingValues): InfoFields {
+function linkFields(link: PrimaryLink, { offset }: ReplicationState, values: SettingValues): InfoFields {
   const { address, isUp, line, download, downSinceMs } = link;
   const silentSeconds = line === undefined ? -1 : secondsSince(line.heardAtMs);
   return {
@@ -49,27 +49,27 @@ function replicaFields(link: PrimaryLink, { offset }: History, values: SettingVa
   };
 }
 
-function followerFields(follower: Follower) {
-  const { host, greeting, state, lagSeconds } = follower;
+function replicaFields(replica: Replica) {
+  const { host, replconf, state, lagSeconds } = replica;
   const lag = state === "online" ? lagSeconds : 0;
-  return { ip: host, port: greeting.port, state: STATE_NAMES[state], offset: offsetOf(follower), lag };
+  return { ip: host, port: replconf.port, state: STATE_NAMES[state], offset: offsetOf(replica), lag };
 }
 
 export function replicationFields(reported: Reported, values: SettingValues): InfoFields {
-  const { history, followers, link, goodReplicaCount } = reported;
-  const { backlog, offset, forkOffset } = history;
-  const { all } = followers;
+  const { history, replicas, link, goodReplicaCount } = reported;
+  const { backlog, offset, previousIdEndOffset } = history;
+  const { all } = replicas;
   return {
     role: link === undefined ? "master" : "slave",
-    ...(link && replicaFields(link, history, values)),
+    ...(link && linkFields(link, history, values)),
     connected_slaves: all.length,
     ...(goodReplicaCount !== undefined && { min_slaves_good_slaves: goodReplicaCount }),
-    ...Object.fromEntries(all.map((follower, index) => [`slave${index}`, followerFields(follower)])),
+    ...Object.fromEntries(all.map((replica, index) => [`slave${index}`, replicaFields(replica)])),
     master_failover_state: "no-failover",
     master_replid: history.id,
-    master_replid2: history.formerId,
+    master_replid2: history.previousId,
     master_repl_offset: offset,
-    second_repl_offset: forkOffset === undefined ? -1 : forkOffset + 1,
+    second_repl_offset: previousIdEndOffset === undefined ? -1 : previousIdEndOffset + 1,
     repl_backlog_active: Number(backlog !== undefined),
     repl_backlog_size: values["repl-backlog-size"],
     repl_backlog_first_byte_offset: backlog === undefined ? 0 : offset - backlog.length + 1,

@@ -1,21 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Client, type Reply, ReplyError, Wait } from "@onelane/engine/internal";
-import type { Service, ServiceContext, StopOptions } from "../engine/service.js";
+import type { EngineCore, HostClient, Reply } from "@onelane/engine/host";
+import { Wait } from "@onelane/engine/kit";
+import type { Service, StopOptions } from "../host/service.js";
 import { OperatorError } from "../operator-error.js";
-import type { SyncWaiters } from "../persistence/sync-waiters.js";
-import { isIn } from "../persistence/waiting.js";
 import { type ReplicationControls, replicationCommands } from "./commands.js";
-import { History } from "./history.js";
-import { Followers } from "./primary/followers.js";
-import { Source } from "./primary/source.js";
+import { Replicas } from "./primary/replicas.js";
+import { ReplicationFeed } from "./primary/replication-feed.js";
 import { PrimaryLink, type ReplicaParts } from "./replica/primary-link.js";
 import { replicationFields, roleReply } from "./report.js";
+import { ReplicationState } from "./state.js";
 
-const SWEEP_INTERVAL_MS = 1000;
 const CATCH_UP_POLL_MS = 10;
-const DEMOTED = new ReplyError(
-  "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)",
-);
 
 interface Waiter {
   readonly wait: Wait;
@@ -23,42 +18,38 @@ interface Waiter {
   count(): number;
 }
 
-/** This node's role. A primary makes the stream, a replica gets it over its link, and either passes it to followers. */
+/** This node's role. A primary makes the stream, a replica gets it over its link, and either passes it to replicas. */
 export class Replication implements Service, ReplicationControls, ReplicaParts {
-  readonly history: History;
-  readonly followers: Followers;
+  readonly history: ReplicationState;
+  readonly replicas: Replicas;
   link: PrimaryLink | undefined;
 
   /** A primary has one only while replicas may want the stream. */
-  private source: Source | undefined;
+  private feed: ReplicationFeed | undefined;
   /** The clients in WAIT. */
-  private readonly waiters = new Map<Client, Waiter>();
-  private hasStarted = false;
+  private readonly waiters = new Map<HostClient, Waiter>();
   private hasNewAcks = false;
   private syncs = { sync_full: 0, sync_partial_ok: 0, sync_partial_err: 0 };
 
   constructor(
-    readonly context: ServiceContext,
-    private readonly syncWaiters: SyncWaiters,
+    readonly engine: EngineCore,
+    /** Whether the store has synced the journal feed up to this position. */
+    readonly isSynced: (position: number) => boolean,
   ) {
-    const { lane } = context;
-    const { settings } = lane;
-    if (lane.isCluster && settings.values.replicaof)
+    const { settings } = engine;
+    if (settings.values["cluster-enabled"] && settings.values.replicaof)
       throw new OperatorError("replicaof is not allowed in cluster mode");
-    this.history = new History(settings);
-    this.followers = new Followers(context, this.history);
-    lane.commands.add(replicationCommands(this));
-    lane.info.add("replication", () => replicationFields(this, settings.values));
-    lane.info.add("stats", () => this.syncs);
-    lane.stats.onReset(() => {
+    this.history = new ReplicationState(settings);
+    this.replicas = new Replicas(engine, this.history);
+    engine.commands.add(replicationCommands(this));
+    engine.info.add("replication", () => replicationFields(this, settings.values));
+    engine.info.add("stats", () => this.syncs);
+    engine.onStatsReset(() => {
       this.syncs = { sync_full: 0, sync_partial_ok: 0, sync_partial_err: 0 };
     });
-    syncWaiters.watchReplicas = () => this.watchReplicas("syncedOffset");
-    this.takeRole();
     for (const name of ["min-replicas-to-write", "min-replicas-max-lag", "replica-serve-stale-data"] as const) {
-      settings.watch(name, () => this.updateConditions());
+      settings.watch(name, () => this.updateRole());
     }
-    setInterval(() => this.sweep(), SWEEP_INTERVAL_MS);
   }
 
   get isCutOff(): boolean {
@@ -66,88 +57,84 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
   }
 
   get goodReplicaCount(): number | undefined {
-    const { "min-replicas-to-write": wanted, "min-replicas-max-lag": lagMax } = this.context.lane.settings.values;
+    const { "min-replicas-to-write": wanted, "min-replicas-max-lag": lagMax } = this.engine.settings.values;
     if (wanted === 0 || lagMax === 0) return undefined;
-    return this.followers.online.filter(({ lagSeconds }) => lagSeconds <= lagMax).length;
+    return this.replicas.online.filter(({ lagSeconds }) => lagSeconds <= lagMax).length;
   }
 
-  readonly isSynced = (position: number) => this.syncWaiters.isSynced(position);
-
-  async start(): Promise<void> {
-    this.hasStarted = true;
+  /** Only once the data is being served. */
+  start(): void {
     this.link?.start();
   }
 
   step(): boolean {
-    if (this.source === undefined) return false;
-    this.updateConditions();
+    if (this.feed === undefined) return false;
+    this.updateRole();
     if (this.hasNewAcks) this.serveWaiters();
     return false;
   }
 
   async stop({ isImmediate }: StopOptions): Promise<void> {
-    const { followers, link, source, context } = this;
+    const { replicas, link, feed, engine } = this;
     if (link?.isUp === false) link.line?.close("this server is stopping");
-    for (const follower of followers.all) if (follower.state !== "online") follower.drop("this server is stopping");
-    if (isImmediate || source === undefined) return;
-    const deadlineMs = performance.now() + 1000 * context.lane.settings.values["shutdown-timeout"];
-    const isLagging = () => followers.online.some((one) => one.usesPsync && one.appliedOffset < source.writtenOffset);
-    if (isLagging()) source.askForOffsets();
-    context.wake();
+    for (const replica of replicas.all) if (replica.state !== "online") replica.drop("this server is stopping");
+    if (isImmediate || feed === undefined) return;
+    const deadlineMs = performance.now() + 1000 * engine.settings.values["shutdown-timeout"];
+    const isLagging = () => replicas.online.some((one) => one.usesPsync && one.appliedOffset < feed.writtenOffset);
+    if (isLagging()) feed.askForOffsets();
+    engine.wake();
     while (isLagging() && performance.now() < deadlineMs) await sleep(CATCH_UP_POLL_MS);
   }
 
   takeRole(): void {
-    const { lane } = this.context;
-    const address = lane.settings.values.replicaof;
+    const { engine } = this;
+    const address = engine.settings.values.replicaof;
     if (address === this.link?.address) return;
     this.link?.close();
-    this.closeSource();
-    this.followers.dropAll("this node's primary has changed");
+    this.closeFeed();
+    this.replicas.dropAll("this node's primary has changed");
     this.link = address && new PrimaryLink(this, address);
-    if (this.hasStarted) this.link?.start();
-    if (address !== undefined && !lane.conditions.isReplica) this.releaseBlocked();
-    lane.conditions.isReplica = address !== undefined;
+    if (engine.life.state === "serving") this.link?.start();
     if (address === undefined && this.history.backlog !== undefined) {
-      this.history.fork();
-      this.source = new Source(this.context, this.history, this.followers);
+      this.history.shiftId();
+      this.feed = new ReplicationFeed(this.engine, this.history, this.replicas);
     }
-    this.updateConditions();
-    lane.host.log("notice", address ? `Now a replica of ${address.host}:${address.port}` : "Now a primary");
+    this.updateRole();
+    engine.log("notice", address ? `Now a replica of ${address.host}:${address.port}` : "Now a primary");
   }
 
   linkChanged(): void {
-    this.updateConditions();
-    this.context.wake();
+    this.updateRole();
+    this.engine.wake();
   }
 
-  serve(client: Client, place?: { readonly id: string; readonly offset: number }): void {
-    if (this.link === undefined && this.source === undefined) {
+  serve(client: HostClient, place?: { readonly id: string; readonly offset: number }): void {
+    if (this.link === undefined && this.feed === undefined) {
       this.history.begin();
-      this.source = new Source(this.context, this.history, this.followers);
+      this.feed = new ReplicationFeed(this.engine, this.history, this.replicas);
     }
-    this.context.feed.flush();
-    const isPartial = this.followers.add(client, place);
+    this.engine.journal.flush();
+    const isPartial = this.replicas.add(client, place);
     this.syncs[isPartial ? "sync_partial_ok" : "sync_full"]++;
     if (!isPartial && place !== undefined && place.id !== "?") this.syncs.sync_partial_err++;
   }
 
-  acknowledged(client: Client, appliedOffset: number, syncedOffset = -1): void {
-    const follower = this.followers.of(client);
-    if (follower?.state === "loading") follower.goOnline();
-    if (follower?.state !== "online") return;
-    follower.appliedOffset = Math.max(follower.appliedOffset, appliedOffset);
-    follower.syncedOffset = Math.max(follower.syncedOffset, syncedOffset);
-    follower.heardAtMs = performance.now();
+  acknowledged(client: HostClient, appliedOffset: number, syncedOffset = -1): void {
+    const replica = this.replicas.of(client);
+    if (replica?.state === "loading") replica.goOnline();
+    if (replica?.state !== "online") return;
+    replica.appliedOffset = Math.max(replica.appliedOffset, appliedOffset);
+    replica.syncedOffset = Math.max(replica.syncedOffset, syncedOffset);
+    replica.heardAtMs = performance.now();
     this.hasNewAcks = true;
   }
 
-  wait(client: Client, wanted: number, deadlineMs: number): Reply | Wait {
+  wait(client: HostClient, wanted: number, deadlineMs: number): Reply | Wait {
     const count = this.watchReplicas("appliedOffset");
     if (count() >= wanted || client.isInExec || client.role !== "normal") return count();
     const wait = new Wait({ deadlineMs, onTimeout: count });
     this.waiters.set(client, { wait, wanted, count });
-    this.source?.askForOffsets();
+    this.feed?.askForOffsets();
     return wait;
   }
 
@@ -156,53 +143,47 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
   }
 
   /** What it returns counts the replicas that have come as far as the writes so far, whichever client made them. */
-  private watchReplicas(progress: "appliedOffset" | "syncedOffset"): () => number {
-    this.context.feed.flush();
-    const offset = this.source?.writtenOffset ?? this.history.offset;
-    return () => this.followers.online.filter((follower) => follower[progress] >= offset).length;
+  watchReplicas(progress: "appliedOffset" | "syncedOffset"): () => number {
+    this.engine.journal.flush();
+    const offset = this.feed?.writtenOffset ?? this.history.offset;
+    return () => this.replicas.online.filter((replica) => replica[progress] >= offset).length;
   }
 
   private serveWaiters(): void {
     this.hasNewAcks = false;
     for (const [client, { wait, wanted, count }] of this.waiters) {
-      if (isIn(client, wait) && count() >= wanted) client.lane.blocking.resolve(client, count());
-      if (!isIn(client, wait)) this.waiters.delete(client);
+      if (count() >= wanted) this.engine.unblock(client, wait, count());
+      if (!this.engine.isBlocked(client, wait)) this.waiters.delete(client);
     }
   }
 
-  /** What they wait for would be a write, or would never come. */
-  private releaseBlocked(): void {
-    const { lane } = this.context;
-    for (const { client, command, wait } of [...lane.blocking.all()]) {
-      if (wait.keys === undefined && !command.name.startsWith("wait")) continue;
-      lane.blocking.resolve(client, DEMOTED);
-      lane.disconnect(client);
-    }
+  private updateRole(): void {
+    const { values } = this.engine.settings;
+    this.engine.setRole(
+      this.link === undefined
+        ? { name: "primary", lacksReplicas: (this.goodReplicaCount ?? Infinity) < values["min-replicas-to-write"] }
+        : { name: "replica", isStale: this.isCutOff && !values["replica-serve-stale-data"] },
+    );
   }
 
-  private updateConditions(): void {
-    const { conditions, settings } = this.context.lane;
-    conditions.isStale = this.isCutOff && !settings.values["replica-serve-stale-data"];
-    conditions.lacksReplicas = (this.goodReplicaCount ?? Infinity) < settings.values["min-replicas-to-write"];
+  private closeFeed(): void {
+    this.feed?.close();
+    this.feed = undefined;
   }
 
-  private closeSource(): void {
-    this.source?.close();
-    this.source = undefined;
-  }
-
-  private sweep(): void {
-    const { lane, wake } = this.context;
-    if (lane.current !== undefined) return; // A script was abandoned, and the server is stopping.
-    this.followers.sweep();
+  /** Once a second. */
+  sweep(): void {
+    const { engine } = this;
+    if (engine.life.state !== "serving") return;
+    this.replicas.sweep();
     this.link?.sweep();
-    this.source?.sweep();
+    this.feed?.sweep();
     this.serveWaiters();
-    if (this.source && this.source.secondsUnfollowed > (lane.settings.values["repl-backlog-ttl"] || Infinity)) {
-      this.closeSource();
+    if (this.feed && this.feed.secondsUnfollowed > (engine.settings.values["repl-backlog-ttl"] || Infinity)) {
+      this.closeFeed();
       this.history.forget();
     }
-    this.updateConditions();
-    wake();
+    this.updateRole();
+    engine.wake();
   }
 }

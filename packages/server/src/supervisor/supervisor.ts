@@ -1,8 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import timers from "node:timers/promises";
 import { MessageChannel, type MessagePort, type ResourceLimits, type Worker } from "node:worker_threads";
-import { engineShareBytes, type SettingValues, shareHeapFlags } from "@onelane/engine/basics";
-import type { LogLevel } from "@onelane/engine/internal";
+import { engineShareBytes, type LogLevel, type SettingValues, shareHeapFlags } from "@onelane/engine/host";
 import { startThread, type ThreadScript } from "@onelane/persist/internal";
 import type {
   Endpoint,
@@ -15,9 +14,9 @@ import type {
 import { watchThread } from "../channel/thread.js";
 import { createCommonWiring, declineIoWiring } from "../channel/wiring.js";
 import type { ConfigSource } from "../config/configuration.js";
-import engineThread from "../engine/engine-thread.js?thread";
-import ioThread from "../io/io-thread.js?thread";
 import { OperatorError } from "../operator-error.js";
+import engineThread from "../threads/engine-thread.js?thread";
+import ioThread from "../threads/io-thread.js?thread";
 
 /** Taken now, before a test can put a fake in its place. */
 const sleep = timers.setTimeout;
@@ -35,7 +34,10 @@ const ENGINE_LIMITS: ResourceLimits = {
 
 const isOutOfHeap = ({ code }: NodeJS.ErrnoException) => code === "ERR_WORKER_OUT_OF_MEMORY";
 const outOfHeap = () =>
-  new OperatorError("A thread ran out of heap. Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory");
+  new OperatorError(
+    "A thread ran out of heap. Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory",
+    "too-large",
+  );
 
 export interface SupervisorOptions {
   readonly settings: SettingValues;
@@ -112,7 +114,7 @@ export class Supervisor {
     this.tell({ type: "stop", signal });
     const listening = new AbortController();
     const refused = once(this.events, "stop-refused", { signal: listening.signal }).then(() => {
-      throw new OperatorError("The server did not stop, because it could not store its data");
+      throw new OperatorError("The server did not stop, because it could not store its data", "stop-refused");
     });
     await Promise.race([this.ended, refused]).finally(() => listening.abort());
   }
@@ -187,7 +189,7 @@ export class Supervisor {
 
   private whileAlive<T>(work: Promise<T>): Promise<T> {
     const failure = this.ended.then((error) => {
-      throw error ?? new OperatorError("The server has stopped");
+      throw error ?? new OperatorError("The server has stopped", "closed");
     });
     return Promise.race([work, failure]);
   }

@@ -106,6 +106,6 @@ test("a newer file that did not come from the store is not imported over it", as
   const file = join(server.dir, "appendonly.aof");
   writeFileSync(file, encode("SET", "theirs", 1));
   utimesSync(file, new Date(), new Date(Date.now() + 1000));
-  const refusal = /appendonly.aof .* is newer than the store .*onelane.db.*Move away the one/;
+  const refusal = /appendonly.aof did not come from the store .*onelane.db.*Move away the one/;
   expect(tryToStart(server.dir)).toMatchObject({ status: 1, output: expect.stringMatching(refusal) });
 });

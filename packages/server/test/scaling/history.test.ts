@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { Settings } from "@onelane/engine/internal";
+import { Settings } from "@onelane/engine/host";
 import { expect, test } from "vitest";
-import { History } from "../../src/replication/history.js";
+import { ReplicationState } from "../../src/replication/state.js";
 
 function newHistory(backlogBytes) {
   const settings = new Settings();
   settings.set("repl-backlog-size", backlogBytes);
-  const history = new History(settings);
+  const history = new ReplicationState(settings);
   history.begin();
   return history;
 }
@@ -29,7 +29,7 @@ test("after a promotion, the former ID holds only up to the fork", () => {
   const history = newHistory(1000);
   const { id } = history;
   history.append(Buffer.from("shared"));
-  history.fork();
+  history.shiftId();
   history.append(Buffer.from("own"));
   expect([...history.since(id, 6)].join("")).toBe("own");
   expect(history.since(id, 7)).toBeUndefined();

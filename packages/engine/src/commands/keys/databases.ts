@@ -44,6 +44,8 @@ export const databaseCommands = defineCommands("server", [
     run({ lane }, args) {
       checkFlushMode(args);
       lane.keyspace.flush();
+      const { current } = lane;
+      lane.shared.undo.whenCommitted(() => lane.host.flushedAll?.(current?.connection));
       return OK;
     },
   },

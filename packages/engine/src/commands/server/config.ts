@@ -80,7 +80,7 @@ export const configCommands = defineCommands("server", [
         changes.set(name, args[i + 1]);
       }
       applyAll(client.lane.settings, changes);
-      return client.lane.confirmSettings?.(client) ?? OK;
+      return client.lane.host.confirmSettings?.(client) ?? OK;
     },
   },
 ]);

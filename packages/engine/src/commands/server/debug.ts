@@ -1,4 +1,5 @@
-import { bytesOf, typeOf } from "../../keyspace/value.js";
+import { KeyTable } from "../../keyspace/key-table.js";
+import { typeOf } from "../../keyspace/value.js";
 import type { Client } from "../../lane/client.js";
 import { argumentBytes } from "../../memory/costs.js";
 import { digestOfKey, digestOfKeyspace } from "../../monitoring/digest.js";
@@ -87,16 +88,21 @@ function populate(client: Client, [countText, prefix = "key", sizeText = "0"]: s
   return OK;
 }
 
-function reload({ lane: { keyspace, memory } }: Client): Reply {
-  for (const { table } of keyspace.databases) {
-    for (let row = 0; row < table.size; row++) {
-      memory.reserveScratch(Math.min(bytesOf(table.valueAt(row)), STRING_BYTES_MAX));
-      const payload = dumpValue(table.valueAt(row), LATEST_VERSION);
-      const value = restoreValue(payload, (bytes) => memory.reserveScratch(bytes));
-      table.visitIfDue(row);
-      table.setValueAt(row, value);
-    }
+function reloadTable({ memory }: Client["lane"], table: KeyTable): KeyTable {
+  const copy = new KeyTable();
+  for (let row = 0; row < table.size; row++) {
+    memory.reserveScratch(2 * table.bytesAt(row));
+    const payload = dumpValue(table.valueAt(row), LATEST_VERSION);
+    const value = restoreValue(payload, (bytes) => memory.reserveScratch(bytes));
+    copy.insertAt(row, table.keyAt(row), value, table.accessAt(row));
+    copy.setExpiryAt(row, table.expiryAt(row));
   }
+  return copy;
+}
+
+function reload({ lane }: Client): Reply {
+  const tables = lane.keyspace.databases.map(({ table }) => reloadTable(lane, table));
+  lane.replaceData(tables, lane.functions.sources(), "reload");
   return OK;
 }
 
@@ -142,7 +148,11 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
     object: { syntax: "key", summary: "Describes how a key is held.", run: describeKey },
     populate: { syntax: "count [prefix] [size]", summary: "Creates numbered string keys.", run: populate },
     protocol: { syntax: "type", summary: "Sends a sample reply of a type.", run: sampleReply },
-    reload: { syntax: "", summary: "Turns each value into RDB and back. It writes no file.", run: reload },
+    reload: {
+      syntax: "",
+      summary: "Replaces the data by a copy that has been through RDB. It writes no file.",
+      run: reload,
+    },
     "set-active-expire": {
       syntax: "0|1",
       summary: "With 0, keys expire only when they are next used.",

@@ -1,6 +1,6 @@
 import type { Client, QueryResultRow } from "pg";
 import { isStoreError, messageOf, StoreError } from "../../errors.js";
-import { Alarm } from "../../log/alarm.js";
+import { Alarm } from "../../runtime/alarm.js";
 import { loadPackage } from "../../runtime/installation.js";
 import { withoutSecrets } from "../spec.js";
 

@@ -1,5 +1,6 @@
-import { closeSync, existsSync, openSync, realpathSync } from "node:fs";
+import { closeSync, existsSync, openSync, realpathSync, statfsSync } from "node:fs";
 import { open } from "node:fs/promises";
+import { dirname } from "node:path";
 import { checkFormat, damaged, isStoreError, messageOf, notFound, StoreError } from "../../errors.js";
 import type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord } from "../../store.js";
 import { connect, type Database, hasCode, loadDriver } from "./driver.js";
@@ -8,6 +9,7 @@ import { selectRows } from "./rows.js";
 import { clearSyncMark, readSyncMark } from "./sync-mark.js";
 import { SqliteWriter } from "./writer.js";
 
+const OPENING_BYTES = 128 * 1024;
 const RECORD_COLUMNS = "position, time_ms AS timeMs, checksum, data";
 
 export function openSqliteStore(given: string, { readOnly }: OpenOptions): Store {
@@ -31,11 +33,20 @@ export function openSqliteStore(given: string, { readOnly }: OpenOptions): Store
   }
 }
 
+/** SQLite reports only an I/O error if there is no room for the files that it makes even to read a store. */
+function isDiskFull(path: string): boolean {
+  const folder = dirname(path);
+  if (!existsSync(folder)) return folder !== path && isDiskFull(folder);
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize < OPENING_BYTES;
+}
+
 function explain(path: string, error: unknown): StoreError {
   if (isStoreError(error)) return error;
   if (["SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"].some((code) => hasCode(error, code))) {
     return damaged(path, `SQLite cannot read its header or tables (${messageOf(error)})`);
   }
+  if (isDiskFull(path)) return new StoreError("unavailable", `The store ${path} cannot be opened: the disk is full`);
   const needsFolder = ["SQLITE_READONLY", "SQLITE_CANTOPEN"].some((code) => hasCode(error, code));
   const hint = needsFolder ? ". Even to read it, SQLite must be able to create files in its folder" : "";
   return new StoreError("unavailable", `The store ${path} cannot be opened: ${messageOf(error)}${hint}`);

@@ -1,10 +1,10 @@
-import { PORTABLE_VERSION, ReplyError } from "@onelane/engine/internal";
-import type { ServiceContext } from "../../engine/service.js";
-import type { StartSnapshot } from "../../engine/snapshot-queue.js";
-import type { AppendLog } from "../log/append-log.js";
+import { existsSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { type EngineCore, PORTABLE_VERSION, ReplyError, type StartSnapshot } from "@onelane/engine/host";
+import { type DurableLog, SnapshotJob } from "@onelane/persist/internal";
 import { NO_DIR } from "../places.js";
-import { SnapshotJob } from "../snapshot-job.js";
-import { type Lineage, writeDump } from "./dump-file.js";
+import { stateOf, writeDump } from "./dump-file.js";
+import { fingerprintOf } from "./fingerprint.js";
 
 const SAVING_FAILS = new ReplyError(
   "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. Commands that " +
@@ -12,46 +12,66 @@ const SAVING_FAILS = new ReplyError(
     "snapshotting fails (stop-writes-on-bgsave-error option). Please check the Redis logs for details about the RDB error.",
 );
 
+/** Redis's files as they were found at the start. */
+export interface FoundFiles {
+  /** Each was loaded or passed over, so none holds anything newer than the engine does. */
+  readonly fingerprints: readonly string[];
+  /** The dump's, if it was passed over and holds other data than was loaded. */
+  readonly passedOver: string | undefined;
+}
+
 /** Writes the RDB file: on request, and at the save points while the log is off. */
 export class Dumper {
   readonly save: SnapshotJob;
-  /** On the lane's clock. */
+  /** On the engine's clock. */
   lastSaveAtMs: number;
+  /** Whether the server is stopping, so that a save is not one that a client has asked for. */
+  isStopping = false;
+
   private savedChangeCount = 0;
+  private found: FoundFiles = { fingerprints: [], passedOver: undefined };
+  private savedFingerprints: string[] = [];
 
   constructor(
-    private readonly context: ServiceContext,
-    private readonly appendLog: AppendLog,
+    private readonly engine: EngineCore,
+    private readonly log: DurableLog,
     readonly path: string | undefined,
   ) {
-    this.save = new SnapshotJob(context, `Saving ${path ?? "an RDB file"}`, (start) => this.write(start));
-    this.lastSaveAtMs = context.lane.nowMs;
+    const report = engine.log.bind(engine);
+    this.save = new SnapshotJob(engine, report, `Saving ${path ?? "an RDB file"}`, (start) => this.write(start));
+    this.lastSaveAtMs = engine.nowMs;
   }
 
   get unsavedChanges(): number {
-    return Math.max(0, this.context.lane.shared.changeCount - this.savedChangeCount);
+    return Math.max(0, this.engine.changeCount - this.savedChangeCount);
   }
 
   /** Whether the file is all that keeps the data. */
   get isReliedOn(): boolean {
-    const { values } = this.context.lane.settings;
+    const { values } = this.engine.settings;
     return !values.appendonly && values.save.length > 0 && this.path !== undefined;
   }
 
   /** The answer to writes while they could not be saved. */
   get refusal(): ReplyError | undefined {
     const isFailing = this.save.consecutiveFailures > 0 && this.isReliedOn;
-    return isFailing && this.context.lane.settings.values["stop-writes-on-bgsave-error"] ? SAVING_FAILS : undefined;
+    return isFailing && this.engine.settings.values["stop-writes-on-bgsave-error"] ? SAVING_FAILS : undefined;
+  }
+
+  /** Fingerprints of the files that hold nothing newer than the engine does. */
+  get supersededFiles(): string[] {
+    return [...this.savedFingerprints, ...this.found.fingerprints];
   }
 
   /** What has just been loaded needs no saving. */
-  markSaved(): void {
-    this.savedChangeCount = this.context.lane.shared.changeCount;
+  noteLoaded(found: FoundFiles): void {
+    this.found = found;
+    this.savedChangeCount = this.engine.changeCount;
   }
 
   saveIfDue(): void {
     if (!this.isReliedOn || !this.save.mayRunByItself) return;
-    const { settings, nowMs } = this.context.lane;
+    const { settings, nowMs } = this.engine;
     const isDue = settings.values.save.some(
       ({ seconds, changes }) => this.unsavedChanges >= changes && nowMs - this.lastSaveAtMs >= 1000 * seconds,
     );
@@ -59,21 +79,27 @@ export class Dumper {
   }
 
   private async write(start: StartSnapshot): Promise<void> {
-    if (this.path === undefined) throw new Error(NO_DIR);
-    const { lane } = this.context;
-    const { changeCount } = lane.shared;
+    const { engine, path } = this;
+    if (path === undefined) throw new Error(NO_DIR);
+    const { changeCount } = engine;
     const walk = start(PORTABLE_VERSION);
-    await writeDump(this.path, walk, await this.lineage());
+    const { mark, isStored } = await this.log.relation();
+    const provenance = { store: stateOf(mark), isStored, supersedes: this.found.fingerprints };
+    await writeDump(path, walk, provenance, () => this.setAsideIfPassedOver(path));
+    this.savedFingerprints = [await fingerprintOf([path])];
     this.savedChangeCount = changeCount;
-    this.lastSaveAtMs = lane.nowMs;
+    this.lastSaveAtMs = engine.nowMs;
   }
 
-  /** A dump of data that the store has too is never the newer of the two. */
-  private async lineage(): Promise<Lineage> {
-    const nowMs = Date.now();
-    const syncedMs = await this.appendLog.syncedTimeMs();
-    if (syncedMs !== undefined) return { timeMs: syncedMs, storeTimeMs: syncedMs };
-    const storeTimeMs = this.appendLog.session === undefined ? this.appendLog.storeTimeMs : 0;
-    return { timeMs: Math.max(nowMs, storeTimeMs + 1), storeTimeMs };
+  /** It may be a backup that someone meant to restore. Beside a log, SAVE and BGSAVE replace it, as they were asked to. */
+  private async setAsideIfPassedOver(path: string): Promise<void> {
+    if (this.found.passedOver === undefined || (this.engine.settings.values.appendonly && !this.isStopping)) return;
+    if (!existsSync(path) || (await fingerprintOf([path])) !== this.found.passedOver) return;
+    let number = 1;
+    while (existsSync(`${path}.passed-over-${number}`)) number++;
+    const aside = `${path}.passed-over-${number}`;
+    await rename(path, aside);
+    const wayBack = `To load it, stop the server, move the store and any AOF away, and rename it to ${path}`;
+    this.engine.log("warning", `${path} was not loaded at the start, so it has been kept as ${aside}. ${wayBack}`);
   }
 }

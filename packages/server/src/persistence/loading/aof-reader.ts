@@ -1,31 +1,43 @@
-import { sharedWord } from "@onelane/engine/internal";
-import { CommandParser } from "@onelane/persist/internal";
+import { STRING_BYTES_MAX } from "@onelane/engine/host";
+import { Framer, type FrameSink } from "../../protocol/framer.js";
+import { parseRequests } from "../../protocol/requests.js";
 
-const HASH = 0x23;
-const NEWLINE = 0x0a;
+/**
+ * Reads the commands of a Redis AOF. It checks them as a client's are checked, so that a length which is no number is
+ * refused where it stands, and not taken for the start of a value that the end of the file has cut off.
+ */
+export class AofReader implements FrameSink {
+  private readonly framer = new Framer(this, { bulkBytesMax: STRING_BYTES_MAX });
+  private fragments: Buffer[] = [];
 
-/** Reads the commands of a Redis AOF, which may have lines such as `#TS:1700000000` between them. */
-export class AofReader {
-  private readonly parser: CommandParser;
-  private isInAnnotation = false;
-
-  constructor(apply: (command: string[]) => void) {
-    this.parser = new CommandParser(apply, sharedWord);
+  constructor(private readonly apply: (command: string[]) => void) {
+    this.framer.trust();
   }
 
   get isCutShort(): boolean {
-    return this.parser.isCutShort;
+    return !this.framer.isBetweenRequests;
   }
 
   feed(bytes: Buffer): void {
-    for (let at = 0; at < bytes.length; ) {
-      this.isInAnnotation ||= bytes[at] === HASH && this.parser.isBetweenCommands;
-      // Only the parser knows whether a "#" that starts a line is in a value, so it is fed up to each of them.
-      const found = bytes.indexOf(this.isInAnnotation ? NEWLINE : "\n#", at);
-      const end = found < 0 ? bytes.length : found + 1;
-      if (!this.isInAnnotation) this.parser.feed(bytes.subarray(at, end));
-      else if (found >= 0) this.isInAnnotation = false;
-      at = end;
+    this.framer.feed(bytes);
+  }
+
+  fragment(bytes: Buffer, start: number, end: number): void {
+    this.fragments.push(Buffer.from(bytes.subarray(start, end)));
+  }
+
+  requests(bytes: Buffer, start: number, end: number): void {
+    const whole = Buffer.concat([...this.fragments, bytes.subarray(start, end)]);
+    this.fragments = [];
+    for (let request = parseRequests(whole, 0, whole.length); request !== undefined; request = request.next) {
+      // A line such as `#TS:1700000000` is an annotation, which the framer takes for an inline command.
+      if (!request.name.startsWith("#")) this.apply([request.name, ...request.args]);
     }
   }
+
+  protocolError(complaint: string): never {
+    throw new Error(`It holds something other than a command: ${complaint}`);
+  }
+
+  trustWanted(): void {}
 }

@@ -1,7 +1,6 @@
-import type { InfoFields } from "@onelane/engine/internal";
-import type { ServiceContext } from "../../engine/service.js";
-import { Cancelled } from "../snapshot-job.js";
-import { log, showBytes } from "../words.js";
+import type { EngineCore, InfoFields } from "@onelane/engine/host";
+import { Cancelled } from "@onelane/persist/internal";
+import { showBytes } from "../words.js";
 
 const REPORT_EVERY_MS = 1000;
 
@@ -14,7 +13,7 @@ export class LoadProgress {
   private readonly startedAtMs = Date.now();
   private reportedAtMs = Date.now();
 
-  constructor(private readonly context: ServiceContext) {}
+  constructor(private readonly engine: EngineCore) {}
 
   get elapsedMs(): number {
     return Date.now() - this.startedAtMs;
@@ -32,12 +31,13 @@ export class LoadProgress {
   }
 
   /** Throws if the server has been told to stop. */
-  advanceTo(loadedBytes: number): void {
+  advanceTo(loadedBytes: number, totalBytes = this.totalBytes): void {
     if (this.isCancelled) throw new Cancelled();
     this.loadedBytes = loadedBytes;
+    this.totalBytes = totalBytes;
     if (Date.now() - this.reportedAtMs < REPORT_EVERY_MS) return;
     this.reportedAtMs = Date.now();
-    log(this.context, "notice", `Loading: ${Math.floor(this.percent)}% of ${showBytes(this.totalBytes)}`);
+    this.engine.log("notice", `Loading: ${Math.floor(this.percent)}% of ${showBytes(this.totalBytes)}`);
   }
 
   private get percent(): number {

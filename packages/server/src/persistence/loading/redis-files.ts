@@ -1,35 +1,69 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fromByteString, splitWords } from "@onelane/engine/internal";
+import { fromByteString, readAuxFields, splitWords } from "@onelane/engine/host";
 import { OperatorError } from "../../operator-error.js";
-import { type Lineage, readLineage } from "../dump/dump-file.js";
+import { PROVENANCE_FIELD, type Provenance } from "../dump/dump-file.js";
+import { fingerprintOf, readEnds } from "../dump/fingerprint.js";
 import type { RedisPlaces } from "../places.js";
 
 /** Data in one of Redis's formats. */
-export interface RedisFiles extends Lineage {
+export interface RedisFiles {
   readonly format: "rdb" | "aof";
   /** The file or folder, as messages name it. */
   readonly name: string;
   /** In the order in which they are loaded. */
   readonly paths: readonly string[];
+  readonly fingerprint: string;
+  /** Only a dump that Onelane saved has one. */
+  readonly provenance?: Provenance;
+  /** When it was written. Redis notes only the second in which a dump began, so that is a span. */
+  readonly time: { readonly earliestMs: number; readonly latestMs: number };
+  /** In a dump of release 0.1.0: the last change of the store that it holds all of, or else 0. */
+  readonly storeTimeMs?: number;
 }
 
-/** The newer of the RDB file and the AOF, if there is either. */
-export async function findRedisFiles(places: RedisPlaces): Promise<RedisFiles | undefined> {
-  const aof = findAof(places);
-  if (!existsSync(places.dump)) return aof;
-  const { earliestMs, ...lineage } = await readLineage(places.dump);
-  // The AOF also has what was written while the dump was being made.
-  if (aof !== undefined && aof.timeMs >= earliestMs) return aof;
-  return { format: "rdb", name: places.dump, paths: [places.dump], ...lineage };
+export async function findDump({ dump: path }: RedisPlaces): Promise<RedisFiles | undefined> {
+  if (!existsSync(path)) return undefined;
+  const aux = readAuxFields((await readEnds(path)).head);
+  const found = { format: "rdb", name: path, paths: [path], fingerprint: await fingerprintOf([path]) } as const;
+  const savedMs = Number(aux.get("onelane-time"));
+  if (savedMs >= 0) {
+    return {
+      ...found,
+      time: { earliestMs: savedMs, latestMs: savedMs },
+      storeTimeMs: Number(aux.get("onelane-store-time")),
+    };
+  }
+  const modifiedMs = Math.floor(statSync(path).mtimeMs);
+  const earliestMs = Math.min(modifiedMs, 1000 * Number(aux.get("ctime")) || modifiedMs);
+  const time = { earliestMs, latestMs: Math.min(modifiedMs, earliestMs + 999) };
+  return { ...found, time, provenance: readProvenance(path, aux.get(PROVENANCE_FIELD)) };
 }
 
-function findAof({ aofManifest, aof }: RedisPlaces): RedisFiles | undefined {
+function readProvenance(path: string, text: string | undefined): Provenance | undefined {
+  try {
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch {
+    throw new OperatorError(
+      `${path} is damaged near its start, and was left as it is. Move it away to start without it`,
+      "damaged",
+    );
+  }
+}
+
+export async function findAof({ aofManifest, aof }: RedisPlaces): Promise<RedisFiles | undefined> {
   const hasManifest = existsSync(aofManifest);
   if (!hasManifest && !existsSync(aof)) return undefined;
   const paths = hasManifest ? readManifest(aofManifest) : [aof];
   const timeMs = paths.reduce((latest, path) => Math.max(latest, Math.floor(statSync(path).mtimeMs)), 0);
-  return { format: "aof", name: hasManifest ? dirname(aofManifest) : aof, paths, timeMs, storeTimeMs: 0 };
+  const name = hasManifest ? dirname(aofManifest) : aof;
+  return {
+    format: "aof",
+    name,
+    paths,
+    fingerprint: await fingerprintOf(paths),
+    time: { earliestMs: timeMs, latestMs: timeMs },
+  };
 }
 
 /** Each line is pairs of words, as in `file appendonly.aof.1.base.rdb seq 1 type b`. */

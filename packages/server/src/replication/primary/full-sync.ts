@@ -1,10 +1,9 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { PORTABLE_VERSION, RdbEnvelope, REDIS_VERSION } from "@onelane/engine/internal";
-import type { ServiceContext } from "../../engine/service.js";
-import type { StartSnapshot } from "../../engine/snapshot-queue.js";
-import { type History, randomId } from "../history.js";
+import type { EngineCore, StartSnapshot } from "@onelane/engine/host";
+import { PORTABLE_VERSION, RdbEnvelope, REDIS_VERSION } from "@onelane/engine/host";
+import { type ReplicationState, randomId } from "../state.js";
 import { STREAM_DB_FIELD } from "../wire.js";
-import type { Follower } from "./follower.js";
+import type { Replica } from "./replica.js";
 
 /** The snapshot waits while a replica has this much of it unread. */
 const UNREAD_BYTES_MAX = 2 ** 20;
@@ -19,42 +18,42 @@ class Copy {
   private size = 0;
 
   constructor(
-    readonly follower: Follower,
-    { id, offset }: History,
+    readonly replica: Replica,
+    { id, offset }: ReplicationState,
   ) {
-    follower.state = "copying";
-    if (follower.usesPsync) follower.sendLine(`+FULLRESYNC ${id} ${offset}`);
-    if (follower.greeting.readsEndMark) follower.sendLine(`$EOF:${this.mark}`);
+    replica.state = "copying";
+    if (replica.usesPsync) replica.sendLine(`+FULLRESYNC ${id} ${offset}`);
+    if (replica.replconf.readsEndMark) replica.sendLine(`$EOF:${this.mark}`);
   }
 
   get isBehind(): boolean {
-    const { outputBytes, withheldBytes } = this.follower.connection;
+    const { outputBytes, withheldBytes } = this.replica.connection;
     return outputBytes - withheldBytes > UNREAD_BYTES_MAX;
   }
 
   add(bytes: Uint8Array): void {
-    if (this.follower.greeting.readsEndMark) {
-      this.follower.send(bytes);
+    if (this.replica.replconf.readsEndMark) {
+      this.replica.send(bytes);
     } else {
       this.gathered.push(bytes);
       this.size += bytes.length;
-      this.follower.charge(bytes.length);
+      this.replica.charge(bytes.length);
     }
   }
 
-  finish(): void {
-    const { follower } = this;
-    const { readsEndMark, wantsOnlyRdb } = follower.greeting;
+  finish(engine: EngineCore): void {
+    const { replica } = this;
+    const { readsEndMark, wantsOnlyRdb } = replica.replconf;
     if (readsEndMark) {
-      follower.send(Buffer.from(this.mark));
+      replica.send(Buffer.from(this.mark));
     } else {
-      follower.charge(-this.size);
-      follower.sendLine(`$${this.size}`);
-      for (const bytes of this.gathered) follower.send(bytes);
+      replica.charge(-this.size);
+      replica.sendLine(`$${this.size}`);
+      for (const bytes of this.gathered) replica.send(bytes);
     }
-    if (wantsOnlyRdb) follower.client.lane.disconnect(follower.client);
-    else if (readsEndMark) follower.state = "loading";
-    else follower.goOnline();
+    if (wantsOnlyRdb) engine.disconnect(replica.client);
+    else if (readsEndMark) replica.state = "loading";
+    else replica.goOnline();
   }
 }
 
@@ -66,11 +65,11 @@ export class FullSync {
 
   /** The history must be up to date with the data. */
   constructor(
-    private readonly context: ServiceContext,
-    private readonly history: History,
-    followers: readonly Follower[],
+    private readonly engine: EngineCore,
+    private readonly history: ReplicationState,
+    replicas: readonly Replica[],
   ) {
-    this.copies = followers.map((follower) => new Copy(follower, history));
+    this.copies = replicas.map((replica) => new Copy(replica, history));
   }
 
   async run(start: StartSnapshot): Promise<void> {
@@ -85,13 +84,13 @@ export class FullSync {
       this.add(chunk);
     }
     this.add(envelope.trailer());
-    for (const copy of this.copies) copy.finish();
-    this.context.wake();
+    for (const copy of this.copies) copy.finish(this.engine);
+    this.engine.wake();
   }
 
   private add(bytes: Uint8Array): void {
     for (const copy of this.copies) copy.add(bytes);
-    this.context.wake();
+    this.engine.wake();
   }
 
   /** Waits until all that are still connected have room. False if none is. */
@@ -99,23 +98,23 @@ export class FullSync {
     await setImmediate();
     for (;;) {
       this.dropSlow();
-      this.copies = this.copies.filter(({ follower }) => !follower.client.isClosing);
+      this.copies = this.copies.filter(({ replica }) => !replica.client.isClosing);
       if (!this.copies.some((copy) => copy.isBehind)) return this.copies.length > 0;
       await sleep(POLL_MS);
     }
   }
 
   private dropSlow(): void {
-    const { lane, snapshots, wake } = this.context;
+    const { engine } = this;
     const nowMs = performance.now();
-    const patienceMs = 1000 * lane.settings.values["repl-timeout"];
-    if (snapshots.isAwaited) this.awaitedSinceMs = Math.min(this.awaitedSinceMs, nowMs);
+    const patienceMs = 1000 * engine.settings.values["repl-timeout"];
+    if (engine.snapshots.isAwaited) this.awaitedSinceMs = Math.min(this.awaitedSinceMs, nowMs);
     for (const copy of this.copies) {
       if (!copy.isBehind) {
         copy.readyAtMs = nowMs;
       } else if (nowMs - Math.min(copy.readyAtMs, this.awaitedSinceMs) > patienceMs) {
-        copy.follower.drop("it held up the snapshot for longer than repl-timeout");
-        wake();
+        copy.replica.drop("it held up the snapshot for longer than repl-timeout");
+        engine.wake();
       }
     }
   }

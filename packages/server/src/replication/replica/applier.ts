@@ -1,9 +1,9 @@
-import { type Client, type Connection, type Lane, type Reply, ReplyError, sharedWord } from "@onelane/engine/internal";
+import { type Connection, type EngineCore, type HostClient, type Reply, ReplyError } from "@onelane/engine/host";
 import { CommandParser, encodedBytes } from "@onelane/persist/internal";
 import { showAddress } from "../../address.js";
-import type { History } from "../history.js";
-import type { Followers } from "../primary/followers.js";
-import type { Line } from "./line.js";
+import type { Replicas } from "../primary/replicas.js";
+import type { ReplicationState } from "../state.js";
+import type { PrimarySocket } from "./primary-socket.js";
 
 /** Runs the primary's commands. A transaction takes effect at its EXEC, and only then counts as received. */
 export class Applier implements Connection {
@@ -13,9 +13,9 @@ export class Applier implements Connection {
   readonly outputBytes = 0;
   /** Received, and not yet part of the history. */
   inputBytes = 0;
-  readonly client: Client;
+  readonly client: HostClient;
 
-  private readonly parser = new CommandParser((words) => this.run(words), sharedWord);
+  private readonly parser = new CommandParser((words) => this.run(words));
   private pending: Buffer[] = [];
   /** Of `pending`: the bytes of the commands that have been read, and of those that have taken effect. */
   private parsedBytes = 0;
@@ -24,17 +24,15 @@ export class Applier implements Connection {
   private failure: ReplyError | undefined;
 
   constructor(
-    private readonly lane: Lane,
-    private readonly line: Line,
-    private readonly history: History,
-    private readonly followers: Followers,
+    private readonly engine: EngineCore,
+    private readonly line: PrimarySocket,
+    private readonly history: ReplicationState,
+    private readonly replicas: Replicas,
   ) {
     const { socket } = line;
     this.address = showAddress(socket.remoteAddress, socket.remotePort);
     this.localAddress = showAddress(socket.localAddress, socket.localPort);
-    this.client = lane.connect(this, "replay");
-    this.client.link = "master";
-    this.client.db = lane.keyspace.databases[history.dbIndex];
+    this.client = engine.connectPrimary(this, history.dbIndex);
   }
 
   /** True if the primary has asked how far this node is. */
@@ -42,12 +40,13 @@ export class Applier implements Connection {
     this.pending.push(chunk);
     this.inputBytes += chunk.length;
     this.isAckWanted = false;
+    this.engine.lap();
     try {
       this.parser.feed(chunk);
     } catch (error) {
       // The data may now differ from the primary's, which only a full sync mends.
       this.history.forget();
-      this.followers.dropAll("this node has lost track of its primary");
+      this.replicas.dropAll("this node has lost track of its primary");
       throw error;
     }
     this.passOn();
@@ -69,10 +68,10 @@ export class Applier implements Connection {
     const { client } = this;
     const name = words[0];
     if (name.length === "replconf".length && name.toLowerCase() === "replconf") this.isAckWanted = true;
-    else this.lane.execute(client, name, words.slice(1));
+    else this.engine.execute(client, name, words.slice(1));
     if (this.failure !== undefined) throw new Error(`one of its commands fails here: ${this.failure.message}`);
     this.parsedBytes += encodedBytes(words);
-    if (client.transaction === undefined) this.appliedBytes = this.parsedBytes;
+    if (!client.isInTransaction) this.appliedBytes = this.parsedBytes;
   }
 
   /** This node's own replicas get the very bytes that it got, so that offsets mean the same everywhere. */
@@ -81,10 +80,10 @@ export class Applier implements Connection {
     if (appliedBytes === 0) return;
     const last = pending[pending.length - 1];
     const cut = last.length - (this.inputBytes - appliedBytes);
-    for (const chunk of pending.slice(0, -1)) this.followers.append(chunk);
-    this.followers.append(last.subarray(0, cut));
+    for (const chunk of pending.slice(0, -1)) this.replicas.append(chunk);
+    this.replicas.append(last.subarray(0, cut));
     this.pending = cut < last.length ? [last.subarray(cut)] : [];
-    this.history.dbIndex = this.client.db.index;
+    this.history.dbIndex = this.client.dbIndex;
     this.inputBytes -= appliedBytes;
     this.parsedBytes -= appliedBytes;
     this.appliedBytes = 0;

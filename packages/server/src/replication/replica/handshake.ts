@@ -1,6 +1,6 @@
-import type { SettingValues } from "@onelane/engine/internal";
-import type { History } from "../history.js";
-import type { Line } from "./line.js";
+import type { SettingValues } from "@onelane/engine/host";
+import type { ReplicationState } from "../state.js";
+import type { PrimarySocket } from "./primary-socket.js";
 
 /** With an offset, a full sync follows. Without, the stream goes on from where this node is. */
 export interface Offer {
@@ -9,7 +9,11 @@ export interface Offer {
 }
 
 /** Logs in, and asks for the stream from where this node's history ends. */
-export async function shakeHands(line: Line, values: SettingValues, history: History): Promise<Offer> {
+export async function shakeHands(
+  line: PrimarySocket,
+  values: SettingValues,
+  history: ReplicationState,
+): Promise<Offer> {
   const ask = (name: string, ...args: (string | number)[]) => {
     line.send(name, ...args);
     return line.readLine();

@@ -1,15 +1,13 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { type Address, toByteString } from "@onelane/engine/internal";
+import type { Address, EngineCore } from "@onelane/engine/host";
 import { messageOf } from "@onelane/persist/internal";
-import type { ServiceContext } from "../../engine/service.js";
-import { HeapRoom, OutOfRoom } from "../../persistence/loading/heap-room.js";
-import type { History } from "../history.js";
-import type { Followers } from "../primary/followers.js";
+import type { Replicas } from "../primary/replicas.js";
+import type { ReplicationState } from "../state.js";
 import { Applier } from "./applier.js";
 import { Download } from "./download.js";
 import { type Offer, shakeHands } from "./handshake.js";
-import { Line } from "./line.js";
 import { Pace } from "./pace.js";
+import { PrimarySocket } from "./primary-socket.js";
 
 const RETRY_MS = 500;
 /** A full sync costs the primary dearly, so one that fails is repeated ever more slowly, up to this. */
@@ -19,9 +17,9 @@ const SLICE_BYTES = 32 * 1024;
 const KEEP_ALIVE = Buffer.from("\n");
 
 export interface ReplicaParts {
-  readonly context: ServiceContext;
-  readonly history: History;
-  readonly followers: Followers;
+  readonly engine: EngineCore;
+  readonly history: ReplicationState;
+  readonly replicas: Replicas;
   /** Whether the store has synced the journal feed up to this position. */
   isSynced(position: number): boolean;
   /** The link has gone up or down. */
@@ -33,10 +31,9 @@ export class PrimaryLink {
   /** In ROLE's words. */
   state: "connect" | "connecting" | "sync" | "connected" = "connect";
   downSinceMs: number | undefined;
-  line: Line | undefined;
+  line: PrimarySocket | undefined;
   download: Download | undefined;
 
-  private readonly room: HeapRoom;
   private isClosed = false;
   private retryMs = RETRY_MS;
   private lastComplaint = "";
@@ -47,9 +44,7 @@ export class PrimaryLink {
   constructor(
     private readonly parts: ReplicaParts,
     readonly address: Address,
-  ) {
-    this.room = new HeapRoom(parts.context.lane);
-  }
+  ) {}
 
   /** Only once the stored data has been loaded, or that would be applied on top of the primary's. */
   start(): void {
@@ -81,45 +76,42 @@ export class PrimaryLink {
   }
 
   private async follow(): Promise<never> {
-    const { context, history, followers } = this.parts;
-    const { settings } = context.lane;
-    this.room.check();
+    const { engine, history, replicas } = this.parts;
+    const { settings } = engine;
+    engine.checkRoomToLoad();
     this.state = "connecting";
-    const line = new Line(this.address, settings);
+    const line = new PrimarySocket(this.address, settings);
     this.line = line;
     const offer = await shakeHands(line, settings.values, history);
     if (offer.offset !== undefined) await this.syncFully(line, offer);
     line.checkOpen();
     if (offer.id !== history.id) {
-      history.fork(offer.id);
-      followers.dropAll("its primary has a new ID");
+      history.shiftId(offer.id);
+      replicas.dropAll("its primary has a new ID");
     }
     this.log("notice", offer.offset === undefined ? "going on where it was" : "after a full sync");
     return this.applyStream(line);
   }
 
-  private async syncFully(line: Line, { id, offset }: Offer): Promise<void> {
-    const { context, history, followers } = this.parts;
+  private async syncFully(line: PrimarySocket, { id, offset }: Offer): Promise<void> {
+    const { engine, history, replicas } = this.parts;
     this.state = "sync";
     this.retryMs = Math.min(2 * this.retryMs, RETRY_MS_MAX);
-    const download = new Download(context.lane);
+    const download = new Download(engine);
     this.download = download;
     await download.receive(line);
     await this.mayWrite(line);
-    await context.snapshots.replaceData(async () => {
-      line.checkOpen();
-      download.install();
-      history.begin(id, offset, download.dbIndex);
-      followers.dropAll("the data has been replaced");
-    });
+    line.checkOpen();
+    engine.replaceData(download.staging, "sync");
+    history.begin(id, offset, download.dbIndex);
+    replicas.dropAll("the data has been replaced");
     this.download = this.unsynced = undefined;
     this.syncedOffset = 0;
   }
 
-  private async applyStream(line: Line): Promise<never> {
-    const { context, history, followers } = this.parts;
-    const { lane, feed, wake } = context;
-    const applier = new Applier(lane, line, history, followers);
+  private async applyStream(line: PrimarySocket): Promise<never> {
+    const { engine, history, replicas } = this.parts;
+    const applier = new Applier(engine, line, history, replicas);
     const pace = new Pace();
     this.state = "connected";
     this.lastComplaint = "";
@@ -131,35 +123,34 @@ export class PrimaryLink {
         await this.mayWrite(line);
         line.checkOpen();
         await pace.run(() => {
-          this.room.check();
+          engine.checkRoomToLoad();
           if (applier.apply(chunk)) this.acknowledge();
-          feed.flush();
-          wake();
+          engine.journal.flush();
+          engine.wake();
         });
       }
     } finally {
-      lane.disconnect(applier.client);
+      engine.disconnect(applier.client);
       if (history.backlog !== undefined) this.retryMs = RETRY_MS;
     }
   }
 
   /** The primary's writes cannot be refused, so where others' would be held or refused, they wait in the socket. */
-  private async mayWrite(line: Line): Promise<void> {
-    const { pauses, conditions } = this.parts.context.lane;
-    while (pauses.isActive || conditions.diskError !== undefined) {
+  private async mayWrite(line: PrimarySocket): Promise<void> {
+    while (!this.parts.engine.takesWrites) {
       line.checkOpen();
       await sleep(HOLD_POLL_MS);
     }
   }
 
   private acknowledge(): void {
-    const { context, history, isSynced } = this.parts;
-    context.feed.flush();
-    const latest = { offset: history.offset, position: context.feed.position };
+    const { engine, history, isSynced } = this.parts;
+    engine.journal.flush();
+    const latest = { offset: history.offset, position: engine.journal.position };
     const synced = [latest, this.unsynced].find((place) => place !== undefined && isSynced(place.position));
     if (synced !== undefined) this.syncedOffset = synced.offset;
     if (synced !== undefined || this.unsynced === undefined) this.unsynced = latest;
-    const logs = context.lane.settings.values.appendonly;
+    const logs = engine.settings.values.appendonly;
     this.line?.send("REPLCONF", "ACK", history.offset, ...(logs ? ["FACK", this.syncedOffset] : []));
   }
 
@@ -170,7 +161,7 @@ export class PrimaryLink {
     if (this.isUp) this.downSinceMs = performance.now();
     this.state = "connect";
     if (this.isClosed) return;
-    if (error instanceof OutOfRoom) this.retryMs = RETRY_MS_MAX; // Each try collects all garbage.
+    if ((error as NodeJS.ErrnoException).code === "too-large") this.retryMs = RETRY_MS_MAX; // Each try collects all garbage.
     if (complaint !== this.lastComplaint) this.log("warning", complaint);
     this.lastComplaint = complaint;
     this.parts.linkChanged();
@@ -179,6 +170,6 @@ export class PrimaryLink {
   private log(level: "notice" | "warning", detail: string): void {
     const { host, port } = this.address;
     const opening = level === "notice" ? "Following" : "Cannot follow";
-    this.parts.context.lane.host.log(level, `${opening} the primary ${host}:${port}: ${toByteString(detail)}`);
+    this.parts.engine.log(level, `${opening} the primary ${host}:${port}: ${detail}`);
   }
 }

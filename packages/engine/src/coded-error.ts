@@ -1,0 +1,6 @@
+/** An error that a program may handle. Its `code` stays the same between releases, and its message need not. */
+export function codedError(code: string, message: string, Class: ErrorConstructor = Error, cause?: unknown): Error {
+  return Object.assign(new Class(message, cause === undefined ? {} : { cause }), { code });
+}
+
+export const invalidOption = (message: string) => codedError("invalid-option", message, TypeError);

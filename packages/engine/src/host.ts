@@ -1,0 +1,34 @@
+// The border between the engine and its hosts: `EngineCore`, and the formats that pass through it.
+// It is for Onelane's own packages, which bundle what they use of it. Programs import the package's main entry.
+
+export { InvalidRule, isOptionalCommand, isValidUsername, joinSelectors, type RuleContext } from "./access/rules.js";
+export { User } from "./access/user.js";
+export { codedError, invalidOption } from "./coded-error.js";
+export type { HostClient } from "./host/client.js";
+export { EngineCore } from "./host/core.js";
+export { applySettings, CORE, checkOptions } from "./host/options.js";
+export { Prefetcher } from "./host/prefetcher.js";
+export type { StartSnapshot } from "./host/snapshot-queue.js";
+export type { Staging } from "./host/staging.js";
+export type { JournalBatch } from "./keyspace/journal.js";
+export type { Clock, Connection, LogLevel } from "./lane/host.js";
+export type { InfoFields } from "./lane/info.js";
+export type { TickPace } from "./lane/lane.js";
+export { engineShareBytes, machineMemoryBytes, shareHeapFlags } from "./memory/machine.js";
+export { GrowingWriter } from "./protocol/growing-writer.js";
+export { type Protocol, type Reply, ReplyError } from "./protocol/reply.js";
+export { RespWriter } from "./protocol/resp-writer.js";
+export { RdbEnvelope, readAuxFields } from "./rdb/envelope.js";
+export { LATEST_VERSION, PORTABLE_VERSION } from "./rdb/format.js";
+export type { RdbSummary } from "./rdb/loaders.js";
+export type { Snapshot } from "./rdb/snapshot.js";
+export { InvalidSetting } from "./settings/kinds.js";
+export type { Address } from "./settings/scaling.js";
+export { describeSetting, findSetting, SETTING_NAMES, Settings } from "./settings/settings.js";
+export type { SettingName, SettingValues } from "./settings/table.js";
+export { seededRandom } from "./structures/random.js";
+export { fromByteString, STRING_BYTES_MAX, toByteString } from "./text/bytes.js";
+export { matchesGlob } from "./text/glob.js";
+export { sharedWord } from "./text/shared-words.js";
+export { quoteWord, splitWords } from "./text/words.js";
+export { ONELANE_VERSION, REDIS_VERSION } from "./version.js";

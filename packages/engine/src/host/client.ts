@@ -1,0 +1,27 @@
+import type { Client } from "../lane/client.js";
+
+/** A client as a host sees it. */
+export type HostClient = Readonly<
+  Pick<
+    Client,
+    | "id"
+    | "connection"
+    | "class"
+    | "link"
+    | "role"
+    | "protocol"
+    | "dbIndex"
+    | "needsAuth"
+    | "isWaiting"
+    | "isClosing"
+    | "isEvictable"
+    | "isInExec"
+    | "isInTransaction"
+    | "stateBytes"
+    | "lastActiveAtMs"
+    | "reply"
+    | "skipReply"
+    | "closeSoon"
+    | "becomeReplica"
+  >
+>;

@@ -1,0 +1,56 @@
+import type { Lane } from "../lane/lane.js";
+import type { RdbVersion } from "../rdb/format.js";
+import { type Snapshot, startSnapshot } from "../rdb/snapshot.js";
+
+/**
+ * Starts the turn's snapshot, of the data as it is at this call. Take its chunks from promises or messages, never from
+ * inside a request, and let the event loop turn between them. It is cancelled when the turn ends.
+ */
+export type StartSnapshot = (rdbVersion: RdbVersion) => Pick<Snapshot, "next">;
+
+/** The keyspace can be walked by one snapshot at a time, so compactions, dumps and replicas take turns. */
+export class SnapshotQueue {
+  private readonly waiting: (() => Promise<void>)[] = [];
+  private isTaken = false;
+
+  constructor(private readonly lane: Lane) {}
+
+  get isBusy(): boolean {
+    return this.isTaken;
+  }
+
+  /** Whether a job is waiting for the present turn to end. */
+  get isAwaited(): boolean {
+    return this.waiting.length > 0;
+  }
+
+  /** Gives the job a turn. If none is before it, that starts now, or as soon as the current request ends. */
+  run<T>(job: (start: StartSnapshot) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push(() => this.takeTurn(job).then(resolve, reject));
+      if (this.isTaken) return;
+      this.isTaken = true;
+      if (this.lane.current === undefined || this.lane.life.state === "broken") void this.work();
+      else this.lane.afterReply(() => void this.work());
+    });
+  }
+
+  private async work(): Promise<void> {
+    for (let turn = this.waiting.shift(); turn !== undefined; turn = this.waiting.shift()) await turn();
+    this.isTaken = false;
+    this.lane.host.wake?.();
+  }
+
+  private async takeTurn<T>(job: (start: StartSnapshot) => Promise<T>): Promise<T> {
+    let snapshot: Snapshot | undefined;
+    try {
+      return await job((rdbVersion) => {
+        if (this.lane.life.state === "broken") throw new Error("The data is not whole, so it must not be saved");
+        snapshot = startSnapshot(this.lane, { rdbVersion });
+        return snapshot;
+      });
+    } finally {
+      snapshot?.cancel();
+    }
+  }
+}

@@ -1,0 +1,195 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { EngineCore, Staging, StartSnapshot } from "@onelane/engine/host";
+import type { StoreFacts } from "../recovery/read.js";
+import { Loader, type RecoveryProgress } from "../recovery/recover.js";
+import { LogSession } from "./log-session.js";
+import { Cancelled, type Report, SnapshotJob } from "./snapshot-job.js";
+import type { LinkEvents, StoreLink, StoreMark } from "./store-link.js";
+
+/** The store's owner reads, verifies and unpacks this many pieces ahead, while the engine applies them. */
+const READ_AHEAD = 4;
+
+export interface OpenStore {
+  readonly link: StoreLink;
+  readonly facts: StoreFacts;
+}
+
+export interface LogHost {
+  connect(events: LinkEvents): StoreLink;
+  readonly report: Report;
+  /** Fingerprints of Redis's files that hold nothing newer than the engine does. */
+  readonly supersededFiles?: () => readonly string[];
+}
+
+/**
+ * Keeps an engine's data in a store, for the server and for `attach`.
+ * A session begins in one of two ways: with the store's data put into the engine, or with the engine's data put into
+ * the store. So no log is ever appended to data that it did not grow from.
+ */
+export class DurableLog {
+  readonly compaction: SnapshotJob;
+  session: LogSession | undefined;
+
+  /** While there is no session: the state of the store that the data has grown from, if any. */
+  private origin: StoreMark | undefined;
+  private closing: Promise<void> = Promise.resolve();
+  private isStopped = false;
+
+  constructor(
+    private readonly engine: EngineCore,
+    private readonly host: LogHost,
+  ) {
+    this.compaction = new SnapshotJob(engine, host.report, "Compaction", (start) => this.compact(start));
+  }
+
+  /** Undefined if a reader finds no store. */
+  async open(readOnly: boolean): Promise<OpenStore | undefined> {
+    const link: StoreLink = this.host.connect({
+      failureChanged: (failure) => this.session?.link === link && this.noteFailure(this.session, failure),
+      takeChunks: () => (this.session?.link === link ? this.session.takeChunks() : null),
+    });
+    let facts: StoreFacts | undefined;
+    try {
+      facts = await link.call("open", readOnly);
+      return facts && { link, facts };
+    } finally {
+      if (facts === undefined) await link.close();
+    }
+  }
+
+  /** Gives a loading engine the store's data, and if `logs`, goes on logging to it. `onProgress` may throw to stop it. */
+  async recover(store: OpenStore, logs: boolean, onProgress?: (progress: RecoveryProgress) => void): Promise<void> {
+    const staging = this.engine.stage();
+    await load(store, staging, onProgress);
+    if (logs) await this.prepare(store);
+    this.engine.replaceData(staging, "load");
+    this.origin = store.facts;
+    if (logs) this.follow(store);
+  }
+
+  /** Makes the store hold the engine's data in place of its own, and logs from then on. */
+  overwrite(store: OpenStore): Promise<void> {
+    return this.engine.snapshots.run((start) => this.overwriteIn(store, start));
+  }
+
+  /** For data that came from a file which carries on from this state of the store. */
+  continueFrom(origin: StoreMark): void {
+    this.origin = origin;
+  }
+
+  /** Syncs, and says how the engine's data stands to the store: that holds it all, or the data has grown from it. */
+  async relation(): Promise<{ readonly mark: StoreMark | undefined; readonly isStored: boolean }> {
+    const { session } = this;
+    if (session === undefined) return this.closing.then(() => ({ mark: this.origin, isStored: false }));
+    const isStored =
+      !session.needsSnapshot &&
+      (await session.flush().then(
+        () => true,
+        () => false,
+      ));
+    return { mark: await session.link.call("mark").catch(() => undefined), isStored };
+  }
+
+  /** Call it whenever the store may have come further. */
+  readonly poll = (): void => {
+    const { session, compaction } = this;
+    session?.checkBacklog();
+    if (session?.isCompactionDue && !this.isStopped && compaction.mayRunByItself) compaction.begin();
+  };
+
+  /** Syncs what it can, and closes the store. Rejects, once that is closed, if it has not taken the last writes. */
+  end(): Promise<void> {
+    const { session } = this;
+    if (session === undefined) return this.closing;
+    session.detach();
+    this.session = undefined;
+    const closed = this.close(session);
+    this.closing = closed.catch(() => {});
+    return closed;
+  }
+
+  /** Like `end`, for good. */
+  stop(): Promise<void> {
+    this.isStopped = true;
+    return this.end();
+  }
+
+  private async close(session: LogSession): Promise<void> {
+    try {
+      if (!session.needsSnapshot) await session.flush();
+    } finally {
+      this.origin = await session.link.call("mark").catch(() => undefined);
+      await session.link.close();
+      this.engine.wake();
+    }
+  }
+
+  private async prepare({ link }: OpenStore): Promise<void> {
+    await link.call("prepareToWrite", this.engine.settings.values.appendfsync);
+    if (this.isStopped) throw new Cancelled();
+  }
+
+  private follow({ link, facts }: OpenStore): LogSession {
+    this.session = new LogSession(this.engine, link, facts);
+    this.session.follow(this.poll);
+    return this.session;
+  }
+
+  private noteFailure(session: LogSession, failure: string | undefined): void {
+    const { storeName } = session;
+    const wasFailing = session.failure !== undefined;
+    session.setFailure(failure);
+    if (failure === undefined) this.host.report("notice", `${storeName} can be written again, so writes are accepted`);
+    else if (!wasFailing)
+      this.host.report("warning", `Writes are refused until ${storeName} can be written again: ${failure}`);
+  }
+
+  private async compact(start: StartSnapshot): Promise<void> {
+    if (this.session !== undefined) return this.compactIn(this.session, start);
+    await this.closing;
+    if (this.isStopped) throw new Cancelled();
+    await this.overwriteIn((await this.open(false)) as OpenStore, start);
+    // As in Redis, BGREWRITEAOF stores the data once even while the log is off.
+    if (!this.engine.settings.values.appendonly) await this.end();
+  }
+
+  private async compactIn(session: LogSession, start: StartSnapshot): Promise<void> {
+    try {
+      await session.compact(start, this.host.supersededFiles?.() ?? null);
+    } catch (error) {
+      throw session === this.session ? error : new Cancelled();
+    }
+  }
+
+  private async overwriteIn(store: OpenStore, start: StartSnapshot): Promise<void> {
+    const { origin } = this;
+    try {
+      await this.prepare(store);
+      const session = this.follow(store);
+      session.requireSnapshot();
+      await this.compactIn(session, start);
+    } catch (error) {
+      await this.end().catch(() => {});
+      await store.link.close();
+      this.origin = origin;
+      throw error;
+    }
+  }
+}
+
+async function load({ link, facts }: OpenStore, staging: Staging, onProgress?: (progress: RecoveryProgress) => void) {
+  const loader = new Loader(facts.name, staging);
+  const read = () => {
+    const piece = link.call("read");
+    piece.catch(() => {}); // A failure surfaces when its turn comes.
+    return piece;
+  };
+  const ahead = Array.from({ length: READ_AHEAD }, read);
+  for (let piece = await ahead.shift(); piece !== undefined; piece = await ahead.shift()) {
+    ahead.push(read());
+    loader.load(piece);
+    onProgress?.({ loadedBytes: piece.loadedBytes, totalBytes: piece.totalBytes });
+    await nextTurn(); // Pieces that keep coming would otherwise keep clients from their LOADING.
+  }
+  loader.finish();
+}

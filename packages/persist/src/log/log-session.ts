@@ -1,0 +1,212 @@
+import { type EngineCore, LATEST_VERSION, ReplyError, type StartSnapshot, toByteString } from "@onelane/engine/host";
+import type { StoreFacts } from "../recovery/read.js";
+import type { SnapshotInfo } from "../store.js";
+import { Gauge } from "./gauges.js";
+import type { DurabilityStatus } from "./persister.js";
+import type { StoreLink } from "./store-link.js";
+
+/** How long the engine spends on a snapshot before it serves requests again, but for one chunk. */
+const SLICE_MS = 2;
+const SLICE_CHUNKS_MAX = 64;
+
+/**
+ * One stretch of time in which the journal goes to an open store. It decides when replies wait, when writers are held
+ * back or refused, and when a compaction is due. Positions are the journal feed's unless said otherwise.
+ */
+export class LogSession {
+  readonly storeName: string;
+  /** Why the store cannot be written, while it cannot. */
+  failure: string | undefined;
+  /** Supplies the running compaction. */
+  takeChunks: () => Uint8Array[] = () => [];
+
+  private snapshot: SnapshotInfo;
+  private unsubscribe: (() => void) | undefined;
+  /** What the store's positions are ahead of the feed's. */
+  private readonly offset: number;
+  private accepted: number;
+  private commands = 0;
+  /** Replies up to here were sent without waiting for the store. */
+  private unheld = 0;
+  /** How often the data has become something that the store lacks, since the start of its last snapshot. */
+  private unstoredReplacements = 0;
+  /** Whether the data that the store lacks came from a primary. */
+  private lacksSyncedData = false;
+  private isBacklogged = false;
+  private isSyncAwaited = false;
+
+  /** The link must be prepared to write. */
+  constructor(
+    private readonly engine: EngineCore,
+    readonly link: StoreLink,
+    facts: StoreFacts,
+  ) {
+    engine.journal.flush();
+    this.storeName = facts.name;
+    this.snapshot = facts.snapshot;
+    this.accepted = engine.journal.position;
+    this.offset = facts.end - this.accepted;
+  }
+
+  /** Whether the store lacks data that only a snapshot can give it. */
+  get needsSnapshot(): boolean {
+    return this.unstoredReplacements > 0;
+  }
+
+  /** Whether a client has been told of a write that the store has not taken. */
+  get owesWrites(): boolean {
+    return this.isPromotedEarly || this.link.gauges.get(Gauge.Written) < this.unheld;
+  }
+
+  /** The log is weighed against the snapshot before packing, since that is what a compaction costs. */
+  get isCompactionDue(): boolean {
+    const { "auto-aof-rewrite-min-size": minBytes, "auto-aof-rewrite-percentage": percentage } =
+      this.engine.settings.values;
+    const { position, unpackedBytes } = this.snapshot;
+    const logBytes = this.accepted + this.offset - position;
+    const hasGrown =
+      logBytes > 0 && unpackedBytes + logBytes >= minBytes && logBytes * 100 >= unpackedBytes * percentage;
+    return this.needsSnapshot || (percentage > 0 && hasGrown);
+  }
+
+  /** In the store's positions. */
+  status(): DurabilityStatus {
+    const { offset, snapshot, failure } = this;
+    const { gauges } = this.link;
+    const [accepted, written, synced] = [this.accepted, gauges.get(Gauge.Written), gauges.get(Gauge.Synced)].map(
+      (at) => at + offset,
+    );
+    const sinceMs = gauges.get(Gauge.AtRiskSinceMs);
+    const atRisk = {
+      commands: this.commands - gauges.get(Gauge.SyncedCommands),
+      bytes: accepted - synced,
+      ms: sinceMs === 0 ? 0 : Math.max(0, Date.now() - sinceMs),
+    };
+    return { accepted, written, synced, atRisk, snapshot, failure };
+  }
+
+  /** Logs every write from now on, and calls `onChange` after each batch or replacement. */
+  follow(onChange: () => void): void {
+    const { journal } = this.engine;
+    this.link.gauges.set(Gauge.Written, this.accepted);
+    this.link.gauges.set(Gauge.Synced, this.accepted);
+    void this.link.call("follow", this.accepted);
+    this.unsubscribe = journal.subscribe({
+      batch: (batch, position) => {
+        this.accepted = position;
+        this.commands += batch.commands;
+        if (!journal.holdsReplies) this.unheld = position;
+        this.link.send(batch);
+        onChange();
+      },
+      replaced: (cause) => {
+        if (cause === "reload") return; // The store replays to the same data still.
+        this.lacksSyncedData = true;
+        this.requireSnapshot();
+        onChange();
+      },
+    });
+    this.applyPolicy(); // It may have changed while the link was being prepared.
+  }
+
+  applyPolicy(): void {
+    void this.link.call("setPolicy", this.engine.settings.values.appendfsync);
+    this.regulate();
+  }
+
+  setFailure(failure: string | undefined): void {
+    this.failure = failure;
+    this.regulate();
+  }
+
+  /** From here on the store takes no more of the log until a compaction has succeeded. */
+  requireSnapshot(): void {
+    this.unstoredReplacements++;
+    void this.link.call("requireSnapshot");
+    this.regulate();
+  }
+
+  async compact(start: StartSnapshot, supersedes: readonly string[] | null): Promise<void> {
+    const { unstoredReplacements } = this;
+    this.engine.journal.flush();
+    const walk = start(LATEST_VERSION);
+    this.takeChunks = () => takeSlice(walk);
+    this.snapshot = await this.link.call("compact", supersedes);
+    this.unstoredReplacements -= unstoredReplacements;
+    this.lacksSyncedData &&= this.needsSnapshot;
+    this.regulate();
+  }
+
+  /** Resolves once every finished write is synced. */
+  flush(): Promise<void> {
+    this.engine.journal.flush();
+    return this.link.call("flush");
+  }
+
+  isSynced(position: number): boolean {
+    return !this.needsSnapshot && this.link.gauges.get(Gauge.Synced) >= position;
+  }
+
+  /** While this is on, the engine is woken whenever the store has come further. */
+  awaitSyncs(isAwaited: boolean): void {
+    this.isSyncAwaited = isAwaited;
+    this.updateWatch();
+  }
+
+  /** Slows writers down to the store's pace. */
+  checkBacklog(): void {
+    if (this.isBacklogged !== this.isBacklogTooLong()) this.regulate();
+  }
+
+  /** Stops sending. What was sent can still be flushed. */
+  detach(): void {
+    this.unsubscribe?.();
+    this.unsubscribe = undefined;
+    this.regulate(true);
+  }
+
+  /** A replica has become a primary before its store had the full sync. A crash would take any write with that. */
+  private get isPromotedEarly(): boolean {
+    return this.lacksSyncedData && this.engine.settings.values.replicaof === undefined;
+  }
+
+  /** A failing store refuses writes instead of keeping them waiting. */
+  private isBacklogTooLong(): boolean {
+    if (this.unsubscribe === undefined || this.failure !== undefined) return false;
+    if (this.isPromotedEarly) return true;
+    const limit = this.engine.settings.values["store-backlog-limit"];
+    return this.accepted - this.link.gauges.get(Gauge.Written) > (this.isBacklogged ? limit / 2 : limit);
+  }
+
+  /** Once it has been detached, a session leaves the engine to the next. */
+  private regulate(isLeaving = false): void {
+    const { engine } = this;
+    if (this.unsubscribe === undefined && !isLeaving) return;
+    const failure = isLeaving ? undefined : this.failure;
+    const isLogging = !isLeaving && failure === undefined && !this.needsSnapshot;
+    engine.journal.holdReplies(isLogging && engine.settings.values.appendfsync !== "async");
+    engine.setWriteError("log", failure === undefined ? undefined : misconf(failure));
+    this.isBacklogged = this.isBacklogTooLong();
+    this.updateWatch();
+    // This wakes the engine too, since the store may have caught up before it was watched.
+    engine.setPaused("backlog", this.isBacklogged);
+  }
+
+  private updateWatch(): void {
+    this.link.gauges.set(Gauge.IsWatched, Number(this.isBacklogged || this.isSyncAwaited));
+  }
+}
+
+const misconf = (failure: string) =>
+  new ReplyError(`MISCONF Errors writing to the AOF file: ${toByteString(failure).replace(/[\r\n]+/g, " ")}`);
+
+function takeSlice(walk: ReturnType<StartSnapshot>): Uint8Array[] {
+  const chunks: Uint8Array[] = [];
+  const endMs = performance.now() + SLICE_MS;
+  for (let chunk = walk.next(); chunk !== undefined; chunk = walk.next()) {
+    chunks.push(chunk);
+    // The count bounds a slice under a test's fake clock, which stands still.
+    if (performance.now() > endMs || chunks.length === SLICE_CHUNKS_MAX) break;
+  }
+  return chunks;
+}

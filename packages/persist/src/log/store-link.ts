@@ -1,0 +1,53 @@
+// The line between the log, which is on the engine's thread, and the owner of the store, which may be on another.
+import type { Lineage } from "../format/lineage.js";
+import type { StoreFacts, StorePiece } from "../recovery/read.js";
+import type { SnapshotInfo } from "../store.js";
+import type { Gauges } from "./gauges.js";
+import type { SyncPolicy } from "./persister.js";
+import type { JournalBatch } from "./queue.js";
+
+/** A state of a store. Those of one store are in order by epoch, and then by end. */
+export interface StoreMark {
+  readonly lineage: Lineage | undefined;
+  readonly end: number;
+}
+
+/** Calls keep their order, among themselves and among the batches. */
+export interface StoreCalls {
+  /** Undefined if a reader finds no store. */
+  open(readOnly: boolean): Promise<StoreFacts | undefined>;
+  read(): Promise<StorePiece | undefined>;
+  prepareToWrite(policy: SyncPolicy): Promise<void>;
+  /** Batches follow, from this position of the journal feed on. */
+  follow(position: number): void;
+  setPolicy(policy: SyncPolicy): void;
+  /** The data has been replaced, so batches make no sense to the store until it has a snapshot from now or later. */
+  requireSnapshot(): void;
+  /** The snapshot supersedes the files with these fingerprints. Null if the host knows nothing of such files. */
+  compact(supersedes: readonly string[] | null): Promise<SnapshotInfo>;
+  /** Has all that came before synced, whatever the policy. `flush` also waits for that. */
+  requestSync(): void;
+  flush(): Promise<void>;
+  /** What the store holds now. */
+  mark(): Promise<StoreMark>;
+  /** Writes nothing more. */
+  close(): Promise<void>;
+}
+
+export type Outcome<Name extends keyof StoreCalls> = Promise<Awaited<ReturnType<StoreCalls[Name]>>>;
+
+export interface StoreLink {
+  readonly gauges: Gauges;
+  call<Name extends keyof StoreCalls>(name: Name, ...args: Parameters<StoreCalls[Name]>): Outcome<Name>;
+  send(batch: JournalBatch): void;
+  /** Closes the store without waiting for what is queued. */
+  close(): Promise<void>;
+}
+
+/** What a link tells the log, and asks of it. */
+export interface LinkEvents {
+  /** The store has begun to fail for this reason, or has stopped failing. */
+  failureChanged(failure: string | undefined): void;
+  /** The next chunks of the running compaction. None are left after an empty list, and null gives it up. */
+  takeChunks(): Uint8Array[] | null;
+}

@@ -1,0 +1,168 @@
+import { randomUUID } from "node:crypto";
+import { isStoreError } from "../errors.js";
+import { encodeLineage, type Lineage } from "../format/lineage.js";
+import type { Pack } from "../format/snapshot.js";
+import { readFacts, readLineage, readStore, type StoreFacts, type StorePiece } from "../recovery/read.js";
+import type { SnapshotInfo, Store } from "../store.js";
+import { Gauge, type Gauges } from "./gauges.js";
+import { Persister, type SyncPolicy } from "./persister.js";
+import type { JournalBatch } from "./queue.js";
+import { Cancelled } from "./snapshot-job.js";
+import type { StoreCalls, StoreMark } from "./store-link.js";
+
+const SUPERSEDED_FILES_MAX = 16;
+
+/** What an owner needs of the thread that it is on. Positions are the journal feed's. */
+export interface OwnerHost {
+  openStore(readOnly: boolean): Promise<Store>;
+  readonly pack?: Pack;
+  fetchChunks(): Promise<Uint8Array[] | null>;
+  failureChanged(failure: string | undefined): void;
+  /** Replies up to `released` may be sent. Later ones up to `abandoned` wait on a commit that has failed. */
+  progressed(released: number, abandoned: number): void;
+}
+
+/** Has the store open, and keeps the gauges of how far it has come. */
+export class StoreOwner implements StoreCalls {
+  // Calls come in order, so each of these is set before it is used.
+  private store!: Store;
+  private pieces!: AsyncGenerator<StorePiece>;
+  private persister!: Persister;
+
+  private lineage: Lineage | undefined;
+  private replacements = 0;
+  private closeStore: (() => Promise<void> | void) | undefined;
+  /** What the store's positions are ahead of the feed's. */
+  private offset: number | undefined;
+  private commands = 0;
+  private failure: string | undefined;
+
+  constructor(
+    private readonly host: OwnerHost,
+    private readonly gauges: Gauges,
+  ) {}
+
+  /** Whether someone may be waiting for the outcome of an append, a sync or a compaction. */
+  get isBusy(): boolean {
+    return this.persister.isBusy;
+  }
+
+  async open(readOnly: boolean): Promise<StoreFacts | undefined> {
+    try {
+      this.store = await this.host.openStore(readOnly);
+    } catch (error) {
+      if (readOnly && isStoreError(error) && error.code === "not-found") return undefined;
+      throw error;
+    }
+    this.closeStore = () => this.store.close();
+    this.pieces = readStore(this.store);
+    const facts = await readFacts(this.store);
+    this.lineage = facts.lineage;
+    return facts;
+  }
+
+  async read(): Promise<StorePiece | undefined> {
+    return (await this.pieces.next()).value;
+  }
+
+  async prepareToWrite(appendfsync: SyncPolicy): Promise<void> {
+    this.persister = await Persister.start(this.store, {
+      appendfsync,
+      pack: this.host.pack,
+      onChange: () => this.report(),
+    });
+    this.closeStore = () => this.persister.close();
+  }
+
+  follow(position: number): void {
+    this.offset = this.persister.accepted - position;
+    this.report();
+  }
+
+  setPolicy(policy: SyncPolicy): void {
+    this.persister.setPolicy(policy);
+    this.report();
+  }
+
+  requireSnapshot(): void {
+    this.replacements++;
+    this.persister.requireSnapshot();
+  }
+
+  async compact(supersedes: readonly string[] | null): Promise<SnapshotInfo> {
+    const { replacements } = this;
+    let lineage: Lineage | undefined;
+    let chunks: Uint8Array[] | null = [];
+    await this.persister.compact(async () => {
+      if (lineage === undefined) {
+        lineage = descend((await this.mark()).lineage, replacements, supersedes);
+        return encodeLineage(lineage);
+      }
+      if (chunks?.length === 0) chunks = await this.host.fetchChunks();
+      if (chunks === null) throw new Cancelled();
+      return chunks.shift();
+    });
+    this.lineage = lineage;
+    this.replacements -= replacements;
+    return this.persister.snapshot;
+  }
+
+  requestSync(): void {
+    this.persister.requestSync();
+  }
+
+  flush(): Promise<void> {
+    return this.persister.flush();
+  }
+
+  async mark(): Promise<StoreMark> {
+    const { snapshot, written: end } = this.persister;
+    // A store that was unused when it was opened. If it cannot be read, nothing has been told its ID, so any will do.
+    this.lineage ??= await readLineage(this.store, { snapshot, end }).catch(() => undefined);
+    return { lineage: this.lineage, end };
+  }
+
+  async close(): Promise<void> {
+    if (this.offset !== undefined) this.tellProgress(this.offset, true);
+    this.offset = undefined;
+    await this.closeStore?.();
+  }
+
+  /** Queues a batch for the next `commit`. */
+  accept(batch: JournalBatch): void {
+    this.persister.accept(batch);
+    this.commands += batch.commands;
+  }
+
+  commit(): void {
+    const { written } = this.persister;
+    this.persister.commit();
+    if (this.persister.written === written) this.report();
+  }
+
+  private report(): void {
+    const { offset, gauges } = this;
+    if (offset === undefined) return;
+    const { written, synced, atRisk, failure } = this.persister.status();
+    // Before any reply is released, so that INFO never shows less than a client has been told.
+    gauges.set(Gauge.Written, written - offset);
+    gauges.set(Gauge.Synced, synced - offset);
+    gauges.set(Gauge.SyncedCommands, this.commands - atRisk.commands);
+    gauges.set(Gauge.AtRiskSinceMs, atRisk.bytes > 0 ? Date.now() - atRisk.ms : 0);
+    const hasChanged = failure !== this.failure;
+    this.failure = failure;
+    if (hasChanged) this.host.failureChanged(failure);
+    this.tellProgress(offset, failure !== undefined);
+  }
+
+  private tellProgress(offset: number, abandonsRest: boolean): void {
+    const { acknowledged, accepted } = this.persister;
+    this.host.progressed(acknowledged - offset, abandonsRest ? accepted - offset : 0);
+  }
+}
+
+function descend(from: Lineage | undefined, replacements: number, files: readonly string[] | null): Lineage {
+  const { id, epoch, supersedes } = from ?? { id: randomUUID(), epoch: 0, supersedes: [] };
+  const all = files && [...new Set([...files, ...(supersedes ?? [])])].slice(0, SUPERSEDED_FILES_MAX);
+  return { id, epoch: epoch + replacements, supersedes: all ?? supersedes };
+}

@@ -1,0 +1,180 @@
+import { type EngineCore, InvalidSetting, Prefetcher, type ReplyError } from "@onelane/engine/host";
+import { err } from "@onelane/engine/kit";
+import { AdaptiveWait } from "../channel/adaptive-wait.js";
+import { Doorbell } from "../channel/doorbell.js";
+import { type Peer, socketSettings, ToEngine, ToIo } from "../channel/records.js";
+import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
+import type { IoWiring, Wiring } from "../channel/wiring.js";
+import { ClientMemory } from "./client-memory.js";
+import { type ConnectionOwner, RemoteConnection } from "./remote-connection.js";
+import { ReplyEncoder } from "./reply-encoder.js";
+
+/** Waiting for the end of a pass instead keeps the threads in lockstep, which cost a third of the pipelined throughput. */
+const HAND_OVER_MS = 0.15;
+/** A little over the round trip of a client on the same machine. */
+const SPIN_MS = 0.1;
+
+const TOO_MANY_CLIENTS = err("max number of clients reached");
+
+/** The engine's end of the two rings that it shares with one I/O thread. */
+class IoLink implements RecordHandler<ToEngine> {
+  readonly connections = new Map<number, RemoteConnection>();
+  readonly fromIo: RingReader<ToEngine>;
+  readonly toIo: RingWriter<ToIo>;
+  private readonly doorbell: Doorbell;
+
+  constructor(
+    private readonly owner: Connections,
+    wiring: IoWiring,
+  ) {
+    this.doorbell = new Doorbell(wiring.doorbell);
+    this.fromIo = new RingReader(wiring.toEngine, this.doorbell);
+    this.toIo = new RingWriter(wiring.toIo, this.doorbell);
+  }
+
+  /** The I/O thread may be blocked for replies that will not come, as after BLPOP. */
+  publish(): void {
+    if (!this.toIo.publish()) this.doorbell.unblock();
+  }
+
+  handleRecord(kind: ToEngine, id: number, value: number, bytes: Buffer, start: number, end: number): void {
+    if (kind === ToEngine.Opened) {
+      const peer: Peer = JSON.parse(bytes.toString("utf8", start, end));
+      const connection = new RemoteConnection(this.owner, this.toIo, id, peer);
+      this.connections.set(id, connection);
+      this.owner.admit(connection);
+      return;
+    }
+    this.connections.get(id)?.receive(kind, value, bytes, start, end);
+    if (kind === ToEngine.Closed) this.connections.delete(id);
+  }
+}
+
+/** Every client of every I/O thread. Those with requests to run take turns. */
+export class Connections implements ConnectionOwner {
+  readonly encoder = new ReplyEncoder();
+  readonly idling: AdaptiveWait;
+  readonly traffic = {
+    accepted: 0,
+    rejected: 0,
+    inputBytes: 0,
+    outputBytes: 0,
+    inputLimitHits: 0,
+    outputLimitHits: 0,
+    evictions: 0,
+  };
+  readonly memory: ClientMemory;
+
+  private readonly links: IoLink[];
+  private readonly prefetcher = new Prefetcher();
+  private queue: RemoteConnection[] = [];
+  private queueAt = 0;
+
+  constructor(
+    readonly engine: EngineCore,
+    wiring: Wiring,
+    /** May give a reason to turn a new client away. */
+    private readonly refusalOf: (connection: RemoteConnection) => ReplyError | undefined,
+  ) {
+    const { settings } = engine;
+    this.idling = new AdaptiveWait(new Doorbell(wiring.engineDoorbell), SPIN_MS);
+    this.links = wiring.io.map((io) => new IoLink(this, io));
+    this.memory = new ClientMemory(settings, () => this.all, this.traffic);
+    for (const name of ["proto-max-bulk-len", "tcp-keepalive"] as const) {
+      settings.watch(name, () => {
+        const payload = Buffer.from(JSON.stringify(socketSettings(settings.values)));
+        for (const { toIo } of this.links) toIo.write(ToIo.Configure, 0, 0, payload);
+      });
+    }
+  }
+
+  get hasWork(): boolean {
+    return this.queueAt < this.queue.length;
+  }
+
+  capMaxclients(clientsMax: number): void {
+    this.engine.settings.watch("maxclients", (wanted) => {
+      if (wanted <= clientsMax) return;
+      throw new InvalidSetting(
+        `The operating system is not able to handle the specified number of clients, try with ${clientsMax}`,
+      );
+    });
+  }
+
+  admit(connection: RemoteConnection): void {
+    const { clientCount, settings } = this.engine;
+    const refusal = clientCount > settings.values.maxclients ? TOO_MANY_CLIENTS : this.refusalOf(connection);
+    this.traffic[refusal === undefined ? "accepted" : "rejected"]++;
+    if (refusal !== undefined) connection.dismiss(refusal);
+  }
+
+  schedule(connection: RemoteConnection): void {
+    if (connection.isScheduled) return;
+    connection.isScheduled = true;
+    this.queue.push(connection);
+  }
+
+  /** Takes in what the I/O threads have sent. It runs no command. */
+  receive(): void {
+    for (const link of this.links) link.fromIo.drain(link);
+  }
+
+  /**
+   * Gives each waiting connection one turn, and calls `handOver` now and then, so that the other threads work meanwhile.
+   * A script that is over its time calls this again from within.
+   */
+  takeTurns(handOver: () => void): void {
+    let handOverAtMs = Infinity;
+    let prefetched = 0;
+    for (let left = this.queue.length - this.queueAt; left > 0 && this.hasWork; left--) {
+      if (prefetched-- === 0) prefetched = this.prefetch() - 1;
+      const connection = this.queue[this.queueAt++];
+      const hasMore = connection.takeTurn();
+      connection.isScheduled = false;
+      this.idling.served++;
+      if (hasMore) this.schedule(connection);
+      const isDue = this.engine.lapMs > handOverAtMs;
+      if (isDue && left > 1) handOver();
+      if (isDue || handOverAtMs === Infinity) handOverAtMs = this.engine.lapMs + HAND_OVER_MS;
+    }
+    if (this.queueAt > 0) this.queue = this.queue.slice(this.queueAt);
+    this.queueAt = 0;
+  }
+
+  /** Hands the replies to the I/O threads. */
+  publish(): void {
+    this.encoder.flush();
+    for (const link of this.links) link.publish();
+  }
+
+  /** Applies the limits that pass with time alone. */
+  sweep(): void {
+    const { engine } = this;
+    const idleMsMax = 1000 * engine.settings.values.timeout || Infinity;
+    for (const connection of this.all) {
+      const { client } = connection;
+      const isIdle = engine.nowMs - client.lastActiveAtMs > idleMsMax;
+      if (isIdle && client.class === "normal" && !client.isWaiting) engine.disconnect(client);
+      else connection.enforceOutputLimit();
+    }
+    this.memory.enforceLimit();
+  }
+
+  private get all(): RemoteConnection[] {
+    return this.links.flatMap(({ connections }) => [...connections.values()]);
+  }
+
+  /** Warms the cache for the next few turns, and returns how many. */
+  private prefetch(): number {
+    const { prefetcher, queue, queueAt } = this;
+    let turns = 0;
+    do {
+      const connection = queue[queueAt + turns++];
+      for (let request = connection.nextRequests; request !== undefined && !prefetcher.isFull; request = request.next) {
+        if (!prefetcher.add(connection.client, request.name, request.args)) break;
+      }
+    } while (queueAt + turns < queue.length && !prefetcher.isHalfFull);
+    prefetcher.run();
+    return turns;
+  }
+}

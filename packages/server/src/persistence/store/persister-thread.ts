@@ -1,0 +1,92 @@
+// The entry of the persister's thread.
+import { once } from "node:events";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { openStore } from "@onelane/persist";
+import { Gauge, Gauges, messageOf, type StoreCalls, StoreOwner } from "@onelane/persist/internal";
+import { Doorbell } from "../../channel/doorbell.js";
+import { ReplyGate } from "../../channel/reply-gate.js";
+import { type RecordHandler, RingReader } from "../../channel/ring.js";
+import { runThread } from "../../channel/thread.js";
+import { Packer } from "./packer.js";
+import { type FromStore, type StoreThreadStart, ToStore } from "./protocol.js";
+import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
+
+/** Under load the thread sleeps on the doorbell alone, which wakes faster. Its event loop then runs this often. */
+const SLICE_MS = 1;
+
+const start: StoreThreadStart = workerData;
+const port = parentPort as MessagePort;
+const doorbell = new Doorbell(start.doorbell);
+const engineDoorbell = new Doorbell(start.wiring.engineDoorbell);
+const ioDoorbells = start.wiring.io.map((io) => new Doorbell(io.doorbell));
+const ring = new RingReader<ToStore>(start.ring, engineDoorbell);
+const gate = new ReplyGate(start.wiring.replyGate);
+const gauges = new Gauges(start.gauges);
+const tell = (message: FromStore, transferred: ArrayBuffer[] = []) => port.postMessage(message, transferred);
+
+const owner = new StoreOwner(
+  {
+    openStore: (readOnly) => openStore(start.spec, { readOnly }),
+    pack: new Packer().pack,
+    async fetchChunks() {
+      tell({ type: "chunks-wanted" });
+      return (await once(port, "message"))[0]?.map(fromMessage) ?? null;
+    },
+    failureChanged: (failure) => tell({ type: "failure", failure }),
+    progressed(released, abandoned) {
+      if (released > gate.released || abandoned !== gate.abandoned) {
+        gate.released = Math.max(gate.released, released);
+        gate.abandoned = abandoned;
+        for (const ioDoorbell of ioDoorbells) ioDoorbell.ring();
+      }
+      if (gauges.get(Gauge.IsWatched) === 1) engineDoorbell.ring();
+    },
+  },
+  gauges,
+);
+
+const parts: Uint8Array[] = [];
+let hasBatches = false;
+
+async function answer(id: number, [name, ...args]: [keyof StoreCalls, ...unknown[]]): Promise<void> {
+  try {
+    const value = await Reflect.apply(owner[name], owner, args);
+    const data = name === "read" && value !== undefined ? toMessage(value.data) : undefined;
+    const result: FromStore = { type: "result", id, value: data ? { ...value, data: undefined } : value, data };
+    tell(result, ownedMemory(data ? [data] : []));
+  } catch (error) {
+    tell({ type: "error", id, message: messageOf(error), code: (error as NodeJS.ErrnoException)?.code });
+  }
+}
+
+const handler: RecordHandler<ToStore> = {
+  handleRecord(kind, id, value, bytes, from, to) {
+    if (kind === ToStore.Call) void answer(id, JSON.parse(bytes.toString("utf8", from, to)));
+    else parts.push(Buffer.from(bytes.subarray(from, to)));
+    if (kind !== ToStore.Batch) return;
+    owner.accept({ chunks: parts.splice(0), commands: value });
+    hasBatches = true;
+  },
+};
+
+/** True if there was something to commit. */
+function pass(): boolean {
+  doorbell.clear();
+  hasBatches = false;
+  ring.drain(handler);
+  if (hasBatches) owner.commit();
+  return hasBatches;
+}
+
+// Waiting on the doorbell does not keep a thread alive, and a listener does.
+port.on("message", () => {});
+
+async function run(): Promise<never> {
+  for (;;) {
+    const endMs = performance.now() + SLICE_MS;
+    while (pass() && !owner.isBusy && performance.now() < endMs && doorbell.waitSync(SLICE_MS));
+    await doorbell.wait();
+  }
+}
+
+runThread(run);

@@ -1,0 +1,33 @@
+import type { Wiring } from "../../channel/wiring.js";
+
+// The engine's thread speaks to the persister through one ring, so that a call keeps its place among the batches, and
+// so that both get through while a script holds up the event loop. Answers come back as messages.
+
+export enum ToStore {
+  /** Journal bytes that the next `Batch` completes. */
+  Part = 1,
+  /** The value is the number of commands in the batch. */
+  Batch,
+  /** The payload is a name and arguments from `StoreCalls`, as JSON. The id comes back with the outcome. */
+  Call,
+}
+
+/** What the piscina pool knows its task by. */
+export const PACK_TASK = "pack";
+
+export type FromStore =
+  /** `data` is that of a piece which has been read. */
+  | { readonly type: "result"; readonly id: number; readonly value: unknown; readonly data: DataView | undefined }
+  | { readonly type: "error"; readonly id: number; readonly message: string; readonly code: string | undefined }
+  | { readonly type: "failure"; readonly failure: string | undefined }
+  /** It is answered with a message of chunks, or of null if the compaction has been given up. */
+  | { readonly type: "chunks-wanted" };
+
+export interface StoreThreadStart {
+  /** As `openStore` takes it. */
+  readonly spec: string;
+  readonly wiring: Wiring;
+  readonly ring: SharedArrayBuffer;
+  readonly doorbell: SharedArrayBuffer;
+  readonly gauges: SharedArrayBuffer;
+}

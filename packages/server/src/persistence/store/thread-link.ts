@@ -1,0 +1,113 @@
+import type { Worker } from "node:worker_threads";
+import type { JournalBatch } from "@onelane/engine/host";
+import {
+  Gauges,
+  type LinkEvents,
+  type Outcome,
+  type StoreCalls,
+  type StoreLink,
+  startThread,
+} from "@onelane/persist/internal";
+import { Doorbell } from "../../channel/doorbell.js";
+import { createRingMemory, PAYLOAD_BYTES_MAX, RingWriter } from "../../channel/ring.js";
+import { watchThread } from "../../channel/thread.js";
+import type { Wiring } from "../../channel/wiring.js";
+import { OperatorError } from "../../operator-error.js";
+import persisterThread from "./persister-thread.js?thread";
+import { type FromStore, type StoreThreadStart, ToStore } from "./protocol.js";
+import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
+
+interface PendingCall {
+  resolve(value: unknown): void;
+  reject(error: Error): void;
+}
+
+/** Starts a persister thread, and is the engine's end of the line to it. */
+export class ThreadLink implements StoreLink {
+  readonly gauges = new Gauges();
+
+  private readonly thread: Worker;
+  private readonly ring: RingWriter<ToStore>;
+  private readonly calls = new Map<number, PendingCall>();
+  private lastCallId = 0;
+  private hasAnswered = false;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    spec: string,
+    wiring: Wiring,
+    private readonly events: LinkEvents,
+  ) {
+    const doorbell = new Doorbell();
+    const ring = createRingMemory();
+    const workerData: StoreThreadStart = { spec, wiring, ring, doorbell: doorbell.memory, gauges: this.gauges.memory };
+    this.ring = new RingWriter(ring, doorbell);
+    this.thread = startThread(persisterThread, { workerData });
+    watchThread(
+      this.thread,
+      (message: FromStore) => this.receive(message),
+      (error) => {
+        // Once the store is open, a fault on that thread ends the server. Until then, only the opening fails.
+        if (this.hasAnswered) throw error;
+        this.closing ??= Promise.resolve();
+        this.rejectCalls(`The store's thread could not start: ${error.message}`);
+      },
+    );
+    this.thread.on("exit", (code) => {
+      if (this.closing === undefined) throw new Error(`The persister's thread ended unexpectedly, with code ${code}`);
+    });
+  }
+
+  call<Name extends keyof StoreCalls>(name: Name, ...args: Parameters<StoreCalls[Name]>): Outcome<Name> {
+    if (this.closing !== undefined) return Promise.reject(new OperatorError("The store is closed"));
+    const id = ++this.lastCallId;
+    this.ring.write(ToStore.Call, id, 0, Buffer.from(JSON.stringify([name, ...args])));
+    this.ring.publish();
+    return new Promise((resolve, reject) => this.calls.set(id, { resolve, reject })) as Outcome<Name>;
+  }
+
+  /** The persister sees it after the next `publish`. */
+  send({ chunks, commands }: JournalBatch): void {
+    for (const [index, chunk] of chunks.entries()) {
+      const bytes = chunk instanceof Buffer ? chunk : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+      for (let at = 0; at < bytes.length; at += PAYLOAD_BYTES_MAX) {
+        const end = Math.min(at + PAYLOAD_BYTES_MAX, bytes.length);
+        const isLast = end === bytes.length && index === chunks.length - 1;
+        this.ring.write(isLast ? ToStore.Batch : ToStore.Part, 0, commands, bytes, at, end);
+      }
+    }
+  }
+
+  publish(): void {
+    this.ring.publish();
+  }
+
+  /** Closes the store without waiting for what is queued, and ends the thread. */
+  close(): Promise<void> {
+    this.closing ??= this.call("close").finally(async () => {
+      await this.thread.terminate();
+      this.rejectCalls("The store is closed");
+    });
+    return this.closing;
+  }
+
+  private rejectCalls(reason: string): void {
+    for (const { reject } of this.calls.values()) reject(new OperatorError(reason));
+  }
+
+  private receive(message: FromStore): void {
+    this.hasAnswered = true;
+    if (message.type === "failure") {
+      this.events.failureChanged(message.failure);
+    } else if (message.type === "chunks-wanted") {
+      const chunks = this.events.takeChunks();
+      this.thread.postMessage(chunks?.map(toMessage) ?? null, ownedMemory(chunks ?? []));
+    } else {
+      const call = this.calls.get(message.id);
+      this.calls.delete(message.id);
+      if (message.type === "result")
+        call?.resolve(message.data ? { ...(message.value as object), data: fromMessage(message.data) } : message.value);
+      else call?.reject(new OperatorError(message.message, message.code));
+    }
+  }
+}

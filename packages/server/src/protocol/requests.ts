@@ -1,0 +1,67 @@
+import { GrowingWriter, sharedWord } from "@onelane/engine/host";
+
+const CR = 13;
+const ZERO = 48;
+/** A string's header, its padding and its place in the arguments. */
+const WORD_OVERHEAD_BYTES = 32;
+
+/** One of a client's requests, in a list of those that have been parsed. */
+export interface Request {
+  readonly name: string;
+  readonly args: string[];
+  next: Request | undefined;
+}
+
+/** The number in the line that starts at `at`, after its mark. */
+function lengthAt(bytes: Buffer, at: number): number {
+  let value = 0;
+  for (let digit = at + 1; bytes[digit] !== CR; digit++) value = value * 10 + bytes[digit] - ZERO;
+  return value;
+}
+
+function nextLine(bytes: Buffer, at: number): number {
+  let lineEnd = at + 2;
+  while (bytes[lineEnd] !== CR) lineEnd++;
+  return lineEnd + 2;
+}
+
+/** About what parsing takes, for bytes that are mostly their first request. */
+export const parsedBytes = (bytes: Buffer) => bytes.length + WORD_OVERHEAD_BYTES * lengthAt(bytes, 0);
+
+export function withoutFirstRequest(bytes: Buffer): Buffer {
+  let at = nextLine(bytes, 0);
+  for (let words = lengthAt(bytes, 0); words > 0; words--) at = nextLine(bytes, at) + lengthAt(bytes, at) + 2;
+  return bytes.subarray(at);
+}
+
+export function encodeRequests(first: Request): Buffer {
+  const writer = new GrowingWriter();
+  for (let request: Request | undefined = first; request !== undefined; request = request.next) {
+    writer.writeCommand(request.name, request.args);
+  }
+  return writer.take();
+}
+
+/** Parses whole requests that a framer has checked. */
+export function parseRequests(bytes: Buffer, start: number, end: number): Request | undefined {
+  let first: Request | undefined;
+  let last: Request | undefined;
+  for (let at = start; at < end; ) {
+    const args: string[] = new Array(lengthAt(bytes, at) - 1);
+    let name = "";
+    at = nextLine(bytes, at);
+    for (let i = -1; i < args.length; i++) {
+      const length = lengthAt(bytes, at);
+      at = nextLine(bytes, at);
+      const word = sharedWord(bytes, at, at + length);
+      if (i < 0) name = word;
+      else args[i] = word;
+      at += length + 2;
+    }
+    const request: Request = { name, args, next: undefined };
+    if (last === undefined) first = request;
+    else last.next = request;
+    last = request;
+  }
+  return first;
+}

@@ -1,0 +1,95 @@
+import type { HostClient } from "@onelane/engine/host";
+import type { RemoteConnection } from "../../host/remote-connection.js";
+import { secondsSince } from "../wire.js";
+
+/** What a peer has said of itself with REPLCONF. */
+export class Replconf {
+  port = 0;
+  host: string | undefined;
+  /** It can take an RDB that ends with a mark instead of starting with its size. */
+  readsEndMark = false;
+  /** It understands that a stream can go on under a new ID. */
+  followsNewId = false;
+  wantsOnlyRdb = false;
+}
+
+/**
+ * "waiting" for its snapshot to start, "copying" it, "loading" it, and then "online". A replica finds the end mark
+ * only at the end of what it has read, so while it is loading, nothing may follow.
+ */
+type ReplicaState = "waiting" | "copying" | "loading" | "online";
+
+/** So many small pieces must not take more memory than the output limit suggests. */
+const PIECE_OVERHEAD_BYTES = 128;
+
+/** One replica, as its primary sees it. */
+export class Replica {
+  state: ReplicaState = "waiting";
+  /** How far it has applied the stream, and how far it has synced it to disk. */
+  appliedOffset = -1;
+  syncedOffset = -1;
+  heardAtMs = performance.now();
+  readonly connection: RemoteConnection;
+
+  /** The stream since its snapshot began. */
+  private withheld: Uint8Array[] = [];
+
+  /** `gatePosition` says what the store must have taken before bytes that are sent now may leave. */
+  constructor(
+    readonly client: HostClient,
+    readonly replconf: Replconf,
+    readonly usesPsync: boolean,
+    private readonly gatePosition: () => number,
+  ) {
+    this.connection = client.connection as RemoteConnection;
+    client.becomeReplica();
+  }
+
+  get host(): string {
+    return this.replconf.host ?? this.connection.address.replace(/^\[?(.*?)\]?:\d+$/, "$1");
+  }
+
+  get lagSeconds(): number {
+    return secondsSince(this.heardAtMs);
+  }
+
+  get hasAcknowledged(): boolean {
+    return this.appliedOffset >= 0;
+  }
+
+  send(bytes: Uint8Array): void {
+    this.connection.sendBytes(bytes, this.gatePosition());
+  }
+
+  sendLine(text: string): void {
+    this.send(Buffer.from(`${text}\r\n`));
+  }
+
+  /** Passes on the next bytes of the stream. */
+  stream(bytes: Uint8Array): void {
+    if (this.state === "online") {
+      this.send(bytes);
+    } else if (this.state !== "waiting" && !this.replconf.wantsOnlyRdb) {
+      this.withheld.push(new Uint8Array(bytes));
+      this.charge(bytes.length + PIECE_OVERHEAD_BYTES);
+    }
+  }
+
+  /** Counts bytes that are kept for it towards its output limit. */
+  charge(byteCount: number): void {
+    this.connection.withheldBytes += byteCount;
+    this.connection.enforceOutputLimit();
+  }
+
+  goOnline(): void {
+    this.state = "online";
+    this.heardAtMs = performance.now();
+    this.connection.withheldBytes = 0;
+    for (const bytes of this.withheld) this.send(bytes);
+    this.withheld = [];
+  }
+
+  drop(reason: string): void {
+    if (!this.client.isClosing) this.connection.cut(`a replica, because ${reason}`);
+  }
+}

@@ -1,0 +1,101 @@
+import type { EngineCore, HostClient } from "@onelane/engine/host";
+import type { ReplicationState } from "../state.js";
+import { FullSync } from "./full-sync.js";
+import { Replconf, Replica } from "./replica.js";
+
+const KEEP_ALIVE = Buffer.from("\n");
+
+/** The replicas of this node, be it a primary or itself a replica. */
+export class Replicas {
+  /** The journal position that covers all of the data and the stream so far, where replies wait for the store. */
+  heldPosition = 0;
+
+  private readonly byClient = new Map<HostClient, Replica>();
+  private readonly replconfs = new WeakMap<HostClient, Replconf>();
+  private isSyncing = false;
+
+  constructor(
+    private readonly engine: EngineCore,
+    private readonly history: ReplicationState,
+  ) {}
+
+  get all(): Replica[] {
+    return [...this.byClient.values()].filter(({ client }) => !client.isClosing);
+  }
+
+  get online(): Replica[] {
+    return this.all.filter(({ state }) => state === "online");
+  }
+
+  of(client: HostClient): Replica | undefined {
+    return this.byClient.get(client);
+  }
+
+  replconfOf(client: HostClient): Replconf {
+    const replconf = this.replconfs.get(client) ?? new Replconf();
+    this.replconfs.set(client, replconf);
+    return replconf;
+  }
+
+  /** Adds whole units to the stream. */
+  append(bytes: Uint8Array): void {
+    this.history.append(bytes);
+    for (const replica of this.byClient.values()) replica.stream(bytes);
+  }
+
+  /** Takes on a replica that says it is at this place, if it says so. False if it needs a full sync. */
+  add(client: HostClient, place?: { readonly id: string; readonly offset: number }): boolean {
+    const { values } = this.engine.settings;
+    const gatePosition = () => (values.appendonly ? this.heldPosition : 0);
+    const replica = new Replica(client, this.replconfOf(client), place !== undefined, gatePosition);
+    this.byClient.set(client, replica);
+
+    // Catching up must not itself break the output limit, or it would be tried for ever.
+    const catchUpBytesMax = values["client-output-buffer-limit"].slave.hardBytes || Infinity;
+    const isNear = place !== undefined && this.history.offset - place.offset < catchUpBytesMax / 2;
+    const missing = isNear ? this.history.since(place.id, place.offset) : undefined;
+    const name = `${replica.host}:${replica.replconf.port}`;
+    this.engine.log("notice", `The replica ${name} ${missing ? "goes on where it was" : "gets a full sync"}`);
+    if (missing === undefined) {
+      void this.syncWaiting();
+      return false;
+    }
+    replica.sendLine(replica.replconf.followsNewId ? `+CONTINUE ${this.history.id}` : "+CONTINUE");
+    for (const bytes of missing) replica.send(bytes);
+    replica.goOnline();
+    return true;
+  }
+
+  /** They reconnect, and so learn of a new ID or new data. */
+  dropAll(reason: string): void {
+    for (const replica of this.byClient.values()) replica.drop(reason);
+  }
+
+  /** Once a second. */
+  sweep(): void {
+    const timeoutSeconds = this.engine.settings.values["repl-timeout"];
+    for (const replica of this.byClient.values()) {
+      const { client, state, replconf } = replica;
+      if (client.isClosing) this.byClient.delete(client);
+      else if (state === "waiting" || (state === "copying" && !replconf.readsEndMark)) replica.send(KEEP_ALIVE);
+      else if (replica.hasAcknowledged && replica.lagSeconds > timeoutSeconds) replica.drop("it has fallen silent");
+    }
+  }
+
+  /** Those that are waiting when a turn comes share its snapshot. */
+  private async syncWaiting(): Promise<void> {
+    const { engine, history } = this;
+    const waiting = () => this.all.filter(({ state }) => state === "waiting");
+    if (this.isSyncing) return;
+    this.isSyncing = true;
+    while (waiting().length > 0) {
+      await engine.snapshots.run(async (start) => {
+        const replicas = waiting();
+        if (replicas.length === 0) return;
+        engine.journal.forgetDatabase();
+        await new FullSync(engine, history, replicas).run(start);
+      });
+    }
+    this.isSyncing = false;
+  }
+}

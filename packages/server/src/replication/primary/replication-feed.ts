@@ -1,0 +1,67 @@
+import type { EngineCore, JournalBatch } from "@onelane/engine/host";
+import type { ReplicationState } from "../state.js";
+import { encodeCommand, secondsSince } from "../wire.js";
+import type { Replicas } from "./replicas.js";
+
+/** Makes a primary's stream, from its journal and its clients' messages. */
+export class ReplicationFeed {
+  /** The offset after the last write or message. Pings do not count, since nobody waits for those. */
+  writtenOffset: number;
+
+  private readonly unsubscribe: () => void;
+  private askedOffset = -1;
+  private pingedAtMs = performance.now();
+  private followedAtMs = performance.now();
+
+  /** Call it between requests, or from one that has not written: the stream must start between two units. */
+  constructor(
+    private readonly engine: EngineCore,
+    private readonly history: ReplicationState,
+    private readonly replicas: Replicas,
+  ) {
+    this.unsubscribe = engine.journal.subscribe({
+      batch: (batch, position) => this.addBatch(batch, position),
+      // A primary's data is replaced only by a reload, which leaves it as its replicas have it.
+      replaced() {},
+      // The transaction that published it may have made this node a replica.
+      message: (name, args) => engine.life.isReplica || this.add(encodeCommand(name, args)),
+    });
+    this.writtenOffset = history.offset;
+    replicas.heldPosition = engine.journal.holdsReplies ? engine.journal.position : 0;
+    engine.journal.forgetDatabase();
+  }
+
+  get secondsUnfollowed(): number {
+    return secondsSince(this.followedAtMs);
+  }
+
+  /** Has the replicas say at once how far they are, unless they have been asked since the last write. */
+  askForOffsets(): void {
+    if (this.askedOffset === this.writtenOffset) return;
+    this.askedOffset = this.writtenOffset;
+    this.replicas.append(encodeCommand("REPLCONF", ["GETACK", "*"]));
+  }
+
+  /** Once a second. */
+  sweep(): void {
+    if (this.replicas.all.length > 0) this.followedAtMs = performance.now();
+    else this.pingedAtMs = performance.now();
+    if (secondsSince(this.pingedAtMs) < this.engine.settings.values["repl-ping-replica-period"]) return;
+    this.pingedAtMs = performance.now();
+    this.replicas.append(encodeCommand("PING"));
+  }
+
+  close(): void {
+    this.unsubscribe();
+  }
+
+  private addBatch({ chunks }: JournalBatch, position: number): void {
+    if (this.engine.journal.holdsReplies) this.replicas.heldPosition = position;
+    for (const chunk of chunks.slice(1)) this.add(chunk);
+  }
+
+  private add(bytes: Uint8Array): void {
+    this.replicas.append(bytes);
+    this.writtenOffset = this.history.offset;
+  }
+}

@@ -1,0 +1,96 @@
+import { connect, type Socket } from "node:net";
+import { connect as connectTls, type SecureContextOptions } from "node:tls";
+import type { Address, Settings } from "@onelane/engine/host";
+import { tlsOptions } from "../../io/tls-options.js";
+import { encodeCommand } from "../wire.js";
+
+const LINE_BYTES_MAX = 4096;
+const UNSENT_BYTES_MAX = 64 * 1024;
+const LF = 10;
+
+function openSocket({ host, port }: Address, { values }: Settings): Socket {
+  if (port === 0) throw new Error("nothing can listen on port 0");
+  if (!values["tls-replication"]) return connect({ host, port });
+  // As in Redis, the authority vouches for the primary, whatever its name: Sentinel knows nodes by their addresses.
+  const options: SecureContextOptions = tlsOptions({ ...values, "tls-auth-clients": "yes" });
+  return connectTls({ ...options, host, port, checkServerIdentity: () => undefined });
+}
+
+/** A socket to the primary. It is read only on demand, so a replica that cannot keep up piles nothing up. */
+export class PrimarySocket {
+  heardAtMs = performance.now();
+  readonly socket: Socket;
+  private readonly chunks: AsyncIterator<Buffer>;
+  private unread: Buffer | undefined;
+  private closeReason: Error | undefined;
+
+  constructor(
+    address: Address,
+    private readonly settings: Settings,
+  ) {
+    // An error is met by the next read.
+    this.socket = openSocket(address, settings).on("error", () => {});
+    this.socket.setNoDelay(true);
+    this.chunks = this.socket[Symbol.asyncIterator]();
+  }
+
+  send(name: string, ...args: (string | number)[]): void {
+    this.write(encodeCommand(name, args));
+  }
+
+  write(bytes: Buffer): void {
+    if (this.socket.writableLength > UNSENT_BYTES_MAX) this.close("the primary does not read");
+    else this.socket.write(bytes);
+  }
+
+  /** Some bytes, at most so many. Throws once the line is closed or has been silent for too long. */
+  async read(bytesMax = Infinity): Promise<Buffer> {
+    const chunk = this.unread ?? (await this.receive());
+    this.unread = undefined;
+    this.checkOpen();
+    this.putBack(chunk.subarray(bytesMax));
+    return chunk.subarray(0, bytesMax);
+  }
+
+  /** Returns the end of what was last read. */
+  putBack(bytes: Buffer): void {
+    if (bytes.length > 0) this.unread = this.unread === undefined ? bytes : Buffer.concat([bytes, this.unread]);
+  }
+
+  async readExactly(byteCount: number): Promise<string> {
+    let text = "";
+    while (text.length < byteCount) text += (await this.read(byteCount - text.length)).toString("latin1");
+    return text;
+  }
+
+  /** Skips the empty lines with which a primary shows that it is alive. */
+  async readLine(): Promise<string> {
+    for (let text = ""; text.length <= LINE_BYTES_MAX; ) {
+      const chunk = await this.read(LINE_BYTES_MAX);
+      const end = chunk.indexOf(LF) + 1 || chunk.length;
+      this.putBack(chunk.subarray(end));
+      text = (text + chunk.toString("latin1", 0, end)).trimStart();
+      if (text.endsWith("\n")) return text.trimEnd();
+    }
+    throw new Error("it does not answer as a Redis server does");
+  }
+
+  /** Throws if this end has closed the line. What came before the other end did so still counts. */
+  checkOpen(): void {
+    if (this.closeReason !== undefined) throw this.closeReason;
+  }
+
+  close(reason: string): void {
+    this.closeReason ??= new Error(reason);
+    this.socket.destroy(this.closeReason);
+  }
+
+  private async receive(): Promise<Buffer> {
+    const timeoutMs = Math.min(1000 * this.settings.values["repl-timeout"], 2 ** 31 - 1);
+    const timer = setTimeout(() => this.close("it was silent for longer than repl-timeout"), timeoutMs);
+    const { done, value } = await this.chunks.next().finally(() => clearTimeout(timer));
+    if (done) throw new Error("it closed the connection");
+    this.heardAtMs = performance.now();
+    return value;
+  }
+}

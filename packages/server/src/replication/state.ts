@@ -1,0 +1,62 @@
+import { randomBytes } from "node:crypto";
+import type { Settings } from "@onelane/engine/host";
+import { Backlog } from "./backlog.js";
+
+const NO_ID = "0".repeat(40);
+
+export const randomId = () => randomBytes(20).toString("hex");
+
+/**
+ * Where this node's data stands in the replication stream. A replication ID names one history of writes, and an offset counts its
+ * bytes, so two nodes that agree on both hold the same data. The offset moves by whole units only.
+ */
+export class ReplicationState {
+  id = randomId();
+  offset = 0;
+  /** The ID from before a promotion, and the last offset that the two histories share. */
+  previousId = NO_ID;
+  previousIdEndOffset: number | undefined;
+  /** On a replica, the database that the stream has selected at `offset`. */
+  dbIndex = 0;
+  /** Without one, the ID and offset do not follow the data. */
+  backlog: Backlog | undefined;
+
+  constructor(private readonly settings: Settings) {}
+
+  append(bytes: Uint8Array): void {
+    this.offset += bytes.length;
+    this.backlog?.append(bytes, this.settings.values["repl-backlog-size"]);
+  }
+
+  /** Starts to follow the data, with no past. */
+  begin(id = randomId(), offset = this.offset, dbIndex = 0): void {
+    this.forget();
+    this.id = id;
+    this.offset = offset;
+    this.dbIndex = dbIndex;
+    this.backlog = new Backlog();
+  }
+
+  forget(): void {
+    this.id = randomId();
+    this.previousId = NO_ID;
+    this.previousIdEndOffset = undefined;
+    this.backlog = undefined;
+  }
+
+  /** Goes on under a new ID, and still serves replicas that know only the one before. */
+  shiftId(id = randomId()): void {
+    this.previousId = this.id;
+    this.previousIdEndOffset = this.offset;
+    this.id = id;
+  }
+
+  /** What a node at that place lacks, or undefined if only a full sync can bring it here. */
+  since(id: string, offset: number): Iterable<Buffer> | undefined {
+    const isSameLine = id === this.id || (id === this.previousId && offset <= (this.previousIdEndOffset ?? -Infinity));
+    const missing = this.offset - offset;
+    return isSameLine && missing >= 0 && missing <= (this.backlog?.length ?? -1)
+      ? this.backlog?.last(missing)
+      : undefined;
+  }
+}

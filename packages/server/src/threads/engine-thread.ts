@@ -1,0 +1,122 @@
+// The entry of the engine's thread: how the server is put together, and the order in which it starts.
+import { setTimeout as sleep } from "node:timers/promises";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { EngineCore, Settings, seededRandom } from "@onelane/engine/host";
+import { protectedModeRefusal } from "../access/protected-mode.js";
+import { aclFileCommands, loadUsers } from "../access/users.js";
+import { Doorbell } from "../channel/doorbell.js";
+import type { EngineStart } from "../channel/messages.js";
+import { runThread } from "../channel/thread.js";
+import { receiveWiring, type Wiring } from "../channel/wiring.js";
+import { addConfigFile, renameCommands } from "../config/setup.js";
+import { Connections } from "../host/connections.js";
+import { Loop } from "../host/loop.js";
+import { addProcessInfo } from "../host/process-info.js";
+import { ServerClock } from "../host/server-clock.js";
+import { parseStopOptions, Shutdown, shutdownCommands } from "../host/shutdown.js";
+import { Persistence } from "../persistence/service.js";
+import { Replication } from "../replication/service.js";
+import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
+import { MainThread } from "./main-thread.js";
+import { boundHeapGrowth, inlineMore } from "./v8-flags.js";
+
+const SWEEP_INTERVAL_MS = 1000;
+/** With little or nothing to load, the first client waits this long at most, instead of getting LOADING. */
+const QUIET_START_MS = 500;
+
+const start: EngineStart = workerData;
+const settings = new Settings(start.settings);
+const main = new MainThread(parentPort as MessagePort, start.orders, start.unreadLogs, settings);
+const clock = new ServerClock(start.clockOffsetMs);
+/** A server inside another program has no configuration of its own, and leaves the process's flags alone. */
+const isEmbedded = start.config === undefined;
+
+/** Makes every part, and starts none. */
+function assemble(wiring: Wiring) {
+  const doorbell = new Doorbell(wiring.engineDoorbell);
+  const engine: EngineCore = new EngineCore(
+    {
+      clock,
+      random: start.seed === undefined ? Math.random : seededRandom(start.seed),
+      log: (level, message) => main.log(level, message),
+      wake: () => doorbell.ring(),
+      confirmSettings: (client) => persistence.confirmSettings(client),
+      flushedAll: (connection) => persistence.saveFlush(connection),
+      serveWhileBusy() {
+        if (Atomics.load(start.isTerminated, 0) === 1) loop.abandonScript();
+        // A program is always heard. A signal waits until the script is over its time and can be abandoned.
+        if (isEmbedded || (engine.busyError !== undefined && shutdown.mayAbandonScript)) main.poll();
+        shutdown.hurryScript();
+        loop.serveWhileBusy();
+      },
+      isServer: true,
+    },
+    settings,
+  );
+  const connections = new Connections(engine, wiring, (connection) => protectedModeRefusal(engine, connection));
+  const persistence: Persistence = new Persistence(engine, wiring, () => replication.watchReplicas("syncedOffset"));
+  const replication: Replication = new Replication(engine, (position) => persistence.isSynced(position));
+  // Replication stops first, so that the store gets all that it has applied.
+  const services = [persistence, replication];
+  const loop: Loop = new Loop(engine, connections, services, clock, doorbell);
+  const shutdown: Shutdown = new Shutdown(engine, loop, services, (type) => main.tell({ type }));
+
+  engine.commands.add([...shutdownCommands(engine, shutdown), ...aclFileCommands(engine)]);
+  addProcessInfo(engine, connections);
+  addConfigFile(engine, start.config);
+  if (start.clientsMax !== undefined) connections.capMaxclients(start.clientsMax);
+  // These name commands, so they come after all that declares any.
+  loadUsers(engine, start.config?.users ?? []);
+  renameCommands(engine, start.config);
+  return { engine, connections, persistence, replication, loop, shutdown };
+}
+
+/** Resolves to the server's port, once the I/O threads are listening. */
+function obeyMainThread(loop: Loop, shutdown: Shutdown): Promise<number> {
+  return new Promise((resolve) => {
+    main.listen((message) => {
+      if (message.type === "listening") {
+        resolve(message.port);
+      } else if (message.type === "stop") {
+        const options = settings.values[message.signal === "SIGINT" ? "shutdown-on-sigint" : "shutdown-on-sigterm"];
+        shutdown.request(parseStopOptions(options.filter((word) => word !== "default")));
+      } else {
+        clock.offsetMs += message.ms;
+        loop.tick("all");
+        main.tell({ type: "clock-advanced" });
+      }
+    });
+  });
+}
+
+async function startUp(): Promise<void> {
+  if (!isEmbedded && !USES_PUBLIC_APIS_ONLY) {
+    boundHeapGrowth(settings);
+    inlineMore();
+  }
+  const wiring = await receiveWiring(start.wiring, start.ioPorts);
+  settings.set("io-threads", wiring.io.length);
+  const { engine, connections, persistence, replication, loop, shutdown } = assemble(wiring);
+  engine.beginLoading();
+  replication.takeRole();
+
+  // The data is opened only once the ports are ours, so a server that cannot start touches nothing.
+  settings.set("port", await obeyMainThread(loop, shutdown));
+  const loading = persistence.load();
+  const looping = Promise.race([loading, sleep(QUIET_START_MS)]).then(() => loop.run());
+  if (!(await Promise.race([loading, looping]))) return looping; // It was told to stop meanwhile.
+
+  engine.serve();
+  persistence.start();
+  replication.start();
+  setInterval(() => {
+    clock.synchronize();
+    loop.tick();
+    connections.sweep();
+    replication.sweep();
+  }, SWEEP_INTERVAL_MS);
+  main.tell({ type: "ready" });
+  await looping;
+}
+
+runThread(startUp);

@@ -1,0 +1,42 @@
+import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
+import { fromByteString, type LogLevel, type Settings } from "@onelane/engine/host";
+import type { FromEngineThread, ToEngineThread } from "../channel/messages.js";
+
+const LEVELS = ["debug", "verbose", "notice", "warning", "nothing"];
+/** A script can log faster than any terminal prints. Beyond this many lines it waits, so that memory does not grow. */
+const UNREAD_LOGS_MAX = 256;
+const LOG_LINE_LENGTH_MAX = 16 * 1024;
+
+/** The main thread, as the engine's thread sees it. */
+export class MainThread {
+  private handle: (message: ToEngineThread) => void = () => {};
+
+  constructor(
+    private readonly port: MessagePort,
+    private readonly orders: MessagePort,
+    private readonly unreadLogs: Int32Array,
+    private readonly settings: Settings,
+  ) {}
+
+  tell(message: FromEngineThread): void {
+    this.port.postMessage(message);
+  }
+
+  log(level: LogLevel, message: string): void {
+    if (LEVELS.indexOf(level) < LEVELS.indexOf(this.settings.values.loglevel)) return;
+    const unread = Atomics.add(this.unreadLogs, 0, 1) + 1;
+    this.tell({ type: "log", level, message: fromByteString(message.slice(0, LOG_LINE_LENGTH_MAX)) });
+    if (unread > UNREAD_LOGS_MAX) Atomics.wait(this.unreadLogs, 0, unread);
+  }
+
+  listen(handle: (message: ToEngineThread) => void): void {
+    this.handle = handle;
+    this.orders.on("message", handle);
+  }
+
+  /** Takes a message without the event loop, which a script is holding up. */
+  poll(): void {
+    const received = receiveMessageOnPort(this.orders);
+    if (received !== undefined) this.handle(received.message);
+  }
+}
