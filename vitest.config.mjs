@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { Bundler } from "./scripts/build/bundler.mjs";
+import { reporters } from "./scripts/testing/no-skips.mjs";
 
 const packages = fileURLToPath(new URL("packages", import.meta.url));
 
@@ -14,5 +15,5 @@ export default defineConfig({
     ],
   },
   // Many tests start real processes, so the limits are for hangs, not for slow machines.
-  test: { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 30_000, interval: 20 } } },
+  test: { reporters, testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 30_000, interval: 20 } } },
 });

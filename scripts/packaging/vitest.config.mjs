@@ -1,6 +1,9 @@
+import { reporters } from "../testing/no-skips.mjs";
+
 // These tests install the packed packages into empty folders, and use them there. They need the npm registry, and Linux.
 export default {
   test: {
+    reporters,
     include: ["*.check.mjs"],
     globalSetup: "pack.mjs",
     maxWorkers: 2,

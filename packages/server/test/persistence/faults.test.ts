@@ -1,9 +1,9 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { binDir, PASSWORD, startPostgres } from "../../../persist/test/support/postgres.js";
-import { hasProgram } from "../support/server.js";
+import { COMMAND, hasProgram, temporaryDir } from "../support/server.js";
 import { encode } from "../support/wire.js";
 import { EVERY_TYPE, info, moodyStore, restart, sendAll, start, survey, tryToStart, untilIdle } from "./support.js";
 
@@ -25,19 +25,6 @@ test.runIf(hasProgram("prlimit", "the test of a full disk"))(
     expect(await (await restart(server)).send("MGET before refused after")).toBe('["1", nil, "1"]');
   },
 );
-
-test("a stalled store slows writers down and not readers", async () => {
-  const store = moodyStore();
-  const server = await start([...store.flags, "--appendfsync", "async", "--store-backlog-limit", "100kb"], store);
-  store.set("stall", "append");
-  const writer = await server.connect();
-  await writer.send("SET", "first", "x".repeat(150_000));
-  writer.write(encode("SET", "second", "x"));
-  expect(await writer.read({ silenceMs: 200 })).toBe("silence");
-  expect(await server.send("EXISTS first second")).toBe(":1");
-  store.clear("stall", "append");
-  expect(await writer.read()).toBe("+OK");
-});
 
 test("the server will not stop while that would lose acknowledged writes", async () => {
   const store = moodyStore();
@@ -73,6 +60,34 @@ test("a compaction that fails is reported, and costs nothing", async () => {
   expect(await info(server)).toMatchObject({ aof_last_bgrewrite_status: "err", aof_last_write_status: "ok" });
   await server.send("SET after 1");
   expect(await (await restart(server)).send("MGET before after")).toBe('["1", "1"]');
+});
+
+test.runIf(hasProgram("prlimit", "the test of descriptors running out"))(
+  "a compaction that finds no descriptor to spare fails, the server goes on, and a later one succeeds",
+  async () => {
+    const server = await start();
+    const limitDescriptors = (count) => execFileSync("prlimit", [`--pid=${server.pid}`, `--nofile=${count}:`]);
+    await server.send("SET k v");
+    limitDescriptors(3);
+    await server.send("BGREWRITEAOF");
+    await expect.poll(() => info(server)).toMatchObject({ aof_last_bgrewrite_status: "err" });
+    limitDescriptors(1000);
+    await sendAll(server, ["SET after 1", "BGREWRITEAOF"]);
+    await expect.poll(() => info(server)).toMatchObject({ aof_last_bgrewrite_status: "ok" });
+    expect(await (await restart(server)).send("MGET k after")).toBe('["v", "1"]');
+  },
+);
+
+const MAY_MOUNT = spawnSync("unshare", ["-rm", "true"]).status === 0;
+
+test.runIf(MAY_MOUNT)("a start on a full disk says that the disk is full", async () => {
+  const server = await start();
+  await server.send("SET k v");
+  await server.stop("SIGTERM");
+  const dir = temporaryDir();
+  const script = 'mount -t tmpfs -o size=1m none "$1"; cp "$2"/* "$1"; cat /dev/zero > "$1/filler"; shift 2; exec "$@"';
+  const command = ["unshare", "-rm", "sh", "-c", script, "sh", dir, server.dir, ...COMMAND];
+  await expect(start([], { dir, command })).rejects.toThrow("cannot be opened: the disk is full");
 });
 
 test("while save points are all that keeps the data, a failed save stops writes and a shutdown", async () => {

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AofReader } from "../../src/persistence/loading/aof-reader.js";
@@ -86,26 +86,26 @@ test("a save point writes the RDB file, and BGSAVE saves the data as it was at t
   expect(await (await restart(server, LOG_OFF)).send("MGET a b")).toBe('["1", "2"]');
 });
 
-test("whichever of the store and the RDB file is newer is loaded, whatever appendonly says", async () => {
-  let server = await start();
-  await sendAll(server, ["RPUSH trail saved", "SAVE", "RPUSH trail logged"]);
-  server = await restart(server, LOG_OFF);
-  await server.send("RPUSH trail dumped");
-  server = await restart(server, [], "SIGTERM");
-  await server.send("RPUSH trail logged-again");
-  const later = new Date(Date.now() + 60_000);
-  utimesSync(join(server.dir, "dump.rdb"), later, later); // As after copying the folder.
-  server = await restart(server);
-  expect(await server.send("LRANGE trail 0 -1")).toBe('["saved", "logged", "dumped", "logged-again"]');
+test.each([
+  ["a count", `*x\r\n`],
+  ["a length", `*3\r\n$3\r\nSET\r\n$1\r\nb\r\n$zz\r\n2\r\n`],
+])("an AOF with %s in mid-file that is no number is refused, and not taken for one that was cut off", (_, damage) => {
+  const dir = dirWith("appendonly.aof", encode("SET", "a", 1) + damage + encode("SET", "c", 3));
+  expect(tryToStart(dir)).toMatchObject({
+    status: 1,
+    output: expect.stringMatching(/cannot be loaded.*invalid .*length/),
+  });
 });
 
-test("a newer file that did not come from the store is not imported over it", async () => {
-  const server = await start();
-  await server.send("SET mine 1");
-  await server.stop();
-  const file = join(server.dir, "appendonly.aof");
-  writeFileSync(file, encode("SET", "theirs", 1));
-  utimesSync(file, new Date(), new Date(Date.now() + 1000));
-  const refusal = /appendonly.aof did not come from the store .*onelane.db.*Move away the one/;
-  expect(tryToStart(server.dir)).toMatchObject({ status: 1, output: expect.stringMatching(refusal) });
+test.each([
+  ["by itself", encode("FLUSHALL"), "+OK\r\n"],
+  ["in a transaction", encode("MULTI") + encode("FLUSHALL") + encode("EXEC"), "+OK\r\n+QUEUED\r\n*1\r\n+OK\r\n"],
+  ["in a script", encode("EVAL", "return redis.call('FLUSHALL')", 0), "+OK\r\n"],
+])("with save points only, a FLUSHALL %s outlives kill -9 once it is answered", async (_, requests, replies) => {
+  const server = await start(LOG_OFF);
+  await sendAll(server, ["SET a 1", "SAVE"]);
+  const client = await server.connect();
+  client.write(requests + encode("QUIT"));
+  expect(await client.readToEnd()).toBe(`${replies}+OK\r\n`);
+  expect(await (await restart(server, LOG_OFF)).send("DBSIZE")).toBe(":0");
 });

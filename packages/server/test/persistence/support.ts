@@ -1,6 +1,5 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { launch, runBinary, temporaryDir } from "../support/server.js";
 
@@ -33,9 +32,14 @@ export async function untilIdle(server) {
 export function moodyStore() {
   const dir = temporaryDir();
   const marker = (mood, method) => join(dir, `${mood}-${method}`);
+  const module = join(dir, "store.mjs");
+  const fixture = new URL("fixtures/moody-store.mjs", import.meta.url);
+  writeFileSync(module, `export default (await import("${fixture}")).moodyStoreIn(${JSON.stringify(dir)});`);
   return {
     dir,
-    flags: ["--store", fileURLToPath(new URL("fixtures/moody-store.mjs", import.meta.url))],
+    module,
+    flags: ["--store", module],
+    calls: (method) => statSync(marker("calls", method), { throwIfNoEntry: false })?.size ?? 0,
     set: (mood, method) => writeFileSync(marker(mood, method), ""),
     clear: (mood, method) => rmSync(marker(mood, method)),
   };

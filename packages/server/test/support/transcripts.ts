@@ -43,8 +43,8 @@ export function describeTranscripts(getPort) {
   describe.each(readdirSync(FOLDER).filter((name) => name.endsWith(".cases")))("%s", (name) => {
     for (const text of readFileSync(new URL(name, FOLDER), "latin1").split(/^== /m).slice(1)) {
       const [title, ...lines] = text.split("\n");
-      // Some cases need a few commands to finish before a short real-time expiry, which a stalled machine can miss.
-      test(title, { retry: 2 }, () => play(getPort(), lines));
+      // A case that sleeps races a short real-time expiry, which a stalled machine can lose. No other is tried twice.
+      test(title, { retry: lines.some((line) => line.startsWith("sleep ")) ? 2 : 0 }, () => play(getPort(), lines));
     }
   });
 }
