@@ -1,16 +1,18 @@
 // What a host needs to declare commands of its own, such as SAVE and REPLICAOF, for `EngineCore.commands`.
+import { type CommandSpec, defineCommands as defineAny } from "./commands/define.js";
 import { deadlineArg as deadlineFor } from "./commands/timeouts.js";
-import type { HostClient } from "./host/client.js";
 import type { Client } from "./lane/client.js";
-import type { Wait } from "./lane/wait.js";
+import type { HostClient } from "./lane/host-client.js";
 import type { Reply } from "./protocol/reply.js";
-import { type CommandSpec, defineCommands as defineAny, type Group, type GroupedSpec } from "./table/command.js";
+import type { GroupedSpec as AnyGroupedSpec, Group } from "./table/command.js";
+import type { Wait } from "./table/wait.js";
 
 export { integerArg, Options } from "./commands/arguments.js";
-export { Wait } from "./lane/wait.js";
 export { err, SYNTAX } from "./protocol/errors.js";
 export { OK, Status } from "./protocol/reply.js";
-export type { GroupedSpec };
+export { Wait } from "./table/wait.js";
+
+export type GroupedSpec = AnyGroupedSpec<Client>;
 
 interface HostCommandSpec extends Omit<CommandSpec, "run" | "flagsFor"> {
   run(client: HostClient, args: string[]): Reply | Wait;

@@ -1,9 +1,8 @@
-import type { Client } from "../lane/client.js";
-import { clientLine } from "../lane/client-line.js";
-import type { Lane } from "../lane/lane.js";
+import type { Subscriptions } from "../messaging/pubsub.js";
 import { ReplyError } from "../protocol/reply.js";
+import type { Settings } from "../settings/settings.js";
 import type { Command } from "../table/command.js";
-import type { CommandTable } from "../table/command-table.js";
+import type { CommandLookup } from "../table/command-table.js";
 import { type DenialContext, DenialLog } from "./denial-log.js";
 import { matchesPassword } from "./passwords.js";
 import type { RuleContext } from "./rules.js";
@@ -13,7 +12,18 @@ import { User } from "./user.js";
 const DEFAULT_NAME = "default";
 const WRONG_PASSWORD = new ReplyError("WRONGPASS invalid username-password pair or user is disabled.");
 
-function hasForbiddenSubscription({ user, subscriptions }: Client): boolean {
+/** A client, as far as access control is concerned. */
+export interface Principal {
+  user: User;
+  isAuthenticated: boolean;
+  readonly subscriptions: Subscriptions | undefined;
+  readonly lastCommand: Command | undefined;
+  /** The line in CLIENT LIST of whoever sent the request, for ACL LOG. */
+  describeSender(): string;
+  disconnect(): void;
+}
+
+function hasForbiddenSubscription({ user, subscriptions }: Principal): boolean {
   if (subscriptions === undefined) return false;
   const { channel, shard, pattern } = subscriptions;
   return (
@@ -28,18 +38,19 @@ export class AccessControl implements RuleContext {
   readonly defaultUser: User;
   private readonly users = new Map<string, User>();
 
-  constructor(private readonly lane: Lane) {
+  constructor(
+    private readonly settings: Settings,
+    readonly commands: CommandLookup,
+    private readonly clients: ReadonlyMap<number, Principal>,
+    private readonly time: { readonly nowMs: number },
+  ) {
     this.defaultUser = this.impliedDefaultUser();
     this.users.set(DEFAULT_NAME, this.defaultUser);
-    lane.settings.watch("requirepass", () => this.applyRequirepass(this.defaultUser));
-  }
-
-  get commands(): CommandTable {
-    return this.lane.commands;
+    settings.watch("requirepass", () => this.applyRequirepass(this.defaultUser));
   }
 
   get grantsAllChannels(): boolean {
-    return this.lane.settings.values["acl-pubsub-default"] === "allchannels";
+    return this.settings.values["acl-pubsub-default"] === "allchannels";
   }
 
   /** Whether a new client is logged in without AUTH. */
@@ -72,19 +83,19 @@ export class AccessControl implements RuleContext {
     const user = this.users.get(draft.name)?.copyFrom(draft) ?? draft;
     this.users.set(user.name, user);
     if (user.isUnrestricted) return;
-    for (const client of this.lane.clients.values()) {
-      if (client.user === user && hasForbiddenSubscription(client)) this.lane.disconnect(client);
+    for (const client of this.clients.values()) {
+      if (client.user === user && hasForbiddenSubscription(client)) client.disconnect();
     }
   }
 
   /** Removes users other than the default one, and drops their clients. */
   remove(users: ReadonlySet<User>): void {
     for (const { name } of users) this.users.delete(name);
-    for (const client of this.lane.clients.values()) {
+    for (const client of this.clients.values()) {
       if (!users.has(client.user)) continue;
       // The rest of its transaction, if it is running one, must find itself without rights.
       client.user.apply("reset");
-      this.lane.disconnect(client);
+      client.disconnect();
     }
   }
 
@@ -96,7 +107,7 @@ export class AccessControl implements RuleContext {
   }
 
   /** Logs a client in, for AUTH and HELLO. Throws WRONGPASS. */
-  authenticate(client: Client, username: string, password: string): void {
+  authenticate(client: Principal, username: string, password: string): void {
     const user = this.users.get(username);
     // Hashing comes first, so that the time taken does not tell whether the user exists.
     const isKnown = matchesPassword(user?.passwordHashes ?? [], password);
@@ -110,7 +121,7 @@ export class AccessControl implements RuleContext {
   }
 
   /** Checks a request against the client's user, and logs a denial. */
-  check(client: Client, command: Command, args: readonly string[], context: DenialContext): Denial | undefined {
+  check(client: Principal, command: Command, args: readonly string[], context: DenialContext): Denial | undefined {
     const denial = client.user.check(command, args);
     if (denial !== undefined) {
       this.record(client, { reason: denial.reason, context, object: denial.object, username: client.user.name });
@@ -118,15 +129,12 @@ export class AccessControl implements RuleContext {
     return denial;
   }
 
-  private record(client: Client, incident: Parameters<DenialLog["record"]>[0]): void {
-    const { nowMs, settings, current } = this.lane;
-    const sender = client.role === "script" ? (current ?? client) : client;
-    const clientInfo = clientLine(sender).trimEnd();
-    this.log.record(incident, clientInfo, nowMs, settings.values["acllog-max-len"]);
+  private record(client: Principal, incident: Parameters<DenialLog["record"]>[0]): void {
+    this.log.record(incident, client.describeSender(), this.time.nowMs, this.settings.values["acllog-max-len"]);
   }
 
   private applyRequirepass(user: User): void {
-    const password = this.lane.settings.values.requirepass;
+    const password = this.settings.values.requirepass;
     user.apply("resetpass");
     user.apply(password === "" ? "nopass" : `>${password}`);
   }

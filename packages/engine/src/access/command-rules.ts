@@ -1,5 +1,5 @@
 import type { Command } from "../table/command.js";
-import type { CommandTable } from "../table/command-table.js";
+import type { CommandLookup } from "../table/command-table.js";
 import { keyword } from "../text/bytes.js";
 import { CATEGORIES, InvalidRule, isOptionalCommand, SYNTAX_ERROR, UNKNOWN_NAME } from "./rules.js";
 
@@ -7,7 +7,7 @@ import { CATEGORIES, InvalidRule, isOptionalCommand, SYNTAX_ERROR, UNKNOWN_NAME 
 type Verdict = true | ReadonlySet<string>;
 
 /** Checks what follows a rule's sign: "@category", "command", "container|subcommand" or "command|first-argument". */
-function checkSubject(subject: string, isAllowed: boolean, commands: CommandTable): void {
+function checkSubject(subject: string, isAllowed: boolean, commands: CommandLookup): void {
   if (commands.named(subject) !== undefined || CATEGORIES.some((category) => subject === `@${category}`)) return;
   if (isOptionalCommand(subject)) return;
   const bar = subject.lastIndexOf("|");
@@ -35,7 +35,7 @@ export class CommandRules {
     return new CommandRules(this.startsWithAll, new Map(this.rules));
   }
 
-  add(rule: string, commands: CommandTable): void {
+  add(rule: string, commands: CommandLookup): void {
     const subject = keyword(rule.slice(1));
     const isAllowed = rule[0] === "+";
     checkSubject(subject, isAllowed, commands);

@@ -1,7 +1,6 @@
-import type { InfoFields } from "../lane/info.js";
 import { detach } from "../text/bytes.js";
 
-/** Like denials count as one entry while they come this close together, and that entry is among the latest few. */
+/** A denial that repeats one of the latest few entries within this time is counted in that entry, as in Redis. */
 const GROUPING_MS = 60_000;
 const GROUPING_DEPTH = 10;
 /** A denied client must not be able to fill memory with long names. */
@@ -43,7 +42,7 @@ export class DenialLog {
     if (entry.count === 0) this.entries.splice(0, this.entries.length - lengthMax);
   }
 
-  infoFields(): InfoFields {
+  infoFields(): Record<string, number> {
     return Object.fromEntries(
       Object.entries(this.counts).map(([reason, count]) => [
         `acl_access_denied_${reason === "command" ? "cmd" : reason}`,

@@ -1,7 +1,7 @@
-import type { Client } from "../lane/client.js";
 import { err } from "../protocol/errors.js";
 import { ReplyError } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
+import type { AccessControl, Principal } from "./access-control.js";
 import type { Denial } from "./selector.js";
 import type { User } from "./user.js";
 
@@ -21,29 +21,30 @@ export function explainDenial(user: User, { reason, object }: Denial): string {
 const explainBriefly = (user: User, denial: Denial) =>
   denial.reason === "command" ? explainDenial(user, denial) : `No permissions to access a ${denial.reason}`;
 
-export function authRefusal(client: Client, command: Command): ReplyError | undefined {
-  return client.needsAuth && !command.has(FLAG.no_auth) ? NO_AUTH : undefined;
+export function authRefusal(needsAuth: boolean, command: Command): ReplyError | undefined {
+  return needsAuth && !command.has(FLAG.no_auth) ? NO_AUTH : undefined;
 }
 
 /** For a request as it arrives, and a blocked one as it runs again. */
-export function permissionRefusal(client: Client, command: Command, args: readonly string[]): ReplyError | undefined {
-  const denial = client.lane.access.check(
-    client,
-    command,
-    args,
-    client.transaction === undefined ? "toplevel" : "multi",
-  );
+export function permissionRefusal(
+  access: AccessControl,
+  client: Principal & { readonly isInTransaction: boolean },
+  command: Command,
+  args: readonly string[],
+): ReplyError | undefined {
+  const denial = access.check(client, command, args, client.isInTransaction ? "multi" : "toplevel");
   return denial && new ReplyError(`NOPERM ${explainBriefly(client.user, denial)}`);
 }
 
 /** For each command that EXEC runs, since the rules may have changed after it was queued. */
 export function queuedPermissionRefusal(
-  client: Client,
+  access: AccessControl,
+  client: Principal,
   command: Command,
   args: readonly string[],
 ): ReplyError | undefined {
-  if (client.user.isUnrestricted || client.role === "replay") return undefined;
-  const denial = client.lane.access.check(client, command, args, "multi");
+  if (client.user.isUnrestricted) return undefined;
+  const denial = access.check(client, command, args, "multi");
   return (
     denial &&
     new ReplyError(
@@ -55,11 +56,12 @@ export function queuedPermissionRefusal(
 
 /** For each command that a client's script calls. */
 export function scriptPermissionRefusal(
-  client: Client,
+  access: AccessControl,
+  client: Principal,
   command: Command,
   args: readonly string[],
 ): ReplyError | undefined {
   if (client.user.isUnrestricted) return undefined;
-  const denial = client.lane.access.check(client, command, args, "lua");
+  const denial = access.check(client, command, args, "lua");
   return denial && err(`ACL failure in script: ${explainBriefly(client.user, denial)}`);
 }

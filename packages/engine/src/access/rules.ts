@@ -1,5 +1,5 @@
 import type { Category } from "../table/command.js";
-import type { CommandTable } from "../table/command-table.js";
+import type { CommandLookup } from "../table/command-table.js";
 
 /** In the order in which ACL CAT lists them. */
 export const CATEGORIES: readonly Category[] = [
@@ -50,7 +50,7 @@ export const isOptionalCommand = (name: string) =>
 
 /** What the meaning of a rule depends on. */
 export interface RuleContext {
-  readonly commands: CommandTable;
+  readonly commands: CommandLookup;
   /** Whether a new selector starts with every channel. */
   readonly grantsAllChannels: boolean;
 }

@@ -2,7 +2,7 @@ import { inspect, types } from "node:util";
 import { scriptPermissionRefusal } from "../access/refusals.js";
 import { irreversible, unknownRequest } from "../lane/admission.js";
 import { Client } from "../lane/client.js";
-import { NO_CONNECTION } from "../lane/host.js";
+import { NO_CONNECTION } from "../protocol/connection.js";
 import { err, wrongArity } from "../protocol/errors.js";
 import { Double, mapReply, type Reply, ReplyError } from "../protocol/reply.js";
 import { type Command, FLAG, type GroupedSpec } from "../table/command.js";
@@ -79,7 +79,9 @@ function callRefusal(caller: Client, command: Command, args: string[], mayWrite:
   if (!command.accepts(args)) return wrongArity(command.name);
   if (command.has(FLAG.noscript)) return err(`A command cannot call '${command.name}'`);
   if (command.has(FLAG.write) && !mayWrite) return err(`Only a command with the write flag can call '${command.name}'`);
-  return command.isReversible ? scriptPermissionRefusal(caller, command, args) : irreversible(command);
+  return command.isReversible
+    ? scriptPermissionRefusal(caller.lane.access, caller, command, args)
+    : irreversible(command);
 }
 
 function runDefinition(definition: CommandDefinition, caller: Client, words: string[]): Reply {
@@ -123,7 +125,7 @@ function runDefinition(definition: CommandDefinition, caller: Client, words: str
 }
 
 /** @internal */
-export function toSpec(definition: CommandDefinition): GroupedSpec {
+export function toSpec(definition: CommandDefinition): GroupedSpec<Client> {
   const { name, summary = "", arity, flags, keys } = defineCommand(definition);
   const use = flags.includes("write") ? "RW access update" : "RO access";
   return {

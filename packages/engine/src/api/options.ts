@@ -1,7 +1,7 @@
 import { invalidOption } from "../coded-error.js";
 import { applySettings } from "../host/options.js";
-import type { LogLevel } from "../lane/host.js";
 import { describeSetting, Settings } from "../settings/settings.js";
+import type { LogLevel } from "../surroundings.js";
 import type { CommandDefinition } from "./custom-commands.js";
 
 export interface EngineOptions {

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { codedError } from "../coded-error.js";
 import type { Client } from "../lane/client.js";
-import { NO_CONNECTION } from "../lane/host.js";
+import { NO_CONNECTION } from "../protocol/connection.js";
 import { Aggregate, type Reply } from "../protocol/reply.js";
 import { sha1Hex } from "../scripting/program.js";
 import { afterCall, type Driver } from "./driver.js";

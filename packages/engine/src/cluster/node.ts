@@ -1,6 +1,5 @@
-import type { Client } from "../lane/client.js";
-import { unixPathOf } from "../lane/host.js";
-import type { Lane } from "../lane/lane.js";
+import { type Connection, unixPathOf } from "../protocol/connection.js";
+import type { Settings } from "../settings/settings.js";
 
 const ID_DIGITS = 40;
 
@@ -18,31 +17,36 @@ export interface NodeView extends Identity {
   readonly endpoint: string | null;
 }
 
-const identities = new WeakMap<Lane, Identity>();
+/** The one node of the cluster, which owns every slot. */
+export class ClusterNode {
+  /** It is drawn on first use, so that an engine which is no cluster takes nothing from its seeded source of chance. */
+  private identity: Identity | undefined;
 
-function identityOf(lane: Lane): Identity {
-  const newId = () => Array.from({ length: ID_DIGITS }, () => lane.shared.randomBelow(16).toString(16)).join("");
-  const identity = identities.get(lane) ?? { id: newId(), shardId: newId() };
-  identities.set(lane, identity);
-  return identity;
-}
+  constructor(
+    private readonly settings: Settings,
+    private readonly random: () => number,
+  ) {}
 
-/** Unless the settings announce another, the address is the one at which this client came in. */
-export function viewNode(client: Client): NodeView {
-  const { lane } = client;
-  const { values } = lane.settings;
-  const { connection } = lane.current ?? client; // A script's client has no address.
-  const local = unixPathOf(connection) === undefined ? /^\[?(.*?)\]?:(\d+)$/.exec(connection.localAddress) : null;
-  const localPort = Number(local?.[2] ?? values.port);
-  const announcedTlsPort = localPort === values["tls-port"] ? values["cluster-announce-tls-port"] : 0;
-  const ip = values["cluster-announce-ip"] || (local?.[1] ?? "");
-  const hostname = values["cluster-announce-hostname"];
-  const endpoints = { ip, hostname: hostname || "?", "unknown-endpoint": null };
-  return {
-    ...identityOf(lane),
-    ip,
-    port: announcedTlsPort || values["cluster-announce-port"] || localPort,
-    hostname,
-    endpoint: endpoints[values["cluster-preferred-endpoint-type"]],
-  };
+  /** Unless the settings announce another, the address is the one at which this connection came in. */
+  viewFrom(connection: Connection): NodeView {
+    const { values } = this.settings;
+    this.identity ??= { id: this.newId(), shardId: this.newId() };
+    const local = unixPathOf(connection) === undefined ? /^\[?(.*?)\]?:(\d+)$/.exec(connection.localAddress) : null;
+    const localPort = Number(local?.[2] ?? values.port);
+    const announcedTlsPort = localPort === values["tls-port"] ? values["cluster-announce-tls-port"] : 0;
+    const ip = values["cluster-announce-ip"] || (local?.[1] ?? "");
+    const hostname = values["cluster-announce-hostname"];
+    const endpoints = { ip, hostname: hostname || "?", "unknown-endpoint": null };
+    return {
+      ...this.identity,
+      ip,
+      port: announcedTlsPort || values["cluster-announce-port"] || localPort,
+      hostname,
+      endpoint: endpoints[values["cluster-preferred-endpoint-type"]],
+    };
+  }
+
+  private newId(): string {
+    return Array.from({ length: ID_DIGITS }, () => Math.floor(this.random() * 16).toString(16)).join("");
+  }
 }

@@ -1,10 +1,12 @@
-import { type NodeView, viewNode } from "../cluster/node.js";
+import type { NodeView } from "../cluster/node.js";
 import { SLOT_COUNT, slotOfKey } from "../cluster/slots.js";
 import type { Client } from "../lane/client.js";
 import { clip, err } from "../protocol/errors.js";
 import { mapReply, OK, type Reply, Verbatim } from "../protocol/reply.js";
-import { type CommandSpec, defineCommands } from "../table/command.js";
 import { integerArg } from "./arguments.js";
+import { type CommandSpec, defineCommands } from "./define.js";
+
+const viewNode = ({ lane, sender }: Client) => lane.clusterNode.viewFrom(sender.connection);
 
 const DISABLED = err("This instance has cluster support disabled");
 const LAST_SLOT = SLOT_COUNT - 1;

@@ -2,8 +2,8 @@ import type { Client } from "../lane/client.js";
 import type { SubscriptionKind } from "../messaging/pubsub.js";
 import { err, SUBCOMMAND_MISUSED } from "../protocol/errors.js";
 import { pushReply, type Reply, severalReplies } from "../protocol/reply.js";
-import { type CommandSpec, defineCommands } from "../table/command.js";
 import { matchesGlob } from "../text/glob.js";
+import { type CommandSpec, defineCommands } from "./define.js";
 
 /** How the commands for one kind of subscription are named and described. */
 const FAMILIES = {

@@ -1,11 +1,12 @@
 import { Transaction } from "../lane/transaction.js";
 import { err } from "../protocol/errors.js";
 import { NULL_ARRAY, OK, ReplyError } from "../protocol/reply.js";
-import { defineCommands, FLAG } from "../table/command.js";
+import { FLAG } from "../table/command.js";
 import { keyRange } from "../table/key-specs.js";
+import { defineCommands } from "./define.js";
 
 const WATCHED_KEYS_MAX = 1_000_000;
-const SPOILED = new ReplyError("EXECABORT Transaction discarded because of previous errors.");
+const DIRTY = new ReplyError("EXECABORT Transaction discarded because of previous errors.");
 
 /** EXEC is held or refused if any queued command would be, and let through only where all of them would be. */
 const INHERITED_FROM_ANY = FLAG.write | FLAG.denyoom | FLAG.may_replicate;
@@ -42,9 +43,9 @@ export const transactionCommands = defineCommands("transactions", [
       const conflict = lane.watches.conflictOf(client);
       lane.endTransaction(client);
       const { transactions, conflicts } = lane.stats;
-      if (transaction.isSpoiled) {
+      if (transaction.isDirty) {
         transactions.aborted++;
-        throw SPOILED;
+        throw DIRTY;
       }
       if (conflict !== undefined) {
         transactions.conflicted++;

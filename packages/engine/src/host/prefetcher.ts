@@ -1,7 +1,7 @@
 import type { KeyTable } from "../keyspace/key-table.js";
 import type { Client } from "../lane/client.js";
+import type { HostClient } from "../lane/host-client.js";
 import { PREFETCH_KEYS_MAX } from "../structures/dict.js";
-import type { HostClient } from "./client.js";
 
 /** A smaller table stays in the processor's cache by itself. */
 const TABLE_KEYS_MIN = 10_000;

@@ -1,9 +1,9 @@
-import { createLane } from "../create-lane.js";
 import type { Lane } from "../lane/lane.js";
 import { Replayer } from "../lane/replayer.js";
 import { LoadRoom } from "../memory/load-room.js";
 import { loadSnapshotChunk, RdbLoader } from "../rdb/loaders.js";
 import { Settings } from "../settings/settings.js";
+import { createLane } from "./create-lane.js";
 
 /**
  * Data that is being loaded, apart from what is served. Nobody sees it until `EngineCore.replaceData` takes all of it,

@@ -15,11 +15,11 @@ export const STALE = new ReplyError("MASTERDOWN Link with MASTER is down and rep
 const ONLY_ADMINISTRATION = err(
   "In atomic mode, a transaction that starts with REPLICAOF may hold only admin commands",
 );
-const FOLLOWER = err("Replica can't interact with the keyspace");
+const KEYSPACE_FORBIDDEN = err("Replica can't interact with the keyspace");
 const NOT_IN_TRANSACTION = err("Command not allowed inside a transaction");
 const TRANSACTION_TOO_LARGE = err("Transaction is larger than client-query-buffer-limit");
 
-export function unknownRequest(commands: CommandTable, name: string, args: readonly string[]): ReplyError {
+export function unknownRequest(commands: CommandTable<Client>, name: string, args: readonly string[]): ReplyError {
   const container = commands.find(name, []);
   return container === undefined ? unknownCommand(name, args) : unknownSubcommand(container.name, args[0]);
 }
@@ -44,14 +44,14 @@ function subscriberRefusal(client: Client, { name, spec }: Command): ReplyError 
   return err(`Can't execute '${name}': only ${allowed} are allowed in this context`);
 }
 
-/** What is streamed to a monitor or replica must not set off more of the same. */
-function followerRefusal(flags: number): ReplyError | undefined {
-  return flags & (FLAG.write | FLAG.readonly | FLAG.may_replicate) ? FOLLOWER : undefined;
+/** A replica or monitor may not use the keyspace, since its own commands would be streamed back to it. Redis calls both replicas. */
+function replicaRefusal(flags: number): ReplyError | undefined {
+  return flags & (FLAG.write | FLAG.readonly | FLAG.may_replicate) ? KEYSPACE_FORBIDDEN : undefined;
 }
 
 /** Why nothing may be written now. Scripts ask this too, before each write. */
-export function writeRefusal({ lane }: Client): ReplyError | undefined {
-  const { isReplica, writeError, lacksReplicas } = lane.life;
+export function writeRefusal({ life }: Lane): ReplyError | undefined {
+  const { isReplica, writeError, lacksReplicas } = life;
   return isReplica ? READ_ONLY : (writeError ?? (lacksReplicas ? TOO_FEW_REPLICAS : undefined));
 }
 
@@ -65,18 +65,18 @@ export function refusal(
   const { lane, transaction } = client;
   const { life } = lane;
   const { busyError } = lane.scriptRunner;
-  // Each check stands behind its precondition, so that an ordinary request makes hardly a call.
+  // Most checks are guarded by a cheap test of whether they apply, so that an ordinary request calls almost none.
   return (
-    (client.isAuthenticated ? undefined : authRefusal(client, command)) ??
+    (client.isAuthenticated ? undefined : authRefusal(client.needsAuth, command)) ??
     (transaction && transactionRefusal(lane, transaction, command)) ??
-    (client.user.isUnrestricted ? undefined : permissionRefusal(client, command, args)) ??
-    (lane.isCluster ? slotRefusal(client, command, args) : undefined) ??
+    (client.user.isUnrestricted ? undefined : permissionRefusal(lane.access, client, command, args)) ??
+    (lane.isCluster ? slotRefusal(command, args, transaction?.queue) : undefined) ??
     lane.memory.refusal(client, command, args, flags) ??
-    (flags & FLAG.write ? writeRefusal(client) : undefined) ??
+    (flags & FLAG.write ? writeRefusal(lane) : undefined) ??
     (client.subscriptions && subscriberRefusal(client, command)) ??
     (life.isStale && !(flags & FLAG.stale) ? STALE : undefined) ??
     (life.state === "loading" && !(flags & FLAG.loading) ? LOADING : undefined) ??
     (busyError && !command.has(FLAG.allow_busy) ? busyError : undefined) ??
-    (client.isMonitor || client.link === "replica" ? followerRefusal(flags) : undefined)
+    (client.isMonitor || client.link === "replica" ? replicaRefusal(flags) : undefined)
   );
 }

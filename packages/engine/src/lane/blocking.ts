@@ -5,13 +5,13 @@ import { DeadlineHeap } from "../structures/deadline-heap.js";
 import { ABSENT } from "../structures/dict.js";
 import { Registry } from "../structures/registry.js";
 import type { Command } from "../table/command.js";
+import type { WaitOptions } from "../table/wait.js";
 import type { Client } from "./client.js";
 import type { Lane } from "./lane.js";
-import type { WaitOptions } from "./wait.js";
 
 interface BlockedCommand {
   readonly client: Client;
-  readonly command: Command;
+  readonly command: Command<Client>;
   readonly args: string[];
   readonly wait: WaitOptions;
   deadlineSlot: number;
@@ -62,7 +62,7 @@ export class Blocking {
       .length;
   }
 
-  block(client: Client, command: Command, args: string[], wait: WaitOptions): void {
+  block(client: Client, command: Command<Client>, args: string[], wait: WaitOptions): void {
     const refusal = wait.keys && this.lane.memory.interestRefusal(wait.keys, this.waiters[client.db.index].size);
     if (refusal !== undefined) {
       this.lane.refuse(client, command, refusal);

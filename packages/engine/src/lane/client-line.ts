@@ -1,5 +1,5 @@
+import { unixPathOf } from "../protocol/connection.js";
 import type { Client } from "./client.js";
-import { unixPathOf } from "./host.js";
 
 function flagLetters(client: Client): string {
   const { tracker, lane } = client;

@@ -2,9 +2,10 @@ import type { User } from "../access/user.js";
 import type { Database } from "../keyspace/database.js";
 import type { Subscriptions } from "../messaging/pubsub.js";
 import type { Tracker } from "../messaging/tracker.js";
+import type { Connection } from "../protocol/connection.js";
 import { Aggregate, type Protocol, type Reply } from "../protocol/reply.js";
 import type { Command } from "../table/command.js";
-import type { Connection } from "./host.js";
+import { clientLine } from "./client-line.js";
 import type { Lane } from "./lane.js";
 import type { Transaction } from "./transaction.js";
 
@@ -86,6 +87,10 @@ export class Client {
     return this.role === "normal" && (this.atomicChoice ?? this.lane.settings.values.atomic);
   }
 
+  get isReplaying(): boolean {
+    return this.role === "replay";
+  }
+
   /** What its queued transaction and its subscriptions hold. */
   get stateBytes(): number {
     return (this.transaction?.bytes ?? 0) + (this.subscriptions?.bytes ?? 0);
@@ -97,6 +102,19 @@ export class Client {
 
   get isInTransaction(): boolean {
     return this.transaction !== undefined;
+  }
+
+  /** The client that sent the running request. A script's client has no name or address, so for it this is the caller. */
+  get sender(): Client {
+    return this.role === "script" ? (this.lane.current ?? this) : this;
+  }
+
+  describeSender(): string {
+    return clientLine(this.sender).trimEnd();
+  }
+
+  disconnect(): void {
+    this.lane.disconnect(this);
   }
 
   /** From now on the peer gets the replication stream in place of replies. */

@@ -1,4 +1,5 @@
 import { AccessControl } from "../access/access-control.js";
+import { ClusterNode } from "../cluster/node.js";
 import { CROSS_SLOT } from "../cluster/rules.js";
 import type { Replacement } from "../keyspace/journal.js";
 import { KeyTable } from "../keyspace/key-table.js";
@@ -9,7 +10,9 @@ import { MemoryLimits } from "../memory/memory-limits.js";
 import { Notifications } from "../messaging/notifications.js";
 import { PubSub } from "../messaging/pubsub.js";
 import { Tracking } from "../messaging/tracking.js";
+import { Info } from "../monitoring/info.js";
 import { Monitors } from "../monitoring/monitors.js";
+import type { Connection } from "../protocol/connection.js";
 import { err, SUBCOMMAND_MISUSED, wrongArity, wrongSubcommandUse } from "../protocol/errors.js";
 import { QUEUED, type Reply, ReplyError } from "../protocol/reply.js";
 import { Libraries } from "../scripting/libraries.js";
@@ -18,37 +21,38 @@ import { ScriptCache } from "../scripting/script-cache.js";
 import type { Settings } from "../settings/settings.js";
 import { type Command, FLAG } from "../table/command.js";
 import { CommandTable } from "../table/command-table.js";
+import { Wait } from "../table/wait.js";
 import { refusal, unknownRequest } from "./admission.js";
 import { Blocking } from "./blocking.js";
 import { Client, type ClientRole } from "./client.js";
-import type { Connection, Host } from "./host.js";
-import { Info } from "./info.js";
+import type { Host } from "./host.js";
 import type { Life } from "./life-cycle.js";
 import { Pauses } from "./pauses.js";
+import { ScriptDispatcher } from "./script-dispatcher.js";
 import { Signals } from "./signals.js";
 import { Stats } from "./stats.js";
-import { Wait } from "./wait.js";
 import { Watches } from "./watches.js";
 
 /** Bounds the time that one tick spends on expiry to about a millisecond a database. */
 const EXPIRIES_PER_TICK = 1000;
 
-/** One buffer holds the journal, and must have room for a last command beyond this. */
+/** The journal is one buffer. A write is refused past this size, which leaves room for the last one that was let in. */
 const UNIT_BYTES_MAX = 2 ** 31;
 const UNIT_TOO_LARGE = err("One transaction or script may write at most 2 GiB");
 
-/** A slice expires only so many keys. Whoever has moved the clock wants all that is due. */
+/** A "slice" expires a bounded number of keys, so that requests get a turn. "all" is for a test that has moved the clock. */
 export type TickPace = "slice" | "all";
 
 /** The one lane that every request passes through. Nothing in it yields, which is all that atomicity takes. */
 export class Lane {
-  readonly commands = new CommandTable();
+  readonly commands = new CommandTable<Client>();
   readonly clients = new Map<number, Client>();
   readonly info = new Info();
   readonly pauses = new Pauses();
-  readonly monitors = new Monitors();
   /** Whether it enforces the rules of Redis Cluster. */
   readonly isCluster: boolean;
+  readonly clusterNode: ClusterNode;
+  readonly monitors: Monitors;
   readonly stats: Stats;
   readonly shared: SharedState;
   readonly keyspace: Keyspace;
@@ -61,7 +65,7 @@ export class Lane {
   readonly memory: MemoryLimits;
   readonly scripts: ScriptCache;
   readonly functions: Libraries;
-  readonly scriptRunner: ScriptRunner;
+  readonly scriptRunner: ScriptRunner<Client>;
 
   /** The client whose request is running. */
   current: Client | undefined;
@@ -74,7 +78,10 @@ export class Lane {
   /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */
   lapMs = 0;
 
-  /** In a program, two readings of the clock are a fifth of what a call costs, so `latency-tracking` decides there. */
+  /**
+   * Whether each call is timed. A server always times them. An embedded engine does so only under `latency-tracking`,
+   * since there the two readings of the clock are a fifth of what a call costs.
+   */
   private timesCalls = true;
   private lastClientId = 0;
   private isJournalled = false;
@@ -87,6 +94,8 @@ export class Lane {
   ) {
     this.isCluster = settings.values["cluster-enabled"];
     if (this.isCluster) settings.set("databases", 1);
+    this.clusterNode = new ClusterNode(settings, host.random);
+    this.monitors = new Monitors(this, () => life.state === "loading");
     this.shared = new SharedState(new Signals(this), host.random, {
       reserveData: (bytes) => this.memory.reserveData(bytes),
       reserveBuilt: (bytes) => this.memory.reserveBuilt(bytes),
@@ -96,15 +105,21 @@ export class Lane {
     this.watches = new Watches(settings.values.databases);
     this.blocking = new Blocking(this);
     this.stats = new Stats(this);
-    this.pubsub = new PubSub(this.shared.undo);
+    this.pubsub = new PubSub(this.shared);
     this.notifications = new Notifications(this.pubsub, settings);
-    this.access = new AccessControl(this);
+    this.access = new AccessControl(settings, this.commands, this.clients, this.shared);
     this.memory = new MemoryLimits(this);
-    this.tracking = new Tracking(this);
+    this.tracking = new Tracking(this, settings, this.shared, this.memory.guard.probe.limitBytes);
     this.memory.addOverhead(() => this.pubsub.bytes + this.tracking.keys.bytes);
     this.scripts = new ScriptCache(this.memory);
-    this.functions = new Libraries(this);
-    this.scriptRunner = new ScriptRunner(this);
+    this.functions = new Libraries(this.shared, { host, memory: this.memory });
+    this.memory.addOverhead(() => this.scripts.bytes + this.functions.bytes);
+    this.scriptRunner = new ScriptRunner(new ScriptDispatcher(this), {
+      settings,
+      host,
+      keyspace: this.keyspace,
+      stopwatch: this,
+    });
     settings.watch("latency-tracking", (isOn) => {
       this.timesCalls = isOn || host.isServer;
     });
@@ -196,7 +211,7 @@ export class Lane {
   }
 
   /** Runs a blocked command again, as a unit of its own, and calls `answer` unless it must still wait. */
-  retry(client: Client, command: Command, args: string[], answer: (reply: Reply) => void): void {
+  retry(client: Client, command: Command<Client>, args: string[], answer: (reply: Reply) => void): void {
     this.beginUnit(client);
     const error = refusal(client, command, args, command.flags);
     if (error !== undefined) this.stats.recordRefusal(command, error);
@@ -206,7 +221,7 @@ export class Lane {
   }
 
   /** Runs a command as part of a transaction or script, where nothing may wait. */
-  callQueued(client: Client, command: Command, args: string[]): Reply {
+  callQueued(client: Client, command: Command<Client>, args: string[]): Reply {
     return this.callShown(client, command, args, false) as Reply;
   }
 
@@ -220,7 +235,7 @@ export class Lane {
       const reason = cause.message.replace(/^ERR /, "");
       if (cause !== CROSS_SLOT) error = new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`);
     }
-    client.transaction?.spoil();
+    client.transaction?.markDirty();
     this.stats.recordRefusal(command, error);
     client.reply(error);
   }
@@ -334,7 +349,7 @@ export class Lane {
     else this.admit(client, command, name, args);
   }
 
-  private admit(client: Client, command: Command, name: string, args: string[]): void {
+  private admit(client: Client, command: Command<Client>, name: string, args: string[]): void {
     const flags = command.flagsFor === undefined ? command.flags : command.flagsFor(client, args, command.flags);
     const error = client.role === "replay" ? undefined : refusal(client, command, args, flags);
     if (error !== undefined) {
@@ -357,13 +372,13 @@ export class Lane {
   }
 
   /** A call that MONITOR shows, as all do but the retries of a blocked command. */
-  private callShown(client: Client, command: Command, args: string[], mayWait: boolean): Reply | Wait {
+  private callShown(client: Client, command: Command<Client>, args: string[], mayWait: boolean): Reply | Wait {
     return this.monitors.isActive
       ? this.callMonitored(client, command, args, mayWait)
       : this.call(client, command, args, mayWait);
   }
 
-  private callMonitored(client: Client, command: Command, args: string[], mayWait: boolean): Reply | Wait {
+  private callMonitored(client: Client, command: Command<Client>, args: string[], mayWait: boolean): Reply | Wait {
     this.hasCallBegun = true;
     this.monitors.showBefore(client, command, args);
     const result = this.call(client, command, args, mayWait);
@@ -372,7 +387,7 @@ export class Lane {
   }
 
   /** Every command runs here, wherever it comes from. A write is journalled as sent unless it says otherwise. */
-  private call(client: Client, command: Command, args: string[], mayWait: boolean): Reply | Wait {
+  private call(client: Client, command: Command<Client>, args: string[], mayWait: boolean): Reply | Wait {
     const { shared, lapMs: startMs } = this;
     const { changeCount } = shared;
     const isWrite = command.has(FLAG.write);
@@ -395,9 +410,9 @@ export class Lane {
   }
 }
 
-function run(client: Client, command: Command, args: string[]): Reply | Wait {
+function run(client: Client, command: Command<Client>, args: string[]): Reply | Wait {
   try {
-    // Here and not in admission, so that one long script or transaction is stopped too.
+    // This is checked for each call and not once in admission, or one long script or transaction could fill the heap.
     if (command.has(FLAG.denyoom)) client.lane.memory.reserveData(argumentBytes(args));
     return command.run(client, command.isSubcommand ? args.slice(1) : args);
   } catch (error) {

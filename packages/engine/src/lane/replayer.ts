@@ -1,6 +1,6 @@
+import { NO_CONNECTION } from "../protocol/connection.js";
 import { type Reply, ReplyError } from "../protocol/reply.js";
 import { Client } from "./client.js";
-import { NO_CONNECTION } from "./host.js";
 import type { Lane } from "./lane.js";
 
 /** Applies stored commands, without journalling them again. A MULTI that no EXEC follows has no effect. */

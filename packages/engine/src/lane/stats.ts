@@ -1,9 +1,9 @@
 import { Conflicts } from "../monitoring/conflicts.js";
 import { ErrorCounts } from "../monitoring/error-counts.js";
-import { Histogram } from "../monitoring/histogram.js";
 import { LatencyEvents } from "../monitoring/latency-events.js";
 import { SlowLog } from "../monitoring/slow-log.js";
 import { type Reply, ReplyError } from "../protocol/reply.js";
+import { Histogram } from "../structures/histogram.js";
 import { type Command, FLAG } from "../table/command.js";
 import type { Client } from "./client.js";
 import type { Lane } from "./lane.js";
@@ -104,6 +104,6 @@ export class Stats {
   private recordSlowCall(client: Client, command: Command, args: readonly string[], micros: number): void {
     const event = command.has(FLAG.fast) ? "fast-command" : "command";
     this.latencyEvents.record(event, Math.floor(micros / 1000), this.lane.nowMs);
-    this.slowLog.record(client, command, args, micros);
+    this.slowLog.record(client.sender, command, args, micros, this.lane.nowMs);
   }
 }

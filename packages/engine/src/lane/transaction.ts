@@ -5,21 +5,22 @@ import { stringBytes } from "../text/bytes.js";
 import type { Client } from "./client.js";
 
 interface QueuedCommand {
-  readonly command: Command;
+  readonly command: Command<Client>;
   readonly args: string[];
 }
 
 const QUEUED_COMMAND_BYTES = 96;
 const POINTER_BYTES = 8;
 
-const runQueued = (client: Client, command: Command, args: string[]) =>
-  queuedPermissionRefusal(client, command, args) ?? client.lane.callQueued(client, command, args);
+const runQueued = (client: Client, command: Command<Client>, args: string[]) =>
+  (client.isReplaying ? undefined : queuedPermissionRefusal(client.lane.access, client, command, args)) ??
+  client.lane.callQueued(client, command, args);
 
 /** The commands between MULTI and EXEC. */
 export class Transaction {
   readonly queue: QueuedCommand[] = [];
-  /** A command was refused while queueing, so EXEC will run nothing. */
-  isSpoiled = false;
+  /** A command was refused while queueing, so EXEC will run nothing. This is Redis's DIRTY_EXEC. */
+  isDirty = false;
   /** The FLAG bits that any, and that every, queued command has. */
   anyFlags = 0;
   everyFlags = ~0;
@@ -28,8 +29,8 @@ export class Transaction {
 
   constructor(readonly isAtomic: boolean) {}
 
-  add(command: Command, args: string[], flags: number): void {
-    if (this.isSpoiled) return;
+  add(command: Command<Client>, args: string[], flags: number): void {
+    if (this.isDirty) return;
     this.queue.push({ command, args });
     this.anyFlags |= flags;
     this.everyFlags &= flags;
@@ -46,8 +47,8 @@ export class Transaction {
     return name === "replicaof" || name === "slaveof";
   }
 
-  spoil(): void {
-    this.isSpoiled = true;
+  markDirty(): void {
+    this.isDirty = true;
     this.queue.length = 0;
     this.bytes = 0;
   }

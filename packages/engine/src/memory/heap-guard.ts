@@ -1,4 +1,4 @@
-import type { Clock } from "../lane/host.js";
+import type { Clock } from "../surroundings.js";
 import type { MemoryProbe } from "./probe.js";
 
 // Shares of the probe's limit. Stored data stops well short of it, to leave room for garbage and for large replies.

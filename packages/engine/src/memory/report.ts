@@ -1,5 +1,5 @@
-import type { InfoFields } from "../lane/info.js";
 import type { Lane } from "../lane/lane.js";
+import type { InfoFields } from "../monitoring/info.js";
 import { machineMemoryBytes } from "./machine.js";
 
 const UNITS = ["K", "M", "G", "T", "P"];

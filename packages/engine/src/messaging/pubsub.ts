@@ -1,7 +1,6 @@
-import type { UndoLog } from "../keyspace/undo-log.js";
-import type { Client } from "../lane/client.js";
+import type { SharedState } from "../keyspace/shared-state.js";
 import { err } from "../protocol/errors.js";
-import { pushReply } from "../protocol/reply.js";
+import { pushReply, type Reply } from "../protocol/reply.js";
 import { Registry } from "../structures/registry.js";
 import { matchesGlob } from "../text/glob.js";
 
@@ -25,7 +24,14 @@ export class Subscriptions {
   bytes = 0;
 }
 
-function sendTo(subscribers: ReadonlySet<Client> | undefined, words: string[]): void {
+/** A client that can be sent messages. */
+export interface Subscriber {
+  subscriptions: Subscriptions | undefined;
+  /** `bytes` is the length of the text in the message, for the limit on what may wait to be sent. */
+  push(message: Reply, bytes?: number): void;
+}
+
+function sendTo(subscribers: ReadonlySet<Subscriber> | undefined, words: string[]): void {
   if (subscribers === undefined) return;
   const message = pushReply(words);
   const bytes = words.reduce((total, word) => total + word.length, 0);
@@ -34,7 +40,7 @@ function sendTo(subscribers: ReadonlySet<Client> | undefined, words: string[]): 
 
 /** Who listens to which channel, and the delivery of messages to them. */
 export class PubSub {
-  readonly subscribers: Readonly<Record<SubscriptionKind, Registry<Client>>> = {
+  readonly subscribers: Readonly<Record<SubscriptionKind, Registry<Subscriber>>> = {
     channel: new Registry(),
     pattern: new Registry(),
     shard: new Registry(),
@@ -45,17 +51,17 @@ export class PubSub {
   /** Passes a client's message on to replicas. Messages are not data, so the journal does not hold them. */
   relay: ((commandName: string, args: readonly string[]) => void) | undefined;
 
-  constructor(private readonly undo: UndoLog) {}
+  constructor(private readonly shared: Pick<SharedState, "undo" | "room">) {}
 
   /** Throws unless there is room for all of these subscriptions. */
-  checkRoom({ subscriptions, lane }: Client, kind: SubscriptionKind, names: readonly string[]): void {
+  checkRoom({ subscriptions }: Subscriber, kind: SubscriptionKind, names: readonly string[]): void {
     let needed = 0;
     for (const name of names) needed += subscriptions?.[kind].has(name) ? 0 : bytesOf(name);
     if (this.bytes + needed > BYTES_MAX || (subscriptions?.bytes ?? 0) + needed > CLIENT_BYTES_MAX) throw TOO_MANY;
-    lane.memory.reserveData(needed);
+    this.shared.room.reserveData(needed);
   }
 
-  subscribe(client: Client, kind: SubscriptionKind, name: string): void {
+  subscribe(client: Subscriber, kind: SubscriptionKind, name: string): void {
     client.subscriptions ??= new Subscriptions();
     const { subscriptions } = client;
     if (subscriptions[kind].has(name)) return;
@@ -65,7 +71,7 @@ export class PubSub {
     this.bytes += bytesOf(name);
   }
 
-  unsubscribe(client: Client, kind: SubscriptionKind, name: string): void {
+  unsubscribe(client: Subscriber, kind: SubscriptionKind, name: string): void {
     const { subscriptions } = client;
     if (!subscriptions?.[kind].delete(name)) return;
     this.subscribers[kind].delete(name, client);
@@ -74,7 +80,7 @@ export class PubSub {
     if (subscriptions.bytes === 0) client.subscriptions = undefined;
   }
 
-  unsubscribeAll(client: Client): void {
+  unsubscribeAll(client: Subscriber): void {
     for (const kind of KINDS) {
       for (const name of client.subscriptions?.[kind] ?? []) this.unsubscribe(client, kind, name);
     }
@@ -87,7 +93,7 @@ export class PubSub {
     let count = this.subscribers[kind].get(channel)?.size ?? 0;
     for (const pattern of patterns) count += this.subscribers.pattern.get(pattern)?.size ?? 0;
     if (count === 0) return 0;
-    this.undo.whenCommitted(() => {
+    this.shared.undo.whenCommitted(() => {
       sendTo(this.subscribers[kind].get(channel), [kind === "shard" ? "smessage" : "message", channel, message]);
       for (const pattern of patterns) {
         sendTo(this.subscribers.pattern.get(pattern), ["pmessage", pattern, channel, message]);

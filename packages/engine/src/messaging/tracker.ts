@@ -1,10 +1,20 @@
-import type { Client } from "../lane/client.js";
-import { pushReply } from "../protocol/reply.js";
+import { type Protocol, pushReply } from "../protocol/reply.js";
+import type { Command } from "../table/command.js";
+import type { Subscriber } from "./pubsub.js";
 
-/** Which keys a client hears of: those that it reads, always or by CLIENT CACHING's leave, or all under a prefix. */
+/** Which keys a client hears of: those that it reads, always or as CLIENT CACHING says, or all under a prefix. */
 export type TrackingMode = "default" | "optin" | "optout" | "bcast";
 
 const INVALIDATION_CHANNEL = "__redis__:invalidate";
+
+/** A client that may cache keys, or be told of changes on behalf of one that does. */
+export interface CachingClient extends Subscriber {
+  readonly id: number;
+  readonly protocol: Protocol;
+  readonly isInTransaction: boolean;
+  readonly lastCommand: Command | undefined;
+  tracker: Tracker | undefined;
+}
 
 /** One client's side of client-side caching. */
 export class Tracker {
@@ -18,7 +28,10 @@ export class Tracker {
   isCachingGiven = false;
   readonly prefixes = new Set<string>();
 
-  constructor(readonly client: Client) {}
+  constructor(
+    readonly client: CachingClient,
+    private readonly clientsById: ReadonlyMap<number, CachingClient>,
+  ) {}
 
   get remembersReads(): boolean {
     if (this.mode === "optin") return this.isCachingGiven;
@@ -26,14 +39,14 @@ export class Tracker {
   }
 
   requestAnswered(): void {
-    const { transaction, lastCommand } = this.client;
-    if (transaction === undefined && lastCommand?.wireName !== "CLIENT") this.isCachingGiven = false;
+    const { isInTransaction, lastCommand } = this.client;
+    if (!isInTransaction && lastCommand?.wireName !== "CLIENT") this.isCachingGiven = false;
   }
 
   /** Null stands for all keys. RESP2 has no pushes, so there only a subscribed redirect target can be told. */
   invalidate(keys: string[] | null): void {
     const { client, redirectId } = this;
-    const target = redirectId === 0 ? client : client.lane.clients.get(redirectId);
+    const target = redirectId === 0 ? client : this.clientsById.get(redirectId);
     const bytes = keys?.reduce((total, key) => total + key.length, 0);
     if (target === undefined) {
       this.isRedirectBroken = true;

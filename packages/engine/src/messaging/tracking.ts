@@ -1,15 +1,22 @@
-import type { Client } from "../lane/client.js";
-import type { Lane } from "../lane/lane.js";
+import type { SharedState } from "../keyspace/shared-state.js";
+import type { Settings } from "../settings/settings.js";
 import { Registry } from "../structures/registry.js";
 import type { Command } from "../table/command.js";
 import { TrackedKeys } from "./tracked-keys.js";
-import { Tracker } from "./tracker.js";
+import { type CachingClient, Tracker } from "./tracker.js";
 
 /** The table's share of the heap whatever `tracking-table-max-keys` says, since long keys and many readers take room. */
 const HEAP_SHARE_MAX = 0.1;
 /** A request that changes more than this is announced in several messages. */
 const BROADCAST_BYTES_MAX = 2 ** 20;
 const BROADCAST_KEY_BYTES = 32;
+
+/** Who is connected, and whose request is running. */
+interface Requests {
+  readonly clients: ReadonlyMap<number, CachingClient>;
+  readonly current: CachingClient | undefined;
+  afterReply(task: () => void): void;
+}
 
 /** Client-side caching: tells clients when keys that they may have cached change. */
 export class Tracking {
@@ -20,15 +27,20 @@ export class Tracking {
   readonly trackers = new Map<number, Tracker>();
 
   /** By prefix, the keys that this request has changed, and who changed each. */
-  private readonly broadcasts = new Map<string, Map<string, Client | undefined>>();
+  private readonly broadcasts = new Map<string, Map<string, CachingClient | undefined>>();
   private broadcastBytes = 0;
 
-  constructor(private readonly lane: Lane) {
-    lane.settings.watch("tracking-table-max-keys", () => this.shrink());
+  constructor(
+    private readonly requests: Requests,
+    private readonly settings: Settings,
+    private readonly shared: SharedState,
+    private readonly heapLimitBytes: number,
+  ) {
+    settings.watch("tracking-table-max-keys", () => this.shrink());
   }
 
-  enable(client: Client): Tracker {
-    client.tracker ??= new Tracker(client);
+  enable(client: CachingClient): Tracker {
+    client.tracker ??= new Tracker(client, this.requests.clients);
     this.trackers.set(client.id, client.tracker);
     this.isActive = true;
     return client.tracker;
@@ -40,7 +52,7 @@ export class Tracking {
   }
 
   /** While others track, the client's id stays in the table until its keys change or are dropped. */
-  disable(client: Client): void {
+  disable(client: CachingClient): void {
     const { tracker } = client;
     if (tracker === undefined) return;
     for (const prefix of tracker.prefixes) this.prefixes.delete(prefix, tracker);
@@ -52,17 +64,17 @@ export class Tracking {
 
   /** A read-only command has run. A script's reads count for its caller, and the keys that it declares do not. */
   keysRead(command: Command, args: readonly string[]): void {
-    const tracker = this.lane.current?.tracker;
+    const tracker = this.requests.current?.tracker;
     if (!tracker?.remembersReads || command.spec.group === "scripting") return;
-    // This waits with the invalidations, so that both keep their order.
-    this.lane.shared.undo.whenCommitted(() => {
+    // Invalidations wait for the commit. A read must wait too, or an earlier write would seem to come after it.
+    this.shared.undo.whenCommitted(() => {
       for (const { position } of command.findKeys(args)) this.keys.add(args[position - 1], tracker.client.id);
       this.shrink();
     });
   }
 
   /** `writer` is undefined for an expiry or eviction. */
-  keyChanged(key: string, writer: Client | undefined): void {
+  keyChanged(key: string, writer: CachingClient | undefined): void {
     this.invalidate(key, writer);
     for (const prefix of this.prefixes.names()) {
       if (key.startsWith(prefix)) this.queueBroadcast(prefix, key, writer);
@@ -74,7 +86,7 @@ export class Tracking {
     for (const tracker of this.trackers.values()) tracker.invalidate(null);
   }
 
-  private invalidate(key: string, writer: Client | undefined): void {
+  private invalidate(key: string, writer: CachingClient | undefined): void {
     for (const id of this.keys.take(key)) {
       const tracker = this.trackers.get(id);
       if (tracker === undefined || tracker.mode === "bcast") continue;
@@ -84,20 +96,20 @@ export class Tracking {
 
   /** A key that is dropped from the table is announced as changed, so that nobody goes on caching it. */
   private shrink(): void {
-    const { keys, lane } = this;
-    const keysMax = lane.settings.values["tracking-table-max-keys"] || Infinity;
-    const bytesMax = lane.memory.guard.probe.limitBytes * HEAP_SHARE_MAX;
+    const { keys } = this;
+    const keysMax = this.settings.values["tracking-table-max-keys"] || Infinity;
+    const bytesMax = this.heapLimitBytes * HEAP_SHARE_MAX;
     while (keys.size > keysMax || keys.bytes > bytesMax) {
-      this.invalidate(keys.keyAt(lane.shared.randomBelow(keys.size)), undefined);
+      this.invalidate(keys.keyAt(this.shared.randomBelow(keys.size)), undefined);
     }
   }
 
-  private queueBroadcast(prefix: string, key: string, writer: Client | undefined): void {
+  private queueBroadcast(prefix: string, key: string, writer: CachingClient | undefined): void {
     const isFirst = this.broadcasts.size === 0;
     this.broadcasts.set(prefix, (this.broadcasts.get(prefix) ?? new Map()).set(key, writer));
     this.broadcastBytes += BROADCAST_KEY_BYTES + key.length;
-    if (this.lane.current === undefined || this.broadcastBytes > BROADCAST_BYTES_MAX) this.broadcast();
-    else if (isFirst) this.lane.afterReply(() => this.broadcast());
+    if (this.requests.current === undefined || this.broadcastBytes > BROADCAST_BYTES_MAX) this.broadcast();
+    else if (isFirst) this.requests.afterReply(() => this.broadcast());
   }
 
   private broadcast(): void {

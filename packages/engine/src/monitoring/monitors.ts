@@ -1,13 +1,25 @@
-import type { Client } from "../lane/client.js";
-import { unixPathOf } from "../lane/host.js";
-import { Status } from "../protocol/reply.js";
+import { type Connection, unixPathOf } from "../protocol/connection.js";
+import { type Reply, Status } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
 import { quoteWord } from "../text/words.js";
 import { type Abridgement, loggedWords } from "./redaction.js";
 
 const LIMITS: Abridgement = { wordsMax: 100_000, wordBytesMax: Infinity, totalBytesMax: 2 ** 20 };
 
-function senderOf({ role, connection }: Client): string {
+/** A client that has sent MONITOR. */
+interface Monitor {
+  isMonitor: boolean;
+  push(message: Reply, bytes: number): void;
+}
+
+/** Where a command came from. */
+interface Origin {
+  readonly role: string;
+  readonly connection: Connection;
+  readonly dbIndex: number;
+}
+
+function senderOf({ role, connection }: Origin): string {
   if (role === "script") return "lua";
   const path = unixPathOf(connection);
   return path === undefined ? connection.address : `unix:${path}`;
@@ -17,33 +29,37 @@ function senderOf({ role, connection }: Client): string {
 export class Monitors {
   /** Whether there are any. Nothing need be shown otherwise. */
   isActive = false;
-  private readonly clients = new Set<Client>();
+  private readonly clients = new Set<Monitor>();
 
-  add(client: Client): void {
+  constructor(
+    private readonly time: { readonly preciseNowMs: number },
+    private readonly isLoading: () => boolean,
+  ) {}
+
+  add(client: Monitor): void {
     this.clients.add(client);
     client.isMonitor = true;
     this.isActive = true;
   }
 
-  delete(client: Client): void {
+  delete(client: Monitor): void {
     this.clients.delete(client);
     client.isMonitor = false;
     this.isActive = this.clients.size > 0;
   }
 
   /** A script is shown before the commands that it calls. */
-  showBefore(client: Client, command: Command, args: readonly string[]): void {
+  showBefore(client: Origin, command: Command, args: readonly string[]): void {
     if (command.has(FLAG.skip_monitor) && command.spec.group === "scripting") this.show(client, command, args);
   }
 
-  showAfter(client: Client, command: Command, args: readonly string[]): void {
+  showAfter(client: Origin, command: Command, args: readonly string[]): void {
     if (!command.has(FLAG.skip_monitor | FLAG.admin)) this.show(client, command, args);
   }
 
-  private show(client: Client, command: Command, args: readonly string[]): void {
-    const { lane, db } = client;
-    if (lane.life.state === "loading") return;
-    const origin = `${(lane.preciseNowMs / 1000).toFixed(6)} [${db.index} ${senderOf(client)}]`;
+  private show(client: Origin, command: Command, args: readonly string[]): void {
+    if (this.isLoading()) return;
+    const origin = `${(this.time.preciseNowMs / 1000).toFixed(6)} [${client.dbIndex} ${senderOf(client)}]`;
     const line = new Status(`${origin} ${loggedWords(command, args, LIMITS).map(quoteWord).join(" ")}`);
     for (const monitor of this.clients) monitor.push(line, line.text.length);
   }

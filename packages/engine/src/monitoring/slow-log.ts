@@ -1,4 +1,4 @@
-import type { Client } from "../lane/client.js";
+import type { Connection } from "../protocol/connection.js";
 import type { Reply } from "../protocol/reply.js";
 import type { Settings } from "../settings/settings.js";
 import { type Command, FLAG } from "../table/command.js";
@@ -6,6 +6,11 @@ import { detach } from "../text/bytes.js";
 import { type Abridgement, loggedWords } from "./redaction.js";
 
 const LIMITS: Abridgement = { wordsMax: 32, wordBytesMax: 128, totalBytesMax: Infinity };
+
+interface Sender {
+  readonly connection: Connection;
+  readonly name: string;
+}
 
 /** The latest commands that took at least `slowlog-log-slower-than`. */
 export class SlowLog {
@@ -21,11 +26,9 @@ export class SlowLog {
     return this.entries.size;
   }
 
-  record(client: Client, command: Command, args: readonly string[], micros: number): void {
+  record({ connection, name }: Sender, command: Command, args: readonly string[], micros: number, nowMs: number): void {
     const thresholdMicros = this.settings.values["slowlog-log-slower-than"];
     if (thresholdMicros < 0 || micros < thresholdMicros || command.has(FLAG.skip_slowlog)) return;
-    const { current, nowMs } = client.lane;
-    const { connection, name } = client.role === "script" ? (current ?? client) : client;
     const id = this.nextId++;
     const words = loggedWords(command, args, LIMITS).map(detach);
     this.entries.set(id, [id, Math.floor(nowMs / 1000), Math.floor(micros), words, connection.address, name]);

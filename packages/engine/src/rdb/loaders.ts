@@ -1,9 +1,8 @@
-import type { Lane } from "../lane/lane.js";
 import { Crc64 } from "./crc64.js";
 import { CHECKSUM_BYTES, check, LATEST_VERSION, MAGIC, RdbError, VERSION_DIGITS } from "./format.js";
 import { Input, type Reading } from "./input.js";
 import { PIECE_BYTES_MIN } from "./output.js";
-import { RecordLoader } from "./records.js";
+import { type LoadTarget, RecordLoader } from "./records.js";
 
 const FIRST_CHECKSUMMED_VERSION = 5;
 /** An ordinary chunk is one slice. One with a huge key is many. */
@@ -20,9 +19,9 @@ abstract class PiecewiseLoader {
   protected heldBytes = 0;
   private readonly reading = this.read();
 
-  constructor(lane: Lane) {
+  constructor(target: LoadTarget) {
     this.input.isPartial = true;
-    this.records = new RecordLoader(lane, this.input);
+    this.records = new RecordLoader(target, this.input);
   }
 
   protected abstract read(): Reading<void>;
@@ -84,8 +83,8 @@ export interface RdbSummary {
 }
 
 /**
- * Loads a whole RDB file into an empty lane, without journalling it. Keys whose time has passed are kept until the
- * lane expires them. After an RdbError the lane holds part of the data, and the loader is spent.
+ * Loads a whole RDB file into an empty keyspace, without journalling it. Keys whose time has passed are kept until
+ * they are expired. After an RdbError the target holds part of the data, and the loader is spent.
  */
 export class RdbLoader extends PiecewiseLoader {
   private readonly crc = new Crc64();
@@ -131,8 +130,8 @@ export class RdbLoader extends PiecewiseLoader {
 }
 
 class ChunkLoader extends PiecewiseLoader {
-  constructor(lane: Lane) {
-    super(lane);
+  constructor(target: LoadTarget) {
+    super(target);
     // A walk saves each key once, and the store's checksums vouch for what it saved.
     this.records.checksForRepeats = false;
   }
@@ -154,14 +153,14 @@ class ChunkLoader extends PiecewiseLoader {
   }
 }
 
-const unfinished = new WeakMap<Lane, ChunkLoader>();
+const unfinished = new WeakMap<LoadTarget, ChunkLoader>();
 
 /**
  * Loads one of a snapshot's chunks, in their order, as `RdbLoader` would. Throws an RdbError if it is damaged.
  * `beforeSlice` can stop it by throwing, even in the middle of a key.
  */
-export function loadSnapshotChunk(lane: Lane, chunk: Uint8Array, beforeSlice?: () => void): void {
-  const loader = unfinished.get(lane) ?? new ChunkLoader(lane);
-  unfinished.delete(lane);
-  if (!loader.load(chunk, beforeSlice)) unfinished.set(lane, loader);
+export function loadSnapshotChunk(target: LoadTarget, chunk: Uint8Array, beforeSlice?: () => void): void {
+  const loader = unfinished.get(target) ?? new ChunkLoader(target);
+  unfinished.delete(target);
+  if (!loader.load(chunk, beforeSlice)) unfinished.set(target, loader);
 }

@@ -1,9 +1,10 @@
 import type { Database } from "../keyspace/database.js";
+import type { Keyspace } from "../keyspace/keyspace.js";
 import type { Value } from "../keyspace/value.js";
-import type { Lane } from "../lane/lane.js";
 import { clip } from "../protocol/errors.js";
 import { ReplyError } from "../protocol/reply.js";
 import { ABSENT } from "../structures/dict.js";
+import type { Logger } from "../surroundings.js";
 import type { Int64 } from "../text/integers.js";
 import { quoteWord } from "../text/words.js";
 import { check, OPCODE, RdbError, TYPE } from "./format.js";
@@ -17,7 +18,14 @@ const LIBRARY_LOAD_MS_MAX = 30_000;
 
 const shown = (key: string) => quoteWord(clip(key));
 
-/** Reads records into a lane. Nothing is journalled, and keys whose time has passed are kept, for a log may follow. */
+/** Where loaded data goes. */
+export interface LoadTarget {
+  readonly keyspace: Keyspace;
+  readonly functions: { load(sources: readonly string[], policy: "append", limitMs: number): void };
+  readonly host: Logger;
+}
+
+/** Reads records into a keyspace. Nothing is journalled, and keys whose time has passed are kept, for a log may follow. */
 export class RecordLoader {
   readonly aux = new Map<string, string>();
   keyCount = 0;
@@ -33,10 +41,10 @@ export class RecordLoader {
   private open: { readonly key: string; readonly type: number } | undefined;
 
   constructor(
-    private readonly lane: Lane,
+    private readonly target: LoadTarget,
     private readonly input: Input,
   ) {
-    this.db = lane.keyspace.databases[0];
+    this.db = target.keyspace.databases[0];
   }
 
   /** Whether no key has been started and not finished. */
@@ -87,7 +95,7 @@ export class RecordLoader {
   }
 
   private select(index: number): void {
-    const { databases } = this.lane.keyspace;
+    const { databases } = this.target.keyspace;
     check(index < databases.length, `it uses database ${index}, and the setting databases is only ${databases.length}`);
     this.db = databases[index];
   }
@@ -98,7 +106,7 @@ export class RecordLoader {
 
   private loadLibrary(source: string): void {
     try {
-      this.lane.functions.load([source], "append", LIBRARY_LOAD_MS_MAX);
+      this.target.functions.load([source], "append", LIBRARY_LOAD_MS_MAX);
     } catch (error) {
       throw error instanceof ReplyError ? new RdbError(`a function library does not load (${error.message})`) : error;
     }
@@ -110,7 +118,7 @@ export class RecordLoader {
     if (this.checksForRepeats && table.find(key) !== ABSENT) throw new RdbError(`the key ${shown(key)} is there twice`);
     if (value === undefined) {
       // Faults in old releases of Redis left such keys in sound files.
-      this.lane.host.log("warning", `Left out the key ${shown(key)}, which holds an empty collection`);
+      this.target.host.log("warning", `Left out the key ${shown(key)}, which holds an empty collection`);
     } else {
       const row = table.size;
       table.insertAt(row, key, value, stampFor(shared.access, use));

@@ -1,5 +1,6 @@
 import type { KeyTable } from "../keyspace/key-table.js";
-import type { Lane } from "../lane/lane.js";
+import type { Keyspace } from "../keyspace/keyspace.js";
+import type { Settings } from "../settings/settings.js";
 import { OPCODE, type RdbVersion } from "./format.js";
 import { Output } from "./output.js";
 import { rdbTypeOf, writeLibraries, writeValue } from "./write-value.js";
@@ -19,15 +20,22 @@ export interface Snapshot {
   cancel(): void;
 }
 
-const walkedLanes = new WeakSet<Lane>();
+/** What a snapshot saves. The eviction policy among the settings decides what it says of each key's use. */
+interface Source {
+  readonly keyspace: Keyspace;
+  readonly functions: { sources(): readonly string[] };
+  readonly settings: Settings;
+}
+
+const walkedSources = new WeakSet<Source>();
 
 /**
  * Starts saving all databases and function libraries as they are now, while commands go on: a key that is about to
- * change is saved first, and waits in memory for `next`. A lane has one snapshot at a time.
+ * change is saved first, and waits in memory for `next`. There is one snapshot at a time.
  */
-export function startSnapshot(lane: Lane, { rdbVersion }: { readonly rdbVersion: RdbVersion }): Snapshot {
-  if (walkedLanes.has(lane)) throw new Error("A snapshot is already under way");
-  return new Walk(lane, rdbVersion);
+export function startSnapshot(source: Source, { rdbVersion }: { readonly rdbVersion: RdbVersion }): Snapshot {
+  if (walkedSources.has(source)) throw new Error("A snapshot is already under way");
+  return new Walk(source, rdbVersion);
 }
 
 class Walk implements Snapshot {
@@ -39,12 +47,12 @@ class Walk implements Snapshot {
   private keyCount = 0;
 
   constructor(
-    private readonly lane: Lane,
+    private readonly source: Source,
     private readonly version: RdbVersion,
   ) {
-    walkedLanes.add(lane);
-    writeLibraries(this.output, lane.functions.sources());
-    for (const { table, index } of lane.keyspace.databases.toReversed()) {
+    walkedSources.add(source);
+    writeLibraries(this.output, source.functions.sources());
+    for (const { table, index } of source.keyspace.databases.toReversed()) {
       table.beginWalk((row) => this.save(table, row, index));
       this.tables.push(table);
     }
@@ -71,7 +79,7 @@ class Walk implements Snapshot {
 
   private releaseTable(): void {
     this.tables.pop()?.endWalk();
-    if (this.tables.length === 0) walkedLanes.delete(this.lane);
+    if (this.tables.length === 0) walkedSources.delete(this.source);
   }
 
   private save(table: KeyTable, row: number, dbIndex: number): void {
@@ -93,11 +101,11 @@ class Walk implements Snapshot {
   /** Saves what the eviction policy goes by. */
   private saveUse(stamp: number): void {
     const { output } = this;
-    const { access } = this.lane.shared;
+    const { access } = this.source.keyspace.shared;
     if (access.countsFrequency) {
       output.byte(OPCODE.frequency);
       output.byte(access.frequency(stamp));
-    } else if (this.lane.settings.values["maxmemory-policy"].endsWith("lru")) {
+    } else if (this.source.settings.values["maxmemory-policy"].endsWith("lru")) {
       output.byte(OPCODE.idle);
       output.length(Math.floor(access.idleMs(stamp) / 1000));
     }

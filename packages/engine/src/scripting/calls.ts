@@ -1,17 +1,16 @@
 // `redis.call`: from Lua's arguments to a command's reply.
+
 import { type LuaValue, reserve, spend } from "@onelane/lua";
-import type { Client } from "../lane/client.js";
 import { err } from "../protocol/errors.js";
-import type { Reply, ReplyError } from "../protocol/reply.js";
-import { type Command, FLAG } from "../table/command.js";
+import { type Reply, ReplyError } from "../protocol/reply.js";
+import { FLAG } from "../table/command.js";
 import { detach, SHARED_STRING_LENGTH_MIN } from "../text/bytes.js";
 import { formatDouble } from "../text/doubles.js";
-import { callRefusal } from "./checks.js";
+import type { Dispatcher, Stopwatch } from "./dispatcher.js";
 import type { ScriptRun } from "./run.js";
 
 const NO_ARGUMENTS = err("Please specify at least one argument for this redis lib call");
 const BAD_ARGUMENT = err("Lua redis lib command arguments must be strings or integers");
-const UNKNOWN_COMMAND = err("Unknown Redis command called from script");
 
 /** A command is charged to the script by its duration, so that slow ones cannot put off the interrupt check. */
 const STEPS_PER_MS = 50_000;
@@ -35,7 +34,10 @@ export function toArguments(values: readonly LuaValue[]): string[] | ReplyError 
   return args;
 }
 
-/** A Lua string may be a view of a far larger one. Most are the request's own arguments, which need no copy. */
+/**
+ * A Lua string may be a view of a far larger one, which storing it would keep alive, so it is copied. Most strings are
+ * the request's own arguments, and need no copy.
+ */
 function makeStorable(args: string[], values: readonly LuaValue[], requestArgs: readonly string[]): void {
   for (let at = 0; at < args.length; at++) {
     if (args[at].length < SHARED_STRING_LENGTH_MIN || Number.isSafeInteger(values[at + 1])) continue;
@@ -44,25 +46,23 @@ function makeStorable(args: string[], values: readonly LuaValue[], requestArgs: 
   }
 }
 
-function refuse({ lane }: Client, command: Command | undefined, error: ReplyError): ReplyError {
-  lane.stats.recordRefusal(command, error);
-  return error;
-}
-
-/** Runs a command for a script, on the client that stands for it. `args` come from `toArguments`. */
-export function callCommand(run: ScriptRun, client: Client, values: readonly LuaValue[], args: string[]): Reply {
-  const { lane } = client;
-  const command = lane.commands.find(toWord(values[0]), args);
-  if (command === undefined) return refuse(client, command, UNKNOWN_COMMAND);
-  const error = callRefusal(run, command, args);
-  if (error !== undefined) return refuse(client, command, error);
+/** Runs a command for a script. `args` come from `toArguments`. */
+export function callCommand<Caller>(
+  dispatcher: Dispatcher<Caller>,
+  stopwatch: Stopwatch,
+  run: ScriptRun,
+  values: readonly LuaValue[],
+  args: string[],
+): Reply {
+  const command = dispatcher.admit(run, toWord(values[0]), args);
+  if (command instanceof ReplyError) return command;
 
   if (command.has(FLAG.write)) {
     run.hasWritten = true;
     makeStorable(args, values, run.invocation.args);
   }
-  const startMs = lane.lapMs;
-  const reply = lane.callQueued(client, command, args);
-  spend(Math.ceil((lane.lapMs - startMs) * STEPS_PER_MS));
+  const startMs = stopwatch.lapMs;
+  const reply = dispatcher.call(command, args);
+  spend(Math.ceil((stopwatch.lapMs - startMs) * STEPS_PER_MS));
   return reply;
 }

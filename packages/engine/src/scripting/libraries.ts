@@ -1,7 +1,7 @@
-import type { Lane } from "../lane/lane.js";
+import type { SharedState } from "../keyspace/shared-state.js";
 import { err } from "../protocol/errors.js";
 import { keyword } from "../text/bytes.js";
-import { buildLibrary, LIBRARIES_FULL, type Library, libraryName } from "./library.js";
+import { type BuildContext, buildLibrary, LIBRARIES_FULL, type Library, libraryName } from "./library.js";
 import { BATCH_LOAD_FACTOR, LIBRARY_BYTES_MAX } from "./limits.js";
 import type { Program } from "./program.js";
 
@@ -16,7 +16,10 @@ export class Libraries {
   /** By the lower-case name of each function. */
   private readonly owners = new Map<string, Library>();
 
-  constructor(private readonly lane: Lane) {}
+  constructor(
+    private readonly shared: SharedState,
+    private readonly context: BuildContext,
+  ) {}
 
   get libraryCount(): number {
     return this.byName.size;
@@ -70,7 +73,7 @@ export class Libraries {
   }
 
   private build(sources: readonly string[], limitMs: number): Map<string, Library> {
-    const { clock } = this.lane.host;
+    const { clock } = this.context.host;
     const deadlineMs = clock.monotonicMs() + limitMs * BATCH_LOAD_FACTOR;
     const built = new Map<string, Library>();
     let bytes = 0;
@@ -78,7 +81,7 @@ export class Libraries {
       const name = libraryName(source);
       if (built.has(name)) throw err(`Library '${name}' already exists`);
       if (clock.monotonicMs() > deadlineMs) throw err("FUNCTION LOAD timeout");
-      const library = buildLibrary(this.lane, source, limitMs);
+      const library = buildLibrary(this.context, source, limitMs);
       built.set(name, library);
       bytes += library.bytes;
       if (bytes > LIBRARY_BYTES_MAX) throw err(LIBRARIES_FULL);
@@ -105,7 +108,7 @@ export class Libraries {
 
   private change(removed: readonly Library[], added: readonly Library[]): void {
     this.swap(removed, added);
-    const { shared } = this.lane;
+    const { shared } = this;
     shared.changeCount++;
     if (shared.undo.isActive) shared.undo.push(() => this.swap(added, removed));
   }

@@ -1,7 +1,9 @@
 // From a library's source to the functions that it registers.
+
 import { Environment, LuaError, type LuaValue, NO_VALUES, run, spend, strictTable } from "@onelane/lua";
-import type { Lane } from "../lane/lane.js";
+import type { MemoryLimits } from "../memory/memory-limits.js";
 import { err } from "../protocol/errors.js";
+import type { Clock, Logger } from "../surroundings.js";
 import { keyword } from "../text/bytes.js";
 import { splitWords } from "../text/words.js";
 import { fatal, messageOf, misuse } from "./errors.js";
@@ -23,6 +25,12 @@ export interface Library {
   readonly functions: ReadonlyMap<string, LibraryFunction>;
   /** What it counts towards the limit on all libraries. */
   readonly bytes: number;
+}
+
+/** What building a library needs: room to compile it, a clock for its time limit, and a log for `redis.log`. */
+export interface BuildContext {
+  readonly memory: MemoryLimits;
+  readonly host: Logger & { readonly clock: Clock };
 }
 
 export const LIBRARIES_FULL = `Function libraries may take at most ${LIBRARY_BYTES_MAX} bytes`;
@@ -50,7 +58,7 @@ export function libraryName(source: string): string {
   return name;
 }
 
-function runTopLevel({ host, memory }: Lane, source: string, environment: Environment, limitMs: number): void {
+function runTopLevel({ host, memory }: BuildContext, source: string, environment: Environment, limitMs: number): void {
   const body = compileSource(memory, "function", source);
   const deadlineMs = host.clock.monotonicMs() + limitMs;
   const interrupt = () => {
@@ -64,7 +72,7 @@ function runTopLevel({ host, memory }: Lane, source: string, environment: Enviro
 }
 
 /** Runs a library's top level, which can only log and register functions. Throws a ReplyError if it fails. */
-export function buildLibrary(lane: Lane, source: string, limitMs: number): Library {
+export function buildLibrary(context: BuildContext, source: string, limitMs: number): Library {
   const name = libraryName(source);
   const functions = new Map<string, LibraryFunction>();
   let bytes = source.length;
@@ -83,8 +91,8 @@ export function buildLibrary(lane: Lane, source: string, limitMs: number): Libra
     return NO_VALUES;
   }
 
-  const redis = strictTable({ ...basicFields(lane.host), register_function: register });
-  runTopLevel(lane, source, new Environment({ redis }), limitMs);
+  const redis = strictTable({ ...basicFields(context.host), register_function: register });
+  runTopLevel(context, source, new Environment({ redis }), limitMs);
   isLoading = false;
   if (functions.size === 0) throw err("No functions registered");
   return { name, source, functions, bytes };

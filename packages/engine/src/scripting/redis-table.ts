@@ -1,10 +1,11 @@
 // The `redis` table that scripts and functions see.
+
 import { LuaError, type LuaFunction, type LuaValue, NO_VALUES, spend, toNumber, toText } from "@onelane/lua";
-import type { Client } from "../lane/client.js";
-import type { Host, LogLevel } from "../lane/host.js";
 import { ReplyError } from "../protocol/reply.js";
+import type { Logger, LogLevel } from "../surroundings.js";
 import { REDIS_VERSION } from "../version.js";
 import { callCommand, toArguments, toWord } from "./calls.js";
+import type { Dispatcher, Stopwatch } from "./dispatcher.js";
 import { clipLine, commandErrorTable, errorTable, misuse, trimLineEnds } from "./errors.js";
 import { LINE_BYTES_MAX } from "./limits.js";
 import { sha1Hex } from "./program.js";
@@ -20,7 +21,7 @@ const REPL_ALL = 3;
 /** How C reads a Lua value as an `int`: what is no number is 0. */
 const looseInteger = (value: LuaValue) => Math.trunc(toNumber(value) ?? 0);
 
-function log(host: Host, args: LuaValue[]): void {
+function log(host: Logger, args: LuaValue[]): void {
   if (args.length < 2) throw misuse("redis.log() requires two arguments or more.");
   if (toNumber(args[0]) === undefined) throw misuse("First argument must be a number (log level).");
   const level: LogLevel | undefined = LOG_LEVELS[looseInteger(args[0])];
@@ -66,16 +67,16 @@ function setRepl(...args: LuaValue[]) {
   return NO_VALUES;
 }
 
-function isPermitted({ lane, user }: Client, values: LuaValue[]): boolean {
+function isPermitted<Caller>(dispatcher: Dispatcher<Caller>, values: LuaValue[]): boolean {
   const args = toArguments(values);
   if (args instanceof ReplyError) throw new LuaError(errorTable(args.message));
-  const command = lane.commands.find(toWord(values[0]), args);
-  if (command === undefined) throw misuse("Invalid command passed to redis.acl_check_cmd()");
-  return user.isUnrestricted || (command.accepts(args) && user.check(command, args) === undefined);
+  const verdict = dispatcher.isPermitted(toWord(values[0]), args);
+  if (verdict === undefined) throw misuse("Invalid command passed to redis.acl_check_cmd()");
+  return verdict;
 }
 
 /** What a library may also use while it loads. */
-export function basicFields(host: Host): Fields {
+export function basicFields(host: Logger): Fields {
   return {
     log(...args) {
       log(host, args);
@@ -87,30 +88,33 @@ export function basicFields(host: Host): Fields {
   };
 }
 
-/** `client` makes the calls of whichever run `currentRun` gives. */
-export function runtimeFields(client: Client, currentRun: () => ScriptRun): Fields {
+/** What a running script or function may use. The table is built once, so it asks `currentRun` whose call it is. */
+export function runtimeFields<Caller>(
+  dispatcher: Dispatcher<Caller>,
+  stopwatch: Stopwatch,
+  currentRun: () => ScriptRun,
+): Fields {
   return {
-    ...basicFields(client.lane.host),
     call(...values) {
       const args = toArguments(values);
       if (args instanceof ReplyError) throw new LuaError(errorTable(args.message));
-      const reply = callCommand(currentRun(), client, values, args);
+      const reply = callCommand(dispatcher, stopwatch, currentRun(), values, args);
       if (reply instanceof ReplyError) throw new LuaError(commandErrorTable(reply));
-      return toLua(reply, client.protocol);
+      return toLua(reply, dispatcher.protocol);
     },
     pcall(...values) {
       const args = toArguments(values);
       if (args instanceof ReplyError) return errorTable(args.message);
-      return toLua(callCommand(currentRun(), client, values, args), client.protocol);
+      return toLua(callCommand(dispatcher, stopwatch, currentRun(), values, args), dispatcher.protocol);
     },
     setresp(...args) {
       if (args.length !== 1) throw misuse("redis.setresp() requires one argument.");
       const protocol = looseInteger(args[0]);
       if (protocol !== 2 && protocol !== 3) throw misuse("RESP version must be 2 or 3.");
-      client.protocol = protocol;
+      dispatcher.protocol = protocol;
       return NO_VALUES;
     },
-    acl_check_cmd: (...values) => isPermitted(client, values),
+    acl_check_cmd: (...values) => isPermitted(dispatcher, values),
     sha1hex,
     error_reply: replyMaker(errorReply),
     status_reply: replyMaker((text) => tagged("ok", text)),

@@ -1,6 +1,7 @@
-import type { InfoFields } from "../lane/info.js";
-import type { Lane } from "../lane/lane.js";
+import type { Info, InfoFields } from "../monitoring/info.js";
+import type { Libraries } from "./libraries.js";
 import type { Program } from "./program.js";
+import type { ScriptCache } from "./script-cache.js";
 
 const micros = (ms: number) => Math.round(ms * 1000);
 
@@ -13,24 +14,23 @@ const countsOf = (program: Program) => ({
   max_usec: micros(program.longestMs),
 });
 
-const allPrograms = ({ scripts, functions }: Lane) => [...scripts.programs(), ...functions.programs()];
+const allPrograms = (scripts: ScriptCache, functions: Libraries) => [...scripts.programs(), ...functions.programs()];
 
 /** Those that have taken the most time come first. */
-function programFields(lane: Lane): InfoFields {
-  const called = allPrograms(lane).filter(({ calls }) => calls > 0);
+function programFields(programs: readonly Program[]): InfoFields {
+  const called = programs.filter(({ calls }) => calls > 0);
   called.sort((a, b) => b.totalMs - a.totalMs);
   return Object.fromEntries(called.map((program) => [`${program.kind}_${program.name}`, countsOf(program)]));
 }
 
-/** Puts scripts and functions in INFO and on the memory account. */
-export function reportScripts(lane: Lane): void {
-  const { info, stats, memory, scripts, functions } = lane;
-  memory.addOverhead(() => scripts.bytes + functions.bytes);
-  stats.onReset(() => {
-    scripts.evictedCount = 0;
-    for (const program of allPrograms(lane)) program.resetCounts();
-  });
-  info.add("scripts", () => programFields(lane));
+export function resetScriptCounts(scripts: ScriptCache, functions: Libraries): void {
+  scripts.evictedCount = 0;
+  for (const program of allPrograms(scripts, functions)) program.resetCounts();
+}
+
+/** Puts scripts and functions in INFO. */
+export function reportScripts(info: Info, scripts: ScriptCache, functions: Libraries): void {
+  info.add("scripts", () => programFields(allPrograms(scripts, functions)));
   info.add("stats", () => ({ evicted_scripts: scripts.evictedCount }));
   info.add("memory", () => ({
     number_of_cached_scripts: scripts.size,

@@ -1,4 +1,3 @@
-import type { Client } from "../lane/client.js";
 import type { Program } from "./program.js";
 
 /** One request to run a script or function. */
@@ -11,11 +10,20 @@ export interface Invocation {
   readonly isReadOnly: boolean;
 }
 
+/** What a run depends on in the client that asks for it. */
+export interface ScriptCaller {
+  readonly isAtomic: boolean;
+  /** It applies commands that were accepted earlier or elsewhere. */
+  readonly isReplaying: boolean;
+}
+
 /** The state of the script or function that is running. */
 export class ScriptRun {
   readonly isReadOnly: boolean;
   /** Any failure undoes it. */
   readonly isAtomic: boolean;
+  /** It was accepted earlier or elsewhere, so it is refused nothing and never stopped. */
+  readonly isReplayed: boolean;
   /** Once it has called a write command, it may finish whatever else happens, so as not to leave half its work. */
   hasWritten = false;
   /** SCRIPT KILL or FUNCTION KILL has been accepted. */
@@ -24,18 +32,15 @@ export class ScriptRun {
   slot: number | undefined;
 
   constructor(
-    readonly caller: Client,
+    caller: ScriptCaller,
     readonly program: Program,
     readonly invocation: Invocation,
     readonly startMs: number,
+    isInAtomicWork: boolean,
   ) {
     const { declaration } = program;
     this.isReadOnly = invocation.isReadOnly || declaration?.mayWrite === false;
-    this.isAtomic = declaration?.isAtomic === true || caller.isAtomic || caller.lane.shared.undo.isActive;
-  }
-
-  /** It was accepted earlier or elsewhere, so it is refused nothing and never stopped. */
-  get isReplayed(): boolean {
-    return this.caller.role === "replay";
+    this.isAtomic = declaration?.isAtomic === true || caller.isAtomic || isInAtomicWork;
+    this.isReplayed = caller.isReplaying;
   }
 }

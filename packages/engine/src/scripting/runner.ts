@@ -8,17 +8,14 @@ import {
   run as runLua,
   standardLibrary,
 } from "@onelane/lua";
-import { Client } from "../lane/client.js";
-import { NO_CONNECTION } from "../lane/host.js";
-import type { Lane } from "../lane/lane.js";
 import { type Reply, ReplyError } from "../protocol/reply.js";
-import { startRefusal } from "./checks.js";
+import type { Dispatcher } from "./dispatcher.js";
 import { uncaughtError } from "./errors.js";
 import type { Program, ProgramKind } from "./program.js";
-import { EVAL_FIELDS, runtimeFields } from "./redis-table.js";
-import { type Invocation, ScriptRun } from "./run.js";
+import { basicFields, EVAL_FIELDS, runtimeFields } from "./redis-table.js";
+import { type Invocation, type ScriptCaller, ScriptRun } from "./run.js";
 import { toReply } from "./to-reply.js";
-import { busyError, Watchdog } from "./watchdog.js";
+import { busyError, type Supervision, Watchdog } from "./watchdog.js";
 
 const NOT_BUSY = new ReplyError("NOTBUSY No scripts in execution right now.");
 const SENT_BY_MASTER = new ReplyError(
@@ -33,20 +30,23 @@ const HAS_WRITTEN = new ReplyError(
 const FIRST_KEY = 2;
 
 /** Runs scripts and functions, one at a time, and decides whether their work stays. */
-export class ScriptRunner {
+export class ScriptRunner<Caller extends ScriptCaller> {
   current: ScriptRun | undefined;
   /** The answer to other clients while a script is over its time limit. */
   busyError: ReplyError | undefined;
 
-  /** Makes the scripts' calls, so that SELECT and `redis.setresp` do not reach the caller. */
-  private readonly client: Client;
   private readonly environments: Record<ProgramKind, Environment>;
   private readonly setKeys: (keys: LuaValue) => void;
   private readonly setArgv: (argv: LuaValue) => void;
 
-  constructor(private readonly lane: Lane) {
-    this.client = new Client(lane, 0, NO_CONNECTION, "script");
-    const fields = runtimeFields(this.client, () => this.current as ScriptRun);
+  constructor(
+    private readonly dispatcher: Dispatcher<Caller>,
+    private readonly supervision: Supervision,
+  ) {
+    const fields = {
+      ...basicFields(supervision.host),
+      ...runtimeFields(dispatcher, supervision.stopwatch, () => this.current as ScriptRun),
+    };
     const library = standardLibrary();
     this.environments = {
       script: new Environment({ ...library, redis: LuaTable.fromRecord({ ...fields, ...EVAL_FIELDS }) }),
@@ -56,14 +56,14 @@ export class ScriptRunner {
     this.setArgv = this.environments.script.variable("ARGV");
   }
 
-  run(caller: Client, program: Program, invocation: Invocation): Reply {
-    const { lane } = this;
-    const { undo } = lane.shared;
-    const run = new ScriptRun(caller, program, invocation, lane.callStartMs());
-    const refusal = startRefusal(run);
+  run(caller: Caller, program: Program, invocation: Invocation): Reply {
+    const { stopwatch, keyspace } = this.supervision;
+    const { undo } = keyspace.shared;
+    const run = new ScriptRun(caller, program, invocation, stopwatch.callStartMs(), undo.isActive);
+    const refusal = this.dispatcher.begin(caller, run);
     if (refusal !== undefined) return refusal;
 
-    const watchdog = new Watchdog(run);
+    const watchdog = new Watchdog(run, this.supervision, this);
     const savepoint = run.isAtomic || watchdog.killsAtLimit ? undo.open() : undefined;
     const outcome = this.attempt(run, watchdog);
     const reply = outcome instanceof LuaError ? uncaughtError(outcome, program.name) : outcome;
@@ -78,7 +78,7 @@ export class ScriptRunner {
         undo.release();
       }
     }
-    program.recordCall(lane.lap() - run.startMs, hasFailed);
+    program.recordCall(stopwatch.lap() - run.startMs, hasFailed);
     return reply;
   }
 
@@ -93,14 +93,10 @@ export class ScriptRunner {
   }
 
   private attempt(run: ScriptRun, watchdog: Watchdog): Reply | LuaError {
-    const { client } = this;
     this.current = run;
-    client.db = run.caller.db;
-    client.user = run.caller.user;
-    client.protocol = 2;
     let reply: Reply = null;
     const main = () => {
-      reply = toReply(this.callBody(run), client.protocol);
+      reply = toReply(this.callBody(run), this.dispatcher.protocol);
       return NO_VALUES;
     };
     try {

@@ -1,6 +1,9 @@
 import type { RunLimits } from "@onelane/lua";
-import type { Lane } from "../lane/lane.js";
+import type { Keyspace } from "../keyspace/keyspace.js";
 import { ReplyError } from "../protocol/reply.js";
+import type { Settings } from "../settings/settings.js";
+import type { Logger } from "../surroundings.js";
+import type { Stopwatch } from "./dispatcher.js";
 import { fatal } from "./errors.js";
 import { LUA_BYTES_MAX, UNDO_STEPS_MAX, WRITTEN_BYTES_MAX } from "./limits.js";
 import type { ProgramKind } from "./program.js";
@@ -14,35 +17,44 @@ const killCommand = (kind: ProgramKind) => `${kind.toUpperCase()} KILL`;
 export const busyError = (kind: ProgramKind) =>
   new ReplyError(`BUSY Redis is busy running a script. You can only call ${killCommand(kind)} or SHUTDOWN NOSAVE.`);
 
+/** What runs are measured by, and where their overruns are reported. */
+export interface Supervision {
+  readonly settings: Settings;
+  readonly keyspace: Keyspace;
+  readonly stopwatch: Stopwatch;
+  readonly host: Logger & { readonly serveWhileBusy?: () => void };
+}
+
 /** Holds one run to its limits. Lua calls it between instructions, and never in the middle of a command. */
 export class Watchdog implements RunLimits {
   readonly memoryBytesMax = LUA_BYTES_MAX;
   /** The run is stopped at the time limit, and so must be ready to roll back. */
   readonly killsAtLimit: boolean;
-  private readonly lane: Lane;
   private readonly limitMs: number;
   /** The least size of the data and the journal that the checks have seen, and the most memory that those held. */
   private leastWrittenBytes = Infinity;
   private mostHeldBytes = 0;
 
-  constructor(private readonly run: ScriptRun) {
-    const { lane } = run.caller;
-    const { values } = lane.settings;
-    this.lane = lane;
+  constructor(
+    private readonly run: ScriptRun,
+    private readonly supervision: Supervision,
+    private readonly runner: { busyError: ReplyError | undefined },
+  ) {
+    const { values } = supervision.settings;
     this.limitMs = values["lua-time-limit"];
     this.killsAtLimit =
       this.limitMs > 0 &&
       !run.isReplayed &&
-      (values["lua-time-limit-action"] === "kill" || lane.host.serveWhileBusy === undefined);
+      (values["lua-time-limit-action"] === "kill" || supervision.host.serveWhileBusy === undefined);
   }
 
-  /** The most, because data that the script deletes may stay in memory until it ends. */
+  /** The highest reading is given, because data that the script deletes may stay in memory until the script ends. */
   hostBytes(): number {
     return this.mostHeldBytes;
   }
 
   interrupt(): void {
-    const elapsedMs = this.lane.lap() - this.run.startMs;
+    const elapsedMs = this.supervision.stopwatch.lap() - this.run.startMs;
     this.checkWrites();
     if (this.limitMs > 0 && elapsedMs >= this.limitMs) {
       if (this.killsAtLimit) this.stopAtLimit();
@@ -54,7 +66,8 @@ export class Watchdog implements RunLimits {
   }
 
   private checkWrites(): void {
-    const { keyspace, shared } = this.lane;
+    const { keyspace } = this.supervision;
+    const { shared } = keyspace;
     const writtenBytes = keyspace.bytes + shared.journal.pendingBytes;
     this.leastWrittenBytes = Math.min(this.leastWrittenBytes, writtenBytes);
     // The journal's buffer grows by doubling, so it can take twice what it holds.
@@ -69,15 +82,15 @@ export class Watchdog implements RunLimits {
 
   private stopAtLimit(): never {
     const outcome = `killed after running past lua-time-limit (${this.limitMs} ms), and rolled back`;
-    this.lane.host.log("warning", `Script ${this.run.program.name} was ${outcome}.`);
+    this.supervision.host.log("warning", `Script ${this.run.program.name} was ${outcome}.`);
     throw fatal(`Script ${outcome}.`);
   }
 
   private declareBusy(elapsedMs: number): void {
-    const { host, scriptRunner } = this.lane;
+    const { host } = this.supervision;
     const { kind, name } = this.run.program;
-    if (scriptRunner.busyError === undefined) {
-      scriptRunner.busyError = busyError(kind);
+    if (this.runner.busyError === undefined) {
+      this.runner.busyError = busyError(kind);
       host.log(
         "warning",
         `Slow script detected: still in execution after ${Math.floor(elapsedMs)} milliseconds. ` +
@@ -88,7 +101,7 @@ export class Watchdog implements RunLimits {
 
   /** The host may run other clients' requests only while there is a `busyError` to refuse them with. */
   private giveHostTurn(): void {
-    const { host } = this.lane;
+    const { host } = this.supervision;
     host.serveWhileBusy?.();
     if (!this.run.isKilled) return;
     host.log("notice", `Lua script killed by user with ${killCommand(this.run.program.kind)}.`);

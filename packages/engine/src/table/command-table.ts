@@ -14,30 +14,33 @@ function helpLines(container: Command): string[] {
   ];
 }
 
+/** For code that only asks about commands, and neither adds nor runs any. */
+export type CommandLookup = Pick<CommandTable<never>, "named">;
+
 /** The commands that one lane knows. Declaring a subcommand brings its container and that container's HELP. */
-export class CommandTable {
+export class CommandTable<Caller> {
   /** Holds each name in lower and in upper case, so that the usual spellings need no conversion. */
-  private readonly spellings = new Map<string, Command>();
+  private readonly spellings = new Map<string, Command<Caller>>();
   /** By the name that each was declared with, whatever clients must call it. */
-  private readonly declared = new Map<string, Command>();
-  private readonly topLevel: Command[] = [];
+  private readonly declared = new Map<string, Command<Caller>>();
+  private readonly topLevel: Command<Caller>[] = [];
   /** A longer word is not worth lower-casing. */
   private nameLengthMax = 0;
   /** Tried first, since one command often comes many times in a row. */
   private lastName: string | undefined;
-  private lastFound: Command | undefined;
+  private lastFound: Command<Caller> | undefined;
 
   /** Without subcommands. */
-  get commands(): readonly Command[] {
+  get commands(): readonly Command<Caller>[] {
     return this.topLevel;
   }
 
   /** Every command and subcommand. */
-  all(): Command[] {
+  all(): Command<Caller>[] {
     return this.topLevel.flatMap((command) => [command, ...(command.subcommands?.values() ?? [])]);
   }
 
-  add(specs: readonly GroupedSpec[]): void {
+  add(specs: readonly GroupedSpec<Caller>[]): void {
     for (const spec of specs) {
       if (this.named(spec.name) !== undefined) throw new Error(`The command '${spec.name}' is already defined`);
       const [name, subcommand] = spec.name.split("|");
@@ -47,14 +50,14 @@ export class CommandTable {
   }
 
   /** By declared name, as in "config|get". */
-  named(fullName: string): Command | undefined {
+  named(fullName: string): Command<Caller> | undefined {
     const [name, subcommand, extra] = keyword(fullName).split("|", 3);
     if (extra !== undefined) return undefined;
     return subcommand === undefined ? this.declared.get(name) : this.declared.get(name)?.subcommands?.get(subcommand);
   }
 
   /** The command or subcommand that a request names. Stored commands keep their declared names. */
-  find(name: string, args: readonly string[], isStored = false): Command | undefined {
+  find(name: string, args: readonly string[], isStored = false): Command<Caller> | undefined {
     let command = isStored ? this.lookUp(this.declared, name) : this.spelt(name);
     if (command?.subcommands !== undefined && args.length > 0) command = command.subcommands.get(keyword(args[0]));
     if (command !== undefined) command.spelling = name;
@@ -72,7 +75,7 @@ export class CommandTable {
     return true;
   }
 
-  private spelt(name: string): Command | undefined {
+  private spelt(name: string): Command<Caller> | undefined {
     if (name === this.lastName) return this.lastFound;
     const command = this.lookUp(this.spellings, name);
     if (command !== undefined) {
@@ -82,11 +85,11 @@ export class CommandTable {
     return command;
   }
 
-  private lookUp(names: Map<string, Command>, name: string): Command | undefined {
+  private lookUp(names: Map<string, Command<Caller>>, name: string): Command<Caller> | undefined {
     return name.length > this.nameLengthMax ? undefined : (names.get(name) ?? names.get(keyword(name)));
   }
 
-  private addTopLevel(spec: GroupedSpec): Command {
+  private addTopLevel(spec: GroupedSpec<Caller>): Command<Caller> {
     const command = new Command(spec);
     this.topLevel.push(command);
     for (const names of [this.spellings, this.declared]) names.set(spec.name, command).set(command.wireName, command);
@@ -94,7 +97,7 @@ export class CommandTable {
     return command;
   }
 
-  private subcommandsOf(name: string, { group }: GroupedSpec): Map<string, Command> {
+  private subcommandsOf(name: string, { group }: GroupedSpec<Caller>): Map<string, Command<Caller>> {
     const container =
       this.declared.get(name) ??
       this.addTopLevel({
@@ -108,7 +111,7 @@ export class CommandTable {
         run: () => wrongArity(name),
       });
     if (container.subcommands !== undefined) return container.subcommands;
-    const help = new Command({
+    const help = new Command<Caller>({
       name: `${name}|help`,
       group,
       summary: "Lists the subcommands.",

@@ -1,8 +1,7 @@
-import type { Client } from "../lane/client.js";
-import type { Wait } from "../lane/wait.js";
-import type { Histogram } from "../monitoring/histogram.js";
 import type { Reply } from "../protocol/reply.js";
+import type { Histogram } from "../structures/histogram.js";
 import { type FoundKey, firstPosition, type KeySpec, locateKeys } from "./key-specs.js";
+import type { Wait } from "./wait.js";
 
 /** Redis's command flags, in the order in which COMMAND lists them. */
 export const FLAG = {
@@ -78,8 +77,11 @@ const GROUP_CATEGORIES: Readonly<Record<Group, readonly Category[]>> = {
   cluster: [],
 };
 
-/** A command, declared once. Dispatch, MULTI, scripts, ACL, COMMAND, the docs and the random tests all read this. */
-export interface CommandSpec {
+/**
+ * A command, declared once. Dispatch, MULTI, scripts, ACL, COMMAND, the docs and the random tests all read this.
+ * `Caller` is what its handler is given, about which the table need know nothing.
+ */
+export interface Spec<Caller> {
   /** In lower case. A subcommand is "container|name". */
   readonly name: string;
   readonly summary: string;
@@ -103,21 +105,20 @@ export interface CommandSpec {
   /** A RESP2 client may run it while subscribed. */
   readonly isAllowedWhileSubscribed?: boolean;
   /** The FLAG bits of one call, where they depend on what it will run, as they do for EXEC and scripts. */
-  flagsFor?(client: Client, args: readonly string[], declared: number): number;
+  readonly flagsFor?: (client: Caller, args: readonly string[], declared: number) => number;
   /** `args` follow the name, or the subcommand's name. Parse and check first, and only then write. */
-  run(client: Client, args: string[]): Reply | Wait;
+  readonly run: (client: Caller, args: string[]) => Reply | Wait;
 }
 
-export interface GroupedSpec extends CommandSpec {
+export interface GroupedSpec<Caller> extends Spec<Caller> {
   readonly group: Group;
 }
 
-export function defineCommands(group: Group, specs: readonly CommandSpec[]): GroupedSpec[] {
-  return specs.map((spec) => ({ ...spec, group }));
-}
-
-/** A declared command in one lane: the form that dispatch reads, and that lane's counts for it. */
-export class Command {
+/**
+ * A declared command in one lane: the form that dispatch reads, and that lane's counts for it.
+ * Code that only asks about a command takes a plain `Command`, which it cannot run.
+ */
+export class Command<Caller = never> {
   readonly name: string;
   /** The first word of the name, as it is journalled. */
   readonly wireName: string;
@@ -129,10 +130,10 @@ export class Command {
   readonly firstKeyIndex: number | undefined;
   /** Whether its look-ups are hits and misses: it only reads, or has source keys that it only reads. */
   readonly countsLookups: boolean;
-  readonly flagsFor: CommandSpec["flagsFor"];
-  readonly run: CommandSpec["run"];
+  readonly flagsFor: Spec<Caller>["flagsFor"];
+  readonly run: Spec<Caller>["run"];
   private readonly arity: number;
-  subcommands: Map<string, Command> | undefined;
+  subcommands: Map<string, Command<Caller>> | undefined;
 
   calls = 0;
   totalMicros = 0;
@@ -142,7 +143,7 @@ export class Command {
   /** Its first word as last sent, in whatever letter case, for MONITOR and SLOWLOG. */
   spelling: string;
 
-  constructor(readonly spec: GroupedSpec) {
+  constructor(readonly spec: GroupedSpec<Caller>) {
     this.name = spec.name;
     this.wireName = spec.name.split("|")[0].toUpperCase();
     this.flags = spec.flags.reduce((bits, name) => bits | FLAG[name], 0);

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { typeOf } from "../../src/keyspace/value.js";
-import { NO_CONNECTION } from "../../src/lane/host.js";
+import { NO_CONNECTION } from "../../src/protocol/connection.js";
 import { GrowingWriter } from "../../src/protocol/growing-writer.js";
 import { newLane, START_MS, seededRandom } from "../support/harness.js";
 import { READ_WHOLE, show, showPortable } from "./contents.js";

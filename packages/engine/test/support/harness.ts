@@ -1,4 +1,4 @@
-import { createLane } from "../../src/create-lane.js";
+import { createLane } from "../../src/host/create-lane.js";
 import { GrowingWriter } from "../../src/protocol/growing-writer.js";
 import { Settings } from "../../src/settings/settings.js";
 import { seededRandom } from "../../src/structures/random.js";

@@ -1,6 +1,6 @@
 import { err, SYNTAX } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
+import { defineCommands } from "../define.js";
 
 const NO_PASSWORD_SET = err(
   "AUTH <password> called without any password configured for the default user. " +

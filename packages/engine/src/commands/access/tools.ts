@@ -3,9 +3,9 @@ import { explainDenial } from "../../access/refusals.js";
 import { CATEGORIES } from "../../access/rules.js";
 import { clip, err, SUBCOMMAND_MISUSED, wrongArity } from "../../protocol/errors.js";
 import { Double, OK, recordReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
 import { integerArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 
 const PASSWORD_BITS_MAX = 4096;
 

@@ -3,7 +3,7 @@ import { InvalidRule, isValidUsername, joinSelectors } from "../../access/rules.
 import { User } from "../../access/user.js";
 import { clip, err } from "../../protocol/errors.js";
 import { OK, recordReply, setReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
+import { defineCommands } from "../define.js";
 
 function applyRules(user: User, words: readonly string[]): void {
   const { rules, unclosed } = joinSelectors(words);

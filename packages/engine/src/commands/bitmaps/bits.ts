@@ -1,10 +1,10 @@
 import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt, keyRange, oneKey } from "../../table/key-specs.js";
 import { bitAt, byteAt, byteOf, combineBits, countOnes, findBit, maskOf, onesInWord } from "../../text/bits.js";
 import { MutableString, StringEditor, viewBytes, viewString } from "../../types/string.js";
 import { choiceArg, int64Arg, integerArg, rangedArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { storeResult } from "../storing.js";
 import { bitOffsetArg } from "./offsets.js";
 

@@ -1,13 +1,13 @@
 import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { type FoundKey, foundKeys, oneKey } from "../../table/key-specs.js";
 import { byteOf, wordAt, wordToText } from "../../text/bits.js";
 import { keyword } from "../../text/bytes.js";
 import { type Int64, toInt64 } from "../../text/integers.js";
 import { StringEditor, type StringView } from "../../types/string.js";
 import { int64Arg, Options, rangedArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { bitOffsetArg } from "./offsets.js";
 
 const BAD_TYPE = err("Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.");

@@ -2,8 +2,8 @@ import type { Client } from "../../lane/client.js";
 import type { Tracker, TrackingMode } from "../../messaging/tracker.js";
 import { clip, err, SYNTAX } from "../../protocol/errors.js";
 import { OK, recordReply, setReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { integerArg, Options, switchArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { CLIENT_FLAGS } from "./flags.js";
 
 /** Every write is compared with every prefix. */

@@ -3,10 +3,10 @@ import { clientLine } from "../../lane/client-line.js";
 import type { Lane } from "../../lane/lane.js";
 import { clip, err, SUBCOMMAND_MISUSED, SYNTAX } from "../../protocol/errors.js";
 import { OK, ReplyError, Verbatim } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
 import { INT64_MAX } from "../../text/integers.js";
 import { integerArg, Options, rangedArg, switchArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { deadlineArg } from "../timeouts.js";
 import { ADMIN_FLAGS, CLIENT_FLAGS } from "./flags.js";
 

@@ -1,10 +1,10 @@
 import type { Client } from "../../lane/client.js";
 import { clip, err } from "../../protocol/errors.js";
 import { type Protocol, ReplyError, recordReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
 import { REDIS_VERSION } from "../../version.js";
 import { integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { clientNameArg } from "./labels.js";
 
 const NO_PROTOCOL = new ReplyError("NOPROTO unsupported protocol version");

@@ -1,9 +1,9 @@
 import type { Client } from "../../lane/client.js";
 import { clip, err, SYNTAX } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
 import { switchArg } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { ADMIN_FLAGS, CLIENT_FLAGS } from "./flags.js";
 import { clientNameArg, labelArg } from "./labels.js";
 

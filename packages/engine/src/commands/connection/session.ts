@@ -1,8 +1,8 @@
 import { forbidInCluster } from "../../cluster/rules.js";
 import { wrongArity } from "../../protocol/errors.js";
 import { OK, Status } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { databaseAt, databaseIndexArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 
 const PONG = new Status("PONG");
 
@@ -39,7 +39,7 @@ export const sessionCommands = defineCommands("connection", [
     isReversible: true,
     run(client, [index]) {
       const dbIndex = databaseIndexArg(index);
-      if (dbIndex !== 0) forbidInCluster(client, "SELECT");
+      if (dbIndex !== 0) forbidInCluster(client.lane, "SELECT");
       client.db = databaseAt(client, dbIndex);
       return OK;
     },

@@ -4,10 +4,10 @@ import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { readSortedSet } from "../../types/sorted-set.js";
 import { Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { addMembers } from "../sorted-sets/adding.js";
 import { distanceReply, pointArgs, pointReply, UNIT_SYNTAX, unitArg } from "./values.js";
 

@@ -2,9 +2,9 @@ import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
 import { reserveItems } from "../../memory/costs.js";
 import { mapReply, pairsReply, type Reply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { readHash } from "../../types/hash.js";
+import { defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";
 

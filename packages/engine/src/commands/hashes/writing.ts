@@ -1,10 +1,10 @@
 import type { Database } from "../../keyspace/database.js";
 import { err, wrongArity } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { HashEditor } from "../../types/hash.js";
 import { int64Arg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";
 
 const FIELD_NOT_INTEGER = err("hash value is not an integer");

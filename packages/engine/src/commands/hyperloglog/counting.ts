@@ -7,10 +7,10 @@ import type { Database } from "../../keyspace/database.js";
 import { writeRefusal } from "../../lane/admission.js";
 import type { Client } from "../../lane/client.js";
 import { OK } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt, keyRange, oneKey } from "../../table/key-specs.js";
 import { INT64_MAX, type Int64, toInt64 } from "../../text/integers.js";
 import { StringEditor } from "../../types/string.js";
+import { defineCommands } from "../define.js";
 
 const sparseBytesMax = ({ lane }: Client) => lane.settings.values["hll-sparse-max-bytes"];
 
@@ -42,7 +42,7 @@ function countAndRemember(client: Client, key: string): Int64 {
   const cached = cachedCount(sketch);
   if (cached !== undefined) return cached;
   const count = countOf(registersOf(sketch));
-  if (client.role === "replay" || writeRefusal(client) === undefined) {
+  if (client.role === "replay" || writeRefusal(client.lane) === undefined) {
     client.db.shared.countsLookups = false; // The key has been counted as a hit already.
     new StringEditor(client.db, key).write(COUNT_AT, encodeCount(count));
     client.journalAs("PFCOUNT", [key]);

@@ -6,9 +6,9 @@ import { describeSparse, EMPTY_SKETCH } from "../../hyperloglog/sparse.js";
 import type { Client } from "../../lane/client.js";
 import { clip, err } from "../../protocol/errors.js";
 import { OK, type Reply, Status } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
+import { defineCommands } from "../define.js";
 
 const SELF_TEST_SIZES = [100, 1000, 100_000];
 const SELF_TEST_SPARSE_BYTES = 3000;

@@ -1,10 +1,11 @@
 import type { Lane } from "../../lane/lane.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
-import { type Command, type CommandSpec, defineCommands, FLAG } from "../../table/command.js";
+import { type Command, FLAG } from "../../table/command.js";
 import type { KeyUse } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import { matchesGlob } from "../../text/glob.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { commandDocs } from "./command-docs.js";
 import { commandInfo, flagSet } from "./command-info.js";
 

@@ -1,8 +1,8 @@
 import { forbidInCluster } from "../../cluster/rules.js";
 import { err } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 
 /** Both modes take constant time, since the garbage collector frees the keys. */
 function checkFlushMode(args: string[]): void {
@@ -57,7 +57,7 @@ export const databaseCommands = defineCommands("server", [
     flags: ["write", "fast"],
     categories: ["keyspace", "dangerous"],
     run(client, args) {
-      forbidInCluster(client, "SWAPDB");
+      forbidInCluster(client.lane, "SWAPDB");
       const first = databaseIndexArg(args[0], err("invalid first DB index"));
       const second = databaseIndexArg(args[1], err("invalid second DB index"));
       client.lane.keyspace.swap(databaseAt(client, first), databaseAt(client, second));

@@ -3,9 +3,9 @@ import { typeOf } from "../../keyspace/value.js";
 import { reserveItems } from "../../memory/costs.js";
 import { Status } from "../../protocol/reply.js";
 import { ABSENT } from "../../structures/dict.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { keyRange, oneKey } from "../../table/key-specs.js";
 import { matchesGlob } from "../../text/glob.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { cursorArg, scanOptions, scanRows } from "../scanning.js";
 
 /** Where expired keys are only hidden, all of them may have expired. Redis then gives up and returns one too. */

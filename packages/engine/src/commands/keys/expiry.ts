@@ -1,9 +1,9 @@
 import { clip, err } from "../../protocol/errors.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import { addInt64, type Int64, toInt64 } from "../../text/integers.js";
 import { int64Arg } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { type ExpiryUnit, expireAt, invalidExpiry, persist, toExpiryMs } from "../expiry-times.js";
 
 type Condition = (atMs: Int64, currentMs: Int64 | undefined) => boolean;

@@ -4,9 +4,9 @@ import { bytesOf } from "../../keyspace/value.js";
 import { err, NO_SUCH_KEY, SYNTAX } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
 import { ABSENT } from "../../structures/dict.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt, oneKey } from "../../table/key-specs.js";
 import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 
 const SAME_OBJECT = err("source and destination objects are the same");
 
@@ -54,7 +54,7 @@ export const movingCommands = defineCommands("generic", [
     flags: ["write", "fast"],
     keys: oneKey("RW access update"),
     run(client, [key, index]) {
-      forbidInCluster(client, "MOVE");
+      forbidInCluster(client.lane, "MOVE");
       const { db } = client;
       const target = databaseAt(client, databaseIndexArg(index));
       if (target === db) throw SAME_OBJECT;

@@ -2,9 +2,9 @@ import type { Database } from "../../keyspace/database.js";
 import type { Value } from "../../keyspace/value.js";
 import { err } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
 import { parseInt64 } from "../../text/integers.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 
 const EMBEDDED_LENGTH_MAX = 44;
 

@@ -5,10 +5,10 @@ import { OK, ReplyError } from "../../protocol/reply.js";
 import { LATEST_VERSION, PORTABLE_VERSION, RdbError } from "../../rdb/format.js";
 import { type KeyUse, stampFor } from "../../rdb/key-use.js";
 import { dumpValue, restoreValue } from "../../rdb/payload.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { STRING_BYTES_MAX } from "../../text/bytes.js";
 import { int64Arg, integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { invalidExpiry, toExpiryMs } from "../expiry-times.js";
 
 const FREQUENCY_MAX = 255;

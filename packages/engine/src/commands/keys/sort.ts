@@ -5,7 +5,7 @@ import { reserveItems, reserveWork } from "../../memory/costs.js";
 import { err, SYNTAX, WRONG_TYPE } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
 import { ABSENT } from "../../structures/dict.js";
-import { type Command, defineCommands } from "../../table/command.js";
+import type { Command } from "../../table/command.js";
 import { type FoundKey, foundKeys, keyAt } from "../../table/key-specs.js";
 import { keyword, STRING_BYTES_MAX } from "../../text/bytes.js";
 import { parseDouble } from "../../text/doubles.js";
@@ -15,6 +15,7 @@ import { MemberSet, membersOf } from "../../types/set.js";
 import { SortedSet } from "../../types/sorted-set.js";
 import { isString, textOf } from "../../types/string.js";
 import { integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { journalInBatches, storeResult } from "../storing.js";
 
 const CATEGORIES = ["set", "sortedset", "list", "dangerous"] as const;

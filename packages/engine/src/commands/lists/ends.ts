@@ -1,13 +1,13 @@
 import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
-import { Wait } from "../../lane/wait.js";
 import { reserveItems } from "../../memory/costs.js";
 import { wrongArity } from "../../protocol/errors.js";
 import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
 import type { End } from "../../structures/deque.js";
-import { defineCommands } from "../../table/command.js";
 import { countedKeys, keyRange, oneKey } from "../../table/key-specs.js";
+import { Wait } from "../../table/wait.js";
 import { ListEditor } from "../../types/list.js";
+import { defineCommands } from "../define.js";
 import { multiPopArgs, popCountArg } from "../multi-pop.js";
 import { deadlineArg } from "../timeouts.js";
 

@@ -1,10 +1,10 @@
 import { reserveItems } from "../../memory/costs.js";
 import { err, NO_SUCH_KEY } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { ListEditor, readList } from "../../types/list.js";
 import { clampRange, integerArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 
 /** A negative index counts from the end. Undefined when it lies outside the list. */
 function indexArg(text: string, size: number): number | undefined {

@@ -1,9 +1,9 @@
 import type { Database } from "../../keyspace/database.js";
 import type { End } from "../../structures/deque.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
 import { ListEditor } from "../../types/list.js";
 import { choiceArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { deadlineArg } from "../timeouts.js";
 import { ENDS, popEvent, pushEvent, waitForList } from "./ends.js";
 

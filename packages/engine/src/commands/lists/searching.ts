@@ -1,9 +1,9 @@
 import { err, SYNTAX } from "../../protocol/errors.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { INT64_MAX } from "../../text/integers.js";
 import { ListEditor, type ReadonlyList, readList } from "../../types/list.js";
 import { choiceArg, integerArg, Options, rangedArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 
 const NEGATIVE_COUNT = err("COUNT can't be negative");
 const NEGATIVE_MAXLEN = err("MAXLEN can't be negative");

@@ -8,10 +8,10 @@ import { LIBRARY_LOAD_MS_MAX } from "../../scripting/limits.js";
 import { packLibraries, unpackLibraries } from "../../scripting/payload.js";
 import type { ScriptRun } from "../../scripting/run.js";
 import { busyError } from "../../scripting/watchdog.js";
-import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
 import { matchesGlob } from "../../text/glob.js";
 import { Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { isFlushMode } from "./flush-mode.js";
 
 /** A library that loaded once must load again, however slow the machine is now. */
@@ -31,12 +31,12 @@ function describeLibrary({ name, functions, source }: Library, withCode: boolean
   });
 }
 
-function describeRun({ program, invocation, caller, startMs }: ScriptRun): Reply {
+function describeRun({ program, invocation, startMs }: ScriptRun, nowMs: number): Reply {
   if (program.kind === "script") throw busyError(program.kind);
   return recordReply({
     name: program.name,
     command: [invocation.commandName, ...invocation.args],
-    duration_ms: Math.floor(caller.lane.lapMs - startMs),
+    duration_ms: Math.floor(nowMs - startMs),
   });
 }
 
@@ -147,10 +147,10 @@ export const functionCommands = defineCommands("scripting", [
     arity: 2,
     flags: ["noscript", "allow_busy"],
     isReversible: true,
-    run({ lane: { scriptRunner, functions } }) {
+    run({ lane: { scriptRunner, functions, lapMs } }) {
       const counts = { libraries_count: functions.libraryCount, functions_count: functions.functionCount };
       return recordReply({
-        running_script: scriptRunner.current === undefined ? null : describeRun(scriptRunner.current),
+        running_script: scriptRunner.current === undefined ? null : describeRun(scriptRunner.current, lapMs),
         engines: recordReply({ LUA: recordReply(counts) }),
       });
     },

@@ -4,9 +4,9 @@ import { ReplyError } from "../../protocol/reply.js";
 import { type Declaration, readDeclaration } from "../../scripting/flags.js";
 import type { Program } from "../../scripting/program.js";
 import { SHA_LENGTH } from "../../scripting/script-cache.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { countedKeys } from "../../table/key-specs.js";
 import { integerArg } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 
 const NO_SCRIPT = new ReplyError("NOSCRIPT No matching script. Please use EVAL.");
 const NO_FUNCTION = err("Function not found");

@@ -1,6 +1,6 @@
 import { err } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
+import { defineCommands } from "../define.js";
 import { isFlushMode } from "./flush-mode.js";
 
 export const scriptCommands = defineCommands("scripting", [

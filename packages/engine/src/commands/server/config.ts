@@ -4,9 +4,9 @@ import { mapReply, OK } from "../../protocol/reply.js";
 import { InvalidSetting } from "../../settings/kinds.js";
 import { describeSetting, findSetting, SETTING_SPELLINGS, type Settings } from "../../settings/settings.js";
 import type { SettingName } from "../../settings/table.js";
-import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
 import { matchesGlob } from "../../text/glob.js";
+import { defineCommands } from "../define.js";
 
 const failed = (spelling: string, reason: string) =>
   err(`CONFIG SET failed (possibly related to argument '${spelling}') - ${reason}`);

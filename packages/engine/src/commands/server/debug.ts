@@ -18,9 +18,9 @@ import {
 import { LATEST_VERSION } from "../../rdb/format.js";
 import { dumpValue, restoreValue } from "../../rdb/payload.js";
 import { ABSENT } from "../../structures/dict.js";
-import { defineCommands } from "../../table/command.js";
 import { detach, keyword, STRING_BYTES_MAX } from "../../text/bytes.js";
 import { doubleArg, integerArg, rangedArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { encodingOf } from "../keys/object.js";
 
 const NOT_ALLOWED = err(

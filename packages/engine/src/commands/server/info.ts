@@ -1,6 +1,6 @@
 import { Verbatim } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyword } from "../../text/bytes.js";
+import { defineCommands } from "../define.js";
 
 export const infoCommands = defineCommands("server", [
   {

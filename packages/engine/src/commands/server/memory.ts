@@ -1,9 +1,9 @@
 import { SYNTAX } from "../../protocol/errors.js";
 import { Double, OK, recordReply } from "../../protocol/reply.js";
 import { ABSENT } from "../../structures/dict.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 
 export const memoryCommands = defineCommands("server", [
   {

@@ -1,10 +1,11 @@
 import type { Lane } from "../../lane/lane.js";
 import { err, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import { mapReply, OK, type Reply, recordReply, severalReplies } from "../../protocol/reply.js";
-import { type Command, defineCommands } from "../../table/command.js";
+import type { Command } from "../../table/command.js";
 import { INT64_MAX } from "../../text/integers.js";
 import { rangedArg } from "../arguments.js";
 import { ADMIN_FLAGS } from "../connection/flags.js";
+import { defineCommands } from "../define.js";
 
 const SLOWLOG_FLAGS = ["admin", "loading", "stale"] as const;
 

@@ -2,11 +2,11 @@ import type { Database } from "../../keyspace/database.js";
 import { leastSize, reserveWork, totalSize } from "../../memory/costs.js";
 import { err } from "../../protocol/errors.js";
 import { setReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { countedKeys, keyAt, keyRange } from "../../table/key-specs.js";
 import { INT64_MAX } from "../../text/integers.js";
 import { MemberSet, membersOf, type ReadonlyMemberSet, readSet } from "../../types/set.js";
 import { Options, rangedArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { keyCountArg } from "../multi-pop.js";
 import { storeResult } from "../storing.js";
 

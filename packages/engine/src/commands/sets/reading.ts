@@ -1,9 +1,9 @@
 import { reserveItems } from "../../memory/costs.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { setReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { membersOf, readSet } from "../../types/set.js";
+import { defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions } from "../sampling.js";
 import { scanCollection } from "../scanning.js";
 

@@ -2,9 +2,9 @@ import type { Client } from "../../lane/client.js";
 import { reserveItems } from "../../memory/costs.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { setReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt, oneKey } from "../../table/key-specs.js";
 import { membersOf, readSet, SetEditor } from "../../types/set.js";
+import { defineCommands } from "../define.js";
 import { popCountArg } from "../multi-pop.js";
 import { journalInBatches } from "../storing.js";
 

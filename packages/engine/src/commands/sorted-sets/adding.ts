@@ -1,11 +1,11 @@
 import type { Database } from "../../keyspace/database.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import { SortedSetEditor } from "../../types/sorted-set.js";
 import { doubleArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { scoreReply } from "./results.js";
 
 type Flag = "nx" | "xx" | "gt" | "lt" | "ch" | "incr";

@@ -1,12 +1,12 @@
 import type { Database } from "../../keyspace/database.js";
 import { leastSize, reserveWork, totalSize } from "../../memory/costs.js";
 import { err, SYNTAX, WRONG_TYPE } from "../../protocol/errors.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { countedKeys, keyAt } from "../../table/key-specs.js";
 import { INT64_MAX } from "../../text/integers.js";
 import { MemberSet } from "../../types/set.js";
 import { type ScoredMember, SortedSet } from "../../types/sorted-set.js";
 import { choiceArg, doubleArg, integerArg, Options, rangedArg } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { difference, type Input, intersection, MERGES, type Merge, type Source, union } from "./combining.js";
 import { entriesReply, storeEntries } from "./results.js";
 

@@ -2,10 +2,10 @@ import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
 import { reserveWork } from "../../memory/costs.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { keyAt, oneKey } from "../../table/key-specs.js";
 import { readSortedSet } from "../../types/sorted-set.js";
 import { integerArg, Options } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { entriesReply, storeEntries } from "./results.js";
 import { limitSpan, type Range, type RangeKind, rangeArgs, spanArgs } from "./spans.js";
 

@@ -1,11 +1,11 @@
 import type { Client } from "../../lane/client.js";
 import { SYNTAX, wrongArity } from "../../protocol/errors.js";
 import { Double, NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import { formatDouble } from "../../text/doubles.js";
 import { readSortedSet } from "../../types/sorted-set.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";
 import { entriesReply, scoreReply } from "./results.js";

@@ -1,11 +1,11 @@
 import type { Client } from "../../lane/client.js";
-import { Wait } from "../../lane/wait.js";
 import { reserveWork } from "../../memory/costs.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { Double, NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { countedKeys, keyRange, oneKey } from "../../table/key-specs.js";
+import { Wait } from "../../table/wait.js";
 import { type ScoredMember, SortedSetEditor } from "../../types/sorted-set.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { multiPopArgs, popCountArg } from "../multi-pop.js";
 import { deadlineArg } from "../timeouts.js";
 import { entriesReply } from "./results.js";

@@ -1,7 +1,6 @@
 import type { Client } from "../../lane/client.js";
 import { clip, err, SYNTAX } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import { INT64_MAX, type Int64 } from "../../text/integers.js";
@@ -9,6 +8,7 @@ import type { ReadonlyConsumer } from "../../types/stream/group.js";
 import { formatId, ID_MIN, parseId, type StreamId } from "../../types/stream/id.js";
 import type { Entry } from "../../types/stream/node.js";
 import { int64Arg, integerArg, Options, rangedArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { idArg, startArg } from "./arguments.js";
 import { Delivery, type DeliveryTerms } from "./delivery.js";
 import { entryReply, reserveEntries } from "./replies.js";

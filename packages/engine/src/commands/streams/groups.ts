@@ -1,13 +1,13 @@
 import type { Database } from "../../keyspace/database.js";
 import { err, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import { OK, ReplyError } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
 import type { Int64 } from "../../text/integers.js";
 import { StreamEditor } from "../../types/stream/editor.js";
 import { UNKNOWN } from "../../types/stream/group.js";
 import { ID_MIN } from "../../types/stream/id.js";
 import { int64Arg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { boundArg, idArg } from "./arguments.js";
 import { noSuchGroup } from "./replies.js";
 

@@ -2,13 +2,13 @@ import type { Database } from "../../keyspace/database.js";
 import type { Lane } from "../../lane/lane.js";
 import { NO_SUCH_KEY, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import { type Reply, recordReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyAt } from "../../table/key-specs.js";
 import { type ReadonlyConsumer, type ReadonlyGroup, UNKNOWN } from "../../types/stream/group.js";
 import { formatId, ID_MAX, ID_MIN } from "../../types/stream/id.js";
 import { firstIdOf, lagOf } from "../../types/stream/progress.js";
 import { type ReadonlyStream, readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { entriesReply, entryReply, noSuchGroup, reserveEntries, take } from "./replies.js";
 
 const FULL_COUNT = 10;

@@ -1,13 +1,13 @@
 import type { Client } from "../../lane/client.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { StreamEditor } from "../../types/stream/editor.js";
 import type { ReadonlyGroup } from "../../types/stream/group.js";
 import { formatId } from "../../types/stream/id.js";
 import { readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { endArg, idArg, startArg } from "./arguments.js";
 import { noSuchKeyOrGroup, reserveEntries, take } from "./replies.js";
 

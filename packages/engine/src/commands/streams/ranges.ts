@@ -1,10 +1,10 @@
 import type { Client } from "../../lane/client.js";
 import { SYNTAX } from "../../protocol/errors.js";
 import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { endArg, startArg } from "./arguments.js";
 import { entriesReply } from "./replies.js";
 

@@ -1,15 +1,15 @@
 import type { Client } from "../../lane/client.js";
-import { Wait } from "../../lane/wait.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import { mapReply, NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { type FoundKey, foundKeys } from "../../table/key-specs.js";
+import { Wait } from "../../table/wait.js";
 import { keyword } from "../../text/bytes.js";
 import type { ReadonlyConsumer } from "../../types/stream/group.js";
 import { formatId, ID_MAX, ID_MIN, type StreamId } from "../../types/stream/id.js";
 import { advance } from "../../types/stream/progress.js";
 import { readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { deadlineArg } from "../timeouts.js";
 import { idArg } from "./arguments.js";
 import { Delivery } from "./delivery.js";

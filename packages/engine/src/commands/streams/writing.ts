@@ -1,13 +1,13 @@
 import type { Client } from "../../lane/client.js";
 import { err, NO_SUCH_KEY, SYNTAX, wrongArity } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import type { Int64 } from "../../text/integers.js";
 import { StreamEditor, type Trim } from "../../types/stream/editor.js";
 import { formatId, ID_MAX, ID_MIN, makeId, msOf, type StreamId } from "../../types/stream/id.js";
 import { NODE_BYTES_MAX, textBytesOf } from "../../types/stream/node.js";
 import { int64Arg, integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 import { idArg } from "./arguments.js";
 
 const TRIM_SYNTAX = "<MAXLEN [= | ~] count | MINID [= | ~] id> [LIMIT count]";

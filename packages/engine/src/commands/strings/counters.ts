@@ -1,10 +1,10 @@
 import type { Database } from "../../keyspace/database.js";
 import { err } from "../../protocol/errors.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { INT64_MIN, type Int64 } from "../../text/integers.js";
 import { readString } from "../../types/string.js";
 import { int64Arg } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";
 
 const COUNTER: Pick<CommandSpec, "flags" | "keys"> = {

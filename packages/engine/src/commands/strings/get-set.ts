@@ -2,12 +2,12 @@ import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
 import { SYNTAX, wrongArity } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { foundKeys, keyRange, oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import type { Int64 } from "../../text/integers.js";
 import { isString, readString, textOf } from "../../types/string.js";
 import { int64Arg, Options } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { type ExpiryUnit, expireAt, invalidExpiry, isExpiryUnit, persist, toExpiryMs } from "../expiry-times.js";
 
 const EXPIRY_SYNTAX = "EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds";

@@ -2,11 +2,11 @@ import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import { type Reply, recordReply } from "../../protocol/reply.js";
-import { defineCommands } from "../../table/command.js";
 import { keyRange } from "../../table/key-specs.js";
 import { type CommonRun, commonRuns } from "../../text/common-subsequence.js";
 import { isString, type StringView } from "../../types/string.js";
 import { integerArg, Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
 
 /** Our table is 32 times smaller than Redis's, but refusing what Redis refuses also bounds the time taken. */
 const REDIS_CELL_BYTES = 4;

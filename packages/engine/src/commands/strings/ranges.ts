@@ -1,9 +1,9 @@
 import type { Client } from "../../lane/client.js";
 import { err, STRING_TOO_LONG } from "../../protocol/errors.js";
-import { type CommandSpec, defineCommands } from "../../table/command.js";
 import { oneKey } from "../../table/key-specs.js";
 import { StringEditor, textOf, viewString } from "../../types/string.js";
 import { integerArg } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 
 function checkLength({ lane, role }: Client, length: number): void {
   if (length > lane.settings.values["proto-max-bulk-len"] && role !== "replay") throw STRING_TOO_LONG;

@@ -1,13 +1,15 @@
 // Why a script may not start, or may not make a call. The checks come in Redis's order.
 
 import { scriptPermissionRefusal } from "../access/refusals.js";
-import { clusterScriptRefusal, scriptSlotRefusal } from "../cluster/rules.js";
-import { irreversible, STALE, writeRefusal } from "../lane/admission.js";
 import { OUT_OF_MEMORY } from "../memory/memory-limits.js";
 import { err } from "../protocol/errors.js";
 import type { ReplyError } from "../protocol/reply.js";
+import type { ScriptRun } from "../scripting/run.js";
+import { clusterScriptRefusal, scriptSlotRefusal } from "../scripting/slot-rules.js";
 import { type Command, FLAG } from "../table/command.js";
-import type { ScriptRun } from "./run.js";
+import { irreversible, STALE, writeRefusal } from "./admission.js";
+import type { Client } from "./client.js";
+import type { Lane } from "./lane.js";
 
 const NOT_DECLARED_READ_ONLY = err("Can not execute a script with write flag using *_ro command.");
 const WRONG_ARITY = err("Wrong number of args calling Redis command from script");
@@ -15,10 +17,10 @@ const NOT_FROM_SCRIPT = err("This Redis command is not allowed from script");
 const CALL_WHILE_STALE = err("Can not execute the command on a stale replica");
 const READ_ONLY = err("Write commands are not allowed from read-only scripts.");
 
-export function startRefusal(run: ScriptRun): ReplyError | undefined {
+export function startRefusal(lane: Lane, run: ScriptRun): ReplyError | undefined {
   return (
-    (run.caller.lane.isCluster ? clusterScriptRefusal(run) : undefined) ??
-    (run.caller.lane.life.isStale && !run.program.declaration?.flags.has("allow-stale") ? STALE : undefined) ??
+    (lane.isCluster ? clusterScriptRefusal(run) : undefined) ??
+    (lane.life.isStale && !run.program.declaration?.flags.has("allow-stale") ? STALE : undefined) ??
     (run.invocation.isReadOnly && run.program.declaration?.mayWrite ? NOT_DECLARED_READ_ONLY : undefined)
   );
 }
@@ -28,21 +30,26 @@ function formRefusal(command: Command, args: readonly string[]): ReplyError | un
   return command.has(FLAG.noscript) ? NOT_FROM_SCRIPT : undefined;
 }
 
-function permissionRefusal(run: ScriptRun, command: Command, args: readonly string[]): ReplyError | undefined {
-  return run.isReplayed ? undefined : scriptPermissionRefusal(run.caller, command, args);
+function permissionRefusal(
+  client: Client,
+  run: ScriptRun,
+  command: Command,
+  args: readonly string[],
+): ReplyError | undefined {
+  return run.isReplayed ? undefined : scriptPermissionRefusal(client.lane.access, client, command, args);
 }
 
 function readOnlyRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
   return run.isReadOnly && command.has(FLAG.write | FLAG.may_replicate) ? READ_ONLY : undefined;
 }
 
-function firstWriteRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
+function firstWriteRefusal(lane: Lane, run: ScriptRun, command: Command): ReplyError | undefined {
   if (!command.has(FLAG.write) || run.hasWritten || run.isReplayed) return undefined;
-  return writeRefusal(run.caller);
+  return writeRefusal(lane);
 }
 
-function memoryRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
-  if (!run.caller.lane.memory.isOverLimit || run.hasWritten || run.isReplayed) return undefined;
+function memoryRefusal(lane: Lane, run: ScriptRun, command: Command): ReplyError | undefined {
+  if (!lane.memory.isOverLimit || run.hasWritten || run.isReplayed) return undefined;
   return command.has(FLAG.denyoom) && !run.program.declaration?.mayExceedMemory ? OUT_OF_MEMORY : undefined;
 }
 
@@ -50,15 +57,22 @@ function atomicRefusal(run: ScriptRun, command: Command): ReplyError | undefined
   return run.isAtomic && !command.isReversible ? irreversible(command) : undefined;
 }
 
-export function callRefusal(run: ScriptRun, command: Command, args: readonly string[]): ReplyError | undefined {
+/** `client` is the script's own, which has the caller's user. */
+export function callRefusal(
+  client: Client,
+  run: ScriptRun,
+  command: Command,
+  args: readonly string[],
+): ReplyError | undefined {
+  const { lane } = client;
   return (
     formRefusal(command, args) ??
-    (run.caller.lane.life.isStale && !command.has(FLAG.stale) ? CALL_WHILE_STALE : undefined) ??
-    permissionRefusal(run, command, args) ??
+    (lane.life.isStale && !command.has(FLAG.stale) ? CALL_WHILE_STALE : undefined) ??
+    permissionRefusal(client, run, command, args) ??
     readOnlyRefusal(run, command) ??
-    firstWriteRefusal(run, command) ??
-    memoryRefusal(run, command) ??
-    (run.caller.lane.isCluster ? scriptSlotRefusal(run, command, args) : undefined) ??
+    firstWriteRefusal(lane, run, command) ??
+    memoryRefusal(lane, run, command) ??
+    (lane.isCluster ? scriptSlotRefusal(run, command, args) : undefined) ??
     atomicRefusal(run, command)
   );
 }

@@ -1,8 +1,9 @@
 import type { KeyTable } from "../keyspace/key-table.js";
-import { type InfoFields, safeInfoName } from "../lane/info.js";
-import type { Lane } from "../lane/lane.js";
 import { memoryFields } from "../memory/report.js";
+import { type InfoFields, safeInfoName } from "../monitoring/info.js";
+import { reportScripts, resetScriptCounts } from "../scripting/reporting.js";
 import { ONELANE_VERSION, REDIS_VERSION } from "../version.js";
+import type { Lane } from "./lane.js";
 
 const TTL_SAMPLES_MAX = 64;
 const CONFLICTED_KEYS_SHOWN = 10;
@@ -136,6 +137,7 @@ export function addInfoSections(lane: Lane): void {
   lane.stats.onReset(() => {
     lane.memory.resetPeak();
     lane.access.log.resetCounts();
+    resetScriptCounts(lane.scripts, lane.functions);
   });
   info.add("server", () => serverFields(lane, startedAtMs));
   info.add("clients", () => clientFields(lane));
@@ -150,4 +152,5 @@ export function addInfoSections(lane: Lane): void {
   info.add("latencystats", () => latencyFields(lane));
   info.add("cluster", () => ({ cluster_enabled: Number(lane.isCluster) }));
   info.add("keyspace", () => keyspaceFields(lane));
+  reportScripts(info, lane.scripts, lane.functions);
 }

@@ -1,4 +1,4 @@
-import type { Client } from "../lane/client.js";
+import type { Client } from "./client.js";
 
 /** A client as a host sees it. */
 export type HostClient = Readonly<

@@ -1,0 +1,9 @@
+import type { Client } from "../lane/client.js";
+import type { Group, GroupedSpec, Spec } from "../table/command.js";
+
+/** A command whose handler is given the lane's client, and can reach the whole lane through it. */
+export type CommandSpec = Spec<Client>;
+
+export function defineCommands(group: Group, specs: readonly CommandSpec[]): GroupedSpec<Client>[] {
+  return specs.map((spec) => ({ ...spec, group }));
+}
