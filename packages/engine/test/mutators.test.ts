@@ -40,6 +40,19 @@ test.each([
   expect(lane.shared.changeCount - before).toBe(changes);
 });
 
+test("a write is journalled whatever it adds towards a save point", () => {
+  const { send, lane, journal } = newSession();
+  Object.defineProperty(lane.shared, "changeCount", { get: () => 0, set() {} });
+  for (const line of ["RPUSH list a", "LREM list 0 none", "LPOP list"]) send(line);
+  expect(journal()).toEqual(["RPUSH list a", "LPOP list"]);
+});
+
+test("work that is rolled back adds nothing towards a save point", () => {
+  const { send, lane } = newSession({ settings: { atomic: "yes" } });
+  for (const line of ["MULTI", "SET k v", "LSET none 0 x", "EXEC"]) send(line);
+  expect(lane.shared.changeCount).toBe(0);
+});
+
 test.each([
   "LPUSH list x y; RPUSH new x",
   "LPOP list; RPOP list 9",

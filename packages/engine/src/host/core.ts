@@ -189,7 +189,7 @@ export class EngineCore {
     const { state } = this.#life;
     if (state !== (cause === "load" ? "loading" : "serving"))
       throw new Error(`A ${cause} came while the data was ${state}`);
-    const tables = lane?.keyspace.databases.map(({ table }) => table) ?? [];
+    const tables = lane?.keyspace.databases.map((db) => db.takeTable()) ?? [];
     this.#lane.replaceData(tables, lane?.functions.sources() ?? [], cause);
     this.#lane.blocking.serveReadyKeys();
     this.wake();

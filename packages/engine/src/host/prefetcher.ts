@@ -1,4 +1,4 @@
-import type { KeyTable } from "../keyspace/key-table.js";
+import type { ReadonlyKeyTable } from "../keyspace/key-table.js";
 import type { Client } from "../lane/client.js";
 import type { HostClient } from "../lane/host-client.js";
 import { PREFETCH_KEYS_MAX } from "../structures/dict.js";
@@ -14,7 +14,7 @@ const KEY_LENGTH_MAX = 256;
 export class Prefetcher {
   private readonly keys: string[] = new Array(PREFETCH_KEYS_MAX).fill("");
   private count = 0;
-  private table: KeyTable | undefined;
+  private table: ReadonlyKeyTable | undefined;
 
   get isFull(): boolean {
     return this.count === PREFETCH_KEYS_MAX;

@@ -1,7 +1,7 @@
 import { WRONG_TYPE } from "../protocol/errors.js";
 import { ABSENT } from "../structures/dict.js";
 import type { Int64 } from "../text/integers.js";
-import { KeyTable } from "./key-table.js";
+import { KeyTable, type ReadonlyKeyTable, type TableWalk } from "./key-table.js";
 import type { EventClass, SharedState } from "./shared-state.js";
 import type { Container, ContainerClass, Value } from "./value.js";
 
@@ -17,8 +17,8 @@ export class Database {
     readonly shared: SharedState,
   ) {}
 
-  /** For reading. It may hold keys whose time has passed. */
-  get table(): KeyTable {
+  /** It may hold keys whose time has passed. */
+  get table(): ReadonlyKeyTable {
     return this.keys;
   }
 
@@ -75,23 +75,7 @@ export class Database {
 
   /** Stores a value in place of whatever the key held. Without `expiry`, the key lives for ever. */
   set(key: string, value: Value, expiry?: Int64 | "keep"): void {
-    const { keys, shared } = this;
-    let row = keys.find(key);
-    if (row !== ABSENT && this.hasExpiredAt(row)) {
-      this.discardAt(row, "expired");
-      row = ABSENT;
-    }
-    if (row === ABSENT) {
-      row = keys.size;
-      keys.insertAt(row, key, value, shared.access.fresh());
-      if (shared.undo.isActive) this.rememberAbsence(row);
-      this.notify("new", "new", key);
-    } else {
-      this.prepareRow(row);
-      keys.setValueAt(row, value);
-      this.touchAt(row);
-    }
-    if (expiry !== "keep") this.setExpiryAt(row, expiry);
+    this.put(key, value, expiry);
     this.changed(key);
   }
 
@@ -101,6 +85,11 @@ export class Database {
     this.prepareRow(row);
     this.setExpiryAt(row, atMs);
     this.changed(key);
+  }
+
+  /** Sets what eviction knows of the use of a key that has just been set. Like use itself, this is not a change. */
+  setAccess(key: string, stamp: number): void {
+    this.keys.setAccessAt(this.keys.find(key), stamp);
   }
 
   delete(key: string): boolean {
@@ -131,13 +120,87 @@ export class Database {
         this.keys = previous;
       });
     }
-    this.shared.changeCount++;
+    this.shared.recordChange();
     this.shared.observer.tableReplaced(this.index, previous, table);
+  }
+
+  swapTables(other: Database): void {
+    const { keys } = this;
+    this.replaceTable(other.keys);
+    other.replaceTable(keys);
+  }
+
+  /** Gives up the keys and tells nobody, so it is only for a database that has been loaded apart from those served. */
+  takeTable(): KeyTable {
+    const { keys } = this;
+    this.keys = new KeyTable();
+    return keys;
+  }
+
+  /** Adds a stored key, which must be absent. This is no command's doing, so it is neither counted nor undoable. */
+  load(key: string, value: Value, expiry: Int64 | undefined, accessStamp: number): void {
+    const row = this.keys.size;
+    this.keys.insertAt(row, key, value, accessStamp);
+    if (expiry !== undefined) this.setExpiryAt(row, expiry);
+    this.shared.observer.keyChanged(this.index, key);
+  }
+
+  /** Starts a point-in-time walk of the present `table`, which goes on even if a flush or swap replaces that. */
+  beginWalk(visit: (row: number) => void): TableWalk {
+    this.keys.beginWalk(visit);
+    return this.keys;
   }
 
   /** Publishes a keyspace notification, if its class is enabled. */
   notify(eventClass: EventClass, name: string, key: string): void {
     this.shared.observer.event(eventClass, name, this.index, key);
+  }
+
+  // The steps of an edit, for `Editor` alone. Only `endEdit` counts as a change: the others are part of that one.
+
+  /** Stores the container that the edit is about to change. */
+  createForEdit(key: string, value: Container, expiry?: "keep"): void {
+    this.put(key, value, expiry);
+    this.shared.observer.keyChanged(this.index, key);
+  }
+
+  /** Lets a snapshot save the key's value as it still is. */
+  beginEdit(key: string): void {
+    if (this.keys.isWalking) this.keys.visitIfDue(this.keys.find(key));
+  }
+
+  endEdit(value: Container, bytesBefore: number, inverse: (() => void) | false): void {
+    this.keys.bytes += value.bytes - bytesBefore;
+    this.shared.recordChange();
+    if (inverse) this.rememberEdit(value, inverse);
+  }
+
+  /** Removes a key whose container the edit has left empty. */
+  removeAfterEdit(key: string): void {
+    const row = this.locate(key);
+    if (row === ABSENT) return;
+    this.removeAt(row);
+    this.shared.observer.keyChanged(this.index, key);
+  }
+
+  private put(key: string, value: Value, expiry: Int64 | "keep" | undefined): void {
+    const { keys, shared } = this;
+    let row = keys.find(key);
+    if (row !== ABSENT && this.hasExpiredAt(row)) {
+      this.discardAt(row, "expired");
+      row = ABSENT;
+    }
+    if (row === ABSENT) {
+      row = keys.size;
+      keys.insertAt(row, key, value, shared.access.fresh());
+      if (shared.undo.isActive) this.rememberAbsence(row);
+      this.notify("new", "new", key);
+    } else {
+      this.prepareRow(row);
+      keys.setValueAt(row, value);
+      this.touchAt(row);
+    }
+    if (expiry !== "keep") this.setExpiryAt(row, expiry);
   }
 
   private lookUp(key: string): number {
@@ -165,7 +228,7 @@ export class Database {
   }
 
   private changed(key: string): void {
-    this.shared.changeCount++;
+    this.shared.recordChange();
     this.shared.observer.keyChanged(this.index, key);
   }
 
@@ -195,6 +258,15 @@ export class Database {
     this.shared.undo.push(() => {
       keys.setValueAt(row, value);
       keys.setExpiryAt(row, expiry);
+    });
+  }
+
+  private rememberEdit(value: Container, inverse: () => void): void {
+    const { keys } = this;
+    this.shared.undo.push(() => {
+      keys.bytes -= value.bytes;
+      inverse();
+      keys.bytes += value.bytes;
     });
   }
 

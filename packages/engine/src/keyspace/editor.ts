@@ -31,8 +31,7 @@ export abstract class Editor<T extends Container> {
     if (!this.isChanged || this.value === undefined) return;
     this.db.notify(this.value.type, event, this.key);
     if (!this.value.isExhausted) return;
-    this.db.delete(this.key);
-    this.db.shared.changeCount--; // It is part of the change that emptied the value.
+    this.db.removeAfterEdit(this.key);
     this.db.notify("generic", "del", this.key);
     this.value = undefined;
   }
@@ -51,38 +50,24 @@ export abstract class Editor<T extends Container> {
 
   /** Like `open`, for the changes that Redis hides from WATCH and tracking: those to a stream's consumer groups. */
   protected openUnwatched(): T {
-    const { table } = this.db;
     if (this.value === undefined) {
       this.value = new this.type();
       this.install(this.value);
-    } else if (table.isWalking) {
-      table.visitIfDue(table.find(this.key));
+    } else {
+      this.db.beginEdit(this.key);
     }
     this.bytesBefore = this.value.bytes;
     return this.value;
   }
 
   protected changed(inverse: Inverse): void {
-    const value = this.value as T;
     this.isChanged = true;
-    this.db.table.bytes += value.bytes - this.bytesBefore;
-    this.db.shared.changeCount++;
-    if (inverse) this.remember(value, inverse);
+    this.db.endEdit(this.value as T, this.bytesBefore, inverse);
   }
 
   /** Puts a value under the key, as part of the change that follows. */
   protected install(value: T, expiry?: "keep"): void {
-    this.db.set(this.key, value, expiry);
-    this.db.shared.changeCount--;
+    this.db.createForEdit(this.key, value, expiry);
     this.isAnnounced = true;
-  }
-
-  private remember(value: T, inverse: () => void): void {
-    const { table, shared } = this.db;
-    shared.undo.push(() => {
-      table.bytes -= value.bytes;
-      inverse();
-      table.bytes += value.bytes;
-    });
   }
 }

@@ -15,9 +15,33 @@ const DEADLINE_BYTES = 24;
 /** Keeps the compiler from dropping reads whose result nothing needs. */
 const prefetched = new Int32Array(PREFETCH_KEYS_MAX);
 
+/** All that may be done with a table that a `Database` holds, except by that database. */
+export type ReadonlyKeyTable = Readonly<
+  Pick<
+    KeyTable,
+    | "size"
+    | "bytes"
+    | "expiringCount"
+    | "earliestExpiryMs"
+    | "expiringRow"
+    | "find"
+    | "storedAsciiKey"
+    | "prefetch"
+    | "keyAt"
+    | "valueAt"
+    | "bytesAt"
+    | "accessAt"
+    | "isExpiredAt"
+    | "expiryAt"
+  >
+>;
+
+/** A walk that is under way. */
+export type TableWalk = Pick<KeyTable, "stepWalk" | "endWalk">;
+
 /** The keys of one database, by row. It is plain storage: `Database` decides what a change means. */
 export class KeyTable {
-  /** An estimate of the memory held. Editors add what changes inside a value. */
+  /** An estimate of the memory held. `Database` adds what editors change inside a value. */
   bytes = 0;
 
   private readonly dict = new Dict<Value>(COLUMNS);

@@ -27,19 +27,17 @@ export class Keyspace {
 
   flush(databases = this.databases): void {
     for (const db of databases) {
-      this.shared.changeCount += db.table.size;
+      this.shared.recordChange(db.table.size);
       if (db.table.size > 0) db.replaceTable(new KeyTable());
     }
     // Flushing nothing is journalled too: a replica may hold keys of its own.
-    this.shared.changeCount++;
+    this.shared.recordChange();
     this.shared.observer.flushed();
   }
 
   swap(first: Database, second: Database): void {
     if (first === second) return;
-    const { table } = first;
-    first.replaceTable(second.table);
-    second.replaceTable(table);
+    first.swapTables(second);
     this.shared.observer.flushed();
   }
 

@@ -1,7 +1,7 @@
 import type { Int64 } from "../text/integers.js";
 import { AccessClock } from "./access-clock.js";
 import { Journal } from "./journal.js";
-import type { KeyTable } from "./key-table.js";
+import type { ReadonlyKeyTable } from "./key-table.js";
 import { UndoLog } from "./undo-log.js";
 import type { TypeName } from "./value.js";
 
@@ -13,7 +13,7 @@ export interface KeyspaceObserver {
   /** `isDiscarded` marks an expiry or eviction, which is no client's doing. */
   keyChanged(dbIndex: number, key: string, isDiscarded?: boolean): void;
   /** A flush or swap has given the database another table. */
-  tableReplaced(dbIndex: number, previous: KeyTable, current: KeyTable): void;
+  tableReplaced(dbIndex: number, previous: ReadonlyKeyTable, current: ReadonlyKeyTable): void;
   /** Once for each FLUSHDB, FLUSHALL or SWAPDB. Redis leaves out the last, and so leaves clients' caches stale. */
   flushed(): void;
   event(eventClass: EventClass, name: string, dbIndex: number, key: string): void;
@@ -41,7 +41,9 @@ export class SharedState {
   countsLookups = false;
   /** Whether look-ups count as use of the key. */
   touchesKeys = true;
-  /** Rises with each change that a command makes. An expiry or eviction is not one. */
+  /** Whether the running command has changed the data, and so must be journalled. The lane clears it before each call. */
+  hasChanged = false;
+  /** Redis's `dirty`: how much commands have changed, for save points and INFO. An expiry or eviction does not count. */
   changeCount = 0;
 
   /** No key expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
@@ -49,7 +51,7 @@ export class SharedState {
 
   readonly counters = { hits: 0, misses: 0, expired: 0, evicted: 0 };
   readonly journal = new Journal();
-  readonly undo = new UndoLog(this.journal);
+  readonly undo = new UndoLog(this.journal, this);
   readonly access: AccessClock;
 
   constructor(
@@ -60,7 +62,13 @@ export class SharedState {
     this.access = new AccessClock(this, random);
   }
 
-  /** Counts what has changed since `changeCount` was `before` as one change, where Redis's save points do. */
+  /** `count` is what it adds towards a save point. Even with none, the command is journalled. */
+  recordChange(count = 1): void {
+    this.hasChanged = true;
+    this.changeCount += count;
+  }
+
+  /** For a command such as LMOVE, which Redis counts once however many steps it takes. `before` is an earlier `changeCount`. */
   countAsOneChange(before: number): void {
     this.changeCount = Math.min(this.changeCount, before + 1);
   }

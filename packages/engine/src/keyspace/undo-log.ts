@@ -4,6 +4,7 @@ interface Savepoint {
   readonly inverses: number;
   readonly effects: number;
   readonly journal: JournalMark;
+  readonly changeCount: number;
 }
 
 /**
@@ -15,7 +16,10 @@ export class UndoLog {
   private inverses: (() => void)[] = [];
   private effects: (() => void)[] = [];
 
-  constructor(private readonly journal: Journal) {}
+  constructor(
+    private readonly journal: Journal,
+    private readonly statistics: { changeCount: number },
+  ) {}
 
   get isActive(): boolean {
     return this.depth > 0;
@@ -28,7 +32,12 @@ export class UndoLog {
 
   open(): Savepoint {
     this.depth++;
-    return { inverses: this.inverses.length, effects: this.effects.length, journal: this.journal.mark() };
+    return {
+      inverses: this.inverses.length,
+      effects: this.effects.length,
+      journal: this.journal.mark(),
+      changeCount: this.statistics.changeCount,
+    };
   }
 
   /** Only while `isActive`: callers check first, so that plain mode builds no closure. */
@@ -56,6 +65,7 @@ export class UndoLog {
     while (this.inverses.length > savepoint.inverses) this.inverses.pop()?.();
     this.effects.length = savepoint.effects;
     this.journal.rewind(savepoint.journal);
+    this.statistics.changeCount = savepoint.changeCount;
     this.depth--;
   }
 }

@@ -1,4 +1,4 @@
-import type { KeyTable } from "../keyspace/key-table.js";
+import type { ReadonlyKeyTable } from "../keyspace/key-table.js";
 import { memoryFields } from "../memory/report.js";
 import { type InfoFields, safeInfoName } from "../monitoring/info.js";
 import { reportScripts, resetScriptCounts } from "../scripting/reporting.js";
@@ -10,7 +10,7 @@ const CONFLICTED_KEYS_SHOWN = 10;
 const DAY_SECONDS = 86_400;
 
 /** As in Redis, this is an estimate from a sample. */
-function averageTtlMs(table: KeyTable, nowMs: number): number {
+function averageTtlMs(table: ReadonlyKeyTable, nowMs: number): number {
   const samples = Math.min(table.expiringCount, TTL_SAMPLES_MAX);
   let totalMs = 0;
   for (let i = 0; i < samples; i++) {

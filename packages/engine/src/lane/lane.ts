@@ -289,7 +289,7 @@ export class Lane {
     for (const db of this.keyspace.databases) {
       const table = tables[db.index] ?? new KeyTable();
       if (table.size + db.table.size > 0) db.replaceTable(table);
-      shared.changeCount += table.size;
+      shared.recordChange(table.size);
     }
     shared.observer.flushed();
     shared.journal.onReplaced?.(cause);
@@ -389,14 +389,14 @@ export class Lane {
   /** Every command runs here, wherever it comes from. A write is journalled as sent unless it says otherwise. */
   private call(client: Client, command: Command<Client>, args: string[], mayWait: boolean): Reply | Wait {
     const { shared, lapMs: startMs } = this;
-    const { changeCount } = shared;
     const isWrite = command.has(FLAG.write);
     shared.countsLookups = command.countsLookups;
+    shared.hasChanged = false;
     this.isJournalled = false;
     this.hasCallBegun = true;
 
     let result = isWrite && shared.journal.pendingBytes > UNIT_BYTES_MAX ? UNIT_TOO_LARGE : run(client, command, args);
-    if (isWrite && shared.changeCount !== changeCount && !this.isJournalled) {
+    if (isWrite && shared.hasChanged && !this.isJournalled) {
       shared.journal.record(client.db.index, command.wireName, args);
     }
     if (this.tracking.isActive && command.has(FLAG.readonly)) this.tracking.keysRead(command, args);

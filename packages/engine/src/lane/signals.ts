@@ -1,4 +1,4 @@
-import type { KeyTable } from "../keyspace/key-table.js";
+import type { ReadonlyKeyTable } from "../keyspace/key-table.js";
 import type { EventClass, KeyspaceObserver } from "../keyspace/shared-state.js";
 import { ABSENT } from "../structures/dict.js";
 import type { Lane } from "./lane.js";
@@ -13,9 +13,9 @@ export class Signals implements KeyspaceObserver {
     if (tracking.isActive) this.invalidate(key, isDiscarded);
   }
 
-  tableReplaced(dbIndex: number, previous: KeyTable, current: KeyTable): void {
+  tableReplaced(dbIndex: number, previous: ReadonlyKeyTable, current: ReadonlyKeyTable): void {
     const { watches, blocking, nowMs } = this.lane;
-    const isLive = (table: KeyTable, row: number) => row !== ABSENT && !table.isExpiredAt(row, nowMs);
+    const isLive = (table: ReadonlyKeyTable, row: number) => row !== ABSENT && !table.isExpiredAt(row, nowMs);
     for (const key of [...watches.keysIn(dbIndex), ...blocking.keysIn(dbIndex)]) {
       if (previous.find(key) !== ABSENT || isLive(current, current.find(key))) this.alertWaiting(dbIndex, key);
     }

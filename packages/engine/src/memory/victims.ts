@@ -1,5 +1,5 @@
 import type { Database } from "../keyspace/database.js";
-import type { KeyTable } from "../keyspace/key-table.js";
+import type { ReadonlyKeyTable } from "../keyspace/key-table.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import type { SettingValues } from "../settings/table.js";
 import { ABSENT } from "../structures/dict.js";
@@ -56,7 +56,7 @@ export class Victims {
     return this.settings["maxmemory-policy"].startsWith("volatile");
   }
 
-  private countIn(table: KeyTable): number {
+  private countIn(table: ReadonlyKeyTable): number {
     return this.needsExpiry ? table.expiringCount : table.size;
   }
 

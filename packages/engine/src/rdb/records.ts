@@ -120,11 +120,7 @@ export class RecordLoader {
       // Faults in old releases of Redis left such keys in sound files.
       this.target.host.log("warning", `Left out the key ${shown(key)}, which holds an empty collection`);
     } else {
-      const row = table.size;
-      table.insertAt(row, key, value, stampFor(shared.access, use));
-      if (this.expiryMs !== undefined) table.setExpiryAt(row, this.expiryMs);
-      shared.expectExpiry(this.expiryMs);
-      shared.observer.keyChanged(db.index, key);
+      db.load(key, value, this.expiryMs, stampFor(shared.access, use));
       this.keyCount++;
     }
     this.expiryMs = undefined;

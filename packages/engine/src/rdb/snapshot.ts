@@ -1,4 +1,4 @@
-import type { KeyTable } from "../keyspace/key-table.js";
+import type { ReadonlyKeyTable, TableWalk } from "../keyspace/key-table.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import type { Settings } from "../settings/settings.js";
 import { OPCODE, type RdbVersion } from "./format.js";
@@ -41,8 +41,8 @@ export function startSnapshot(source: Source, { rdbVersion }: { readonly rdbVers
 class Walk implements Snapshot {
   private chunks: Uint8Array[] = [];
   private readonly output = new Output((chunk) => this.chunks.push(chunk), 2 * CHUNK_BYTES);
-  /** Those that have yet to be finished, the next one last. */
-  private readonly tables: KeyTable[] = [];
+  /** The walks of the tables that have yet to be finished, the next one last. */
+  private readonly tables: TableWalk[] = [];
   private selectedDb: number | undefined;
   private keyCount = 0;
 
@@ -52,9 +52,9 @@ class Walk implements Snapshot {
   ) {
     walkedSources.add(source);
     writeLibraries(this.output, source.functions.sources());
-    for (const { table, index } of source.keyspace.databases.toReversed()) {
-      table.beginWalk((row) => this.save(table, row, index));
-      this.tables.push(table);
+    for (const db of source.keyspace.databases.toReversed()) {
+      const { table, index } = db;
+      this.tables.push(db.beginWalk((row) => this.save(table, row, index)));
     }
   }
 
@@ -82,7 +82,7 @@ class Walk implements Snapshot {
     if (this.tables.length === 0) walkedSources.delete(this.source);
   }
 
-  private save(table: KeyTable, row: number, dbIndex: number): void {
+  private save(table: ReadonlyKeyTable, row: number, dbIndex: number): void {
     const { output, version } = this;
     const value = table.valueAt(row);
     const expiryMs = table.expiryAt(row);

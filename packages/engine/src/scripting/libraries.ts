@@ -109,7 +109,7 @@ export class Libraries {
   private change(removed: readonly Library[], added: readonly Library[]): void {
     this.swap(removed, added);
     const { shared } = this;
-    shared.changeCount++;
+    shared.recordChange();
     if (shared.undo.isActive) shared.undo.push(() => this.swap(added, removed));
   }
 

@@ -65,7 +65,7 @@ function restore(client: Client, args: string[]) {
   const portable = lane.shared.journal.isRecording ? dumpValue(value, PORTABLE_VERSION) : "";
   db.delete(key);
   db.set(key, value, expiryMs);
-  db.table.setAccessAt(db.table.find(key), stampFor(lane.shared.access, use));
+  db.setAccess(key, stampFor(lane.shared.access, use));
   db.notify("generic", "restore", key);
   client.journalAs("RESTORE", [key, String(expiryMs ?? 0), portable, "REPLACE", "ABSTTL"]);
   return OK;

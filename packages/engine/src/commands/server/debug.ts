@@ -1,4 +1,4 @@
-import { KeyTable } from "../../keyspace/key-table.js";
+import { KeyTable, type ReadonlyKeyTable } from "../../keyspace/key-table.js";
 import { typeOf } from "../../keyspace/value.js";
 import type { Client } from "../../lane/client.js";
 import { argumentBytes } from "../../memory/costs.js";
@@ -88,7 +88,7 @@ function populate(client: Client, [countText, prefix = "key", sizeText = "0"]: s
   return OK;
 }
 
-function reloadTable({ memory }: Client["lane"], table: KeyTable): KeyTable {
+function reloadTable({ memory }: Client["lane"], table: ReadonlyKeyTable): KeyTable {
   const copy = new KeyTable();
   for (let row = 0; row < table.size; row++) {
     memory.reserveScratch(2 * table.bytesAt(row));
