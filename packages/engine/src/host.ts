@@ -3,6 +3,7 @@
 
 export { InvalidRule, isOptionalCommand, isValidUsername, joinSelectors, type RuleContext } from "./access/rules.js";
 export { User } from "./access/user.js";
+export { LATEST_VERSION, PORTABLE_VERSION } from "./codec/format.js";
 export { codedError, invalidOption } from "./coded-error.js";
 export { EngineCore } from "./host/core.js";
 export { applySettings, CORE, checkOptions } from "./host/options.js";
@@ -19,7 +20,6 @@ export { GrowingWriter } from "./protocol/growing-writer.js";
 export { type Protocol, type Reply, ReplyError } from "./protocol/reply.js";
 export { RespWriter } from "./protocol/resp-writer.js";
 export { RdbEnvelope, readAuxFields } from "./rdb/envelope.js";
-export { LATEST_VERSION, PORTABLE_VERSION } from "./rdb/format.js";
 export type { RdbSummary } from "./rdb/loaders.js";
 export type { Snapshot } from "./rdb/snapshot.js";
 export { InvalidSetting } from "./settings/kinds.js";

@@ -1,5 +1,5 @@
+import type { RdbVersion } from "../codec/format.js";
 import type { Lane } from "../lane/lane.js";
-import type { RdbVersion } from "../rdb/format.js";
 import { type Snapshot, startSnapshot } from "../rdb/snapshot.js";
 
 /**

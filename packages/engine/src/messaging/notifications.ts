@@ -1,20 +1,16 @@
+import { DATA_TYPES } from "../catalog/all.js";
 import type { EventClass } from "../keyspace/shared-state.js";
 import type { Settings } from "../settings/settings.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 import type { PubSub } from "./pubsub.js";
 
-const CLASS_LETTERS: Readonly<Record<EventClass, string>> = {
-  generic: "g",
-  string: "$",
-  list: "l",
-  set: "s",
-  hash: "h",
-  zset: "z",
-  stream: "t",
-  expired: "x",
-  evicted: "e",
-  miss: "m",
-  new: "n",
+const CLASSES: Readonly<Record<EventClass, { readonly eventLetter: string }>> = {
+  ...DATA_TYPES,
+  generic: { eventLetter: "g" },
+  expired: { eventLetter: "x" },
+  evicted: { eventLetter: "e" },
+  miss: { eventLetter: "m" },
+  new: { eventLetter: "n" },
 };
 
 /** Publishes the keyspace events that `notify-keyspace-events` selects. */
@@ -34,7 +30,7 @@ export class Notifications {
 
   publish(eventClass: EventClass, name: string, dbIndex: number, key: string): void {
     const { letters, pubsub } = this;
-    if (!letters.includes(CLASS_LETTERS[eventClass])) return;
+    if (!letters.includes(CLASSES[eventClass].eventLetter)) return;
     if (letters.includes("K")) {
       const prefix = `__keyspace@${dbIndex}__:`;
       // The longest keys leave no room for the prefix in a string.

@@ -1,15 +1,9 @@
 import { createHash } from "node:crypto";
+import { dataTypeOf } from "../catalog/all.js";
 import type { Database } from "../keyspace/database.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import { typeOf, type Value } from "../keyspace/value.js";
 import { ABSENT } from "../structures/dict.js";
-import { Hash } from "../types/hash.js";
-import { List } from "../types/list.js";
-import { MemberSet } from "../types/set.js";
-import { SortedSet } from "../types/sorted-set.js";
-import { ID_MAX, ID_MIN } from "../types/stream/id.js";
-import { Stream } from "../types/stream/stream.js";
-import { isString } from "../types/string.js";
 
 const DIGEST_BYTES = 20;
 
@@ -31,19 +25,7 @@ class Digest {
 function digestOf(value: Value): string {
   const digest = new Digest();
   digest.add([typeOf(value), "", ""]);
-  if (isString(value)) {
-    digest.add([value.slice()]);
-  } else if (value instanceof Hash) {
-    for (let at = 0; at < value.size; at++) digest.add([value.fieldAt(at), value.valueAt(at)]);
-  } else if (value instanceof List) {
-    for (let at = 0; at < value.size; at++) digest.add([at, value.at(at)]);
-  } else if (value instanceof MemberSet) {
-    for (let at = 0; at < value.size; at++) digest.add([value.memberAt(at)]);
-  } else if (value instanceof SortedSet) {
-    value.walk((member, score) => digest.add([member, score]));
-  } else if (value instanceof Stream) {
-    for (const { id, pairs } of value.range(ID_MIN, ID_MAX, value.size)) digest.add([String(id), ...pairs]);
-  }
+  dataTypeOf(value).digest(value, (words) => digest.add(words));
   return digest.toString();
 }
 

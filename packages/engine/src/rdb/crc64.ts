@@ -1,4 +1,4 @@
-import { CHECKSUM_BYTES } from "./format.js";
+import { CHECKSUM_BYTES } from "../codec/format.js";
 
 /** The "Jones" polynomial, bit-reversed. */
 const POLYNOMIAL = 0x95ac9329ac4bc9b5n;

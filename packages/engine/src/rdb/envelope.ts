@@ -1,7 +1,7 @@
+import { MAGIC, OPCODE, RdbError, type RdbVersion, VERSION_DIGITS } from "../codec/format.js";
+import { Input } from "../codec/input.js";
+import { Output } from "../codec/output.js";
 import { Crc64 } from "./crc64.js";
-import { MAGIC, OPCODE, RdbError, type RdbVersion, VERSION_DIGITS } from "./format.js";
-import { Input } from "./input.js";
-import { Output } from "./output.js";
 
 /** What makes a snapshot's chunks an RDB file: `header`, then each chunk as it is, then `trailer()`. It needs no lane. */
 export class RdbEnvelope {

@@ -1,7 +1,7 @@
+import { CHECKSUM_BYTES, check, LATEST_VERSION, MAGIC, RdbError, VERSION_DIGITS } from "../codec/format.js";
+import { Input, type Reading } from "../codec/input.js";
+import { PIECE_BYTES_MIN } from "../codec/output.js";
 import { Crc64 } from "./crc64.js";
-import { CHECKSUM_BYTES, check, LATEST_VERSION, MAGIC, RdbError, VERSION_DIGITS } from "./format.js";
-import { Input, type Reading } from "./input.js";
-import { PIECE_BYTES_MIN } from "./output.js";
 import { type LoadTarget, RecordLoader } from "./records.js";
 
 const FIRST_CHECKSUMMED_VERSION = 5;

@@ -1,12 +1,11 @@
+import { CHECKSUM_BYTES, check, LATEST_VERSION, RdbError, type RdbVersion } from "../codec/format.js";
+import { Input, type Reserve } from "../codec/input.js";
+import { Output } from "../codec/output.js";
 import type { Value } from "../keyspace/value.js";
 import { err, STRING_TOO_LONG } from "../protocol/errors.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 import { Crc64 } from "./crc64.js";
-import { CHECKSUM_BYTES, check, LATEST_VERSION, RdbError, type RdbVersion } from "./format.js";
-import { Input, type Reserve } from "./input.js";
-import { Output } from "./output.js";
-import { readValue } from "./read-value.js";
-import { rdbTypeOf, writeValue } from "./write-value.js";
+import { rdbTypeOf, readValue, writeValue } from "./values.js";
 
 // What DUMP and FUNCTION DUMP give: RDB data, followed by its version and a checksum.
 

@@ -1,3 +1,5 @@
+import { check, OPCODE, RdbError, TYPE } from "../codec/format.js";
+import type { Input, Reading } from "../codec/input.js";
 import type { Database } from "../keyspace/database.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import type { Value } from "../keyspace/value.js";
@@ -7,10 +9,8 @@ import { ABSENT } from "../structures/dict.js";
 import type { Logger } from "../surroundings.js";
 import type { Int64 } from "../text/integers.js";
 import { quoteWord } from "../text/words.js";
-import { check, OPCODE, RdbError, TYPE } from "./format.js";
-import type { Input, Reading } from "./input.js";
 import { type KeyUse, stampFor } from "./key-use.js";
-import { MODULE_DATA, readValue } from "./read-value.js";
+import { MODULE_DATA, readValue } from "./values.js";
 
 const AUX_FIELDS_MAX = 256;
 /** A library that loaded once must load on a slow machine too, but a damaged one must not loop for ever. */

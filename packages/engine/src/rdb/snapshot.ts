@@ -1,9 +1,9 @@
+import { OPCODE, type RdbVersion } from "../codec/format.js";
+import { Output } from "../codec/output.js";
 import type { ReadonlyKeyTable, TableWalk } from "../keyspace/key-table.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import type { Settings } from "../settings/settings.js";
-import { OPCODE, type RdbVersion } from "./format.js";
-import { Output } from "./output.js";
-import { rdbTypeOf, writeLibraries, writeValue } from "./write-value.js";
+import { rdbTypeOf, writeLibraries, writeValue } from "./values.js";
 
 const CHUNK_BYTES = 128 * 1024;
 /** These two bound the time that a chunk takes where keys are tiny, or have been saved early. */

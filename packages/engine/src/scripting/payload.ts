@@ -1,9 +1,10 @@
 // Function libraries as FUNCTION DUMP gives them and FUNCTION RESTORE takes them.
+
+import { OPCODE, PORTABLE_VERSION, RdbError } from "../codec/format.js";
+import type { Reserve } from "../codec/input.js";
 import { err } from "../protocol/errors.js";
-import { OPCODE, PORTABLE_VERSION, RdbError } from "../rdb/format.js";
-import type { Reserve } from "../rdb/input.js";
 import { makePayload, openPayload } from "../rdb/payload.js";
-import { writeLibraries } from "../rdb/write-value.js";
+import { writeLibraries } from "../rdb/values.js";
 import { FUNCTION_BYTES, LIBRARIES_FULL } from "./library.js";
 import { LIBRARY_BYTES_MAX } from "./limits.js";
 

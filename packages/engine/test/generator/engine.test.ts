@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { LATEST_VERSION } from "../../src/codec/format.js";
 import { BUILT_IN_COMMANDS } from "../../src/commands/all.js";
 import { Replayer } from "../../src/lane/replayer.js";
-import { LATEST_VERSION } from "../../src/rdb/format.js";
 import { loadSnapshotChunk } from "../../src/rdb/loaders.js";
 import { startSnapshot } from "../../src/rdb/snapshot.js";
 import { START_MS, seededRandom } from "../support/harness.js";

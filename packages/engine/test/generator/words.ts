@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { PORTABLE_VERSION } from "../../src/rdb/format.js";
+import { PORTABLE_VERSION } from "../../src/codec/format.js";
 import { dumpValue } from "../../src/rdb/payload.js";
 import { newSession } from "../support/harness.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RdbError } from "../../src/rdb/format.js";
+import { RdbError } from "../../src/codec/format.js";
 import { RdbLoader } from "../../src/rdb/loaders.js";
 import { dumpValue, makePayload } from "../../src/rdb/payload.js";
 import { newSession, START_MS, seededRandom } from "../support/harness.js";

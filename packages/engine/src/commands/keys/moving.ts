@@ -1,3 +1,4 @@
+import { dataTypeOf } from "../../catalog/all.js";
 import { forbidInCluster } from "../../cluster/rules.js";
 import type { Database } from "../../keyspace/database.js";
 import { bytesOf } from "../../keyspace/value.js";
@@ -91,7 +92,7 @@ export const movingCommands = defineCommands("generic", [
       if (value === undefined || (!mayReplace && target.locate(to) !== ABSENT)) return 0;
       client.lane.memory.reserveData(bytesOf(value));
       target.delete(to);
-      target.set(to, typeof value === "string" ? value : value.clone(), db.expiryOf(from));
+      target.set(to, dataTypeOf(value).copy(value), db.expiryOf(from));
       target.notify("generic", "copy_to", to);
       return 1;
     },

@@ -1,12 +1,10 @@
+import { dataTypeOf } from "../../catalog/all.js";
 import type { Database } from "../../keyspace/database.js";
 import type { Value } from "../../keyspace/value.js";
 import { err } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
 import { keyAt } from "../../table/key-specs.js";
-import { parseInt64 } from "../../text/integers.js";
 import { type CommandSpec, defineCommands } from "../define.js";
-
-const EMBEDDED_LENGTH_MAX = 44;
 
 const untracked = (cause: string) =>
   err(
@@ -14,12 +12,7 @@ const untracked = (cause: string) =>
       "LRU and LFU data will take some time to adjust.",
   );
 
-/** Redis's name for the nearest form. */
-export function encodingOf(value: Value): string {
-  if (typeof value !== "string") return value.encoding;
-  if (value.length > EMBEDDED_LENGTH_MAX) return "raw";
-  return parseInt64(value) === undefined ? "embstr" : "int";
-}
+export const encodingOf = (value: Value): string => dataTypeOf(value).encoding(value);
 
 function inspection(name: string, summary: string, inspect: (db: Database, row: number) => Reply): CommandSpec {
   return {

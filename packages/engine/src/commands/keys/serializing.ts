@@ -1,8 +1,8 @@
+import { LATEST_VERSION, PORTABLE_VERSION, RdbError } from "../../codec/format.js";
 import { bytesOf, type Value } from "../../keyspace/value.js";
 import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import { OK, ReplyError } from "../../protocol/reply.js";
-import { LATEST_VERSION, PORTABLE_VERSION, RdbError } from "../../rdb/format.js";
 import { type KeyUse, stampFor } from "../../rdb/key-use.js";
 import { dumpValue, restoreValue } from "../../rdb/payload.js";
 import { oneKey } from "../../table/key-specs.js";

@@ -1,3 +1,4 @@
+import { LATEST_VERSION } from "../../codec/format.js";
 import { KeyTable, type ReadonlyKeyTable } from "../../keyspace/key-table.js";
 import { typeOf } from "../../keyspace/value.js";
 import type { Client } from "../../lane/client.js";
@@ -15,7 +16,6 @@ import {
   setReply,
   Verbatim,
 } from "../../protocol/reply.js";
-import { LATEST_VERSION } from "../../rdb/format.js";
 import { dumpValue, restoreValue } from "../../rdb/payload.js";
 import { ABSENT } from "../../structures/dict.js";
 import { detach, keyword, STRING_BYTES_MAX } from "../../text/bytes.js";

@@ -1,3 +1,6 @@
+import { check, TYPE } from "../codec/format.js";
+import type { Input, Reading } from "../codec/input.js";
+import { readListpack } from "../codec/listpack.js";
 import { SortedMap } from "../structures/sorted-map.js";
 import { type Int64, parseInt64, toInt64 } from "../text/integers.js";
 import { Consumer, Group, type Pending, UNKNOWN } from "../types/stream/group.js";
@@ -5,9 +8,6 @@ import { ID_MIN, makeId, msOf, type StreamId, sequenceOf } from "../types/stream
 import { ENTRY_HAS_NODE_FIELDS, ENTRY_IS_DELETED, type Entry, StreamNode } from "../types/stream/node.js";
 import { countUpTo } from "../types/stream/progress.js";
 import { Stream } from "../types/stream/stream.js";
-import { check, TYPE } from "./format.js";
-import type { Input, Reading } from "./input.js";
-import { readListpack } from "./listpack.js";
 
 const NODE_FAULT = "a node of a stream is damaged";
 const ORDER_FAULT = "a stream's IDs are out of order";

@@ -1,11 +1,11 @@
+import { TYPE } from "../codec/format.js";
+import { writeListpack } from "../codec/listpack.js";
+import type { Output } from "../codec/output.js";
 import type { Group } from "../types/stream/group.js";
 import { msOf, type StreamId, sequenceOf } from "../types/stream/id.js";
 import type { StreamNode } from "../types/stream/node.js";
 import { firstIdOf } from "../types/stream/progress.js";
 import type { Stream } from "../types/stream/stream.js";
-import { TYPE } from "./format.js";
-import { writeListpack } from "./listpack.js";
-import type { Output } from "./output.js";
 
 function writeId(output: Output, id: StreamId): void {
   output.length(msOf(id));

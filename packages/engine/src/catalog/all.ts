@@ -1,0 +1,25 @@
+import type { Container, TypeName, Value } from "../keyspace/value.js";
+import type { DataType } from "./data-type.js";
+import { HASH } from "./hash.js";
+import { LIST } from "./list.js";
+import { SET } from "./set.js";
+import { SORTED_SET } from "./sorted-set.js";
+import { STREAM } from "./stream.js";
+import { STRING } from "./string.js";
+
+type ValueOf<Name> = (Container & { readonly type: Name }) | (Name extends "string" ? string : never);
+
+/** The compiler refuses this if a `TypeName` has no entry, or has the entry of another type. */
+export const DATA_TYPES: { readonly [Name in TypeName]: DataType<ValueOf<Name>> } = {
+  string: STRING,
+  list: LIST,
+  set: SET,
+  zset: SORTED_SET,
+  hash: HASH,
+  stream: STREAM,
+};
+
+/** Give its methods only the value that it was asked for. */
+export function dataTypeOf(value: Value): DataType<Value> {
+  return typeof value === "string" ? STRING : DATA_TYPES[value.type];
+}

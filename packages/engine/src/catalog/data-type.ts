@@ -1,0 +1,33 @@
+import type { RdbVersion } from "../codec/format.js";
+import type { Input, Reading } from "../codec/input.js";
+import type { Output } from "../codec/output.js";
+import type { Container, Value } from "../keyspace/value.js";
+
+/** Gives undefined for a value that no key may hold, such as an empty list. */
+export type RdbReader = (input: Input) => Reading<Value | undefined>;
+
+/**
+ * What the engine must know of a data type, apart from its commands. A value's size is not here but in
+ * `Container.bytes`, because its mutators keep that up to date and every write reads it.
+ */
+export interface DataType<T extends Value> {
+  /** Selects its events in `notify-keyspace-events`. */
+  readonly eventLetter: string;
+  /** What OBJECT ENCODING says: Redis's name for the nearest form. */
+  encoding(value: T): string;
+  /** A value that later changes to this one do not reach. */
+  copy(value: T): Value;
+  /** Calls `add` for each part of the content, for DEBUG DIGEST. The order of the calls makes no difference. */
+  digest(value: T, add: (words: readonly (string | number)[]) => void): void;
+  /** The first byte of the record that `write` fills. */
+  rdbType(version: RdbVersion): number;
+  write(output: Output, value: T, version: RdbVersion): void;
+  /** By a record's first byte: every form in which Onelane or Redis has written the type. */
+  readonly readers: Readonly<Record<number, RdbReader>>;
+}
+
+/** For a type whose values are all of one class, which knows these itself. */
+export const FROM_CONTAINER: Pick<DataType<Container>, "encoding" | "copy"> = {
+  encoding: (value) => value.encoding,
+  copy: (value) => value.clone(),
+};

@@ -1,0 +1,34 @@
+import { readIntset } from "../codec/compact-forms.js";
+import { check, TYPE } from "../codec/format.js";
+import { type Builder, collection, packed, plain } from "../codec/layouts.js";
+import { readListpack } from "../codec/listpack.js";
+import { MemberSet } from "../types/set.js";
+import { type DataType, FROM_CONTAINER } from "./data-type.js";
+
+function setBuilder(): Builder {
+  const value = new MemberSet();
+  function add(next: () => string) {
+    const member = next();
+    check(!value.has(member), "a set has the same member twice");
+    value.append(member);
+  }
+  return { value, add };
+}
+
+export const SET: DataType<MemberSet> = {
+  ...FROM_CONTAINER,
+  eventLetter: "s",
+  digest(set, add) {
+    for (let at = 0; at < set.size; at++) add([set.memberAt(at)]);
+  },
+  rdbType: () => TYPE.set,
+  write(output, set) {
+    output.length(set.size);
+    for (let at = 0; at < set.size; at++) output.string(set.memberAt(at));
+  },
+  readers: {
+    [TYPE.set]: collection(setBuilder, plain),
+    [TYPE.setIntset]: collection(setBuilder, packed(readIntset)),
+    [TYPE.setListpack]: collection(setBuilder, packed(readListpack)),
+  },
+};
