@@ -14,7 +14,7 @@ export { Wait } from "./table/wait.js";
 
 export type GroupedSpec = AnyGroupedSpec<Client>;
 
-interface HostCommandSpec extends Omit<CommandSpec, "run" | "flagsFor"> {
+interface HostCommandSpec extends Omit<CommandSpec, "run" | "flagsFor" | "onRefused"> {
   run(client: HostClient, args: string[]): Reply | Wait;
 }
 

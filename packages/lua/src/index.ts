@@ -16,6 +16,7 @@ export { LuaError, runtimeError } from "./runtime/error.js";
 export { heapLimitBytes, machineMemoryBytes, measureHeap, shareHeapFlags } from "./runtime/heap.js";
 export { collectGarbage } from "./runtime/memory.js";
 export { run } from "./runtime/run.js";
+export { currentLine } from "./runtime/stack.js";
 export { LuaTable } from "./runtime/table.js";
 export {
   firstOf,

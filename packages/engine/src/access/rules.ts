@@ -41,7 +41,6 @@ const OPTIONAL_COMMANDS = new Set([
   "memory|malloc-stats",
   "migrate",
   "restore-asking",
-  "script|debug",
 ]);
 
 /** Commands of Redis that Onelane lacks, wholly or in part. Files written for Redis name them, and that is no misspelling. */

@@ -116,10 +116,15 @@ export class LocalSession extends EventEmitter implements Session {
       throw new TypeError("eval takes a script as a string, an array of keys and an array of arguments");
     }
     const sha = this.#shas.get(script);
-    const { transaction, user } = this.#client;
-    // EVALSHA only where it is sure to do the same: a queued script may yet be flushed, and an ACL may allow just EVAL.
+    const { transaction, user, debugSession } = this.#client;
+    // EVALSHA only where it is sure to do the same: a queued script may yet be flushed, an ACL may allow just EVAL,
+    // and only EVAL can be debugged.
     const isCached =
-      sha !== undefined && transaction === undefined && user.isUnrestricted && this.#driver.lane.scripts.has(sha);
+      sha !== undefined &&
+      transaction === undefined &&
+      debugSession === undefined &&
+      user.isUnrestricted &&
+      this.#driver.lane.scripts.has(sha);
     const words = [isCached ? sha : toWord(script), String(keys.length)];
     for (const key of keys) words.push(this.#toKey(key));
     for (const argument of args) words.push(toWord(argument));

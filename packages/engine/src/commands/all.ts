@@ -28,6 +28,7 @@ import { listIndexCommands } from "./lists/indexes.js";
 import { listMovingCommands } from "./lists/moving.js";
 import { listSearchCommands } from "./lists/searching.js";
 import { pubsubCommands } from "./pubsub.js";
+import { scriptDebugCommands } from "./scripting/debugging.js";
 import { functionCommands } from "./scripting/functions.js";
 import { scriptRunningCommands } from "./scripting/running.js";
 import { scriptCommands } from "./scripting/scripts.js";
@@ -95,6 +96,7 @@ export const BUILT_IN_COMMANDS = [
   preferenceCommands,
   pubsubCommands,
   scriptCommands,
+  scriptDebugCommands,
   scriptRunningCommands,
   serializingCommands,
   sessionCommands,

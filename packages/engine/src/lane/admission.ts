@@ -24,8 +24,8 @@ export function unknownRequest(commands: CommandTable<Client>, name: string, arg
   return container === undefined ? unknownCommand(name, args) : unknownSubcommand(container.name, args[0]);
 }
 
-export const irreversible = (command: Command) =>
-  err(`Command '${command.name}' cannot be rolled back, so it is not allowed in atomic mode`);
+export const irreversible = (command: Command, where = "atomic mode") =>
+  err(`Command '${command.name}' cannot be rolled back, so it is not allowed in ${where}`);
 
 function transactionRefusal(lane: Lane, transaction: Transaction, command: Command): ReplyError | undefined {
   if (command.isNeverQueued) return undefined;

@@ -4,6 +4,7 @@ import type { Subscriptions } from "../messaging/pubsub.js";
 import type { Tracker } from "../messaging/tracker.js";
 import type { Connection } from "../protocol/connection.js";
 import { Aggregate, type Protocol, type Reply } from "../protocol/reply.js";
+import type { DebugSession } from "../scripting/debug-session.js";
 import type { Command } from "../table/command.js";
 import { clientLine } from "./client-line.js";
 import type { Lane } from "./lane.js";
@@ -50,6 +51,8 @@ export class Client {
   replyMode: ReplyMode = "on";
   subscriptions: Subscriptions | undefined;
   tracker: Tracker | undefined;
+  /** Present from SCRIPT DEBUG until the session of the next script has ended. */
+  debugSession: DebugSession | undefined;
   libraryName = "";
   libraryVersion = "";
   lastCommand: Command | undefined;

@@ -15,6 +15,7 @@ import { Monitors } from "../monitoring/monitors.js";
 import type { Connection } from "../protocol/connection.js";
 import { err, SUBCOMMAND_MISUSED, wrongArity, wrongSubcommandUse } from "../protocol/errors.js";
 import { QUEUED, type Reply, ReplyError } from "../protocol/reply.js";
+import { endOfSession, endsSession, PROMPT_HELP } from "../scripting/debug-session.js";
 import { Libraries } from "../scripting/libraries.js";
 import { ScriptRunner } from "../scripting/runner.js";
 import { ScriptCache } from "../scripting/script-cache.js";
@@ -169,6 +170,7 @@ export class Lane {
     client.user = this.access.defaultUser;
     client.isAuthenticated = this.access.isOpen;
     client.atomicChoice = undefined;
+    client.debugSession = undefined;
     client.touchesKeys = true;
     client.isEvictable = true;
     if (client.replyMode === "off") client.replyMode = "on";
@@ -344,6 +346,7 @@ export class Lane {
     const command = this.commands.find(name, args, client.role === "replay");
     client.lastCommand = command;
     client.lastActiveAtMs = this.shared.nowMs;
+    if (client.debugSession !== undefined && answerAtDebugPrompt(client, command, name)) return;
     if (command === undefined) this.refuse(client, command, unknownRequest(this.commands, name, args));
     else if (!command.accepts(args)) this.refuse(client, command, wrongArity(command.name));
     else this.admit(client, command, name, args);
@@ -353,6 +356,7 @@ export class Lane {
     const flags = command.flagsFor === undefined ? command.flags : command.flagsFor(client, args, command.flags);
     const error = client.role === "replay" ? undefined : refusal(client, command, args, flags);
     if (error !== undefined) {
+      command.spec.onRefused?.(client, command.isSubcommand ? args.slice(1) : args);
       this.refuse(client, command, error);
     } else if (
       this.pauses.isActive &&
@@ -408,6 +412,16 @@ export class Lane {
     this.stats.recordCall(client, command, args, result, this.timesCalls ? (this.lapMs - startMs) * 1000 : 0);
     return result;
   }
+}
+
+/** False if the client is not at the prompt of SCRIPT DEBUG, or leaves it by QUIT or RESET, which then run as usual. */
+function answerAtDebugPrompt(client: Client, command: Command | undefined, word: string): boolean {
+  const session = client.debugSession;
+  if (session?.stage !== "stopped" || command?.name === "quit" || command?.name === "reset") return false;
+  const isEnding = endsSession(word);
+  if (isEnding) client.debugSession = undefined;
+  client.reply(isEnding ? endOfSession(session.result) : PROMPT_HELP);
+  return true;
 }
 
 function run(client: Client, command: Command<Client>, args: string[]): Reply | Wait {

@@ -54,7 +54,8 @@ function memoryRefusal(lane: Lane, run: ScriptRun, command: Command): ReplyError
 }
 
 function atomicRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
-  return run.isAtomic && !command.isReversible ? irreversible(command) : undefined;
+  if (!run.isAtomic || command.isReversible) return undefined;
+  return irreversible(command, run.isDryRun ? "a dry run" : "atomic mode");
 }
 
 /** `client` is the script's own, which has the caller's user. */

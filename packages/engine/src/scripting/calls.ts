@@ -54,8 +54,13 @@ export function callCommand<Caller>(
   values: readonly LuaValue[],
   args: string[],
 ): Reply {
-  const command = dispatcher.admit(run, toWord(values[0]), args);
-  if (command instanceof ReplyError) return command;
+  const { trace } = run.invocation;
+  const name = toWord(values[0]);
+  const command = dispatcher.admit(run, name, args);
+  if (command instanceof ReplyError) {
+    trace?.called(name, args, command);
+    return command;
+  }
 
   if (command.has(FLAG.write)) {
     run.hasWritten = true;
@@ -63,6 +68,7 @@ export function callCommand<Caller>(
   }
   const startMs = stopwatch.lapMs;
   const reply = dispatcher.call(command, args);
+  trace?.called(name, args, reply);
   spend(Math.ceil((stopwatch.lapMs - startMs) * STEPS_PER_MS));
   return reply;
 }

@@ -31,3 +31,9 @@ export const REPLY_BYTES_MAX = 1024 * MIB;
 export const REPLY_DEPTH_MAX = 1000;
 /** A status, error or log line is cut here. */
 export const LINE_BYTES_MAX = MIB;
+
+/** The trace of SCRIPT DEBUG. Later calls are only counted, and longer lines are cut. */
+export const TRACE_ENTRIES_MAX = 1000;
+export const TRACE_LINE_BYTES_MAX = 512;
+/** A debugged script's result is shown up to this length, and only one that fits is kept until the session ends. */
+export const TRACE_RESULT_BYTES_MAX = 64 * 1024;

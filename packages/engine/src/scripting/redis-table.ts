@@ -127,9 +127,14 @@ export function runtimeFields<Caller>(
   };
 }
 
-/** What only EVAL has. Each does what it does in Redis 7 while no debugger is attached. */
-export const EVAL_FIELDS: Fields = {
-  replicate_commands: () => true,
-  breakpoint: () => false,
-  debug: () => NO_VALUES,
-};
+/** What only EVAL has. There is no stepping, so a breakpoint does what it does in Redis without a debugger. */
+export function evalFields(currentRun: () => ScriptRun): Fields {
+  return {
+    replicate_commands: () => true,
+    breakpoint: () => false,
+    debug(...values) {
+      currentRun().invocation.trace?.printed(values);
+      return NO_VALUES;
+    },
+  };
+}

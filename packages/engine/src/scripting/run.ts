@@ -1,4 +1,5 @@
 import type { Program } from "./program.js";
+import type { Trace } from "./trace.js";
 
 /** One request to run a script or function. */
 export interface Invocation {
@@ -8,6 +9,8 @@ export interface Invocation {
   readonly keyCount: number;
   /** It came by one of the _RO commands. */
   readonly isReadOnly: boolean;
+  /** Present under SCRIPT DEBUG. */
+  readonly trace: Trace | undefined;
 }
 
 /** What a run depends on in the client that asks for it. */
@@ -20,6 +23,8 @@ export interface ScriptCaller {
 /** The state of the script or function that is running. */
 export class ScriptRun {
   readonly isReadOnly: boolean;
+  /** It is undone even if it succeeds. */
+  readonly isDryRun: boolean;
   /** Any failure undoes it. */
   readonly isAtomic: boolean;
   /** It was accepted earlier or elsewhere, so it is refused nothing and never stopped. */
@@ -40,7 +45,8 @@ export class ScriptRun {
   ) {
     const { declaration } = program;
     this.isReadOnly = invocation.isReadOnly || declaration?.mayWrite === false;
-    this.isAtomic = declaration?.isAtomic === true || caller.isAtomic || isInAtomicWork;
+    this.isDryRun = invocation.trace?.isDryRun === true;
+    this.isAtomic = this.isDryRun || declaration?.isAtomic === true || caller.isAtomic || isInAtomicWork;
     this.isReplayed = caller.isReplaying;
   }
 }

@@ -12,7 +12,7 @@ import { type Reply, ReplyError } from "../protocol/reply.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { uncaughtError } from "./errors.js";
 import type { Program, ProgramKind } from "./program.js";
-import { basicFields, EVAL_FIELDS, runtimeFields } from "./redis-table.js";
+import { basicFields, evalFields, runtimeFields } from "./redis-table.js";
 import { type Invocation, type ScriptCaller, ScriptRun } from "./run.js";
 import { toReply } from "./to-reply.js";
 import { busyError, type Supervision, Watchdog } from "./watchdog.js";
@@ -43,13 +43,14 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     private readonly dispatcher: Dispatcher<Caller>,
     private readonly supervision: Supervision,
   ) {
+    const currentRun = () => this.current as ScriptRun;
     const fields = {
       ...basicFields(supervision.host),
-      ...runtimeFields(dispatcher, supervision.stopwatch, () => this.current as ScriptRun),
+      ...runtimeFields(dispatcher, supervision.stopwatch, currentRun),
     };
     const library = standardLibrary();
     this.environments = {
-      script: new Environment({ ...library, redis: LuaTable.fromRecord({ ...fields, ...EVAL_FIELDS }) }),
+      script: new Environment({ ...library, redis: LuaTable.fromRecord({ ...fields, ...evalFields(currentRun) }) }),
       function: new Environment({ ...library, redis: LuaTable.fromRecord(fields) }),
     };
     this.setKeys = this.environments.script.variable("KEYS");
@@ -74,6 +75,8 @@ export class ScriptRunner<Caller extends ScriptCaller> {
       if (run.isAtomic ? hasFailed : outcome instanceof LuaError && outcome.isFatal) {
         undo.rollBack(savepoint);
         program.rolledBackCalls++;
+      } else if (run.isDryRun) {
+        undo.rollBack(savepoint);
       } else {
         undo.release();
       }

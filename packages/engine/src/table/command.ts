@@ -106,6 +106,8 @@ export interface Spec<Caller> {
   readonly isAllowedWhileSubscribed?: boolean;
   /** The FLAG bits of one call, where they depend on what it will run, as they do for EXEC and scripts. */
   readonly flagsFor?: (client: Caller, args: readonly string[], declared: number) => number;
+  /** Told of a request that was turned away before it could run or be queued. `args` are as for `run`. */
+  readonly onRefused?: (client: Caller, args: readonly string[]) => void;
   /** `args` follow the name, or the subcommand's name. Parse and check first, and only then write. */
   readonly run: (client: Caller, args: string[]) => Reply | Wait;
 }

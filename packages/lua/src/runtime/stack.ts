@@ -86,6 +86,12 @@ export function frameAt(level: number): { routine: Routine; pc: number } {
   return { routine: isReplaced ? LOST_TO_TAIL_CALL : routines[depth], pc: positionAt(depth) };
 }
 
+/** The line that the innermost Lua function is at, or -1 if none is running. */
+export function currentLine(): number {
+  const { routine, pc } = innermostLuaFrame();
+  return routine.prototype?.lineinfo[pc] ?? -1;
+}
+
 /** The innermost frame that runs Lua code, or a native one if there is none. */
 export function innermostLuaFrame(): { routine: Routine; pc: number } {
   let depth = skipPadding(machine.depth);

@@ -1,12 +1,14 @@
 import type { Client } from "../../lane/client.js";
 import { err } from "../../protocol/errors.js";
-import { ReplyError } from "../../protocol/reply.js";
+import { type Reply, ReplyError } from "../../protocol/reply.js";
 import { type Declaration, readDeclaration } from "../../scripting/flags.js";
 import type { Program } from "../../scripting/program.js";
 import { SHA_LENGTH } from "../../scripting/script-cache.js";
+import type { Trace } from "../../scripting/trace.js";
 import { countedKeys } from "../../table/key-specs.js";
 import { integerArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
+import { debugScript } from "./debugging.js";
 
 const NO_SCRIPT = new ReplyError("NOSCRIPT No matching script. Please use EVAL.");
 const NO_FUNCTION = err("Function not found");
@@ -75,6 +77,13 @@ const BY_FUNCTION_NAME: Form = {
 
 function runningCommand(form: Form, isReadOnly: boolean): CommandSpec {
   const commandName = isReadOnly ? `${form.name}_ro` : form.name;
+  function runScript(client: Client, args: string[], trace: Trace | undefined): Reply {
+    const { program, keyCount } = form.resolve(client, args);
+    return client.lane.scriptRunner.run(client, program, { commandName, args, keyCount, isReadOnly, trace });
+  }
+  // This stands apart because a closure in `run` would make V8 allocate its scope on every call.
+  const runDebugged = (client: Client, args: string[]) =>
+    debugScript(client, commandName, (trace) => runScript(client, args, trace));
   return {
     name: commandName,
     summary: `Runs ${form.what}${isReadOnly ? ", and refuses its writes" : ""}.`,
@@ -84,10 +93,8 @@ function runningCommand(form: Form, isReadOnly: boolean): CommandSpec {
     keys: [countedKeys(2, isReadOnly ? "RO access" : "RW access update")],
     isReversible: true,
     flagsFor: (client, args, declared) => form.declarationOf(client, args[0])?.applyTo(declared) ?? declared,
-    run(client, args) {
-      const { program, keyCount } = form.resolve(client, args);
-      return client.lane.scriptRunner.run(client, program, { commandName, args, keyCount, isReadOnly });
-    },
+    run: (client, args) =>
+      client.debugSession === undefined ? runScript(client, args, undefined) : runDebugged(client, args),
   };
 }
 
