@@ -17,7 +17,7 @@ export class User {
   passwordHashes = new Set<string>();
   /** The first takes the rules that are not in parentheses. */
   selectors: Selector[];
-  /** Only remembered: every payload is checked. */
+  /** It is kept only so that ACL LIST can show it. RESTORE checks every payload, whatever this says. */
   private payloadFlag = "sanitize-payload";
 
   constructor(

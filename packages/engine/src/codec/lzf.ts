@@ -1,6 +1,6 @@
 import { check } from "./format.js";
 
-/** Three bytes can stand for 264. */
+/** LZF's longest back-reference takes three bytes and expands to 264, which bounds the size that sound data can claim. */
 const EXPANSION_MAX = 88;
 const LITERAL_LIMIT = 32;
 const LONG_RUN = 7;

@@ -232,7 +232,7 @@ export class Database {
     this.shared.observer.keyChanged(this.index, key);
   }
 
-  /** Comes before a row's value or expiry is replaced. */
+  /** Must come before a row's value or expiry is replaced, or a snapshot or a rollback would lose the old one. */
   private prepareRow(row: number): void {
     this.keys.visitIfDue(row);
     if (this.shared.undo.isActive) this.rememberRow(row);

@@ -28,7 +28,7 @@ const selectCommand = (dbIndex: number) =>
 export class Journal {
   /** Off while nobody would take the batches, and while stored commands are replayed. */
   isRecording = false;
-  /** Told of the one change that the journal holds no commands for. */
+  /** Told when all the data is replaced, which is the one change that the journal holds no commands for. */
   onReplaced: ((cause: Replacement) => void) | undefined;
 
   private readonly writer = new GrowingWriter();

@@ -31,7 +31,7 @@ export class Client {
   db: Database;
   protocol: Protocol = 2;
   name = "";
-  /** A script's client is given its caller's. */
+  /** The client that makes a script's calls has the user of the script's caller. */
   user: User;
   isAuthenticated: boolean;
   transaction: Transaction | undefined;
@@ -160,7 +160,10 @@ export class Client {
     if (reply instanceof Aggregate && reply.kind === "several") this.connection.send(reply);
   }
 
-  /** A script can publish without end, and what it sends its own caller is out of reach of the host's output limits. */
+  /**
+   * Keeps a message until the running request has been answered. The host's output limits cannot see it meanwhile, so a
+   * script that published to its own caller without end would fill the heap if the room were not checked here.
+   */
   private hold(message: Reply, bytes: number): void {
     const { lane } = this;
     if (this.isClosing) return;

@@ -14,7 +14,7 @@ export type Role =
   /** It is stale while it has lost its primary, and may not serve what it has. */
   | { readonly name: "replica"; readonly isStale: boolean };
 
-/** What keeps the data, and so can fail to. */
+/** Where the data is stored: the log or `dump.rdb`. Either can fail, and so refuse writes, whatever the other does. */
 export type Keeper = "log" | "dump";
 
 const NEXT_STATES: Readonly<Record<DataState, readonly DataState[]>> = {

@@ -21,7 +21,7 @@ export class Stats {
   readonly slowLog: SlowLog;
   readonly latencyEvents: LatencyEvents;
 
-  /** A quicker call interests neither the slow log nor the latency monitor. */
+  /** The lower of the slow log's and the latency monitor's thresholds, so that one comparison spares a fast call both. */
   private slowMicros = 0;
   private keepsHistograms = true;
   private secondEndsAtMs = 0;

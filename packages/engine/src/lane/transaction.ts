@@ -39,8 +39,8 @@ export class Transaction {
   }
 
   /**
-   * Whether it starts with REPLICAOF, as Sentinel's do. Such a one is never rolled back, and so in atomic mode may
-   * touch no data.
+   * Whether it starts with REPLICAOF, as Sentinel's do. A change of role cannot be rolled back, so in atomic mode
+   * such a transaction may touch no data.
    */
   changesRole(next?: Command): boolean {
     const name = (this.queue[0]?.command ?? next)?.name;

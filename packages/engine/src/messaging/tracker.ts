@@ -22,7 +22,7 @@ export class Tracker {
   /** The client that is told in this one's place, or 0. */
   redirectId = 0;
   isRedirectBroken = false;
-  /** NOLOOP. */
+  /** CLIENT TRACKING's NOLOOP option: the client is not told of the changes that it has made itself. */
   ignoresOwnWrites = false;
   /** CLIENT CACHING has reversed the mode's rule for the next command or transaction. */
   isCachingGiven = false;

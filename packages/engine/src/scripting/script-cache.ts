@@ -15,7 +15,7 @@ interface Compiled {
   readonly program: Program;
   readonly sourceBytes: number;
   readonly heapBytes: number;
-  /** Since eviction last passed it. */
+  /** Whether it has run since `makeRoom` last came to it. If so, it is spared once more. */
   wasUsed: boolean;
 }
 
@@ -112,7 +112,7 @@ export class ScriptCache {
     return program;
   }
 
-  /** Oldest first, but one that has been used goes to the back instead. So a hit costs no reordering. */
+  /** Drops the oldest scripts, except that one which has been used goes to the back. Unlike in LRU, a hit moves nothing. */
   private makeRoom(bytes: number): void {
     for (const [sha, entry] of this.compiled) {
       if (this.compiled.size < COMPILED_SCRIPTS_MAX && this.heapBytes + bytes <= this.heapBytesMax) return;

@@ -24,7 +24,7 @@ export class CommandTable<Caller> {
   /** By the name that each was declared with, whatever clients must call it. */
   private readonly declared = new Map<string, Command<Caller>>();
   private readonly topLevel: Command<Caller>[] = [];
-  /** A longer word is not worth lower-casing. */
+  /** A longer word can name no command, so it is turned down without the cost of lower-casing it. */
   private nameLengthMax = 0;
   /** Tried first, since one command often comes many times in a row. */
   private lastName: string | undefined;
