@@ -45,15 +45,16 @@ test("text is never taken for a stored key whose bytes are its character codes",
 
 test("a stored slice keeps no larger string alive", () => {
   const session = new Engine().session();
-  const probe = threadProbe();
+  const probe = threadProbe({ isShared: false });
+  const usedBytes = () => probe.measure().heapBytes + probe.measure().externalBytes;
   probe.collectGarbage();
-  const beforeBytes = probe.usedBytes();
+  const beforeBytes = usedBytes();
   for (let i = 0; i < 100; i++) {
     const file = `${i} `.padEnd(2 ** 20, "x");
     session.call("SET", file.slice(0, 20), file.slice(20, 60));
   }
   probe.collectGarbage();
-  expect(probe.usedBytes() - beforeBytes).toBeLessThan(20 * 2 ** 20);
+  expect(usedBytes() - beforeBytes).toBeLessThan(20 * 2 ** 20);
   expect(session.call("DBSIZE")).toBe(100);
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { newSession } from "./support/harness.js";
+import { fakeProbe, newSession } from "./support/harness.js";
 
 const MIB = 2 ** 20;
 const OOM = "-OOM command not allowed when used memory > 'maxmemory'.";
@@ -70,14 +70,13 @@ describe("maxmemory", () => {
   });
 });
 
-describe("the heap guard", () => {
+describe("the memory policy", () => {
   /** A heap of 10 MiB, which holds the data and whatever else the test puts there. */
-  function smallHeap(settings = {}) {
+  function smallHeap(settings = {}, isShared = false) {
     const heap = { heldBytes: 0, garbageBytes: 0, collections: 0 };
     const memory = {
-      limitBytes: 10 * MIB,
-      emptyBytes: 0,
-      usedBytes: () => session.lane.keyspace.bytes + heap.heldBytes + heap.garbageBytes,
+      ...fakeProbe(10 * MIB, () => session.lane.keyspace.bytes + heap.heldBytes + heap.garbageBytes),
+      isShared,
       collectGarbage() {
         heap.garbageBytes = 0;
         heap.collections++;
@@ -123,6 +122,19 @@ describe("the heap guard", () => {
     expect([send(line), send("EXISTS new")]).toEqual([expect.stringMatching(HEAP_FULL), ":0"]);
   });
 
+  test.each([
+    ["its own", false, ":0"],
+    ["a program's", true, ":1"],
+  ])("a cache evicts for a full heap only if that is its own, and here it is %s", (_, isShared, keyCount) => {
+    const { send, heap } = smallHeap({ maxmemory: "5mb", "maxmemory-policy": "allkeys-lru" }, isShared);
+    send("SET k v");
+    heap.heldBytes = 9 * MIB;
+    expect([send("SET", "large", "x".repeat(2 * MIB)), send("DBSIZE")]).toEqual([
+      expect.stringMatching(HEAP_FULL),
+      keyCount,
+    ]);
+  });
+
   test("a cache whose maxmemory is more than the heap evicts instead of refusing", () => {
     const { send, logs } = smallHeap({ maxmemory: "1gb", "maxmemory-policy": "allkeys-lru" });
     const replies = range(300).map((i) => send("SET", i, "x".repeat(50_000)));
@@ -155,7 +167,7 @@ test.each([
   ["BLPOP", (keys) => ["BLPOP", ...keys, 0]],
   ["CLIENT TRACKING", (keys) => ["CLIENT", "TRACKING", "ON", "BCAST", ...keys.flatMap((key) => ["PREFIX", key])]],
 ])("%s is refused when the heap has no room to remember its names", (_, request) => {
-  const memory = { limitBytes: 100 * MIB, emptyBytes: 0, usedBytes: () => 95 * MIB, collectGarbage() {} };
+  const memory = fakeProbe(100 * MIB, () => 95 * MIB);
   const { send } = newSession({ host: { memory } });
   expect(send(...request(range(1000).map((i) => `${i}:${VALUE}`)))).toMatch(HEAP_FULL);
   expect(send("PING")).toBe("+PONG");

@@ -13,8 +13,7 @@ export {
 export { type RunLimits, reserve, spend } from "./runtime/budget.js";
 export { Environment, strictTable } from "./runtime/environment.js";
 export { LuaError, runtimeError } from "./runtime/error.js";
-export { heapLimitBytes, machineMemoryBytes, measureHeap, shareHeapFlags } from "./runtime/heap.js";
-export { collectGarbage } from "./runtime/memory.js";
+export { forgetReturnedFrames, type ScriptHeap } from "./runtime/memory.js";
 export { run } from "./runtime/run.js";
 export { currentLine } from "./runtime/stack.js";
 export { LuaTable } from "./runtime/table.js";

@@ -1,6 +1,8 @@
-import { machineMemoryBytes, Settings } from "@onelane/engine/host";
+import { EngineCore, machineMemoryBytes, Settings } from "@onelane/engine/host";
 import { expect, test, vi } from "vitest";
 import { ClientMemory } from "../src/host/client-memory.js";
+import { serverProbe } from "../src/host/memory-probe.js";
+import { ServerClock } from "../src/host/server-clock.js";
 import { launch } from "./support/server.js";
 import { encode } from "./support/wire.js";
 
@@ -64,6 +66,7 @@ test("replies that have been read do not count", async () => {
 test("with no limit set, clients may hold a quarter of the machine's memory", () => {
   const holder = (share) => ({ heldBytes: share * machineMemoryBytes(), isEvictable: true, cut: vi.fn() });
   const holders = [holder(0.1), holder(0.11), holder(0.09)];
-  new ClientMemory(new Settings(), () => holders, { evictions: 0 }).count(1);
+  const host = { clock: new ServerClock(0), random: Math.random, log() {}, memory: serverProbe(), isServer: true };
+  new ClientMemory(new EngineCore(host, new Settings()), () => holders, { evictions: 0 }).count(1);
   expect(holders.map(({ cut }) => cut.mock.calls.length)).toEqual([0, 1, 0]);
 });

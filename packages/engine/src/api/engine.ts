@@ -1,6 +1,7 @@
 import { performance } from "node:perf_hooks";
 import { invalidOption } from "../coded-error.js";
 import { CORE, checkOptions } from "../host/options.js";
+import { threadProbe } from "../memory/probe.js";
 import { seededRandom } from "../structures/random.js";
 import { fromByteString } from "../text/bytes.js";
 import { toSpec } from "./custom-commands.js";
@@ -22,6 +23,7 @@ export class Engine implements Disposable {
         clock: { monotonicMs: () => performance.now(), unixMs: () => (now === undefined ? Date.now() : now()) },
         random: seed === undefined ? Math.random : seededRandom(seed),
         log: (level, message) => onLog && afterCall(() => onLog(level, fromByteString(message))),
+        memory: threadProbe({ isShared: true }),
         isServer: false,
       },
       settingsFor(options),

@@ -5,8 +5,7 @@ import type { Host } from "../lane/host.js";
 import type { HostClient } from "../lane/host-client.js";
 import type { Lane, TickPace } from "../lane/lane.js";
 import { type Keeper, type Life, LifeCycle, type Role } from "../lane/life-cycle.js";
-import type { HeapGuard } from "../memory/heap-guard.js";
-import { LoadRoom } from "../memory/load-room.js";
+import type { MemoryPolicy } from "../memory/policy.js";
 import type { Info } from "../monitoring/info.js";
 import type { Connection } from "../protocol/connection.js";
 import { type Reply, ReplyError } from "../protocol/reply.js";
@@ -37,9 +36,7 @@ export class EngineCore {
   readonly commands: Pick<CommandTable<Client>, "add" | "find" | "rename">;
   readonly info: Pick<Info, "add">;
   readonly access: AccessControl;
-  readonly memory: Pick<HeapGuard, "admitsData" | "admitsScratch">;
-  /** Throws once writes that cannot be refused, such as a primary's, have nearly filled the heap. */
-  readonly checkRoomToLoad: () => void;
+  readonly memory: Pick<MemoryPolicy, "admitsData" | "admitsScratch" | "checkRoomToLoad" | "clientBytesMax">;
 
   readonly #life = new LifeCycle();
   readonly #lane: Lane;
@@ -57,8 +54,7 @@ export class EngineCore {
     this.commands = lane.commands;
     this.info = lane.info;
     this.access = lane.access;
-    this.memory = lane.memory.guard;
-    this.checkRoomToLoad = new LoadRoom(lane.memory.guard.probe).check;
+    this.memory = lane.memory.policy;
     onLane?.(lane);
   }
 
@@ -202,6 +198,8 @@ export class EngineCore {
 
   /** Returns the failure, to be thrown on. The first one is remembered. */
   break<Failure>(failure: Failure): Failure {
+    // Until its stack is read, an error keeps alive the objects in its frames, such as all that a failed load had staged.
+    void (failure as Error | undefined)?.stack;
     if (this.#life.state === "loading" || this.#life.state === "serving") this.#life.enter("broken", failure);
     return failure;
   }

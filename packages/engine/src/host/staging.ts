@@ -1,21 +1,20 @@
 import type { Lane } from "../lane/lane.js";
 import { Replayer } from "../lane/replayer.js";
-import { LoadRoom } from "../memory/load-room.js";
 import { loadSnapshotChunk, RdbLoader } from "../rdb/loaders.js";
 import { Settings } from "../settings/settings.js";
 import { createLane } from "./create-lane.js";
+
+/** A short command can store much more than its own length. */
+const COMMAND_BYTES = 4096;
 
 /**
  * Data that is being loaded, apart from what is served. Nobody sees it until `EngineCore.replaceData` takes all of it,
  * so a load that fails changes nothing. Each method throws if the data is bad, or the heap nearly full.
  */
 export class Staging {
-  private readonly room: LoadRoom;
   private parts: { readonly lane: Lane; readonly replayer: Replayer } | undefined;
 
-  constructor(private readonly served: Lane) {
-    this.room = new LoadRoom(served.memory.guard.probe);
-  }
+  constructor(private readonly served: Lane) {}
 
   /** What has been loaded, if anything. */
   get lane(): Lane | undefined {
@@ -28,20 +27,23 @@ export class Staging {
   }
 
   replay(command: readonly string[]): void {
-    this.room.checkFor(command);
-    this.open().replayer.apply(command);
+    const { lane, replayer } = this.open();
+    lane.memory.policy.reserveToLoad(command.reduce((bytes, word) => bytes + word.length, COMMAND_BYTES));
+    replayer.apply(command);
   }
 
   loadSnapshotChunk(chunk: Uint8Array): void {
-    loadSnapshotChunk(this.open().lane, chunk, this.room.check);
+    const { lane } = this.open();
+    loadSnapshotChunk(lane, chunk, () => lane.memory.policy.checkRoomToLoad());
   }
 
   /** Takes a whole RDB file, piece by piece. */
   loadRdb(): Pick<RdbLoader, "feed" | "finish"> {
-    const loader = new RdbLoader(this.open().lane);
+    const { lane } = this.open();
+    const loader = new RdbLoader(lane);
     return {
       feed: (piece) => {
-        this.room.check();
+        lane.memory.policy.checkRoomToLoad();
         return loader.feed(piece);
       },
       finish: () => loader.finish(),

@@ -1,5 +1,7 @@
 import { authRefusal, permissionRefusal } from "../access/refusals.js";
 import { slotRefusal } from "../cluster/rules.js";
+import { argumentBytes } from "../memory/costs.js";
+import { HEAP_FULL, OUT_OF_MEMORY } from "../memory/memory-limits.js";
 import { err, unknownCommand, unknownSubcommand } from "../protocol/errors.js";
 import { ReplyError } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
@@ -38,6 +40,22 @@ function transactionRefusal(lane: Lane, transaction: Transaction, command: Comma
   return transaction.bytes > lane.settings.values["client-query-buffer-limit"] ? TRANSACTION_TOO_LARGE : undefined;
 }
 
+/** As in Redis, queueing any command counts as using more memory. */
+function memoryRefusal(
+  { lane, transaction }: Client,
+  command: Command,
+  args: readonly string[],
+  flags: number,
+): ReplyError | undefined {
+  const { memory } = lane;
+  const isQueued = transaction !== undefined && !command.isNeverQueued;
+  if (memory.isLimited && lane.scriptRunner.busyError === undefined) memory.checkLimit();
+  if (!isQueued && !(flags & FLAG.denyoom)) return undefined;
+  if (memory.isOverLimit && !lane.life.isReplica) return OUT_OF_MEMORY;
+  if (!isQueued && !memory.policy.isFull) return undefined;
+  return memory.policy.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
+}
+
 function subscriberRefusal(client: Client, { name, spec }: Command): ReplyError | undefined {
   if (!client.isListeningOnly || spec.isAllowedWhileSubscribed) return undefined;
   const allowed = "(P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET";
@@ -71,7 +89,7 @@ export function refusal(
     (transaction && transactionRefusal(lane, transaction, command)) ??
     (client.user.isUnrestricted ? undefined : permissionRefusal(lane.access, client, command, args)) ??
     (lane.isCluster ? slotRefusal(command, args, transaction?.queue) : undefined) ??
-    lane.memory.refusal(client, command, args, flags) ??
+    memoryRefusal(client, command, args, flags) ??
     (flags & FLAG.write ? writeRefusal(lane) : undefined) ??
     (client.subscriptions && subscriberRefusal(client, command)) ??
     (life.isStale && !(flags & FLAG.stale) ? STALE : undefined) ??

@@ -167,7 +167,7 @@ export class Client {
   private hold(message: Reply, bytes: number): void {
     const { lane } = this;
     if (this.isClosing) return;
-    if (lane.memory.guard.admitsScratch(bytes)) lane.afterReply(() => this.connection.send(message));
+    if (lane.memory.policy.admitsScratch(bytes)) lane.afterReply(() => this.connection.send(message));
     else lane.disconnect(this);
   }
 }

@@ -21,8 +21,7 @@ export interface Host extends Logger {
   confirmSettings?(client: HostClient): Reply | Wait;
   /** FLUSHALL has run, and cannot be rolled back any more. Its request, from this connection, has yet to be answered. */
   readonly flushedAll?: (connection: Connection | undefined) => void;
-  /** Without it, the lane measures the thread that it runs on. */
-  readonly memory?: MemoryProbe;
+  readonly memory: MemoryProbe;
   /** Whether the host acts on the settings for sockets, files and the process. */
   readonly isServer: boolean;
 }

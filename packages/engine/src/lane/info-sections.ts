@@ -1,9 +1,9 @@
 import type { ReadonlyKeyTable } from "../keyspace/key-table.js";
-import { memoryFields } from "../memory/report.js";
 import { type InfoFields, safeInfoName } from "../monitoring/info.js";
 import { reportScripts, resetScriptCounts } from "../scripting/reporting.js";
 import { ONELANE_VERSION, REDIS_VERSION } from "../version.js";
 import type { Lane } from "./lane.js";
+import { memoryFields } from "./memory-info.js";
 
 const TTL_SAMPLES_MAX = 64;
 const CONFLICTED_KEYS_SHOWN = 10;

@@ -6,7 +6,7 @@ import { KeyTable } from "../keyspace/key-table.js";
 import { Keyspace } from "../keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
 import { argumentBytes } from "../memory/costs.js";
-import { MemoryLimits } from "../memory/memory-limits.js";
+import { MemoryLimits, type Requester } from "../memory/memory-limits.js";
 import { Notifications } from "../messaging/notifications.js";
 import { PubSub } from "../messaging/pubsub.js";
 import { Tracking } from "../messaging/tracking.js";
@@ -109,8 +109,8 @@ export class Lane {
     this.pubsub = new PubSub(this.shared);
     this.notifications = new Notifications(this.pubsub, settings);
     this.access = new AccessControl(settings, this.commands, this.clients, this.shared);
-    this.memory = new MemoryLimits(this);
-    this.tracking = new Tracking(this, settings, this.shared, this.memory.guard.probe.limitBytes);
+    this.memory = new MemoryLimits(this.keyspace, settings, host, () => this.requester);
+    this.tracking = new Tracking(this, settings, this.shared, this.memory.policy.bytesFor("trackedKeys"));
     this.memory.addOverhead(() => this.pubsub.bytes + this.tracking.keys.bytes);
     this.scripts = new ScriptCache(this.memory);
     this.functions = new Libraries(this.shared, { host, memory: this.memory });
@@ -120,6 +120,7 @@ export class Lane {
       host,
       keyspace: this.keyspace,
       stopwatch: this,
+      heap: this.memory.policy,
     });
     settings.watch("latency-tracking", (isOn) => {
       this.timesCalls = isOn || host.isServer;
@@ -295,6 +296,11 @@ export class Lane {
     }
     shared.observer.flushed();
     shared.journal.onReplaced?.(cause);
+  }
+
+  private get requester(): Requester {
+    if (this.current?.role !== "replay") return "client";
+    return this.current.link === "master" ? "primary" : "store";
   }
 
   private get expiryMode(): ExpiryMode {

@@ -1,27 +1,27 @@
-import type { Client } from "../lane/client.js";
-import type { Lane } from "../lane/lane.js";
+import type { Keyspace } from "../keyspace/keyspace.js";
 import { err } from "../protocol/errors.js";
 import { ReplyError } from "../protocol/reply.js";
+import type { Settings } from "../settings/settings.js";
 import { REGISTRY_NAMES_MAX } from "../structures/registry.js";
-import { type Command, FLAG } from "../table/command.js";
-import { argumentBytes } from "./costs.js";
-import { HeapGuard } from "./heap-guard.js";
-import { threadProbe } from "./probe.js";
+import type { Clock, Logger } from "../surroundings.js";
+import { MemoryPolicy } from "./policy.js";
+import type { MemoryProbe } from "./probe.js";
 import { Victims } from "./victims.js";
 
 /** What an empty database holds. */
 const DATABASE_BYTES = 2048;
 const EVICTIONS_PER_CLOCK_READING = 16;
-/** A cache is kept to this share of the heap even if `maxmemory` is higher, so that it evicts and does not refuse. */
-const CACHE_SHARE = 0.6;
 /** What is evicted at a time if the heap fills up all the same. */
 const RELIEF_BYTES = 2 ** 20;
 /** What waiting for a key, or watching it, holds besides its name. */
 const INTEREST_BYTES = 384;
 
 export const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
-const HEAP_FULL = new ReplyError("OOM command not allowed when used memory is near the engine's heap limit.");
+export const HEAP_FULL = new ReplyError("OOM command not allowed when used memory is near the engine's heap limit.");
 const TOO_MANY_INTERESTS = err(`At most ${REGISTRY_NAMES_MAX} keys of a database may be watched, or waited for`);
+
+/** Whose request is running. Only a client's can be refused. */
+export type Requester = "client" | "primary" | "store";
 
 /** Redis's scale for `maxmemory-eviction-tenacity`. */
 function sliceMs(tenacity: number): number {
@@ -29,9 +29,9 @@ function sliceMs(tenacity: number): number {
   return tenacity <= 10 ? 0.05 * tenacity : 0.5 * 1.15 ** (tenacity - 10);
 }
 
-/** Keeps the lane within `maxmemory`, by the account, and within its heap, by measurement. */
+/** Keeps the account, evicts to hold it within `maxmemory`, and turns the policy's refusals into replies. */
 export class MemoryLimits {
-  readonly guard: HeapGuard;
+  readonly policy: MemoryPolicy;
   /** Whether `maxmemory` is set. */
   isLimited = false;
   /** Whether the current request began over `maxmemory` with nothing left to evict. Scripts read this. */
@@ -45,13 +45,18 @@ export class MemoryLimits {
   private reachedBytes = Infinity;
   private highestBytes = 0;
 
-  constructor(private readonly lane: Lane) {
-    const { host, settings, shared, keyspace } = lane;
+  constructor(
+    private readonly keyspace: Keyspace,
+    private readonly settings: Settings,
+    private readonly host: Logger & { readonly clock: Clock; readonly memory: MemoryProbe },
+    private readonly requester: () => Requester,
+  ) {
+    const { shared } = keyspace;
     const heldBytes = () => this.usedBytes + shared.journal.pendingBytes;
-    this.guard = new HeapGuard(host.memory ?? threadProbe(), host.clock, heldBytes);
+    this.policy = new MemoryPolicy(host.memory, host.clock, heldBytes);
     this.victims = new Victims(keyspace, settings.values);
     settings.watch("maxmemory", (bytes) => {
-      const { dataLimitBytes } = this.guard;
+      const dataLimitBytes = this.policy.bytesFor("data");
       if (bytes > dataLimitBytes)
         host.log("warning", `maxmemory is more than the ${dataLimitBytes} bytes of data that the heap can hold`);
       this.isLimited = bytes > 0;
@@ -73,13 +78,13 @@ export class MemoryLimits {
 
   /** The account that `maxmemory` limits. */
   get usedBytes(): number {
-    const bytes = this.lane.keyspace.bytes + this.overheadBytes;
+    const bytes = this.keyspace.bytes + this.overheadBytes;
     this.highestBytes = Math.max(this.highestBytes, bytes);
     return bytes;
   }
 
   get overheadBytes(): number {
-    let bytes = this.lane.keyspace.databases.length * DATABASE_BYTES;
+    let bytes = this.keyspace.databases.length * DATABASE_BYTES;
     for (const overhead of this.overheads) bytes += overhead();
     return bytes;
   }
@@ -100,12 +105,12 @@ export class MemoryLimits {
 
   /** Evicts for one slice of time. Only between requests, and only where the lane may write. */
   evict(): void {
-    const { settings, host } = this.lane;
+    const { settings, host } = this;
     this.isEvicting = false;
     if (!this.isLimited) return;
-    if (this.guard.isFull && !this.guard.admitsData(0)) this.evictDownTo(this.usedBytes - RELIEF_BYTES, Infinity);
+    if (this.policy.needsRelief) this.evictDownTo(this.usedBytes - RELIEF_BYTES, Infinity);
     const { maxmemory, "maxmemory-eviction-tenacity": tenacity } = settings.values;
-    const targetBytes = Math.min(maxmemory, this.guard.probe.limitBytes * CACHE_SHARE);
+    const targetBytes = Math.min(maxmemory, this.policy.bytesFor("cache"));
     if (this.usedBytes > targetBytes) {
       this.evictDownTo(Math.max(targetBytes, this.reachedBytes), Infinity);
       this.isEvicting = !this.evictDownTo(targetBytes, host.clock.monotonicMs() + sliceMs(tenacity));
@@ -113,16 +118,9 @@ export class MemoryLimits {
     this.reachedBytes = this.usedBytes;
   }
 
-  /** For a request as it arrives. As in Redis, queueing any command counts as using more memory. */
-  refusal({ transaction }: Client, command: Command, args: readonly string[], flags: number): ReplyError | undefined {
-    const isQueued = transaction !== undefined && !command.isNeverQueued;
-    if (this.isLimited && this.lane.scriptRunner.busyError === undefined) {
-      this.isOverLimit = this.usedBytes > this.lane.settings.values.maxmemory && this.victims.count === 0;
-    }
-    if (!isQueued && !(flags & FLAG.denyoom)) return undefined;
-    if (this.isOverLimit && !this.lane.life.isReplica) return OUT_OF_MEMORY;
-    if (!isQueued && !this.guard.isFull) return undefined;
-    return this.guard.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
+  /** Brings `isOverLimit` up to date, as a request arrives. */
+  checkLimit(): void {
+    this.isOverLimit = this.usedBytes > this.settings.values.maxmemory && this.victims.count === 0;
   }
 
   /** Why a client may not watch or wait for these keys, beside the `heldCount` that others already do. */
@@ -130,36 +128,39 @@ export class MemoryLimits {
     if (heldCount + keys.length > REGISTRY_NAMES_MAX) return TOO_MANY_INTERESTS;
     let bytes = 0;
     for (const key of keys) bytes += INTEREST_BYTES + key.length;
-    return this.guard.admitsScratch(bytes) ? undefined : HEAP_FULL;
+    return this.policy.admitsScratch(bytes) ? undefined : HEAP_FULL;
   }
 
   /** Throws OOM unless this much more can be stored. */
   reserveData(bytes: number): void {
-    if (!this.guard.admitsData(bytes) && !this.isReplaying) throw HEAP_FULL;
+    if (!this.policy.admitsData(bytes)) this.refuse(bytes);
   }
 
   /** Like `reserveData`, for a value that has been built already, perhaps from the strings of others. */
   reserveBuilt(bytes: number): void {
-    if (!this.guard.wouldReload(bytes) && !this.isReplaying) throw HEAP_FULL;
+    if (!this.policy.wouldReload(bytes)) this.refuse(0);
   }
 
   /** Throws OOM unless there is room for a reply, or work in progress, of this size. */
   reserveScratch(bytes: number): void {
-    if (!this.guard.admitsScratch(bytes) && !this.isReplaying) throw HEAP_FULL;
+    if (!this.policy.admitsScratch(bytes)) this.refuse(bytes);
   }
 
-  private get isReplaying(): boolean {
-    return this.lane.current?.role === "replay";
+  /** A load can be given up in mid-command, as nobody sees its data yet. A primary's stream is checked between commands. */
+  private refuse(bytes: number): void {
+    const requester = this.requester();
+    if (requester === "client") throw HEAP_FULL;
+    if (requester === "store") this.policy.reserveToLoad(bytes);
   }
 
   /** False if time ran out first. */
   private evictDownTo(targetBytes: number, untilMs: number): boolean {
-    const { shared, host } = this.lane;
+    const { keyspace, host } = this;
     for (let evicted = 1; this.usedBytes > targetBytes; evicted++) {
       const victim = this.victims.next();
       if (victim === undefined) break;
       victim.db.discardAt(victim.row, "evicted");
-      shared.journal.endUnit();
+      keyspace.shared.journal.endUnit();
       if (evicted % EVICTIONS_PER_CLOCK_READING === 0 && host.clock.monotonicMs() > untilMs) return false;
     }
     return true;

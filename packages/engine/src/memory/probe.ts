@@ -1,24 +1,24 @@
-import { collectGarbage, heapLimitBytes, measureHeap } from "@onelane/lua";
-import { engineShareBytes, HEAP_BYTES_MIN } from "./machine.js";
+import { collectGarbage } from "./collector.js";
+import { engineShareBytes, HEAP_BYTES_MIN, type HeapUse, heapLimitBytes, measureHeap } from "./heap.js";
 
 /** Real measurements, as against the keyspace's estimates. */
 export interface MemoryProbe {
-  /** The use at which the engine might be killed. */
+  /** Whether a host program lives on the same heap. What is measured is then not all the engine's. */
+  readonly isShared: boolean;
+  /** The use at which the engine might be killed, by V8 or by the system. */
   readonly limitBytes: number;
+  /** The heap at which V8 aborts. It is more than `limitBytes` if a flag asks for more than the machine's share. */
+  readonly heapBytesMax: number;
   /** About what an engine with no data holds, mostly in code. */
   readonly emptyBytes: number;
-  /** The heap, and the buffers and large strings beside it. Garbage counts until it is collected. */
-  usedBytes(): number;
+  measure(): HeapUse;
   collectGarbage(): void;
 }
 
 /** Measures the thread that calls it. */
-export const threadProbe = (): MemoryProbe => ({
-  limitBytes: Math.min(Math.max(heapLimitBytes(), HEAP_BYTES_MIN), engineShareBytes()),
-  emptyBytes: 8 * 2 ** 20,
-  usedBytes() {
-    const { heapBytes, externalBytes } = measureHeap();
-    return heapBytes + externalBytes;
-  },
-  collectGarbage,
-});
+export function threadProbe({ isShared }: Pick<MemoryProbe, "isShared">): MemoryProbe {
+  const heapBytes = Math.max(heapLimitBytes(), HEAP_BYTES_MIN);
+  const limitBytes = Math.min(heapBytes, engineShareBytes());
+  const heapBytesMax = Number.isFinite(heapBytes) ? heapBytes : limitBytes;
+  return { isShared, limitBytes, heapBytesMax, emptyBytes: 8 * 2 ** 20, measure: measureHeap, collectGarbage };
+}

@@ -5,8 +5,6 @@ import type { Command } from "../table/command.js";
 import { TrackedKeys } from "./tracked-keys.js";
 import { type CachingClient, Tracker } from "./tracker.js";
 
-/** The table's share of the heap whatever `tracking-table-max-keys` says, since long keys and many readers take room. */
-const HEAP_SHARE_MAX = 0.1;
 /** A request that changes more than this is announced in several messages. */
 const BROADCAST_BYTES_MAX = 2 ** 20;
 const BROADCAST_KEY_BYTES = 32;
@@ -34,7 +32,7 @@ export class Tracking {
     private readonly requests: Requests,
     private readonly settings: Settings,
     private readonly shared: SharedState,
-    private readonly heapLimitBytes: number,
+    private readonly bytesMax: number,
   ) {
     settings.watch("tracking-table-max-keys", () => this.shrink());
   }
@@ -98,8 +96,7 @@ export class Tracking {
   private shrink(): void {
     const { keys } = this;
     const keysMax = this.settings.values["tracking-table-max-keys"] || Infinity;
-    const bytesMax = this.heapLimitBytes * HEAP_SHARE_MAX;
-    while (keys.size > keysMax || keys.bytes > bytesMax) {
+    while (keys.size > keysMax || keys.bytes > this.bytesMax) {
       this.invalidate(keys.keyAt(this.shared.randomBelow(keys.size)), undefined);
     }
   }

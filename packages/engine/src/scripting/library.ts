@@ -65,7 +65,7 @@ function runTopLevel({ host, memory }: BuildContext, source: string, environment
     if (host.clock.monotonicMs() > deadlineMs) throw fatal("FUNCTION LOAD timeout");
   };
   try {
-    run(body, NO_VALUES, environment, { interrupt, memoryBytesMax: LUA_BYTES_MAX });
+    run(body, NO_VALUES, environment, { interrupt, memoryBytesMax: LUA_BYTES_MAX, heap: memory.policy });
   } catch (error) {
     throw error instanceof LuaError ? err(`Error registering functions: ${messageOf(error.value)}`) : error;
   }

@@ -9,8 +9,6 @@ export const SHEBANG_BYTES_MAX = 4096;
 /** Compiled scripts. Past a limit, those that have gone unused are dropped. */
 export const COMPILED_SCRIPTS_MAX = 10_000;
 export const COMPILED_BYTES_MAX = 256 * MIB;
-/** On a small heap the limit is this share of it instead. */
-export const COMPILED_HEAP_SHARE = 0.08;
 /** The sources that SCRIPT LOAD keeps. */
 export const LOADED_BYTES_MAX = 256 * MIB;
 

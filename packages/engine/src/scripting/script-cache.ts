@@ -2,7 +2,7 @@ import type { MemoryLimits } from "../memory/memory-limits.js";
 import { ReplyError } from "../protocol/reply.js";
 import { keyword } from "../text/bytes.js";
 import { readDeclaration } from "./flags.js";
-import { COMPILED_BYTES_MAX, COMPILED_HEAP_SHARE, COMPILED_SCRIPTS_MAX, LOADED_BYTES_MAX } from "./limits.js";
+import { COMPILED_BYTES_MAX, COMPILED_SCRIPTS_MAX, LOADED_BYTES_MAX } from "./limits.js";
 import { compiledBytes, compileSource, Program, sha1Hex } from "./program.js";
 
 export const SHA_LENGTH = 40;
@@ -36,7 +36,7 @@ export class ScriptCache {
   private latest: Compiled | undefined;
 
   constructor(private readonly memory: MemoryLimits) {
-    this.heapBytesMax = Math.min(COMPILED_BYTES_MAX, memory.guard.probe.limitBytes * COMPILED_HEAP_SHARE);
+    this.heapBytesMax = Math.min(COMPILED_BYTES_MAX, memory.policy.bytesFor("compiledScripts"));
   }
 
   get size(): number {

@@ -1,4 +1,4 @@
-import type { RunLimits } from "@onelane/lua";
+import type { RunLimits, ScriptHeap } from "@onelane/lua";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import { ReplyError } from "../protocol/reply.js";
 import type { Settings } from "../settings/settings.js";
@@ -22,6 +22,7 @@ export interface Supervision {
   readonly settings: Settings;
   readonly keyspace: Keyspace;
   readonly stopwatch: Stopwatch;
+  readonly heap: ScriptHeap;
   readonly host: Logger & { readonly serveWhileBusy?: () => void };
 }
 
@@ -51,6 +52,10 @@ export class Watchdog implements RunLimits {
   /** The highest reading is given, because data that the script deletes may stay in memory until the script ends. */
   hostBytes(): number {
     return this.mostHeldBytes;
+  }
+
+  get heap(): ScriptHeap {
+    return this.supervision.heap;
   }
 
   interrupt(): void {

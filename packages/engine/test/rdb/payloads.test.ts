@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { RdbError } from "../../src/codec/format.js";
 import { RdbLoader } from "../../src/rdb/loaders.js";
 import { dumpValue, makePayload } from "../../src/rdb/payload.js";
-import { newSession, START_MS, seededRandom } from "../support/harness.js";
+import { fakeProbe, newSession, START_MS, seededRandom } from "../support/harness.js";
 import { describeKey, fileOf, SMALL_KEYS } from "./samples.js";
 
 const sealed = (data) => makePayload(11, (output) => output.text(data));
@@ -92,7 +92,7 @@ test.each(
 });
 
 test("RESTORE answers OOM when a compressed value would not fit in the heap", () => {
-  const memory = { limitBytes: 2 ** 24, emptyBytes: 0, usedBytes: () => 0, collectGarbage() {} };
+  const memory = fakeProbe(2 ** 24);
   const { send } = newSession({ host: { memory } });
   const repeats = 200_000;
   const payload = makePayload(11, (output) => {

@@ -1,4 +1,5 @@
 import { createLane } from "../../src/host/create-lane.js";
+import { threadProbe } from "../../src/memory/probe.js";
 import { GrowingWriter } from "../../src/protocol/growing-writer.js";
 import { Settings } from "../../src/settings/settings.js";
 import { seededRandom } from "../../src/structures/random.js";
@@ -8,6 +9,16 @@ import { showReplies } from "./show.js";
 export const START_MS = 1_700_000_000_000;
 
 export { seededRandom };
+
+/** A heap of the engine's own, whose use the test decides. */
+export const fakeProbe = (limitBytes, heapBytes = () => 0) => ({
+  isShared: false,
+  limitBytes,
+  heapBytesMax: limitBytes,
+  emptyBytes: 0,
+  measure: () => ({ heapBytes: heapBytes(), externalBytes: 0 }),
+  collectGarbage() {},
+});
 
 /** A lane with a clock that only the test moves. */
 export function newLane({ settings: given = {}, host = {}, startMs = START_MS } = {}) {
@@ -20,6 +31,7 @@ export function newLane({ settings: given = {}, host = {}, startMs = START_MS } 
       clock: { monotonicMs: () => performance.now(), unixMs: () => nowMs },
       random: seededRandom(1),
       log: (level, message) => logs.push(`${level}: ${message}`),
+      memory: threadProbe({ isShared: true }),
       isServer: false,
       ...host,
     },

@@ -2,7 +2,7 @@
 // and checks its memory.
 import { STRING_BYTES_MAX } from "../limits.js";
 import { LuaError } from "./error.js";
-import { MemoryGauge } from "./memory.js";
+import { MemoryGauge, type ScriptHeap } from "./memory.js";
 import { machine } from "./stack.js";
 
 export interface RunLimits {
@@ -10,6 +10,8 @@ export interface RunLimits {
   interrupt(): void;
   /** The most memory that one run may keep alive. */
   readonly memoryBytesMax: number;
+  /** Without it nothing is measured, and only a single allocation above `memoryBytesMax` is refused. */
+  readonly heap?: ScriptHeap;
   /** Memory that the host holds. What a script adds to it, by storing data, does not count as the script's own. */
   hostBytes?(): number;
 }
@@ -27,7 +29,7 @@ export const currentRun: { id: number; limits?: RunLimits; gauge?: MemoryGauge }
 };
 
 function gaugeFor(limits: RunLimits): MemoryGauge {
-  currentRun.gauge ??= new MemoryGauge(limits.memoryBytesMax, limits.hostBytes?.bind(limits));
+  currentRun.gauge ??= new MemoryGauge(limits.memoryBytesMax, limits.heap, limits.hostBytes?.bind(limits));
   return currentRun.gauge;
 }
 

@@ -1,4 +1,6 @@
 // Runs scripts on the built package and prints how each ended: on the main thread, or in a worker with a small heap.
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { isMainThread, Worker, workerData } from "node:worker_threads";
 import { compile, Environment, run, standardLibrary } from "../../dist/lua.js";
 
@@ -16,12 +18,22 @@ if (isMainThread && job.heapMb) {
       throw new Error("no stack was left for the host");
     }
   }
+  setFlagsFromString("--expose-gc");
+  const heap = {
+    measureForScript(pendingBytes) {
+      const { used_heap_size, external_memory } = getHeapStatistics();
+      const hasRoom = used_heap_size + pendingBytes < 0.8 * (job.heapMb || Infinity) * 2 ** 20;
+      return { usedBytes: used_heap_size + external_memory, hasRoom };
+    },
+    collectGarbage: runInNewContext("gc"),
+  };
   const environment = new Environment({ ...standardLibrary(), host });
   const outcomes = job.scripts.map((source) => {
     try {
       return run(compile(source, "=script"), [], environment, {
         interrupt() {},
         memoryBytesMax: job.memoryMb * 2 ** 20,
+        heap,
       });
     } catch (error) {
       return error.value ?? String(error);

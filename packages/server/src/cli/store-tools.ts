@@ -11,6 +11,7 @@ import {
   type StoreContents,
 } from "@onelane/persist";
 import { DurableLog, LocalLink, messageOf, withoutSecrets } from "@onelane/persist/internal";
+import { serverProbe } from "../host/memory-probe.js";
 import { ServerClock } from "../host/server-clock.js";
 import { OperatorError } from "../operator-error.js";
 import { stateOf, writeDump } from "../persistence/dump/dump-file.js";
@@ -77,7 +78,10 @@ function createOfflineEngine(): EngineCore {
   const settings = new Settings();
   settings.set("databases", DATABASES_MAX);
   const log = (_: string, message: string) => console.error(fromByteString(message));
-  return new EngineCore({ clock: new ServerClock(0), random: Math.random, log, isServer: false }, settings);
+  return new EngineCore(
+    { clock: new ServerClock(0), random: Math.random, log, memory: serverProbe(), isServer: false },
+    settings,
+  );
 }
 
 async function exportRdb([source, path]: string[]): Promise<void> {

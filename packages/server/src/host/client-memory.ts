@@ -1,7 +1,5 @@
-import { machineMemoryBytes, type Settings, type SettingValues } from "@onelane/engine/host";
+import type { EngineCore, SettingValues } from "@onelane/engine/host";
 
-/** Where `maxmemory-clients` sets no limit. Data may take most of the rest. */
-const MACHINE_SHARE = 0.25;
 /** As in Redis, so that a tiny limit cannot lock out the client that would raise it. */
 const LIMIT_BYTES_MIN = 128 * 1024;
 /** The most that one byte of traffic can add to what a client holds, as it does in a list of short channel names. */
@@ -15,9 +13,9 @@ export interface MemoryHolder {
   cut(reason: string): void;
 }
 
-function limitOf({ maxmemory, "maxmemory-clients": limit }: SettingValues): number {
+function limitOf({ maxmemory, "maxmemory-clients": limit }: SettingValues, defaultBytes: number): number {
   const bytes = "bytes" in limit ? limit.bytes : (maxmemory * limit.percentage) / 100;
-  return bytes === 0 ? machineMemoryBytes() * MACHINE_SHARE : Math.max(bytes, LIMIT_BYTES_MIN);
+  return bytes === 0 ? defaultBytes : Math.max(bytes, LIMIT_BYTES_MIN);
 }
 
 /** Bounds what all clients hold together, by dropping those that hold most. Each is within its own limits all the same. */
@@ -27,13 +25,13 @@ export class ClientMemory {
   private creditBytes = 0;
 
   constructor(
-    settings: Settings,
+    { settings, memory }: Pick<EngineCore, "settings" | "memory">,
     private readonly holders: () => MemoryHolder[],
     private readonly traffic: { evictions: number },
   ) {
     for (const name of ["maxmemory", "maxmemory-clients"] as const) {
       settings.watch(name, () => {
-        this.limitBytes = limitOf(settings.values);
+        this.limitBytes = limitOf(settings.values, memory.clientBytesMax);
         this.creditBytes = 0;
       });
     }

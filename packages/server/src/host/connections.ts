@@ -79,7 +79,7 @@ export class Connections implements ConnectionOwner {
     const { settings } = engine;
     this.idling = new AdaptiveWait(new Doorbell(wiring.engineDoorbell), SPIN_MS);
     this.links = wiring.io.map((io) => new IoLink(this, io));
-    this.memory = new ClientMemory(settings, () => this.all, this.traffic);
+    this.memory = new ClientMemory(engine, () => this.all, this.traffic);
     for (const name of ["proto-max-bulk-len", "tcp-keepalive"] as const) {
       settings.watch(name, () => {
         const payload = Buffer.from(JSON.stringify(socketSettings(settings.values)));

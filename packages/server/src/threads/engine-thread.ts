@@ -11,6 +11,7 @@ import { receiveWiring, type Wiring } from "../channel/wiring.js";
 import { addConfigFile, renameCommands } from "../config/setup.js";
 import { Connections } from "../host/connections.js";
 import { Loop } from "../host/loop.js";
+import { serverProbe } from "../host/memory-probe.js";
 import { addProcessInfo } from "../host/process-info.js";
 import { ServerClock } from "../host/server-clock.js";
 import { parseStopOptions, Shutdown, shutdownCommands } from "../host/shutdown.js";
@@ -18,7 +19,7 @@ import { Persistence } from "../persistence/service.js";
 import { Replication } from "../replication/service.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
 import { MainThread } from "./main-thread.js";
-import { boundHeapGrowth, inlineMore } from "./v8-flags.js";
+import { boundHeapGrowth, collectByFlag, inlineMore } from "./v8-flags.js";
 
 const SWEEP_INTERVAL_MS = 1000;
 /** With little or nothing to load, the first client waits this long at most, instead of getting LOADING. */
@@ -30,6 +31,7 @@ const main = new MainThread(parentPort as MessagePort, start.orders, start.unrea
 const clock = new ServerClock(start.clockOffsetMs);
 /** A server inside another program has no configuration of its own, and leaves the process's flags alone. */
 const isEmbedded = start.config === undefined;
+const setsFlags = !isEmbedded && !USES_PUBLIC_APIS_ONLY;
 
 /** Makes every part, and starts none. */
 function assemble(wiring: Wiring) {
@@ -49,6 +51,7 @@ function assemble(wiring: Wiring) {
         shutdown.hurryScript();
         loop.serveWhileBusy();
       },
+      memory: serverProbe(setsFlags ? collectByFlag : undefined),
       isServer: true,
     },
     settings,
@@ -90,7 +93,7 @@ function obeyMainThread(loop: Loop, shutdown: Shutdown): Promise<number> {
 }
 
 async function startUp(): Promise<void> {
-  if (!isEmbedded && !USES_PUBLIC_APIS_ONLY) {
+  if (setsFlags) {
     boundHeapGrowth(settings);
     inlineMore();
   }

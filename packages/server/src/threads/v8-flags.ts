@@ -1,6 +1,7 @@
 // These flags are the whole process's, so only the binary sets them.
 
 import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import type { Settings } from "@onelane/engine/host";
 
 const BOUNDED_PERCENT = 50;
@@ -15,6 +16,17 @@ export function boundHeapGrowth(settings: Settings): void {
     if (wanted !== percent) setFlagsFromString(`--heap-growing-percent=${wanted}`);
     percent = wanted;
   });
+}
+
+let collector: (() => void) | undefined;
+
+/** The engine's own way to collect needs no flag, but pauses twice as long. */
+export function collectByFlag(): void {
+  if (collector === undefined) {
+    setFlagsFromString("--expose-gc");
+    collector = runInNewContext("gc") as () => void;
+  }
+  collector();
 }
 
 /** A command passes through many small functions. V8's own budgets, 920 and 4600, leave it a tenth slower. */

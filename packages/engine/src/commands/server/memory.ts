@@ -41,7 +41,7 @@ export const memoryCommands = defineCommands("server", [
         "dataset.bytes": keyspace.bytes,
         "dataset.percentage": new Double((100 * keyspace.bytes) / usedBytes),
         "peak.percentage": new Double((100 * usedBytes) / peakBytes),
-        "allocator.allocated": memory.guard.probe.usedBytes(),
+        "allocator.allocated": memory.policy.measuredBytes,
         fragmentation: new Double(residentBytes / usedBytes),
         "fragmentation.bytes": residentBytes - usedBytes,
       });
@@ -55,7 +55,7 @@ export const memoryCommands = defineCommands("server", [
     flags: [],
     isReversible: true,
     run({ lane }) {
-      lane.memory.guard.probe.collectGarbage();
+      lane.memory.policy.collectGarbage();
       return OK;
     },
   },

@@ -78,7 +78,7 @@ export class PrimaryLink {
   private async follow(): Promise<never> {
     const { engine, history, replicas } = this.parts;
     const { settings } = engine;
-    engine.checkRoomToLoad();
+    engine.memory.checkRoomToLoad();
     this.state = "connecting";
     const line = new PrimarySocket(this.address, settings);
     this.line = line;
@@ -123,7 +123,7 @@ export class PrimaryLink {
         await this.mayWrite(line);
         line.checkOpen();
         await pace.run(() => {
-          engine.checkRoomToLoad();
+          engine.memory.checkRoomToLoad();
           if (applier.apply(chunk)) this.acknowledge();
           engine.journal.flush();
           engine.wake();

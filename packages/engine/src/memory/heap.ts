@@ -3,12 +3,16 @@ import { totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
 // biome-ignore lint/style/noRestrictedImports: It starts no thread, and only asks what this one may use.
 import { getEnvironmentData, resourceLimits, setEnvironmentData } from "node:worker_threads";
+import { MACHINE_SHARE } from "./shares.js";
 
 const MIB = 2 ** 20;
 /** The most that V8 has been seen to choose by itself, in Node 24. It chooses less on a small machine. */
 const YOUNG_BYTES_MAX = 192 * MIB;
 const YOUNG_MACHINE_SHARE_MAX = 1 / 16;
 const SEMI_SPACES = 3;
+/** What the rest of the process needs: Node itself, the other threads and their buffers. */
+const PROCESS_BYTES = 128 * MIB;
+export const HEAP_BYTES_MIN = 32 * MIB;
 
 /** Bun's engine sets no limit on the heap. Its stand-in for V8's statistics is slow, and makes one up. */
 const IS_V8 = process.versions.bun === undefined;
@@ -21,13 +25,21 @@ export interface HeapUse {
 }
 
 export function measureHeap(): HeapUse {
-  if (!IS_V8) return { heapBytes: process.memoryUsage().heapUsed, externalBytes: 0 };
+  if (!IS_V8) {
+    // Bun counts buffers as part of the heap.
+    const { heapUsed, external } = process.memoryUsage();
+    return { heapBytes: Math.max(heapUsed - external, 0), externalBytes: Math.min(external, heapUsed) };
+  }
   const { used_heap_size, external_memory } = getHeapStatistics();
   return { heapBytes: used_heap_size, externalBytes: external_memory };
 }
 
 /** The container's limit if there is one, or else the machine's memory. */
 export const machineMemoryBytes = () => Math.min(totalmem(), process.constrainedMemory() || Infinity);
+
+/** The largest heap that this machine can give an engine. */
+export const engineShareBytes = () =>
+  Math.max((machineMemoryBytes() - PROCESS_BYTES) * MACHINE_SHARE.heap, HEAP_BYTES_MIN);
 
 const FLAGS = "onelane: flags";
 const processFlags = () => `${getEnvironmentData(FLAGS) ?? ""} ${process.execArgv.join(" ")}`;

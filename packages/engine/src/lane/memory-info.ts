@@ -1,6 +1,6 @@
-import type { Lane } from "../lane/lane.js";
+import { machineMemoryBytes } from "../memory/heap.js";
 import type { InfoFields } from "../monitoring/info.js";
-import { machineMemoryBytes } from "./machine.js";
+import type { Lane } from "./lane.js";
 
 const UNITS = ["K", "M", "G", "T", "P"];
 
@@ -14,7 +14,7 @@ const percent = (part: number, whole: number) => `${((100 * part) / whole).toFix
 
 /** INFO's memory section. */
 export function memoryFields({ memory, keyspace, settings }: Lane): InfoFields {
-  const { usedBytes, peakBytes, overheadBytes, guard } = memory;
+  const { usedBytes, peakBytes, overheadBytes, policy } = memory;
   const residentBytes = process.memoryUsage.rss();
   return {
     ...withHuman("used_memory", usedBytes),
@@ -27,8 +27,8 @@ export function memoryFields({ memory, keyspace, settings }: Lane): InfoFields {
     ...withHuman("total_system_memory", machineMemoryBytes()),
     ...withHuman("maxmemory", settings.values.maxmemory),
     maxmemory_policy: settings.values["maxmemory-policy"],
-    ...withHuman("heap_used", guard.probe.usedBytes()),
-    ...withHuman("heap_data_limit", guard.dataLimitBytes),
+    ...withHuman("heap_used", policy.measuredBytes),
+    ...withHuman("heap_data_limit", policy.bytesFor("data")),
     mem_fragmentation_ratio: (residentBytes / usedBytes).toFixed(2),
     mem_fragmentation_bytes: residentBytes - usedBytes,
     // All of the account counts for eviction, and what is deleted leaves it at once.
