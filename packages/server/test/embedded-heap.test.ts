@@ -32,6 +32,10 @@ test("a program's garbage causes no refusal", async () => {
   expect(await play(256, "garbage")).toEqual([60_000, 60_000, 60_000]);
 });
 
+test("a program that has nearly filled the heap gets errors, and is not aborted by the engine's collections", async () => {
+  expect(await play(256, "crowded")).toEqual(["OOM", "not enough memory", 212]);
+});
+
 test("an engine stops a runaway script, and sets no flag to do so", async () => {
   expect(await play(128, "script")).toEqual(["not enough memory", 20_000, false]);
 });

@@ -1,6 +1,19 @@
 // Collects garbage at once. V8's own function for that needs a flag, and flags belong to whoever owns the process.
+import { performance } from "node:perf_hooks";
+import { getHeapStatistics } from "node:v8";
+import { heapLimitBytes, measureHeap } from "./heap.js";
+import { HEAP_SHARE } from "./shares.js";
+
+/** V8 aborts after four collections in quick succession that leave its heap nearly full, even if we asked for them. */
+const FUTILE_COLLECTIONS_MAX = 2;
+/** Beyond those, the wait is this many times as long as the last collection took. */
+const FUTILE_SPACING = 10;
 
 const runtime = globalThis as { gc?: () => void; Bun?: { gc(isSynchronous: boolean): void } };
+
+/** These are the thread's, since all its engines share one heap. */
+let futileCount = 0;
+let nextCollectionMs = 0;
 
 /** V8 collects before it reports on its sampling heap profiler. False if that could not be used. */
 function collectByProfiler(): boolean {
@@ -13,8 +26,8 @@ function collectByProfiler(): boolean {
     });
     if (!isProgramProfiling) {
       session.post("HeapProfiler.startSampling", { samplingInterval: 2 ** 30 });
-      // It takes two, since the first may only finish a collection that began before the garbage was dropped.
-      session.post("HeapProfiler.getSamplingProfile");
+      // One collection may only finish what V8 had begun before the garbage was dropped.
+      if (futileCount === 0) session.post("HeapProfiler.getSamplingProfile");
       session.post("HeapProfiler.stopSampling");
     }
     session.disconnect();
@@ -25,18 +38,22 @@ function collectByProfiler(): boolean {
   }
 }
 
-/** V8 collects four times before it gives up on a buffer. Node 26 then ends a worker, so this is for the main thread. */
-function collectByFailedAllocation(): void {
-  if (!process.getBuiltinModule("node:worker_threads").isMainThread) return;
+/** V8 collects once buffers have grown by half of the heap's limit. One that is never touched takes no real memory. */
+function collectByPressure(): void {
   try {
-    new ArrayBuffer(2 ** 52);
+    new ArrayBuffer(Math.ceil(getHeapStatistics().heap_size_limit / 2));
   } catch {
-    // No machine has room for it.
+    // V8 collects before it gives up, too.
   }
 }
 
 export function collectGarbage(): void {
+  const startMs = performance.now();
+  if (futileCount >= FUTILE_COLLECTIONS_MAX && startMs < nextCollectionMs) return;
   if (runtime.Bun) runtime.Bun.gc(true);
   else if (runtime.gc) runtime.gc();
-  else if (!collectByProfiler()) collectByFailedAllocation();
+  else if (!collectByProfiler()) collectByPressure();
+  futileCount = measureHeap().heapBytes > heapLimitBytes() * HEAP_SHARE.live ? futileCount + 1 : 0;
+  const endMs = performance.now();
+  nextCollectionMs = endMs + (endMs - startMs) * FUTILE_SPACING;
 }
