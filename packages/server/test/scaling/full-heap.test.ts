@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import { BINARY } from "../support/server.js";
+import { startNode } from "./support.js";
+
+const WITH_SMALL_HEAP = { command: [process.execPath, "--max-old-space-size=48", BINARY] };
+const ADD_KEYS = "for i = 1, 1000 do redis.call('set', ARGV[1] .. ':' .. i, string.rep('x', ARGV[2]) .. i) end";
+
+test.each([10, 1000])("a primary's heap full of %i-byte values fits a replica with the same heap", async (bytes) => {
+  const [primary, replica] = [await startNode([], WITH_SMALL_HEAP), await startNode([], WITH_SMALL_HEAP)];
+  let refusal: Error | undefined;
+  for (let n = 0; n < 1000 && refusal === undefined; n++) {
+    refusal = (await primary.client.eval(ADD_KEYS, 0, n, bytes).catch((error) => error)) ?? undefined;
+  }
+  expect(refusal?.message).toMatch(/^OOM/);
+  await replica.follow(primary);
+  expect(await replica.client.dbsize()).toBe(await primary.client.dbsize());
+});
