@@ -1,5 +1,5 @@
-import { CORE, checkOptions, type EngineCore, invalidOption } from "@onelane/engine/host";
-import { isStoreError } from "./errors.js";
+import { CORE, checkOptions, codedError, type EngineCore, invalidOption } from "@onelane/engine/host";
+import { isStoreError, messageOf, StoreError } from "./errors.js";
 import { DurableLog, type OpenStore } from "./log/durable-log.js";
 import { LocalLink } from "./log/local-link.js";
 import type { LogSession } from "./log/log-session.js";
@@ -31,7 +31,7 @@ export interface Persistence extends AsyncDisposable {
   /** Replaces the log by a snapshot of the data as it is now. */
   compact(): Promise<void>;
   status(): DurabilityStatus;
-  /** Flushes, and closes the store. The engine carries on in memory. */
+  /** Flushes, and closes the store, which closing the engine does not. The engine carries on in memory. */
   close(): Promise<void>;
 }
 
@@ -48,7 +48,11 @@ function checkAttachOptions(options: AttachOptions): void {
     onProgress: "function",
     onError: "function",
   });
-  checkOptions(options.compaction ?? {}, { minBytes: "number", percentage: "number" });
+  const { compaction = {}, backlogBytes } = options;
+  checkOptions(compaction, { minBytes: "number", percentage: "number" });
+  for (const [name, value = 0] of Object.entries({ ...compaction, backlogBytes })) {
+    if (!(value >= 0)) throw invalidOption(`The option '${name}' must be 0 or more`);
+  }
 }
 
 /** The log follows the same settings as a server's does. */
@@ -69,6 +73,7 @@ export async function attach(
   checkAttachOptions(options);
   const core = (engine as { [CORE]?: EngineCore } | undefined)?.[CORE];
   if (core === undefined) throw invalidOption("attach takes an Engine of the same release");
+  const before = { state: core.life.state, failure: core.life.failure };
   core.beginLoading();
   applyOptions(core, options);
 
@@ -81,7 +86,8 @@ export async function attach(
         onProgress: log.poll,
       }),
     // Later, since the listener might throw or call the engine in the middle of a command.
-    report: (level, text) => level === "warning" && void Promise.resolve(new Error(text)).then(onError),
+    report: (level, text) =>
+      level === "warning" && void Promise.resolve(new StoreError("unavailable", text)).then(onError),
   });
   let opened: OpenStore | undefined;
   try {
@@ -91,9 +97,11 @@ export async function attach(
     await opened?.link.close();
     // With data that could not be loaded, an empty engine would give wrong answers. A store that is only out of reach
     // leaves the engine as it was.
-    if (opened !== undefined || (isStoreError(error) && ["damaged", "newer-format"].includes(error.code)))
-      core.break(error);
-    else if (core.life.state === "loading") core.serve();
+    if (core.life.state === "closed") throw codedError("closed", "The engine is closed");
+    const isUnreadable = isStoreError(error) && ["damaged", "newer-format"].includes(error.code);
+    if (opened !== undefined || isUnreadable) core.break(error);
+    else if (before.state === "broken") core.break(before.failure);
+    else core.serve();
     throw error;
   }
   core.serve();
@@ -102,15 +110,22 @@ export async function attach(
 
 function persistenceOf(log: DurableLog, session: LogSession): Persistence {
   let closing: Promise<void> | undefined;
+  const withCode = (error: unknown) => {
+    throw isStoreError(error) ? error : codedError("unavailable", messageOf(error), Error, error);
+  };
+  const whileOpen = (task: () => Promise<void>) => () =>
+    closing ? Promise.reject(codedError("closed", `The store ${session.storeName} is closed`)) : task().catch(withCode);
   const close = () => {
     // Compactions finish first, or a program that never runs for long would never shorten its log.
-    closing ??= log.compaction.settled().then(() => log.stop());
+    closing ??= log.compaction
+      .settled()
+      .then(() => log.stop())
+      .catch(withCode);
     return closing;
   };
   return {
-    flush: () => session.flush(),
-    compact: () =>
-      closing ? Promise.reject(new Error(`The store ${session.storeName} is closed`)) : log.compaction.run(),
+    flush: whileOpen(() => session.flush()),
+    compact: whileOpen(() => log.compaction.run()),
     status: () => session.status(),
     close,
     [Symbol.asyncDispose]: close,

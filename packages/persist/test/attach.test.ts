@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { attach, memoryStore } from "../src/index.js";
+import { attach, memoryStore, StoreError } from "../src/index.js";
 import { entriesIn, Ledger } from "./support/ledger.js";
 
 test.each(["everysec", "no", "async"])("with appendfsync %s, the next engine has the writes", async (appendfsync) => {
@@ -39,7 +39,7 @@ test("a failing store is reported once, and gets the writes when it is well agai
   append.mockRestore();
   await expect.poll(() => entriesIn(spec), { timeout: 10_000 }).toEqual(["a"]);
   expect(onError.mock.calls).toEqual([
-    [new Error("Writes are refused until in memory can be written again: disk full")],
+    [new StoreError("unavailable", "Writes are refused until in memory can be written again: disk full")],
   ]);
 });
 
@@ -49,6 +49,32 @@ test("close says so when the store would not take the last writes", async () => 
   const persistence = await attach(ledger, store, { onError() {} });
   ledger.add("a");
   await expect(persistence.close()).rejects.toThrow("disk full");
+});
+
+test("after close, flush and compact do not claim to have stored anything", async () => {
+  const persistence = await attach(new Ledger(), memoryStore());
+  await persistence.close();
+  await expect(persistence.flush()).rejects.toMatchObject({ code: "closed" });
+  await expect(persistence.compact()).rejects.toMatchObject({ code: "closed" });
+});
+
+test("an engine that is broken stays so when the next store is out of reach", async () => {
+  const ledger = new Ledger();
+  const failWith = (code) => () => Promise.reject(new StoreError(code, code));
+  await expect(attach(ledger, failWith("damaged"))).rejects.toMatchObject({ code: "damaged" });
+  await expect(attach(ledger, failWith("in-use"))).rejects.toMatchObject({ code: "in-use" });
+  expect(() => ledger.add("a")).toThrow(expect.objectContaining({ code: "broken" }));
+});
+
+test("closing the engine ends an attach", async () => {
+  const ledger = new Ledger();
+  const attaching = attach(ledger, memoryStore());
+  ledger.close();
+  await expect(attaching).rejects.toMatchObject({ code: "closed" });
+});
+
+test.each([{ backlogBytes: -1 }, { compaction: { minBytes: Number.NaN } }])("%j is refused", async (options) => {
+  await expect(attach(new Ledger(), memoryStore(), options)).rejects.toMatchObject({ code: "invalid-option" });
 });
 
 test("appendfsync always is refused, since a synchronous command cannot wait for it", async () => {

@@ -81,13 +81,12 @@ export class DurableLog {
   async relation(): Promise<{ readonly mark: StoreMark | undefined; readonly isStored: boolean }> {
     const { session } = this;
     if (session === undefined) return this.closing.then(() => ({ mark: this.origin, isStored: false }));
-    const isStored =
-      !session.needsSnapshot &&
-      (await session.flush().then(
-        () => true,
-        () => false,
-      ));
-    return { mark: await session.link.call("mark").catch(() => undefined), isStored };
+    const flushing = session.needsSnapshot ? Promise.reject() : session.flush();
+    const { accepted } = session.status();
+    const [{ status }] = await Promise.allSettled([flushing]);
+    const mark = await session.link.call("mark").catch(() => undefined);
+    // The store may have taken later writes meanwhile.
+    return { mark: mark && { ...mark, end: Math.min(mark.end, accepted) }, isStored: status === "fulfilled" };
   }
 
   /** Call it whenever the store may have come further. */

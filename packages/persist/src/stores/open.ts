@@ -1,4 +1,5 @@
 import { pathToFileURL } from "node:url";
+import { invalidOption } from "@onelane/engine/host";
 import { messageOf, StoreError } from "../errors.js";
 import type { OpenOptions, Store, StoreOpener } from "../store.js";
 import { openPostgresStore } from "./postgres/store.js";
@@ -27,7 +28,7 @@ const missingMethods = (store: Store) => METHODS.filter((method) => typeof store
 /** Takes a store that is open already, or opens one as its owner. */
 export async function ownStore(store: Store | StoreSpec): Promise<Store> {
   if (typeof store !== "object") return openStore(store);
-  if (missingMethods(store).length > 0) throw new TypeError(NOT_A_STORE);
+  if (missingMethods(store).length > 0) throw invalidOption(NOT_A_STORE);
   return store;
 }
 
@@ -35,7 +36,7 @@ export async function ownStore(store: Store | StoreSpec): Promise<Store> {
 export async function openStore(spec: StoreSpec, { readOnly = false }: Partial<OpenOptions> = {}): Promise<Store> {
   const options = { readOnly };
   if (typeof spec === "function") return spec(options);
-  if (typeof spec !== "string" || spec === "") throw new TypeError(NOT_A_STORE);
+  if (typeof spec !== "string" || spec === "") throw invalidOption(NOT_A_STORE);
   const location = locateStore(spec);
   switch (location.kind) {
     case "sqlite":
