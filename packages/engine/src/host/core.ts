@@ -88,6 +88,7 @@ export class EngineCore {
   /**
    * Runs a request, as of the last `lap` or the end of the request before. Its reply goes to the client's connection:
    * now, or later if it leaves the client waiting. If it throws, the data may be half changed, and so is broken.
+   * A host that has just read the clocks passes `isClockRead`, to save reading them again.
    */
   execute(client: HostClient, name: string, args: string[], isClockRead = false): void {
     try {
@@ -103,7 +104,7 @@ export class EngineCore {
     this.#lane.refuse(client as Client, undefined, error);
   }
 
-  /** Whether the client is blocked, and if `wait` is given, in that very one. In a transaction it never enters any. */
+  /** Whether the client is blocked, and if `wait` is given, in that very wait. Inside MULTI no command blocks. */
   isBlocked(client: HostClient, wait?: Wait): boolean {
     const options = this.#lane.blocking.of(client as Client)?.wait;
     return options !== undefined && (wait === undefined || options === wait.options);
@@ -230,6 +231,7 @@ export class EngineCore {
     return !this.#lane.pauses.isActive && this.#life.writeError === undefined;
   }
 
+  /** Holds requests back, or lets them go again. They go once no cause is left. */
   setPaused(cause: keyof typeof PAUSE_SCOPES, isPaused: boolean): void {
     if (isPaused) this.#lane.pauses.begin(cause, PAUSE_SCOPES[cause]);
     else this.#lane.pauses.end(cause);

@@ -6,6 +6,7 @@ import { RemoteConnection } from "../host/remote-connection.js";
 import type { Service, StopOptions } from "../host/service.js";
 import { OperatorError } from "../operator-error.js";
 import { type PersistenceParts, persistenceCommands } from "./commands.js";
+import { PROVENANCE_FIELD } from "./dump/dump-file.js";
 import { Dumper } from "./dump/dumper.js";
 import { persistenceFields } from "./info.js";
 import { loadData } from "./loading/load.js";
@@ -130,6 +131,11 @@ export class Persistence implements Service, PersistenceParts {
     if (!this.dumper.isReliedOn) return;
     const saving = this.dumper.save.run();
     if (connection instanceof RemoteConnection) void connection.holdRepliesFor(saving);
+  }
+
+  /** What an RDB file of a snapshot that begins now should say of where its data came from. */
+  async provenanceFields(): Promise<Record<string, string>> {
+    return { [PROVENANCE_FIELD]: JSON.stringify(await this.dumper.provenance()) };
   }
 
   /** Whether the log has synced the journal feed up to this position. */

@@ -27,6 +27,8 @@ export interface FrameSink {
   protocolError(complaint: string): void;
   /** The framer keeps its input until `trust` is called. */
   trustWanted(complaint: string): void;
+  /** Takes inline commands, which otherwise come to `requests` as RESP. */
+  inline?(words: string[]): void;
 }
 
 /** Reads the plainly written integer that fills `bytes` from `start` to `end`. NaN if there is none. */
@@ -183,7 +185,9 @@ export class Framer {
     if (words === undefined) return this.fail("unbalanced quotes in request");
     if (words.length > 0 && HTTP_WORD.test(words[0])) return this.fail("");
     this.skipTo(bytes, found + 1);
-    if (words.length > 0) {
+    if (words.length === 0) return true;
+    if (this.sink.inline) this.sink.inline(words);
+    else {
       const request = encode(words);
       this.sink.requests(request, 0, request.length);
     }

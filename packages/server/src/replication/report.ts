@@ -27,8 +27,8 @@ export function roleReply({ history, replicas, link }: Reported): Reply {
 }
 
 function linkFields(link: PrimaryLink, { offset }: ReplicationState, values: SettingValues): InfoFields {
-  const { address, isUp, line, download, downSinceMs } = link;
-  const silentSeconds = line === undefined ? -1 : secondsSince(line.heardAtMs);
+  const { address, isUp, primary, download, downSinceMs } = link;
+  const silentSeconds = primary === undefined ? -1 : secondsSince(primary.heardAtMs);
   return {
     master_host: address.host,
     master_port: address.port,

@@ -9,6 +9,7 @@ import { ReplicationFeed } from "./primary/replication-feed.js";
 import { PrimaryLink, type ReplicaParts } from "./replica/primary-link.js";
 import { replicationFields, roleReply } from "./report.js";
 import { ReplicationState } from "./state.js";
+import type { StoreView } from "./store-view.js";
 
 const CATCH_UP_POLL_MS = 10;
 
@@ -33,14 +34,13 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
 
   constructor(
     readonly engine: EngineCore,
-    /** Whether the store has synced the journal feed up to this position. */
-    readonly isSynced: (position: number) => boolean,
+    readonly store: StoreView,
   ) {
     const { settings } = engine;
     if (settings.values["cluster-enabled"] && settings.values.replicaof)
       throw new OperatorError("replicaof is not allowed in cluster mode");
     this.history = new ReplicationState(settings);
-    this.replicas = new Replicas(engine, this.history);
+    this.replicas = new Replicas(engine, this.history, store);
     engine.commands.add(replicationCommands(this));
     engine.info.add("replication", () => replicationFields(this, settings.values));
     engine.info.add("stats", () => this.syncs);
@@ -76,7 +76,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
 
   async stop({ isImmediate }: StopOptions): Promise<void> {
     const { replicas, link, feed, engine } = this;
-    if (link?.isUp === false) link.line?.close("this server is stopping");
+    if (link?.isUp === false) link.primary?.close("this server is stopping");
     for (const replica of replicas.all) if (replica.state !== "online") replica.drop("this server is stopping");
     if (isImmediate || feed === undefined) return;
     const deadlineMs = performance.now() + 1000 * engine.settings.values["shutdown-timeout"];

@@ -58,7 +58,7 @@ function assemble(wiring: Wiring) {
   );
   const connections = new Connections(engine, wiring, (connection) => protectedModeRefusal(engine, connection));
   const persistence: Persistence = new Persistence(engine, wiring, () => replication.watchReplicas("syncedOffset"));
-  const replication: Replication = new Replication(engine, (position) => persistence.isSynced(position));
+  const replication: Replication = new Replication(engine, persistence);
   // Replication stops first, so that the store gets all that it has applied.
   const services = [persistence, replication];
   const loop: Loop = new Loop(engine, connections, services, clock, doorbell);

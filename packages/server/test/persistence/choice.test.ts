@@ -1,5 +1,14 @@
 // Which of the store, dump.rdb and Redis's AOF a start loads.
-import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { RdbEnvelope } from "@onelane/engine/host";
 import { expect, test } from "vitest";
@@ -98,6 +107,30 @@ test("a dump from before the log was turned on again is behind, though nothing h
   await sendAll(server, ["SET k 3", "SAVE", "CONFIG SET appendonly yes"]);
   writeFileSync(join(server.dir, "dump.rdb"), old);
   expect(await (await restart(server)).send("GET k")).toBe('"3"');
+});
+
+test("a backup taken as redis-cli --rdb does is known for the store's own", async () => {
+  const server = await start();
+  await server.send("SET k 1");
+  const client = await server.connect();
+  client.write(encode("REPLCONF", "rdb-only", 1) + encode("SYNC"));
+  const stream = await client.readToEnd();
+  writeFileSync(join(server.dir, "dump.rdb"), stream.slice(stream.indexOf("REDIS")), "latin1");
+  await server.send("SET k 2");
+  expect(await (await restart(await restart(server), LOG_OFF)).send("GET k")).toBe('"2"');
+});
+
+test("a dump saved with the log off is not passed over when the store has gone on without it", async () => {
+  let server = await start();
+  const [dump, away] = ["dump.rdb", "away"].map((name) => join(server.dir, name));
+  await sendAll(server, ["SET a 1", "CONFIG SET appendonly no", "SET b 1", "SAVE"]);
+  renameSync(dump, away);
+  server = await restart(server);
+  await server.send("SET c 1");
+  await server.stop();
+  renameSync(away, dump);
+  expect(tryToStart(server.dir)).toMatchObject(UNRELATED);
+  expect((await restart(server, LOG_OFF)).output()).toMatch(/may hold writes that .*dump.rdb lacks/);
 });
 
 test("a dump that is further on than a restored store is not passed over", async () => {

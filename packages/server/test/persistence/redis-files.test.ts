@@ -97,6 +97,11 @@ test.each([
   });
 });
 
+test("a line of text in an AOF is refused, and not run", () => {
+  const dir = dirWith("appendonly.aof", `${encode("SET", "a", 1)}FLUSHALL\r\n${encode("SET", "c", 3)}`);
+  expect(tryToStart(dir)).toMatchObject({ status: 1, output: expect.stringContaining("a line of text") });
+});
+
 test.each([
   ["by itself", encode("FLUSHALL"), "+OK\r\n"],
   ["in a transaction", encode("MULTI") + encode("FLUSHALL") + encode("EXEC"), "+OK\r\n+QUEUED\r\n*1\r\n+OK\r\n"],

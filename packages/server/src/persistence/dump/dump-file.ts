@@ -17,6 +17,8 @@ export interface Provenance {
   readonly store: { readonly id: string; readonly epoch: number; readonly end: number } | undefined;
   /** Whether the store held all of it. */
   readonly isStored: boolean;
+  /** Whether the log was off, so that the store never got what it lacked, however much it has grown since. */
+  readonly isLogOff?: boolean;
   /** Fingerprints of Redis's files that hold nothing newer. */
   readonly supersedes: readonly string[];
 }

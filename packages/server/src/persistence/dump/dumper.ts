@@ -3,7 +3,7 @@ import { rename } from "node:fs/promises";
 import { type EngineCore, PORTABLE_VERSION, ReplyError, type StartSnapshot } from "@onelane/engine/host";
 import { type DurableLog, SnapshotJob } from "@onelane/persist/internal";
 import { NO_DIR } from "../places.js";
-import { stateOf, writeDump } from "./dump-file.js";
+import { type Provenance, stateOf, writeDump } from "./dump-file.js";
 import { fingerprintOf } from "./fingerprint.js";
 
 const SAVING_FAILS = new ReplyError(
@@ -78,14 +78,19 @@ export class Dumper {
     if (isDue || this.save.consecutiveFailures > 0) this.save.begin();
   }
 
+  /** For a snapshot that begins now. */
+  async provenance(): Promise<Provenance> {
+    const isLogOff = this.log.session === undefined;
+    const { mark, isStored } = await this.log.relation();
+    return { store: stateOf(mark), isStored, isLogOff, supersedes: this.found.fingerprints };
+  }
+
   private async write(start: StartSnapshot): Promise<void> {
     const { engine, path } = this;
     if (path === undefined) throw new Error(NO_DIR);
     const { changeCount } = engine;
     const walk = start(PORTABLE_VERSION);
-    const { mark, isStored } = await this.log.relation();
-    const provenance = { store: stateOf(mark), isStored, supersedes: this.found.fingerprints };
-    await writeDump(path, walk, provenance, () => this.setAsideIfPassedOver(path));
+    await writeDump(path, walk, await this.provenance(), () => this.setAsideIfPassedOver(path));
     this.savedFingerprints = [await fingerprintOf([path])];
     this.savedChangeCount = changeCount;
     this.lastSaveAtMs = engine.nowMs;

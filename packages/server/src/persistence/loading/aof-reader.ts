@@ -30,9 +30,13 @@ export class AofReader implements FrameSink {
     const whole = Buffer.concat([...this.fragments, bytes.subarray(start, end)]);
     this.fragments = [];
     for (let request = parseRequests(whole, 0, whole.length); request !== undefined; request = request.next) {
-      // A line such as `#TS:1700000000` is an annotation, which the framer takes for an inline command.
-      if (!request.name.startsWith("#")) this.apply([request.name, ...request.args]);
+      this.apply([request.name, ...request.args]);
     }
+  }
+
+  /** A line such as `#TS:1700000000` is an annotation. Any other may be part of a value, and must not be run. */
+  inline([first]: string[]): void {
+    if (!first.startsWith("#")) this.protocolError("a line of text");
   }
 
   protocolError(complaint: string): never {

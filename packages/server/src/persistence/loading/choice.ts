@@ -17,14 +17,13 @@ function standingOf(files: RedisFiles, store: StoreFacts | undefined): Standing 
   if (store?.lineage === undefined) return "ahead";
   const { id, epoch, supersedes } = store.lineage;
   if (provenance?.store?.id === id) {
-    const lead = provenance.store.epoch - epoch || provenance.store.end - store.end;
-    if (lead === 0) return provenance.isStored ? "same" : "ahead";
-    return lead < 0 ? "behind" : "unrelated";
+    if (provenance.store.epoch !== epoch) return provenance.store.epoch < epoch ? "behind" : "unrelated";
+    if (provenance.store.end === store.end) return provenance.isStored ? "same" : "ahead";
+    return provenance.store.end < store.end && !provenance.isLogOff ? "behind" : "unrelated";
   }
-  // The second is a dump of a store that was still unused.
-  if (supersedes?.includes(files.fingerprint) || (provenance?.isStored && provenance.store === undefined))
-    return "behind";
-  const isOfFirstRelease = files.storeTimeMs !== undefined || (supersedes === undefined && provenance === undefined);
+  const isOfUnusedStore = provenance?.isStored && provenance.store === undefined;
+  if (isOfUnusedStore || supersedes?.includes(files.fingerprint)) return "behind";
+  const isOfFirstRelease = files.storeTimeMs !== undefined || supersedes === undefined;
   return isOfFirstRelease ? standingByTime(files, store) : "unrelated";
 }
 

@@ -29,6 +29,11 @@ export async function loadData({ engine, log, dumper, places }: LoadParts, logs:
     if (source)
       engine.log("notice", `Loading ${source.name}${others.length > 0 ? `, and not ${others.join(" or ")}` : ""}`);
 
+    if (files !== undefined && store?.facts.lineage && !continuesStore) {
+      const danger = "BGREWRITEAOF or turning appendonly on would replace it";
+      engine.log("warning", `The store ${store.facts.name} may hold writes that ${files.name} lacks. ${danger}`);
+    }
+
     if (files !== undefined) engine.replaceData(await importRedisFiles(engine, files, progress), "load");
     else if (store !== undefined)
       await log.recover(store, logs, (done) => progress.advanceTo(done.loadedBytes, done.totalBytes));

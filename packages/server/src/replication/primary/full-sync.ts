@@ -2,6 +2,7 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { EngineCore, StartSnapshot } from "@onelane/engine/host";
 import { PORTABLE_VERSION, RdbEnvelope, REDIS_VERSION } from "@onelane/engine/host";
 import { type ReplicationState, randomId } from "../state.js";
+import type { StoreView } from "../store-view.js";
 import { STREAM_DB_FIELD } from "../wire.js";
 import type { Replica } from "./replica.js";
 
@@ -72,10 +73,12 @@ export class FullSync {
     this.copies = replicas.map((replica) => new Copy(replica, history));
   }
 
-  async run(start: StartSnapshot): Promise<void> {
+  async run(start: StartSnapshot, store: StoreView): Promise<void> {
     const snapshot = start(PORTABLE_VERSION);
     const aux = { "redis-ver": REDIS_VERSION, [STREAM_DB_FIELD]: String(this.history.dbIndex) };
-    const envelope = new RdbEnvelope(PORTABLE_VERSION, aux);
+    // `redis-cli --rdb` keeps the file. Replicas do not, and need not wait for the store's answer.
+    const isBackup = this.copies.some(({ replica }) => replica.replconf.wantsOnlyRdb);
+    const envelope = new RdbEnvelope(PORTABLE_VERSION, { ...aux, ...(isBackup && (await store.provenanceFields())) });
     this.add(envelope.header);
     while (await this.hasTakers()) {
       const chunk = snapshot.next();

@@ -1,5 +1,6 @@
 import type { EngineCore, HostClient } from "@onelane/engine/host";
 import type { ReplicationState } from "../state.js";
+import type { StoreView } from "../store-view.js";
 import { FullSync } from "./full-sync.js";
 import { Replconf, Replica } from "./replica.js";
 
@@ -17,6 +18,7 @@ export class Replicas {
   constructor(
     private readonly engine: EngineCore,
     private readonly history: ReplicationState,
+    private readonly store: StoreView,
   ) {}
 
   get all(): Replica[] {
@@ -93,7 +95,7 @@ export class Replicas {
         const replicas = waiting();
         if (replicas.length === 0) return;
         engine.journal.forgetDatabase();
-        await new FullSync(engine, history, replicas).run(start);
+        await new FullSync(engine, history, replicas).run(start, this.store);
       });
     }
     this.isSyncing = false;

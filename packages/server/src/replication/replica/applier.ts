@@ -25,11 +25,11 @@ export class Applier implements Connection {
 
   constructor(
     private readonly engine: EngineCore,
-    private readonly line: PrimarySocket,
+    private readonly primary: PrimarySocket,
     private readonly history: ReplicationState,
     private readonly replicas: Replicas,
   ) {
-    const { socket } = line;
+    const { socket } = primary;
     this.address = showAddress(socket.remoteAddress, socket.remotePort);
     this.localAddress = showAddress(socket.localAddress, socket.localPort);
     this.client = engine.connectPrimary(this, history.dbIndex);
@@ -61,7 +61,7 @@ export class Applier implements Connection {
   resume(): void {}
 
   close(): void {
-    this.line.close("its connection was killed");
+    this.primary.close("its connection was killed");
   }
 
   private run(words: string[]): void {

@@ -19,28 +19,28 @@ export class Download {
     this.staging = engine.stage();
   }
 
-  async receive(line: PrimarySocket): Promise<void> {
-    const header = await line.readLine();
+  async receive(primary: PrimarySocket): Promise<void> {
+    const header = await primary.readLine();
     const [, size, mark] = /^\$(?:(\d{1,15})|EOF:(.{40}))$/.exec(header) ?? [];
     if (size === undefined && mark === undefined) throw new Error(`it sent ${header} in place of its data`);
     this.totalBytes = Number(size ?? -1);
-    const { bytes, aux } = await this.load(line, Number(size ?? Infinity));
+    const { bytes, aux } = await this.load(primary, Number(size ?? Infinity));
     const endsRight =
-      mark === undefined ? bytes === this.totalBytes : mark === (await line.readExactly(END_MARK_BYTES));
+      mark === undefined ? bytes === this.totalBytes : mark === (await primary.readExactly(END_MARK_BYTES));
     if (!endsRight) throw new Error("its data does not end where it should");
     this.dbIndex = Math.max(Number(aux.get(STREAM_DB_FIELD) ?? 0), 0);
     if (!(Number.isInteger(this.dbIndex) && this.dbIndex < this.engine.settings.values.databases))
       throw new Error("it uses more databases than this server has");
   }
 
-  private async load(line: PrimarySocket, bytesMax: number): Promise<RdbSummary> {
+  private async load(primary: PrimarySocket, bytesMax: number): Promise<RdbSummary> {
     const loader = this.staging.loadRdb();
     const pace = new Pace();
     while (this.receivedBytes < bytesMax) {
-      const piece = await line.read(Math.min(SLICE_BYTES, bytesMax - this.receivedBytes));
+      const piece = await primary.read(Math.min(SLICE_BYTES, bytesMax - this.receivedBytes));
       const summary = await pace.run(() => loader.feed(piece));
       if (summary !== undefined) {
-        line.putBack(piece.subarray(summary.bytes - this.receivedBytes));
+        primary.putBack(piece.subarray(summary.bytes - this.receivedBytes));
         return summary;
       }
       this.receivedBytes += piece.length;

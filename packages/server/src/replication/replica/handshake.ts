@@ -10,13 +10,13 @@ export interface Offer {
 
 /** Logs in, and asks for the stream from where this node's history ends. */
 export async function shakeHands(
-  line: PrimarySocket,
+  primary: PrimarySocket,
   values: SettingValues,
   history: ReplicationState,
 ): Promise<Offer> {
   const ask = (name: string, ...args: (string | number)[]) => {
-    line.send(name, ...args);
-    return line.readLine();
+    primary.send(name, ...args);
+    return primary.readLine();
   };
   const pong = await ask("PING");
   if (!/^(?:\+|-NOAUTH|-NOPERM)/.test(pong)) throw new Error(`it answered PING with ${pong}`);

@@ -3,6 +3,7 @@ import type { Address, EngineCore } from "@onelane/engine/host";
 import { messageOf } from "@onelane/persist/internal";
 import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";
+import type { StoreView } from "../store-view.js";
 import { Applier } from "./applier.js";
 import { Download } from "./download.js";
 import { type Offer, shakeHands } from "./handshake.js";
@@ -21,7 +22,7 @@ export interface ReplicaParts {
   readonly history: ReplicationState;
   readonly replicas: Replicas;
   /** Whether the store has synced the journal feed up to this position. */
-  isSynced(position: number): boolean;
+  readonly store: StoreView;
   /** The link has gone up or down. */
   linkChanged(): void;
 }
@@ -31,7 +32,7 @@ export class PrimaryLink {
   /** In ROLE's words. */
   state: "connect" | "connecting" | "sync" | "connected" = "connect";
   downSinceMs: number | undefined;
-  line: PrimarySocket | undefined;
+  primary: PrimarySocket | undefined;
   download: Download | undefined;
 
   private isClosed = false;
@@ -58,13 +59,13 @@ export class PrimaryLink {
   /** Nothing more is applied after this. */
   close(): void {
     this.isClosed = true;
-    this.line?.close("this node no longer follows it");
+    this.primary?.close("this node no longer follows it");
   }
 
   /** Once a second. */
   sweep(): void {
     if (this.isUp) this.acknowledge();
-    else if (this.state === "sync") this.line?.write(KEEP_ALIVE);
+    else if (this.state === "sync") this.primary?.write(KEEP_ALIVE);
   }
 
   private async keepFollowing(): Promise<void> {
@@ -80,28 +81,28 @@ export class PrimaryLink {
     const { settings } = engine;
     engine.memory.checkRoomToLoad();
     this.state = "connecting";
-    const line = new PrimarySocket(this.address, settings);
-    this.line = line;
-    const offer = await shakeHands(line, settings.values, history);
-    if (offer.offset !== undefined) await this.syncFully(line, offer);
-    line.checkOpen();
+    const primary = new PrimarySocket(this.address, settings);
+    this.primary = primary;
+    const offer = await shakeHands(primary, settings.values, history);
+    if (offer.offset !== undefined) await this.syncFully(primary, offer);
+    primary.checkOpen();
     if (offer.id !== history.id) {
       history.shiftId(offer.id);
       replicas.dropAll("its primary has a new ID");
     }
     this.log("notice", offer.offset === undefined ? "going on where it was" : "after a full sync");
-    return this.applyStream(line);
+    return this.applyStream(primary);
   }
 
-  private async syncFully(line: PrimarySocket, { id, offset }: Offer): Promise<void> {
+  private async syncFully(primary: PrimarySocket, { id, offset }: Offer): Promise<void> {
     const { engine, history, replicas } = this.parts;
     this.state = "sync";
     this.retryMs = Math.min(2 * this.retryMs, RETRY_MS_MAX);
     const download = new Download(engine);
     this.download = download;
-    await download.receive(line);
-    await this.mayWrite(line);
-    line.checkOpen();
+    await download.receive(primary);
+    await this.mayWrite(primary);
+    primary.checkOpen();
     engine.replaceData(download.staging, "sync");
     history.begin(id, offset, download.dbIndex);
     replicas.dropAll("the data has been replaced");
@@ -109,9 +110,9 @@ export class PrimaryLink {
     this.syncedOffset = 0;
   }
 
-  private async applyStream(line: PrimarySocket): Promise<never> {
+  private async applyStream(primary: PrimarySocket): Promise<never> {
     const { engine, history, replicas } = this.parts;
-    const applier = new Applier(engine, line, history, replicas);
+    const applier = new Applier(engine, primary, history, replicas);
     const pace = new Pace();
     this.state = "connected";
     this.lastComplaint = "";
@@ -119,9 +120,9 @@ export class PrimaryLink {
     this.acknowledge();
     try {
       for (;;) {
-        const chunk = await line.read(SLICE_BYTES);
-        await this.mayWrite(line);
-        line.checkOpen();
+        const chunk = await primary.read(SLICE_BYTES);
+        await this.mayWrite(primary);
+        primary.checkOpen();
         await pace.run(() => {
           engine.memory.checkRoomToLoad();
           if (applier.apply(chunk)) this.acknowledge();
@@ -136,28 +137,28 @@ export class PrimaryLink {
   }
 
   /** The primary's writes cannot be refused, so where others' would be held or refused, they wait in the socket. */
-  private async mayWrite(line: PrimarySocket): Promise<void> {
+  private async mayWrite(primary: PrimarySocket): Promise<void> {
     while (!this.parts.engine.takesWrites) {
-      line.checkOpen();
+      primary.checkOpen();
       await sleep(HOLD_POLL_MS);
     }
   }
 
   private acknowledge(): void {
-    const { engine, history, isSynced } = this.parts;
+    const { engine, history, store } = this.parts;
     engine.journal.flush();
     const latest = { offset: history.offset, position: engine.journal.position };
-    const synced = [latest, this.unsynced].find((place) => place !== undefined && isSynced(place.position));
+    const synced = [latest, this.unsynced].find((place) => place !== undefined && store.isSynced(place.position));
     if (synced !== undefined) this.syncedOffset = synced.offset;
     if (synced !== undefined || this.unsynced === undefined) this.unsynced = latest;
     const logs = engine.settings.values.appendonly;
-    this.line?.send("REPLCONF", "ACK", history.offset, ...(logs ? ["FACK", this.syncedOffset] : []));
+    this.primary?.send("REPLCONF", "ACK", history.offset, ...(logs ? ["FACK", this.syncedOffset] : []));
   }
 
   private noteLoss(error: unknown): void {
     const complaint = messageOf(error) || String((error as NodeJS.ErrnoException).code);
-    this.line?.close(complaint);
-    this.line = this.download = undefined;
+    this.primary?.close(complaint);
+    this.primary = this.download = undefined;
     if (this.isUp) this.downSinceMs = performance.now();
     this.state = "connect";
     if (this.isClosed) return;

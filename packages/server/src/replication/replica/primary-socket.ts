@@ -43,7 +43,7 @@ export class PrimarySocket {
     else this.socket.write(bytes);
   }
 
-  /** Some bytes, at most so many. Throws once the line is closed or has been silent for too long. */
+  /** Some bytes, at most so many. Throws once the socket is closed or has been silent for too long. */
   async read(bytesMax = Infinity): Promise<Buffer> {
     const chunk = this.unread ?? (await this.receive());
     this.unread = undefined;
@@ -75,7 +75,7 @@ export class PrimarySocket {
     throw new Error("it does not answer as a Redis server does");
   }
 
-  /** Throws if this end has closed the line. What came before the other end did so still counts. */
+  /** Throws if this end has closed the socket. What came before the other end did so still counts. */
   checkOpen(): void {
     if (this.closeReason !== undefined) throw this.closeReason;
   }
