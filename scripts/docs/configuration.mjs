@@ -68,7 +68,7 @@ ${table(
     ],
     [
       "70% of the heap: INFO's `heap_data_limit`",
-      "The engine's measured memory, buffers included, without garbage. Or `used_memory` and 8 MiB, if that is more.",
+      "The engine's measured memory without garbage, and in a server its buffers. Or `used_memory` and 8 MiB, if that is more.",
       "Writes get OOM, even in the middle of a script or transaction. Reads and deletes work.",
     ],
     [
