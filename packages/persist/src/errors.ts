@@ -1,5 +1,4 @@
 import { types } from "node:util";
-import { FORMAT_VERSION } from "./store.js";
 
 export type StoreErrorCode =
   "damaged" | "newer-format" | "in-use" | "not-found" | "unavailable" | "refused" | "too-large";
@@ -34,18 +33,23 @@ export function damaged(store: string, problem: string, soundUpTo?: number): Sto
   return new StoreError("damaged", `The store ${store} is damaged: ${problem}. It was left as it is. ${wayOut}`);
 }
 
-export function checkFormat(store: string, version: number): void {
-  if (version === FORMAT_VERSION) return;
-  if (version < FORMAT_VERSION) throw damaged(store, `it claims to have format ${version}`);
+export function checkFormat(store: string, version: number, latest: number): void {
+  if (version < 1) throw damaged(store, `it claims to have format ${version}`);
+  if (version <= latest) return;
   throw new StoreError(
     "newer-format",
-    `The store ${store} has format ${version}, and this release reads format ${FORMAT_VERSION}. It was left as it is. ` +
+    `The store ${store} has format ${version}, and this release reads up to format ${latest}. It was left as it is. ` +
       "Upgrade Onelane, or export an RDB file with the release that wrote it",
   );
 }
 
-export function inUse(store: string): StoreError {
-  return new StoreError("in-use", `The store ${store} is in use by another server. Stop it, or choose another store`);
+export function inUse(store: string, owner?: string): StoreError {
+  const who = owner ? `another server, ${owner}` : "another server";
+  return new StoreError("in-use", `The store ${store} is in use by ${who}. Stop it, or choose another store`);
+}
+
+export function takenOver(store: string): StoreError {
+  return new StoreError("in-use", `Another server has taken over the store ${store}. Stop this one`);
 }
 
 export function notFound(store: string): StoreError {

@@ -27,7 +27,7 @@ export interface StoreContents {
 }
 
 /**
- * Keeps one snapshot and the log that follows it, in format 1. Any method may return a promise, and may throw.
+ * Keeps one snapshot and the log that follows it. Any method may return a promise, and may throw.
  * One `append`, one `sync` and one of the draft methods can be under way at the same time.
  */
 export interface Store {
@@ -62,11 +62,11 @@ export interface Store {
 export interface OpenOptions {
   /** A reader sees the store as it was when opened, even while its owner writes. Otherwise there is one owner. */
   readonly readOnly: boolean;
+  /** Where the owner listens for clients, so that a second one can be told whom it has met. */
+  readonly address?: string;
 }
 
 /** What a store module exports by default. */
 export type StoreOpener = (options: OpenOptions) => Awaitable<Store>;
-
-export const FORMAT_VERSION = 1;
 
 export const NO_SNAPSHOT: SnapshotInfo = { position: 0, timeMs: 0, bytes: 0, unpackedBytes: 0 };

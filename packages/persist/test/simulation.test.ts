@@ -1,5 +1,4 @@
-// Each row of the durability table, against a store that fails, stalls and loses its unsynced tail at any step.
-// ONELANE_SEED=n replays one run; ONELANE_SEEDS=n runs more of them.
+// Each row of the durability table, against a store with no AOF that fails, stalls and loses its unsynced tail at any step.
 import { deflateRawSync } from "node:zlib";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Persister } from "../src/log/persister.js";
@@ -7,9 +6,8 @@ import { readStore } from "../src/recovery/read.js";
 import { Loader } from "../src/recovery/recover.js";
 import { FakeLedger } from "./support/fake-ledger.js";
 import { FaultyDisk } from "./support/faulty-disk.js";
+import { generator, SEEDS } from "./support/seeds.js";
 
-const { ONELANE_SEED, ONELANE_SEEDS = 25 } = process.env;
-const SEEDS = ONELANE_SEED ? [Number(ONELANE_SEED)] : Array.from({ length: Number(ONELANE_SEEDS) }, (_, i) => i + 1);
 const POLICIES = ["always", "everysec", "no", "async"];
 const WEATHERS = [
   { stallMs: 0, failurePercent: 0 },
@@ -22,16 +20,6 @@ const [CALM, USUAL] = WEATHERS;
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] }));
 afterEach(() => void vi.useRealTimers());
-
-function generator(seed) {
-  let state = Math.imul(seed, 0x9e3779b1) || 1;
-  return (below) => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) % below;
-  };
-}
 
 async function load(store) {
   const ledger = new FakeLedger();
@@ -131,5 +119,5 @@ test.each([...POLICIES, "mixed"])("appendfsync %s keeps its promise", { timeout:
       vi.clearAllTimers();
     }
   }
-  if (!ONELANE_SEED) expect(lost, "the faults did bite").toBeGreaterThan(0);
+  if (SEEDS.length > 1) expect(lost, "the faults did bite").toBeGreaterThan(0);
 });

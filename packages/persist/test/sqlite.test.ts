@@ -1,19 +1,10 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import {
-  copyFileSync,
-  cpSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-  writeFileSync,
-} from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { attach, checkStore, copyStore, openStore } from "../src/index.js";
+import { attach, copyStore, openStore } from "../src/index.js";
 import { connect } from "../src/stores/sqlite/driver.js";
 import { entriesIn, Ledger, tempDir } from "./support/ledger.js";
 
@@ -21,7 +12,6 @@ vi.setConfig({ testTimeout: 60_000 });
 
 const MIB = 1024 * 1024;
 const NEVER = { compaction: { percentage: 0 } };
-const bytesIn = (dir) => readdirSync(dir).reduce((sum, name) => sum + statSync(join(dir, name)).size, 0);
 
 /** A snapshot of "a", then "b", "c" and "d" in 52 bytes of log each. */
 async function smallStore() {
@@ -30,7 +20,10 @@ async function smallStore() {
   const persistence = await attach(ledger, dir);
   ledger.add("a");
   await persistence.compact();
-  for (const entry of "bcd") ledger.add(entry);
+  for (const entry of "bcd") {
+    ledger.add(entry);
+    await persistence.flush(); // Or they might share a record.
+  }
   await persistence.close();
   return { dir, file: join(dir, "onelane.db") };
 }
@@ -58,14 +51,14 @@ test("every file is for its owner only", async () => {
   await persistence.flush();
   const modes = readdirSync(dir).map((name) => statSync(join(dir, name)).mode & 0o777);
   await persistence.close();
-  expect(modes).toEqual(Array(5).fill(0o600));
+  expect(modes).toEqual(Array(6).fill(0o600));
 });
 
 test("another process is refused while readers are not, and kill -9 leaves no stale lock", async () => {
   const dir = tempDir();
   const child = runProgram(dir, 'console.log("ready"); setTimeout(() => {}, 60_000);');
   await once(child.stdout, "data");
-  await expect(openStore(dir)).rejects.toThrow("is in use by another server");
+  await expect(openStore(dir)).rejects.toThrow(`is in use by another server, process ${child.pid} on `);
   expect(await entriesIn(dir)).toEqual(["a"]);
   child.kill("SIGKILL");
   await once(child, "exit");
@@ -92,7 +85,7 @@ test.each([
   ["UPDATE snapshot SET bytes = 0", /snapshot is not of the recorded size/],
   ["DELETE FROM snapshot", /"snapshot" has 0 rows/],
   ["DROP TABLE log", /is damaged.*no such table/],
-  ["PRAGMA user_version = 2", /has format 2, and this release reads format 1.*Upgrade/],
+  ["PRAGMA user_version = 3", /has format 3, and this release reads up to format 2.*Upgrade/],
   ["PRAGMA application_id = 0", /is not an Onelane store/],
 ])("after %s, the store is refused and left untouched", async (statement, message) => {
   const { dir, file } = await smallStore();
@@ -120,52 +113,6 @@ test("the way out of a damaged log saves all that came before the damage", async
   expect(await entriesIn(saved)).toEqual(["a", "b"]);
 });
 
-/** The files of a store as a crash leaves them, with "first" and "second" synced, and then two commits that are not. */
-async function crashedStore() {
-  const [live, dir] = [tempDir(), tempDir()];
-  const ledger = new Ledger();
-  const persistence = await attach(ledger, live, { appendfsync: "no" });
-  for (const entry of ["first", "second"]) ledger.add(entry);
-  await persistence.flush();
-  for (const entry of ["third", "fourth"]) ledger.add(entry);
-  cpSync(live, dir, { recursive: true });
-  await persistence.close();
-  const wal = join(dir, "onelane.db-wal");
-  const spoil = (text) => writeFileSync(wal, readFileSync(wal, "latin1").replace(text, text.toUpperCase()), "latin1");
-  return { dir, wal, spoil };
-}
-
-test("a WAL that has lost synced commits is refused, and what came before them can be saved", async () => {
-  const { dir, wal, spoil } = await crashedStore();
-  spoil("second");
-  const before = readFileSync(wal, "hex");
-  const message = /at log position 56, .*-wal has lost commits that were synced, up to position 113.*--position 56/;
-  await expect(attach(new Ledger(), dir)).rejects.toThrow(message);
-  await expect(checkStore(dir)).rejects.toThrow(message);
-  expect(readFileSync(wal, "hex")).toBe(before);
-  const saved = tempDir();
-  await copyStore(dir, saved, { position: 56 });
-  expect(await entriesIn(saved)).toEqual(["first"]);
-});
-
-test("a power failure that tears commits which were not synced raises no alarm", async () => {
-  const { dir, spoil } = await crashedStore();
-  spoil("third");
-  expect(await entriesIn(dir)).toEqual(["first", "second"]);
-});
-
-test("an older backup can be put in the place of a crashed store and its WAL", async () => {
-  const [{ dir, wal }, backup] = [await crashedStore(), tempDir()];
-  await copyStore(dir, backup, { position: 0 });
-  copyFileSync(join(backup, "onelane.db"), join(dir, "onelane.db"));
-  rmSync(wal);
-  const ledger = new Ledger();
-  const persistence = await attach(ledger, dir, { appendfsync: "no" });
-  onTestFinished(() => persistence.close());
-  ledger.add("new");
-  expect(await entriesIn(dir)).toEqual(["new"]);
-});
-
 test("a value and a snapshot chunk of many records come back whole", async () => {
   const dir = tempDir();
   const ledger = new Ledger();
@@ -177,22 +124,42 @@ test("a value and a snapshot chunk of many records come back whole", async () =>
   expect((await entriesIn(dir)).join() === ledger.entries.join()).toBe(true);
 });
 
-test("the WAL stays bounded under writes that never yield, and compaction gives the space back", async () => {
+test("the AOF and the WAL stay bounded under writes that never yield, and compaction gives the space back", async () => {
   const dir = tempDir();
   const ledger = new Ledger();
   const persistence = await attach(ledger, dir, NEVER);
   const session = ledger.session();
-  let walBytes = 0;
-  for (let i = 0; i < 200; i++) {
-    session.call("SET", "large", "x".repeat(MIB));
-    walBytes = Math.max(walBytes, statSync(join(dir, "onelane.db-wal")).size);
+  const sizeOf = (suffix) => statSync(join(dir, `onelane.db${suffix}`)).size;
+  let besideBytes = 0;
+  for (let i = 0; i < 1000; i++) {
+    session.call("SET", "large", "x".repeat(100_000));
+    besideBytes = Math.max(besideBytes, sizeOf("-wal") + sizeOf("-aof"));
   }
-  expect(persistence.status().written).toBeGreaterThan(200 * MIB);
-  expect(walBytes).toBeLessThan(135 * MIB);
+  expect(persistence.status().written).toBeGreaterThan(100_000_000);
+  expect(besideBytes).toBeLessThan(25 * MIB);
   session.call("DEL", "large");
   ledger.add("kept");
   await persistence.compact();
-  expect(bytesIn(dir)).toBeLessThan(MIB);
+  expect(sizeOf("") + sizeOf("-wal")).toBeLessThan(MIB);
   await persistence.close();
   expect(await entriesIn(dir)).toEqual(["kept"]);
+});
+
+test("after a clean stop the .db file alone is the whole store", async () => {
+  const [{ dir, file }, other] = [await smallStore(), tempDir()];
+  expect(readdirSync(dir)).toEqual(["onelane.db", "onelane.db-lock"]);
+  copyFileSync(file, join(other, "onelane.db"));
+  expect(await entriesIn(other)).toEqual([..."abcd"]);
+});
+
+test("the log is loaded a page at a time, though its records all end inside a command", async () => {
+  const dir = tempDir();
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, dir, NEVER);
+  ledger.add(...Array(200).fill("x".repeat(100_000)));
+  await persistence.close();
+  const loaded = [0];
+  await (await attach(new Ledger(), dir, { onProgress: ({ loadedBytes }) => loaded.push(loadedBytes) })).close();
+  expect(loaded.at(-1)).toBeGreaterThan(20_000_000);
+  expect(Math.max(...loaded.slice(1).map((bytes, i) => bytes - loaded[i]))).toBeLessThan(2 * MIB);
 });

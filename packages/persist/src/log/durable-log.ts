@@ -1,5 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { EngineCore, Staging, StartSnapshot } from "@onelane/engine/host";
+import { type AofDisk, REAL_DISK } from "../aof/disk.js";
+import { type AofPlace, AofWriter } from "../aof/writer.js";
 import type { StoreFacts } from "../recovery/read.js";
 import { Loader, type RecoveryProgress } from "../recovery/recover.js";
 import { LogSession } from "./log-session.js";
@@ -17,6 +19,7 @@ export interface OpenStore {
 export interface LogHost {
   connect(events: LinkEvents): StoreLink;
   readonly report: Report;
+  readonly disk?: AofDisk;
   /** Fingerprints of Redis's files that hold nothing newer than the engine does. */
   readonly supersededFiles?: () => readonly string[];
 }
@@ -61,10 +64,11 @@ export class DurableLog {
   async recover(store: OpenStore, logs: boolean, onProgress?: (progress: RecoveryProgress) => void): Promise<void> {
     const staging = this.engine.stage();
     await load(store, staging, onProgress);
-    if (logs) await this.prepare(store);
+    if (store.facts.warning !== undefined) this.host.report("warning", store.facts.warning);
+    const aof = logs ? await this.prepare(store) : undefined;
     this.engine.replaceData(staging, "load");
     this.origin = store.facts;
-    if (logs) this.follow(store);
+    if (logs) this.follow(store, aof);
   }
 
   /** Makes the store hold the engine's data in place of its own, and logs from then on. */
@@ -84,7 +88,7 @@ export class DurableLog {
     const flushing = session.needsSnapshot ? Promise.reject() : session.flush();
     const { accepted } = session.status();
     const [{ status }] = await Promise.allSettled([flushing]);
-    const mark = await session.link.call("mark").catch(() => undefined);
+    const mark = await session.mark();
     // The store may have taken later writes meanwhile.
     return { mark: mark && { ...mark, end: Math.min(mark.end, accepted) }, isStored: status === "fulfilled" };
   }
@@ -117,19 +121,21 @@ export class DurableLog {
     try {
       if (!session.needsSnapshot) await session.flush();
     } finally {
-      this.origin = await session.link.call("mark").catch(() => undefined);
+      this.origin = await session.mark();
       await session.link.close();
       this.engine.wake();
     }
   }
 
-  private async prepare({ link }: OpenStore): Promise<void> {
-    await link.call("prepareToWrite", this.engine.settings.values.appendfsync);
+  private async prepare({ link }: OpenStore): Promise<AofPlace | undefined> {
+    const aof = await link.call("prepareToWrite", this.engine.settings.values.appendfsync);
     if (this.isStopped) throw new Cancelled();
+    return aof;
   }
 
-  private follow({ link, facts }: OpenStore): LogSession {
-    this.session = new LogSession(this.engine, link, facts);
+  private follow({ link, facts }: OpenStore, place: AofPlace | undefined): LogSession {
+    const aof = place && new AofWriter((this.host.disk ?? REAL_DISK).open(place.path), place, facts.end);
+    this.session = new LogSession(this.engine, link, facts, aof);
     this.session.follow(this.poll);
     return this.session;
   }
@@ -163,8 +169,7 @@ export class DurableLog {
   private async overwriteIn(store: OpenStore, start: StartSnapshot): Promise<void> {
     const { origin } = this;
     try {
-      await this.prepare(store);
-      const session = this.follow(store);
+      const session = this.follow(store, await this.prepare(store));
       session.requireSnapshot();
       await this.compactIn(session, start);
     } catch (error) {

@@ -41,12 +41,16 @@ export class LocalLink implements StoreLink {
     return Reflect.apply(this.owner[name], this.owner, args);
   }
 
-  send(batch: JournalBatch): void {
-    this.owner.accept(batch);
+  send(batch: JournalBatch, timeMs: number, isUrgent: boolean): void {
+    this.owner.accept(batch, timeMs, isUrgent);
+    if (!isUrgent) return;
     if (this.options.isLazy && this.lazyBytes === 0) void nextTurn().then(() => this.commit());
     for (const { length } of batch.chunks) this.lazyBytes += length;
     if (!this.options.isLazy || this.lazyBytes > LAZY_BYTES_MAX) this.commit();
   }
+
+  /** A reply here is a return value, which waits for nothing. */
+  release(): void {}
 
   close(): Promise<void> {
     return this.owner.close();

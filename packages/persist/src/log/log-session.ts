@@ -1,13 +1,17 @@
 import { type EngineCore, LATEST_VERSION, ReplyError, type StartSnapshot, toByteString } from "@onelane/engine/host";
+import type { AofWriter } from "../aof/writer.js";
 import type { StoreFacts } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
 import { Gauge } from "./gauges.js";
-import type { DurabilityStatus } from "./persister.js";
-import type { StoreLink } from "./store-link.js";
+import { type DurabilityStatus, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "./persister.js";
+import type { JournalBatch } from "./queue.js";
+import type { StoreLink, StoreMark } from "./store-link.js";
 
 /** How long the engine spends on a snapshot before it serves requests again, but for one chunk. */
 const SLICE_MS = 2;
 const SLICE_CHUNKS_MAX = 64;
+/** What is in the AOF goes into the store in commits of this size, when it comes faster than that in a second. */
+const COMMIT_BYTES = 2 * 2 ** 20;
 
 /**
  * One stretch of time in which the journal goes to an open store. It decides when replies wait, when writers are held
@@ -32,6 +36,11 @@ export class LogSession {
   private unstoredReplacements = 0;
   /** Whether the data that the store lacks came from a primary. */
   private lacksSyncedData = false;
+  /** Where the last urgent batch ended. */
+  private urged: number;
+  /** A batch that the store has not committed, and when it was made. It is the first since the store passed the one before. */
+  private awaitedPosition = 0;
+  private awaitedSinceMs = 0;
   private isBacklogged = false;
   private isSyncAwaited = false;
 
@@ -40,11 +49,12 @@ export class LogSession {
     private readonly engine: EngineCore,
     readonly link: StoreLink,
     facts: StoreFacts,
+    private readonly aof: AofWriter | undefined,
   ) {
     engine.journal.flush();
     this.storeName = facts.name;
     this.snapshot = facts.snapshot;
-    this.accepted = engine.journal.position;
+    this.accepted = this.urged = engine.journal.position;
     this.offset = facts.end - this.accepted;
   }
 
@@ -55,7 +65,7 @@ export class LogSession {
 
   /** Whether a client has been told of a write that the store has not taken. */
   get owesWrites(): boolean {
-    return this.isPromotedEarly || this.link.gauges.get(Gauge.Written) < this.unheld;
+    return this.isPromotedEarly || this.written < this.unheld;
   }
 
   /** The log is weighed against the snapshot before packing, since that is what a compaction costs. */
@@ -73,7 +83,7 @@ export class LogSession {
   status(): DurabilityStatus {
     const { offset, snapshot, failure } = this;
     const { gauges } = this.link;
-    const [accepted, written, synced] = [this.accepted, gauges.get(Gauge.Written), gauges.get(Gauge.Synced)].map(
+    const [accepted, written, synced] = [this.accepted, this.written, gauges.get(Gauge.Synced)].map(
       (at) => at + offset,
     );
     const sinceMs = gauges.get(Gauge.AtRiskSinceMs);
@@ -93,10 +103,7 @@ export class LogSession {
     void this.link.call("follow", this.accepted);
     this.unsubscribe = journal.subscribe({
       batch: (batch, position) => {
-        this.accepted = position;
-        this.commands += batch.commands;
-        if (!journal.holdsReplies) this.unheld = position;
-        this.link.send(batch);
+        this.log(batch, position);
         onChange();
       },
       replaced: (cause) => {
@@ -143,6 +150,12 @@ export class LogSession {
     return this.link.call("flush");
   }
 
+  /** What the store holds now, with its AOF. */
+  async mark(): Promise<StoreMark | undefined> {
+    const mark = await this.link.call("mark").catch(() => undefined);
+    return mark && { ...mark, end: Math.max(mark.end, this.aof?.safeEnd ?? 0) };
+  }
+
   isSynced(position: number): boolean {
     return !this.needsSnapshot && this.link.gauges.get(Gauge.Synced) >= position;
   }
@@ -162,7 +175,43 @@ export class LogSession {
   detach(): void {
     this.unsubscribe?.();
     this.unsubscribe = undefined;
+    this.aof?.close();
     this.regulate(true);
+  }
+
+  /** How far the log would outlive a crash of the process. */
+  private get written(): number {
+    return Math.max(this.link.gauges.get(Gauge.Written), (this.aof?.safeEnd ?? 0) - this.offset);
+  }
+
+  /** A batch that the AOF does not make safe is urgent, since its replies wait for the store's commit. */
+  private log(batch: JournalBatch, position: number): void {
+    const { engine, link } = this;
+    const timeMs = Date.now();
+    const isSafe = this.appendToAof(batch, position, timeMs);
+    this.accepted = position;
+    this.commands += batch.commands;
+    if (isSafe) link.release(position);
+    if (!engine.journal.holdsReplies) this.unheld = position;
+    const commitBytes = Math.min(COMMIT_BYTES, engine.settings.values["store-backlog-limit"] / 4);
+    const isUrgent = !isSafe || position - this.urged >= commitBytes;
+    if (isUrgent) this.urged = position;
+    link.send(batch, timeMs, isUrgent);
+  }
+
+  private appendToAof({ chunks }: JournalBatch, position: number, timeMs: number): boolean {
+    const { aof, offset, accepted: start } = this;
+    const policy = this.engine.settings.values.appendfsync;
+    // The AOF is never synced, and its frames make sense only on top of the data that the store has.
+    if (aof === undefined || policy === "always" || this.needsSnapshot) return false;
+    const stored = this.link.gauges.get(Gauge.Written);
+    if (stored >= this.awaitedPosition) {
+      this.awaitedPosition = position;
+      this.awaitedSinceMs = timeMs;
+    }
+    // If replies went on while the store hangs, a power failure could cost any amount.
+    if (policy !== "no" && timeMs - this.awaitedSinceMs > SYNC_PERIOD_MS + SYNC_PATIENCE_MS) return false;
+    return aof.append(chunks, start + offset, position - start, timeMs, stored + offset);
   }
 
   /** A replica has become a primary before its store had the full sync. A crash would take any write with that. */

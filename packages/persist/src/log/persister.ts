@@ -6,9 +6,9 @@ import { type Append, type JournalBatch, LogQueue, type Mark } from "./queue.js"
 
 export type SyncPolicy = "always" | "everysec" | "no" | "async";
 
-const SYNC_PERIOD_MS = 1000;
+export const SYNC_PERIOD_MS = 1000;
 /** Once a periodic sync has taken this long, appends wait for it, or a power failure could cost any amount. */
-const SYNC_PATIENCE_MS = 2000;
+export const SYNC_PATIENCE_MS = 2000;
 const RETRY_MS = 250;
 
 export interface PersisterOptions {
@@ -85,6 +85,10 @@ export class Persister {
     this.#written = this.#synced = this.#queue.end;
   }
 
+  get policy(): SyncPolicy {
+    return this.#policy;
+  }
+
   get accepted(): number {
     return this.#queue.end.position;
   }
@@ -139,8 +143,8 @@ export class Persister {
   }
 
   /** Queues a batch for the next `commit`. */
-  accept(batch: JournalBatch): void {
-    this.#queue.add(batch, Date.now());
+  accept(batch: JournalBatch, timeMs = Date.now()): void {
+    this.#queue.add(batch, timeMs);
   }
 
   /** Writes what is queued: before it returns if the store is synchronous and well, otherwise as soon as it can. */

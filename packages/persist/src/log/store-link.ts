@@ -1,4 +1,5 @@
 // The line between the log, which is on the engine's thread, and the owner of the store, which may be on another.
+import type { AofPlace } from "../aof/writer.js";
 import type { Lineage } from "../format/lineage.js";
 import type { StoreFacts, StorePiece } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
@@ -17,7 +18,8 @@ export interface StoreCalls {
   /** Undefined if a reader finds no store. */
   open(readOnly: boolean): Promise<StoreFacts | undefined>;
   read(): Promise<StorePiece | undefined>;
-  prepareToWrite(policy: SyncPolicy): Promise<void>;
+  /** Resolves to a new AOF, if the store has one in front of it. */
+  prepareToWrite(policy: SyncPolicy): Promise<AofPlace | undefined>;
   /** Batches follow, from this position of the journal feed on. */
   follow(position: number): void;
   setPolicy(policy: SyncPolicy): void;
@@ -39,7 +41,10 @@ export type Outcome<Name extends keyof StoreCalls> = Promise<Awaited<ReturnType<
 export interface StoreLink {
   readonly gauges: Gauges;
   call<Name extends keyof StoreCalls>(name: Name, ...args: Parameters<StoreCalls[Name]>): Outcome<Name>;
-  send(batch: JournalBatch): void;
+  /** A batch that is not urgent is in the AOF. It is committed with the next urgent one, or when a sync is due. */
+  send(batch: JournalBatch, timeMs: number, isUrgent: boolean): void;
+  /** Lets the replies up to this position of the journal feed go, since the AOF has their writes. */
+  release(position: number): void;
   /** Closes the store without waiting for what is queued. */
   close(): Promise<void>;
 }

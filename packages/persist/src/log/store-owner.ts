@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
+import { AofStore } from "../aof/store.js";
+import type { AofPlace } from "../aof/writer.js";
 import { isStoreError } from "../errors.js";
 import { encodeLineage, type Lineage } from "../format/lineage.js";
 import type { Pack } from "../format/snapshot.js";
 import { readFacts, readLineage, readStore, type StoreFacts, type StorePiece } from "../recovery/read.js";
+import { Alarm } from "../runtime/alarm.js";
 import type { SnapshotInfo, Store } from "../store.js";
 import { Gauge, type Gauges } from "./gauges.js";
-import { Persister, type SyncPolicy } from "./persister.js";
+import { Persister, SYNC_PERIOD_MS, type SyncPolicy } from "./persister.js";
 import type { JournalBatch } from "./queue.js";
 import { Cancelled } from "./snapshot-job.js";
 import type { StoreCalls, StoreMark } from "./store-link.js";
@@ -36,6 +39,7 @@ export class StoreOwner implements StoreCalls {
   private offset: number | undefined;
   private commands = 0;
   private failure: string | undefined;
+  private readonly commitPeriod = new Alarm(() => this.commit());
 
   constructor(
     private readonly host: OwnerHost,
@@ -65,13 +69,14 @@ export class StoreOwner implements StoreCalls {
     return (await this.pieces.next()).value;
   }
 
-  async prepareToWrite(appendfsync: SyncPolicy): Promise<void> {
+  async prepareToWrite(appendfsync: SyncPolicy): Promise<AofPlace | undefined> {
     this.persister = await Persister.start(this.store, {
       appendfsync,
       pack: this.host.pack,
       onChange: () => this.report(),
     });
     this.closeStore = () => this.persister.close();
+    return this.store instanceof AofStore ? this.store.startAof() : undefined;
   }
 
   follow(position: number): void {
@@ -108,6 +113,7 @@ export class StoreOwner implements StoreCalls {
   }
 
   requestSync(): void {
+    this.commit();
     this.persister.requestSync();
   }
 
@@ -125,19 +131,27 @@ export class StoreOwner implements StoreCalls {
   async close(): Promise<void> {
     if (this.offset !== undefined) this.tellProgress(this.offset, true);
     this.offset = undefined;
+    this.commitPeriod.clear();
     await this.closeStore?.();
   }
 
-  /** Queues a batch for the next `commit`. */
-  accept(batch: JournalBatch): void {
-    this.persister.accept(batch);
+  /** Queues a batch for the next `commit`, which comes by itself within a second, unless the policy is "no". */
+  accept(batch: JournalBatch, timeMs: number, isUrgent: boolean): void {
+    const { persister } = this;
+    if (persister.accepted === persister.synced) this.gauges.set(Gauge.AtRiskSinceMs, timeMs);
+    persister.accept(batch, timeMs);
     this.commands += batch.commands;
+    if (!isUrgent && persister.policy !== "no") this.commitPeriod.set(SYNC_PERIOD_MS);
   }
 
   commit(): void {
-    const { written } = this.persister;
-    this.persister.commit();
-    if (this.persister.written === written) this.report();
+    const { persister } = this;
+    const { written } = persister;
+    this.commitPeriod.clear();
+    persister.commit();
+    // Behind an AOF, a commit is a sync, so it costs nothing to count it as one at once.
+    if (this.store instanceof AofStore) persister.requestSync();
+    if (persister.written === written) this.report();
   }
 
   private report(): void {

@@ -1,3 +1,4 @@
+import { warningOf } from "../aof/store.js";
 import { damaged, isStoreError, messageOf, type StoreError } from "../errors.js";
 import { decodeLineage, type Lineage } from "../format/lineage.js";
 import { checksumOf, endOf, RECORD_BYTES_MAX, type Series } from "../format/records.js";
@@ -5,7 +6,6 @@ import { ChunkUnpacker, UNFINISHED_COPY } from "../format/snapshot.js";
 import type { SnapshotInfo, Store, StoreContents, StoredRecord } from "../store.js";
 
 const PAGE_BYTES = 1024 * 1024;
-const JOINED_BYTES_MAX = 1024 * 1024 * 1024;
 
 /** The records of a series that start before `to`, a page at a time, verified to be sound and to leave no gap. */
 async function* readPages(store: Store, series: Series, from: number, to: number): AsyncGenerator<StoredRecord[]> {
@@ -59,6 +59,7 @@ export interface StoreFacts extends StoreContents {
   readonly lineage: Lineage | undefined;
   /** When it last changed, or 0 if never. */
   readonly timeMs: number;
+  readonly warning: string | undefined;
 }
 
 export async function readFacts(store: Store): Promise<StoreFacts> {
@@ -67,22 +68,25 @@ export async function readFacts(store: Store): Promise<StoreFacts> {
   const lineage = await readLineage(store, contents);
   try {
     const tail = await store.readLog(Math.max(snapshot.position, end - RECORD_BYTES_MAX), end);
-    return { name: store.name, snapshot, end, lineage, timeMs: Math.max(snapshot.timeMs, tail.at(-1)?.timeMs ?? 0) };
+    return {
+      name: store.name,
+      snapshot,
+      end,
+      lineage,
+      timeMs: Math.max(snapshot.timeMs, tail.at(-1)?.timeMs ?? 0),
+      warning: warningOf(store),
+    };
   } catch (error) {
     for await (const _ of readLogPages(store, snapshot.position, end)); // This names the place.
     throw error;
   }
 }
 
-/** Until a snapshot records an ID, a store is known by the oldest thing that it holds. */
+/** Until a snapshot records an ID, a store is known by the time of the oldest thing that it holds. */
 export async function readLineage(store: Store, { snapshot, end }: StoreContents): Promise<Lineage | undefined> {
   if (snapshot.timeMs === 0) {
-    for await (const [{ timeMs, checksum }] of readLogPages(
-      store,
-      snapshot.position,
-      Math.min(end, snapshot.position + 1),
-    )) {
-      return { id: `${timeMs}-${checksum}`, epoch: 0, supersedes: [] };
+    for await (const [{ timeMs }] of readLogPages(store, snapshot.position, Math.min(end, snapshot.position + 1))) {
+      return { id: String(timeMs), epoch: 0, supersedes: [] };
     }
     return undefined;
   }
@@ -124,22 +128,11 @@ export async function* readStore(store: Store): AsyncGenerator<StorePiece> {
   if (unpackedBytes !== snapshot.unpackedBytes) throw damaged(store.name, "its snapshot is not of the recorded size");
 
   let position = snapshot.position;
-  let parts: Uint8Array[] = [];
   for await (const page of readLogPages(store, position, end)) {
-    for (const record of page) parts.push(record.data);
-    const last = page[page.length - 1];
-    // A full record may stop inside a command, and the parser is slow and wasteful on a long value that is split.
-    const isSplit = last.data.length === RECORD_BYTES_MAX && endOf(last) < end;
-    if (isSplit && endOf(last) - position < JOINED_BYTES_MAX) continue;
-    yield {
-      kind: "log",
-      data: Buffer.concat(parts),
-      position,
-      loadedBytes: totalBytes - end + endOf(last),
-      totalBytes,
-    };
-    position = endOf(last);
-    parts = [];
+    const pageEnd = endOf(page[page.length - 1]);
+    const data = Buffer.concat(page.map((record) => record.data));
+    yield { kind: "log", data, position, loadedBytes: totalBytes - end + pageEnd, totalBytes };
+    position = pageEnd;
   }
   if (position !== end) throw damaged(store.name, `its log ends at position ${position} instead of ${end}`, position);
 }

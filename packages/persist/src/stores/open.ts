@@ -4,7 +4,7 @@ import { messageOf, StoreError } from "../errors.js";
 import type { OpenOptions, Store, StoreOpener } from "../store.js";
 import { openPostgresStore } from "./postgres/store.js";
 import { locateStore } from "./spec.js";
-import { openSqliteStore } from "./sqlite/store.js";
+import { openSqliteStore } from "./sqlite/open.js";
 
 /** A folder or SQLite file, a `postgres://` URL, the path of a module that exports an opener, or an opener. */
 export type StoreSpec = string | StoreOpener;
@@ -33,8 +33,11 @@ export async function ownStore(store: Store | StoreSpec): Promise<Store> {
 }
 
 /** Opens a store as its one owner, creating it if need be, or for reading beside its owner. */
-export async function openStore(spec: StoreSpec, { readOnly = false }: Partial<OpenOptions> = {}): Promise<Store> {
-  const options = { readOnly };
+export async function openStore(
+  spec: StoreSpec,
+  { readOnly = false, address }: Partial<OpenOptions> = {},
+): Promise<Store> {
+  const options = { readOnly, ...(address && { address }) };
   if (typeof spec === "function") return spec(options);
   if (typeof spec !== "string" || spec === "") throw invalidOption(NOT_A_STORE);
   const location = locateStore(spec);

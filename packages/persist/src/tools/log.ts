@@ -1,6 +1,6 @@
 import { StoreError } from "../errors.js";
 import { CommandParser, encodedBytes } from "../format/commands.js";
-import { endOf } from "../format/records.js";
+import { RECORD_BYTES_MAX } from "../format/records.js";
 import { readLogPages } from "../recovery/read.js";
 import type { StoredRecord } from "../store.js";
 import { type StoreSpec, withStore } from "../stores/open.js";
@@ -28,19 +28,25 @@ export async function* readCommands(spec: StoreSpec): AsyncGenerator<LoggedComma
         yield { position, timeMs: record.timeMs, args };
         position += encodedBytes(args);
       }
-      from = endOf(record);
+      from += record.data.length;
     }
   }
 }
 
 /** Opens the store anew each time: a slow consumer, such as a pager, must not keep its owner from freeing space. */
-function readStretch(spec: StoreSpec, from: number, end: number): Promise<StoredRecord[]> {
+function readStretch(spec: StoreSpec, from: number, end: number): Promise<Pick<StoredRecord, "timeMs" | "data">[]> {
   return withStore(spec, { readOnly: true }, async (store) => {
-    if ((await store.describe()).snapshot.position > from) {
+    const start = (await store.describe()).snapshot.position;
+    if (start > from) {
       throw new StoreError("refused", `The log of ${store.name} was compacted while being read. Read a backup instead`);
     }
+    // What was read from the AOF may since have gone into the store, where batches share records.
+    const first = (await store.readLog(Math.max(start, from - RECORD_BYTES_MAX), from + 1)).at(-1)?.position ?? from;
     const pages: StoredRecord[][] = [];
-    for await (const page of readLogPages(store, from, Math.min(end, from + STRETCH_BYTES))) pages.push(page);
-    return pages.flat();
+    for await (const page of readLogPages(store, first, Math.min(end, from + STRETCH_BYTES))) pages.push(page);
+    return pages.flat().map(({ position, timeMs, data }) => ({
+      timeMs,
+      data: data.subarray(Math.max(from - position, 0), end - position),
+    }));
   });
 }

@@ -74,14 +74,14 @@ export class RingWriter<Kind extends number> extends RingEnd {
 
   /**
    * False if there was nothing new. While there is overflow, the reader rings back once it has made space, and this must
-   * be called again.
+   * be called again. A quiet call leaves the reader asleep, for one that will look by itself.
    */
-  publish(): boolean {
+  publish(isQuiet = false): boolean {
     if (this.overflowBytes > 0) this.placeOverflow();
     if (this.at === this.publishedAt) return false;
     this.publishedAt = this.at;
     Atomics.store(this.words, WRITE_AT, this.at);
-    this.peer.ring();
+    if (!isQuiet || this.overflowBytes > 0) this.peer.ring();
     return true;
   }
 

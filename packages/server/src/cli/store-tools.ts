@@ -32,6 +32,8 @@ function showContents({ snapshot, end }: StoreContents): string {
 
 async function check([store]: string[]): Promise<void> {
   const report = await checkStore(store);
+  if (report.warning !== undefined)
+    throw new OperatorError(`${report.warning}. A start would load ${showContents(report)}`);
   console.log(`${report.name} is sound: ${showContents(report)}, with ${report.commands} commands`);
 }
 

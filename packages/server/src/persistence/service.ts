@@ -15,7 +15,7 @@ import { locateData, NO_DIR, type Places } from "./places.js";
 import { ThreadLink } from "./store/thread-link.js";
 import { SyncWaiters } from "./sync-waiters.js";
 import { replyWhenDone } from "./waiting.js";
-import { describeRisk } from "./words.js";
+import { describeAddress, describeRisk } from "./words.js";
 
 /** Everything that outlives the process: loading at the start, the log, RDB files, and storing at the end. */
 export class Persistence implements Service, PersistenceParts {
@@ -42,7 +42,11 @@ export class Persistence implements Service, PersistenceParts {
     this.log = new DurableLog(engine, {
       connect: (events) => {
         if (this.places.store === undefined) throw new OperatorError(`There is no store: ${NO_DIR}`);
-        this.link = new ThreadLink(this.places.store, wiring, events);
+        this.link = new ThreadLink(
+          { spec: this.places.store, address: describeAddress(engine.settings.values) },
+          wiring,
+          events,
+        );
         return this.link;
       },
       report: (level, text) => engine.log(level, text),

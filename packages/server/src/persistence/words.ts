@@ -1,8 +1,15 @@
-import type { SettingValues } from "@onelane/engine/host";
+import { fromByteString, type SettingValues } from "@onelane/engine/host";
+import { showAddress } from "../address.js";
 
 const MIB = 2 ** 20;
 
 export const showBytes = (bytes: number) => `${Number((bytes / MIB).toFixed(1))} MiB`;
+
+/** Where the server listens, as a second one on the same store is told. */
+export function describeAddress({ bind, port, "tls-port": tlsPort, unixsocket }: SettingValues): string {
+  const host = bind[0]?.replace(/^-/, "");
+  return host !== undefined && (port || tlsPort) ? showAddress(host, port || tlsPort) : fromByteString(unixsocket);
+}
 
 function policyRisk(values: SettingValues): string {
   switch (values.appendfsync) {

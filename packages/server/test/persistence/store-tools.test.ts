@@ -6,10 +6,10 @@ import { sendAll, start, survey } from "./support.js";
 
 const fixture = (name) => new URL(`fixtures/${name}`, import.meta.url);
 
-// Every release must open this file, so it is never written anew. It has a snapshot and a log.
-test("a store of format 1 opens with all its data", async () => {
+// Every release must open these files, so they are never written anew. Each has the same snapshot and log.
+test.each([1, 2])("a store of format %i opens with all its data", async (format) => {
   const dir = temporaryDir();
-  copyFileSync(fixture("format-1.db"), join(dir, "onelane.db"));
+  copyFileSync(fixture(`format-${format}.db`), join(dir, "onelane.db"));
   const expected = readFileSync(fixture("format-1.txt"), "utf8").trimEnd().split("\n");
   expect(await survey(await start([], { dir }))).toEqual(expected);
 });

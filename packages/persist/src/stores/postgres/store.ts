@@ -1,16 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { checkFormat, damaged, inUse, notFound, StoreError } from "../../errors.js";
+import { checkFormat, damaged, inUse, notFound, StoreError, takenOver } from "../../errors.js";
 import { endOf } from "../../format/records.js";
-import {
-  FORMAT_VERSION,
-  type OpenOptions,
-  type SnapshotInfo,
-  type Store,
-  type StoreContents,
-  type StoredRecord,
-} from "../../store.js";
+import type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord } from "../../store.js";
 import { type Query, Session } from "./session.js";
 
+/** It has no AOF, so format 1 still describes it. */
+const FORMAT_VERSION = 1;
 const SWEEP_ROWS = 256;
 const LOCK_ATTEMPTS = 20;
 
@@ -192,11 +187,7 @@ class PostgresStore implements Store {
 
   async #checkOwner(query: Query): Promise<void> {
     if ((await query("SELECT FROM onelane_store WHERE owner = $1", [this.#owner])).length === 0)
-      throw this.#fencedOut();
-  }
-
-  #fencedOut(): StoreError {
-    return new StoreError("in-use", `Another server has taken over the store ${this.name}. Stop this one`);
+      throw takenOver(this.name);
   }
 
   /** Throws if there is a store, but not of our format. */
@@ -207,7 +198,7 @@ class PostgresStore implements Store {
     if (tables.length === 0) return false;
     const rows = await query<{ format: number }>("SELECT format FROM onelane_store");
     if (rows.length !== 1) throw damaged(this.name, `its table onelane_store has ${rows.length} rows instead of one`);
-    checkFormat(this.name, rows[0].format);
+    checkFormat(this.name, rows[0].format, FORMAT_VERSION);
     return true;
   }
 
@@ -231,7 +222,7 @@ class PostgresStore implements Store {
       `WITH ${OWNED}, changed AS (${statement} RETURNING 1) SELECT (SELECT count(*) FROM changed)::int AS changes FROM owned`,
       [this.#owner, ...values],
     );
-    if (rows.length === 0) throw this.#fencedOut();
+    if (rows.length === 0) throw takenOver(this.name);
     return rows[0].changes;
   }
 

@@ -1,5 +1,6 @@
 import type BetterSqlite from "better-sqlite3";
 import { messageOf, StoreError } from "../../errors.js";
+import { hasCode } from "../../runtime/files.js";
 import { loadPackage } from "../../runtime/installation.js";
 import { selectRows } from "./rows.js";
 
@@ -48,20 +49,7 @@ export function connect(path: string, { readonly = false, timeout = 5000 } = {})
   return new (loadDriver())(path, { readonly, timeout, fileMustExist: true });
 }
 
-/** A connection that may write or checkpoint. NORMAL syncs around a checkpoint, and never for a commit. */
-export function connectToWrite(path: string): Database {
-  const db = connect(path);
-  db.exec("PRAGMA synchronous = NORMAL; PRAGMA checkpoint_fullfsync = ON; PRAGMA wal_autocheckpoint = 0");
-  return db;
-}
-
-/** Without `instanceof`, which under Jest does not know Node's own errors. */
-export function hasCode(error: unknown, prefix: string): boolean {
-  return String((error as NodeJS.ErrnoException | undefined)?.code).startsWith(prefix);
-}
-
 export interface CheckpointResult {
-  readonly busy: number;
   /** Pages in the WAL, and how many of them are in the main file too. */
   readonly log: number;
   readonly checkpointed: number;

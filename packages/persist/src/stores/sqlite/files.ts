@@ -1,15 +1,18 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { inUse } from "../../errors.js";
-import { FORMAT_VERSION } from "../../store.js";
-import { connect, type Database, hasCode } from "./driver.js";
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { crc32 } from "node:zlib";
+import { OWNER_ONLY, syncFolderOf, syncPath } from "../../runtime/files.js";
+import { connect } from "./driver.js";
 
 /** "1LAN" */
 export const APPLICATION_ID = 0x314c414e;
+export const SQLITE_FORMAT = 2;
 export const PAGE_BYTES = 4096;
 
-/** SQLite gives the -wal and -shm files the mode of the main one. */
-export const OWNER_ONLY = 0o600;
+/** Format 2 adds the ID of the AOF that belongs to the store. Release 0.1.0 would miss the writes in that file. */
+export const TO_FORMAT_2 = `
+  CREATE TABLE aof (id TEXT) STRICT;
+  INSERT INTO aof VALUES (NULL);
+  PRAGMA user_version = 2;`;
 
 const SCHEMA = `
   PRAGMA synchronous = OFF;
@@ -17,7 +20,6 @@ const SCHEMA = `
   PRAGMA auto_vacuum = INCREMENTAL;
   PRAGMA journal_mode = WAL;
   PRAGMA application_id = ${APPLICATION_ID};
-  PRAGMA user_version = ${FORMAT_VERSION};
   CREATE TABLE log (
     position INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL
   ) STRICT;
@@ -29,39 +31,18 @@ const SCHEMA = `
     generation INTEGER NOT NULL, position INTEGER NOT NULL, time_ms INTEGER NOT NULL,
     checksum INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (generation, position)
   ) STRICT;
-  INSERT INTO snapshot VALUES (0, 0, 0, 0, 0);`;
+  INSERT INTO snapshot VALUES (0, 0, 0, 0, 0);
+  ${TO_FORMAT_2}`;
 
 export function sizeOf(path: string): number | undefined {
   return statSync(path, { throwIfNoEntry: false })?.size;
-}
-
-/**
- * Takes the owner's lock, which is held until the returned connection closes or the process dies. It is SQLite's
- * lock on an empty file of its own, because locking the store itself would keep readers out.
- */
-export function lockStore(path: string): Database {
-  const lockPath = `${path}-lock`;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    // "wx" never opens a file that exists. Closing one would release the lock, if this process held it.
-    writeFileSync(lockPath, "", { flag: "wx", mode: OWNER_ONLY });
-  } catch (error) {
-    if (!hasCode(error, "EEXIST")) throw error;
-  }
-  const lock = connect(lockPath, { timeout: 250 });
-  try {
-    return lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-  } catch (error) {
-    lock.close();
-    throw hasCode(error, "SQLITE_BUSY") ? inUse(path) : error;
-  }
 }
 
 /** The file appears whole or not at all, so one without a schema is known to be damaged rather than new. */
 export function createStoreFile(path: string): void {
   const draft = `${path}-new`;
   removeStoreFiles(draft);
-  writeFileSync(draft, "", { mode: OWNER_ONLY });
+  writeFileSync(draft, "", { mode: OWNER_ONLY }); // SQLite gives its other files the mode of this one.
   const db = connect(draft);
   try {
     db.exec(SCHEMA);
@@ -72,21 +53,19 @@ export function createStoreFile(path: string): void {
 }
 
 export function removeStoreFiles(path: string): void {
-  for (const suffix of ["", "-wal", "-shm", "-lock", "-synced"]) rmSync(path + suffix, { force: true });
+  for (const suffix of ["", "-wal", "-shm", "-lock", "-owner", "-aof"]) rmSync(path + suffix, { force: true });
 }
 
 /** Renames a finished file so that, even after a power failure, the new name means all of it. */
 export function publishFile(draft: string, path: string): void {
   syncPath(draft, "r+");
   renameSync(draft, path);
-  if (process.platform !== "win32") syncPath(dirname(path), "r");
+  syncFolderOf(path);
 }
 
-function syncPath(path: string, flags: string): void {
-  const fd = openSync(path, flags);
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
-  }
+/** In format 1, how far the log had been synced: 16 digits and their CRC-32. It counts only beside a WAL. */
+export function readFormat1Mark(path: string): number {
+  if (!existsSync(`${path}-synced`) || !existsSync(`${path}-wal`)) return 0;
+  const [digits, checksum] = readFileSync(`${path}-synced`, "latin1").split(" ");
+  return Number.parseInt(checksum, 16) === crc32(digits) ? Number(digits) : 0;
 }

@@ -1,112 +1,72 @@
-import { closeSync, existsSync, openSync, realpathSync, statfsSync } from "node:fs";
-import { open } from "node:fs/promises";
-import { dirname } from "node:path";
-import { checkFormat, damaged, isStoreError, messageOf, notFound, StoreError } from "../../errors.js";
-import type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord } from "../../store.js";
-import { connect, type Database, hasCode, loadDriver } from "./driver.js";
-import { APPLICATION_ID, createStoreFile, lockStore, sizeOf } from "./files.js";
+import { rmSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { BackingStore } from "../../aof/store.js";
+import { checkFormat, damaged, StoreError, takenOver } from "../../errors.js";
+import { endOf } from "../../format/records.js";
+import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
+import { Connections } from "./connections.js";
+import type { Database } from "./driver.js";
+import { APPLICATION_ID, PAGE_BYTES, SQLITE_FORMAT, TO_FORMAT_2 } from "./files.js";
+import type { Ownership } from "./ownership.js";
 import { selectRows } from "./rows.js";
-import { clearSyncMark, readSyncMark } from "./sync-mark.js";
-import { SqliteWriter } from "./writer.js";
 
-const OPENING_BYTES = 128 * 1024;
+/** Each commit is a sync, so a draft is written, and old data dropped, in steps this large. Appends wait for one step. */
+const STEP_BYTES = 2 * 2 ** 20;
+const STEP_SNAPSHOT_RECORDS = 32;
+
 const RECORD_COLUMNS = "position, time_ms AS timeMs, checksum, data";
+const SNAPSHOT = "SELECT generation, position, time_ms AS timeMs, bytes, unpacked_bytes AS unpackedBytes FROM snapshot";
+const LOG_END = "SELECT position + length(data) AS end FROM log ORDER BY position DESC LIMIT 1";
 
-export function openSqliteStore(given: string, { readOnly }: OpenOptions): Store {
-  loadDriver();
-  let lock: Database | undefined;
-  try {
-    // Every name of one file must lead to the same lock and WAL.
-    const path = existsSync(given) ? realpathSync(given) : given;
-    if (!readOnly) lock = lockStore(path);
-    const bytes = sizeOf(path);
-    if (bytes === 0) throw damaged(path, "the file is empty");
-    if (bytes === undefined) {
-      if (sizeOf(`${path}-wal`)) throw damaged(path, `the file is missing, though ${path}-wal is there`);
-      if (readOnly) throw notFound(path);
-      createStoreFile(path);
-    }
-    return new SqliteStore(path, lock);
-  } catch (error) {
-    lock?.close();
-    throw explain(given, error);
-  }
-}
+const bytesOf = (records: readonly StoredRecord[]) => records.reduce((sum, { data }) => sum + data.length, 0);
 
-/** SQLite reports only an I/O error if there is no room for the files that it makes even to read a store. */
-function isDiskFull(path: string): boolean {
-  const folder = dirname(path);
-  if (!existsSync(folder)) return folder !== path && isDiskFull(folder);
-  const { bavail, bsize } = statfsSync(folder);
-  return bavail * bsize < OPENING_BYTES;
-}
+/** The tables of a store. Without an `Ownership` it only reads, and sees them as they were when it was opened. */
+export class SqliteStore implements BackingStore {
+  format: number;
+  generation: number;
+  aofId: string | undefined;
 
-function explain(path: string, error: unknown): StoreError {
-  if (isStoreError(error)) return error;
-  if (["SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"].some((code) => hasCode(error, code))) {
-    return damaged(path, `SQLite cannot read its header or tables (${messageOf(error)})`);
-  }
-  if (isDiskFull(path)) return new StoreError("unavailable", `The store ${path} cannot be opened: the disk is full`);
-  const needsFolder = ["SQLITE_READONLY", "SQLITE_CANTOPEN"].some((code) => hasCode(error, code));
-  const hint = needsFolder ? ". Even to read it, SQLite must be able to create files in its folder" : "";
-  return new StoreError("unavailable", `The store ${path} cannot be opened: ${messageOf(error)}${hint}`);
-}
+  readonly #connections: Connections;
+  readonly #ownership: Ownership | undefined;
+  #contents: StoreContents;
+  #draft: StoredRecord[] = [];
+  #isClosed = false;
 
-/** Nothing is written until the first change, so a store that recovery refuses stays as it was found. */
-class SqliteStore implements Store {
-  readonly name: string;
-  readonly #reader: Database;
-  readonly #owner: { readonly lock: Database; readonly fd: number } | undefined;
-  /** Where the log ends, and how far it had been synced, if that is further. */
-  readonly #loss: { readonly from: number; readonly to: number } | undefined;
-  #writer: SqliteWriter | undefined;
-  #closing: Promise<void> | undefined;
-
-  constructor(path: string, lock: Database | undefined) {
-    this.name = path;
-    const hasWal = Boolean(sizeOf(`${path}-wal`));
-    const synced = hasWal ? readSyncMark(path) : 0;
-    if (lock && !hasWal) clearSyncMark(path);
-    // On closing, a read-write connection would fold a WAL into the file, and a read-only one would leave a new WAL.
-    this.#reader = connect(path, { readonly: hasWal });
+  constructor(
+    readonly name: string,
+    ownership: Ownership | undefined,
+    hasOtherOwner: boolean,
+  ) {
+    this.#ownership = ownership;
+    this.#connections = new Connections(name, hasOtherOwner);
     try {
-      this.#reader.exec("PRAGMA query_only = ON; PRAGMA cache_size = 64");
-      if (!lock) this.#reader.exec("BEGIN");
-      if (this.#reader.pragma("application_id", { simple: true }) !== APPLICATION_ID) {
-        throw new StoreError("refused", `${path} is not an Onelane store. It was left as it is. Choose another path`);
+      const db = this.#connections.reader;
+      if (!ownership) db.exec("BEGIN");
+      if (db.pragma("application_id", { simple: true }) !== APPLICATION_ID) {
+        throw new StoreError("refused", `${name} is not an Onelane store. It was left as it is. Choose another path`);
       }
-      checkFormat(path, Number(this.#reader.pragma("user_version", { simple: true })));
-      const { end } = this.describe();
-      if (end < synced) this.#loss = { from: end, to: synced };
-      // Closing any descriptor of the file drops SQLite's locks on it, so this one outlives the connections.
-      this.#owner = lock && { lock, fd: openSync(path, "r+") };
+      this.format = Number(db.pragma("user_version", { simple: true }));
+      checkFormat(name, this.format, SQLITE_FORMAT);
+      const { generation, ...snapshot } = this.#onlyRow<SnapshotInfo & { generation: number }>("snapshot", SNAPSHOT);
+      this.generation = generation;
+      this.#contents = {
+        snapshot,
+        end: Math.max(snapshot.position, selectRows<{ end: number }>(db, LOG_END)[0]?.end ?? 0),
+      };
+      if (this.format > 1)
+        this.aofId = this.#onlyRow<{ id: string | null }>("aof", "SELECT id FROM aof").id ?? undefined;
     } catch (error) {
-      this.#reader.close();
+      this.#connections.close();
       throw error;
     }
+    if (ownership) ownership.onCall = () => this.#connections.reopen();
   }
 
   describe(): StoreContents {
-    try {
-      const rows = selectRows<SnapshotInfo>(
-        this.#reader,
-        "SELECT position, time_ms AS timeMs, bytes, unpacked_bytes AS unpackedBytes FROM snapshot",
-      );
-      if (rows.length !== 1) throw damaged(this.name, `its table "snapshot" has ${rows.length} rows instead of one`);
-      const [last] = selectRows<{ end: number }>(
-        this.#reader,
-        "SELECT position + length(data) AS end FROM log ORDER BY position DESC LIMIT 1",
-      );
-      return { snapshot: rows[0], end: Math.max(rows[0].position, last?.end ?? 0, this.#loss?.to ?? 0) };
-    } catch (error) {
-      throw explain(this.name, error);
-    }
+    return this.#contents;
   }
 
   readLog(from: number, to: number): StoredRecord[] {
-    if (this.#loss && to > this.#loss.from) {
-      throw new Error(`${this.name}-wal has lost commits that were synced, up to position ${this.#loss.to}`);
-    }
     return this.#read("log WHERE", from, to);
   }
 
@@ -114,51 +74,123 @@ class SqliteStore implements Store {
     return this.#read("snapshot_records WHERE generation = (SELECT generation FROM snapshot) AND", from, to);
   }
 
+  /** It goes on into the main file at once, which then tells of the AOF even if the WAL is lost. */
+  setAofId(id: string | undefined): void {
+    if (this.format === 1) {
+      this.#connections.write(0, (db) => db.exec(TO_FORMAT_2));
+      this.format = SQLITE_FORMAT;
+      rmSync(`${this.name}-synced`, { force: true });
+    }
+    if (id !== this.aofId) this.#write(0, (db) => db.prepare("UPDATE aof SET id = ?").run(id ?? null));
+    this.aofId = id;
+    this.#connections.checkpoint("PASSIVE");
+  }
+
   append(records: readonly StoredRecord[]): void {
-    this.#writable().append(records);
+    this.#insert("INSERT OR IGNORE INTO log VALUES (?, ?, ?, ?)", records);
+    const { snapshot, end } = this.#contents;
+    this.#contents = { snapshot, end: Math.max(end, endOf(records[records.length - 1])) };
   }
 
-  async sync(options?: { readonly mayBlock: boolean }): Promise<void> {
-    if (this.#writer) return this.#writer.sync(options?.mayBlock);
-    if (!sizeOf(`${this.name}-wal`)) return;
-    const leftByCrash = await open(`${this.name}-wal`, "r+");
-    await leftByCrash.datasync().finally(() => leftByCrash.close());
-  }
+  /** Every commit has waited for the disk. */
+  sync(): void {}
 
-  clearDraft(): Promise<void> {
-    return this.#writable().dropOtherSnapshots();
+  /** Drops the draft, and what is left of earlier snapshots. */
+  async clearDraft(): Promise<void> {
+    this.#draft = [];
+    for (const side of ["<", ">"]) {
+      await this.#deleteInSteps(
+        `DELETE FROM snapshot_records WHERE generation ${side} (SELECT generation FROM snapshot) LIMIT ${STEP_SNAPSHOT_RECORDS}`,
+      );
+    }
   }
 
   writeDraft(record: StoredRecord): void {
-    this.#writable().writeDraft(record);
+    this.#draft.push(record);
+    if (bytesOf(this.#draft) >= STEP_BYTES) this.#storeDraft();
   }
 
-  commitDraft(info: SnapshotInfo): Promise<void> {
-    return this.#writable().commitDraft(info);
+  async commitDraft(info: SnapshotInfo): Promise<void> {
+    this.#storeDraft();
+    const { position, timeMs, bytes, unpackedBytes } = info;
+    const update =
+      "UPDATE snapshot SET generation = generation + 1, position = ?, time_ms = ?, bytes = ?, unpacked_bytes = ?";
+    this.#write(0, (db) => db.prepare(update).run(position, timeMs, bytes, unpackedBytes));
+    this.generation++;
+    this.#contents = {
+      snapshot: { position, timeMs, bytes, unpackedBytes },
+      end: Math.max(this.#contents.end, position),
+    };
+    await this.#giveSpaceBack(position).catch(() => {
+      // The snapshot stands. What is left only takes up room until the next one, and a lasting fault fails an append.
+    });
   }
 
-  close(): Promise<void> {
-    this.#closing ??= this.#close();
-    return this.#closing;
+  close(): void {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    try {
+      this.#connections.close();
+    } finally {
+      this.#ownership?.release();
+    }
   }
 
-  async #close(): Promise<void> {
-    this.#reader.close();
-    await this.#writer?.close();
-    if (!this.#owner) return;
-    closeSync(this.#owner.fd);
-    this.#owner.lock.close();
+  async #giveSpaceBack(logStart: number): Promise<void> {
+    await this.#deleteInSteps(
+      `DELETE FROM log WHERE position < min(${logStart}, (SELECT min(position) FROM log) + ${STEP_BYTES})`,
+    );
+    await this.clearDraft();
+    await this.#inSteps((db) => {
+      db.exec(`PRAGMA incremental_vacuum(${STEP_BYTES / PAGE_BYTES})`);
+      return db.pragma("freelist_count", { simple: true }) !== 0;
+    });
+    this.#connections.checkpoint("TRUNCATE");
+  }
+
+  #onlyRow<Row>(table: string, query: string): Row {
+    const rows = selectRows<Row>(this.#connections.reader, query);
+    if (rows.length !== 1) throw damaged(this.name, `its table "${table}" has ${rows.length} rows instead of one`);
+    return rows[0];
   }
 
   #read(source: string, from: number, to: number): StoredRecord[] {
+    this.#checkOpen();
     const query = `SELECT ${RECORD_COLUMNS} FROM ${source} position >= ? AND position < ? ORDER BY position`;
-    return selectRows(this.#reader, query, from, to);
+    return selectRows(this.#connections.reader, query, from, to);
   }
 
-  #writable(): SqliteWriter {
-    if (!this.#owner || this.#closing)
-      throw new StoreError("refused", `The store ${this.name} is not open for writing`);
-    this.#writer ??= new SqliteWriter(this.name, this.#owner.fd);
-    return this.#writer;
+  #storeDraft(): void {
+    this.#insert("INSERT INTO snapshot_records SELECT generation + 1, ?, ?, ?, ? FROM snapshot", this.#draft.splice(0));
+  }
+
+  #insert(sql: string, records: readonly StoredRecord[]): void {
+    this.#write(bytesOf(records), () => {
+      const statement = this.#connections.statement(sql);
+      for (const { position, timeMs, checksum, data } of records) statement.run(position, timeMs, checksum, data);
+    });
+  }
+
+  #deleteInSteps(sql: string): Promise<void> {
+    return this.#inSteps((db) => db.prepare(sql).run().changes > 0);
+  }
+
+  async #inSteps(step: (db: Database) => boolean): Promise<void> {
+    do await nextTurn();
+    while (this.#write(STEP_BYTES / 2, step));
+  }
+
+  /** Any later owner gives the store another AOF, which is how this one would find out that it has been replaced. */
+  #write<T>(bytes: number, change: (db: Database) => T): T {
+    this.#checkOpen();
+    return this.#connections.write(bytes, (db) => {
+      const id = this.#connections.statement("SELECT id FROM aof").pluck().get();
+      if (id !== (this.aofId ?? null)) throw takenOver(this.name);
+      return change(db);
+    });
+  }
+
+  #checkOpen(): void {
+    if (this.#isClosed) throw new StoreError("refused", `The store ${this.name} is closed`);
   }
 }

@@ -8,7 +8,7 @@ import { ReplyGate } from "../../channel/reply-gate.js";
 import { type RecordHandler, RingReader } from "../../channel/ring.js";
 import { runThread } from "../../channel/thread.js";
 import { Packer } from "./packer.js";
-import { type FromStore, type StoreThreadStart, ToStore } from "./protocol.js";
+import { type FromStore, LOOK_AGAIN_MS, type StoreThreadStart, ToStore } from "./protocol.js";
 import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
 
 /** Under load the thread sleeps on the doorbell alone, which wakes faster. Its event loop then runs this often. */
@@ -26,7 +26,7 @@ const tell = (message: FromStore, transferred: ArrayBuffer[] = []) => port.postM
 
 const owner = new StoreOwner(
   {
-    openStore: (readOnly) => openStore(start.spec, { readOnly }),
+    openStore: (readOnly) => openStore(start.spec, { readOnly, address: start.address }),
     pack: new Packer().pack,
     async fetchChunks() {
       tell({ type: "chunks-wanted" });
@@ -46,7 +46,7 @@ const owner = new StoreOwner(
 );
 
 const parts: Uint8Array[] = [];
-let hasBatches = false;
+let isCommitDue = false;
 
 async function answer(id: number, [name, ...args]: [keyof StoreCalls, ...unknown[]]): Promise<void> {
   try {
@@ -63,19 +63,22 @@ const handler: RecordHandler<ToStore> = {
   handleRecord(kind, id, value, bytes, from, to) {
     if (kind === ToStore.Call) void answer(id, JSON.parse(bytes.toString("utf8", from, to)));
     else parts.push(Buffer.from(bytes.subarray(from, to)));
-    if (kind !== ToStore.Batch) return;
-    owner.accept({ chunks: parts.splice(0), commands: value });
-    hasBatches = true;
+    if (kind !== ToStore.Batch && kind !== ToStore.UrgentBatch) return;
+    owner.accept({ chunks: parts.splice(0), commands: id }, value, kind === ToStore.UrgentBatch);
+    isCommitDue ||= kind === ToStore.UrgentBatch;
   },
 };
+
+const lookAgain = setTimeout(() => doorbell.ring(), LOOK_AGAIN_MS);
 
 /** True if there was something to commit. */
 function pass(): boolean {
   doorbell.clear();
-  hasBatches = false;
+  isCommitDue = false;
+  if (!ring.isEmpty) lookAgain.refresh();
   ring.drain(handler);
-  if (hasBatches) owner.commit();
-  return hasBatches;
+  if (isCommitDue) owner.commit();
+  return isCommitDue;
 }
 
 // Waiting on the doorbell does not keep a thread alive, and a listener does.

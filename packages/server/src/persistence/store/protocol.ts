@@ -6,11 +6,15 @@ import type { Wiring } from "../../channel/wiring.js";
 export enum ToStore {
   /** Journal bytes that the next `Batch` completes. */
   Part = 1,
-  /** The value is the number of commands in the batch. */
+  /** The id is the number of commands in the batch, and the value is its time. */
   Batch,
+  UrgentBatch,
   /** The payload is a name and arguments from `StoreCalls`, as JSON. The id comes back with the outcome. */
   Call,
 }
+
+/** The persister looks at the ring again this long after each wake-up, so batches that can wait need not wake it. */
+export const LOOK_AGAIN_MS = 50;
 
 /** What the piscina pool knows its task by. */
 export const PACK_TASK = "pack";
@@ -26,6 +30,8 @@ export type FromStore =
 export interface StoreThreadStart {
   /** As `openStore` takes it. */
   readonly spec: string;
+  /** Where the server listens. */
+  readonly address: string;
   readonly wiring: Wiring;
   readonly ring: SharedArrayBuffer;
   readonly doorbell: SharedArrayBuffer;

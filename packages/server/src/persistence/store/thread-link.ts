@@ -9,13 +9,17 @@ import {
   startThread,
 } from "@onelane/persist/internal";
 import { Doorbell } from "../../channel/doorbell.js";
+import { ReplyGate } from "../../channel/reply-gate.js";
 import { createRingMemory, PAYLOAD_BYTES_MAX, RingWriter } from "../../channel/ring.js";
 import { watchThread } from "../../channel/thread.js";
 import type { Wiring } from "../../channel/wiring.js";
 import { OperatorError } from "../../operator-error.js";
 import persisterThread from "./persister-thread.js?thread";
-import { type FromStore, type StoreThreadStart, ToStore } from "./protocol.js";
+import { type FromStore, LOOK_AGAIN_MS, type StoreThreadStart, ToStore } from "./protocol.js";
 import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
+
+/** A quarter of the ring. */
+const QUIET_BYTES_MAX = 256 * 1024;
 
 interface PendingCall {
   resolve(value: unknown): void;
@@ -29,18 +33,30 @@ export class ThreadLink implements StoreLink {
   private readonly thread: Worker;
   private readonly ring: RingWriter<ToStore>;
   private readonly calls = new Map<number, PendingCall>();
+  private readonly gate: ReplyGate;
+  private mustWake = false;
+  private wokenAtMs = 0;
+  private quietBytes = 0;
   private lastCallId = 0;
   private hasAnswered = false;
   private closing: Promise<void> | undefined;
 
   constructor(
-    spec: string,
+    { spec, address }: Pick<StoreThreadStart, "spec" | "address">,
     wiring: Wiring,
     private readonly events: LinkEvents,
   ) {
     const doorbell = new Doorbell();
     const ring = createRingMemory();
-    const workerData: StoreThreadStart = { spec, wiring, ring, doorbell: doorbell.memory, gauges: this.gauges.memory };
+    const workerData: StoreThreadStart = {
+      spec,
+      address,
+      wiring,
+      ring,
+      doorbell: doorbell.memory,
+      gauges: this.gauges.memory,
+    };
+    this.gate = new ReplyGate(wiring.replyGate);
     this.ring = new RingWriter(ring, doorbell);
     this.thread = startThread(persisterThread, { workerData });
     watchThread(
@@ -67,19 +83,33 @@ export class ThreadLink implements StoreLink {
   }
 
   /** The persister sees it after the next `publish`. */
-  send({ chunks, commands }: JournalBatch): void {
-    for (const [index, chunk] of chunks.entries()) {
+  send({ chunks, commands }: JournalBatch, timeMs: number, isUrgent: boolean): void {
+    const lastKind = isUrgent ? ToStore.UrgentBatch : ToStore.Batch;
+    for (let index = 0; index < chunks.length; index++) {
+      const chunk = chunks[index];
       const bytes = chunk instanceof Buffer ? chunk : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
       for (let at = 0; at < bytes.length; at += PAYLOAD_BYTES_MAX) {
         const end = Math.min(at + PAYLOAD_BYTES_MAX, bytes.length);
         const isLast = end === bytes.length && index === chunks.length - 1;
-        this.ring.write(isLast ? ToStore.Batch : ToStore.Part, 0, commands, bytes, at, end);
+        this.ring.write(isLast ? lastKind : ToStore.Part, commands, timeMs, bytes, at, end);
       }
+    }
+    this.quietBytes += this.ring.unpublishedBytes;
+    if (isUrgent || this.quietBytes > QUIET_BYTES_MAX || Math.abs(timeMs - this.wokenAtMs) >= LOOK_AGAIN_MS / 2) {
+      this.mustWake = true;
+      this.quietBytes = 0;
+      this.wokenAtMs = timeMs;
     }
   }
 
+  release(position: number): void {
+    this.gate.appended = position;
+  }
+
   publish(): void {
-    this.ring.publish();
+    // After overflow the persister has rung back, and is waiting for the rest.
+    this.ring.publish(!this.mustWake && this.ring.overflowBytes === 0);
+    this.mustWake = false;
   }
 
   /** Closes the store without waiting for what is queued, and ends the thread. */

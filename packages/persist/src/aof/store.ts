@@ -1,0 +1,213 @@
+import { randomBytes } from "node:crypto";
+import { toRecords } from "../format/records.js";
+import type { Awaitable, SnapshotInfo, Store, StoreContents, StoredRecord } from "../store.js";
+import type { AofDisk } from "./disk.js";
+import {
+  decodeMark,
+  encodeHead,
+  encodeMark,
+  findTail,
+  HEAD_BYTES,
+  ID_BYTES,
+  isWholeFile,
+  MARK_OFFSET,
+  type Mark,
+  SEGMENT_BYTES,
+} from "./format.js";
+import type { AofPlace, WritableFile } from "./writer.js";
+
+/** A store on this machine whose every commit is synced. */
+export interface BackingStore extends Store {
+  describe(): StoreContents;
+  /** Counts the snapshots that it has been given. */
+  readonly generation: number;
+  /** The AOF that may hold writes which the store lacks. There is none after a clean stop. */
+  readonly aofId: string | undefined;
+  setAofId(id: string | undefined): Awaitable<void>;
+}
+
+export interface AofOptions {
+  readonly disk: AofDisk;
+  readonly path: string;
+  /** As it was just before the store was opened, so that what has been overwritten in it is in the store. */
+  readonly file: Buffer | undefined;
+  /** "reader" is for one beside a live owner, who may be in the middle of a frame. */
+  readonly role: "owner" | "reader" | "reader of a stopped store";
+  /** How far the store must have come, if something other than the AOF says so. */
+  readonly mark?: Mark;
+  readonly segmentBytes?: number;
+}
+
+/**
+ * A store with an AOF in front of it. To read it is to read the store, and then the AOF's frames from the store's end.
+ * Nothing is written until the first change, so a store that recovery refuses stays as it was found.
+ */
+export class AofStore implements Store {
+  readonly name: string;
+  readonly disk: AofDisk;
+  /** Says so if acknowledged writes are missing, as they may be after a power failure. */
+  readonly warning: string | undefined;
+
+  readonly #store: BackingStore;
+  readonly #options: AofOptions;
+  /** What a crash has left in the AOF, until the store has taken it. */
+  #tail: StoredRecord[] = [];
+  #end: number;
+  /** What is gone that no crash or power failure can take, and where the log would end with it. */
+  readonly #loss: { readonly what: string; readonly end: number } | undefined;
+  #isSettled = false;
+  #settling: Promise<void> | undefined;
+  #marks: WritableFile | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(store: BackingStore, { file, ...options }: AofOptions) {
+    const { path, role } = options;
+    this.name = store.name;
+    this.disk = options.disk;
+    this.#store = store;
+    this.#options = { ...options, file: undefined };
+    this.#end = store.describe().end;
+
+    let { mark } = options;
+    if (store.aofId !== undefined) {
+      const id = Buffer.from(store.aofId, "hex");
+      if (file === undefined || !isWholeFile(file, id)) {
+        const fault = file === undefined ? "is missing" : "has been cut short or replaced";
+        this.#loss = {
+          what: `it was not stopped cleanly, and ${path}, which has its last writes, ${fault}`,
+          end: this.#end + 1,
+        };
+        return;
+      }
+      mark = decodeMark(file);
+      // The frames may have grown from a snapshot of other data than the store has left.
+      if (store.generation < (mark?.generation ?? 0)) {
+        this.#loss = { what: `${store.name}-wal has lost a snapshot that was synced`, end: this.#end + 1 };
+        return;
+      }
+      const { frames, end, isCutShort } = findTail(file, id, this.#end);
+      this.#tail = frames.flatMap(({ position, timeMs, data }) => [...toRecords("log", position, timeMs, [data])]);
+      this.#end = end;
+      if (isCutShort && role !== "reader") {
+        this.warning = `${path} breaks off at log position ${end}, so later writes are lost. A power failure can do that. If there was none, the file was damaged`;
+      }
+    }
+    if (mark !== undefined && this.#end < mark.end) {
+      this.#loss = {
+        what: `${store.name}-wal has lost commits that were synced, up to position ${mark.end}`,
+        end: mark.end,
+      };
+    }
+  }
+
+  describe(): StoreContents {
+    const { snapshot, end } = this.#store.describe();
+    return { snapshot, end: Math.max(end, this.#loss?.end ?? this.#end) };
+  }
+
+  async readLog(from: number, to: number): Promise<StoredRecord[]> {
+    if (this.#loss && to > this.#end) throw new Error(this.#loss.what);
+    const tail = this.#tail.filter(({ position }) => position >= from && position < to);
+    return [...(await this.#store.readLog(from, Math.min(to, this.#tail[0]?.position ?? to))), ...tail];
+  }
+
+  readSnapshot(from: number, to: number): Awaitable<StoredRecord[]> {
+    return this.#store.readSnapshot(from, to);
+  }
+
+  /** Makes a new, empty AOF. The store names it only once the file is sure to be there, so that its absence is damage. */
+  async startAof(): Promise<AofPlace> {
+    const { disk, path, segmentBytes = SEGMENT_BYTES } = this.#options;
+    const id = randomBytes(ID_BYTES);
+    const fileBytes = HEAD_BYTES + 2 * segmentBytes;
+    await this.#settle();
+    disk.create(path, encodeHead(id, fileBytes), fileBytes);
+    await this.#store.setAofId(id.toString("hex"));
+    this.#marks = disk.open(path);
+    this.#writeMark();
+    return { path, id: id.toString("hex"), segmentBytes };
+  }
+
+  /** Before it returns, if the store is synchronous, so that a program which never yields is not left behind. */
+  append(records: readonly StoredRecord[]): Awaitable<void> {
+    if (!this.#isSettled) return this.#settle().then(() => this.append(records));
+    const outcome = this.#store.append(records);
+    return outcome ? outcome.then(() => this.#writeMark()) : this.#writeMark();
+  }
+
+  /** Each commit is synced, so only what a crash has left can be at risk. */
+  sync(): Promise<void> {
+    return this.#settle();
+  }
+
+  async clearDraft(): Promise<void> {
+    await this.#settle();
+    await this.#store.clearDraft();
+  }
+
+  async writeDraft(record: StoredRecord): Promise<void> {
+    await this.#settle();
+    await this.#store.writeDraft(record);
+  }
+
+  async commitDraft(info: SnapshotInfo): Promise<void> {
+    await this.#settle();
+    await this.#store.commitDraft(info);
+    this.#writeMark();
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    try {
+      if (this.#marks !== undefined) await this.#endAof(this.#marks);
+    } catch {
+      // The file stays, and the next owner takes it as it would after a crash.
+    }
+    await this.#store.close();
+  }
+
+  /** The file goes, unless it has writes that the store has not taken. */
+  async #endAof(marks: WritableFile): Promise<void> {
+    const { disk, path } = this.#options;
+    marks.close();
+    const id = Buffer.from(this.#store.aofId as string, "hex");
+    if (findTail(disk.read(path) ?? Buffer.alloc(0), id, this.#store.describe().end).frames.length > 0) return;
+    await this.#store.setAofId(undefined);
+    disk.remove(path);
+  }
+
+  /** Moves what a crash has left into the store, which then stands alone. */
+  #settle(): Promise<void> {
+    this.#settling ??= this.#takeTail().catch((error) => {
+      this.#settling = undefined;
+      throw error;
+    });
+    return this.#settling;
+  }
+
+  async #takeTail(): Promise<void> {
+    if (this.#options.role !== "owner") throw new Error(`The store ${this.name} is not open for writing`);
+    if (this.#loss) throw new Error(this.#loss.what);
+    if (this.#tail.length > 0) await this.#store.append(this.#tail);
+    this.#tail = [];
+    await this.#store.setAofId(undefined);
+    this.disk.remove(this.#options.path);
+    this.#isSettled = true;
+  }
+
+  #writeMark(): void {
+    if (this.#marks === undefined) return;
+    try {
+      const mark = encodeMark({ end: this.#store.describe().end, generation: this.#store.generation });
+      this.#marks.write(mark, mark.length, MARK_OFFSET);
+    } catch {
+      // The commit has succeeded, and the mark before is still true.
+    }
+  }
+}
+
+export const warningOf = (store: Store) => (store instanceof AofStore ? store.warning : undefined);

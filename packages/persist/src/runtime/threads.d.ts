@@ -1,4 +1,0 @@
-declare module "*?thread" {
-  const script: import("./installation.js").ThreadScript;
-  export default script;
-}

@@ -1,0 +1,79 @@
+// The server on a real disk: its syncs, a sync that fails, and files that others touch.
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gunzipSync } from "node:zlib";
+import { openStore } from "@onelane/persist";
+import { expect, onTestFinished, test } from "vitest";
+import { startServer } from "../../src/index.js";
+import { COMMAND, hasProgram, runBinary, temporaryDir } from "../support/server.js";
+import { connect, encode } from "../support/wire.js";
+import { restart, start, tryToStart } from "./support.js";
+
+const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
+
+test.runIf(hasProgram("cc", "the test of a failed writeback"))(
+  "a failed writeback of the main file loses no acknowledged write, though a reader had cut a checkpoint short",
+  async () => {
+    const library = join(temporaryDir(), "failing-writeback.so");
+    execFileSync("cc", ["-shared", "-fPIC", "-o", library, fixture("failing-writeback.c")]);
+    const server = await start(["--appendfsync", "always"], { command: ["env", `LD_PRELOAD=${library}`, ...COMMAND] });
+    const acknowledged = [];
+    async function write(count) {
+      for (let left = count; left > 0; left--) {
+        const key = `key:${acknowledged.length}`;
+        await expect.poll(async () => (await server.connect()).send("SET", key, "x".repeat(200_000))).toBe("+OK");
+        acknowledged.push(key);
+      }
+    }
+    await write(10);
+    const reader = await openStore(server.dir, { readOnly: true });
+    await write(30);
+    await reader.close();
+    writeFileSync(join(server.dir, "fail-writeback"), "");
+    await write(60);
+    expect(existsSync(join(server.dir, "fail-writeback"))).toBe(false);
+    expect(await (await restart(server)).send("EXISTS", ...acknowledged)).toBe(":100");
+  },
+);
+
+test.each(["everysec", "always"])("under %s, an emptied WAL is refused, or costs no write", async (policy) => {
+  const server = await start(["--appendfsync", policy]);
+  await server.send("SET k v");
+  await server.send("WAITAOF 1 0 0");
+  await server.stop();
+  truncateSync(join(server.dir, "onelane.db-wal"));
+  if (policy === "everysec") expect(await (await restart(server)).send("GET k")).toBe('"v"');
+  else expect(tryToStart(server.dir)).toMatchObject({ status: 1, output: expect.stringContaining("has lost commits") });
+});
+
+test("a program that copies its server's folder keeps the store, and readers do it no harm", async () => {
+  const dir = temporaryDir();
+  const server = await startServer({ dir, settings: { appendfsync: "always" } });
+  onTestFinished(server.close);
+  const client = await connect(server.port);
+  const batch = encode("INCR", "n").repeat(100);
+  for (const [index, tool] of ["start", "check", "check"].entries()) {
+    cpSync(dir, temporaryDir(), { recursive: true });
+    client.write(batch);
+    const refusal = new RegExp(`process ${process.pid} on .*, which listens on 127.0.0.1:${server.port}`);
+    if (tool === "start") expect(tryToStart(dir)).toMatchObject({ status: 1, output: expect.stringMatching(refusal) });
+    else expect(runBinary("check", dir)).toMatchObject({ status: 0 });
+    for (let n = 1; n <= 100; n++) expect(await client.read()).toBe(`:${100 * index + n}`);
+  }
+  // The kernel's list shows that SQLite has its lock on the WAL's index again, without which a reader would rebuild that.
+  expect(readFileSync("/proc/locks", "utf8")).toMatch(new RegExp(`READ +${process.pid} \\S+ 128 128`));
+  await server.crash();
+  await server.restart();
+  expect(await (await connect(server.port)).send("GET n")).toBe('"300"');
+});
+
+test.each([1, 2])("a store of format %i opens whole as kill -9 left it", async (format) => {
+  const dir = temporaryDir();
+  const files = JSON.parse(gunzipSync(readFileSync(fixture(`format-${format}-crashed.json.gz`))));
+  for (const [name, base64] of Object.entries(files)) writeFileSync(join(dir, name), base64, "base64");
+  const server = await start([], { dir });
+  expect(await server.send("RPUSH trail later")).toBe(":4");
+  expect(await (await restart(server)).send("LRANGE trail 0 -1")).toBe('["snapshot", "synced", "unsynced", "later"]');
+});
