@@ -6,7 +6,8 @@ import { connect } from "./driver.js";
 /** "1LAN" */
 export const APPLICATION_ID = 0x314c414e;
 export const SQLITE_FORMAT = 2;
-export const PAGE_BYTES = 4096;
+/** SQLite makes two system calls for each page that it commits. Stores made by release 0.1.0 keep pages of 4 KiB. */
+export const PAGE_BYTES = 16_384;
 
 /** Format 2 adds the ID of the AOF that belongs to the store. Release 0.1.0 would miss the writes in that file. */
 export const TO_FORMAT_2 = `

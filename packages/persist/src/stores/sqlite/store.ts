@@ -6,13 +6,15 @@ import { endOf } from "../../format/records.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
 import { Connections } from "./connections.js";
 import type { Database } from "./driver.js";
-import { APPLICATION_ID, PAGE_BYTES, SQLITE_FORMAT, TO_FORMAT_2 } from "./files.js";
+import { APPLICATION_ID, SQLITE_FORMAT, TO_FORMAT_2 } from "./files.js";
 import type { Ownership } from "./ownership.js";
 import { selectRows } from "./rows.js";
 
 /** Each commit is a sync, so a draft is written, and old data dropped, in steps this large. Appends wait for one step. */
 const STEP_BYTES = 2 * 2 ** 20;
 const STEP_SNAPSHOT_RECORDS = 32;
+/** Free space that a store keeps after a compaction, if it is written so fast that it would soon take it again. */
+const BUSY_SPARE_BYTES = 128 * 2 ** 20;
 
 const RECORD_COLUMNS = "position, time_ms AS timeMs, checksum, data";
 const SNAPSHOT = "SELECT generation, position, time_ms AS timeMs, bytes, unpacked_bytes AS unpackedBytes FROM snapshot";
@@ -141,11 +143,16 @@ export class SqliteStore implements BackingStore {
       `DELETE FROM log WHERE position < min(${logStart}, (SELECT min(position) FROM log) + ${STEP_BYTES})`,
     );
     await this.clearDraft();
+    const isBusy = this.#contents.end - logStart > STEP_BYTES;
     await this.#inSteps((db) => {
-      db.exec(`PRAGMA incremental_vacuum(${STEP_BYTES / PAGE_BYTES})`);
-      return db.pragma("freelist_count", { simple: true }) !== 0;
+      const [pageBytes, freePages] = ["page_size", "freelist_count"].map((name) =>
+        Number(db.pragma(name, { simple: true })),
+      );
+      if (freePages * pageBytes <= (isBusy ? BUSY_SPARE_BYTES : 0)) return false;
+      db.exec(`PRAGMA incremental_vacuum(${STEP_BYTES / pageBytes})`);
+      return true;
     });
-    this.#connections.checkpoint("TRUNCATE");
+    if (!isBusy) this.#connections.checkpoint("TRUNCATE");
   }
 
   #onlyRow<Row>(table: string, query: string): Row {
