@@ -91,6 +91,8 @@ export const throughput = {
     row("GET of 64 KB", reading("-n 20000 -r 1000", "-n 5000 -r 1000 -d 65536")),
     row("SET of 64 KB", plain("-n 20000 -r 1000 -d 65536 -t set")),
     row("SET under everysec", plain("-n 100000 -t set"), logged("everysec")),
+    row("SET under everysec, one client", plain("-n 20000 -c 1 -t set"), logged("everysec")),
+    row("SET under everysec, five clients", plain("-n 50000 -c 5 -t set"), logged("everysec")),
     row("SET under everysec, pipelined", plain("-n 600000 -P 16 -t set"), logged("everysec")),
     row("SET under always", plain("-n 50000 -t set"), logged("always")),
     row("GET, 5,000 connections", reading("-n 200000 -c 5000")),
