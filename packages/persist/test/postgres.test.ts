@@ -1,11 +1,16 @@
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
+import { hostname, tmpdir } from "node:os";
+import { join } from "node:path";
 import { inspect } from "node:util";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import pg from "pg";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { storeContract } from "../src/contract.js";
+import { RECORD_BYTES_MAX, toRecords } from "../src/format/records.js";
 import { attach, copyStore, openStore } from "../src/index.js";
 import { locateStore, withoutSecrets } from "../src/internal.js";
 import { entriesIn, Ledger, tempDir } from "./support/ledger.js";
-import { binDir, listen, PASSWORD, startPostgres } from "./support/postgres.js";
+import { binDir, listen, makeCertificate, PASSWORD, startPostgres } from "./support/postgres.js";
 
 vi.setConfig({ testTimeout: 60_000, hookTimeout: 120_000 });
 if (!binDir) console.warn("Skipping the PostgreSQL store's tests: initdb was not found");
@@ -29,6 +34,12 @@ test.each([
   expect(() => locateStore(spec)).not.toThrow(PASSWORD);
 });
 
+async function opened(url, options = {}) {
+  const store = await openStore(url, options);
+  onTestFinished(() => store.close());
+  return store;
+}
+
 describe.skipIf(!binDir)("PostgreSQL", () => {
   let postgres: Awaited<ReturnType<typeof startPostgres>>;
   beforeAll(async () => {
@@ -48,11 +59,11 @@ describe.skipIf(!binDir)("PostgreSQL", () => {
 
   /** Stands between a store and PostgreSQL, as a network that a test can upset. */
   async function relayTo(url) {
-    const relay = { url, dropsNextReply: false, refuses: false, isSilent: false };
+    const relay = { url, dropsNextReply: false, refuses: false, isSilent: false, rewrite: (data) => data };
     const proxy = createServer({ allowHalfOpen: true }, (client) => {
       if (relay.refuses) return client.destroy();
       const upstream = connect(postgres.port, "127.0.0.1").on("error", () => {});
-      client.on("error", () => {}).on("data", (data) => relay.isSilent || upstream.write(data));
+      client.on("error", () => {}).on("data", (data) => relay.isSilent || upstream.write(relay.rewrite(data)));
       client.on("end", () => relay.isSilent || upstream.end());
       upstream.on("close", () => client.end());
       upstream.on("data", (data) => {
@@ -146,6 +157,121 @@ describe.skipIf(!binDir)("PostgreSQL", () => {
     expect(await entriesIn(url)).toEqual(["a", "b"]);
   });
 
+  test("the owner's session limits how long a reply may go unacknowledged", async () => {
+    const url = await postgres.newStore();
+    const { ledger, persistence } = await attached(url);
+    // A column's default is worked out in the session that inserts.
+    await postgres.query("ALTER TABLE onelane_log ADD setting text DEFAULT current_setting('tcp_user_timeout')", url);
+    ledger.add("a");
+    await persistence.flush();
+    const setting = process.platform === "linux" ? "25000" : expect.any(String);
+    expect(await postgres.query("SELECT DISTINCT setting FROM onelane_log", url)).toEqual([{ setting }]);
+  });
+
+  test("a server that has no tcp_user_timeout keeps a store all the same", async () => {
+    const url = await postgres.newStore();
+    const relay = await relayTo(url);
+    relay.rewrite = (data) =>
+      Buffer.from(data.toString("latin1").replace("tcp_user_timeout", "not_a_known_name"), "latin1");
+    const { ledger, persistence } = await attached(relay.url);
+    ledger.add("a");
+    await persistence.flush();
+    expect(await entriesIn(url)).toEqual(["a"]);
+  });
+
+  const onPath = (path) => `${postgres.url}?options=${encodeURIComponent(`-c search_path=${path}`)}`;
+
+  async function storeEntry(url, entry) {
+    const { ledger, persistence } = await attached(url);
+    ledger.add(entry);
+    await persistence.close();
+  }
+
+  test("a store is found, with its lock, behind a schema that came later", async () => {
+    const url = onPath('newer,"Old.one"');
+    await postgres.query('CREATE SCHEMA "Old.one"');
+    await storeEntry(url, "a");
+    await postgres.query("CREATE SCHEMA newer");
+    expect(await entriesIn(url)).toEqual(["a"]);
+    expect((await attached(url)).ledger.entries).toEqual(["a"]);
+    await expect(openStore(onPath('"Old.one"'))).rejects.toThrow("is in use");
+    expect(await postgres.query("SELECT FROM pg_tables WHERE schemaname = 'newer'")).toEqual([]);
+  });
+
+  test("an owner keeps to its store when another appears earlier on the path, also on a new connection", async () => {
+    await postgres.query("CREATE SCHEMA back");
+    const { ledger, persistence } = await attached(onPath("front,back"));
+    await postgres.query("CREATE SCHEMA front");
+    await storeEntry(onPath("front"), "other");
+    ledger.add("a");
+    await persistence.flush();
+    await cutOwners();
+    ledger.add("b");
+    await vi.waitFor(() => persistence.flush(), { timeout: 20_000 });
+    await expect(openStore(onPath("back"))).rejects.toThrow("is in use");
+    expect(await entriesIn(onPath("back"))).toEqual(["a", "b"]);
+    expect((await attached(onPath("front,back"))).ledger.entries).toEqual(["other"]);
+  });
+
+  test("the lock of release 0.1.0 keeps an owner out, and the refusal names its session", async () => {
+    await postgres.query("CREATE SCHEMA early; CREATE SCHEMA released");
+    await storeEntry(onPath("released"), "a");
+    const old = new pg.Client(`${onPath("released")}&application_name=onelane`);
+    await old.connect();
+    onTestFinished(() => old.end());
+    const lock = "SELECT pg_advisory_lock(x'314c414e'::int, hashtext(current_schema())), pg_backend_pid() AS pid";
+    const [{ pid }] = (await old.query(lock)).rows;
+    await expect(openStore(onPath("early,released"))).rejects.toThrow(
+      `in use by another server, "onelane" at 127.0.0.1, whose session is PostgreSQL's process ${pid}.`,
+    );
+  });
+
+  test("a search path with no schema is refused", async () => {
+    await expect(openStore(onPath("absent"))).rejects.toThrow("has no schema that exists");
+    await expect(openStore(onPath("absent"), { readOnly: true })).rejects.toThrow("There is no store");
+  });
+
+  test.each([
+    ["127.0.0.1:6379", ", which listens on 127.0.0.1:6379. Stop"],
+    [`/${"long/".repeat(20)}socket`, "... Stop"],
+  ])("a second owner is told the process of the one at %s", async (address, ending) => {
+    const url = await postgres.newStore();
+    await opened(url, { address });
+    const { message } = await openStore(url).catch((error) => error);
+    expect(message).toContain(`another server, process ${process.pid} on ${hostname().slice(0, 9)}`);
+    expect(message).toContain(ending);
+  });
+
+  test("a large append is several statements that store all or nothing, and a small one is one", async () => {
+    const url = await postgres.newStore();
+    const store = await opened(url);
+    const data = Buffer.alloc(40 * RECORD_BYTES_MAX, "0123456");
+    const records = [...toRecords("log", 0, 1, [data])];
+    await postgres.query(
+      `ALTER TABLE onelane_log ADD CONSTRAINT fault CHECK (position < ${records[39].position})`,
+      url,
+    );
+    await expect(store.append(records)).rejects.toThrow("fault");
+    expect((await store.describe()).end).toBe(0);
+
+    await postgres.query("ALTER TABLE onelane_log DROP CONSTRAINT fault", url);
+    await store.append(records.slice(0, 2));
+    await store.append(records);
+    const reader = await opened(url, { readOnly: true });
+    const stored = await reader.readLog(0, data.length);
+    expect(Buffer.concat(stored.map((record) => record.data)).equals(data)).toBe(true);
+    expect(await postgres.query("SELECT DISTINCT cmin::text FROM onelane_log", url)).toHaveLength(3);
+
+    const query = vi.spyOn(pg.Client.prototype, "query");
+    onTestFinished(() => query.mockRestore());
+    await store.append([...toRecords("log", data.length, 2, [Buffer.from("small")])]);
+    expect(query).toHaveBeenCalledOnce();
+  });
+
+  test("sslmode=require does not settle for a server without TLS", async () => {
+    await expect(openStore(`${await postgres.newStore()}&sslmode=require`)).rejects.toThrow("does not support SSL");
+  });
+
   test("a newer format is refused", async () => {
     const url = await postgres.newStore();
     await (await openStore(url)).close();
@@ -160,5 +286,118 @@ describe.skipIf(!binDir)("PostgreSQL", () => {
       expect(error.message).toContain("PostgreSQL at postgres://127.0.0.1");
       expect(inspect(error)).not.toContain(PASSWORD);
     }
+  });
+});
+
+describe.skipIf(!binDir)("PostgreSQL with TLS", () => {
+  let postgres: Awaited<ReturnType<typeof startPostgres>>;
+  let dir: string;
+  beforeAll(async () => {
+    dir = mkdtempSync(join(tmpdir(), "onelane certificates-"));
+    const [server, client] = ["server", "certified", "stranger"].map((name) => makeCertificate(dir, name));
+    postgres = await startPostgres({
+      "server.crt": readFileSync(server.cert),
+      "server.key": readFileSync(server.key),
+      "clients.crt": readFileSync(client.cert),
+      "postgresql.auto.conf": "ssl = on\nssl_ca_file = 'clients.crt'\n",
+      "pg_hba.conf": `local all all password
+        host all onelane 127.0.0.1/32 password
+        hostssl all encrypted 127.0.0.1/32 trust
+        hostnossl all plain 127.0.0.1/32 trust
+        hostssl all certified 127.0.0.1/32 cert\n`,
+    });
+    for (const role of ["encrypted", "plain", "certified"]) await postgres.query(`CREATE USER ${role} SUPERUSER`);
+  });
+  afterAll(async () => {
+    await postgres?.stop();
+    rmSync(dir, { recursive: true });
+  });
+  beforeEach(() => {
+    vi.stubEnv("HOME", tempDir());
+    for (const name of Object.keys(process.env)) if (name.startsWith("PGSSL")) vi.stubEnv(name, undefined);
+  });
+  afterEach(() => vi.unstubAllEnvs());
+
+  /** "TLS" or "plain" as PostgreSQL sees the owner's session, or else the error. Words in capitals are variables. */
+  async function outcomeOf(settings) {
+    let url = await postgres.newStore();
+    const variables = [];
+    for (const [name, text] of new URLSearchParams(settings)) {
+      const value = /\.(crt|key)$/.test(text) ? join(dir, text) : text;
+      if (name.startsWith("PG")) variables.push([name, value]);
+      else url += `&${name}=${encodeURIComponent(value)}`;
+    }
+    for (const [name, value] of variables) vi.stubEnv(name, value);
+    try {
+      await opened(url);
+    } catch (error) {
+      expect(inspect(error)).not.toContain(PASSWORD);
+      return error.message;
+    } finally {
+      for (const [name] of variables) vi.stubEnv(name, undefined);
+    }
+    const [{ ssl }] = await postgres.query(
+      `SELECT ssl FROM pg_stat_ssl JOIN pg_locks USING (pid)
+       WHERE locktype = 'advisory' AND objid = hashtext(current_schema())::oid`,
+      url.split("&")[0],
+    );
+    return ssl ? "TLS" : "plain";
+  }
+
+  test.each([
+    ["", /^TLS$/],
+    ["user=plain", /^plain$/],
+    ["sslmode=disable&sslrootcert=absent.crt", /^plain$/],
+    ["sslmode=disable&user=encrypted", /no pg_hba.conf entry/],
+    ["sslmode=allow", /^plain$/],
+    ["sslmode=allow&user=encrypted", /^TLS$/],
+    ["sslmode=prefer", /^TLS$/],
+    ["sslmode=prefer&sslrootcert=stranger.crt", /^plain$/],
+    ["sslmode=require", /^TLS$/],
+    ["sslmode=require&uselibpqcompat=true", /^TLS$/],
+    ["sslmode=require&user=plain", /no pg_hba.conf entry/],
+    ["sslmode=require&sslrootcert=server.crt&host=localhost", /^TLS$/],
+    ["sslmode=require&sslrootcert=stranger.crt", /self.signed/],
+    ["sslmode=require&sslrootcert=absent.crt", /ENOENT/],
+    ["sslmode=verify-ca", /needs a root certificate/],
+    ["sslmode=verify-ca&sslrootcert=server.crt&host=localhost", /^TLS$/],
+    ["sslmode=verify-ca&sslrootcert=stranger.crt", /self.signed/],
+    ["sslmode=verify-full", /self.signed/],
+    ["sslmode=verify-full&sslrootcert=server.crt", /^TLS$/],
+    ["sslmode=verify-full&sslrootcert=server.crt&host=localhost", /does not match/],
+    ["sslrootcert=system", /self.signed/],
+    ["sslrootcert=system&sslmode=require", /needs sslmode=verify-full/],
+    ["sslnegotiation=direct", /needs sslmode=require/],
+    ["ssl=true", /self.signed/],
+    ["sslmode=no-verify", /Use require instead/],
+    [`sslmode=require?password=${PASSWORD}`, /must be one of disable, allow, prefer, require, verify-ca, verify-full/],
+    ["PGSSLMODE=requir", /must be one of/],
+    ["PGSSLMODE=disable", /^plain$/],
+    ["PGSSLMODE=disable&sslmode=require", /^TLS$/],
+    ["PGSSLMODE=verify-full&PGSSLROOTCERT=server.crt", /^TLS$/],
+    ["sslmode=verify-full&sslrootcert=server.crt&PGSSLROOTCERT=stranger.crt", /^TLS$/],
+    ["user=certified", /requires a valid client certificate/],
+    ["user=certified&sslcert=certified.crt", /has no key/],
+    ["user=certified&sslcert=certified.crt&sslkey=certified.key", /^TLS$/],
+    ["user=certified&PGSSLCERT=certified.crt&PGSSLKEY=certified.key", /^TLS$/],
+  ])("%j gives %s", async (settings, outcome) => {
+    expect(await outcomeOf(settings)).toMatch(outcome);
+  });
+
+  test("the files in ~/.postgresql are the defaults", async () => {
+    const folder = join(process.env.HOME, ".postgresql");
+    mkdirSync(folder);
+    copyFileSync(join(dir, "server.crt"), join(folder, "root.crt"));
+    copyFileSync(join(dir, "certified.crt"), join(folder, "postgresql.crt"));
+    copyFileSync(join(dir, "certified.key"), join(folder, "postgresql.key"));
+    expect(await outcomeOf("sslmode=verify-full&user=certified")).toBe("TLS");
+    copyFileSync(join(dir, "stranger.crt"), join(folder, "root.crt"));
+    expect(await outcomeOf("sslmode=require")).toMatch(/self.signed/);
+  });
+
+  test("a Unix socket has no TLS, whatever the mode", async () => {
+    expect(await outcomeOf(`sslmode=verify-ca&host=${postgres.socketDir}`)).toBe("plain");
+    vi.stubEnv("PGHOST", postgres.socketDir);
+    await opened(`postgres://onelane:${PASSWORD}@/postgres?port=${postgres.port}&sslmode=require`);
   });
 });

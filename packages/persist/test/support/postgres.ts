@@ -20,8 +20,22 @@ export async function listen(server) {
   return server.address().port;
 }
 
-/** A private PostgreSQL on loopback. It refuses to run as root, so root runs it as nobody. */
-export async function startPostgres() {
+/** A self-signed certificate for 127.0.0.1, which is also its own authority. */
+export function makeCertificate(dir, name) {
+  const [key, cert] = [join(dir, `${name}.key`), join(dir, `${name}.crt`)];
+  const request =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", [...request.split(" "), "-subj", `/CN=${name}`, "-keyout", key, "-out", cert], {
+    stdio: "pipe",
+  });
+  return { key, cert };
+}
+
+/**
+ * A private PostgreSQL on loopback, with `files` put in its data folder. It refuses to run as root, so root runs it as
+ * nobody.
+ */
+export async function startPostgres(files = {}) {
   const dir = mkdtempSync(join(tmpdir(), "onelane-postgres-"));
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   if (user.uid) chownSync(dir, user.uid, user.gid);
@@ -29,6 +43,10 @@ export async function startPostgres() {
   const options = { ...user, cwd: dir, stdio: "ignore" };
   const init = ["-D", "data", "-U", "onelane", "--pwfile=password", "-A", "password", "--no-sync", "--no-locale"];
   execFileSync(join(binDir, "initdb"), init, options);
+  for (const [name, content] of Object.entries(files)) {
+    writeFileSync(join(dir, "data", name), content, { mode: 0o600 });
+    if (user.uid) chownSync(join(dir, "data", name), user.uid, user.gid);
+  }
 
   const probe = createServer();
   const port = await listen(probe);
@@ -49,6 +67,8 @@ export async function startPostgres() {
   let schemas = 0;
   return {
     port,
+    url,
+    socketDir: dir,
     query,
     async newStore() {
       const schema = `store${++schemas}`;

@@ -1,13 +1,10 @@
 import type { Client, QueryResultRow } from "pg";
 import { isStoreError, messageOf, StoreError } from "../../errors.js";
 import { Alarm } from "../../runtime/alarm.js";
-import { loadPackage } from "../../runtime/installation.js";
 import { withoutSecrets } from "../spec.js";
+import { connect } from "./connect.js";
 
-const CONNECT_TIMEOUT_MS = 10_000;
-const QUERY_TIMEOUT_MS = 30_000;
 const GOODBYE_TIMEOUT_MS = 1000;
-const KEEP_ALIVE_IDLE_MS = 10_000;
 const RECONNECT_MS = 250;
 
 export type Query = <Row extends QueryResultRow>(text: string, values?: unknown[]) => Promise<Row[]>;
@@ -15,31 +12,21 @@ export type Query = <Row extends QueryResultRow>(text: string, values?: unknown[
 /** Runs on each new connection before anything else does. */
 export type Prepare = (query: Query) => Promise<void>;
 
-function loadDriver(): typeof Client {
-  try {
-    return loadPackage<{ Client: typeof Client }>("pg").Client;
-  } catch (error) {
-    const why = messageOf(error).split("\n")[0];
-    throw new StoreError(
-      "unavailable",
-      `The PostgreSQL store needs the package pg, which did not load (${why}). Run "npm install pg"`,
-    );
-  }
-}
-
 /** One connection at a time, used by one job at a time. After any failure the next job gets a new one. */
 export class Session {
   readonly name: string;
   readonly #url: string;
+  readonly #applicationName: string;
   readonly #prepare: Prepare;
   #client: Client | undefined;
   #lastJob: Promise<unknown> = Promise.resolve();
   #isClosed = false;
   #reconnection: Alarm | undefined;
 
-  constructor(url: string, prepare: Prepare) {
+  constructor(url: string, applicationName: string, prepare: Prepare) {
     this.name = withoutSecrets(url);
     this.#url = url;
+    this.#applicationName = applicationName;
     this.#prepare = prepare;
   }
 
@@ -82,19 +69,11 @@ export class Session {
   }
 
   async #connect(): Promise<Client> {
-    const client = new (loadDriver())({
-      connectionString: this.#url,
-      fallback_application_name: "onelane",
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      query_timeout: QUERY_TIMEOUT_MS,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: KEEP_ALIVE_IDLE_MS,
-    });
+    const client = await connect(this.#url, this.#applicationName);
     client.on("error", () => {
       if (this.#client === client) void this.#disconnect();
     });
     this.#client = client;
-    await client.connect();
     await this.#prepare(queryOn(client));
     return client;
   }
@@ -102,14 +81,17 @@ export class Session {
   async #disconnect(): Promise<void> {
     const client = this.#client;
     this.#client = undefined;
-    if (!client) return;
-    holdProcess(client, true);
-    // The driver waits for the other end to close, which one that is out of reach never does.
-    const timer = setTimeout(() => client.connection.stream.destroy(), GOODBYE_TIMEOUT_MS);
-    await client.end();
-    clearTimeout(timer);
+    if (client) await sayGoodbye(client);
     this.#reconnection?.set(RECONNECT_MS);
   }
+}
+
+async function sayGoodbye(client: Client): Promise<void> {
+  holdProcess(client, true);
+  // The driver waits for the other end to close, which one that is out of reach never does.
+  const timer = setTimeout(() => client.connection.stream.destroy(), GOODBYE_TIMEOUT_MS);
+  await client.end();
+  clearTimeout(timer);
 }
 
 function queryOn(client: Client): Query {

@@ -1,13 +1,19 @@
 import { randomUUID } from "node:crypto";
-import { checkFormat, damaged, inUse, notFound, StoreError, takenOver } from "../../errors.js";
+import { checkFormat, damaged, notFound, StoreError, takenOver } from "../../errors.js";
 import { endOf } from "../../format/records.js";
 import type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord } from "../../store.js";
+import { evictHolder, takeLock } from "./lock.js";
+import { ownerName } from "./owner-name.js";
+import { enterSchema, findSchema } from "./schema.js";
 import { type Query, Session } from "./session.js";
 
 /** It has no AOF, so format 1 still describes it. */
 const FORMAT_VERSION = 1;
 const SWEEP_ROWS = 256;
-const LOCK_ATTEMPTS = 20;
+/** PostgreSQL refuses a message of 1 GiB, and each statement's data is copied on its way out. */
+const STATEMENT_BYTES_MAX = 4 * 1024 * 1024;
+/** A record's four numbers take at most this much as text. */
+const RECORD_OVERHEAD_BYTES = 64;
 
 const SCHEMA = `
   CREATE TABLE onelane_store (
@@ -22,14 +28,8 @@ const SCHEMA = `
   ALTER TABLE onelane_snapshot ALTER data SET STORAGE EXTERNAL;
   INSERT INTO onelane_store VALUES (${FORMAT_VERSION}, NULL, 0, 0, 0, 0, 0)`;
 
-/** Commits wait for the disk, and the lock of an owner whose machine has vanished is freed within half a minute. */
-const OWNER_SETTINGS = `
-  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-  SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3`;
-
-/** One lock for each schema, as each can hold a store. The first key is "1LAN". */
-const LOCK_CLASS = 0x314c414e;
-const TRY_LOCK = `SELECT pg_try_advisory_lock(${LOCK_CLASS}, hashtext(current_schema())) AS locked, pg_backend_pid() AS pid`;
+const WAIT_FOR_DISK =
+  "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 /** Starts every change. It yields no row to one who has lost the store, and makes a takeover wait for the change. */
 const OWNED = "owned AS (SELECT generation, position FROM onelane_store WHERE owner = $1 FOR SHARE)";
@@ -48,6 +48,22 @@ export async function openPostgresStore(url: string, options: OpenOptions): Prom
   }
 }
 
+/** Splits the records into runs that each fit one statement. */
+function slicesOf(records: readonly StoredRecord[]): StoredRecord[][] {
+  const slices: StoredRecord[][] = [];
+  let roomBytes = 0;
+  for (const record of records) {
+    const bytes = record.data.length + RECORD_OVERHEAD_BYTES;
+    if (bytes > roomBytes) {
+      slices.push([]);
+      roomBytes = STATEMENT_BYTES_MAX;
+    }
+    slices[slices.length - 1].push(record);
+    roomBytes -= bytes;
+  }
+  return slices;
+}
+
 /**
  * An advisory lock keeps a second server out while the owner's connection lives. The owner's ID in the table
  * keeps the first one out once the lock has passed on.
@@ -58,11 +74,19 @@ class PostgresStore implements Store {
   readonly #owner = randomUUID();
   /** The server process of the last connection. */
   #backendPid: number | undefined;
+  /** Chosen once, so that a new connection comes back to the same tables and the same lock. */
+  #schema: string | null = null;
   #hasConnected = false;
   #end = 0;
 
-  constructor(url: string, { readOnly }: OpenOptions) {
-    this.#session = new Session(url, async (query) => {
+  constructor(url: string, { readOnly, address }: OpenOptions) {
+    this.#session = new Session(url, readOnly ? "onelane" : ownerName(address), async (query) => {
+      this.#schema ??= await findSchema(query);
+      if (this.#schema === null) {
+        if (readOnly) throw notFound(this.name);
+        throw new StoreError("unavailable", `The search path of ${this.name} has no schema that exists`);
+      }
+      await enterSchema(query, this.#schema);
       if (readOnly) await this.#beginReading(query);
       else if (this.#hasConnected) await this.#reclaim(query);
       else await this.#claim(query);
@@ -92,20 +116,11 @@ class PostgresStore implements Store {
         const problem = `has lost the log after position ${this.#end}, as after a failover`;
         throw new StoreError("refused", `The store ${this.name} ${problem}. BGREWRITEAOF stores all the data anew`);
       }
-      // One blob and offsets into it, because the driver would send an array of blobs as hexadecimal text.
-      await this.#change(
-        query,
-        `INSERT INTO onelane_log
-         SELECT r.position, r.time_ms, r.checksum, substring($2::bytea FROM (r.position - $3 + 1)::int FOR r.bytes)
-         FROM owned, unnest($4::bigint[], $5::bigint[], $6::bigint[], $7::int[]) AS r (position, time_ms, checksum, bytes)
-         ON CONFLICT DO NOTHING`,
-        Buffer.concat(records.map((record) => record.data)),
-        records[0].position,
-        records.map((record) => record.position),
-        records.map((record) => record.timeMs),
-        records.map((record) => record.checksum),
-        records.map((record) => record.data.length),
-      );
+      const slices = slicesOf(records);
+      // One statement is a transaction by itself. A failure ends the connection, which rolls a longer one back.
+      if (slices.length > 1) await query("BEGIN");
+      for (const slice of slices) await this.#insert(query, slice);
+      if (slices.length > 1) await query("COMMIT");
       this.#end = Math.max(this.#end, endOf(records[records.length - 1]));
     });
   }
@@ -160,29 +175,13 @@ class PostgresStore implements Store {
   async #reclaim(query: Query): Promise<void> {
     await this.#checkOwner(query);
     // PostgreSQL may not have noticed yet that our last connection is dead, and then that still holds the lock.
-    await query(
-      `SELECT pg_terminate_backend(pid) FROM pg_locks
-       WHERE locktype = 'advisory' AND classid = ${LOCK_CLASS} AND objid = hashtext(current_schema())::oid AND pid = $1
-         AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`,
-      [this.#backendPid],
-    );
+    await evictHolder(query, this.#backendPid);
     await this.#lock(query);
   }
 
-  /** Waits a little, since the lock of a process that was just killed takes a moment to go. */
   async #lock(query: Query): Promise<void> {
-    await query(OWNER_SETTINGS);
-    for (let attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
-      const [{ locked, pid }] = await query<{ locked: boolean | null; pid: number }>(TRY_LOCK);
-      if (locked === null)
-        throw new StoreError("unavailable", `The search path of ${this.name} has no schema that exists`);
-      if (locked) {
-        this.#backendPid = pid;
-        return;
-      }
-      await query("SELECT pg_sleep(0.05)");
-    }
-    throw inUse(this.name);
+    await query(WAIT_FOR_DISK);
+    this.#backendPid = await takeLock(query, this.name);
   }
 
   async #checkOwner(query: Query): Promise<void> {
@@ -214,6 +213,23 @@ class PostgresStore implements Store {
   #read(source: string, from: number, to: number): Promise<StoredRecord[]> {
     const select = `SELECT ${RECORD_COLUMNS} FROM ${source} WHERE r.position >= $1 AND r.position < $2 ORDER BY r.position`;
     return this.#session.run((query) => query<StoredRecord>(select, [from, to]));
+  }
+
+  async #insert(query: Query, records: readonly StoredRecord[]): Promise<void> {
+    // One blob and offsets into it, because the driver would send an array of blobs as hexadecimal text.
+    await this.#change(
+      query,
+      `INSERT INTO onelane_log
+       SELECT r.position, r.time_ms, r.checksum, substring($2::bytea FROM (r.position - $3 + 1)::int FOR r.bytes)
+       FROM owned, unnest($4::bigint[], $5::bigint[], $6::bigint[], $7::int[]) AS r (position, time_ms, checksum, bytes)
+       ON CONFLICT DO NOTHING`,
+      Buffer.concat(records.map((record) => record.data)),
+      records[0].position,
+      records.map((record) => record.position),
+      records.map((record) => record.timeMs),
+      records.map((record) => record.checksum),
+      records.map((record) => record.data.length),
+    );
   }
 
   /** Runs a statement that draws on `owned`, with parameters from $2 on, and returns how many rows it changed. */
