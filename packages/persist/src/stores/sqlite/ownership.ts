@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { createConnection, createServer, type Server } from "node:net";
+import { createServer, type Server, Socket } from "node:net";
 import { hostname, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { inUse, StoreError } from "../../errors.js";
@@ -14,25 +14,32 @@ import { connect, type Database } from "./driver.js";
 /** The lock of a process that was just killed takes a moment to go. */
 const LOCK_PATIENCE_MS = 250;
 const ANSWER_PATIENCE_MS = 1000;
-/** Releases of Node differ on whether they pad a shorter name. */
-const ABSTRACT_NAME_BYTES = 107;
-
-function socketOf(path: string): string {
-  const { dev, ino } = statSync(path, { bigint: true });
-  const name = `onelane-${createHash("sha256").update(`${dev} ${ino}`).digest("hex").slice(0, 24)}`;
-  if (process.platform === "linux") return `\0${name.padEnd(ABSTRACT_NAME_BYTES, "-")}`;
-  return process.platform === "win32" ? `\\\\.\\pipe\\${name}` : join(tmpdir(), name);
-}
+/** Node 20 pads a name on Linux to the longer length, which Bun refuses. The other runtimes use both. */
+const ABSTRACT_NAME_BYTES = [107, 106];
 
 /** An owner on a program's own thread is "silent" while that is busy. */
-function callOwner(path: string, patienceMs: number): Promise<"absent" | "ready" | "silent"> {
-  const socket = createConnection({ path: socketOf(path) });
-  return new Promise<"absent" | "ready" | "silent">((resolve) => {
-    socket.on("error", () => resolve("absent"));
-    socket.on("data", () => resolve("ready"));
-    socket.on("end", () => resolve("silent"));
-    socket.setTimeout(patienceMs, () => resolve("silent"));
-  }).finally(() => socket.destroy());
+type Answer = "absent" | "ready" | "silent";
+
+function socketsOf(path: string): string[] {
+  const { dev, ino } = statSync(path, { bigint: true });
+  const name = `onelane-${createHash("sha256").update(`${dev} ${ino}`).digest("hex").slice(0, 24)}`;
+  if (process.platform === "linux") return ABSTRACT_NAME_BYTES.map((bytes) => `\0${name.padEnd(bytes, "-")}`);
+  return [process.platform === "win32" ? `\\\\.\\pipe\\${name}` : join(tmpdir(), name)];
+}
+
+async function callOwner(path: string, patienceMs: number): Promise<Answer> {
+  for (const name of socketsOf(path)) {
+    const socket = new Socket();
+    const answer = await new Promise<Answer>((resolve) => {
+      socket.on("error", () => resolve("absent"));
+      socket.on("data", () => resolve("ready"));
+      socket.on("end", () => resolve("silent"));
+      socket.setTimeout(patienceMs, () => resolve("silent")).connect({ path: name });
+    });
+    socket.destroy();
+    if (answer !== "absent") return answer;
+  }
+  return "absent";
 }
 
 /** It is SQLite's lock on an empty file of its own, because locking the store would keep readers out. Undefined if taken. */
@@ -73,7 +80,7 @@ export class Ownership {
 
   readonly #path: string;
   #lock: Database | undefined;
-  #server: Server | undefined;
+  #servers: Server[] = [];
 
   /** `createFile` runs under the lock, if there is no store yet. `address` is where the owner listens for clients. */
   static async take(path: string, address: string | undefined, createFile: () => void): Promise<Ownership> {
@@ -81,7 +88,7 @@ export class Ownership {
     const ownership = new Ownership(path);
     try {
       if (!existsSync(path)) createFile();
-      await ownership.#listen();
+      for (const socket of socketsOf(path)) await ownership.#listen(socket);
       const owner = `process ${process.pid} on ${hostname()}${address ? `, which listens on ${address}` : ""}`;
       writeFileSync(`${path}-owner`, `${owner}\n`, { mode: OWNER_ONLY });
       return ownership;
@@ -110,13 +117,11 @@ export class Ownership {
   }
 
   #letGo(): void {
-    this.#server?.close();
-    this.#server = undefined;
+    for (const server of this.#servers.splice(0)) server.close();
     this.#lock?.close();
   }
 
-  async #listen(): Promise<void> {
-    const path = socketOf(this.#path);
+  async #listen(path: string): Promise<void> {
     if (path.startsWith("/")) rmSync(path, { force: true }); // Nobody answered there, so a crash has left it.
     const server = createServer((socket) => {
       socket.on("error", () => {}).unref();
@@ -124,7 +129,7 @@ export class Ownership {
     }).unref();
     try {
       await once(server.listen({ path, exclusive: true }), "listening");
-      this.#server = server.on("error", () => {});
+      this.#servers.push(server.on("error", () => {}));
     } catch (error) {
       if (hasCode(error, "EADDRINUSE")) throw refusal(this.#path);
       // A sandbox may allow no socket, which leaves the lock.
@@ -132,7 +137,7 @@ export class Ownership {
   }
 
   #lockAnew(): boolean {
-    if (this.#server === undefined) return false;
+    if (this.#servers.length === 0) return false;
     try {
       this.#lock?.close();
       this.#lock = tryLock(this.#path, LOCK_PATIENCE_MS);
