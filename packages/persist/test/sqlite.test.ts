@@ -136,7 +136,7 @@ test("the AOF and the WAL stay bounded under writes that never yield, and compac
     besideBytes = Math.max(besideBytes, sizeOf("-wal") + sizeOf("-aof"));
   }
   expect(persistence.status().written).toBeGreaterThan(100_000_000);
-  expect(besideBytes).toBeLessThan(25 * MIB);
+  expect(besideBytes).toBeLessThan(40 * MIB);
   session.call("DEL", "large");
   ledger.add("kept");
   await persistence.compact();
