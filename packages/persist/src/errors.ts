@@ -33,6 +33,15 @@ export function damaged(store: string, problem: string, soundUpTo?: number): Sto
   return new StoreError("damaged", `The store ${store} is damaged: ${problem}. It was left as it is. ${wayOut}`);
 }
 
+/** For a tool that was asked for all of a store whose AOF breaks off. */
+export function checkWhole(warning: string | undefined, end: number): void {
+  if (warning === undefined) return;
+  throw new StoreError(
+    "damaged",
+    `${warning}. To copy the rest: onelane restore <store> <new store> --position ${end}`,
+  );
+}
+
 export function checkFormat(store: string, version: number, latest: number): void {
   if (version < 1) throw damaged(store, `it claims to have format ${version}`);
   if (version <= latest) return;

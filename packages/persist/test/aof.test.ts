@@ -1,5 +1,7 @@
 // What the files of a crashed store give, whole and damaged.
-import { copyFileSync, cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, cpSync, existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { attach, checkStore, copyStore, openStore, readCommands } from "../src/index.js";
@@ -90,6 +92,10 @@ test("damage in the AOF that a power failure could do costs what follows it, and
   spoil(aof, "third");
   const onError = vi.fn();
   expect((await checkStore(dir)).warning).toContain("breaks off at log position 113");
+  await expect(copyStore(dir, tempDir())).rejects.toThrow(/breaks off.*--position 113/);
+  await expect(async () => {
+    for await (const _ of readCommands(dir));
+  }).rejects.toThrow("breaks off");
   expect(await recovered(dir, { onError })).toEqual(["first", "second"]);
   expect(onError.mock.calls).toEqual([[expect.objectContaining({ message: expect.stringContaining("breaks off") })]]);
 });
@@ -121,10 +127,53 @@ test("a WAL that has lost a snapshot is refused", async () => {
   await expect(recovered(dir)).rejects.toThrow("-wal has lost a snapshot that was synced");
 });
 
-test("an older backup can be put in the place of a crashed store, and the AOF is not applied to it", async () => {
-  const [{ dir, db, wal }, backup] = [await crashedStore(), tempDir()];
+test("a backup that is put in the place of a crashed store is not mixed with what that has left", async () => {
+  const [{ dir, db, wal, aof }, backup] = [await crashedStore(), tempDir()];
   await copyStore(dir, backup, { position: 0 });
   copyFileSync(join(backup, "onelane.db"), db);
-  rmSync(wal);
+  await expect(recovered(dir)).rejects.toThrow(/does not know .*-aof.*remove that file and .*-wal/);
+  for (const leftover of [wal, aof]) rmSync(leftover);
   expect(await recovered(dir)).toEqual([]);
 });
+
+test("an AOF without its store is neither replaced nor passed over", async () => {
+  const { dir, db, wal, aof } = await crashedStore();
+  for (const file of [db, wal]) rmSync(file);
+  await expect(recovered(dir)).rejects.toThrow(`is missing, though ${aof} is there`);
+  await expect(copyStore((await crashedStore()).dir, dir)).rejects.toThrow(`${aof} exists already`);
+});
+
+test("a write that never finished is not taken for a lost one", async () => {
+  const { dir, aof } = await crashedStore();
+  const file = readFileSync(aof);
+  writeFileSync(aof, file.fill(0, file.indexOf("fourth")));
+  expect(await checkStore(dir)).toMatchObject({ commands: 6, warning: undefined });
+});
+
+test("commits are kept when another program has removed the WAL after a copy of the folder", async () => {
+  const { dir, ledger, persistence } = await attached();
+  ledger.add("first");
+  await persistence.flush();
+  cpSync(dir, tempDir(), { recursive: true });
+  const program = `new (require(process.argv[1]))(process.argv[2]).exec("SELECT count(*) FROM log").close()`;
+  const driver = Object.keys(createRequire(import.meta.url).cache).find((path) =>
+    /better-sqlite3.lib.index/.test(path),
+  );
+  execFileSync(process.execPath, ["-e", program, driver, join(dir, "onelane.db")]);
+  expect(existsSync(join(dir, "onelane.db-wal"))).toBe(false);
+  ledger.add("second");
+  await persistence.flush();
+  const copy = tempDir();
+  cpSync(dir, copy, { recursive: true });
+  spoil(join(copy, "onelane.db-aof"), "second");
+  expect(await recovered(copy)).toEqual(["first", "second"]);
+});
+
+test("the owner gets its file lock back after a copy of the folder", async () => {
+  const { dir } = await attached();
+  const { ino } = statSync(join(dir, "onelane.db-lock"));
+  const isLocked = () => new RegExp(`WRITE +${process.pid} \\S+:${ino} `).test(readFileSync("/proc/locks", "utf8"));
+  cpSync(dir, tempDir(), { recursive: true });
+  expect(isLocked()).toBe(false);
+  await expect.poll(isLocked, { timeout: 20_000 }).toBe(true);
+}, 30_000);

@@ -12,12 +12,17 @@ const SIZE_OFFSET = MAGIC.length + ID_BYTES;
 const MARK_BYTES = 20;
 
 // A frame starts with the file's random ID. No client knows that, so frames can be found by searching for it, even
-// beyond a page that was lost.
+// beyond a page that was lost. Then come, in little-endian order:
+//   the CRC-32 of the rest of its head and its data (4 bytes)
+//   twice the length of the data, plus 1 if the frame is acknowledged (4)
+//   its position in the log, and its time (a double each)
+//   the data, and the CRC-32 again, whose absence shows that the write never finished
 const CHECKSUM_AT = ID_BYTES;
 const LENGTH_AT = 12;
 const POSITION_AT = 16;
 const TIME_AT = 24;
 export const FRAME_HEAD_BYTES = 32;
+export const FRAME_FOOT_BYTES = 4;
 
 /** One batch of the journal. */
 export interface Frame {
@@ -46,6 +51,8 @@ export function isWholeFile(file: Buffer, id: Buffer): boolean {
   return head.equals(file.subarray(0, head.length));
 }
 
+export const idOf = (file: Buffer) => file.toString("hex", MAGIC.length, SIZE_OFFSET);
+
 export function encodeMark({ end, generation }: Mark): Buffer {
   const bytes = Buffer.alloc(MARK_BYTES);
   bytes.writeDoubleLE(end, 4);
@@ -57,7 +64,7 @@ export function encodeMark({ end, generation }: Mark): Buffer {
 /** Undefined if there is none yet, or a torn one. */
 export function decodeMark(file: Buffer): Mark | undefined {
   const bytes = file.subarray(MARK_OFFSET, MARK_OFFSET + MARK_BYTES);
-  if (bytes.readUInt32LE() !== crc32(bytes.subarray(4))) return undefined;
+  if (bytes.length < MARK_BYTES || bytes.readUInt32LE() !== crc32(bytes.subarray(4))) return undefined;
   return { end: bytes.readDoubleLE(4), generation: bytes.readDoubleLE(12) };
 }
 
@@ -69,7 +76,9 @@ export function sealFrame(frame: Buffer, length: number, position: number, timeM
   frame.writeUInt32LE(2 * length + Number(isAcknowledged), LENGTH_AT);
   frame.writeDoubleLE(position, POSITION_AT);
   frame.writeDoubleLE(timeMs, TIME_AT);
-  frame.writeUInt32LE(crc32(frame.subarray(LENGTH_AT, FRAME_HEAD_BYTES + length)), CHECKSUM_AT);
+  const checksum = crc32(frame.subarray(LENGTH_AT, FRAME_HEAD_BYTES + length));
+  frame.writeUInt32LE(checksum, CHECKSUM_AT);
+  frame.writeUInt32LE(checksum, FRAME_HEAD_BYTES + length);
 }
 
 export interface Tail {
@@ -89,10 +98,13 @@ export function findTail(file: Buffer, id: Buffer, start: number): Tail {
     const [position, word] = [file.readDoubleLE(at + POSITION_AT), file.readUInt32LE(at + LENGTH_AT)];
     // What a later frame has left of an old one's head is no position.
     if (!Number.isSafeInteger(position) || position < start) continue;
-    const bytes = file.subarray(at, at + FRAME_HEAD_BYTES + (word >>> 1));
+    const footAt = at + FRAME_HEAD_BYTES + (word >>> 1);
+    const checksum = file.readUInt32LE(at + CHECKSUM_AT);
+    if (footAt + FRAME_FOOT_BYTES > file.length || file.readUInt32LE(footAt) !== checksum) continue;
+    const bytes = file.subarray(at, footAt);
     const isAcknowledged = word % 2 === 1;
     if (isAcknowledged) lastAcknowledged = Math.max(lastAcknowledged, position);
-    if (word < 2 || bytes.readUInt32LE(CHECKSUM_AT) !== crc32(bytes.subarray(LENGTH_AT))) continue;
+    if (word < 2 || checksum !== crc32(bytes.subarray(LENGTH_AT))) continue;
     const timeMs = bytes.readDoubleLE(TIME_AT);
     sound.set(position, { position, timeMs, data: bytes.subarray(FRAME_HEAD_BYTES) });
   }

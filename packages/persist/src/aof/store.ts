@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { StoreError } from "../errors.js";
 import { toRecords } from "../format/records.js";
 import type { Awaitable, SnapshotInfo, Store, StoreContents, StoredRecord } from "../store.js";
 import type { AofDisk } from "./disk.js";
@@ -9,6 +10,7 @@ import {
   findTail,
   HEAD_BYTES,
   ID_BYTES,
+  idOf,
   isWholeFile,
   MARK_OFFSET,
   type Mark,
@@ -23,6 +25,8 @@ export interface BackingStore extends Store {
   readonly generation: number;
   /** The AOF that may hold writes which the store lacks. There is none after a clean stop. */
   readonly aofId: string | undefined;
+  /** The last one that it has taken all of, whose file a crash may have left. */
+  readonly formerAofId: string | undefined;
   setAofId(id: string | undefined): Awaitable<void>;
 }
 
@@ -53,7 +57,10 @@ export class AofStore implements Store {
   /** What a crash has left in the AOF, until the store has taken it. */
   #tail: StoredRecord[] = [];
   #end: number;
-  /** What is gone that no crash or power failure can take, and where the log would end with it. */
+  /**
+   * What is gone that no crash or power failure can take. The log is then said to go on to `end`, so that reading it fails
+   * where the loss begins, and all before that can still be restored.
+   */
   readonly #loss: { readonly what: string; readonly end: number } | undefined;
   #isSettled = false;
   #settling: Promise<void> | undefined;
@@ -68,6 +75,7 @@ export class AofStore implements Store {
     this.#options = { ...options, file: undefined };
     this.#end = store.describe().end;
 
+    if (role !== "reader") checkAofBelongs(store, path, file);
     let { mark } = options;
     if (store.aofId !== undefined) {
       const id = Buffer.from(store.aofId, "hex");
@@ -208,6 +216,18 @@ export class AofStore implements Store {
       // The commit has succeeded, and the mark before is still true.
     }
   }
+}
+
+/** Throws if the file was in use with another state of the store than this. Its WAL may then be that one's too. */
+function checkAofBelongs(store: BackingStore, path: string, file: Buffer | undefined): void {
+  if (store.aofId !== undefined || file === undefined) return;
+  // A file gets its first mark only once the store has named it.
+  if (decodeMark(file) === undefined || idOf(file) === store.formerAofId) return;
+  throw new StoreError(
+    "damaged",
+    `The store ${store.name} does not know ${path}, which a crash has left. Both were left as they are. If you have put ` +
+      `a backup in place, remove that file and ${store.name}-wal. Otherwise the WAL has been lost: restore a backup`,
+  );
 }
 
 export const warningOf = (store: Store) => (store instanceof AofStore ? store.warning : undefined);

@@ -1,4 +1,4 @@
-import { FRAME_HEAD_BYTES, HEAD_BYTES, sealFrame } from "./format.js";
+import { FRAME_FOOT_BYTES, FRAME_HEAD_BYTES, HEAD_BYTES, sealFrame } from "./format.js";
 
 const SCRATCH_BYTES = 256 * 1024;
 
@@ -47,7 +47,7 @@ export class AofWriter {
   /** True if the batch is now safe from a crash. `stored` is how far the store has committed. */
   append(chunks: readonly Uint8Array[], position: number, length: number, timeMs: number, stored: number): boolean {
     if (position !== this.end) this.gapEnd = position;
-    const frameBytes = FRAME_HEAD_BYTES + length;
+    const frameBytes = FRAME_HEAD_BYTES + length + FRAME_FOOT_BYTES;
     if (this.usedBytes + frameBytes > this.segmentBytes && !this.turn(frameBytes, stored)) return false;
 
     const isSafe = stored >= this.gapEnd;
@@ -78,7 +78,8 @@ export class AofWriter {
   }
 
   private fill(chunks: readonly Uint8Array[], frameBytes: number): Buffer {
-    if (frameBytes > SCRATCH_BYTES) return Buffer.concat([this.scratch.subarray(0, FRAME_HEAD_BYTES), ...chunks]);
+    if (frameBytes > SCRATCH_BYTES)
+      return Buffer.concat([this.scratch.subarray(0, FRAME_HEAD_BYTES), ...chunks], frameBytes);
     const { scratch } = this;
     let at = FRAME_HEAD_BYTES;
     for (const chunk of chunks) {

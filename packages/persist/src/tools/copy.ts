@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { StoreError } from "../errors.js";
+import { warningOf } from "../aof/store.js";
+import { checkWhole, StoreError } from "../errors.js";
 import { CommandParser, encodedBytes } from "../format/commands.js";
 import { endOf, toRecords } from "../format/records.js";
 import { UNFINISHED_COPY } from "../format/snapshot.js";
@@ -7,7 +8,7 @@ import { readLogPages, readSnapshotPages } from "../recovery/read.js";
 import type { Store, StoreContents, StoredRecord } from "../store.js";
 import { type StoreSpec, withStore } from "../stores/open.js";
 import { locateStore } from "../stores/spec.js";
-import { publishFile, removeStoreFiles } from "../stores/sqlite/files.js";
+import { findLeftover, publishFile, removeStoreFiles } from "../stores/sqlite/files.js";
 
 /** The copy holds the whole units that were logged by this time, and that end by this position. */
 export interface RestorePoint {
@@ -41,7 +42,10 @@ export function copyStore(source: StoreSpec, target: StoreSpec, until: RestorePo
 
 /** The last boundary between units that is not past the point. Nothing beyond a given position is read. */
 async function findEnd(store: Store, { snapshot, end }: StoreContents, until: RestorePoint): Promise<number> {
-  if (until.timeMs === undefined && until.position === undefined) return end;
+  if (until.timeMs === undefined && until.position === undefined) {
+    checkWhole(warningOf(store), end);
+    return end;
+  }
   const { timeMs = Number.POSITIVE_INFINITY, position: limit = end } = until;
   if (timeMs < snapshot.timeMs || limit < snapshot.position) {
     const start = `position ${snapshot.position}, ${new Date(snapshot.timeMs).toISOString()}`;
@@ -94,7 +98,8 @@ async function withNewStore(spec: StoreSpec, fill: (store: Store) => Promise<voi
       await fill(store);
     });
   }
-  if (existsSync(location.path) || existsSync(`${location.path}-wal`)) throw taken(location.path);
+  const obstacle = existsSync(location.path) ? location.path : findLeftover(location.path);
+  if (obstacle !== undefined) throw taken(obstacle);
   const draft = `${location.path}.partial-${process.pid}.db`;
   try {
     await withStore(draft, { readOnly: false }, fill);

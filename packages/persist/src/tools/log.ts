@@ -1,4 +1,5 @@
-import { StoreError } from "../errors.js";
+import { warningOf } from "../aof/store.js";
+import { checkWhole, StoreError } from "../errors.js";
 import { CommandParser, encodedBytes } from "../format/commands.js";
 import { RECORD_BYTES_MAX } from "../format/records.js";
 import { readLogPages } from "../recovery/read.js";
@@ -17,7 +18,10 @@ export interface LoggedCommand {
 
 /** The commands logged since the snapshot, up to the end that the log had at the start. */
 export async function* readCommands(spec: StoreSpec): AsyncGenerator<LoggedCommand> {
-  const { snapshot, end } = await withStore(spec, { readOnly: true }, async (store) => store.describe());
+  const { snapshot, end, warning } = await withStore(spec, { readOnly: true }, async (store) => ({
+    ...(await store.describe()),
+    warning: warningOf(store),
+  }));
   const parsed: string[][] = [];
   const parser = new CommandParser((args) => parsed.push(args));
   let position = snapshot.position;
@@ -31,6 +35,7 @@ export async function* readCommands(spec: StoreSpec): AsyncGenerator<LoggedComma
       from += record.data.length;
     }
   }
+  checkWhole(warning, end);
 }
 
 /** Opens the store anew each time: a slow consumer, such as a pager, must not keep its owner from freeing space. */

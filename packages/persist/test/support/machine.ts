@@ -101,7 +101,7 @@ export class Machine {
     const tables = memoryStore()({ readOnly: false });
     const store = { ...tables, generation: 0, aofId: undefined };
     const apply = ([method, argument]) => {
-      if (method === "setAofId") store.aofId = argument;
+      if (method === "setAofId") [store.formerAofId, store.aofId] = [store.aofId ?? store.formerAofId, argument];
       else tables[method](argument);
       if (method === "commitDraft") store.generation++;
     };

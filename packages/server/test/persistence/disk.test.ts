@@ -1,6 +1,6 @@
 // The server on a real disk: its syncs, a sync that fails, and files that others touch.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
@@ -69,11 +69,21 @@ test("a program that copies its server's folder keeps the store, and readers do 
   expect(await (await connect(server.port)).send("GET n")).toBe('"300"');
 });
 
-test.each([1, 2])("a store of format %i opens whole as kill -9 left it", async (format) => {
+function crashedStore(format) {
   const dir = temporaryDir();
   const files = JSON.parse(gunzipSync(readFileSync(fixture(`format-${format}-crashed.json.gz`))));
   for (const [name, base64] of Object.entries(files)) writeFileSync(join(dir, name), base64, "base64");
-  const server = await start([], { dir });
+  return dir;
+}
+
+test("a crashed store of format 1 is refused without its WAL", () => {
+  const dir = crashedStore(1);
+  rmSync(join(dir, "onelane.db-wal"));
+  expect(tryToStart(dir)).toMatchObject({ status: 1, output: expect.stringContaining("has lost commits") });
+});
+
+test.each([1, 2])("a store of format %i opens whole as kill -9 left it", async (format) => {
+  const server = await start([], { dir: crashedStore(format) });
   expect(await server.send("RPUSH trail later")).toBe(":4");
   expect(await (await restart(server)).send("LRANGE trail 0 -1")).toBe('["snapshot", "synced", "unsynced", "later"]');
 });

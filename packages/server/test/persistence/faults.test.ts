@@ -105,7 +105,7 @@ test("a damaged store is refused with the place and the way out, and it and its 
   await sendAll(server, ["SET a precious", ...Array(5).fill(`SET filler ${"x".repeat(2000)}`)]);
   await server.stop("SIGTERM");
   const after = await start([], server);
-  await after.send("SET in the-wal");
+  await sendAll(after, ["SET in the-wal", "WAITAOF 1 0 0"]);
   await after.stop();
 
   const files = ["onelane.db", "onelane.db-wal"].map((name) => join(server.dir, name));

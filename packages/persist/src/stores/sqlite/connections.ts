@@ -1,6 +1,6 @@
 import type { Statement } from "better-sqlite3";
 import { checkpoint, connect, type Database } from "./driver.js";
-import { PAGE_BYTES, sizeOf } from "./files.js";
+import { inodeOf, PAGE_BYTES, sizeOf } from "./files.js";
 
 /** SQLite's own measure for when a checkpoint is due. */
 const CHECKPOINT_BYTES = 1000 * PAGE_BYTES;
@@ -21,7 +21,10 @@ export class Connections {
   readonly #statements = new Map<string, Statement>();
   /** A WAL that was there before may hold pages whose sync failed, so it is copied out before anything rests on it. */
   #walBytes = Infinity;
+  /** Set before each checkpoint and cleared after it, so that it stays set whatever breaks one off. */
   #hasCheckpointFailed = false;
+  /** The WAL that the writer has open. */
+  #walInode: bigint | undefined;
 
   /** `isShared` is for a reader beside a live owner. */
   constructor(path: string, isShared: boolean) {
@@ -46,6 +49,7 @@ export class Connections {
 
   /** Runs a transaction of about this size, which is on the disk when this returns. */
   write<T>(bytes: number, change: (db: Database) => T): T {
+    if (this.#isWalGone) this.reopen();
     if (this.#walBytes >= CHECKPOINT_BYTES) this.checkpoint("PASSIVE");
     this.#walBytes += COMMIT_BYTES + bytes;
     const db = this.#writable;
@@ -53,6 +57,7 @@ export class Connections {
     try {
       const result = change(db);
       this.statement("COMMIT").run();
+      if (this.#isWalGone) throw new Error("another program has removed the WAL");
       return result;
     } finally {
       if (db.inTransaction) db.exec("ROLLBACK");
@@ -84,7 +89,8 @@ export class Connections {
 
   /** Makes SQLite take its locks anew, and, unless another process has the store open, read the WAL afresh. */
   reopen(): void {
-    this.#closeKeepingWal();
+    if (this.#isWalGone) this.#closeBoth();
+    else this.#closeKeepingWal();
     this.#walBytes = Infinity;
     this.reader.pragma("user_version", { simple: true });
   }
@@ -96,8 +102,16 @@ export class Connections {
   }
 
   get #writable(): Database {
-    this.#writer ??= connect(this.#path).exec(FOR_WRITING);
+    if (this.#writer === undefined) {
+      this.#writer = connect(this.#path).exec(FOR_WRITING);
+      this.#walInode = inodeOf(`${this.#path}-wal`);
+    }
     return this.#writer;
+  }
+
+  /** While this process's locks are lost, another user of SQLite takes itself for the last: it folds the WAL in and removes it. */
+  get #isWalGone(): boolean {
+    return this.#writer !== undefined && inodeOf(`${this.#path}-wal`) !== this.#walInode;
   }
 
   #closeKeepingWal(): void {

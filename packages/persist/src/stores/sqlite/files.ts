@@ -11,8 +11,8 @@ export const PAGE_BYTES = 16_384;
 
 /** Format 2 adds the ID of the AOF that belongs to the store. Release 0.1.0 would miss the writes in that file. */
 export const TO_FORMAT_2 = `
-  CREATE TABLE aof (id TEXT) STRICT;
-  INSERT INTO aof VALUES (NULL);
+  CREATE TABLE aof (id TEXT, former_id TEXT) STRICT;
+  INSERT INTO aof VALUES (NULL, NULL);
   PRAGMA user_version = 2;`;
 
 const SCHEMA = `
@@ -64,9 +64,14 @@ export function publishFile(draft: string, path: string): void {
   syncFolderOf(path);
 }
 
-/** In format 1, how far the log had been synced: 16 digits and their CRC-32. It counts only beside a WAL. */
+export const inodeOf = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
+
+/** What a crash has left of a store, though its main file is gone. */
+export const findLeftover = (path: string) => [`${path}-wal`, `${path}-aof`].find((file) => sizeOf(file));
+
+/** In format 1, how far the log had been synced: 16 digits and their CRC-32. A clean stop removed it. */
 export function readFormat1Mark(path: string): number {
-  if (!existsSync(`${path}-synced`) || !existsSync(`${path}-wal`)) return 0;
+  if (!existsSync(`${path}-synced`)) return 0;
   const [digits, checksum] = readFileSync(`${path}-synced`, "latin1").split(" ");
   return Number.parseInt(checksum, 16) === crc32(digits) ? Number(digits) : 0;
 }

@@ -7,7 +7,7 @@ import { damaged, isStoreError, messageOf, notFound, StoreError } from "../../er
 import { hasCode } from "../../runtime/files.js";
 import type { OpenOptions, Store } from "../../store.js";
 import { loadDriver } from "./driver.js";
-import { createStoreFile, readFormat1Mark, sizeOf } from "./files.js";
+import { createStoreFile, findLeftover, readFormat1Mark, sizeOf } from "./files.js";
 import { meetOwner, Ownership } from "./ownership.js";
 import { SqliteStore } from "./store.js";
 
@@ -22,8 +22,11 @@ export async function openSqliteStore(given: string, { readOnly, address }: Open
     const path = existsSync(given) ? realpathSync(given) : given;
     const bytes = sizeOf(path);
     if (bytes === 0) throw damaged(path, "the file is empty");
-    if (bytes === undefined && sizeOf(`${path}-wal`))
-      throw damaged(path, `the file is missing, though ${path}-wal is there`);
+    const leftover = bytes === undefined && findLeftover(path);
+    if (leftover) {
+      const wayOut = `Put it back, or remove all files named ${path}-* to start empty or from a backup`;
+      throw new StoreError("damaged", `The store ${path} is missing, though ${leftover} is there. ${wayOut}`);
+    }
     if (bytes === undefined && readOnly) throw notFound(path);
     if (!readOnly) ownership = await Ownership.take(path, address, () => createStoreFile(path));
     return withAof(path, ownership, readOnly && (await meetOwner(path)));
@@ -42,7 +45,12 @@ function withAof(path: string, ownership: Ownership | undefined, hasOtherOwner: 
       store.aofId === undefined || (file !== undefined && isWholeFile(file, Buffer.from(store.aofId, "hex")));
     if (isMatch || ownership || attempt === READING_ATTEMPTS) {
       const mark = store.format === 1 ? { end: syncedEnd, generation: 0 } : undefined;
-      return new AofStore(store, { disk: REAL_DISK, path: `${path}-aof`, file, role, mark });
+      try {
+        return new AofStore(store, { disk: REAL_DISK, path: `${path}-aof`, file, role, mark });
+      } catch (error) {
+        store.close();
+        throw error;
+      }
     }
     store.close(); // An owner may have started between the two reads.
   }

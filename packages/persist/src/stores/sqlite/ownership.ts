@@ -1,6 +1,7 @@
 // One process at a time owns a store. A file lock says so across containers, but POSIX drops a process's locks on a file
 // when any part of that process closes it, as a copy of the folder does. So the owner also listens on a socket that is
-// named after the file, and takes its locks anew, SQLite's too, whenever another process calls there.
+// named after the file, and takes its locks anew, SQLite's too, whenever another process calls there. For callers in
+// another container, who cannot reach that socket, it renews the file lock every second.
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -14,6 +15,9 @@ import { connect, type Database } from "./driver.js";
 /** The lock of a process that was just killed takes a moment to go. */
 const LOCK_PATIENCE_MS = 250;
 const ANSWER_PATIENCE_MS = 1000;
+const RENEWAL_MS = 1000;
+/** Taken now, since a test that fakes timers and runs them all would never come to the end of this one. */
+const { setInterval, clearInterval } = globalThis;
 /** Node 20 pads a name on Linux to the longer length, which Bun refuses. The other runtimes use both. */
 const ABSTRACT_NAME_BYTES = [107, 106];
 
@@ -79,7 +83,10 @@ export class Ownership {
   onCall: () => void = () => {};
 
   readonly #path: string;
-  #lock: Database | undefined;
+  readonly #lock: Database;
+  /** A read that never ends, so that the lock is only ever lowered to a shared one, which keeps other owners out too. */
+  readonly #reading: IterableIterator<unknown>;
+  readonly #renewal: NodeJS.Timeout;
   #servers: Server[] = [];
 
   /** `createFile` runs under the lock, if there is no store yet. `address` is where the owner listens for clients. */
@@ -107,8 +114,12 @@ export class Ownership {
     } catch (error) {
       if (!hasCode(error, "EEXIST")) throw error;
     }
-    this.#lock = tryLock(path, LOCK_PATIENCE_MS);
-    if (this.#lock === undefined) throw refusal(path);
+    const lock = tryLock(path, LOCK_PATIENCE_MS);
+    if (lock === undefined) throw refusal(path);
+    this.#lock = lock.unsafeMode().exec("PRAGMA busy_timeout = 0");
+    this.#reading = lock.prepare("SELECT count(*) FROM sqlite_schema").iterate();
+    this.#reading.next();
+    this.#renewal = setInterval(() => this.#renewLock(), RENEWAL_MS).unref();
   }
 
   release(): void {
@@ -117,8 +128,11 @@ export class Ownership {
   }
 
   #letGo(): void {
+    if (!this.#lock.open) return;
     for (const server of this.#servers.splice(0)) server.close();
-    this.#lock?.close();
+    clearInterval(this.#renewal);
+    this.#reading.return?.();
+    this.#lock.close();
   }
 
   async #listen(path: string): Promise<void> {
@@ -136,11 +150,18 @@ export class Ownership {
     }
   }
 
+  #renewLock(): void {
+    try {
+      this.#lock.exec(this.#lock.inTransaction ? "ROLLBACK; BEGIN EXCLUSIVE" : "BEGIN EXCLUSIVE");
+    } catch {
+      // Another process is trying for it. If that has got the store, this one's next commit finds out.
+    }
+  }
+
   #lockAnew(): boolean {
     if (this.#servers.length === 0) return false;
     try {
-      this.#lock?.close();
-      this.#lock = tryLock(this.#path, LOCK_PATIENCE_MS);
+      this.#renewLock();
       this.onCall();
       return true;
     } catch {

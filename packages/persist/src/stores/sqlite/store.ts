@@ -27,6 +27,7 @@ export class SqliteStore implements BackingStore {
   format: number;
   generation: number;
   aofId: string | undefined;
+  readonly formerAofId: string | undefined;
 
   readonly #connections: Connections;
   readonly #ownership: Ownership | undefined;
@@ -55,8 +56,11 @@ export class SqliteStore implements BackingStore {
         snapshot,
         end: Math.max(snapshot.position, selectRows<{ end: number }>(db, LOG_END)[0]?.end ?? 0),
       };
-      if (this.format > 1)
-        this.aofId = this.#onlyRow<{ id: string | null }>("aof", "SELECT id FROM aof").id ?? undefined;
+      if (this.format > 1) {
+        const aof = this.#onlyRow<Record<"id" | "former_id", string | null>>("aof", "SELECT id, former_id FROM aof");
+        this.aofId = aof.id ?? undefined;
+        this.formerAofId = aof.former_id ?? undefined;
+      }
     } catch (error) {
       this.#connections.close();
       throw error;
@@ -83,9 +87,9 @@ export class SqliteStore implements BackingStore {
       this.format = SQLITE_FORMAT;
       rmSync(`${this.name}-synced`, { force: true });
     }
-    if (id !== this.aofId) this.#write(0, (db) => db.prepare("UPDATE aof SET id = ?").run(id ?? null));
+    if (id !== this.aofId) this.#write(0, (db) => db.prepare("UPDATE aof SET former_id = id, id = ?").run(id ?? null));
     this.aofId = id;
-    this.#connections.checkpoint("PASSIVE");
+    this.#connections.checkpoint("TRUNCATE");
   }
 
   append(records: readonly StoredRecord[]): void {
