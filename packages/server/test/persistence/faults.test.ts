@@ -102,7 +102,7 @@ test("while save points are all that keeps the data, a failed save stops writes 
 
 test("a damaged store is refused with the place and the way out, and it and its WAL are left untouched", async () => {
   const server = await start();
-  await sendAll(server, ["SET a precious", ...Array(5).fill(`SET filler ${"x".repeat(2000)}`)]);
+  await sendAll(server, ["SET a precious", ...Array(50).fill(`SET filler ${"x".repeat(2000)}`)]);
   await server.stop("SIGTERM");
   const after = await start([], server);
   await sendAll(after, ["SET in the-wal", "WAITAOF 1 0 0"]);
