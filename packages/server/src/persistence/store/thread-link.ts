@@ -16,7 +16,7 @@ import type { Wiring } from "../../channel/wiring.js";
 import { OperatorError } from "../../operator-error.js";
 import persisterThread from "./persister-thread.js?thread";
 import { type FromStore, LOOK_AGAIN_MS, type StoreThreadStart, ToStore } from "./protocol.js";
-import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
+import { fromMessage, toMessage } from "./transfer.js";
 
 /** A quarter of the ring. */
 const QUIET_BYTES_MAX = 256 * 1024;
@@ -131,7 +131,8 @@ export class ThreadLink implements StoreLink {
       this.events.failureChanged(message.failure);
     } else if (message.type === "chunks-wanted") {
       const chunks = this.events.takeChunks();
-      this.thread.postMessage(chunks?.map(toMessage) ?? null, ownedMemory(chunks ?? []));
+      // They are copied. A thread's first transfer makes V8 throw away all its optimised code that touches a typed array.
+      this.thread.postMessage(chunks?.map(toMessage) ?? null);
     } else {
       const call = this.calls.get(message.id);
       this.calls.delete(message.id);
