@@ -4,8 +4,8 @@ import { cpSync, existsSync, readFileSync, rmSync, truncateSync, writeFileSync }
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
-import { openStore } from "@onelane/persist";
 import { expect, onTestFinished, test } from "vitest";
+import { connect as openDatabase } from "../../../persist/src/stores/sqlite/driver.js";
 import { startServer } from "../../src/index.js";
 import { COMMAND, hasProgram, runBinary, temporaryDir } from "../support/server.js";
 import { connect, encode } from "../support/wire.js";
@@ -18,19 +18,21 @@ test.runIf(hasProgram("cc", "the test of a failed writeback"))(
   async () => {
     const library = join(temporaryDir(), "failing-writeback.so");
     execFileSync("cc", ["-shared", "-fPIC", "-o", library, fixture("failing-writeback.c")]);
-    const server = await start(["--appendfsync", "always"], { command: ["env", `LD_PRELOAD=${library}`, ...COMMAND] });
+    const flags = ["--appendfsync", "always", "--auto-aof-rewrite-percentage", "0"];
+    const server = await start(flags, { command: ["env", `LD_PRELOAD=${library}`, ...COMMAND] });
     const acknowledged = [];
     async function write(count) {
       for (let left = count; left > 0; left--) {
         const key = `key:${acknowledged.length}`;
-        await expect.poll(async () => (await server.connect()).send("SET", key, "x".repeat(200_000))).toBe("+OK");
+        await expect.poll(async () => (await server.connect()).send("SET", key, "x".repeat(800_000))).toBe("+OK");
         acknowledged.push(key);
       }
     }
     await write(10);
-    const reader = await openStore(server.dir, { readOnly: true });
+    const reader = openDatabase(join(server.dir, "onelane.db"), { readonly: true });
+    reader.exec("BEGIN; SELECT count(*) FROM log");
     await write(30);
-    await reader.close();
+    reader.close();
     writeFileSync(join(server.dir, "fail-writeback"), "");
     await write(60);
     expect(existsSync(join(server.dir, "fail-writeback"))).toBe(false);

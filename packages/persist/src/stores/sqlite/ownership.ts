@@ -117,7 +117,7 @@ export class Ownership {
     const lock = tryLock(path, LOCK_PATIENCE_MS);
     if (lock === undefined) throw refusal(path);
     this.#lock = lock.unsafeMode().exec("PRAGMA busy_timeout = 0");
-    this.#reading = lock.prepare("SELECT count(*) FROM sqlite_schema").iterate();
+    this.#reading = lock.prepare("SELECT count(*) FROM sqlite_schema").pluck().iterate();
     this.#reading.next();
     this.#renewal = setInterval(() => this.#renewLock(), RENEWAL_MS).unref();
   }
