@@ -48,7 +48,6 @@ export interface AofOptions {
  */
 export class AofStore implements Store {
   readonly name: string;
-  readonly disk: AofDisk;
   /** Says so if acknowledged writes are missing, as they may be after a power failure. */
   readonly warning: string | undefined;
 
@@ -70,7 +69,6 @@ export class AofStore implements Store {
   constructor(store: BackingStore, { file, ...options }: AofOptions) {
     const { path, role } = options;
     this.name = store.name;
-    this.disk = options.disk;
     this.#store = store;
     this.#options = { ...options, file: undefined };
     this.#end = store.describe().end;
@@ -203,7 +201,7 @@ export class AofStore implements Store {
     if (this.#tail.length > 0) await this.#store.append(this.#tail);
     this.#tail = [];
     await this.#store.setAofId(undefined);
-    this.disk.remove(this.#options.path);
+    this.#options.disk.remove(this.#options.path);
     this.#isSettled = true;
   }
 

@@ -17,7 +17,7 @@ export class Packer {
       // A thread that cannot start, as when descriptors have run out, is reported on the pool and not to its tasks.
       pool.once("error", reject);
       pool
-        .run(toMessage(chunk), { transferList: ownedMemory([chunk]) })
+        .run(toMessage(chunk), { transferList: ownedMemory(chunk) })
         .then(fromMessage)
         .then(resolve, reject)
         .finally(() => pool.off("error", reject));

@@ -53,7 +53,7 @@ async function answer(id: number, [name, ...args]: [keyof StoreCalls, ...unknown
     const value = await Reflect.apply(owner[name], owner, args);
     const data = name === "read" && value !== undefined ? toMessage(value.data) : undefined;
     const result: FromStore = { type: "result", id, value: data ? { ...value, data: undefined } : value, data };
-    tell(result, ownedMemory(data ? [data] : []));
+    tell(result, data ? ownedMemory(data) : []);
   } catch (error) {
     tell({ type: "error", id, message: messageOf(error), code: (error as NodeJS.ErrnoException)?.code });
   }

@@ -8,8 +8,6 @@ export const fromMessage = (view: DataView): Uint8Array =>
  * The memory that a message can hand over instead of copying. A view of only part of a buffer may share that with
  * others, as small Buffers share Node's pool, so it is copied.
  */
-export function ownedMemory(views: readonly ArrayBufferView[]): ArrayBuffer[] {
-  return views.flatMap(({ buffer, byteLength }) =>
-    buffer instanceof ArrayBuffer && buffer.byteLength === byteLength ? [buffer] : [],
-  );
+export function ownedMemory({ buffer, byteLength }: ArrayBufferView): ArrayBuffer[] {
+  return buffer instanceof ArrayBuffer && buffer.byteLength === byteLength ? [buffer] : [];
 }
