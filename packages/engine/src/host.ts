@@ -18,7 +18,7 @@ export { type MemoryProbe, threadProbe } from "./memory/probe.js";
 export type { InfoFields } from "./monitoring/info.js";
 export type { Connection } from "./protocol/connection.js";
 export { GrowingWriter } from "./protocol/growing-writer.js";
-export { type Protocol, type Reply, ReplyError } from "./protocol/reply.js";
+export { isPush, type Protocol, type Reply, ReplyError } from "./protocol/reply.js";
 export { RespWriter } from "./protocol/resp-writer.js";
 export { RdbEnvelope, readAuxFields } from "./rdb/envelope.js";
 export type { RdbSummary } from "./rdb/loaders.js";

@@ -2,7 +2,7 @@ import type { Database } from "../keyspace/database.js";
 import type { Client } from "../lane/client.js";
 import { err, NOT_FLOAT, NOT_INTEGER, SYNTAX } from "../protocol/errors.js";
 import type { ReplyError } from "../protocol/reply.js";
-import { keyword } from "../text/bytes.js";
+import { isKeyword, keyword } from "../text/bytes.js";
 import { parseDouble } from "../text/doubles.js";
 import { type Int64, parseInt64 } from "../text/integers.js";
 
@@ -89,7 +89,7 @@ export class Options {
 
   /** Takes the next argument if it is this word, given in lower case. */
   accept(word: string): boolean {
-    if (this.remaining <= 0 || keyword(this.args[this.at]) !== word) return false;
+    if (this.remaining <= 0 || !isKeyword(this.args[this.at], word)) return false;
     this.at++;
     return true;
   }

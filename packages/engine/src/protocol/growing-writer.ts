@@ -28,9 +28,11 @@ export class GrowingWriter extends RespWriter {
   /** Removes the first `size` bytes and returns them. */
   take(size = this.length): Buffer {
     const { buffer, length } = this;
-    const isHandedOver = buffer.length > KEPT_BYTES_MAX;
+    // A new buffer costs less than copying one that large values have mostly filled.
+    const isHandedOver = buffer.length > KEPT_BYTES_MAX || size > Math.max(buffer.length / 2, 2 * INITIAL_BYTES);
     const taken = isHandedOver ? buffer.subarray(0, size) : Buffer.from(buffer.subarray(0, size));
-    if (isHandedOver) this.buffer = Buffer.allocUnsafeSlow(INITIAL_BYTES + length - size);
+    const usualBytes = buffer.length > KEPT_BYTES_MAX ? INITIAL_BYTES + length - size : buffer.length;
+    if (isHandedOver) this.buffer = Buffer.allocUnsafeSlow(usualBytes);
     this.length = size < length ? buffer.copy(this.buffer, 0, size, length) : 0;
     return taken;
   }

@@ -92,6 +92,7 @@ export const mapReply = (items: Reply[]) => new Aggregate("map", items);
 export const recordReply = (fields: Record<string, Reply>) => mapReply(Object.entries(fields).flat());
 export const setReply = (items: Reply[]) => new Aggregate("set", items);
 export const pushReply = (items: Reply[]) => new Aggregate("push", items);
+export const isPush = (reply: Reply): boolean => reply instanceof Aggregate && reply.kind === "push";
 /** `items` alternate, as member and score do. RESP3 nests each pair in an array. */
 export const pairsReply = (items: Reply[]) => new Aggregate("pairs", items);
 /** Any number of whole replies to one command, as SUBSCRIBE sends. */

@@ -12,7 +12,8 @@ const RESP3_MARKS = { map: "%".charCodeAt(0), set: "~".charCodeAt(0), push: ">".
 /** A mark, ten digits and a line end. */
 const HEADER_BYTES_MAX = 13;
 /** Up to here, copying bytes in JavaScript beats the call into Node. */
-const LOOPED_LENGTH_MAX = 40;
+const LOOPED_LENGTH_MAX = 24;
+const SHORT_BULK_BYTES_MAX = HEADER_BYTES_MAX + LOOPED_LENGTH_MAX;
 
 /** Encodes replies and commands straight into a buffer. A subclass decides what happens when that is full. */
 export abstract class RespWriter {
@@ -93,9 +94,29 @@ export abstract class RespWriter {
   }
 
   private bulk(text: string): void {
-    this.header(BULK, text.length);
-    this.text(text);
-    this.lineEnd();
+    if (text.length <= LOOPED_LENGTH_MAX && this.length + SHORT_BULK_BYTES_MAX <= this.buffer.length) {
+      this.shortBulk(text);
+    } else {
+      this.header(BULK, text.length);
+      this.text(text);
+      this.lineEnd();
+    }
+  }
+
+  /** Nearly every word of the journal is one of these, and needs one check for room instead of three. */
+  private shortBulk(text: string): void {
+    const { buffer } = this;
+    const { length } = text;
+    let at = this.length;
+    buffer[at++] = BULK;
+    if (length >= 10) buffer[at++] = ZERO + ((length / 10) | 0);
+    buffer[at++] = ZERO + (length % 10);
+    buffer[at++] = CR;
+    buffer[at++] = LF;
+    for (let i = 0; i < length; i++) buffer[at++] = text.charCodeAt(i);
+    buffer[at++] = CR;
+    buffer[at++] = LF;
+    this.length = at;
   }
 
   private line(prefix: string, text: string): void {

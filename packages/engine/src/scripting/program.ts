@@ -22,7 +22,7 @@ export function compileSource(memory: MemoryLimits, kind: ProgramKind, source: s
   memory.reserveScratch(compiledBytes(source));
   try {
     // A loaded script may never run. A library runs at once, under a time limit that translation must not use up.
-    return compile(withoutShebang(source), `@user_${kind}`, kind === "script");
+    return compile(withoutShebang(source), `@user_${kind}`, kind === "script" ? kind : "chunk");
   } catch (error) {
     throw error instanceof LuaSyntaxError ? refusal(error.message) : error;
   }

@@ -12,7 +12,8 @@ const missing = (protocol: Protocol) => (protocol === 2 ? false : undefined);
 
 function list(items: readonly Reply[], protocol: Protocol): LuaTable {
   reserve(items.length * ELEMENT_BYTES);
-  const values = items.map((item) => toLua(item, protocol));
+  const values = items.slice() as LuaValue[];
+  for (let at = 0; at < items.length; at++) if (typeof items[at] !== "string") values[at] = toLua(items[at], protocol);
   return protocol === 2 ? new LuaTable(values) : LuaTable.fromList(values);
 }
 

@@ -9,6 +9,9 @@ export const STRING_BYTES_MAX = Math.min(constants.MAX_STRING_LENGTH, 2 ** 29 - 
 export const SHARED_STRING_LENGTH_MIN = 13;
 
 const STRING_HEADER_BYTES = 16;
+const UPPER_A = 65;
+const UPPER_Z = 90;
+const TO_LOWER_CASE = 32;
 
 /** The UTF-8 bytes of JavaScript text. */
 export function toByteString(text: string): string {
@@ -34,4 +37,14 @@ export function stringBytes(text: string): number {
 /** Lower-cases a command name or option. No latin1 letter above ASCII folds into ASCII this way, unlike upwards. */
 export function keyword(text: string): string {
   return text.toLowerCase();
+}
+
+/** Whether `keyword(text)` would be this word, which is in lower case. It makes no string. */
+export function isKeyword(text: string, word: string): boolean {
+  if (text.length !== word.length) return false;
+  for (let at = 0; at < word.length; at++) {
+    const code = text.charCodeAt(at);
+    if ((code >= UPPER_A && code <= UPPER_Z ? code + TO_LOWER_CASE : code) !== word.charCodeAt(at)) return false;
+  }
+  return true;
 }

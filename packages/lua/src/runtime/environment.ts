@@ -6,9 +6,15 @@ import { type LuaValue, toText } from "./values.js";
 
 const slotNumbers = new Map<string, number>();
 
+const variableNames = new Set<string>();
+
 /** The slot of a global, or of a field in a global table. */
 export const slotOf = (name: string, field?: string): number | undefined =>
   slotNumbers.get(field === undefined ? name : `${name}.${field}`);
+
+/** Whether a global, or a field in one, is the same in all the runs of an environment. */
+export const isFixedGlobal = (name: string, field?: string): boolean =>
+  !variableNames.has(name) && slotOf(name, field) !== undefined;
 
 function makeReadOnly(table: LuaTable): void {
   if (table.isReadOnly) return;
@@ -51,6 +57,7 @@ export class Environment {
   /** Adds a global that the host changes between runs, and returns its setter. A table put there stays writable. */
   variable(name: string): (value: LuaValue) => void {
     const { slots, table } = this;
+    variableNames.add(name);
     const slot = this.claimSlot(name);
     const valueAt = table.reserveField(name);
     return (value) => {

@@ -9,6 +9,8 @@ import type { LuaValue } from "./values.js";
 export const EMPTY: LuaValue[] = [];
 /** Up to this length, searching `entries` is quicker than keeping a Map. */
 const SEARCHED_ENTRIES_MAX = 16;
+/** Making the Map costs about as much as this many searches, and many a table is dropped before it has had them. */
+const SEARCHES_BEFORE_INDEX = 12;
 /** Cursors below this point into the array part. */
 const FIRST_ENTRY_CURSOR = 2 ** 28;
 /** What V8 allocates for each slot when an array or a Map has to grow, at most. */
@@ -32,6 +34,8 @@ export class LuaTable {
   declare isReadOnly: boolean;
   /** Where each key is in a long `entries`. */
   declare private index: Map<LuaValue, number> | undefined;
+  /** How often a long `entries` has been searched without one. */
+  declare private searches: number;
   /** The size that C Lua's array part would have, which decides the length of a table with holes. */
   declare private capacity: number;
   declare private mayHaveHoles: boolean;
@@ -45,6 +49,7 @@ export class LuaTable {
     this.metatable = undefined;
     this.isReadOnly = false;
     this.index = undefined;
+    this.searches = 0;
     this.capacity = array.length;
     this.mayHaveHoles = false;
     this.firstEntryAt = 0;
@@ -160,10 +165,10 @@ export class LuaTable {
   findName(name: string): number {
     const { entries } = this;
     spendOnComparing(name);
-    if (entries.length > SEARCHED_ENTRIES_MAX) return this.find(name);
+    if (entries.length > SEARCHED_ENTRIES_MAX && this.isIndexDue()) return this.findInIndex(name);
     for (let at = 0; at < entries.length; at += 2) {
       const key = entries[at];
-      if (typeof key === "string" && key === name) return at;
+      if (typeof key === "string" && key.length === name.length && key === name) return at;
     }
     return -1;
   }
@@ -183,9 +188,20 @@ export class LuaTable {
 
   private find(key: LuaValue): number {
     const { entries } = this;
-    if (entries.length > SEARCHED_ENTRIES_MAX) return (this.index ?? this.buildIndex()).get(indexKey(key)) ?? -1;
+    if (entries.length > SEARCHED_ENTRIES_MAX && this.isIndexDue()) return this.findInIndex(key);
     for (let at = 0; at < entries.length; at += 2) if (entries[at] === key) return at;
     return -1;
+  }
+
+  private isIndexDue(): boolean {
+    if (this.searches === SEARCHES_BEFORE_INDEX) return true;
+    this.searches++;
+    machine.fuel -= this.entries.length >> 2;
+    return false;
+  }
+
+  private findInIndex(key: LuaValue): number {
+    return (this.index ?? this.buildIndex()).get(indexKey(key)) ?? -1;
   }
 
   private buildIndex(): Map<LuaValue, number> {

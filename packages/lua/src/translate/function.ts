@@ -2,11 +2,12 @@
 
 import { Op, type Prototype } from "../compiler/bytecode.js";
 import { depthOfBytes, UNCHECKED_DEPTH_MAX } from "../runtime/stack.js";
+import { findConstantClosures } from "./constant-closures.js";
 import { InstructionTranslator } from "./instructions.js";
 import { openFor, openLoop } from "./loops.js";
 import { type Scope, upvalueIndexes } from "./scope.js";
 import { findSpans, type Span } from "./spans.js";
-import { findBoxedVariables } from "./variables.js";
+import { findCapturedVariables } from "./variables.js";
 
 function groupBy<T>(items: readonly T[], keyOf: (item: T) => number): Map<number, T[]> {
   const groups = new Map<number, T[]>();
@@ -23,7 +24,9 @@ function translateBody(scope: Scope): string {
   const { prototype, boxedRegisters } = scope;
   const instructions = new InstructionTranslator(scope);
   const spans = findSpans(prototype);
-  const boxed = findBoxedVariables(prototype).filter(({ start, end }) => start < end);
+  const variables = findCapturedVariables(prototype);
+  const boxed = variables.filter(({ isBoxed, start, end }) => isBoxed && start < end);
+  if (scope.isScriptBody) scope.constantClosures = findConstantClosures(prototype, variables);
   const [boxedFrom, boxedUntil] = [groupBy(boxed, ({ start }) => start), groupBy(boxed, ({ end }) => end)];
   scope.namesNumbers = prototype.linedefined === 0 && spans.every(({ kind }) => kind === "block");
   const opened: Span[] = [];
@@ -79,7 +82,8 @@ export function translateFunction(scope: Scope): string {
   const parameters = [...scope.registers(0, numparams), ...(usesVarargs || hasArgTable ? ["...varargs"] : [])];
   const upvalues = upvalueIndexes(prototype).map((index) => `u${index}`);
   const locals = `var ${["results", ...scope.registers(numparams, maxstacksize)]};`;
-  const body = (hasArgTable ? `r${numparams}=argumentTable(varargs);` : "") + translateBody(scope);
+  let body = (hasArgTable ? `r${numparams}=argumentTable(varargs);` : "") + translateBody(scope);
+  if (scope.constantClosures.size > 0) body = `const kept=routine.keptClosures();${body}`;
   const closure = scope.isResumable
     ? `function*(${parameters}){${locals}${body}}`
     : `function(${parameters}){` +

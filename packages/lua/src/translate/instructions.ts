@@ -67,7 +67,7 @@ export class InstructionTranslator {
       case Op.Vararg:
         return translateVararg(scope, instruction);
       case Op.Closure:
-        return this.closure(instruction);
+        return this.closure(pc, instruction);
       // Translated with the head of their loop, or with the instruction before.
       case Op.ForLoop:
       case Op.IteratorCall:
@@ -135,7 +135,7 @@ export class InstructionTranslator {
     return source;
   }
 
-  private closure({ A, Bx }: Instruction): string {
+  private closure(pc: number, { A, Bx }: Instruction): string {
     const { prototype, boxedRegisters, boxedUpvalues, boxedUpvaluesOfChildren } = this.scope;
     const child = prototype.p[Bx];
     boxedUpvaluesOfChildren[Bx] = child.upvalues.map(({ instack, idx }) =>
@@ -145,6 +145,8 @@ export class InstructionTranslator {
       (at) => (child.upvalues[at].instack ? "r" : "u") + child.upvalues[at].idx,
     );
     const closure = `children[${Bx}].instantiate(${captures})`;
-    return captures.includes(`r${A}`) ? `r${A}={value:undefined};r${A}.value=${closure};` : `r${A}=${closure};`;
+    const make = captures.includes(`r${A}`) ? `r${A}={value:undefined};r${A}.value=${closure};` : `r${A}=${closure};`;
+    const isKept = this.scope.constantClosures.has(pc) && !this.scope.isRepeated;
+    return isKept ? `if((r${A}=kept[${Bx}])===undefined){${make}kept[${Bx}]=r${A}}` : make;
   }
 }

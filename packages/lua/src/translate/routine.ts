@@ -1,6 +1,7 @@
 import type { Prototype } from "../compiler/bytecode.js";
 import { LuaSyntaxError, parseChunk } from "../compiler/parse.js";
 import { reserve } from "../runtime/budget.js";
+import { globals } from "../runtime/environment.js";
 import type { Routine } from "../runtime/stack.js";
 import type { LuaFunction } from "../runtime/values.js";
 import { frameSize, translateFunction } from "./function.js";
@@ -30,15 +31,26 @@ function mayGenerateCode(): boolean {
 /** Asked beforehand, since a deferred translation would find out in the middle of a script. */
 const MAY_GENERATE_CODE = mayGenerateCode();
 
+/** A script's body is only ever what a run starts with. Any other chunk can be called many times within one. */
+type Origin = "script" | "chunk" | LuaRoutine;
+
 /** A Lua function's code. It is translated when first needed, and again if a coroutine calls it. */
 class LuaRoutine implements Routine {
   readonly size: number;
   private children: LuaRoutine[] | undefined;
   private factory: ClosureFactory | undefined;
+  private readonly isDeferred: boolean;
+  /** A script's constant closures, by the index of their inner function, and the globals that they were made with. */
+  private kept: unknown[] = [];
+  private keptFor: typeof globals.slots | undefined;
 
   /** Replaced by the translated factory. Until then, a deferred routine's closures are stand-ins that forward calls. */
   instantiate: ClosureFactory = (...upvalues) => {
     const create = () => {
+      // What has been kept may hold a stand-in for this routine, which would cost every later call a detour.
+      if (this.factory === undefined && this.isDeferred && this.origin instanceof LuaRoutine) {
+        this.origin.keptFor = undefined;
+      }
       this.factory ??= this.translate(false);
       this.instantiate = this.factory;
       return this.factory(...upvalues);
@@ -60,19 +72,26 @@ class LuaRoutine implements Routine {
     readonly prototype: Prototype,
     readonly chunkName: string,
     private readonly boxedUpvalues: readonly boolean[],
-    private readonly isDeferred: boolean,
+    private readonly origin: Origin,
   ) {
     this.size = frameSize(prototype);
+    this.isDeferred = typeof origin === "string" ? origin === "script" : origin.prototype.p.length > EAGER_CHILDREN_MAX;
+  }
+
+  /** Translated code calls this as a run starts, and fills in what is missing. */
+  keptClosures(): unknown[] {
+    if (this.keptFor !== globals.slots) this.kept = this.prototype.p.map(() => undefined);
+    this.keptFor = globals.slots;
+    return this.kept;
   }
 
   private translate(isResumable: boolean): ClosureFactory {
     const { prototype, chunkName } = this;
     reserve(prototype.code.length * TRANSLATION_BYTES_PER_INSTRUCTION);
-    const scope = new Scope(prototype, this.boxedUpvalues, isResumable);
+    const scope = new Scope(prototype, this.boxedUpvalues, isResumable, this.origin === "script" && !isResumable);
     const source = translateFunction(scope);
     this.children ??= prototype.p.map(
-      (child, at) =>
-        new LuaRoutine(child, chunkName, scope.boxedUpvaluesOfChildren[at], prototype.p.length > EAGER_CHILDREN_MAX),
+      (child, at) => new LuaRoutine(child, chunkName, scope.boxedUpvaluesOfChildren[at], this),
     );
     const named = scope.namedValues();
     const link = new Function(`${PARAMETER_NAMES},${named.map((_, index) => `k${index}`)}`, source);
@@ -82,10 +101,10 @@ class LuaRoutine implements Routine {
 
 /**
  * Compiles a chunk, or throws a `LuaSyntaxError`. A `chunkName` of "@user_script" gives messages that start with
- * "user_script:1:". The function can be run any number of times, in any environment. If `isDeferred`, its first run
- * pays for the translation.
+ * "user_script:1:". The function can be run any number of times, in any environment. A "script" may only be given to
+ * `run`, and must leave nothing behind for a later run. Its first run pays for the translation.
  */
-export function compile(source: string, chunkName: string, isDeferred = false): LuaFunction {
+export function compile(source: string, chunkName: string, kind: "script" | "chunk" = "chunk"): LuaFunction {
   if (!MAY_GENERATE_CODE) throw new LuaSyntaxError(NO_CODE_GENERATION);
-  return new LuaRoutine(parseChunk(source, chunkName), chunkName, [], isDeferred).instantiate();
+  return new LuaRoutine(parseChunk(source, chunkName), chunkName, [], kind).instantiate();
 }

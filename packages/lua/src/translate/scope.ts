@@ -36,6 +36,8 @@ export class Scope {
   namesNumbers = false;
   /** For each inner function, which of its upvalues are boxes. */
   readonly boxedUpvaluesOfChildren: boolean[][] = [];
+  /** The positions of the closures that are made once, and then taken from `kept`. */
+  constantClosures: ReadonlySet<number> = new Set();
   /** The depth of the running frame. A generator's differs each time that it resumes. */
   readonly depth: string;
 
@@ -43,6 +45,7 @@ export class Scope {
     readonly prototype: Prototype,
     readonly boxedUpvalues: readonly boolean[],
     readonly isResumable: boolean,
+    readonly isScriptBody: boolean,
   ) {
     this.depth = isResumable ? "machine.depth" : "depth";
   }

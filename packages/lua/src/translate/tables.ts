@@ -25,7 +25,11 @@ export class TableTranslator {
   /** A constructor whose keys are all names makes its table with the keys in place. */
   newTable(pc: number): string {
     const { prototype } = this.scope;
-    const fields = prototype.constructors?.get(pc) ?? [];
+    const fields = [...(prototype.constructors?.get(pc) ?? [])];
+    // A module's functions, as in `local M = {} function M.f() end`, count too. Nothing can use the table between them.
+    const { code } = prototype;
+    const isPut = (at: number) => code[at].opcode === Op.SetTable && code[at].A === code[pc].A;
+    for (let at = (fields.at(-1) ?? pc) + 2; code[at - 1].opcode === Op.Closure && isPut(at); at += 2) fields.push(at);
     const keys = fields.map((at) => prototype.code[at].B);
     const hasOnlyNames = keys.every((key) => stringOperand(prototype, key) !== undefined);
     if (keys.length === 0 || !hasOnlyNames || new Set(keys).size < keys.length) return "new LuaTable()";
@@ -41,7 +45,7 @@ export class TableTranslator {
   setTable(pc: number, { A, B, C }: Instruction): string {
     const { scope } = this;
     const slot = this.fieldSlots.get(pc);
-    if (slot !== undefined) return `r${A}.entries[${slot}]=${scope.operand(C)};`;
+    if (slot !== undefined) return `${scope.register(A)}.entries[${slot}]=${scope.operand(C)};`;
     const [table, key, value] = [scope.register(A), scope.operand(B), scope.operand(C)];
     const general = `setIndex(${table},${key},${value},${pc});`;
     if (!scope.isRepeated) return general;

@@ -1,13 +1,16 @@
 // Decides how closures capture each local variable: by value if it never changes, and otherwise in a shared box.
 import { Op, type Prototype, writesRegister } from "../compiler/bytecode.js";
 
-/** A variable whose register holds a box from `start` up to `end`. */
-interface BoxedVariable {
+/** A variable in a register that some closure captures, from `start` up to `end`. */
+export interface CapturedVariable {
   readonly register: number;
   readonly start: number;
   readonly end: number;
   /** A local function that refers to itself. Its box is made with its closure, just before `start`. */
   readonly isRecursive: boolean;
+  /** Whether it is assigned to after it has got its first value. */
+  readonly isChanged: boolean;
+  readonly isBoxed: boolean;
 }
 
 /** The upvalues that a function, or one inside it, assigns to. */
@@ -22,7 +25,8 @@ function assignedUpvalues(prototype: Prototype): Set<number> {
   return assigned;
 }
 
-export function findBoxedVariables({ code, locvars, p: children }: Prototype): BoxedVariable[] {
+/** In the order in which they start. */
+export function findCapturedVariables({ code, locvars, p: children }: Prototype): CapturedVariable[] {
   if (children.length === 0) return [];
   const assignedByChild = children.map(assignedUpvalues);
   const captureAt = (pc: number, register: number): number =>
@@ -31,24 +35,22 @@ export function findBoxedVariables({ code, locvars, p: children }: Prototype): B
       : -1;
   const captured = new Set(children.flatMap(({ upvalues }) => upvalues.filter((up) => up.instack).map((up) => up.idx)));
 
-  function isSharedAndChanged(register: number, start: number, end: number): boolean {
+  function describe(register: number, start: number, end: number): CapturedVariable {
+    const isRecursive = code[start - 1]?.A === register && captureAt(start - 1, register) >= 0;
     let isShared = false;
     let isChanged = false;
-    for (let pc = start; pc < end; pc++) {
+    for (let pc = isRecursive ? start - 1 : start; pc < end; pc++) {
       const upvalue = captureAt(pc, register);
       isShared ||= upvalue >= 0;
-      isChanged ||= writesRegister(code[pc], register) || (upvalue >= 0 && assignedByChild[code[pc].Bx].has(upvalue));
+      isChanged ||= pc >= start && writesRegister(code[pc], register);
+      isChanged ||= upvalue >= 0 && assignedByChild[code[pc].Bx].has(upvalue);
     }
-    return isShared && isChanged;
+    return { register, start, end, isRecursive, isChanged, isBoxed: isRecursive || (isShared && isChanged) };
   }
 
-  const boxed: BoxedVariable[] = [];
-  for (const { register, start, end } of assignRegisters(locvars)) {
-    if (!captured.has(register)) continue;
-    const isRecursive = code[start - 1]?.A === register && captureAt(start - 1, register) >= 0;
-    if (isRecursive || isSharedAndChanged(register, start, end)) boxed.push({ register, start, end, isRecursive });
-  }
-  return boxed;
+  return assignRegisters(locvars)
+    .filter(({ register }) => captured.has(register))
+    .map(({ register, start, end }) => describe(register, start, end));
 }
 
 /** Variables take registers as on a stack. */

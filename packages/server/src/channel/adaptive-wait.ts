@@ -1,6 +1,6 @@
 import type { Doorbell } from "./doorbell.js";
 
-const FEW_CLIENTS = 8;
+export const FEW_CLIENTS = 8;
 /** Spinning starts after this many waits in a row that each followed only a few clients. */
 const STREAK_MIN = 32;
 /** Early spins fail until the system has moved the two threads to different cores, so it takes many to give up. */
@@ -15,7 +15,8 @@ export class AdaptiveWait {
   /** The owner counts the clients that it serves between waits here. */
   served = 0;
 
-  private waitsUntilSpinning = STREAK_MIN;
+  private waitsUntilFew = STREAK_MIN;
+  private waitsUntilSpinning = 0;
   private failedSpins = 0;
 
   constructor(
@@ -23,17 +24,22 @@ export class AdaptiveWait {
     private readonly spinMs: number,
   ) {}
 
+  /** Whether the thread has been serving only a few clients at a time. */
+  get servesFew(): boolean {
+    return this.waitsUntilFew === 0 && this.served <= FEW_CLIENTS;
+  }
+
   /** False if the time ran out. */
   wait(timeoutMs: number): boolean {
-    if (this.served > FEW_CLIENTS) this.waitsUntilSpinning = Math.max(this.waitsUntilSpinning, STREAK_MIN);
+    this.waitsUntilFew = this.served > FEW_CLIENTS ? STREAK_MIN : Math.max(this.waitsUntilFew - 1, 0);
     this.served = 0;
     if (this.waitsUntilSpinning > 0) this.waitsUntilSpinning--;
-    else if (this.spin()) return true;
+    else if (this.servesFew && this.spin(timeoutMs)) return true;
     return this.doorbell.waitSync(timeoutMs);
   }
 
-  private spin(): boolean {
-    const hasRung = this.doorbell.spin(this.spinMs);
+  private spin(timeoutMs: number): boolean {
+    const hasRung = this.doorbell.spin(Math.min(this.spinMs, timeoutMs));
     this.failedSpins = hasRung ? 0 : (this.failedSpins + 1) % FAILED_SPINS_MAX;
     if (!hasRung && this.failedSpins === 0) this.waitsUntilSpinning = WAITS_BEFORE_RETRY;
     return hasRung;

@@ -3,11 +3,11 @@ import type { SettingValues } from "@onelane/engine/host";
 // What an I/O thread and the engine say to each other. A record's id is that of a connection within its I/O thread.
 
 export enum ToEngine {
-  /** The payload is a `Peer` as JSON. */
+  /** The payload is a `Peer` as JSON. The value is the socket's descriptor if that is lent to the engine, or else NONE. */
   Opened = 1,
-  /** Well-formed RESP that ends where a request ends. */
+  /** Well-formed RESP that ends where a request ends. The value is as for `Flushed`, but up to date. */
   Requests,
-  /** Well-formed RESP that the next `Requests` completes. */
+  /** Well-formed RESP that the next `Requests` completes. The value is how many more bytes the client has announced. */
   Fragment,
   /** The payload is the complaint. With none, the connection is closed without a word. */
   ProtocolError,
@@ -20,6 +20,8 @@ export enum ToEngine {
   /** No more input will come, and no output can go. */
   Closed,
 }
+
+export const NONE = -1;
 
 /** The engine hears of a socket's progress in steps of this size, so that small replies cost no record. */
 export const FLUSH_REPORT_BYTES = 64 * 1024;

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
+import { LentDescriptors } from "./descriptors.js";
 import { Doorbell } from "./doorbell.js";
 import { ReplyGate } from "./reply-gate.js";
 import { createRingMemory } from "./ring.js";
@@ -14,6 +15,7 @@ export interface IoWiring {
   readonly doorbell: SharedArrayBuffer;
   readonly toEngine: SharedArrayBuffer;
   readonly toIo: SharedArrayBuffer;
+  readonly descriptors: SharedArrayBuffer;
 }
 
 /** All the memory that one server's threads share. */
@@ -30,7 +32,12 @@ export function createCommonWiring(): CommonWiring {
  * The main thread would keep them until its next full collection, through hundreds of a test suite's servers.
  */
 export function offerIoWiring(engine: MessagePort): IoWiring {
-  const wiring = { doorbell: new Doorbell().memory, toEngine: createRingMemory(), toIo: createRingMemory() };
+  const wiring = {
+    doorbell: new Doorbell().memory,
+    toEngine: createRingMemory(),
+    toIo: createRingMemory(),
+    descriptors: new LentDescriptors().memory,
+  };
   engine.postMessage(wiring);
   return wiring;
 }

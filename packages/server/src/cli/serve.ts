@@ -4,8 +4,10 @@ import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
+import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
 import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
 import { Supervisor } from "../supervisor/supervisor.js";
+import { lowerBackgroundThreads } from "../v8-tuning.js";
 import { announceReady, tellStarter } from "./daemon.js";
 import { fitClientsToDescriptors } from "./descriptors.js";
 
@@ -30,6 +32,7 @@ function enter(dir: string): void {
 /** Runs a server until it is stopped. Returns the process's exit code. */
 export async function serve({ settings, given, source }: Configuration): Promise<number> {
   const { values } = settings;
+  if (!USES_PUBLIC_APIS_ONLY) lowerBackgroundThreads();
   enter(fromByteString(values.dir));
   // The engine's thread filters its own lines, since CONFIG SET can change the level.
   const logger = await createLogger(values.loglevel, fromByteString(values.logfile));

@@ -1,26 +1,33 @@
 import { type EngineCore, InvalidSetting, Prefetcher, type ReplyError } from "@onelane/engine/host";
 import { err } from "@onelane/engine/kit";
 import { AdaptiveWait } from "../channel/adaptive-wait.js";
+import { LentDescriptors } from "../channel/descriptors.js";
 import { Doorbell } from "../channel/doorbell.js";
 import { type Peer, socketSettings, ToEngine, ToIo } from "../channel/records.js";
+import { ReplyGate } from "../channel/reply-gate.js";
 import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
 import type { IoWiring, Wiring } from "../channel/wiring.js";
 import { ClientMemory } from "./client-memory.js";
-import { type ConnectionOwner, RemoteConnection } from "./remote-connection.js";
+import { MessageBoard } from "./message-board.js";
+import { type ConnectionOwner, RemoteConnection, type SocketLink } from "./remote-connection.js";
 import { ReplyEncoder } from "./reply-encoder.js";
 
 /** Waiting for the end of a pass instead keeps the threads in lockstep, which cost a third of the pipelined throughput. */
 const HAND_OVER_MS = 0.15;
-/** A little over the round trip of a client on the same machine. */
-const SPIN_MS = 0.1;
+/**
+ * Covers the round trip of a client on the same machine that has work of its own to do. An engine that sleeps meanwhile
+ * loses its core to that client, and with it the processor's caches, which makes a script half as slow again.
+ */
+const SPIN_MS = 1;
 
 const TOO_MANY_CLIENTS = err("max number of clients reached");
 
 /** The engine's end of the two rings that it shares with one I/O thread. */
-class IoLink implements RecordHandler<ToEngine> {
+class IoLink implements RecordHandler<ToEngine>, SocketLink {
   readonly connections = new Map<number, RemoteConnection>();
   readonly fromIo: RingReader<ToEngine>;
   readonly toIo: RingWriter<ToIo>;
+  readonly descriptors: LentDescriptors;
   private readonly doorbell: Doorbell;
 
   constructor(
@@ -30,6 +37,7 @@ class IoLink implements RecordHandler<ToEngine> {
     this.doorbell = new Doorbell(wiring.doorbell);
     this.fromIo = new RingReader(wiring.toEngine, this.doorbell);
     this.toIo = new RingWriter(wiring.toIo, this.doorbell);
+    this.descriptors = new LentDescriptors(wiring.descriptors);
   }
 
   /** The I/O thread may be blocked for replies that will not come, as after BLPOP. */
@@ -40,7 +48,7 @@ class IoLink implements RecordHandler<ToEngine> {
   handleRecord(kind: ToEngine, id: number, value: number, bytes: Buffer, start: number, end: number): void {
     if (kind === ToEngine.Opened) {
       const peer: Peer = JSON.parse(bytes.toString("utf8", start, end));
-      const connection = new RemoteConnection(this.owner, this.toIo, id, peer);
+      const connection = new RemoteConnection(this.owner, this, id, value, peer);
       this.connections.set(id, connection);
       this.owner.admit(connection);
       return;
@@ -53,6 +61,7 @@ class IoLink implements RecordHandler<ToEngine> {
 /** Every client of every I/O thread. Those with requests to run take turns. */
 export class Connections implements ConnectionOwner {
   readonly encoder = new ReplyEncoder();
+  readonly messages: MessageBoard;
   readonly idling: AdaptiveWait;
   readonly traffic = {
     accepted: 0,
@@ -66,9 +75,13 @@ export class Connections implements ConnectionOwner {
   readonly memory: ClientMemory;
 
   private readonly links: IoLink[];
+  private readonly gate: ReplyGate;
   private readonly prefetcher = new Prefetcher();
   private queue: RemoteConnection[] = [];
   private queueAt = 0;
+  private lastServed: RemoteConnection | undefined;
+  /** Whether the latest turn went to another client than the one before. */
+  private isAlternating = false;
 
   constructor(
     readonly engine: EngineCore,
@@ -78,6 +91,8 @@ export class Connections implements ConnectionOwner {
   ) {
     const { settings } = engine;
     this.idling = new AdaptiveWait(new Doorbell(wiring.engineDoorbell), SPIN_MS);
+    this.messages = new MessageBoard(engine, this.encoder);
+    this.gate = new ReplyGate(wiring.replyGate);
     this.links = wiring.io.map((io) => new IoLink(this, io));
     this.memory = new ClientMemory(engine, () => this.all, this.traffic);
     for (const name of ["proto-max-bulk-len", "tcp-keepalive"] as const) {
@@ -114,6 +129,15 @@ export class Connections implements ConnectionOwner {
     this.queue.push(connection);
   }
 
+  /**
+   * A few clients wait out each hand-over between threads, so it pays to skip one. With many, the I/O thread's share of
+   * the work counts for more. And the system would wake a lone client on the engine's core, and leave the other idle.
+   */
+  writesDirectly(position: number): boolean {
+    const isWorthIt = this.idling.servesFew && this.isAlternating && !this.messages.isFannedOut;
+    return isWorthIt && (position === 0 || position <= this.gate.released);
+  }
+
   /** Takes in what the I/O threads have sent. It runs no command. */
   receive(): void {
     for (const link of this.links) link.fromIo.drain(link);
@@ -129,12 +153,14 @@ export class Connections implements ConnectionOwner {
     for (let left = this.queue.length - this.queueAt; left > 0 && this.hasWork; left--) {
       if (prefetched-- === 0) prefetched = this.prefetch() - 1;
       const connection = this.queue[this.queueAt++];
+      this.isAlternating = connection !== this.lastServed;
+      this.lastServed = connection;
       const hasMore = connection.takeTurn();
       connection.isScheduled = false;
       this.idling.served++;
       if (hasMore) this.schedule(connection);
       const isDue = this.engine.lapMs > handOverAtMs;
-      if (isDue && left > 1) handOver();
+      if ((isDue || this.idling.servesFew) && left > 1) handOver();
       if (isDue || handOverAtMs === Infinity) handOverAtMs = this.engine.lapMs + HAND_OVER_MS;
     }
     if (this.queueAt > 0) this.queue = this.queue.slice(this.queueAt);
@@ -144,6 +170,7 @@ export class Connections implements ConnectionOwner {
   /** Hands the replies to the I/O threads. */
   publish(): void {
     this.encoder.flush();
+    if (!this.hasWork || this.messages.isDue) this.messages.flush();
     for (const link of this.links) link.publish();
   }
 

@@ -1,4 +1,5 @@
 import type { EngineCore } from "@onelane/engine/host";
+import { copyBytes, PAYLOAD_BYTES_MAX } from "../channel/ring.js";
 import { encodeRequests, parsedBytes, parseRequests, type Request, withoutFirstRequest } from "../protocol/requests.js";
 
 interface Waiting {
@@ -12,7 +13,10 @@ const PIECE_OVERHEAD_BYTES = 128;
 /** A piece beyond this starts with a request that spans several records. */
 const LARGE_PIECE_BYTES = 256 * 1024;
 /** About what a piece of the shortest requests takes once it is parsed. */
-const PARSED_PIECE_BYTES = 512 * 1024;
+const PARSED_PIECE_BYTES = 1024 * 1024;
+/** A client's word on what it will send is taken up to this many times what it has sent. */
+const TRUSTED_GROWTH = 16;
+const NO_BYTES = Buffer.alloc(0);
 
 /** One client's input, in order. Only the oldest piece is parsed: the rest stay bytes, off the heap. */
 export class Inbox {
@@ -24,7 +28,8 @@ export class Inbox {
   private parsed: Request | undefined;
   private first: Waiting | undefined;
   private last: Waiting | undefined;
-  private fragments: Buffer[] = [];
+  /** Holds that request. */
+  private assembly = NO_BYTES;
 
   /** `refuse` answers a request that there is no room to parse. */
   constructor(
@@ -41,9 +46,12 @@ export class Inbox {
     return this.parsed;
   }
 
-  addFragment(bytes: Buffer): void {
-    this.fragments.push(Buffer.from(bytes));
-    this.fragmentBytes += bytes.length + PIECE_OVERHEAD_BYTES;
+  /** Room is made for the `awaitedBytes` too, and for what may come with them, so that a large value is gathered in place. */
+  addFragment(bytes: Buffer, start: number, end: number, awaitedBytes: number): void {
+    const length = this.fragmentBytes + end - start;
+    const announced = length + awaitedBytes + PAYLOAD_BYTES_MAX;
+    const wanted = Math.max(announced, Math.floor(1.5 * length));
+    this.gather(bytes, start, end, Math.min(wanted, TRUSTED_GROWTH * length));
   }
 
   addRequests(bytes: Buffer, start: number, end: number): void {
@@ -51,8 +59,9 @@ export class Inbox {
       this.parsed = parseRequests(bytes, start, end);
       return;
     }
-    const whole = Buffer.concat([...this.fragments, bytes.subarray(start, end)]);
-    this.fragments = [];
+    this.gather(bytes, start, end, this.fragmentBytes + end - start);
+    const whole = this.assembly.subarray(0, this.fragmentBytes);
+    this.assembly = NO_BYTES;
     this.fragmentBytes = 0;
     this.queuedBytes += whole.length + PIECE_OVERHEAD_BYTES;
     this.append(whole);
@@ -92,8 +101,17 @@ export class Inbox {
 
   clear(): void {
     this.parsed = this.first = this.last = undefined;
-    this.fragments = [];
+    this.assembly = NO_BYTES;
     this.queuedBytes = this.fragmentBytes = 0;
+  }
+
+  private gather(bytes: Buffer, start: number, end: number, capacity: number): void {
+    if (this.fragmentBytes + end - start > this.assembly.length) {
+      const larger = Buffer.allocUnsafe(capacity);
+      this.assembly.copy(larger, 0, 0, this.fragmentBytes);
+      this.assembly = larger;
+    }
+    this.fragmentBytes += copyBytes(bytes, start, end, this.assembly, this.fragmentBytes);
   }
 
   private parse(piece: Buffer): void {

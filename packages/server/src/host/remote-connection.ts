@@ -1,10 +1,19 @@
-import { type Connection, type EngineCore, type HostClient, type Reply, ReplyError } from "@onelane/engine/host";
+import {
+  type Connection,
+  type EngineCore,
+  type HostClient,
+  isPush,
+  type Reply,
+  ReplyError,
+} from "@onelane/engine/host";
 import { err } from "@onelane/engine/kit";
-import { FLUSH_REPORT_BYTES, type Peer, ToEngine, ToIo } from "../channel/records.js";
+import type { LentDescriptors } from "../channel/descriptors.js";
+import { FLUSH_REPORT_BYTES, NONE, type Peer, ToEngine, ToIo } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
 import type { Request } from "../protocol/requests.js";
 import type { ClientMemory, MemoryHolder } from "./client-memory.js";
 import { Inbox } from "./inbox.js";
+import { Mailbox, type MessageBoard } from "./message-board.js";
 import type { Recipient, ReplyEncoder } from "./reply-encoder.js";
 
 const MIB = 2 ** 20;
@@ -30,10 +39,19 @@ const NO_ROOM = new ReplyError("OOM this request is larger than the room left in
 export interface ConnectionOwner {
   readonly engine: EngineCore;
   readonly encoder: ReplyEncoder;
+  readonly messages: MessageBoard;
   readonly memory: ClientMemory;
   readonly traffic: { inputBytes: number; outputBytes: number; inputLimitHits: number; outputLimitHits: number };
   /** Gives the connection a turn. */
   schedule(connection: RemoteConnection): void;
+  /** Whether the engine should write a reply that depends on this journal position to its socket itself. */
+  writesDirectly(position: number): boolean;
+}
+
+/** The ways to the sockets of one I/O thread. */
+export interface SocketLink {
+  readonly toIo: RingWriter<ToIo>;
+  readonly descriptors: LentDescriptors;
 }
 
 /** The engine's side of a socket that an I/O thread owns. It keeps what one client can pile up within bounds. */
@@ -48,6 +66,9 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   withheldBytes = 0;
 
   private readonly inbox: Inbox;
+  private readonly mailbox = new Mailbox(this);
+  private readonly toIo: RingWriter<ToIo>;
+  /** These two leave out what the engine has written to the socket itself. */
   private sentBytes = 0;
   private flushedBytes = 0;
   private overSoftLimitSinceMs = Infinity;
@@ -60,10 +81,12 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
 
   constructor(
     private readonly owner: ConnectionOwner,
-    private readonly toIo: RingWriter<ToIo>,
+    private readonly link: SocketLink,
     private readonly id: number,
+    private readonly fd: number,
     peer: Peer,
   ) {
+    this.toIo = link.toIo;
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
@@ -97,14 +120,16 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
 
   send(reply: Reply): void {
     if (!this.isWritable) return;
-    const { encoder, engine } = this.owner;
+    const { encoder, engine, messages } = this.owner;
+    if (isPush(reply) && messages.post(this.mailbox, reply, this.client.protocol)) return;
+    messages.empty(this.mailbox);
     const bytes = encoder.encode(this, reply, this.client.protocol, engine.journal.positionForReply);
     if (bytes > QUICK_REPLY_BYTES_MAX) engine.lap();
   }
 
   /** Sends bytes as they are, once the `ReplyGate` has reached the position. */
   sendBytes(bytes: Uint8Array, position: number): void {
-    this.owner.encoder.flush();
+    this.flush();
     for (let at = 0; at < bytes.length; at += PAYLOAD_BYTES_MAX) {
       const length = Math.min(bytes.length - at, PAYLOAD_BYTES_MAX);
       this.deliver(Buffer.from(bytes.buffer, bytes.byteOffset + at, length), length, position);
@@ -116,7 +141,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   }
 
   close(): void {
-    this.owner.encoder.flush();
+    this.flush();
     this.inbox.clear();
     const close = () => this.toIo.write(ToIo.Close, this.id);
     if (this.isWritable && this.held !== undefined) this.held.push(close);
@@ -143,21 +168,28 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
 
   deliver(bytes: Buffer, length: number, position: number): boolean {
     if (!this.isWritable) return false;
-    if (this.held === undefined) this.pass(bytes, length, position);
-    else this.held.push(this.pass.bind(this, Buffer.from(bytes.subarray(0, length)), length, position));
-    this.sentBytes += length;
     this.owner.traffic.outputBytes += length;
+    // The socket must have taken all that went through the ring, or these bytes would overtake that.
+    const isDirect = this.fd !== NONE && this.sentBytes === this.flushedBytes && this.held === undefined;
+    const start =
+      isDirect && this.owner.writesDirectly(position)
+        ? this.link.descriptors.write(this.fd, this.id, bytes, length)
+        : 0;
+    if (start === length) return true;
+    if (this.held === undefined) this.pass(bytes, start, length, position);
+    else this.held.push(this.pass.bind(this, Buffer.from(bytes.subarray(0, length)), 0, length, position));
+    this.sentBytes += length - start;
     this.enforceOutputLimit();
     this.owner.memory.count(length);
     return this.isWritable;
   }
 
   receive(kind: ToEngine, value: number, bytes: Buffer, start: number, end: number): void {
-    if (kind === ToEngine.Flushed) this.flushedBytes = Math.max(this.flushedBytes, value);
+    if (kind === ToEngine.Requests || kind === ToEngine.Flushed) this.flushedBytes = Math.max(this.flushedBytes, value);
     if (this.client.isClosing) return;
     if (kind === ToEngine.Requests || kind === ToEngine.Fragment) {
       if (kind === ToEngine.Requests) this.inbox.addRequests(bytes, start, end);
-      else this.inbox.addFragment(bytes.subarray(start, end));
+      else this.inbox.addFragment(bytes, start, end, value);
       this.owner.traffic.inputBytes += end - start;
       if (this.inputBytes > 0) this.enforceInputLimit();
       this.owner.memory.count(end - start);
@@ -205,8 +237,13 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     this.cut("its unread output passed client-output-buffer-limit");
   }
 
-  private pass(bytes: Buffer, length: number, position: number): void {
-    this.toIo.write(ToIo.Replies, this.id, position, bytes, 0, length);
+  private flush(): void {
+    this.owner.encoder.flush();
+    this.owner.messages.empty(this.mailbox);
+  }
+
+  private pass(bytes: Buffer, start: number, end: number, position: number): void {
+    this.toIo.write(ToIo.Replies, this.id, position, bytes, start, end);
     if (this.toIo.overflowBytes > OVERFLOW_BYTES_MAX) this.toIo.waitForRoom();
   }
 

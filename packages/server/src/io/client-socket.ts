@@ -1,8 +1,9 @@
 import type { Socket } from "node:net";
-import { FLUSH_REPORT_BYTES, type Peer, ToEngine } from "../channel/records.js";
+import { type LentDescriptors, writeAtOnce } from "../channel/descriptors.js";
+import { FLUSH_REPORT_BYTES, NONE, type Peer, ToEngine } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
 import { Framer, type FrameSink } from "../protocol/framer.js";
-import { descriptorOf, startReading, writeAtOnce } from "./direct.js";
+import { CLOSING, descriptorOf, startReading } from "./direct.js";
 
 /** How long a closing connection may go without taking any of its last replies. */
 const LINGER_MS = 30_000;
@@ -16,6 +17,7 @@ export enum Brake {
 
 export interface SocketOwner {
   readonly toEngine: RingWriter<ToEngine>;
+  readonly descriptors: LentDescriptors;
   readonly bulkBytesMax: number;
   /** Something has been written to `toEngine`. */
   recorded(socket: ClientSocket): void;
@@ -41,6 +43,7 @@ export class ClientSocket implements FrameSink {
   private readonly socket: Socket;
   /** It may be written while the socket is open and has no write pending. */
   private readonly fd: number | undefined;
+  private readonly lentFd: number = NONE;
   private readonly framer: Framer;
   private outgoing: Outgoing[] = [];
   private brakes = 0;
@@ -62,6 +65,8 @@ export class ClientSocket implements FrameSink {
     });
     this.socket = socket;
     this.fd = descriptorOf(socket);
+    if (this.fd !== undefined && owner.descriptors.lend(this.fd, id)) this.lentFd = this.fd;
+    socket.on(CLOSING, () => this.takeDescriptorBack());
     socket.on("drain", () => this.reportFlushed());
     socket.on("end", () => this.endInput());
     socket.on("error", () => socket.destroy());
@@ -69,18 +74,25 @@ export class ClientSocket implements FrameSink {
       this.record(ToEngine.Closed);
       owner.closed(this);
     });
-    this.record(ToEngine.Opened, 0, JSON.stringify(peer));
+    this.record(ToEngine.Opened, this.lentFd, JSON.stringify(peer));
   }
 
   requests(bytes: Buffer, start: number, end: number): void {
     const last = Math.max(start, end - PAYLOAD_BYTES_MAX);
     this.fragment(bytes, start, last);
-    this.owner.toEngine.write(ToEngine.Requests, this.id, 0, bytes, last, end);
+    this.owner.toEngine.write(ToEngine.Requests, this.id, this.flushedBytes, bytes, last, end);
   }
 
   fragment(bytes: Buffer, start: number, end: number): void {
     for (let at = start; at < end; at += PAYLOAD_BYTES_MAX) {
-      this.owner.toEngine.write(ToEngine.Fragment, this.id, 0, bytes, at, Math.min(at + PAYLOAD_BYTES_MAX, end));
+      this.owner.toEngine.write(
+        ToEngine.Fragment,
+        this.id,
+        this.framer.awaitedBytes,
+        bytes,
+        at,
+        Math.min(at + PAYLOAD_BYTES_MAX, end),
+      );
     }
   }
 
@@ -159,6 +171,14 @@ export class ClientSocket implements FrameSink {
     this.socket.destroy();
   }
 
+  takeDescriptorBack(): void {
+    if (this.lentFd !== NONE) this.owner.descriptors.takeBack(this.lentFd, this.id);
+  }
+
+  private get flushedBytes(): number {
+    return this.writtenBytes - this.socket.writableLength;
+  }
+
   private endInput(): void {
     this.hasInputEnded = true;
     // Until it is trusted, the framer still holds requests that came before the end.
@@ -166,7 +186,7 @@ export class ClientSocket implements FrameSink {
   }
 
   private reportFlushed(): void {
-    const flushedBytes = this.writtenBytes - this.socket.writableLength;
+    const { flushedBytes } = this;
     if (flushedBytes - this.reportedBytes < FLUSH_REPORT_BYTES) return;
     this.reportedBytes = flushedBytes;
     this.record(ToEngine.Flushed, flushedBytes);

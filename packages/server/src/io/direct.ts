@@ -1,16 +1,27 @@
 // Ways around Node's streams, which took more of an I/O thread's time than its system calls did.
 // They rest on a socket's `_handle`, which is undocumented, and this is the only file that touches it. A socket whose
 // handle is not as Node has it on Unix, as on Windows, Bun and Deno, is read and written as the stream that it is.
-import { writeSync } from "node:fs";
 import net from "node:net";
+import { PAYLOAD_BYTES_MAX } from "../channel/ring.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
+
+/** Emitted just before a socket that `startReading` has made closes its descriptor. */
+export const CLOSING = "closing";
 
 interface Handled {
   _handle?: { readonly fd?: number; readonly useUserBuffer?: unknown } | null;
 }
 
-/** Every socket of the thread reads into this. */
-const readBuffer = Buffer.allocUnsafeSlow(64 * 1024);
+/** Every socket of the thread reads into this. A request that comes in one read is parsed straight from the ring. */
+const readBuffer = Buffer.allocUnsafeSlow(PAYLOAD_BYTES_MAX);
+
+/** A stream closes its descriptor in `_destroy` alone, whether it was asked to or has failed. */
+class DirectSocket extends net.Socket {
+  override _destroy(error: Error | null, callback: (error?: Error | null) => void): void {
+    this.emit(CLOSING);
+    super._destroy(error, callback);
+  }
+}
 
 /** The descriptor of an open listener or unencrypted socket, if it may be used directly. */
 export function descriptorOf(owner: net.Server | net.Socket): number | undefined {
@@ -35,14 +46,5 @@ export function startReading(accepted: net.Socket, receive: (bytes: Buffer, leng
   };
   previous._handle = null;
   accepted.destroy();
-  return new net.Socket(options as net.SocketConstructorOpts).resume();
-}
-
-/** Returns how many bytes the system took. The rest go through the stream, which waits for room and reports errors. */
-export function writeAtOnce(fd: number, bytes: Buffer, start: number, end: number): number {
-  try {
-    return writeSync(fd, bytes, start, end - start);
-  } catch {
-    return 0;
-  }
+  return new DirectSocket(options as net.SocketConstructorOpts).resume();
 }

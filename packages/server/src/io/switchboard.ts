@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import { AdaptiveWait } from "../channel/adaptive-wait.js";
+import { LentDescriptors } from "../channel/descriptors.js";
 import { Doorbell } from "../channel/doorbell.js";
 import { type Peer, type SocketSettings, type ToEngine, ToIo } from "../channel/records.js";
 import { ReplyGate } from "../channel/reply-gate.js";
@@ -19,6 +20,7 @@ const SPIN_MS = 0.02;
 /** Connects one I/O thread's sockets to the engine. */
 export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
   readonly toEngine: RingWriter<ToEngine>;
+  readonly descriptors: LentDescriptors;
   private readonly fromEngine: RingReader<ToIo>;
   private readonly doorbell: Doorbell;
   private readonly waiting: AdaptiveWait;
@@ -33,6 +35,8 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
   private exchanges = 0;
   private released = 0;
   private isExchangeDue = false;
+  /** Whether replies have come since the last hand-over. None do while the engine writes them itself. */
+  private hasHadReplies = false;
   private onEmpty: (() => void) | undefined;
 
   constructor(
@@ -46,6 +50,7 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
     this.doorbell = new Doorbell(own.doorbell);
     this.waiting = new AdaptiveWait(this.doorbell, SPIN_MS);
     this.gate = new ReplyGate(wiring.replyGate);
+    this.descriptors = new LentDescriptors(own.descriptors);
   }
 
   get bulkBytesMax(): number {
@@ -79,6 +84,11 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
       for (const socket of this.sockets.values()) socket.close();
       if (this.sockets.size === 0) resolve();
     });
+  }
+
+  /** For a thread that is about to end, which closes its sockets without a word. */
+  takeDescriptorsBack(): void {
+    for (const socket of this.sockets.values()) socket.takeDescriptorBack();
   }
 
   recorded(socket: ClientSocket): void {
@@ -116,6 +126,7 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
 
   /** A socket's first replies of an exchange go straight from the ring. Any more are gathered into one further write. */
   private send(socket: ClientSocket, position: number, bytes: Buffer, start: number, end: number): void {
+    this.hasHadReplies = true;
     if (position <= this.released && !socket.hasQueuedReplies && socket.lastExchange !== this.exchanges) {
       socket.lastExchange = this.exchanges;
       socket.write(bytes, start, end);
@@ -128,7 +139,8 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
   private readonly exchangeWhenDue = () => {
     this.isExchangeDue = false;
     this.doorbell.clear();
-    if (this.publish() && this.fromEngine.isEmpty) this.waiting.wait(REPLY_WAIT_MS);
+    if (this.publish() && this.hasHadReplies && this.fromEngine.isEmpty) this.waiting.wait(REPLY_WAIT_MS);
+    this.hasHadReplies = false;
     this.exchange();
   };
 

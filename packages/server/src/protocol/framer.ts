@@ -80,6 +80,11 @@ export class Framer {
     return this.argumentsLeft === 0 && this.carried === undefined;
   }
 
+  /** What is still to come of the argument that is being read. */
+  get awaitedBytes(): number {
+    return this.bulkBytesLeft;
+  }
+
   /** Takes `chunk` up to `length`, and keeps no reference to it. */
   feed(chunk: Buffer, length = chunk.length): void {
     if (this.state === "failed") return;

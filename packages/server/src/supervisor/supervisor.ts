@@ -135,7 +135,9 @@ export class Supervisor {
   async terminate(): Promise<void> {
     this.events.emit("ended");
     Atomics.store(this.isTerminated, 0, 1);
-    await Promise.all([...this.ioThreads, this.engine].map((thread) => thread.terminate()));
+    // The engine goes first, since it may be writing to a socket that an I/O thread would close under it.
+    await this.engine.terminate();
+    await Promise.all(this.ioThreads.map((thread) => thread.terminate()));
     this.orders.port1.close();
   }
 

@@ -18,8 +18,8 @@ import { parseStopOptions, Shutdown, shutdownCommands } from "../host/shutdown.j
 import { Persistence } from "../persistence/service.js";
 import { Replication } from "../replication/service.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
+import { collectByFlag, tuneV8 } from "../v8-tuning.js";
 import { MainThread } from "./main-thread.js";
-import { boundHeapGrowth, collectByFlag, inlineMore } from "./v8-flags.js";
 
 const SWEEP_INTERVAL_MS = 1000;
 /** With little or nothing to load, the first client waits this long at most, instead of getting LOADING. */
@@ -93,13 +93,10 @@ function obeyMainThread(loop: Loop, shutdown: Shutdown): Promise<number> {
 }
 
 async function startUp(): Promise<void> {
-  if (setsFlags) {
-    boundHeapGrowth(settings);
-    inlineMore();
-  }
   const wiring = await receiveWiring(start.wiring, start.ioPorts);
   settings.set("io-threads", wiring.io.length);
   const { engine, connections, persistence, replication, loop, shutdown } = assemble(wiring);
+  if (setsFlags) tuneV8();
   engine.beginLoading();
   replication.takeRole();
 

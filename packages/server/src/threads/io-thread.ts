@@ -15,6 +15,7 @@ runThread(async () => {
   const switchboard = new Switchboard(wiring, offerIoWiring(enginePort), socketSettings(settings));
   const listeners = new Listeners(settings, (socket, peer) => switchboard.accept(socket, peer));
 
+  process.on("exit", () => switchboard.takeDescriptorsBack());
   main.on("message", async () => {
     await switchboard.closeAll();
     tell({ type: "stopped" });

@@ -4,7 +4,7 @@ import { OK } from "../../protocol/reply.js";
 import { oneKey } from "../../table/key-specs.js";
 import type { Int64 } from "../../text/integers.js";
 import { StreamEditor, type Trim } from "../../types/stream/editor.js";
-import { formatId, ID_MAX, ID_MIN, makeId, msOf, type StreamId } from "../../types/stream/id.js";
+import { firstIdAt, formatId, ID_MAX, ID_MIN, msOf, type StreamId } from "../../types/stream/id.js";
 import { NODE_BYTES_MAX, textBytesOf } from "../../types/stream/node.js";
 import { int64Arg, integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
@@ -67,7 +67,7 @@ interface WantedId {
 }
 
 function wantedIdArg(text: string, nowMs: number): WantedId {
-  if (text === "*") return { id: makeId(BigInt(nowMs), 0n), free: "all" };
+  if (text === "*") return { id: firstIdAt(nowMs), free: "all" };
   if (text.endsWith("-*")) return { id: idArg(`${text.slice(0, -1)}0`), free: "sequence" };
   return { id: idArg(text), free: "nothing" };
 }
@@ -110,7 +110,9 @@ function xadd(client: Client, args: string[]): string | null {
   const isTrimmed = trim !== undefined && stream.trim(trim) > 0;
   if (isTrimmed) stream.finish("xtrim");
   const idText = formatId(id);
-  client.journalAs("XADD", [key].concat(isTrimmed ? exactTrim(stream) : [], idText, pairs));
+  const effect = isTrimmed ? [key, ...exactTrim(stream), idText] : [key, idText];
+  for (let at = 0; at < pairs.length; at++) effect.push(pairs[at]);
+  client.journalAs("XADD", effect);
   return idText;
 }
 

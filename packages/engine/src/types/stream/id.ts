@@ -1,3 +1,5 @@
+import type { Int64 } from "../../text/integers.js";
+
 /** An entry's ID as one 128-bit number: the milliseconds above the sequence number. */
 export type StreamId = bigint;
 
@@ -12,7 +14,39 @@ const ID_TEXT = /^[ \t-\r]*\+?(\d+)(?:-[ \t-\r]*\+?(\d+))?$/;
 export const makeId = (ms: bigint, sequence: bigint): StreamId => (ms << 64n) | sequence;
 export const msOf = (id: StreamId) => id >> 64n;
 export const sequenceOf = (id: StreamId) => id & PART_MAX;
-export const formatId = (id: StreamId) => `${msOf(id)}-${sequenceOf(id)}`;
+
+/** Each is a `number` whenever that is exact. */
+export interface IdParts {
+  readonly ms: Int64;
+  readonly sequence: Int64;
+}
+
+const SAFE_MAX = BigInt(Number.MAX_SAFE_INTEGER);
+const narrowed = (part: bigint): Int64 => (part > SAFE_MAX ? part : Number(part));
+
+// Arithmetic on a bigint allocates, and took half of XADD's time. So the latest answers are remembered: each XADD asks
+// for the parts of its ID several times, and a busy stream gets many entries in one millisecond.
+let latestId = ID_MIN;
+let latestParts: IdParts = { ms: 0, sequence: 0 };
+let latestMs = 0;
+let firstIdOfLatestMs = ID_MIN;
+
+export function partsOf(id: StreamId): IdParts {
+  if (id !== latestId) latestParts = { ms: narrowed(msOf(id)), sequence: narrowed(sequenceOf(id)) };
+  latestId = id;
+  return latestParts;
+}
+
+export function firstIdAt(ms: number): StreamId {
+  if (ms !== latestMs) firstIdOfLatestMs = makeId(BigInt(ms), 0n);
+  latestMs = ms;
+  return firstIdOfLatestMs;
+}
+
+export function formatId(id: StreamId): string {
+  const { ms, sequence } = partsOf(id);
+  return `${ms}-${sequence}`;
+}
 
 /** Reads "ms-sequence", or "ms" with `defaultSequence`. */
 export function parseId(text: string, defaultSequence = 0n): StreamId | undefined {

@@ -1,6 +1,6 @@
 import { elementBytes, LISTPACK_FRAME_BYTES } from "../../structures/listpack-size.js";
 import { type Int64, toInt64 } from "../../text/integers.js";
-import { msOf, type StreamId, sequenceOf } from "./id.js";
+import { type IdParts, partsOf, type StreamId } from "./id.js";
 
 export interface Entry {
   readonly id: StreamId;
@@ -20,9 +20,16 @@ export const ENTRY_HAS_NODE_FIELDS = 2;
 /** No node, and so no entry, is larger. */
 export const NODE_BYTES_MAX = 2 ** 30;
 
-export const textBytesOf = (pairs: readonly string[]) => pairs.reduce((total, text) => total + text.length, 0);
+export function textBytesOf(pairs: readonly string[]): number {
+  let bytes = 0;
+  for (let at = 0; at < pairs.length; at++) bytes += pairs[at].length;
+  return bytes;
+}
 
-const difference = (to: bigint, from: bigint) => toInt64(BigInt.asIntN(64, to - from)) as Int64;
+function difference(to: Int64, from: Int64): Int64 {
+  if (typeof to === "number" && typeof from === "number") return to - from;
+  return toInt64(BigInt.asIntN(64, BigInt(to) - BigInt(from))) as Int64;
+}
 
 /**
  * A run of entries. Trimming with `~` removes whole nodes only, so they fill up exactly as Redis's do: by the size
@@ -34,6 +41,7 @@ export class StreamNode {
   addedCount = 0;
   packedBytes: number;
   lastId: StreamId;
+  private readonly base: IdParts;
 
   /** The ID and field names are those of the first entry added. */
   constructor(
@@ -41,6 +49,7 @@ export class StreamNode {
     readonly fields: readonly string[],
   ) {
     this.lastId = baseId;
+    this.base = partsOf(baseId);
     this.packedBytes = LISTPACK_FRAME_BYTES + elementBytes(fields.length) + elementBytes(0);
     for (const field of fields) this.packedBytes += elementBytes(field);
   }
@@ -74,12 +83,13 @@ export class StreamNode {
 
   /** The listpack elements that stand for an entry. The last counts those before it. */
   pack(entry: Entry): (string | Int64)[] {
-    const { id, pairs } = entry;
+    const { pairs } = entry;
+    const { ms, sequence } = partsOf(entry.id);
     const isShort = this.hasFieldsOf(entry);
     const elements: (string | Int64)[] = [
       isShort ? ENTRY_HAS_NODE_FIELDS : 0,
-      difference(msOf(id), msOf(this.baseId)),
-      difference(sequenceOf(id), sequenceOf(this.baseId)),
+      difference(ms, this.base.ms),
+      difference(sequence, this.base.sequence),
     ];
     if (!isShort) elements.push(pairs.length / 2);
     for (let at = isShort ? 1 : 0; at < pairs.length; at += isShort ? 2 : 1) elements.push(pairs[at]);

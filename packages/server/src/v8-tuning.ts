@@ -1,0 +1,56 @@
+// These flags and priorities are the whole process's, so only the binary sets them.
+
+import { readdirSync } from "node:fs";
+import { getPriority, setPriority } from "node:os";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+
+const FLAGS = [
+  // On a large machine V8 would let garbage grow to three times the live data.
+  "--heap-growing-percent=20",
+  // A request leaves little alive, so helpers for collecting the young generation take longer to wake than they save.
+  "--no-parallel-scavenge",
+  // A command passes through many small functions. V8's own budgets, 920 and 4600, leave it a tenth slower.
+  "--max-inlined-bytecode-size-cumulative=2500",
+  "--max-inlined-bytecode-size-absolute=10000",
+  // Code that all six data types pass through falls back to a slow lookup beyond four.
+  "--max-valid-polymorphic-map-count=8",
+  // A test suite only ever meets a cold server, so code skips the interpreter and is profiled from its first call.
+  "--always-sparkplug",
+  "--no-lazy-feedback-allocation",
+];
+
+/** Call it on the engine's thread once the server is put together. Code that only runs before then is not worth it. */
+export function tuneV8(): void {
+  for (const flag of FLAGS) setFlagsFromString(flag);
+}
+
+/** At this much more, V8's four background threads together get less of a contested core than one other thread. */
+const BACKGROUND_NICENESS = 10;
+const NICENESS_MAX = 19;
+
+/**
+ * While a server is cold, V8's compilers are busy for seconds, and on a small machine they would interrupt the commands
+ * that they are compiling. Linux has a priority for each thread. Call this while Node's own are the only ones.
+ */
+export function lowerBackgroundThreads(): void {
+  if (process.platform !== "linux") return;
+  try {
+    for (const id of readdirSync("/proc/self/task").map(Number)) {
+      if (id !== process.pid) setPriority(id, Math.min(getPriority(id) + BACKGROUND_NICENESS, NICENESS_MAX));
+    }
+  } catch {
+    // A sandbox may forbid it, which costs only speed.
+  }
+}
+
+let collector: (() => void) | undefined;
+
+/** The engine's own way to collect needs no flag, but pauses twice as long. */
+export function collectByFlag(): void {
+  if (collector === undefined) {
+    setFlagsFromString("--expose-gc");
+    collector = runInNewContext("gc") as () => void;
+  }
+  collector();
+}
