@@ -2,12 +2,11 @@
 
 import { readdirSync } from "node:fs";
 import { getPriority, setPriority } from "node:os";
-import { setFlagsFromString } from "node:v8";
+import { constants, PerformanceObserver } from "node:perf_hooks";
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
 const FLAGS = [
-  // On a large machine V8 would let garbage grow to three times the live data.
-  "--heap-growing-percent=20",
   // A request leaves little alive, so helpers for collecting the young generation take longer to wake than they save.
   "--no-parallel-scavenge",
   // A command passes through many small functions. V8's own budgets, 920 and 4600, leave it a tenth slower.
@@ -23,6 +22,25 @@ const FLAGS = [
 /** Call it on the engine's thread once the server is put together. Code that only runs before then is not worth it. */
 export function tuneV8(): void {
   for (const flag of FLAGS) setFlagsFromString(flag);
+}
+
+const GARBAGE_PERCENT_MIN = 15;
+/** Each collection also marks the server's own code, which would dominate if a small heap were collected more often. */
+const GARBAGE_BYTES_MIN = 48 * 2 ** 20;
+
+/**
+ * On a large machine V8 lets garbage grow to three times the live data. This keeps it to a small share. Call it once
+ * the data is loaded, since loading makes little garbage and would only be slowed down.
+ */
+export function boundGarbage(): void {
+  function adjust(): void {
+    const percent = Math.ceil((100 * GARBAGE_BYTES_MIN) / getHeapStatistics().used_heap_size);
+    setFlagsFromString(`--heap-growing-percent=${Math.max(percent, GARBAGE_PERCENT_MIN)}`);
+  }
+  const isFull = (entry: object) =>
+    (entry as { detail: { kind: number } }).detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR;
+  adjust();
+  new PerformanceObserver((list) => list.getEntries().some(isFull) && adjust()).observe({ type: "gc" });
 }
 
 /** At this much more, V8's four background threads together get less of a contested core than one other thread. */

@@ -1,6 +1,6 @@
 import type { RdbVersion } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
-import type { Output } from "../codec/output.js";
+import type { Output, Writing } from "../codec/output.js";
 import type { Container, Value } from "../keyspace/value.js";
 
 /** Gives undefined for a value that no key may hold, such as an empty list. */
@@ -21,7 +21,11 @@ export interface DataType<T extends Value> {
   digest(value: T, add: (words: readonly (string | number)[]) => void): void;
   /** The first byte of the record that `write` fills. */
   rdbType(version: RdbVersion): number;
-  write(output: Output, value: T, version: RdbVersion): void;
+  /**
+   * The work is done as the result is iterated, an element at a step. If `isSliced`, commands run between the steps, so
+   * the call itself must freeze the value, in far less time than a copy would take.
+   */
+  write(output: Output, value: T, version: RdbVersion, isSliced: boolean): Writing;
   /** By a record's first byte: every form in which Onelane or Redis has written the type. */
   readonly readers: Readonly<Record<number, RdbReader>>;
 }

@@ -2,6 +2,7 @@ import { readZiplist, readZipmap } from "../codec/compact-forms.js";
 import { check, TYPE } from "../codec/format.js";
 import { type Builder, collection, packed, plain } from "../codec/layouts.js";
 import { readListpack } from "../codec/listpack.js";
+import { counted } from "../codec/output.js";
 import { ABSENT } from "../structures/dict.js";
 import { Hash } from "../types/hash.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
@@ -23,12 +24,12 @@ export const HASH: DataType<Hash> = {
     for (let at = 0; at < hash.size; at++) add([hash.fieldAt(at), hash.valueAt(at)]);
   },
   rdbType: () => TYPE.hash,
-  write(output, hash) {
-    output.length(hash.size);
-    for (let at = 0; at < hash.size; at++) {
-      output.string(hash.fieldAt(at));
-      output.string(hash.valueAt(at));
-    }
+  write(output, hash, _version, isSliced) {
+    const rows = isSliced ? hash.freeze() : hash;
+    return counted(output, rows.size, (at) => {
+      output.string(rows.keyAt(at));
+      output.string(rows.valueAt(at));
+    });
   },
   readers: {
     [TYPE.hash]: collection(hashBuilder, plain),

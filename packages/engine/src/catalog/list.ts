@@ -2,6 +2,7 @@ import { readZiplist } from "../codec/compact-forms.js";
 import { check, TYPE } from "../codec/format.js";
 import { addAll, type Builder, collection, type Layout, packed, plain } from "../codec/layouts.js";
 import { readListpack } from "../codec/listpack.js";
+import { counted } from "../codec/output.js";
 import { List } from "../types/list.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
 
@@ -30,9 +31,9 @@ export const LIST: DataType<List> = {
     for (let at = 0; at < list.size; at++) add([at, list.at(at)]);
   },
   rdbType: () => TYPE.list,
-  write(output, list) {
-    output.length(list.size);
-    for (let at = 0; at < list.size; at++) output.string(list.at(at));
+  write(output, list, _version, isSliced) {
+    const elements = isSliced ? list.freeze() : list;
+    return counted(output, elements.size, (at) => output.string(elements.at(at)));
   },
   readers: {
     [TYPE.list]: collection(listBuilder, plain),

@@ -2,6 +2,7 @@ import { readIntset } from "../codec/compact-forms.js";
 import { check, TYPE } from "../codec/format.js";
 import { type Builder, collection, packed, plain } from "../codec/layouts.js";
 import { readListpack } from "../codec/listpack.js";
+import { counted } from "../codec/output.js";
 import { MemberSet } from "../types/set.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
 
@@ -22,9 +23,9 @@ export const SET: DataType<MemberSet> = {
     for (let at = 0; at < set.size; at++) add([set.memberAt(at)]);
   },
   rdbType: () => TYPE.set,
-  write(output, set) {
-    output.length(set.size);
-    for (let at = 0; at < set.size; at++) output.string(set.memberAt(at));
+  write(output, set, _version, isSliced) {
+    const rows = isSliced ? set.freeze() : set;
+    return counted(output, rows.size, (at) => output.string(rows.keyAt(at)));
   },
   readers: {
     [TYPE.set]: collection(setBuilder, plain),

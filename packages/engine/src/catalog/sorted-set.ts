@@ -3,6 +3,7 @@ import { check, TYPE } from "../codec/format.js";
 import type { Input } from "../codec/input.js";
 import { type Builder, collection, packed, plain } from "../codec/layouts.js";
 import { readListpack } from "../codec/listpack.js";
+import { counted } from "../codec/output.js";
 import { parseLenientDouble } from "../text/doubles.js";
 import { SortedSet } from "../types/sorted-set.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
@@ -41,12 +42,18 @@ export const SORTED_SET: DataType<SortedSet> = {
   eventLetter: "z",
   digest: (set, add) => set.walk((member, score) => add([member, score])),
   rdbType: () => TYPE.zset,
-  write(output, set) {
-    output.length(set.size);
-    set.walk((member, score) => {
+  write(output, set, _version, isSliced) {
+    function writeEntry(member: string, score: number) {
       output.string(member);
       output.double(score);
-    });
+    }
+    if (isSliced) {
+      const rows = set.freeze();
+      return counted(output, rows.size, (at) => writeEntry(rows.keyAt(at), rows.valueAt(at)));
+    }
+    output.length(set.size);
+    set.walk(writeEntry);
+    return [];
   },
   readers: {
     [TYPE.zset]: collection(

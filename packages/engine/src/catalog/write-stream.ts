@@ -1,9 +1,9 @@
 import { TYPE } from "../codec/format.js";
 import { writeListpack } from "../codec/listpack.js";
-import type { Output } from "../codec/output.js";
+import { counted, type Output, type Writing } from "../codec/output.js";
 import type { Group } from "../types/stream/group.js";
 import { msOf, type StreamId, sequenceOf } from "../types/stream/id.js";
-import type { StreamNode } from "../types/stream/node.js";
+import type { Entry, StreamNode } from "../types/stream/node.js";
 import { firstIdOf } from "../types/stream/progress.js";
 import type { Stream } from "../types/stream/stream.js";
 
@@ -17,8 +17,8 @@ function writeRawId(output: Output, id: StreamId): void {
   output.bigEndian64(sequenceOf(id));
 }
 
-function writeNode(output: Output, node: StreamNode): void {
-  const { baseId, fields, entries } = node;
+function writeNode(output: Output, node: StreamNode, entries: readonly Entry[]): void {
+  const { baseId, fields } = node;
   output.length(16);
   writeRawId(output, baseId);
   const deletedCount = 0;
@@ -26,35 +26,51 @@ function writeNode(output: Output, node: StreamNode): void {
   writeListpack(output, [head, ...entries.map((entry) => node.pack(entry))]);
 }
 
-function writeGroup(output: Output, { name, position, pending, consumers }: Group, type: number): void {
+const freezeGroup = ({ name, position, pending, consumers }: Group) => ({
+  name,
+  position,
+  pending: pending.toArray(),
+  consumers: consumers.toArray().map((consumer) => ({ ...consumer, pending: consumer.pending.toArray() })),
+});
+
+function* writeGroup(output: Output, group: ReturnType<typeof freezeGroup>, type: number): Writing {
+  const { name, position, pending, consumers } = group;
   output.string(name);
   writeId(output, position.lastDeliveredId);
   output.length(position.entriesRead);
-  output.length(pending.size);
-  for (const { id, deliveredAtMs, deliveryCount } of pending.ascending()) {
-    writeRawId(output, id);
-    output.signed(deliveredAtMs, 8);
-    output.length(deliveryCount);
-  }
-  output.length(consumers.size);
-  for (const consumer of consumers.ascending()) {
+  yield* counted(output, pending.length, (at) => {
+    writeRawId(output, pending[at].id);
+    output.signed(pending[at].deliveredAtMs, 8);
+    output.length(pending[at].deliveryCount);
+  });
+  output.length(consumers.length);
+  for (const consumer of consumers) {
     output.string(consumer.name);
     output.signed(consumer.seenAtMs, 8);
     if (type === TYPE.stream3) output.signed(consumer.activeAtMs, 8);
-    output.length(consumer.pending.size);
-    for (const { id } of consumer.pending.ascending()) writeRawId(output, id);
+    yield* counted(output, consumer.pending.length, (at) => writeRawId(output, consumer.pending[at].id));
+    yield;
   }
 }
 
-export function writeStream(output: Output, stream: Stream, type: number): void {
-  const { nodes, history, groups } = stream;
-  output.length(nodes.size);
-  for (const node of nodes.ascending()) writeNode(output, node);
-  output.length(stream.size);
-  writeId(output, history.lastId);
-  writeId(output, firstIdOf(stream));
-  writeId(output, history.maxDeletedId);
-  output.length(history.entriesAdded);
-  output.length(groups.size);
-  for (const group of groups.ascending()) writeGroup(output, group, type);
+/** The call freezes the stream, which takes a pointer for each node and each pending entry. */
+export function writeStream(output: Output, stream: Stream, type: number): Writing {
+  const { size, history } = stream;
+  const firstId = firstIdOf(stream);
+  const nodes = stream.nodes.toArray();
+  const entries = nodes.map((node) => node.entries);
+  const lengths = entries.map(({ length }) => length);
+  const groups = stream.groups.toArray().map(freezeGroup);
+
+  function* write(): Writing {
+    yield* counted(output, nodes.length, (at) => writeNode(output, nodes[at], entries[at].slice(0, lengths[at])));
+    output.length(size);
+    writeId(output, history.lastId);
+    writeId(output, firstId);
+    writeId(output, history.maxDeletedId);
+    output.length(history.entriesAdded);
+    output.length(groups.length);
+    for (const group of groups) yield* writeGroup(output, group, type);
+  }
+  return write();
 }

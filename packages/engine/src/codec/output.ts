@@ -2,11 +2,20 @@ import { type Int64, parseInt64 } from "../text/integers.js";
 import { TAG } from "./format.js";
 
 /** One value can outgrow any buffer, so from this size on the output is handed over instead of being enlarged. */
-export const PIECE_BYTES_MIN = 256 * 2 ** 20;
+const PIECE_BYTES_MIN = 256 * 2 ** 20;
 
 const INT32_TEXT_MAX = 11;
 /** Up to here a loop copies text faster than a call into Node does. */
 const SHORT_TEXT_MAX = 24;
+
+/** Writing that can pause between its steps. */
+export type Writing = Iterable<void>;
+
+/** Writes a count, and then that many items. */
+export function* counted(output: Output, count: number, writeAt: (index: number) => void): Writing {
+  output.length(count);
+  for (let index = 0; index < count; index++) yield writeAt(index);
+}
 
 /** Writes the primitives of RDB. `deliver` gets the bytes in pieces, each in an ArrayBuffer of its own. */
 export class Output {
@@ -88,9 +97,7 @@ export class Output {
     }
   }
 
-  /** A string that is already bytes. */
-  blob(bytes: Buffer): void {
-    this.length(bytes.length);
+  bytes(bytes: Buffer): void {
     const at = this.claim(bytes.length);
     bytes.copy(this.buffer, at);
   }

@@ -1,5 +1,6 @@
 import type { AccessControl } from "../access/access-control.js";
 import { codedError } from "../coded-error.js";
+import { KeyTable } from "../keyspace/key-table.js";
 import type { Client } from "../lane/client.js";
 import type { Host } from "../lane/host.js";
 import type { HostClient } from "../lane/host-client.js";
@@ -36,7 +37,7 @@ export class EngineCore {
   readonly commands: Pick<CommandTable<Client>, "add" | "find" | "rename">;
   readonly info: Pick<Info, "add">;
   readonly access: AccessControl;
-  readonly memory: Pick<MemoryPolicy, "admitsData" | "admitsScratch" | "checkRoomToLoad" | "clientBytesMax">;
+  readonly memory: Pick<MemoryPolicy, "admitsData" | "checkRoomToLoad" | "clientBytesMax">;
 
   readonly #life = new LifeCycle();
   readonly #lane: Lane;
@@ -190,6 +191,29 @@ export class EngineCore {
     this.#lane.replaceData(tables, lane?.functions.sources() ?? [], cause);
     this.#lane.blocking.serveReadyKeys();
     this.wake();
+  }
+
+  /**
+   * For a sync that does not fit beside what is served. That is dropped first, and nothing runs until `fill` has
+   * returned. If it throws, the data is broken, and the store has not been touched. Call it in a turn of `snapshots`.
+   */
+  replaceDataInPlace(fill: (staging: Staging) => void): void {
+    for (const db of this.#lane.keyspace.databases) db.replaceTable(new KeyTable());
+    this.#lane.memory.policy.collectGarbage();
+    const staging = this.stage();
+    try {
+      fill(staging);
+    } catch (error) {
+      throw this.break(error);
+    }
+    this.replaceData(staging, "sync");
+  }
+
+  /** Whether there is room to parse a request of this size. A cache makes room. */
+  admitsRequest(bytes: number): boolean {
+    const lane = this.#lane;
+    if (lane.current === undefined) lane.makeRoomFor(bytes);
+    return lane.memory.admitsScratch(bytes);
   }
 
   serve(): void {

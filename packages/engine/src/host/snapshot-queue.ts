@@ -1,12 +1,15 @@
 import type { RdbVersion } from "../codec/format.js";
 import type { Lane } from "../lane/lane.js";
-import { type Snapshot, startSnapshot } from "../rdb/snapshot.js";
+import { type Backpressure, type Snapshot, startSnapshot } from "../rdb/snapshot.js";
 
 /**
  * Starts the turn's snapshot, of the data as it is at this call. Take its chunks from promises or messages, never from
  * inside a request, and let the event loop turn between them. It is cancelled when the turn ends.
+ *
+ * Writers that change keys faster than the snapshot takes them are slowed down, or the old values could double the
+ * memory. A "peer" is not waited for, since one that stopped reading would then stop all writes.
  */
-export type StartSnapshot = (rdbVersion: RdbVersion) => Pick<Snapshot, "next">;
+export type StartSnapshot = (rdbVersion: RdbVersion, destination?: "disk" | "peer") => Pick<Snapshot, "next">;
 
 /** The keyspace can be walked by one snapshot at a time, so compactions, dumps and replicas take turns. */
 export class SnapshotQueue {
@@ -41,12 +44,29 @@ export class SnapshotQueue {
     this.lane.host.wake?.();
   }
 
+  private backpressure(): Backpressure {
+    const { memory, pauses, host } = this.lane;
+    return {
+      bytesMax: memory.savedBytesMax,
+      setHeld(isHeld) {
+        if (isHeld) pauses.begin("snapshot", "writes");
+        else pauses.end("snapshot");
+        host.wake?.();
+      },
+    };
+  }
+
   private async takeTurn<T>(job: (start: StartSnapshot) => Promise<T>): Promise<T> {
     let snapshot: Snapshot | undefined;
     try {
-      return await job((rdbVersion) => {
+      return await job((rdbVersion, destination = "disk") => {
         if (this.lane.life.state === "broken") throw new Error("The data is not whole, so it must not be saved");
-        snapshot = startSnapshot(this.lane, { rdbVersion });
+        // An embedded engine's caller may be synchronous, and could not wait.
+        const holdsWriters = destination === "disk" && this.lane.host.isServer;
+        snapshot = startSnapshot(this.lane, {
+          rdbVersion,
+          backpressure: holdsWriters ? this.backpressure() : undefined,
+        });
         return snapshot;
       });
     } finally {

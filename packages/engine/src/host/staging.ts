@@ -1,6 +1,6 @@
 import type { Lane } from "../lane/lane.js";
 import { Replayer } from "../lane/replayer.js";
-import { loadSnapshotChunk, RdbLoader } from "../rdb/loaders.js";
+import { checkSnapshotEnd, loadSnapshotChunk, RdbLoader } from "../rdb/loaders.js";
 import { Settings } from "../settings/settings.js";
 import { createLane } from "./create-lane.js";
 
@@ -16,8 +16,9 @@ export class Staging {
 
   constructor(private readonly served: Lane) {}
 
-  /** What has been loaded, if anything. */
+  /** What has been loaded, if anything. Throws if a snapshot has ended in the middle of a key. */
   get lane(): Lane | undefined {
+    if (this.parts !== undefined) checkSnapshotEnd(this.parts.lane);
     return this.parts?.lane;
   }
 
@@ -44,7 +45,25 @@ export class Staging {
     return {
       feed: (piece) => {
         lane.memory.policy.checkRoomToLoad();
+        lane.memory.policy.checkAccountToLoad(this.served.keyspace.bytes);
         return loader.feed(piece);
+      },
+      finish: () => loader.finish(),
+    };
+  }
+
+  /** Like `loadRdb`, but keeps no key. It throws if the file is bad, or would not fit even with nothing being served. */
+  tryRdb(): Pick<RdbLoader, "feed" | "finish"> {
+    const { lane } = this.open();
+    const loader = new RdbLoader(lane);
+    let droppedBytes = 0;
+    return {
+      feed(piece) {
+        lane.memory.policy.checkRoomToLoad();
+        const summary = loader.feed(piece);
+        for (const db of lane.keyspace.databases) if (db.table.size > 0) droppedBytes += db.takeTable().bytes;
+        lane.memory.policy.checkAccountToLoad(droppedBytes);
+        return summary;
       },
       finish: () => loader.finish(),
     };

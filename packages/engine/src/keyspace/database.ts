@@ -6,6 +6,12 @@ import type { EventClass, SharedState } from "./shared-state.js";
 import type { Container, ContainerClass, Value } from "./value.js";
 
 /**
+ * Undoes one change to the container that it is given, or is false when no savepoint is open. Write it as
+ * `this.isUndoable && ((value) => ...)`. A packed container is another object by then.
+ */
+export type Inverse<T> = ((value: T) => void) | false;
+
+/**
  * One numbered database. Every change to a key passes through here or through an `Editor`, which is where WATCH,
  * tracking, blocked clients, memory accounting, snapshots and undo hear of it.
  */
@@ -169,10 +175,19 @@ export class Database {
     if (this.keys.isWalking) this.keys.visitIfDue(this.keys.find(key));
   }
 
-  endEdit(value: Container, bytesBefore: number, inverse: (() => void) | false): void {
+  endEdit<T extends Container>(value: T, bytesBefore: number, inverse: Inverse<T>): void {
     this.keys.bytes += value.bytes - bytesBefore;
     this.shared.recordChange();
     if (inverse) this.rememberEdit(value, inverse);
+  }
+
+  /** Like `endEdit`, for a container that was packed. The table has the old string still, and must be given the new. */
+  endPackedEdit<T extends Container>(key: string, value: T, inverse: Inverse<T>): void {
+    const row = this.keys.find(key);
+    this.shared.recordChange();
+    if (inverse && value.packedText === undefined) this.rememberRow(row);
+    else if (inverse) this.rememberPackedEdit(row, inverse);
+    this.keys.setValueAt(row, value);
   }
 
   /** Removes a key whose container the edit has left empty. */
@@ -261,11 +276,21 @@ export class Database {
     });
   }
 
-  private rememberEdit(value: Container, inverse: () => void): void {
+  /** Keeping the old string instead would make each step hold a copy of the whole container. */
+  private rememberPackedEdit<T extends Container>(row: number, inverse: (value: T) => void): void {
+    const { keys } = this;
+    this.shared.undo.push(() => {
+      const value = keys.valueAt(row) as T;
+      inverse(value);
+      keys.setValueAt(row, value);
+    });
+  }
+
+  private rememberEdit<T extends Container>(value: T, inverse: (value: T) => void): void {
     const { keys } = this;
     this.shared.undo.push(() => {
       keys.bytes -= value.bytes;
-      inverse();
+      inverse(value);
       keys.bytes += value.bytes;
     });
   }

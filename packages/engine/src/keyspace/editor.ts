@@ -1,8 +1,5 @@
-import type { Database } from "./database.js";
+import type { Database, Inverse } from "./database.js";
 import type { Container, ContainerClass } from "./value.js";
-
-/** Undoes one change, or is false when no savepoint is open. Write it as `this.isUndoable && (() => ...)`. */
-type Inverse = (() => void) | false;
 
 /**
  * The only way to change a container. Each type's editor adds a few mutators, which all take the form
@@ -15,6 +12,7 @@ export abstract class Editor<T extends Container> {
   private isAnnounced = false;
   private isChanged = false;
   private bytesBefore = 0;
+  private wasPacked = false;
 
   /** `value` is what the key holds now. */
   protected constructor(
@@ -57,12 +55,14 @@ export abstract class Editor<T extends Container> {
       this.db.beginEdit(this.key);
     }
     this.bytesBefore = this.value.bytes;
+    this.wasPacked = this.value.packedText !== undefined;
     return this.value;
   }
 
-  protected changed(inverse: Inverse): void {
+  protected changed(inverse: Inverse<T>): void {
     this.isChanged = true;
-    this.db.endEdit(this.value as T, this.bytesBefore, inverse);
+    if (this.wasPacked) this.db.endPackedEdit(this.key, this.value as T, inverse);
+    else this.db.endEdit(this.value as T, this.bytesBefore, inverse);
   }
 
   /** Puts a value under the key, as part of the change that follows. */

@@ -2,18 +2,23 @@ import { DeadlineHeap } from "../structures/deadline-heap.js";
 import { ABSENT, DICT_ROW_BYTES, Dict, PREFETCH_KEYS_MAX } from "../structures/dict.js";
 import { stringBytes } from "../text/bytes.js";
 import type { Int64 } from "../text/integers.js";
-import { bytesOf, type Value } from "./value.js";
+import { bytesOf, type Container, PACKED_FORM_BITS, type Value, wrapPacked } from "./value.js";
 
 const DEADLINE_SLOT = 0;
 const ACCESS = 1;
-const WALK = 2;
+/** The number of the last walk that saw the row, above that of its value's packed form. */
+const MARKS = 2;
 const COLUMNS = 3;
+const FORM_MASK = (1 << PACKED_FORM_BITS) - 1;
 
 const ROW_BYTES = DICT_ROW_BYTES + 4 * COLUMNS;
 const DEADLINE_BYTES = 24;
 
 /** Keeps the compiler from dropping reads whose result nothing needs. */
 const prefetched = new Int32Array(PREFETCH_KEYS_MAX);
+
+const storedForm = (value: Value): Value => (typeof value === "string" ? value : (value.packedText ?? value));
+const formOf = (value: Value, stored: Value) => (stored === value ? 0 : ((value as Container).packedForm as number));
 
 /** All that may be done with a table that a `Database` holds, except by that database. */
 export type ReadonlyKeyTable = Readonly<
@@ -83,7 +88,7 @@ export class KeyTable {
   prefetch(keys: readonly string[], count: number): void {
     const rows = this.dict.prefetch(keys, count);
     for (let i = 0; i < count; i++)
-      prefetched[i] = bytesOf(this.valueAt(rows[i])) + Number(this.isExpiredAt(rows[i], 0));
+      prefetched[i] = bytesOf(this.dict.valueAt(rows[i])) + Number(this.isExpiredAt(rows[i], 0));
   }
 
   keyAt(row: number): string {
@@ -91,11 +96,13 @@ export class KeyTable {
   }
 
   valueAt(row: number): Value {
-    return this.dict.valueAt(row);
+    const stored = this.dict.valueAt(row);
+    const form = this.dict.extraAt(row, MARKS) & FORM_MASK;
+    return form === 0 ? stored : wrapPacked(form, stored as string);
   }
 
   bytesAt(row: number): number {
-    return ROW_BYTES + stringBytes(this.keyAt(row)) + bytesOf(this.valueAt(row));
+    return ROW_BYTES + stringBytes(this.keyAt(row)) + bytesOf(this.dict.valueAt(row));
   }
 
   /** The row's stamp from `AccessClock`. */
@@ -140,19 +147,22 @@ export class KeyTable {
   }
 
   setValueAt(row: number, value: Value): void {
-    this.bytes += bytesOf(value) - bytesOf(this.valueAt(row));
-    this.dict.setValueAt(row, value);
+    const stored = storedForm(value);
+    this.bytes += bytesOf(stored) - bytesOf(this.dict.valueAt(row));
+    this.dict.setValueAt(row, stored);
+    this.dict.setExtraAt(row, MARKS, (this.dict.extraAt(row, MARKS) & ~FORM_MASK) | formOf(value, stored));
   }
 
   /** Puts an absent key at the end, or, to undo `removeAt`, back in its row. */
   insertAt(row: number, key: string, value: Value, access: number): void {
     const last = this.size;
-    this.dict.restoreAt(row, key, value);
+    const stored = storedForm(value);
+    this.dict.restoreAt(row, key, stored);
     if (row !== last) this.followMove(last);
     this.dict.setExtraAt(row, DEADLINE_SLOT, ABSENT);
     this.dict.setExtraAt(row, ACCESS, access);
-    this.dict.setExtraAt(row, WALK, this.walk);
-    this.bytes += ROW_BYTES + stringBytes(key) + bytesOf(value);
+    this.dict.setExtraAt(row, MARKS, this.walk | formOf(value, stored));
+    this.bytes += ROW_BYTES + stringBytes(key) + bytesOf(stored);
   }
 
   removeAt(row: number): void {
@@ -172,7 +182,7 @@ export class KeyTable {
    */
   beginWalk(visit: (row: number) => void): void {
     if (this.isWalking) throw new Error("A walk of this table is already under way");
-    this.walk++;
+    this.walk = (this.walk + FORM_MASK + 1) | 0;
     this.walkCursor = this.size;
     this.visit = visit;
   }
@@ -191,8 +201,10 @@ export class KeyTable {
 
   /** Must precede every change to a row or its value. */
   visitIfDue(row: number): void {
-    if (this.visit === undefined || this.dict.extraAt(row, WALK) === this.walk) return;
-    this.dict.setExtraAt(row, WALK, this.walk);
+    if (this.visit === undefined) return;
+    const marks = this.dict.extraAt(row, MARKS);
+    if ((marks & ~FORM_MASK) === this.walk) return;
+    this.dict.setExtraAt(row, MARKS, this.walk | (marks & FORM_MASK));
     this.visit(row);
   }
 

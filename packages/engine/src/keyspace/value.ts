@@ -12,8 +12,26 @@ export interface Container {
   readonly bytes: number;
   /** Whether its key goes once a command has left it like this: true of every empty collection but a stream. */
   readonly isExhausted: boolean;
+  /**
+   * A small container can be one string, which the key table then stores bare. Each look-up wraps that in a new
+   * container, so a command must not hold two for one key and change either. `packedForm` says how to wrap it.
+   */
+  readonly packedText?: string;
+  readonly packedForm?: number;
   clone(): Container;
 }
+
+/** The key table has this many bits for a form. 0 stands for a plain string. */
+export const PACKED_FORM_BITS = 3;
+const wrappers: ((text: string) => Value)[] = [(text) => text];
+
+/** Returns the number for `packedForm`. */
+export function definePackedForm(wrap: (text: string) => Container): number {
+  if (wrappers.length === 1 << PACKED_FORM_BITS) throw new Error("There are too many packed forms");
+  return wrappers.push(wrap) - 1;
+}
+
+export const wrapPacked = (form: number, text: string): Value => wrappers[form](text);
 
 export type ContainerClass<T extends Container> = new () => T;
 

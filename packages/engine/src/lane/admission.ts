@@ -51,9 +51,10 @@ function memoryRefusal(
   const isQueued = transaction !== undefined && !command.isNeverQueued;
   if (memory.isLimited && lane.scriptRunner.busyError === undefined) memory.checkLimit();
   if (!isQueued && !(flags & FLAG.denyoom)) return undefined;
+  if (memory.isLimited && lane.scriptRunner.busyError === undefined) lane.makeRoomFor(argumentBytes(args));
   if (memory.isOverLimit && !lane.life.isReplica) return OUT_OF_MEMORY;
   if (!isQueued && !memory.policy.isFull) return undefined;
-  return memory.policy.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
+  return memory.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
 }
 
 function subscriberRefusal(client: Client, { name, spec }: Command): ReplyError | undefined {

@@ -267,6 +267,11 @@ export class Lane {
     return this.timesCalls ? this.lapMs : this.lap();
   }
 
+  /** Has a cache evict ahead of a large request. Only before that has changed anything. */
+  makeRoomFor(bytes: number): void {
+    if (this.expiryMode === "delete") this.memory.makeRoomFor(bytes);
+  }
+
   /** Runs a task once the current request has been answered. */
   afterReply(task: () => void): void {
     this.afterReplyTasks.push(task);

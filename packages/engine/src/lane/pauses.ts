@@ -3,8 +3,8 @@ import type { Client } from "./client.js";
 
 type PauseScope = "writes" | "all";
 
-/** "client" is CLIENT PAUSE. The others are the host's: its store has fallen too far behind, or it is stopping. */
-type PauseCause = "client" | "backlog" | "shutdown";
+/** "client" is CLIENT PAUSE. Otherwise the store or a snapshot has fallen too far behind, or the host is stopping. */
+type PauseCause = "client" | "backlog" | "snapshot" | "shutdown";
 
 interface Pause {
   readonly scope: PauseScope;

@@ -13,6 +13,10 @@ const DATABASE_BYTES = 2048;
 const EVICTIONS_PER_CLOCK_READING = 16;
 /** What is evicted at a time if the heap fills up all the same. */
 const RELIEF_BYTES = 2 ** 20;
+/** A write above this size has room made for it beforehand. Smaller ones fit in the gap above a cache's share. */
+const LARGE_WRITE_BYTES = 2 ** 20;
+const SAVED_BYTES_MIN = 8 * 2 ** 20;
+const SAVED_SHARE = 1 / 16;
 /** What waiting for a key, or watching it, holds besides its name. */
 const INTEREST_BYTES = 384;
 
@@ -94,6 +98,11 @@ export class MemoryLimits {
     return Math.max(this.usedBytes, this.highestBytes);
   }
 
+  /** How much of the keys that have changed may wait for a snapshot. */
+  get savedBytesMax(): number {
+    return Math.max(this.usedBytes * SAVED_SHARE, SAVED_BYTES_MIN);
+  }
+
   resetPeak(): void {
     this.highestBytes = 0;
   }
@@ -118,6 +127,24 @@ export class MemoryLimits {
     this.reachedBytes = this.usedBytes;
   }
 
+  /** Evicts ahead of a large write, which the heap could not hold beside a full cache. Only where `evict` may run. */
+  makeRoomFor(bytes: number): void {
+    if (!this.isLimited || bytes <= LARGE_WRITE_BYTES || this.host.memory.isShared) return;
+    // It is held as a request, as a value and in the journal. One that would not fit even then must not empty the cache.
+    const targetBytes = this.policy.bytesFor("cache") - 3 * bytes;
+    if (targetBytes + bytes > 0) this.evictDownTo(targetBytes, Infinity);
+  }
+
+  /** Whether this much more may be stored. */
+  admitsData(bytes: number): boolean {
+    return this.policy.admitsData(bytes) || (this.policy.wouldReload(bytes) && this.admitsIntoCache(bytes));
+  }
+
+  /** Whether this much may be used until the request has been answered. */
+  admitsScratch(bytes: number): boolean {
+    return this.policy.admitsScratch(bytes) || this.admitsIntoCache(bytes);
+  }
+
   /** Brings `isOverLimit` up to date, as a request arrives. */
   checkLimit(): void {
     this.isOverLimit = this.usedBytes > this.settings.values.maxmemory && this.victims.count === 0;
@@ -133,7 +160,7 @@ export class MemoryLimits {
 
   /** Throws OOM unless this much more can be stored. */
   reserveData(bytes: number): void {
-    if (!this.policy.admitsData(bytes)) this.refuse(bytes);
+    if (!this.admitsData(bytes)) this.refuse(bytes);
   }
 
   /** Like `reserveData`, for a value that has been built already, perhaps from the strings of others. */
@@ -143,7 +170,12 @@ export class MemoryLimits {
 
   /** Throws OOM unless there is room for a reply, or work in progress, of this size. */
   reserveScratch(bytes: number): void {
-    if (!this.policy.admitsScratch(bytes)) this.refuse(bytes);
+    if (!this.admitsScratch(bytes)) this.refuse(bytes);
+  }
+
+  /** A cache can make room before the next request, so it need not keep the margin at which other writes are refused. */
+  private admitsIntoCache(bytes: number): boolean {
+    return this.isLimited && this.victims.count > 0 && this.policy.fitsAtAll(bytes);
   }
 
   /** A load can be given up in mid-command, as nobody sees its data yet. A primary's stream is checked between commands. */

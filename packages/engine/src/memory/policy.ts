@@ -69,6 +69,15 @@ export class MemoryPolicy implements ScriptHeap {
     return fits;
   }
 
+  /** Whether this much fits below the last margin, once garbage is collected, however recently it was. */
+  fitsAtAll(bytes: number): boolean {
+    const fits = () => this.fitsAsItIs(bytes, HEAP_SHARE.scratch, HEAP_SHARE.scratch);
+    if (fits()) return true;
+    if (this.probe.isShared || this.accountedBytes() + bytes > this.bytesFor("scratch")) return false;
+    this.collectGarbage();
+    return fits();
+  }
+
   /** Keys can share a string, as after COPY, that a restart loads once for each. The account counts it for each too. */
   wouldReload(moreBytes: number): boolean {
     return this.probe.emptyBytes + this.accountedBytes() + moreBytes <= this.bytesFor("data");
@@ -96,10 +105,16 @@ export class MemoryPolicy implements ScriptHeap {
       probe.measure().heapBytes <=
       Math.min(heapBytesMax * share, heapBytesMax * HEAP_SHARE.loadingScratch - pendingBytes);
     this.loadingCreditBytes = LOADING_CREDIT_BYTES;
-    if (this.accountedBytes() > heapBytesMax * HEAP_SHARE.live) throw tooLarge(heapBytesMax);
+    this.checkAccountToLoad(0);
     if (fits(HEAP_SHARE.loadingGarbage)) return;
     this.collectGarbage();
     if (!fits(HEAP_SHARE.live)) throw tooLarge(heapBytesMax);
+  }
+
+  /** Throws "too-large" if the account would pass what may be loaded, with this much that is held elsewhere. */
+  checkAccountToLoad(otherBytes: number): void {
+    const { heapBytesMax } = this.probe;
+    if (this.accountedBytes() + otherBytes > heapBytesMax * HEAP_SHARE.live) throw tooLarge(heapBytesMax);
   }
 
   /** Like `checkRoomToLoad`, but cheap enough to precede every stored command. */

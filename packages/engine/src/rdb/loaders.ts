@@ -1,11 +1,10 @@
 import { CHECKSUM_BYTES, check, LATEST_VERSION, MAGIC, RdbError, VERSION_DIGITS } from "../codec/format.js";
 import { Input, type Reading } from "../codec/input.js";
-import { PIECE_BYTES_MIN } from "../codec/output.js";
 import { Crc64 } from "./crc64.js";
 import { type LoadTarget, RecordLoader } from "./records.js";
 
 const FIRST_CHECKSUMMED_VERSION = 5;
-/** An ordinary chunk is one slice. One with a huge key is many. */
+/** An ordinary chunk is one slice. In format 1, a huge key is one chunk, and many slices. */
 const SLICE_BYTES = 512 * 1024;
 
 /** Reads RDB data that comes in pieces, holding no more of it than one element needs. */
@@ -63,7 +62,7 @@ abstract class PiecewiseLoader {
     return new RdbError(`RDB data cannot be loaded at byte ${offset}${this.records.place}: ${fault}`);
   }
 
-  protected truncation(): RdbError {
+  truncation(): RdbError {
     return this.failure("the data ends too soon", this.passedBytes + this.heldBytes);
   }
 
@@ -142,9 +141,7 @@ class ChunkLoader extends PiecewiseLoader {
       beforeSlice?.();
       this.take(chunk.subarray(at, at + SLICE_BYTES));
     }
-    const isWhole = this.heldBytes === 0 && this.records.isBetweenKeys;
-    if (!isWhole && chunk.length < PIECE_BYTES_MIN) throw this.truncation();
-    return isWhole;
+    return this.heldBytes === 0 && this.records.isBetweenKeys;
   }
 
   protected *read(): Reading<void> {
@@ -163,4 +160,10 @@ export function loadSnapshotChunk(target: LoadTarget, chunk: Uint8Array, beforeS
   const loader = unfinished.get(target) ?? new ChunkLoader(target);
   unfinished.delete(target);
   if (!loader.load(chunk, beforeSlice)) unfinished.set(target, loader);
+}
+
+/** Throws an RdbError if the last chunk that was loaded has left a key unfinished. */
+export function checkSnapshotEnd(target: LoadTarget): void {
+  const loader = unfinished.get(target);
+  if (loader !== undefined) throw loader.truncation();
 }

@@ -1,8 +1,11 @@
+import { dataTypeOf } from "../catalog/all.js";
 import { OPCODE, type RdbVersion } from "../codec/format.js";
 import { Output } from "../codec/output.js";
 import type { ReadonlyKeyTable, TableWalk } from "../keyspace/key-table.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
+import { bytesOf, type Value } from "../keyspace/value.js";
 import type { Settings } from "../settings/settings.js";
+import { SlicedOutput } from "./sliced-output.js";
 import { rdbTypeOf, writeLibraries, writeValue } from "./values.js";
 
 const CHUNK_BYTES = 128 * 1024;
@@ -13,7 +16,7 @@ const CHUNK_STEPS_MAX = 100_000;
 export interface Snapshot {
   /**
    * The next run of RDB records, in an ArrayBuffer of its own, or undefined after the last. It needs no other chunk,
-   * except that a key of over 256 MiB may go on in the next. Call it between requests.
+   * except that a large key goes on through several. Call it between requests.
    */
   next(): Uint8Array | undefined;
   /** Gives the snapshot up. It does nothing once that has ended. */
@@ -27,20 +30,47 @@ interface Source {
   readonly settings: Settings;
 }
 
+/** Says when too much has been saved early and waits for `next`, and when half of that has been taken. */
+export interface Backpressure {
+  readonly bytesMax: number;
+  setHeld(isHeld: boolean): void;
+}
+
+interface SnapshotOptions {
+  readonly rdbVersion: RdbVersion;
+  readonly backpressure?: Backpressure;
+}
+
+/** Chunks that are ready, or that a frozen value will give, and the memory that they keep from being freed. */
+interface Saved {
+  readonly chunks: Iterator<Uint8Array>;
+  readonly bytes: number;
+  next: Saved | undefined;
+}
+
 const walkedSources = new WeakSet<Source>();
 
 /**
  * Starts saving all databases and function libraries as they are now, while commands go on: a key that is about to
- * change is saved first, and waits in memory for `next`. There is one snapshot at a time.
+ * change is saved first, and waits in memory for `next`. A large one is only frozen then, and is encoded in slices.
+ * There is one snapshot at a time.
  */
-export function startSnapshot(source: Source, { rdbVersion }: { readonly rdbVersion: RdbVersion }): Snapshot {
+export function startSnapshot(source: Source, { rdbVersion, backpressure }: SnapshotOptions): Snapshot {
   if (walkedSources.has(source)) throw new Error("A snapshot is already under way");
-  return new Walk(source, rdbVersion);
+  return new Walk(source, rdbVersion, backpressure);
+}
+
+function writeSelect(output: Output, dbIndex: number): void {
+  output.byte(OPCODE.selectDb);
+  output.length(dbIndex);
 }
 
 class Walk implements Snapshot {
-  private chunks: Uint8Array[] = [];
-  private readonly output = new Output((chunk) => this.chunks.push(chunk), 2 * CHUNK_BYTES);
+  private first: Saved | undefined;
+  private last: Saved | undefined;
+  private savedBytes = 0;
+  private isHeld = false;
+  private readonly output = new Output((chunk) => this.queue([chunk].values(), chunk.length), 2 * CHUNK_BYTES);
   /** The walks of the tables that have yet to be finished, the next one last. */
   private readonly tables: TableWalk[] = [];
   private selectedDb: number | undefined;
@@ -49,6 +79,7 @@ class Walk implements Snapshot {
   constructor(
     private readonly source: Source,
     private readonly version: RdbVersion,
+    private readonly backpressure: Backpressure | undefined,
   ) {
     walkedSources.add(source);
     writeLibraries(this.output, source.functions.sources());
@@ -59,8 +90,26 @@ class Walk implements Snapshot {
   }
 
   next(): Uint8Array | undefined {
+    for (this.walkOn(); this.first !== undefined; this.walkOn()) {
+      const { done, value } = this.first.chunks.next();
+      if (!done) return value;
+      this.count(-this.first.bytes);
+      this.first = this.first.next;
+    }
+    this.last = undefined;
+    return undefined;
+  }
+
+  cancel(): void {
+    while (this.tables.length > 0) this.releaseTable();
+    this.first = this.last = undefined;
+    this.count(-this.savedBytes);
+  }
+
+  /** Goes on until something has been saved, or no key is left. */
+  private walkOn(): void {
     const { tables } = this;
-    for (let steps = 0; this.chunks.length === 0 && tables.length > 0; steps++) {
+    for (let steps = 0; this.first === undefined && tables.length > 0; steps++) {
       if (steps === CHUNK_STEPS_MAX) {
         this.select(0); // A chunk is never empty.
         this.cut();
@@ -69,12 +118,28 @@ class Walk implements Snapshot {
         if (tables.length === 0 && this.output.size > 0) this.cut();
       }
     }
-    return this.chunks.shift();
   }
 
-  cancel(): void {
-    while (this.tables.length > 0) this.releaseTable();
-    this.chunks = [];
+  private queue(chunks: Iterator<Uint8Array>, bytes: number): void {
+    // One huge key must not hold writers up for as long as it takes to encode.
+    const saved = {
+      chunks,
+      bytes: Math.min(bytes, Math.floor((this.backpressure?.bytesMax ?? 0) / 4)),
+      next: undefined,
+    };
+    if (this.first === undefined || this.last === undefined) this.first = saved;
+    else this.last.next = saved;
+    this.last = saved;
+    this.count(saved.bytes);
+  }
+
+  private count(bytes: number): void {
+    const { backpressure } = this;
+    this.savedBytes += bytes;
+    if (backpressure === undefined) return;
+    const isHeld = this.savedBytes > backpressure.bytesMax / (this.isHeld ? 2 : 1);
+    if (isHeld !== this.isHeld) backpressure.setHeld(isHeld);
+    this.isHeld = isHeld;
   }
 
   private releaseTable(): void {
@@ -83,24 +148,41 @@ class Walk implements Snapshot {
   }
 
   private save(table: ReadonlyKeyTable, row: number, dbIndex: number): void {
-    const { output, version } = this;
     const value = table.valueAt(row);
-    const expiryMs = table.expiryAt(row);
+    if (bytesOf(value) > CHUNK_BYTES) {
+      this.saveLarge(table, row, dbIndex);
+      return;
+    }
+    const { output } = this;
     this.select(dbIndex);
+    this.writeHead(output, table, row, value);
+    writeValue(output, value, this.version);
+    if (++this.keyCount === CHUNK_KEYS_MAX || output.size >= CHUNK_BYTES) this.cut();
+  }
+
+  private saveLarge(table: ReadonlyKeyTable, row: number, dbIndex: number): void {
+    const value = table.valueAt(row);
+    const output = new SlicedOutput(CHUNK_BYTES);
+    // The order of keys does not matter, but function libraries come first.
+    if (this.output.size > 0) this.cut();
+    writeSelect(output, dbIndex);
+    this.writeHead(output, table, row, value);
+    this.queue(output.chunks(dataTypeOf(value).write(output, value, this.version, true)), bytesOf(value));
+  }
+
+  private writeHead(output: Output, table: ReadonlyKeyTable, row: number, value: Value): void {
+    const expiryMs = table.expiryAt(row);
     if (expiryMs !== undefined) {
       output.byte(OPCODE.expiryMs);
       output.signed(expiryMs, 8);
     }
-    this.saveUse(table.accessAt(row));
-    output.byte(rdbTypeOf(value, version));
+    this.writeUse(output, table.accessAt(row));
+    output.byte(rdbTypeOf(value, this.version));
     output.string(table.keyAt(row));
-    writeValue(output, value, version);
-    if (++this.keyCount === CHUNK_KEYS_MAX || output.size >= CHUNK_BYTES) this.cut();
   }
 
   /** Saves what the eviction policy goes by. */
-  private saveUse(stamp: number): void {
-    const { output } = this;
+  private writeUse(output: Output, stamp: number): void {
     const { access } = this.source.keyspace.shared;
     if (access.countsFrequency) {
       output.byte(OPCODE.frequency);
@@ -114,8 +196,7 @@ class Walk implements Snapshot {
   private select(dbIndex: number): void {
     if (dbIndex === this.selectedDb) return;
     this.selectedDb = dbIndex;
-    this.output.byte(OPCODE.selectDb);
-    this.output.length(dbIndex);
+    writeSelect(this.output, dbIndex);
   }
 
   private cut(): void {

@@ -23,7 +23,7 @@ export const rdbTypeOf = (value: Value, version: RdbVersion): number => dataType
 
 /** Collections are written in the plain forms, which Redis packs as it loads them. */
 export function writeValue(output: Output, value: Value, version: RdbVersion): void {
-  dataTypeOf(value).write(output, value, version);
+  for (const _ of dataTypeOf(value).write(output, value, version, false));
 }
 
 export function writeLibraries(output: Output, sources: readonly string[]): void {

@@ -1,28 +1,35 @@
 import { stringBytes } from "../text/bytes.js";
-import { ABSENT, DICT_ROW_BYTES, Dict } from "./dict.js";
+import { ABSENT, DICT_ROW_BYTES, Dict, type Rows } from "./dict.js";
+import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, PackedList } from "./packed-list.js";
 
-const COMPACT_OVERHEAD_BYTES = 128;
-const COMPACT_SLOT_BYTES = 10;
+const ARRAY_OVERHEAD_BYTES = 128;
+const ARRAY_SLOT_BYTES = 10;
 const INDEXED_OVERHEAD_BYTES = 512;
 
 /**
- * What hashes and sets are made of: names, each with or without a value. A few are kept in order in one plain
- * array, which is smaller and no slower. More are kept in a `Dict`. Positions follow `Dict`'s rule for scans.
+ * What hashes and sets are made of: names, each with or without a value. A few short ones are packed into one string.
+ * A few longer ones are kept in a plain array. Both these forms are compact: they keep their order, and are searched.
+ * More are kept in a `Dict`. Positions follow `Dict`'s rule for scans.
  */
-export abstract class AdaptiveDict {
-  /** An insertion never changes the array that it finds here, so putting that array back restores the compact form. */
-  entries: string[] | Dict<string> = [];
+export abstract class AdaptiveDict implements Rows<string> {
+  /** Not counted while it is packed. */
   private textBytes = 0;
 
-  /** The slots that an entry takes in the compact form: 2 if it has a value. */
+  constructor(private entries: PackedList | string[] | Dict<string> = new PackedList()) {}
+
+  /** The slots that an entry takes in a compact form: 2 if it has a value. */
   protected abstract get width(): 1 | 2;
 
+  get packedText(): string | undefined {
+    return this.entries instanceof PackedList ? this.entries.text : undefined;
+  }
+
   get isCompact(): boolean {
-    return Array.isArray(this.entries);
+    return !(this.entries instanceof Dict);
   }
 
   get size(): number {
-    return Array.isArray(this.entries) ? this.entries.length >> (this.width - 1) : this.entries.size;
+    return this.entries instanceof Dict ? this.entries.size : this.entries.length >> (this.width - 1);
   }
 
   get isExhausted(): boolean {
@@ -31,66 +38,102 @@ export abstract class AdaptiveDict {
 
   get bytes(): number {
     const { entries, textBytes } = this;
-    if (Array.isArray(entries)) return textBytes + COMPACT_OVERHEAD_BYTES + entries.length * COMPACT_SLOT_BYTES;
-    return textBytes + INDEXED_OVERHEAD_BYTES + entries.size * DICT_ROW_BYTES;
+    if (entries instanceof PackedList) return stringBytes(entries.text);
+    if (entries instanceof Dict) return textBytes + INDEXED_OVERHEAD_BYTES + entries.size * DICT_ROW_BYTES;
+    return textBytes + ARRAY_OVERHEAD_BYTES + entries.length * ARRAY_SLOT_BYTES;
   }
 
   /** The name's position, or ABSENT. */
   find(name: string): number {
     const { entries, width } = this;
-    if (!Array.isArray(entries)) return entries.find(name);
+    if (entries instanceof Dict) return entries.find(name);
+    // Shifting keeps -1, which is ABSENT.
+    if (entries instanceof PackedList) return entries.indexOf(name, width) >> (width - 1);
     for (let at = 0; at < entries.length; at += width) {
       if (entries[at] === name) return at >> (width - 1);
     }
     return ABSENT;
   }
 
-  removeAt(position: number): void {
-    this.textBytes -= this.entryBytes(this.nameAt(position), this.valueAt(position));
-    if (Array.isArray(this.entries)) this.entries.splice(this.width * position, this.width);
-    else this.entries.removeAt(position);
-  }
-
-  /** Adds a name that is absent. It is the exact inverse of `removeAt`. */
-  insertAt(position: number, name: string, value = ""): void {
-    const { entries } = this;
-    this.textBytes += this.entryBytes(name, value);
-    if (!Array.isArray(entries)) entries.restoreAt(position, name, value);
-    // Unlike push, toSpliced leaves no spare capacity, which would double the size of a small collection.
-    else if (this.width === 1) this.entries = entries.toSpliced(position, 0, name);
-    else this.entries = entries.toSpliced(2 * position, 0, name, value);
+  keyAt(position: number): string {
+    return this.entries instanceof Dict ? this.entries.keyAt(position) : slotOf(this.entries, this.width * position);
   }
 
   /** Empty where entries have no value. */
   valueAt(position: number): string {
     if (this.width === 1) return "";
-    return Array.isArray(this.entries) ? this.entries[2 * position + 1] : this.entries.valueAt(position);
+    return this.entries instanceof Dict ? this.entries.valueAt(position) : slotOf(this.entries, 2 * position + 1);
   }
 
   /** Only where entries have a value. */
   setValueAt(position: number, value: string): void {
+    if (value.length > PACKED_ELEMENT_BYTES_MAX) this.unpack();
+    const { entries } = this;
+    if (entries instanceof PackedList) {
+      this.entries = entries.toSpliced(2 * position + 1, 1, value);
+      return;
+    }
     this.textBytes += stringBytes(value) - stringBytes(this.valueAt(position));
-    if (Array.isArray(this.entries)) this.entries[2 * position + 1] = value;
-    else this.entries.setValueAt(position, value);
+    if (entries instanceof Dict) entries.setValueAt(position, value);
+    else entries[2 * position + 1] = value;
   }
 
-  protected nameAt(position: number): string {
-    return Array.isArray(this.entries) ? this.entries[this.width * position] : this.entries.keyAt(position);
+  removeAt(position: number): void {
+    const { entries, width } = this;
+    if (entries instanceof PackedList) {
+      this.entries = entries.toSpliced(width * position, width);
+      return;
+    }
+    this.textBytes -= this.entryBytes(this.keyAt(position), this.valueAt(position));
+    if (entries instanceof Dict) entries.removeAt(position);
+    else entries.splice(width * position, width);
   }
 
-  /** Comes before an insertion, and leaves the compact form if that would pass `compactSizeMax`. */
+  /** Adds a name that is absent. It is the exact inverse of `removeAt`. */
+  insertAt(position: number, name: string, value = ""): void {
+    if (this.size >= PACKED_ENTRIES_MAX || Math.max(name.length, value.length) > PACKED_ELEMENT_BYTES_MAX)
+      this.unpack();
+    const { entries, width } = this;
+    if (!(entries instanceof PackedList)) this.textBytes += this.entryBytes(name, value);
+    if (entries instanceof Dict) entries.restoreAt(position, name, value);
+    // Unlike push, toSpliced leaves no spare capacity, which would double the size of a small collection.
+    else if (width === 1) this.entries = entries.toSpliced(position, 0, name);
+    else this.entries = entries.toSpliced(2 * position, 0, name, value);
+  }
+
+  /** The inverse of adding a name, which may have ended the compact form. */
+  takeBack(position: number, wasCompact: boolean): void {
+    this.removeAt(position);
+    if (!wasCompact || this.isCompact) return;
+    const entryAt = (at: number) => [this.keyAt(at), this.valueAt(at)].slice(0, this.width);
+    this.entries = Array.from({ length: this.size }, (_, at) => entryAt(at)).flat();
+  }
+
+  /** The entries as they are now, whatever changes later. */
+  freeze(): Rows<string> {
+    return this.entries instanceof Dict ? this.entries.freeze() : this.toDict();
+  }
+
+  /** Comes before an insertion, and leaves the compact forms if that would pass `compactSizeMax`. */
   protected makeRoom(compactSizeMax: number): void {
     if (this.isCompact && this.size >= compactSizeMax) this.entries = this.toDict();
   }
 
   protected copyTo(copy: AdaptiveDict): void {
-    copy.entries = Array.isArray(this.entries) ? this.entries.slice() : this.toDict();
+    const { entries } = this;
+    copy.entries = entries instanceof Dict ? this.toDict() : Array.isArray(entries) ? entries.slice() : entries;
     copy.textBytes = this.textBytes;
+  }
+
+  private unpack(): void {
+    if (!(this.entries instanceof PackedList)) return;
+    this.entries = this.entries.toArray();
+    for (const text of this.entries) this.textBytes += stringBytes(text);
   }
 
   private toDict(): Dict<string> {
     const dict = new Dict<string>();
-    for (let at = 0; at < this.size; at++) dict.append(this.nameAt(at), this.valueAt(at));
+    for (let at = 0; at < this.size; at++) dict.append(this.keyAt(at), this.valueAt(at));
     return dict;
   }
 
@@ -98,3 +141,5 @@ export abstract class AdaptiveDict {
     return stringBytes(name) + (this.width === 1 ? 0 : stringBytes(value));
   }
 }
+
+const slotOf = (entries: PackedList | string[], at: number) => (Array.isArray(entries) ? entries[at] : entries.at(at));

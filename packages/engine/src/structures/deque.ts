@@ -1,3 +1,5 @@
+import { ownPage, type SharedPages } from "./shared-pages.js";
+
 const PAGE_BITS = 11;
 const PAGE_SLOTS = 1 << PAGE_BITS;
 const PAGE_MASK = PAGE_SLOTS - 1;
@@ -18,6 +20,7 @@ export class Deque {
   /** The slot of the first element, counted across pages. */
   private head = SPARE_SLOTS / 2;
   private count = 0;
+  private shared: SharedPages | undefined;
 
   get size(): number {
     return this.count;
@@ -30,7 +33,13 @@ export class Deque {
 
   setAt(index: number, element: string): void {
     const slot = this.head + index;
-    this.pages[slot >> PAGE_BITS][slot & PAGE_MASK] = element;
+    ownPage(this.pages, slot >> PAGE_BITS, this.shared)[slot & PAGE_MASK] = element;
+  }
+
+  /** The elements as they are now, whatever changes later. It copies none of them. */
+  freeze(): Pick<Deque, "size" | "at"> {
+    this.shared = new WeakSet(this.pages);
+    return Object.assign(new Deque(), { pages: this.pages.slice(), head: this.head, count: this.count });
   }
 
   push(end: End, element: string): void {

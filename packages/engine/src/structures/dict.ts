@@ -1,4 +1,5 @@
 import { hashString } from "./hash-string.js";
+import { ownPage, type SharedPages } from "./shared-pages.js";
 
 export const ABSENT = -1;
 
@@ -22,6 +23,13 @@ const prefetching = { hashes: newColumn(), rows: newColumn(), loaded: newColumn(
 /** What one row takes, without its key, value and extra columns. */
 export const DICT_ROW_BYTES = 16 + 4 * OWN_COLUMNS;
 
+/** Keys and values by position. */
+export interface Rows<V> {
+  readonly size: number;
+  keyAt(row: number): string;
+  valueAt(row: number): V;
+}
+
 /**
  * A hash table from byte strings to values, for what a `Map` cannot do: pass 2^24 entries, grow without a pause,
  * pick a random entry, and resume a scan.
@@ -30,7 +38,7 @@ export const DICT_ROW_BYTES = 16 + 4 * OWN_COLUMNS;
  * only ever moves down, and a scan that goes downwards misses nothing that stayed. The index uses linear hashing,
  * which splits one bucket for each row added, and rows live in pages, so that nothing large is ever copied.
  */
-export class Dict<V> {
+export class Dict<V> implements Rows<V> {
   private rows = 0;
   /** Covers every bucket number: one less than a power of two. */
   private mask = 0;
@@ -40,6 +48,7 @@ export class Dict<V> {
   /** Keys and values, alternating. */
   private readonly slots: (string | V | undefined)[][];
   private readonly integers: Int32Array[];
+  private shared: SharedPages | undefined;
 
   /** `extraColumns` gives each row that many 32-bit integers for the caller, which move with it. */
   constructor(extraColumns = 0) {
@@ -94,7 +103,18 @@ export class Dict<V> {
   }
 
   setValueAt(row: number, value: V): void {
-    this.slots[row >> PAGE_BITS][2 * (row & PAGE_MASK) + 1] = value;
+    ownPage(this.slots, row >> PAGE_BITS, this.shared)[2 * (row & PAGE_MASK) + 1] = value;
+  }
+
+  /** The rows as they are now, whatever changes later. It copies none of them. */
+  freeze(): Rows<V> {
+    const pages = this.slots.slice();
+    this.shared = new WeakSet(pages);
+    return {
+      size: this.rows,
+      keyAt: (row) => pages[row >> PAGE_BITS][2 * (row & PAGE_MASK)] as string,
+      valueAt: (row) => pages[row >> PAGE_BITS][2 * (row & PAGE_MASK) + 1] as V,
+    };
   }
 
   extraAt(row: number, column: number): number {
@@ -153,7 +173,7 @@ export class Dict<V> {
   }
 
   private store(row: number, key: string | undefined, value: V | undefined): void {
-    const page = this.slots[row >> PAGE_BITS];
+    const page = ownPage(this.slots, row >> PAGE_BITS, this.shared);
     page[2 * (row & PAGE_MASK)] = key;
     page[2 * (row & PAGE_MASK) + 1] = value;
   }

@@ -1,8 +1,9 @@
 import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
-import type { Container } from "../keyspace/value.js";
+import { type Container, definePackedForm } from "../keyspace/value.js";
 import { AdaptiveDict } from "../structures/adaptive-dict.js";
 import { ABSENT } from "../structures/dict.js";
+import { PackedList } from "../structures/packed-list.js";
 
 /** Up to here fields keep their order of insertion, as they do in Redis by default. */
 const COMPACT_FIELDS_MAX = 512;
@@ -24,6 +25,10 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
     return this.isCompact ? "listpack" : "hashtable";
   }
 
+  get packedForm(): number {
+    return PACKED_FORM;
+  }
+
   protected get width(): 2 {
     return 2;
   }
@@ -40,7 +45,7 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
   }
 
   fieldAt(position: number): string {
-    return this.nameAt(position);
+    return this.keyAt(position);
   }
 
   /** Adds a field that is absent. */
@@ -49,6 +54,8 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
     this.insertAt(this.size, field, value);
   }
 }
+
+const PACKED_FORM = definePackedForm((text) => new Hash(new PackedList(text)));
 
 export function readHash(db: Database, key: string): ReadonlyHash | undefined {
   return db.getContainer(key, Hash);
@@ -68,20 +75,14 @@ export class HashEditor extends Editor<Hash> {
     const hash = this.open();
     const position = hash.find(field);
     if (position !== ABSENT) {
-      const previous = hash.valueAt(position);
+      const previous = this.isUndoable ? hash.valueAt(position) : "";
       hash.setValueAt(position, value);
-      this.changed(this.isUndoable && (() => hash.setValueAt(position, previous)));
+      this.changed(this.isUndoable && ((own) => own.setValueAt(position, previous)));
       return false;
     }
-    const { entries } = hash;
+    const { isCompact } = hash;
     hash.append(field, value);
-    this.changed(
-      this.isUndoable &&
-        (() => {
-          hash.removeAt(hash.size - 1);
-          hash.entries = entries; // The field may have been the one that ended the compact form.
-        }),
-    );
+    this.changed(this.isUndoable && ((own) => own.takeBack(own.size - 1, isCompact)));
     return true;
   }
 
@@ -91,7 +92,7 @@ export class HashEditor extends Editor<Hash> {
     const hash = this.open();
     const value = hash.valueAt(position);
     hash.removeAt(position);
-    this.changed(this.isUndoable && (() => hash.insertAt(position, field, value)));
+    this.changed(this.isUndoable && ((own) => own.insertAt(position, field, value)));
     return true;
   }
 }

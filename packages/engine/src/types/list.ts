@@ -39,6 +39,10 @@ export class List implements Container, ReadonlyList {
     return copy;
   }
 
+  freeze(): ReadonlyList {
+    return this.elements.freeze();
+  }
+
   at(index: number): string {
     return this.elements.at(index);
   }

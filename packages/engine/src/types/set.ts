@@ -1,8 +1,9 @@
 import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
-import type { Container } from "../keyspace/value.js";
+import { type Container, definePackedForm } from "../keyspace/value.js";
 import { AdaptiveDict } from "../structures/adaptive-dict.js";
 import { ABSENT } from "../structures/dict.js";
+import { PackedList } from "../structures/packed-list.js";
 import { parseInt64 } from "../text/integers.js";
 
 // Up to these sizes members keep the order that they have in Redis by default: numeric, or else of insertion.
@@ -20,8 +21,18 @@ export interface ReadonlyMemberSet {
 
 export class MemberSet extends AdaptiveDict implements Container, ReadonlyMemberSet {
   readonly type = "set";
-  /** Whether it is compact and has only ever held integers, which are then in ascending order. */
-  isNumeric = true;
+
+  constructor(
+    packed?: PackedList,
+    /** Whether it is compact and has only ever held integers, which are then in ascending order. */
+    public isNumeric = true,
+  ) {
+    super(packed);
+  }
+
+  get packedForm(): number {
+    return this.isNumeric ? NUMERIC_FORM : PACKED_FORM;
+  }
 
   get encoding(): string {
     if (this.isNumeric) return "intset";
@@ -40,9 +51,9 @@ export class MemberSet extends AdaptiveDict implements Container, ReadonlyMember
   }
 
   override find(member: string): number {
-    if (!this.isNumeric) return super.find(member);
+    if (!this.isNumeric || this.packedText !== undefined) return super.find(member);
     const position = this.numericPositionOf(member);
-    return position < this.size && this.nameAt(position) === member ? position : ABSENT;
+    return position < this.size && this.keyAt(position) === member ? position : ABSENT;
   }
 
   has(member: string): boolean {
@@ -50,7 +61,7 @@ export class MemberSet extends AdaptiveDict implements Container, ReadonlyMember
   }
 
   memberAt(position: number): string {
-    return this.nameAt(position);
+    return this.keyAt(position);
   }
 
   /** Adds a member that is absent, and returns its position. */
@@ -67,12 +78,15 @@ export class MemberSet extends AdaptiveDict implements Container, ReadonlyMember
     let low = 0;
     for (let high = this.size; low < high; ) {
       const middle = (low + high) >> 1;
-      if (isLess(this.nameAt(middle), member)) low = middle + 1;
+      if (isLess(this.keyAt(middle), member)) low = middle + 1;
       else high = middle;
     }
     return low;
   }
 }
+
+const PACKED_FORM = definePackedForm((text) => new MemberSet(new PackedList(text), false));
+const NUMERIC_FORM = definePackedForm((text) => new MemberSet(new PackedList(text), true));
 
 /** Compares plainly written integers without parsing them. */
 function isLess(a: string, b: string): boolean {
@@ -109,14 +123,13 @@ export class SetEditor extends Editor<MemberSet> {
   add(member: string): boolean {
     if (this.has(member)) return false;
     const set = this.open();
-    const { entries, isNumeric } = set;
+    const { isCompact, isNumeric } = set;
     const position = set.append(member);
     this.changed(
       this.isUndoable &&
-        (() => {
-          set.removeAt(position);
-          set.entries = entries;
-          set.isNumeric = isNumeric;
+        ((own) => {
+          own.takeBack(position, isCompact);
+          own.isNumeric = isNumeric;
         }),
     );
     return true;
@@ -133,7 +146,7 @@ export class SetEditor extends Editor<MemberSet> {
     const set = this.open();
     const member = set.memberAt(position);
     set.removeAt(position);
-    this.changed(this.isUndoable && (() => set.insertAt(position, member)));
+    this.changed(this.isUndoable && ((own) => own.insertAt(position, member)));
     return member;
   }
 }

@@ -1,7 +1,9 @@
 import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
-import type { Container } from "../keyspace/value.js";
-import { ABSENT, DICT_ROW_BYTES, Dict } from "../structures/dict.js";
+import { type Container, definePackedForm } from "../keyspace/value.js";
+import { ABSENT, DICT_ROW_BYTES, Dict, type Rows } from "../structures/dict.js";
+import { PackedList } from "../structures/packed-list.js";
+import { PackedRanks } from "../structures/packed-ranks.js";
 import { type EntryTest, type EntryVisitor, RankTree } from "../structures/rank-tree.js";
 import { stringBytes } from "../text/bytes.js";
 
@@ -35,10 +37,23 @@ export interface ReadonlySortedSet {
 
 export class SortedSet implements Container, ReadonlySortedSet {
   readonly type = "zset";
-  private readonly order = new RankTree();
+  private order: PackedRanks | RankTree;
   /** Each member's score, once there are many. */
   private index: Dict<number> | undefined;
+  /** It means nothing while the set is packed. */
   private textBytes = 0;
+
+  constructor(packed = new PackedList()) {
+    this.order = new PackedRanks(packed);
+  }
+
+  get packedText(): string | undefined {
+    return this.order instanceof PackedRanks ? this.order.list.text : undefined;
+  }
+
+  get packedForm(): number {
+    return PACKED_FORM;
+  }
 
   get isCompact(): boolean {
     return this.index === undefined;
@@ -57,6 +72,7 @@ export class SortedSet implements Container, ReadonlySortedSet {
   }
 
   get bytes(): number {
+    if (this.order instanceof PackedRanks) return stringBytes(this.order.list.text);
     if (this.isCompact) return this.textBytes + COMPACT_OVERHEAD_BYTES + this.size * TREE_ROW_BYTES;
     return this.textBytes + INDEXED_OVERHEAD_BYTES + this.size * (TREE_ROW_BYTES + DICT_ROW_BYTES + BOXED_SCORE_BYTES);
   }
@@ -90,13 +106,15 @@ export class SortedSet implements Container, ReadonlySortedSet {
     return { member: this.index.keyAt(position), score: this.index.valueAt(position) };
   }
 
+  /** The members and scores as they are now, whatever changes later. They are in no order. */
+  freeze(): Rows<number> {
+    return this.index?.freeze() ?? this.toIndex();
+  }
+
   /** Adds a member that is absent, with any score but NaN. This is also how a fresh set is filled. */
   add(member: string, score: number): void {
-    if (this.isCompact && this.size === COMPACT_MEMBERS_MAX) {
-      const index = new Dict<number>();
-      this.walk((known, knownScore) => index.append(known, knownScore));
-      this.index = index;
-    }
+    if (this.order instanceof PackedRanks && !this.order.hasRoomFor(member)) this.unpack();
+    if (this.isCompact && this.size === COMPACT_MEMBERS_MAX) this.index = this.toIndex();
     this.restoreAt(this.size, member, withoutNegativeZero(score));
   }
 
@@ -135,7 +153,22 @@ export class SortedSet implements Container, ReadonlySortedSet {
     this.order.insert(member, score);
     this.index?.restoreAt(position, member, score);
   }
+
+  private unpack(): void {
+    const entries = this.slice();
+    this.order = new RankTree();
+    this.textBytes = 0;
+    for (const { member, score } of entries) this.restoreAt(0, member, score);
+  }
+
+  private toIndex(): Dict<number> {
+    const index = new Dict<number>();
+    this.walk((member, score) => index.append(member, score));
+    return index;
+  }
 }
+
+const PACKED_FORM = definePackedForm((text) => new SortedSet(new PackedList(text)));
 
 /** Redis 7.2 drops the sign in a small set and keeps it in a large one. Here a score does not depend on the size. */
 const withoutNegativeZero = (score: number) => score + 0;
@@ -158,20 +191,20 @@ export class SortedSetEditor extends Editor<SortedSet> {
     const set = this.open();
     const { isCompact } = set;
     set.add(member, score);
-    this.changed(this.isUndoable && (() => set.takeBack(member, score, isCompact)));
+    this.changed(this.isUndoable && ((own) => own.takeBack(member, score, isCompact)));
   }
 
   /** Changes a member's score, which is `from` now. */
   move(member: string, from: number, to: number): void {
     const set = this.open();
     set.move(member, from, to);
-    this.changed(this.isUndoable && (() => set.move(member, to, from)));
+    this.changed(this.isUndoable && ((own) => own.move(member, to, from)));
   }
 
   /** Removes a member that has this score. */
   remove(member: string, score: number): void {
     const set = this.open();
     const position = set.remove(member, score);
-    this.changed(this.isUndoable && (() => set.restoreAt(position, member, score)));
+    this.changed(this.isUndoable && ((own) => own.restoreAt(position, member, score)));
   }
 }

@@ -2,6 +2,7 @@ import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
 import type { Container, Value } from "../keyspace/value.js";
 import { STRING_TOO_LONG, WRONG_TYPE } from "../protocol/errors.js";
+import { FrozenBytes } from "../structures/frozen-bytes.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 
 /** Redis's limit, which every bit offset needs. The last 24 bytes are beyond a V8 string, so they are read in parts. */
@@ -19,6 +20,8 @@ export class MutableString implements Container {
   length: number;
   /** Holds the string, followed by zeros. */
   buffer: Buffer;
+  /** The snapshot holds this, so it is gone soon after one that was given up. */
+  private frozen: WeakRef<FrozenBytes> | undefined;
 
   constructor(content: string | Buffer = "") {
     this.length = content.length;
@@ -43,6 +46,18 @@ export class MutableString implements Container {
 
   charCodeAt(at: number): number {
     return this.buffer[at];
+  }
+
+  /** The bytes as they are now, whatever is written later, a page at a time. */
+  freeze(): Iterable<Buffer> {
+    const frozen = new FrozenBytes(viewBytes(this));
+    this.frozen = new WeakRef(frozen);
+    return frozen;
+  }
+
+  /** Must come before these bytes are overwritten. */
+  prepareToWrite(start: number, end: number): void {
+    if (this.frozen !== undefined && !this.frozen.deref()?.preserve(start, end)) this.frozen = undefined;
   }
 
   /** Pads with zeros. Capacity grows by half, so that appending takes amortised constant time. */
@@ -118,6 +133,7 @@ export class StringEditor extends Editor<MutableString> {
     }
     const value = this.open();
     const inverse = this.isUndoable && inverseOfWrite(value, offset, end);
+    value.prepareToWrite(offset, end);
     value.extendTo(end);
     if (text.length === 1) value.buffer[offset] = text.charCodeAt(0);
     else value.buffer.write(text, offset, text.length, "latin1");

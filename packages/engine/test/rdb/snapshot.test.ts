@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadSnapshotChunk, RdbLoader } from "../../src/rdb/loaders.js";
+import { checkSnapshotEnd, loadSnapshotChunk, RdbLoader } from "../../src/rdb/loaders.js";
 import { startSnapshot } from "../../src/rdb/snapshot.js";
 import { newSession } from "../support/harness.js";
 import { ALL_KEYS, chunksOf, describeAll, fileOf, LIBRARY, SMALL_KEYS } from "./samples.js";
@@ -13,6 +13,7 @@ function filled(commands) {
 function loaded(chunks) {
   const session = newSession();
   for (const chunk of chunks) loadSnapshotChunk(session.lane, chunk);
+  checkSnapshotEnd(session.lane);
   return session;
 }
 

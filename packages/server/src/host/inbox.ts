@@ -33,7 +33,7 @@ export class Inbox {
 
   /** `refuse` answers a request that there is no room to parse. */
   constructor(
-    private readonly guard: EngineCore["memory"],
+    private readonly engine: Pick<EngineCore, "memory" | "admitsRequest">,
     private readonly refuse: () => void,
   ) {}
 
@@ -91,7 +91,7 @@ export class Inbox {
 
   /** Turns what is parsed back into bytes if the heap is short, since many waiting clients could fill it. */
   shelve(): void {
-    if (this.parsed === undefined || this.guard.admitsData(PARSED_PIECE_BYTES)) return;
+    if (this.parsed === undefined || this.engine.memory.admitsData(PARSED_PIECE_BYTES)) return;
     const item = encodeRequests(this.parsed);
     this.parsed = undefined;
     this.queuedBytes += item.length + PIECE_OVERHEAD_BYTES;
@@ -115,7 +115,7 @@ export class Inbox {
   }
 
   private parse(piece: Buffer): void {
-    const fits = piece.length <= LARGE_PIECE_BYTES || this.guard.admitsScratch(parsedBytes(piece));
+    const fits = piece.length <= LARGE_PIECE_BYTES || this.engine.admitsRequest(parsedBytes(piece));
     const bytes = fits ? piece : withoutFirstRequest(piece);
     this.parsed = parseRequests(bytes, 0, bytes.length);
     if (!fits) this.refuse();

@@ -90,7 +90,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
-    this.inbox = new Inbox(owner.engine.memory, () => owner.engine.refuse(this.client, NO_ROOM));
+    this.inbox = new Inbox(owner.engine, () => owner.engine.refuse(this.client, NO_ROOM));
     this.client = owner.engine.connect(this);
   }
 

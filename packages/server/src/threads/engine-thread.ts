@@ -18,7 +18,7 @@ import { parseStopOptions, Shutdown, shutdownCommands } from "../host/shutdown.j
 import { Persistence } from "../persistence/service.js";
 import { Replication } from "../replication/service.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
-import { collectByFlag, tuneV8 } from "../v8-tuning.js";
+import { boundGarbage, collectByFlag, tuneV8 } from "../v8-tuning.js";
 import { MainThread } from "./main-thread.js";
 
 const SWEEP_INTERVAL_MS = 1000;
@@ -106,6 +106,7 @@ async function startUp(): Promise<void> {
   const looping = Promise.race([loading, sleep(QUIET_START_MS)]).then(() => loop.run());
   if (!(await Promise.race([loading, looping]))) return looping; // It was told to stop meanwhile.
 
+  if (setsFlags) boundGarbage();
   engine.serve();
   persistence.start();
   replication.start();

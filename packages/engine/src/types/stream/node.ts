@@ -36,6 +36,7 @@ function difference(to: Int64, from: Int64): Int64 {
  * that they would have as a listpack, in which deleted entries still take room.
  */
 export class StreamNode {
+  /** The array is only ever added to, or replaced. So a snapshot keeps it and its length in place of a copy. */
   entries: Entry[] = [];
   /** These three describe all that was ever added. */
   addedCount = 0;

@@ -121,7 +121,8 @@ export class Stream implements Container, ReadonlyStream {
 
   /** The inverse of `insertAt`. */
   removeAt(node: StreamNode, at: number, count: number): Entry[] {
-    const entries = node.entries.splice(at, count);
+    const entries = node.entries.slice(at, at + count);
+    node.entries = node.entries.toSpliced(at, count);
     if (node.entries.length === 0) {
       this.nodes.delete(node.baseId);
       this.bytes -= bytesOfNode(node);

@@ -74,7 +74,7 @@ export class FullSync {
   }
 
   async run(start: StartSnapshot, store: StoreView): Promise<void> {
-    const snapshot = start(PORTABLE_VERSION);
+    const snapshot = start(PORTABLE_VERSION, "peer");
     const aux = { "redis-ver": REDIS_VERSION, [STREAM_DB_FIELD]: String(this.history.dbIndex) };
     // `redis-cli --rdb` keeps the file. Replicas do not, and need not wait for the store's answer.
     const isBackup = this.copies.some(({ replica }) => replica.replconf.wantsOnlyRdb);

@@ -2,6 +2,7 @@ import type { EngineCore, RdbSummary, Staging } from "@onelane/engine/host";
 import { END_MARK_BYTES, STREAM_DB_FIELD } from "../wire.js";
 import { Pace } from "./pace.js";
 import type { PrimarySocket } from "./primary-socket.js";
+import type { Spool } from "./spool.js";
 
 /** Loading this much takes a few milliseconds. */
 const SLICE_BYTES = 32 * 1024;
@@ -15,7 +16,11 @@ export class Download {
   dbIndex = 0;
   readonly staging: Staging;
 
-  constructor(private readonly engine: EngineCore) {
+  /** With a `spool`, the data is only checked as it comes, and is kept there. */
+  constructor(
+    private readonly engine: EngineCore,
+    private readonly spool?: Spool,
+  ) {
     this.staging = engine.stage();
   }
 
@@ -34,11 +39,12 @@ export class Download {
   }
 
   private async load(primary: PrimarySocket, bytesMax: number): Promise<RdbSummary> {
-    const loader = this.staging.loadRdb();
+    const loader = this.spool === undefined ? this.staging.loadRdb() : this.staging.tryRdb();
     const pace = new Pace();
     while (this.receivedBytes < bytesMax) {
       const piece = await primary.read(Math.min(SLICE_BYTES, bytesMax - this.receivedBytes));
       const summary = await pace.run(() => loader.feed(piece));
+      await this.spool?.append(piece);
       if (summary !== undefined) {
         primary.putBack(piece.subarray(summary.bytes - this.receivedBytes));
         return summary;

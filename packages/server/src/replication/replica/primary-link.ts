@@ -1,5 +1,5 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import type { Address, EngineCore } from "@onelane/engine/host";
+import { type Address, type EngineCore, fromByteString } from "@onelane/engine/host";
 import { messageOf } from "@onelane/persist/internal";
 import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";
@@ -9,6 +9,7 @@ import { Download } from "./download.js";
 import { type Offer, shakeHands } from "./handshake.js";
 import { Pace } from "./pace.js";
 import { PrimarySocket } from "./primary-socket.js";
+import { Spool } from "./spool.js";
 
 const RETRY_MS = 500;
 /** A full sync costs the primary dearly, so one that fails is repeated ever more slowly, up to this. */
@@ -37,6 +38,8 @@ export class PrimaryLink {
 
   private isClosed = false;
   private retryMs = RETRY_MS;
+  /** The last full sync ran out of memory, so the next one goes through the disk. */
+  private lacksRoomForBoth = false;
   private lastComplaint = "";
   private syncedOffset = 0;
   /** A place in the stream and in the journal feed, whose sync is awaited. */
@@ -98,16 +101,28 @@ export class PrimaryLink {
     const { engine, history, replicas } = this.parts;
     this.state = "sync";
     this.retryMs = Math.min(2 * this.retryMs, RETRY_MS_MAX);
-    const download = new Download(engine);
-    this.download = download;
-    await download.receive(primary);
-    await this.mayWrite(primary);
-    primary.checkOpen();
-    engine.replaceData(download.staging, "sync");
-    history.begin(id, offset, download.dbIndex);
-    replicas.dropAll("the data has been replaced");
+    const spool = this.lacksRoomForBoth ? await Spool.create(fromByteString(engine.settings.values.dir)) : undefined;
+    const download = new Download(engine, spool);
+    const adopt = () => {
+      primary.checkOpen();
+      if (spool === undefined) engine.replaceData(download.staging, "sync");
+      else engine.replaceDataInPlace((staging) => spool.loadInto(staging));
+      history.begin(id, offset, download.dbIndex);
+      replicas.dropAll("the data has been replaced");
+    };
+    try {
+      this.download = download;
+      await download.receive(primary);
+      await this.mayWrite(primary);
+      // A snapshot that is under way would keep the old data alive.
+      if (spool === undefined) adopt();
+      else await engine.snapshots.run(async () => adopt());
+    } finally {
+      await spool?.close();
+    }
     this.download = this.unsynced = undefined;
     this.syncedOffset = 0;
+    this.lacksRoomForBoth = false;
   }
 
   private async applyStream(primary: PrimarySocket): Promise<never> {
@@ -156,15 +171,22 @@ export class PrimaryLink {
   }
 
   private noteLoss(error: unknown): void {
+    // The old data was dropped for new that then failed to load. The server stops, and its store is as it was.
+    if (this.parts.engine.life.state === "broken" && this.lacksRoomForBoth) throw error;
+    const isTooLarge = (error as NodeJS.ErrnoException).code === "too-large";
+    const triesSpool = isTooLarge && this.state === "sync" && !this.lacksRoomForBoth;
     const complaint = messageOf(error) || String((error as NodeJS.ErrnoException).code);
     this.primary?.close(complaint);
     this.primary = this.download = undefined;
     if (this.isUp) this.downSinceMs = performance.now();
     this.state = "connect";
     if (this.isClosed) return;
-    if ((error as NodeJS.ErrnoException).code === "too-large") this.retryMs = RETRY_MS_MAX; // Each try collects all garbage.
-    if (complaint !== this.lastComplaint) this.log("warning", complaint);
-    this.lastComplaint = complaint;
+    this.lacksRoomForBoth ||= triesSpool;
+    if (isTooLarge) this.retryMs = triesSpool ? RETRY_MS : RETRY_MS_MAX; // Each try collects all garbage.
+    if (triesSpool)
+      this.parts.engine.log("notice", "The primary's data does not fit beside ours, so it will wait on disk");
+    else if (complaint !== this.lastComplaint) this.log("warning", complaint);
+    if (!triesSpool) this.lastComplaint = complaint;
     this.parts.linkChanged();
   }
 

@@ -1,0 +1,80 @@
+import { detach } from "../text/bytes.js";
+
+/** As in Redis's listpacks by default. Each change copies the whole list, so these bound its cost. */
+export const PACKED_ELEMENT_BYTES_MAX = 64;
+export const PACKED_ENTRIES_MAX = 127;
+
+const FIRST_AT = 1;
+
+const element = (text: string | undefined) => (text === undefined ? "" : String.fromCharCode(text.length) + text);
+
+/**
+ * Up to 255 short strings in one: a byte that counts them, and then each with its length in front. An element then takes
+ * one byte more than its text, where a string of its own would take about thirty. It never changes.
+ */
+export class PackedList {
+  /** The element that was last read and where it starts, which makes reading them in order cheap. */
+  private index = 0;
+  private offset = FIRST_AT;
+
+  constructor(readonly text = "\0") {}
+
+  get length(): number {
+    return this.text.charCodeAt(0);
+  }
+
+  /** A copy, since a slice that was stored elsewhere would keep the whole list alive. */
+  at(index: number): string {
+    const start = this.startOf(index);
+    return detach(this.text.slice(start, start + this.text.charCodeAt(start - 1)));
+  }
+
+  /** Where an element's bytes start in `text`. */
+  startOf(index: number): number {
+    const { text } = this;
+    let { index: at, offset } = this;
+    if (index < at) {
+      at = 0;
+      offset = FIRST_AT;
+    }
+    for (; at < index; at++) offset += 1 + text.charCodeAt(offset);
+    this.index = index;
+    this.offset = offset;
+    return offset + 1;
+  }
+
+  /** Looks at every element, or with a `step` of 2 at every other one. -1 if none is equal. */
+  indexOf(word: string, step: 1 | 2): number {
+    const { text } = this;
+    for (let index = 0, offset = FIRST_AT; offset < text.length; index += step) {
+      const length = text.charCodeAt(offset);
+      // From the end, since the names in one collection tend to start alike.
+      let left = length === word.length ? length : -1;
+      while (left > 0 && text.charCodeAt(offset + left) === word.charCodeAt(left - 1)) left--;
+      if (left === 0) {
+        this.index = index;
+        this.offset = offset;
+        return index;
+      }
+      offset += 1 + length;
+      if (step === 2) offset += 1 + text.charCodeAt(offset);
+    }
+    return -1;
+  }
+
+  /** Like an array's, with at most two elements to add. */
+  toSpliced(index: number, removed: number, first?: string, second?: string): PackedList {
+    const { text, length } = this;
+    const start = index === length ? text.length : this.startOf(index) - 1;
+    const end = removed === 0 ? start : this.startOf(index + removed) - 1;
+    const count = String.fromCharCode(length - removed + (second !== undefined ? 2 : first !== undefined ? 1 : 0));
+    // Unlike `+`, `join` gives a flat string, which holds on to none of its parts.
+    return new PackedList(
+      [count, text.slice(FIRST_AT, start), element(first), element(second), text.slice(end)].join(""),
+    );
+  }
+
+  toArray(): string[] {
+    return Array.from({ length: this.length }, (_, index) => this.at(index));
+  }
+}
