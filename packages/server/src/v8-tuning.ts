@@ -9,6 +9,8 @@ import { runInNewContext } from "node:vm";
 const FLAGS = [
   // A request leaves little alive, so helpers for collecting the young generation take longer to wake than they save.
   "--no-parallel-scavenge",
+  // Dead buffers are freed at once, and not when a background thread gets round to it.
+  "--no-concurrent-array-buffer-sweeping",
   // A command passes through many small functions. V8's own budgets, 920 and 4600, leave it a tenth slower.
   "--max-inlined-bytecode-size-cumulative=2500",
   "--max-inlined-bytecode-size-absolute=10000",
@@ -17,6 +19,8 @@ const FLAGS = [
   // A test suite only ever meets a cold server, so code skips the interpreter and is profiled from its first call.
   "--always-sparkplug",
   "--no-lazy-feedback-allocation",
+  // For `collectByFlag`, and for the threads that are started later.
+  "--expose-gc",
 ];
 
 /** Call it on the engine's thread once the server is put together. Code that only runs before then is not worth it. */
@@ -24,9 +28,9 @@ export function tuneV8(): void {
   for (const flag of FLAGS) setFlagsFromString(flag);
 }
 
-const GARBAGE_PERCENT_MIN = 15;
+const GARBAGE_PERCENT_MIN = 10;
 /** Each collection also marks the server's own code, which would dominate if a small heap were collected more often. */
-const GARBAGE_BYTES_MIN = 48 * 2 ** 20;
+const GARBAGE_BYTES_MIN = 32 * 2 ** 20;
 
 /**
  * On a large machine V8 lets garbage grow to three times the live data. This keeps it to a small share. Call it once
@@ -66,9 +70,6 @@ let collector: (() => void) | undefined;
 
 /** The engine's own way to collect needs no flag, but pauses twice as long. */
 export function collectByFlag(): void {
-  if (collector === undefined) {
-    setFlagsFromString("--expose-gc");
-    collector = runInNewContext("gc") as () => void;
-  }
+  collector ??= runInNewContext("gc") as () => void;
   collector();
 }

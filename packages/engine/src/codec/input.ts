@@ -2,7 +2,7 @@ import type { Container, Value } from "../keyspace/value.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 import { type Int64, toInt64 } from "../text/integers.js";
 import { sharedWord } from "../text/shared-words.js";
-import { MUTABLE_BYTES_MAX, MutableString } from "../types/string.js";
+import { MUTABLE_BYTES_MAX, MutableString, storedString } from "../types/string.js";
 import { check, TAG } from "./format.js";
 import { expandLzf } from "./lzf.js";
 
@@ -146,7 +146,7 @@ export class Input {
     if (tag !== TAG.length32 && tag !== TAG.lzf) return this.string(tag);
     const { buffer } = this.blob(tag);
     check(buffer.length <= MUTABLE_BYTES_MAX, "a string is too long");
-    return buffer.length <= STRING_BYTES_MAX ? buffer.toString("latin1") : new MutableString(buffer);
+    return buffer.length <= STRING_BYTES_MAX ? storedString(buffer.toString("latin1")) : new MutableString(buffer);
   }
 
   /** A string that holds a structure of its own. */

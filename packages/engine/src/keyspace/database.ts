@@ -140,13 +140,18 @@ export class Database {
   takeTable(): KeyTable {
     const { keys } = this;
     this.keys = new KeyTable();
+    keys.index();
     return keys;
   }
 
-  /** Adds a stored key, which must be absent. This is no command's doing, so it is neither counted nor undoable. */
-  load(key: string, value: Value, expiry: Int64 | undefined, accessStamp: number): void {
+  /**
+   * Adds a stored key, which must be absent. This is no command's doing, so it is neither counted nor undoable.
+   * `isInBulk` promises that no key is looked up until many have been added.
+   */
+  load(key: string, value: Value, expiry: Int64 | undefined, accessStamp: number, isInBulk = false): void {
     const row = this.keys.size;
-    this.keys.insertAt(row, key, value, accessStamp);
+    if (isInBulk) this.keys.appendUnindexed(key, value, accessStamp);
+    else this.keys.insertAt(row, key, value, accessStamp);
     if (expiry !== undefined) this.setExpiryAt(row, expiry);
     this.shared.observer.keyChanged(this.index, key);
   }

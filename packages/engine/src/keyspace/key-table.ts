@@ -159,10 +159,19 @@ export class KeyTable {
     const stored = storedForm(value);
     this.dict.restoreAt(row, key, stored);
     if (row !== last) this.followMove(last);
-    this.dict.setExtraAt(row, DEADLINE_SLOT, ABSENT);
-    this.dict.setExtraAt(row, ACCESS, access);
-    this.dict.setExtraAt(row, MARKS, this.walk | formOf(value, stored));
-    this.bytes += ROW_BYTES + stringBytes(key) + bytesOf(stored);
+    this.fillRow(row, key, value, stored, access);
+  }
+
+  /** Adds an absent key, more quickly if no key is looked up until `index`. Returns its row. */
+  appendUnindexed(key: string, value: Value, access: number): number {
+    const stored = storedForm(value);
+    const row = this.dict.appendUnindexed(key, stored);
+    this.fillRow(row, key, value, stored, access);
+    return row;
+  }
+
+  index(): void {
+    this.dict.index();
   }
 
   removeAt(row: number): void {
@@ -206,6 +215,13 @@ export class KeyTable {
     if ((marks & ~FORM_MASK) === this.walk) return;
     this.dict.setExtraAt(row, MARKS, this.walk | (marks & FORM_MASK));
     this.visit(row);
+  }
+
+  private fillRow(row: number, key: string, value: Value, stored: Value, access: number): void {
+    this.dict.setExtraAt(row, DEADLINE_SLOT, ABSENT);
+    this.dict.setExtraAt(row, ACCESS, access);
+    this.dict.setExtraAt(row, MARKS, this.walk | formOf(value, stored));
+    this.bytes += ROW_BYTES + stringBytes(key) + bytesOf(stored);
   }
 
   private followMove(row: number): void {

@@ -16,7 +16,7 @@ const RELIEF_BYTES = 2 ** 20;
 /** A write above this size has room made for it beforehand. Smaller ones fit in the gap above a cache's share. */
 const LARGE_WRITE_BYTES = 2 ** 20;
 const SAVED_BYTES_MIN = 8 * 2 ** 20;
-const SAVED_SHARE = 1 / 16;
+const SAVED_SHARE = 1 / 32;
 /** What waiting for a key, or watching it, holds besides its name. */
 const INTEREST_BYTES = 384;
 
@@ -64,6 +64,7 @@ export class MemoryLimits {
       if (bytes > dataLimitBytes)
         host.log("warning", `maxmemory is more than the ${dataLimitBytes} bytes of data that the heap can hold`);
       this.isLimited = bytes > 0;
+      this.policy.isFrugal = this.isLimited && !host.memory.isShared;
       this.isOverLimit = false;
       this.isEvicting = this.isLimited;
       this.reachedBytes = Infinity;

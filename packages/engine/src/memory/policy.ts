@@ -8,6 +8,7 @@ import { HEAP_SHARE, MACHINE_SHARE } from "./shares.js";
 /** How much may be allocated between two measurements. */
 const CREDIT_BYTES = 2 ** 20;
 const LOADING_CREDIT_BYTES = 256 * 1024;
+const DEAD_BUFFER_BYTES_MIN = 16 * 2 ** 20;
 /** However long memory stays full, forced collections take about a thirtieth of the time. */
 const COLLECTION_SPACING_MAX = 30;
 
@@ -29,6 +30,10 @@ export class MemoryPolicy implements ScriptHeap {
   /** What all clients together may hold, unless `maxmemory-clients` says otherwise. */
   readonly clientBytesMax = machineMemoryBytes() * MACHINE_SHARE.clients;
 
+  /** Whoever sets `maxmemory` wants a small process, and gives up some speed with large values for it. */
+  isFrugal = false;
+
+  private leastExternalBytes = 0;
   private dataCreditBytes = CREDIT_BYTES;
   private scratchCreditBytes = CREDIT_BYTES;
   private loadingCreditBytes = LOADING_CREDIT_BYTES;
@@ -63,6 +68,7 @@ export class MemoryPolicy implements ScriptHeap {
   admitsData(bytes: number): boolean {
     this.dataCreditBytes -= bytes;
     if (this.dataCreditBytes >= 0) return true;
+    if (this.isFrugal) this.freeDeadBuffers();
     const fits = this.wouldReload(bytes) && this.fits(bytes, HEAP_SHARE.data, HEAP_SHARE.live);
     this.isFull = !fits && !(this.wouldReload(0) && this.fitsAsItIs(0, HEAP_SHARE.data, HEAP_SHARE.live));
     this.dataCreditBytes = fits ? CREDIT_BYTES : -1;
@@ -135,6 +141,15 @@ export class MemoryPolicy implements ScriptHeap {
     this.probe.collectGarbage();
     this.accountedAtCollection = this.accountedBytes();
     this.unaccountedBytes = this.measuredBytes - this.accountedAtCollection;
+  }
+
+  /** V8 lets 64 MB of them pile up and more. A collection takes time for the heap, so a larger one allows more. */
+  private freeDeadBuffers(): void {
+    const { heapBytes, externalBytes } = this.probe.measure();
+    this.leastExternalBytes = Math.min(this.leastExternalBytes, externalBytes);
+    if (externalBytes - this.leastExternalBytes < Math.max(DEAD_BUFFER_BYTES_MIN, heapBytes)) return;
+    this.collectGarbage();
+    this.leastExternalBytes = this.probe.measure().externalBytes;
   }
 
   private fits(bytes: number, liveShare: number, usedShare: number): boolean {

@@ -31,7 +31,8 @@ export class GrowingWriter extends RespWriter {
     // A new buffer costs less than copying one that large values have mostly filled.
     const isHandedOver = buffer.length > KEPT_BYTES_MAX || size > Math.max(buffer.length / 2, 2 * INITIAL_BYTES);
     const taken = isHandedOver ? buffer.subarray(0, size) : Buffer.from(buffer.subarray(0, size));
-    const usualBytes = buffer.length > KEPT_BYTES_MAX ? INITIAL_BYTES + length - size : buffer.length;
+    // The next batch is likely to be as long as this one.
+    const usualBytes = INITIAL_BYTES + (buffer.length > KEPT_BYTES_MAX ? length - size : length);
     if (isHandedOver) this.buffer = Buffer.allocUnsafeSlow(usualBytes);
     this.length = size < length ? buffer.copy(this.buffer, 0, size, length) : 0;
     return taken;

@@ -120,7 +120,7 @@ export class RecordLoader {
       // Faults in old releases of Redis left such keys in sound files.
       this.target.host.log("warning", `Left out the key ${shown(key)}, which holds an empty collection`);
     } else {
-      db.load(key, value, this.expiryMs, stampFor(shared.access, use));
+      db.load(key, value, this.expiryMs, stampFor(shared.access, use), !this.checksForRepeats);
       this.keyCount++;
     }
     this.expiryMs = undefined;

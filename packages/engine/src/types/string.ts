@@ -9,6 +9,10 @@ import { STRING_BYTES_MAX } from "../text/bytes.js";
 export const MUTABLE_BYTES_MAX = 2 ** 29;
 
 const OVERHEAD_BYTES = 256;
+const BUFFERED_BYTES_MIN = 32 * 1024;
+const BUFFERED_BYTES_MAX = 2 ** 20;
+/** Buffers of that size come and go in the allocator's own heap, which was measured at 7% more than they hold. */
+const ALLOCATOR_GAPS = 1.07;
 const GROWTH = 1.5;
 const NO_BYTES = Buffer.alloc(0);
 
@@ -32,7 +36,9 @@ export class MutableString implements Container {
   }
 
   get bytes(): number {
-    return OVERHEAD_BYTES + this.buffer.length;
+    return (
+      OVERHEAD_BYTES + Math.floor(this.buffer.length * (this.buffer.length < BUFFERED_BYTES_MAX ? ALLOCATOR_GAPS : 1))
+    );
   }
 
   clone(): MutableString {
@@ -78,6 +84,13 @@ export interface StringView {
   /** Only for `at` below `length`. */
   charCodeAt(at: number): number;
 }
+
+/**
+ * What to store for a string. V8 would copy a long one twice as it aged, and waste up to a third of the pages that hold
+ * it, so it goes into a buffer. From about a megabyte on, Node keeps a string outside the heap by itself.
+ */
+export const storedString = (text: string): string | MutableString =>
+  text.length >= BUFFERED_BYTES_MIN && text.length < BUFFERED_BYTES_MAX ? new MutableString(text) : text;
 
 export function isString(value: Value): value is string | MutableString {
   return typeof value === "string" || value instanceof MutableString;

@@ -12,6 +12,17 @@ export function checksumOf(series: Series, position: number, timeMs: number, dat
   return crc32(data, crc32(`${series} ${position} ${timeMs}`));
 }
 
+/** Parts that lie side by side in memory need no copy. */
+function join(parts: readonly Uint8Array[]): Uint8Array {
+  const [{ buffer, byteOffset }] = parts;
+  let end = byteOffset;
+  for (const part of parts) {
+    if (part.buffer !== buffer || part.byteOffset !== end) return Buffer.concat(parts);
+    end += part.length;
+  }
+  return parts.length === 1 ? parts[0] : Buffer.from(buffer, byteOffset, end - byteOffset);
+}
+
 /** Joins the chunks and cuts them into checksummed records, all of full size but the last. */
 export function* toRecords(
   series: Series,
@@ -23,7 +34,7 @@ export function* toRecords(
   let parts: Uint8Array[] = [];
   let room = RECORD_BYTES_MAX;
   const seal = (): StoredRecord => {
-    const data = parts.length === 1 ? parts[0] : Buffer.concat(parts);
+    const data = join(parts);
     const record = { position, timeMs, checksum: checksumOf(series, position, timeMs, data), data };
     position += data.length;
     parts = [];

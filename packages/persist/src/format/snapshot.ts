@@ -9,16 +9,19 @@ const LENGTH_BYTES = 6;
 const PACKS_IN_FLIGHT = 3;
 const ZLIB_BUFFER_BYTES = 256 * 1024;
 const PACKING = { level: constants.Z_BEST_SPEED, chunkSize: ZLIB_BUFFER_BYTES };
-const STORING = { ...PACKING, level: constants.Z_NO_COMPRESSION };
 const SAMPLE_BYTES = 4096;
+/** Random text, such as Base64, shrinks to three quarters, which is not worth the time either. */
+const DENSE_SAMPLE_BYTES = 0.7 * SAMPLE_BYTES;
 
 /** DEFLATE is at its slowest on what it cannot shrink, such as images and packed pages, so a sample is tried first. */
-function optionsFor(chunk: Uint8Array): typeof PACKING {
+function isDense(chunk: Uint8Array): boolean {
   const sample = chunk.subarray(chunk.length >> 1).subarray(0, SAMPLE_BYTES);
-  const isDense =
-    sample.length === SAMPLE_BYTES && deflateRawSync(sample, { level: PACKING.level }).length >= SAMPLE_BYTES;
-  return isDense ? STORING : PACKING;
+  return sample.length === SAMPLE_BYTES && deflateRawSync(sample, { level: PACKING.level }).length > DENSE_SAMPLE_BYTES;
 }
+
+/** Raw DEFLATE that compresses nothing. */
+const storeAsItIs = (chunk: Uint8Array) =>
+  deflateRawSync(chunk, { level: constants.Z_NO_COMPRESSION, chunkSize: chunk.length + 1024 });
 
 /** Stands in for the snapshot of a copy until all of that is written. No snapshot can have these sizes. */
 export const UNFINISHED_COPY = { bytes: 0, unpackedBytes: 1 };
@@ -29,10 +32,10 @@ export type Pack = (chunk: Uint8Array) => Awaitable<Uint8Array>;
 /** Gives a snapshot's chunks in order, then undefined. */
 export type NextChunk = () => Awaitable<Uint8Array | undefined>;
 
-export const packChunk: Pack = (chunk) => promisify(deflateRaw)(chunk, optionsFor(chunk));
+export const packChunk: Pack = (chunk) => promisify(deflateRaw)(chunk, PACKING);
 
 /** For a thread that has nothing else to do. */
-export const packChunkSync = (chunk: Uint8Array): Uint8Array => deflateRawSync(chunk, optionsFor(chunk));
+export const packChunkSync = (chunk: Uint8Array): Uint8Array => deflateRawSync(chunk, PACKING);
 
 /** Writes the chunks as the store's draft. Only a few are in memory at a time. */
 export async function writeDraft(store: Store, position: number, next: NextChunk, pack: Pack): Promise<SnapshotInfo> {
@@ -50,7 +53,7 @@ export async function writeDraft(store: Store, position: number, next: NextChunk
   const packing: Promise<Uint8Array>[] = [];
   for (let chunk = await next(); chunk; chunk = await next()) {
     info.unpackedBytes += chunk.length;
-    const packed = Promise.resolve(pack(chunk));
+    const packed = Promise.resolve(isDense(chunk) ? storeAsItIs(chunk) : pack(chunk));
     packed.catch(() => {}); // A failure surfaces when this chunk's turn comes.
     packing.push(packed);
     if (packing.length < PACKS_IN_FLIGHT) continue;

@@ -9,7 +9,7 @@ import type { StoreLink, StoreMark } from "./store-link.js";
 
 /** How long the engine spends on a snapshot before it serves requests again, but for one chunk. */
 const SLICE_MS = 2;
-const SLICE_CHUNKS_MAX = 64;
+const SLICE_CHUNKS_MAX = 16;
 /** What is in the AOF goes into the store in commits of this size, when it comes faster than that in a second. */
 const COMMIT_BYTES = 2 * 2 ** 20;
 

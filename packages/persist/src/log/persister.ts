@@ -49,7 +49,8 @@ export class Persister {
   #syncWanted = 0;
   #flushes: Flush[] = [];
 
-  #isAppending = false;
+  /** Where the append that is under way starts. */
+  #appendingFrom = Infinity;
   #isSyncLate = false;
   #lacksBase = false;
   #replacements = 0;
@@ -110,6 +111,11 @@ export class Persister {
   /** Held in memory for the store. The caller bounds it by slowing writers down. */
   get backlogBytes(): number {
     return this.accepted - this.written;
+  }
+
+  /** Like `backlogBytes`, but an append that is under way still has its records after a compaction has overtaken it. */
+  get heldBytes(): number {
+    return this.accepted - Math.min(this.written, this.#appendingFrom);
   }
 
   /** Whether an append, a sync or a compaction is under way. */
@@ -209,18 +215,22 @@ export class Persister {
     await this.#store.close();
   }
 
+  get #isAppending(): boolean {
+    return this.#appendingFrom !== Infinity;
+  }
+
   #mayAppend(): boolean {
     if (this.#isSyncLate && this.#policy !== "no") return false;
     return !(this.#isAppending || this.#lacksBase || this.#isClosed || this.#appendRetry.isSet);
   }
 
   async #awaitAppend(outcome: Promise<void>, append: Append): Promise<void> {
-    this.#isAppending = true;
+    this.#appendingFrom = append.records[0].position;
     await outcome.then(
       () => this.#appended(append),
       (error) => this.#appendFailed(error),
     );
-    this.#isAppending = false;
+    this.#appendingFrom = Infinity;
     this.commit();
   }
 

@@ -51,6 +51,11 @@ export class StoreOwner implements StoreCalls {
     return this.persister.isBusy;
   }
 
+  /** How much of what was last accepted it may still read. */
+  get heldBytes(): number {
+    return this.offset === undefined ? Infinity : this.persister.heldBytes;
+  }
+
   async open(readOnly: boolean): Promise<StoreFacts | undefined> {
     try {
       this.store = await this.host.openStore(readOnly);

@@ -80,10 +80,14 @@ export class RingWriter<Kind extends number> extends RingEnd {
 
   /** The reader sees nothing until `publish`. The bytes are copied. */
   write(kind: Kind, id: number, value = 0, source: Buffer = NO_BYTES, start = 0, end = source.length): void {
-    if (end - start > PAYLOAD_BYTES_MAX) throw new RangeError("A record's payload is too long");
-    if (this.overflowBytes === 0 && this.place(kind, id, value, source, start, end)) return;
-    this.overflow.push({ kind, id, value, payload: Buffer.from(source.subarray(start, end)) });
-    this.overflowBytes += recordBytes(end - start);
+    if (this.placeAtOnce(kind, id, value, source, start, end)) return;
+    this.keep({ kind, id, value, payload: Buffer.from(source.subarray(start, end)) });
+  }
+
+  /** Like `write`, for bytes that will never change. They need no copy to wait in. */
+  writeLasting(kind: Kind, id: number, value: number, source: Buffer, start: number, end: number): void {
+    if (this.placeAtOnce(kind, id, value, source, start, end)) return;
+    this.keep({ kind, id, value, payload: source.subarray(start, end) });
   }
 
   /**
@@ -104,6 +108,16 @@ export class RingWriter<Kind extends number> extends RingEnd {
     for (this.publish(); this.overflowBytes > 0; this.publish()) {
       Atomics.wait(this.words, READ_AT, this.knownReadAt, RECHECK_MS);
     }
+  }
+
+  private placeAtOnce(kind: Kind, id: number, value: number, source: Buffer, start: number, end: number): boolean {
+    if (end - start > PAYLOAD_BYTES_MAX) throw new RangeError("A record's payload is too long");
+    return this.overflowBytes === 0 && this.place(kind, id, value, source, start, end);
+  }
+
+  private keep(record: Overflow<Kind>): void {
+    this.overflow.push(record);
+    this.overflowBytes += recordBytes(record.payload.length);
   }
 
   private placeOverflow(): void {

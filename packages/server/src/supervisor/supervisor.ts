@@ -25,8 +25,8 @@ const sleep = timers.setTimeout;
 const FAREWELL_MS = 1000;
 
 const ENGINE_LIMITS: ResourceLimits = {
-  // A larger young generation lets most of what a request allocates die before it is ever copied.
-  maxYoungGenerationSizeMb: 48,
+  // Large enough that what a request allocates dies before it is ever copied. More is no faster.
+  maxYoungGenerationSizeMb: 12,
   // V8 lets --max-old-space-size override this.
   maxOldGenerationSizeMb: Math.floor(engineShareBytes() / 2 ** 20),
   stackSizeMb: 16,

@@ -5,7 +5,7 @@ import { OK } from "../../protocol/reply.js";
 import { foundKeys, keyRange, oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import type { Int64 } from "../../text/integers.js";
-import { isString, readString, textOf } from "../../types/string.js";
+import { isString, readString, storedString, textOf } from "../../types/string.js";
 import { int64Arg, Options } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { type ExpiryUnit, expireAt, invalidExpiry, isExpiryUnit, persist, toExpiryMs } from "../expiry-times.js";
@@ -54,13 +54,13 @@ function getBeforeWrite(db: Database, key: string): string | null {
 }
 
 function store(db: Database, key: string, value: string, expiry?: "keep"): void {
-  db.set(key, value, expiry);
+  db.set(key, storedString(value), expiry);
   db.notify("string", "set", key);
 }
 
 function storeUntil(client: Client, key: string, value: string, atMs: Int64): void {
   const { db } = client;
-  db.set(key, value, atMs);
+  db.set(key, storedString(value), atMs);
   db.notify("string", "set", key);
   db.notify("generic", "expire", key);
   if (db.shared.journal.isRecording) client.journalAs("SET", [key, value, "PXAT", String(atMs)]);

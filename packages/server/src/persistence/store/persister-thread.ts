@@ -2,13 +2,15 @@
 import { once } from "node:events";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { openStore } from "@onelane/persist";
-import { Gauge, Gauges, messageOf, type StoreCalls, StoreOwner } from "@onelane/persist/internal";
+import { Gauge, Gauges, locateStore, messageOf, type StoreCalls, StoreOwner } from "@onelane/persist/internal";
 import { Doorbell } from "../../channel/doorbell.js";
 import { ReplyGate } from "../../channel/reply-gate.js";
 import { type RecordHandler, RingReader } from "../../channel/ring.js";
 import { runThread } from "../../channel/thread.js";
+import { noteDropped } from "./litter.js";
 import { Packer } from "./packer.js";
 import { type FromStore, LOOK_AGAIN_MS, type StoreThreadStart, ToStore } from "./protocol.js";
+import { Slabs } from "./slabs.js";
 import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
 
 /** Under load the thread sleeps on the doorbell alone, which wakes faster. Its event loop then runs this often. */
@@ -30,7 +32,9 @@ const owner = new StoreOwner(
     pack: new Packer().pack,
     async fetchChunks() {
       tell({ type: "chunks-wanted" });
-      return (await once(port, "message"))[0]?.map(fromMessage) ?? null;
+      const [chunks]: (DataView[] | null)[] = await once(port, "message");
+      noteDropped(chunks?.reduce((bytes, { byteLength }) => bytes + 3 * byteLength, 0) ?? 0);
+      return chunks?.map(fromMessage) ?? null;
     },
     failureChanged: (failure) => tell({ type: "failure", failure }),
     progressed(released, abandoned) {
@@ -47,12 +51,16 @@ const owner = new StoreOwner(
 
 const parts: Uint8Array[] = [];
 let isCommitDue = false;
+let partBytes = 0;
+// A store that someone else has written may keep the records that it is given.
+const slabs = new Slabs(locateStore(start.spec).kind !== "module");
 
 async function answer(id: number, [name, ...args]: [keyof StoreCalls, ...unknown[]]): Promise<void> {
   try {
     const value = await Reflect.apply(owner[name], owner, args);
     const data = name === "read" && value !== undefined ? toMessage(value.data) : undefined;
     const result: FromStore = { type: "result", id, value: data ? { ...value, data: undefined } : value, data };
+    noteDropped(data?.byteLength ?? 0);
     tell(result, data ? ownedMemory(data) : []);
   } catch (error) {
     tell({ type: "error", id, message: messageOf(error), code: (error as NodeJS.ErrnoException)?.code });
@@ -62,7 +70,8 @@ async function answer(id: number, [name, ...args]: [keyof StoreCalls, ...unknown
 const handler: RecordHandler<ToStore> = {
   handleRecord(kind, id, value, bytes, from, to) {
     if (kind === ToStore.Call) void answer(id, JSON.parse(bytes.toString("utf8", from, to)));
-    else parts.push(Buffer.from(bytes.subarray(from, to)));
+    else parts.push(slabs.copy(bytes, from, to));
+    if (kind !== ToStore.Call) partBytes = kind === ToStore.Part ? partBytes + to - from : 0;
     if (kind !== ToStore.Batch && kind !== ToStore.UrgentBatch) return;
     owner.accept({ chunks: parts.splice(0), commands: id }, value, kind === ToStore.UrgentBatch);
     isCommitDue ||= kind === ToStore.UrgentBatch;
@@ -76,6 +85,7 @@ function pass(): boolean {
   doorbell.clear();
   isCommitDue = false;
   if (!ring.isEmpty) lookAgain.refresh();
+  noteDropped(slabs.release(owner.heldBytes + partBytes));
   ring.drain(handler);
   if (isCommitDue) owner.commit();
   return isCommitDue;

@@ -91,7 +91,7 @@ export class ThreadLink implements StoreLink {
       for (let at = 0; at < bytes.length; at += PAYLOAD_BYTES_MAX) {
         const end = Math.min(at + PAYLOAD_BYTES_MAX, bytes.length);
         const isLast = end === bytes.length && index === chunks.length - 1;
-        this.ring.write(isLast ? lastKind : ToStore.Part, commands, timeMs, bytes, at, end);
+        this.ring.writeLasting(isLast ? lastKind : ToStore.Part, commands, timeMs, bytes, at, end);
       }
     }
     this.quietBytes += this.ring.unpublishedBytes;
