@@ -11,7 +11,7 @@ function frame(pieces, { isTrusted = true, bulkBytesMax = 2 ** 29 } = {}) {
   const framer = new Framer(
     {
       requests: (bytes, start, end) => inbox.addRequests(bytes, start, end),
-      fragment: (bytes, start, end) => inbox.addFragment(bytes.subarray(start, end)),
+      fragment: (bytes, start, end) => inbox.addFragment(bytes, start, end, framer.awaitedBytes),
       protocolError: (complaint) => inbox.addAction(() => seen.push(complaint)),
       trustWanted: (complaint) => inbox.addAction(() => seen.push(complaint)),
     },

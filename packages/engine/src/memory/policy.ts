@@ -119,8 +119,8 @@ export class MemoryPolicy implements ScriptHeap {
 
   /** Throws "too-large" if the account would pass what may be loaded, with this much that is held elsewhere. */
   checkAccountToLoad(otherBytes: number): void {
-    const { heapBytesMax } = this.probe;
-    if (this.accountedBytes() + otherBytes > heapBytesMax * HEAP_SHARE.live) throw tooLarge(heapBytesMax);
+    const { heapBytesMax, emptyBytes } = this.probe;
+    if (emptyBytes + this.accountedBytes() + otherBytes > heapBytesMax * HEAP_SHARE.live) throw tooLarge(heapBytesMax);
   }
 
   /** Like `checkRoomToLoad`, but cheap enough to precede every stored command. */

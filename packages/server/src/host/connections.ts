@@ -20,6 +20,8 @@ const HAND_OVER_MS = 0.15;
  */
 const SPIN_MS = 1;
 
+const LONG_REPLY_BYTES = 32 * 1024;
+
 const TOO_MANY_CLIENTS = err("max number of clients reached");
 
 /** The engine's end of the two rings that it shares with one I/O thread. */
@@ -132,9 +134,11 @@ export class Connections implements ConnectionOwner {
   /**
    * A few clients wait out each hand-over between threads, so it pays to skip one. With many, the I/O thread's share of
    * the work counts for more. And the system would wake a lone client on the engine's core, and leave the other idle.
+   * A long reply is always worth it, since copying it into the ring takes about as long as writing it.
    */
-  writesDirectly(position: number): boolean {
-    const isWorthIt = this.idling.servesFew && this.isAlternating && !this.messages.isFannedOut;
+  writesDirectly(length: number, position: number): boolean {
+    const isWorthIt =
+      length >= LONG_REPLY_BYTES || (this.idling.servesFew && this.isAlternating && !this.messages.isFannedOut);
     return isWorthIt && (position === 0 || position <= this.gate.released);
   }
 

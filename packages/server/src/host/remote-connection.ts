@@ -45,7 +45,7 @@ export interface ConnectionOwner {
   /** Gives the connection a turn. */
   schedule(connection: RemoteConnection): void;
   /** Whether the engine should write a reply that depends on this journal position to its socket itself. */
-  writesDirectly(position: number): boolean;
+  writesDirectly(length: number, position: number): boolean;
 }
 
 /** The ways to the sockets of one I/O thread. */
@@ -172,7 +172,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     // The socket must have taken all that went through the ring, or these bytes would overtake that.
     const isDirect = this.fd !== NONE && this.sentBytes === this.flushedBytes && this.held === undefined;
     const start =
-      isDirect && this.owner.writesDirectly(position)
+      isDirect && this.owner.writesDirectly(length, position)
         ? this.link.descriptors.write(this.fd, this.id, bytes, length)
         : 0;
     if (start === length) return true;

@@ -11,7 +11,7 @@ import { keepAlive } from "./keep-alive.js";
 
 /** The engine is woken after this many reads or bytes, and at the end of each pass of the event loop. */
 const HAND_OVER_READS = 16;
-const HAND_OVER_BYTES = 4096;
+const HAND_OVER_BYTES = 32 * 1024;
 /** With nothing to send, the thread blocks this long for replies. Being woken in the event loop costs far more. */
 const REPLY_WAIT_MS = 0.2;
 /** Long enough for the engine to answer a quick command. */

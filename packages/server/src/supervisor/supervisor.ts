@@ -25,8 +25,8 @@ const sleep = timers.setTimeout;
 const FAREWELL_MS = 1000;
 
 const ENGINE_LIMITS: ResourceLimits = {
-  // Large enough that what a request allocates dies before it is ever copied. More is no faster.
-  maxYoungGenerationSizeMb: 12,
+  // Large enough that what a request allocates dies before it is ever copied. Twice as much gains a few percent.
+  maxYoungGenerationSizeMb: 24,
   // V8 lets --max-old-space-size override this.
   maxOldGenerationSizeMb: Math.floor(engineShareBytes() / 2 ** 20),
   stackSizeMb: 16,

@@ -1,4 +1,4 @@
-const BYTES_MAX = 16 * 2 ** 20;
+const BYTES_MAX = 8 * 2 ** 20;
 
 let droppedBytes = 0;
 
