@@ -1,9 +1,10 @@
-// Turns measurements into the tables and the chart of docs/performance.md.
+// Turns measurements into the tables and the chart of docs/performance.md, and the README's table.
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { arch, availableParallelism, totalmem, type } from "node:os";
 
 const PAGE = new URL("../docs/performance.md", import.meta.url);
+const README = new URL("../README.md", import.meta.url);
 const CHART = new URL("../docs/performance.svg", import.meta.url);
 const GENERATED = /(<!-- bench: start -->\n).*(<!-- bench: end -->)/s;
 
@@ -25,7 +26,7 @@ function describeMachine() {
 }
 
 function chart(rows) {
-  const [labelWidth, plotWidth, rowHeight, top] = [230, 440, 22, 34];
+  const [labelWidth, plotWidth, rowHeight, top] = [270, 400, 22, 34];
   const scale = plotWidth / Math.max(1.2, ...rows.map(ratioOf));
   const height = top + rows.length * rowHeight + 8;
   const bars = rows.map((row, i) => {
@@ -38,7 +39,7 @@ function chart(rows) {
   });
   const parity = labelWidth + Math.round(scale);
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${labelWidth + plotWidth + 60}" height="${height}" font-family="sans-serif" font-size="12">
-<title>Onelane's throughput as a ratio to Redis's</title>
+<title>Onelane's speed as a ratio to Redis's</title>
 <rect width="100%" height="100%" fill="white"/>
 ${bars.join("\n")}
 <line x1="${parity}" x2="${parity}" y1="${top - 8}" y2="${height - 4}" stroke="black"/>
@@ -47,12 +48,31 @@ ${bars.join("\n")}
 `;
 }
 
+/** Every headline row from the best to the worst, in two columns. */
+function summary(rows) {
+  const cells = rows.toSorted((a, b) => ratioOf(b) - ratioOf(a)).map((row) => `${row.name} | ${showRatio(row)}`);
+  const half = Math.ceil(cells.length / 2);
+  const lines = cells.slice(0, half).map((cell, i) => `| ${cell} | ${cells[half + i] ?? " | "} |`);
+  return ["| Work | Ratio | Work | Ratio |", "| --- | --: | --- | --: |", ...lines].join("\n");
+}
+
+function fillIn(file, text) {
+  const page = readFileSync(file, "utf8");
+  writeFileSync(
+    file,
+    page.replace(GENERATED, (_, start, end) => `${start}\n${text}\n\n${end}`),
+  );
+}
+
 export function writeReport(sections) {
   const tables = sections.map((section) => [tableHead(section), ...section.rows.map(tableRow)].join("\n"));
-  const text = [describeMachine(), "![Throughput as a ratio to Redis](performance.svg)", ...tables].join("\n\n");
-  writeFileSync(
-    PAGE,
-    readFileSync(PAGE, "utf8").replace(GENERATED, (_, start, end) => `${start}\n${text}\n\n${end}`),
-  );
-  writeFileSync(CHART, chart(sections.find(({ isCharted }) => isCharted).rows));
+  const text = [
+    describeMachine(),
+    "![Speed with default settings, as a ratio to Redis](performance.svg)",
+    ...tables,
+  ].join("\n\n");
+  const { rows } = sections.find(({ isHeadline }) => isHeadline);
+  fillIn(PAGE, text);
+  fillIn(README, summary(rows));
+  writeFileSync(CHART, chart(rows));
 }

@@ -1,18 +1,32 @@
-// `npm run bench [-- --only REGEX] [--rounds N]`. Needs Linux, redis-server and redis-benchmark.
-// A full run rewrites the figures in docs/performance.md. REGEX is tried on "section: row".
+// `npm run bench [-- --only REGEX] [--rounds N] [--node PATH]`. Needs Linux, redis-server and redis-benchmark.
+// A full run rewrites the figures in docs/performance.md and the README. REGEX is tried on "section: row".
+// PATH is another Node, on which the headline rows are measured too.
+import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { tableHead, tableRow, writeReport } from "./report.mjs";
+import { ONELANE } from "./servers.mjs";
+import { headline } from "./workloads/headline.mjs";
 import { growth, inProcess } from "./workloads/in-process.mjs";
 import { scale } from "./workloads/scale.mjs";
 import { atomicMode, throughput } from "./workloads/throughput.mjs";
 
 const { values } = parseArgs({
-  options: { only: { type: "string", default: "" }, rounds: { type: "string", default: "5" } },
+  options: {
+    only: { type: "string", default: "" },
+    rounds: { type: "string", default: "3" },
+    node: { type: "string" },
+  },
 });
 const only = new RegExp(values.only, "i");
 
+const headlines = [headline("Default settings", ONELANE)];
+if (values.node !== undefined) {
+  const version = execFileSync(values.node, ["-p", "process.versions.node"], { encoding: "utf8" }).trim();
+  headlines.push(headline(`Default settings, on Node ${version}`, ONELANE.with(0, values.node)));
+}
+
 const sections = [];
-for (const section of [throughput, scale, atomicMode, inProcess, growth]) {
+for (const section of [...headlines, throughput, scale, atomicMode, inProcess, growth]) {
   const rows = [];
   for (const workload of section.workloads) {
     // A workload is one row, or names the several that one run of it fills.

@@ -13,6 +13,8 @@ import { freePort } from "../scripts/testing/free-port.mjs";
 export const ONELANE = [process.execPath, fileURLToPath(new URL("../dist/cli.js", import.meta.url))];
 export const REDIS = ["redis-server"];
 export const IN_MEMORY = ["--appendonly", "no"];
+/** Onelane's defaults, which Redis has to be told. */
+export const DEFAULTS = ["--appendonly", "yes"];
 export const logged = (policy) => ["--appendonly", "yes", "--appendfsync", policy];
 
 const WAIT_MS_MAX = 300_000;
@@ -63,7 +65,15 @@ export class Server {
   }
 
   get residentMib() {
-    return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${this.child.pid}/status`, "utf8"))[1]) / 1024;
+    return this.#statusMib("VmRSS");
+  }
+
+  get peakMib() {
+    return this.#statusMib("VmHWM");
+  }
+
+  #statusMib(field) {
+    return Number(RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${this.child.pid}/status`, "utf8"))[1]) / 1024;
   }
 
   /** Runs redis-benchmark, which fails on any error reply. `options` is one string of its flags. */
@@ -118,24 +128,29 @@ export async function withServer(command, flags, use) {
   }
 }
 
+export const medianPair = (pairs) => pairs.toSorted(([a, b], [c, d]) => a / b - c / d)[pairs.length >> 1];
+
 /** Measures two things in turn, after one uncounted round. Returns the round with the median ratio. */
 export async function inTurns(rounds, ours, theirs) {
   const pairs = [];
   for (let round = 0; round <= rounds; round++) pairs.push([await ours(), await theirs()]);
-  return pairs.slice(1).sort(([a, b], [c, d]) => a / b - c / d)[rounds >> 1];
+  return medianPair(pairs.slice(1));
 }
 
+export const withBoth = (flags, onelane, use) =>
+  withServer(onelane, flags, (ours) => withServer(REDIS, flags, (theirs) => use(ours, theirs)));
+
 /** A workload on a warm Onelane beside a warm Redis. */
-export const beside = (flags, measure) => (rounds) =>
-  withServer(ONELANE, flags, (ours) =>
-    withServer(REDIS, flags, (theirs) =>
+export const beside =
+  (flags, measure, onelane = ONELANE) =>
+  (rounds) =>
+    withBoth(flags, onelane, (ours, theirs) =>
       inTurns(
         rounds,
         () => measure(ours),
         () => measure(theirs),
       ),
-    ),
-  );
+    );
 
 /** A workload that needs a fresh server and the whole machine, and gives several figures. */
 export const oneAfterTheOther = (flags, measure) => async () => {

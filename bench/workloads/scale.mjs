@@ -1,5 +1,6 @@
+import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { beside, elapsedMs, IN_MEMORY, logged, oneAfterTheOther, until } from "../servers.mjs";
+import { beside, DEFAULTS, elapsedMs, IN_MEMORY, logged, oneAfterTheOther, until } from "../servers.mjs";
 import { LARGE_SOURCE, STOCK } from "./scripts.mjs";
 
 const MILLION = 1_000_000;
@@ -79,9 +80,32 @@ async function compactAndRestart(server) {
 }
 
 async function compactHugeKey(server) {
-  await server.fill(MILLION, "redis.call('HSET', 'huge', 'field:' .. i, 'value:' .. i)");
+  await server.fill(2 * MILLION, "redis.call('HSET', 'huge', 'field:' .. i, 'value:' .. i)");
   return [await server.longestStallMs(() => compact(server))];
 }
+
+const peak = (name, flags, work) => ({
+  rows: [{ name: `Peak memory ${name}`, unit: "MiB", isCost: true }],
+  measure: oneAfterTheOther([...DEFAULTS, ...flags], async (server) => {
+    await work(server);
+    return [server.peakMib];
+  }),
+});
+
+const SESSION =
+  "'user', i, 'name', 'name-' .. i, 'role', 'member', 'seen', 1700000000 + i, 'cart', string.rep('c', 24)";
+
+/** Sets random bytes under `keys` keys in turn, about 300 KB at a time. */
+const setting =
+  (count, keys, bytes) =>
+  async ({ client }) => {
+    const depth = Math.floor(300_000 / bytes);
+    for (let i = 0; i < count; i += depth) {
+      await Promise.all(
+        Array.from({ length: depth }, (_, j) => client.set(`key:${(i + j) % keys}`, randomBytes(bytes))),
+      );
+    }
+  };
 
 export const scale = {
   title: "Latency, memory and scale",
@@ -91,6 +115,21 @@ export const scale = {
     { ...ms("p99 of SET"), measure: beside(IN_MEMORY, p99("set")) },
     { ...ms("First EVAL of a small script"), measure: beside(IN_MEMORY, firstRun(STOCK.source, 500)) },
     { ...ms("First EVAL of a 40 KB script"), measure: beside(IN_MEMORY, firstRun(LARGE_SOURCE, 50)) },
+    {
+      rows: [ms("SCRIPT LOAD of that on a fresh server")],
+      measure: oneAfterTheOther(IN_MEMORY, async ({ client }) => [
+        await elapsedMs(() => client.script("LOAD", LARGE_SOURCE)),
+      ]),
+    },
+    peak("with 2M hashes of five fields", [], (server) =>
+      server.fill(2 * MILLION, `redis.call('HSET', 'session:' .. i, ${SESSION})`),
+    ),
+    peak("overwriting 600 MB of 10 KB values", [], setting(180_000, 60_000, 10_000)),
+    peak(
+      "of a 256 MB cache of 100 KB values",
+      ["--maxmemory", "256mb", "--maxmemory-policy", "allkeys-lru"],
+      setting(12_000, Infinity, 100_000),
+    ),
     {
       rows: [
         ms("Longest stall while growing to 5M keys"),
@@ -105,7 +144,7 @@ export const scale = {
       measure: oneAfterTheOther(NO_AUTOMATIC_COMPACTION, compactAndRestart),
     },
     {
-      rows: [ms("Longest stall while compacting one hash of 1M fields")],
+      rows: [ms("Longest stall while compacting one hash of 2M fields")],
       measure: oneAfterTheOther(NO_AUTOMATIC_COMPACTION, compactHugeKey),
     },
     {

@@ -44,6 +44,35 @@ export const RANKING = {
   reply: "user:33=1005,user:66=1001,user:99=997",
 };
 
+/** A rate limiter that keeps each of the last second's requests in a sorted set. The argument is the limit. */
+export const SLIDING_WINDOW = {
+  source: `local time = redis.call('TIME')
+    local now = time[1] * 1000000 + time[2]
+    redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now - 1000000)
+    local count = redis.call('ZCARD', KEYS[1])
+    if count >= tonumber(ARGV[1]) then return 0 end
+    redis.call('ZADD', KEYS[1], now, time[1] .. ':' .. time[2] .. ':' .. count)
+    redis.call('PEXPIRE', KEYS[1], 1000)
+    return 1`,
+  argument: "100",
+  reply: "1",
+};
+
+/** Defines 180 functions in a table on each call, as qless does, and runs one. */
+export const LIBRARY = {
+  source: `local Jobs = {} ${Array.from(
+    { length: 180 },
+    (_, i) => `function Jobs.step${i}(key, text)
+      local job = cjson.decode(text)
+      if job.weight == nil then error('step${i} needs a weight') end
+      redis.call('SADD', 'owners', job.owner)
+      return redis.call('HINCRBY', key, 'step${i}', job.weight)
+    end`,
+  ).join("\n")} return Jobs.step90(KEYS[1], ARGV[1])`,
+  argument: JSON.stringify({ owner: "a", weight: 2 }),
+  reply: "2",
+};
+
 /** About 40 KB in the manner of a job queue's scripts: many helpers, of which one call uses a few. */
 export const LARGE_SOURCE = `${Array.from(
   { length: 96 },

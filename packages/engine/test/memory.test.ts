@@ -135,6 +135,16 @@ describe("the memory policy", () => {
     ]);
   });
 
+  test("a cache makes room for a large write, whatever else and whatever garbage is on its heap", () => {
+    const { send, heap } = smallHeap({ maxmemory: "1gb", "maxmemory-policy": "allkeys-lru" });
+    heap.heldBytes = 2 * MIB;
+    const replies = range(300).map((i) => {
+      heap.garbageBytes += 200_000;
+      return send("SET", i, "x".repeat(i % 100 === 99 ? 2 * MIB : 100_000));
+    });
+    expect(new Set(replies)).toEqual(new Set(["+OK"]));
+  });
+
   test("a cache whose maxmemory is more than the heap evicts instead of refusing", () => {
     const { send, logs } = smallHeap({ maxmemory: "1gb", "maxmemory-policy": "allkeys-lru" });
     const replies = range(300).map((i) => send("SET", i, "x".repeat(50_000)));

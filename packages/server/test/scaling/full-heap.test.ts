@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BINARY } from "../support/server.js";
 import { startNode } from "./support.js";
@@ -14,4 +15,16 @@ test.each([10, 1000])("a primary's heap full of %i-byte values fits a replica wi
   expect(refusal?.message).toMatch(/^OOM/);
   await replica.follow(primary);
   expect(await replica.client.dbsize()).toBe(await primary.client.dbsize());
+});
+
+test("a replica takes a full sync that fits only in place of its own data", async () => {
+  const [primary, replica] = [await startNode([], WITH_SMALL_HEAP), await startNode([], WITH_SMALL_HEAP)];
+  for (let n = 0; n < 16; n++) {
+    await primary.client.eval(ADD_KEYS, 0, `new${n}`, 1000);
+    await replica.client.eval(ADD_KEYS, 0, `old${n}`, 1000);
+  }
+  await replica.follow(primary);
+  expect(replica.output()).toContain("it will wait on disk");
+  expect([await replica.client.dbsize(), await replica.client.exists("new7:7", "old7:7")]).toEqual([16_000, 1]);
+  expect(readdirSync(replica.dir)).toEqual([]);
 });

@@ -1,0 +1,76 @@
+// Ways to put load on a server. Each gives how much got done in a second.
+import { once } from "node:events";
+import { connect } from "node:net";
+import { elapsedMs } from "../servers.mjs";
+
+const encode = (words) => `*${words.length}\r\n${words.map((word) => `$${word.length}\r\n${word}\r\n`).join("")}`;
+
+export const KEY = "key:__rand_int__";
+
+export const plain =
+  (options, ...command) =>
+  async (server) =>
+    (await server.load(`-r 100000 ${options}`, ...command)).perSecond;
+
+export const reading =
+  (options, filling = "-n 200000") =>
+  async (server) => {
+    await plain(`${filling} -P 16 -t set`)(server);
+    return plain(`${options} -t get`)(server);
+  };
+
+export const script =
+  ({ source, argument, reply }, options) =>
+  async (server) => {
+    const sha = await server.client.script("LOAD", source);
+    await server.client.del("probe");
+    const first = String(await server.client.evalsha(sha, 1, "probe", argument));
+    if (first !== reply) throw new Error(`The script answered ${first}, not ${reply}`);
+    return plain(options, "EVALSHA", sha, 1, KEY, argument)(server);
+  };
+
+/** 20 connections each send 16 transactions of two writes at a time. */
+export async function transactions({ port }) {
+  const [connections, depth, batches] = [20, 16, 600];
+  const expected = "+OK\r\n+QUEUED\r\n+QUEUED\r\n*2\r\n+OK\r\n+OK\r\n".repeat(depth);
+  async function converse(_, id) {
+    const commands = [["MULTI"], ["SET", `from:${id}`, "90"], ["SET", `to:${id}`, "110"], ["EXEC"]];
+    const batch = Buffer.from(commands.map(encode).join("").repeat(depth));
+    const socket = connect({ host: "127.0.0.1", port, noDelay: true }).setEncoding("latin1");
+    for (let sent = 0; sent < batches; sent++) {
+      socket.write(batch);
+      let replies = "";
+      while (replies.length < expected.length) replies += await once(socket, "data");
+      if (replies !== expected) throw new Error(`Unexpected replies: ${replies.slice(0, 80)}`);
+    }
+    socket.destroy();
+  }
+  const ms = await elapsedMs(() => Promise.all(Array.from({ length: connections }, converse)));
+  return (1000 * connections * depth * batches) / ms;
+}
+
+/** Messages delivered: one publisher sends `depth` of 100 bytes at a time to 500 subscribers. */
+export const fanOut =
+  (depth, count) =>
+  async ({ port, client }) => {
+    const text = "x".repeat(100);
+    const sockets = Array.from({ length: 500 }, () => connect({ host: "127.0.0.1", port }));
+    await Promise.all(sockets.map((socket) => socket.write(encode(["SUBSCRIBE", "news"])) && once(socket, "data")));
+    const received = sockets.map((socket) => {
+      let left = count * encode(["message", "news", text]).length;
+      return new Promise((resolve) =>
+        socket.on("data", ({ length }) => {
+          left -= length;
+          if (left === 0) resolve();
+        }),
+      );
+    });
+    const ms = await elapsedMs(async () => {
+      for (let sent = 0; sent < count; sent += depth) {
+        await client.pipeline(Array(depth).fill(["publish", "news", text])).exec();
+      }
+      await Promise.all(received);
+    });
+    for (const socket of sockets) socket.destroy();
+    return (1000 * sockets.length * count) / ms;
+  };

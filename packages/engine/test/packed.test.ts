@@ -1,0 +1,51 @@
+import { describe, expect, test } from "vitest";
+import { newSession } from "./support/harness.js";
+
+const range = (length) => Array.from({ length }, (_, i) => i);
+
+const TYPES = {
+  hash: { add: (name) => ["HSET", "k", name, `of ${name}`], remove: "HDEL", read: "HGETALL k" },
+  set: { add: (name) => ["SADD", "k", name], remove: "SREM", read: "SMEMBERS k" },
+  zset: { add: (name) => ["ZADD", "k", name.length / 4, name], remove: "ZREM", read: "ZRANGE k 0 -1 WITHSCORES" },
+};
+
+describe.each(Object.entries(TYPES))("a small %s", (_, { add, remove, read }) => {
+  function filled(count) {
+    const session = newSession();
+    for (const i of range(count)) session.send(...add(`m${i}`));
+    return session;
+  }
+
+  test("takes little more than its text", () => {
+    expect(Number(filled(20).send("MEMORY USAGE k").slice(1))).toBeLessThan(20 * 14 + 100);
+  });
+
+  test("holds any bytes, and empty names", () => {
+    const { send } = newSession();
+    const names = ["", "\0", "\x01a", "a", "\xff".repeat(60)];
+    expect(names.map((name) => send(...add(name)))).toEqual(names.map(() => ":1"));
+    expect(names.map((name) => send(remove, "k", name))).toEqual(names.map(() => ":1"));
+    expect(send("EXISTS k")).toBe(":0");
+  });
+
+  test.each([
+    ["a long name", 5, ["x".repeat(65)]],
+    ["many names", 120, range(500).map((i) => `new${i}`)],
+  ])("is the same after a rollback of %s, which had unpacked it", (_, count, names) => {
+    const { send, lane } = filled(count);
+    const state = () => [send(read), send("OBJECT ENCODING k"), lane.keyspace.bytes];
+    const before = state();
+    for (const line of ["CLIENT ATOMIC ON", "MULTI", `${remove} k m1`]) send(line);
+    for (const name of ["short", ...names]) send(...add(name));
+    for (const line of [`${remove} k m2`, "RENAME k other", "INCR other"]) send(line);
+    expect(send("EXEC")).toMatch(/^-EXECABORT Transaction rolled back/);
+    expect(state()).toEqual(before);
+  });
+
+  test("is not changed through its copy", () => {
+    const { send } = filled(3);
+    const before = send(read);
+    for (const line of ["COPY k copy", `${remove} copy m1`]) expect(send(line)).toBe(":1");
+    expect(send(read)).toBe(before);
+  });
+});
