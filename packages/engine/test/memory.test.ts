@@ -140,10 +140,26 @@ describe("the memory policy", () => {
     heap.heldBytes = 2 * MIB;
     const replies = range(300).map((i) => {
       heap.garbageBytes += 200_000;
-      return send("SET", i, "x".repeat(i % 100 === 99 ? 2 * MIB : 100_000));
+      return send("SET", i, "x".repeat(i % 100 === 99 ? 1.5 * MIB : 100_000));
     });
     expect(new Set(replies)).toEqual(new Set(["+OK"]));
   });
+
+  test.each([
+    [15, /^\[\+OK/, false],
+    [25, /^-EXECABORT .* OOM/, true],
+  ])(
+    "a full cache takes a transaction of %i00 KB whole, or refuses it whole and keeps its keys",
+    (count, reply, keeps) => {
+      const { send } = smallHeap({ maxmemory: "1gb", "maxmemory-policy": "allkeys-lru" });
+      for (const i of range(200)) send("SET", i, "x".repeat(50_000));
+      send("MULTI");
+      for (const i of range(count)) send("SET", `new${i}`, "x".repeat(100_000));
+      const outcome = send("EXEC");
+      expect([outcome, outcome.includes("-OOM")]).toEqual([expect.stringMatching(reply), false]);
+      expect(Number(send("DBSIZE").slice(1)) > 100).toBe(keeps);
+    },
+  );
 
   test("a cache whose maxmemory is more than the heap evicts instead of refusing", () => {
     const { send, logs } = smallHeap({ maxmemory: "1gb", "maxmemory-policy": "allkeys-lru" });

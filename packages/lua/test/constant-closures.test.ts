@@ -61,3 +61,13 @@ test("a module's table holds its functions in order, the last of a name winning"
     return names .. M.a() .. N.b()`;
   expect(runs(source, ["x", "y"])).toEqual(["tagabx2", "tagaby2"]);
 });
+
+test.each([
+  ["local t = {x = 1} local M = t or {} function M.f() end return type(t.x) .. type(t.f)", "numberfunction"],
+  ["local t = {} local M = t or {a = 1} M.f = function() end return type(t.f) .. #{1} .. type(({}).f)", "function1nil"],
+  ["local n, M = 0, {} repeat function M.f() end n = n + 1 M = n == 1 and {a = 1} or M until n == 2 return M.a", 1],
+  ["return (pcall(function() local M = ARGV[1] or {} function M.f() end end))", false],
+  ["return (pcall(function() local M = cjson or {} function M.f() end end))", false],
+])("a function is put into whatever the variable holds: %s", (source, expected) => {
+  expect(runs(source, ["a"])).toEqual([expected]);
+});

@@ -12,6 +12,7 @@ import type { Connection } from "../protocol/connection.js";
 import { type Reply, ReplyError } from "../protocol/reply.js";
 import type { Settings } from "../settings/settings.js";
 import type { LogLevel } from "../surroundings.js";
+import { FLAG } from "../table/command.js";
 import type { CommandTable } from "../table/command-table.js";
 import type { Wait } from "../table/wait.js";
 import { toByteString } from "../text/bytes.js";
@@ -209,11 +210,16 @@ export class EngineCore {
     this.replaceData(staging, "sync");
   }
 
-  /** Whether there is room to parse a request of this size. A cache makes room. */
-  admitsRequest(bytes: number): boolean {
+  /** Whether there is room to parse a large request. A cache makes room for a write, which must wait if it may not evict now. */
+  roomForRequest(name: string, bytes: number): "enough" | "none" | "later" {
     const lane = this.#lane;
-    if (lane.current === undefined) lane.makeRoomFor(bytes);
-    return lane.memory.admitsScratch(bytes);
+    const { memory } = lane;
+    if (memory.policy.admitsScratch(bytes)) return "enough";
+    if (memory.isCache && lane.commands.find(name, [])?.has(FLAG.denyoom | FLAG.may_replicate)) {
+      if (lane.pauses.isActive) return "later";
+      if (lane.mayEvict) memory.makeRoomFor(bytes);
+    }
+    return memory.admitsScratch(bytes) ? "enough" : "none";
   }
 
   serve(): void {

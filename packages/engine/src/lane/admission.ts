@@ -51,8 +51,14 @@ function memoryRefusal(
   const isQueued = transaction !== undefined && !command.isNeverQueued;
   if (memory.isLimited && lane.scriptRunner.busyError === undefined) memory.checkLimit();
   if (!isQueued && !(flags & FLAG.denyoom)) return undefined;
-  if (memory.isLimited && lane.scriptRunner.busyError === undefined) lane.makeRoomFor(argumentBytes(args));
   if (memory.isOverLimit && !lane.life.isReplica) return OUT_OF_MEMORY;
+  if (!isQueued && memory.isCache) {
+    // A write that a pause holds back comes here again.
+    if (!lane.mayEvict) return undefined;
+    // A transaction is refused whole, and not from the command on at which the room runs out.
+    if (!memory.makeRoomFor(argumentBytes(args) + (transaction?.bytes ?? 0)) && transaction !== undefined)
+      return HEAP_FULL;
+  }
   if (!isQueued && !memory.policy.isFull) return undefined;
   return memory.admitsData(argumentBytes(args)) ? undefined : HEAP_FULL;
 }

@@ -267,9 +267,9 @@ export class Lane {
     return this.timesCalls ? this.lapMs : this.lap();
   }
 
-  /** Has a cache evict ahead of a large request. Only before that has changed anything. */
-  makeRoomFor(bytes: number): void {
-    if (this.expiryMode === "delete") this.memory.makeRoomFor(bytes);
+  /** Not while writes are paused, on a replica, or from within a script that is over its time. */
+  get mayEvict(): boolean {
+    return this.expiryMode === "delete" && this.scriptRunner.busyError === undefined;
   }
 
   /** Runs a task once the current request has been answered. */

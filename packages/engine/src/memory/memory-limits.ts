@@ -15,6 +15,8 @@ const EVICTIONS_PER_CLOCK_READING = 16;
 const RELIEF_BYTES = 2 ** 20;
 /** A write above this size has room made for it beforehand. Smaller ones fit in the gap above a cache's share. */
 const LARGE_WRITE_BYTES = 2 ** 20;
+/** It is held as a request, as a value and in the journal. */
+const COPIES_OF_A_WRITE = 3;
 const SAVED_BYTES_MIN = 8 * 2 ** 20;
 const SAVED_SHARE = 1 / 32;
 /** What waiting for a key, or watching it, holds besides its name. */
@@ -128,20 +130,28 @@ export class MemoryLimits {
     this.reachedBytes = this.usedBytes;
   }
 
-  /** Evicts ahead of a large write, which the heap could not hold beside a full cache. Only where `evict` may run. */
-  makeRoomFor(bytes: number): void {
-    if (!this.isLimited || bytes <= LARGE_WRITE_BYTES || this.host.memory.isShared) return;
-    // It is held as a request, as a value and in the journal. One that would not fit even then must not empty the cache.
-    const targetBytes = this.policy.bytesFor("cache") - 3 * bytes;
-    if (targetBytes + bytes > 0) this.evictDownTo(targetBytes, Infinity);
+  /** Whether it has a heap of its own, and may evict to make room on that. */
+  get isCache(): boolean {
+    return this.isLimited && this.settings.values["maxmemory-policy"] !== "noeviction" && !this.host.memory.isShared;
   }
 
-  /** Whether this much more may be stored. */
+  /**
+   * Evicts ahead of a large write, which the heap could not hold beside a full cache. Only where `evict` may run.
+   * False, with nothing evicted, if even an empty cache would be too much.
+   */
+  makeRoomFor(bytes: number): boolean {
+    if (!this.isCache || bytes <= LARGE_WRITE_BYTES) return true;
+    const targetBytes = this.policy.bytesFor("cache") - COPIES_OF_A_WRITE * bytes;
+    if (targetBytes > 0) this.evictDownTo(targetBytes, Infinity);
+    return targetBytes > 0;
+  }
+
+  /** Whether this much more may be stored: as the policy says, or beyond that in a cache. */
   admitsData(bytes: number): boolean {
     return this.policy.admitsData(bytes) || (this.policy.wouldReload(bytes) && this.admitsIntoCache(bytes));
   }
 
-  /** Whether this much may be used until the request has been answered. */
+  /** The same for what is used only until the request has been answered. */
   admitsScratch(bytes: number): boolean {
     return this.policy.admitsScratch(bytes) || this.admitsIntoCache(bytes);
   }
@@ -176,7 +186,7 @@ export class MemoryLimits {
 
   /** A cache can make room before the next request, so it need not keep the margin at which other writes are refused. */
   private admitsIntoCache(bytes: number): boolean {
-    return this.isLimited && this.victims.count > 0 && this.policy.fitsAtAll(bytes);
+    return this.isCache && this.policy.fitsAtAll(bytes);
   }
 
   /** A load can be given up in mid-command, as nobody sees its data yet. A primary's stream is checked between commands. */

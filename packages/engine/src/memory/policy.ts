@@ -79,7 +79,7 @@ export class MemoryPolicy implements ScriptHeap {
   fitsAtAll(bytes: number): boolean {
     const fits = () => this.fitsAsItIs(bytes, HEAP_SHARE.scratch, HEAP_SHARE.scratch);
     if (fits()) return true;
-    if (this.probe.isShared || this.accountedBytes() + bytes > this.bytesFor("scratch")) return false;
+    if (this.accountedBytes() + bytes > this.bytesFor("scratch")) return false;
     this.collectGarbage();
     return fits();
   }

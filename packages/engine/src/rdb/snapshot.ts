@@ -41,7 +41,7 @@ interface SnapshotOptions {
   readonly backpressure?: Backpressure;
 }
 
-/** Chunks that are ready, or that a frozen value will give, and the memory that they keep from being freed. */
+/** Chunks that are ready, or that a frozen value will give, and what they count towards the backpressure. */
 interface Saved {
   readonly chunks: Iterator<Uint8Array>;
   readonly bytes: number;

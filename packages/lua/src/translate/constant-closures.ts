@@ -2,18 +2,21 @@
 //
 // Libraries such as BullMQ start each script with dozens of local functions, of which a run calls a few. Those capture
 // only each other and globals such as `redis.call`. No run can tell them from new ones, as nothing outlives a script's run.
-import { jumpTarget, Op, type Prototype, stringOperand } from "../compiler/bytecode.js";
+import { Op, stringOperand } from "../compiler/bytecode.js";
 import { isFixedGlobal } from "../runtime/environment.js";
+import type { Scope } from "./scope.js";
 import type { CapturedVariable } from "./variables.js";
 
 /** Each of these writes its own register and no other. */
 const PLAIN_LOADS = new Set([Op.LoadConstant, Op.GetGlobal, Op.GetTable, Op.Closure]);
 
 /** The positions of the Closure instructions that capture only constants. */
-export function findConstantClosures(prototype: Prototype, variables: readonly CapturedVariable[]): Set<number> {
+export function findConstantClosures(
+  { prototype, jumpTargets }: Scope,
+  variables: readonly CapturedVariable[],
+): Set<number> {
   const { code, p: children } = prototype;
   const closures = new Set<number>();
-  const jumpTargets = new Set(code.map(jumpTarget));
 
   function readsFixedGlobal(pc: number, field?: string): boolean {
     const name = code[pc]?.opcode === Op.GetGlobal ? stringOperand(prototype, code[pc].C) : undefined;

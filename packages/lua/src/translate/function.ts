@@ -26,7 +26,7 @@ function translateBody(scope: Scope): string {
   const spans = findSpans(prototype);
   const variables = findCapturedVariables(prototype);
   const boxed = variables.filter(({ isBoxed, start, end }) => isBoxed && start < end);
-  if (scope.isScriptBody) scope.constantClosures = findConstantClosures(prototype, variables);
+  if (scope.isScriptBody) scope.constantClosures = findConstantClosures(scope, variables);
   const [boxedFrom, boxedUntil] = [groupBy(boxed, ({ start }) => start), groupBy(boxed, ({ end }) => end)];
   scope.namesNumbers = prototype.linedefined === 0 && spans.every(({ kind }) => kind === "block");
   const opened: Span[] = [];

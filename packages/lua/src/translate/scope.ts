@@ -1,4 +1,4 @@
-import { constantAt, FIRST_CONSTANT, GLOBALS_UPVALUE, type Prototype } from "../compiler/bytecode.js";
+import { constantAt, FIRST_CONSTANT, GLOBALS_UPVALUE, jumpTarget, type Prototype } from "../compiler/bytecode.js";
 import type { LuaValue } from "../runtime/values.js";
 
 const NAMED_VALUES_MAX = 256;
@@ -38,6 +38,7 @@ export class Scope {
   readonly boxedUpvaluesOfChildren: boolean[][] = [];
   /** The positions of the closures that are made once, and then taken from `kept`. */
   constantClosures: ReadonlySet<number> = new Set();
+  readonly jumpTargets: ReadonlySet<number | undefined>;
   /** The depth of the running frame. A generator's differs each time that it resumes. */
   readonly depth: string;
 
@@ -47,6 +48,7 @@ export class Scope {
     readonly isResumable: boolean,
     readonly isScriptBody: boolean,
   ) {
+    this.jumpTargets = new Set(prototype.code.map(jumpTarget));
     this.depth = isResumable ? "machine.depth" : "depth";
   }
 

@@ -25,11 +25,8 @@ export class TableTranslator {
   /** A constructor whose keys are all names makes its table with the keys in place. */
   newTable(pc: number): string {
     const { prototype } = this.scope;
-    const fields = [...(prototype.constructors?.get(pc) ?? [])];
-    // A module's functions, as in `local M = {} function M.f() end`, count too. Nothing can use the table between them.
-    const { code } = prototype;
-    const isPut = (at: number) => code[at].opcode === Op.SetTable && code[at].A === code[pc].A;
-    for (let at = (fields.at(-1) ?? pc) + 2; code[at - 1].opcode === Op.Closure && isPut(at); at += 2) fields.push(at);
+    const written = prototype.constructors?.get(pc) ?? [];
+    const fields = [...written, ...this.moduleFunctions(prototype.code[pc].A, (written.at(-1) ?? pc) + 1)];
     const keys = fields.map((at) => prototype.code[at].B);
     const hasOnlyNames = keys.every((key) => stringOperand(prototype, key) !== undefined);
     if (keys.length === 0 || !hasOnlyNames || new Set(keys).size < keys.length) return "new LuaTable()";
@@ -40,6 +37,21 @@ export class TableTranslator {
       this.fieldSlots.set(at, layout.push(this.scope.operand(B), "undefined") - 1);
     }
     return `new LuaTable(EMPTY,[${layout}])`;
+  }
+
+  /**
+   * The SetTables of functions that are put into a table right after its constructor, as in `local M = {} function M.f()`.
+   * They end where another path joins, as after `x or {}`, since the register may hold anything on that path.
+   */
+  private moduleFunctions(register: number, start: number): number[] {
+    const { prototype, jumpTargets } = this.scope;
+    const positions: number[] = [];
+    for (let pc = start; prototype.code[pc].opcode === Op.Closure; pc += 2) {
+      const { opcode, A } = prototype.code[pc + 1];
+      if (opcode !== Op.SetTable || A !== register || jumpTargets.has(pc) || jumpTargets.has(pc + 1)) break;
+      positions.push(pc + 1);
+    }
+    return positions;
   }
 
   setTable(pc: number, { A, B, C }: Instruction): string {

@@ -1,6 +1,13 @@
 import type { EngineCore } from "@onelane/engine/host";
 import { copyBytes, PAYLOAD_BYTES_MAX } from "../channel/ring.js";
-import { encodeRequests, parsedBytes, parseRequests, type Request, withoutFirstRequest } from "../protocol/requests.js";
+import {
+  encodeRequests,
+  firstName,
+  parsedBytes,
+  parseRequests,
+  type Request,
+  withoutFirstRequest,
+} from "../protocol/requests.js";
 
 interface Waiting {
   /** Whole requests, or something to do once the requests before it have run. */
@@ -24,6 +31,8 @@ export class Inbox {
   queuedBytes = 0;
   /** Of the request that is still arriving. */
   fragmentBytes = 0;
+  /** The last `take` gave nothing, because there is no room yet to parse the next request. */
+  lacksRoom = false;
 
   private parsed: Request | undefined;
   private first: Waiting | undefined;
@@ -33,7 +42,7 @@ export class Inbox {
 
   /** `refuse` answers a request that there is no room to parse. */
   constructor(
-    private readonly engine: Pick<EngineCore, "memory" | "admitsRequest">,
+    private readonly engine: Pick<EngineCore, "memory" | "roomForRequest">,
     private readonly refuse: () => void,
   ) {}
 
@@ -75,13 +84,16 @@ export class Inbox {
   take(): Request | undefined {
     while (this.parsed === undefined && this.first !== undefined) {
       const { item, next } = this.first;
+      const room = typeof item === "function" ? "enough" : this.roomFor(item);
+      this.lacksRoom = room === "later";
+      if (this.lacksRoom) return undefined;
       this.first = next;
       if (next === undefined) this.last = undefined;
       if (typeof item === "function") {
         item();
       } else {
         this.queuedBytes -= item.length + PIECE_OVERHEAD_BYTES;
-        this.parse(item);
+        this.parse(item, room === "enough");
       }
     }
     const request = this.parsed;
@@ -114,8 +126,13 @@ export class Inbox {
     this.fragmentBytes += copyBytes(bytes, start, end, this.assembly, this.fragmentBytes);
   }
 
-  private parse(piece: Buffer): void {
-    const fits = piece.length <= LARGE_PIECE_BYTES || this.engine.admitsRequest(parsedBytes(piece));
+  private roomFor(piece: Buffer) {
+    return piece.length <= LARGE_PIECE_BYTES
+      ? "enough"
+      : this.engine.roomForRequest(firstName(piece), parsedBytes(piece));
+  }
+
+  private parse(piece: Buffer, fits: boolean): void {
     const bytes = fits ? piece : withoutFirstRequest(piece);
     this.parsed = parseRequests(bytes, 0, bytes.length);
     if (!fits) this.refuse();

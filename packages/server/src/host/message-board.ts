@@ -85,7 +85,7 @@ export class MessageBoard {
     return this.mailboxes.length > FEW_CLIENTS;
   }
 
-  /** False if the message is longer than a page, and must be sent as a reply is. */
+  /** False if it must be sent as a reply is: it is longer than a page, or is going to this client twice in a row. */
   post(mailbox: Mailbox, message: Reply, protocol: Protocol): boolean {
     const page = this.pages[protocol];
     if (message !== page.latest && !this.encode(page, message)) return false;
@@ -96,8 +96,7 @@ export class MessageBoard {
     }
     const { runs } = mailbox;
     if (runs.length > 0 && runs[runs.length - 1] === page.start) runs[runs.length - 1] = page.end;
-    else if (runs.length > 0 && runs[runs.length - 1] === page.end)
-      return false; // It has this very message already.
+    else if (runs.length > 0 && runs[runs.length - 1] === page.end) return false;
     else runs.push(page.start, page.end);
     mailbox.position = this.engine.journal.positionForReply;
     return true;

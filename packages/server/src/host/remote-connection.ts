@@ -31,6 +31,7 @@ const OUTPUT_BYTES_MAX = 2048 * MIB;
 const OVERFLOW_BYTES_MAX = 2 * MIB;
 /** How long one client's pipeline runs before the others get their turn. */
 const TURN_MS = 1;
+const ROOM_RETRY_MS = 10;
 /** The time taken to encode a longer reply must not count towards the next command. */
 const QUICK_REPLY_BYTES_MAX = 256;
 
@@ -78,6 +79,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   /** While replies are being held back: what to do with them once they no longer are. */
   private held: (() => void)[] | undefined;
   private holds = 0;
+  private retry: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly owner: ConnectionOwner,
@@ -171,14 +173,14 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     this.owner.traffic.outputBytes += length;
     // The socket must have taken all that went through the ring, or these bytes would overtake that.
     const isDirect = this.fd !== NONE && this.sentBytes === this.flushedBytes && this.held === undefined;
-    const start =
+    const written =
       isDirect && this.owner.writesDirectly(length, position)
         ? this.link.descriptors.write(this.fd, this.id, bytes, length)
         : 0;
-    if (start === length) return true;
-    if (this.held === undefined) this.pass(bytes, start, length, position);
+    if (written === length) return true;
+    if (this.held === undefined) this.pass(bytes, written, length, position);
     else this.held.push(this.pass.bind(this, Buffer.from(bytes.subarray(0, length)), 0, length, position));
-    this.sentBytes += length - start;
+    this.sentBytes += length - written;
     this.enforceOutputLimit();
     this.owner.memory.count(length);
     return this.isWritable;
@@ -222,7 +224,8 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     inbox.shelve();
     this.dropIfFinished();
     if (this.isInputPaused) this.regulateInput();
-    return this.canRun && !inbox.isEmpty;
+    if (inbox.lacksRoom) this.retry ??= setTimeout(() => this.tryAgain(), ROOM_RETRY_MS);
+    return this.canRun && !inbox.isEmpty && !inbox.lacksRoom;
   }
 
   enforceOutputLimit(): void {
@@ -235,6 +238,13 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
       return;
     this.owner.traffic.outputLimitHits++;
     this.cut("its unread output passed client-output-buffer-limit");
+  }
+
+  private tryAgain(): void {
+    this.retry = undefined;
+    if (this.client.isClosing) return;
+    this.owner.schedule(this);
+    this.owner.engine.wake();
   }
 
   private flush(): void {

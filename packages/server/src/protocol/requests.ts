@@ -4,6 +4,7 @@ const CR = 13;
 const ZERO = 48;
 /** A string's header, its padding and its place in the arguments. */
 const WORD_OVERHEAD_BYTES = 32;
+const NAME_BYTES_MAX = 1024;
 
 /** One of a client's requests, in a list of those that have been parsed. */
 export interface Request {
@@ -27,6 +28,13 @@ function nextLine(bytes: Buffer, at: number): number {
 
 /** About what parsing takes, for bytes that are mostly their first request. */
 export const parsedBytes = (bytes: Buffer) => bytes.length + WORD_OVERHEAD_BYTES * lengthAt(bytes, 0);
+
+/** The name in the first request, cut short if no command has one so long. */
+export function firstName(bytes: Buffer): string {
+  const at = nextLine(bytes, 0);
+  const start = nextLine(bytes, at);
+  return bytes.toString("latin1", start, start + Math.min(lengthAt(bytes, at), NAME_BYTES_MAX));
+}
 
 export function withoutFirstRequest(bytes: Buffer): Buffer {
   let at = nextLine(bytes, 0);

@@ -28,3 +28,14 @@ test("a replica takes a full sync that fits only in place of its own data", asyn
   expect([await replica.client.dbsize(), await replica.client.exists("new7:7", "old7:7")]).toEqual([16_000, 1]);
   expect(readdirSync(replica.dir)).toEqual([]);
 });
+
+test("a full cache keeps its keys for what it does not store, and takes a large write once a pause has ended", async () => {
+  const flags = ["--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru"];
+  const { client } = await startNode(flags, { command: [process.execPath, "--max-old-space-size=128", BINARY] });
+  for (let n = 0; n < 2000; n++) await client.set(n, "x".repeat(50_000));
+  await expect(client.set("huge", "x".repeat(36e6))).rejects.toThrow(/^OOM/);
+  await client.exists("x".repeat(30e6)).catch(() => {});
+  expect(await client.dbsize()).toBeGreaterThan(1000);
+  await client.client("PAUSE", 300, "WRITE");
+  expect(await client.set("large", "x".repeat(20e6))).toBe("OK");
+});
