@@ -45,16 +45,17 @@ export class PackedList {
 
   /** Looks at every element, or with a `step` of 2 at every other one. -1 if none is equal. */
   indexOf(word: string, step: 1 | 2): number {
-    const { text } = this;
-    for (let index = 0, offset = FIRST_AT; offset < text.length; index += step) {
+    const { text, length: count } = this;
+    for (let index = 0, offset = FIRST_AT; index < count; index += step) {
       const length = text.charCodeAt(offset);
       // From the end, since the names in one collection tend to start alike.
       let left = length === word.length ? length : -1;
       while (left > 0 && text.charCodeAt(offset + left) === word.charCodeAt(left - 1)) left--;
-      if (left === 0) {
+      // What is not found is usually added next, at the end.
+      if (left === 0 || index + step === count) {
         this.index = index;
         this.offset = offset;
-        return index;
+        return left === 0 ? index : -1;
       }
       offset += 1 + length;
       if (step === 2) offset += 1 + text.charCodeAt(offset);

@@ -35,8 +35,11 @@ export class PackedRanks {
     this.list = this.list.toSpliced(this.list.indexOf(member, 2), 2);
   }
 
-  countWhile(test: EntryTest): number {
-    return this.ranksWhile((rank) => test(this.list.at(2 * rank), this.scoreAt(rank)));
+  /** Unless `readsMembers`, the test gets empty ones, which saves copying them. */
+  countWhile(test: EntryTest, readsMembers: boolean): number {
+    const holds = (rank: number) => test(readsMembers ? this.list.at(2 * rank) : "", this.scoreAt(rank));
+    // Most ranges start before the first entry, which is the only one that can be reached without passing others.
+    return this.size > 0 && holds(0) ? this.ranksWhile(holds) : 0;
   }
 
   walk(start: number, end: number, visit: EntryVisitor): void {

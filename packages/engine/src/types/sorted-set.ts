@@ -25,8 +25,8 @@ export interface ReadonlySortedSet {
   /** A compact set is scanned in one step. */
   readonly isCompact: boolean;
   scoreOf(member: string): number | undefined;
-  /** The rank of the first entry that fails the test. */
-  countWhile(test: EntryTest): number;
+  /** The rank of the first entry that fails the test. It is quicker if told that the test reads only scores. */
+  countWhile(test: EntryTest, readsMembers?: boolean): number;
   /** Visits the ranks from `start` up to, but not including, `end`, lowest score first. */
   walk(visit: EntryVisitor, start?: number, end?: number): void;
   /** The same entries as a list. */
@@ -87,8 +87,8 @@ export class SortedSet implements Container, ReadonlySortedSet {
     return this.index === undefined ? this.order.scoreOf(member) : this.index.get(member);
   }
 
-  countWhile(test: EntryTest): number {
-    return this.order.countWhile(test);
+  countWhile(test: EntryTest, readsMembers = true): number {
+    return this.order.countWhile(test, readsMembers);
   }
 
   walk(visit: EntryVisitor, start = 0, end = this.size): void {
