@@ -70,7 +70,7 @@ export abstract class AdaptiveDict implements Rows<string> {
     if (value.length > PACKED_ELEMENT_BYTES_MAX) this.unpack();
     const { entries } = this;
     if (entries instanceof PackedList) {
-      this.entries = entries.toSpliced(2 * position + 1, 1, value);
+      this.entries = entries.with(2 * position + 1, value);
       return;
     }
     this.textBytes += stringBytes(value) - stringBytes(this.valueAt(position));

@@ -5,6 +5,7 @@ export const PACKED_ELEMENT_BYTES_MAX = 64;
 export const PACKED_ENTRIES_MAX = 127;
 
 const FIRST_AT = 1;
+const SLICED_BYTES_MAX = 96;
 
 const element = (text: string | undefined) => (text === undefined ? "" : String.fromCharCode(text.length) + text);
 
@@ -23,10 +24,12 @@ export class PackedList {
     return this.text.charCodeAt(0);
   }
 
-  /** A copy, since a slice that was stored elsewhere would keep the whole list alive. */
+  /** A slice that is stored elsewhere keeps the whole list alive, so from a long list it is a copy. */
   at(index: number): string {
+    const { text } = this;
     const start = this.startOf(index);
-    return detach(this.text.slice(start, start + this.text.charCodeAt(start - 1)));
+    const slice = text.slice(start, start + text.charCodeAt(start - 1));
+    return text.length > SLICED_BYTES_MAX ? detach(slice) : slice;
   }
 
   /** Where an element's bytes start in `text`. */
@@ -47,17 +50,14 @@ export class PackedList {
   indexOf(word: string, step: 1 | 2): number {
     const { text, length: count } = this;
     for (let index = 0, offset = FIRST_AT; index < count; index += step) {
-      const length = text.charCodeAt(offset);
-      // From the end, since the names in one collection tend to start alike.
-      let left = length === word.length ? length : -1;
-      while (left > 0 && text.charCodeAt(offset + left) === word.charCodeAt(left - 1)) left--;
+      const isFound = this.holdsAt(offset, word);
       // What is not found is usually added next, at the end.
-      if (left === 0 || index + step === count) {
+      if (isFound || index + step === count) {
         this.index = index;
         this.offset = offset;
-        return left === 0 ? index : -1;
+        return isFound ? index : -1;
       }
-      offset += 1 + length;
+      offset += 1 + text.charCodeAt(offset);
       if (step === 2) offset += 1 + text.charCodeAt(offset);
     }
     return -1;
@@ -75,7 +75,22 @@ export class PackedList {
     );
   }
 
+  /** Like an array's. Writing what is there already, as a saved session mostly does, makes no new list. */
+  with(index: number, word: string): PackedList {
+    const start = this.startOf(index);
+    return this.holdsAt(start - 1, word) ? this : this.toSpliced(index, 1, word);
+  }
+
   toArray(): string[] {
     return Array.from({ length: this.length }, (_, index) => this.at(index));
+  }
+
+  /** Compares from the end, since the names in one collection tend to start alike. */
+  private holdsAt(offset: number, word: string): boolean {
+    const { text } = this;
+    let left = word.length;
+    if (text.charCodeAt(offset) !== left) return false;
+    while (left > 0 && text.charCodeAt(offset + left) === word.charCodeAt(left - 1)) left--;
+    return left === 0;
   }
 }

@@ -9,19 +9,30 @@ const LENGTH_BYTES = 6;
 const PACKS_IN_FLIGHT = 3;
 const ZLIB_BUFFER_BYTES = 256 * 1024;
 const PACKING = { level: constants.Z_BEST_SPEED, chunkSize: ZLIB_BUFFER_BYTES };
-const SAMPLE_BYTES = 4096;
+const STORED_BLOCK_BYTES_MAX = 0xffff;
+const SAMPLE_BYTES = 2048;
+/** zlib takes longer to set up its usual tables than to compress a sample. */
+const SAMPLING = { level: constants.Z_BEST_SPEED, windowBits: 12, memLevel: 5, chunkSize: 2 * SAMPLE_BYTES };
 /** Random text, such as Base64, shrinks to three quarters, which is not worth the time either. */
 const DENSE_SAMPLE_BYTES = 0.7 * SAMPLE_BYTES;
 
 /** DEFLATE is at its slowest on what it cannot shrink, such as images and packed pages, so a sample is tried first. */
 function isDense(chunk: Uint8Array): boolean {
   const sample = chunk.subarray(chunk.length >> 1).subarray(0, SAMPLE_BYTES);
-  return sample.length === SAMPLE_BYTES && deflateRawSync(sample, { level: PACKING.level }).length > DENSE_SAMPLE_BYTES;
+  return sample.length === SAMPLE_BYTES && deflateRawSync(sample, SAMPLING).length > DENSE_SAMPLE_BYTES;
 }
 
-/** Raw DEFLATE that compresses nothing. */
-const storeAsItIs = (chunk: Uint8Array) =>
-  deflateRawSync(chunk, { level: constants.Z_NO_COMPRESSION, chunkSize: chunk.length + 1024 });
+/** Raw DEFLATE that compresses nothing, as parts. zlib would copy the chunk twice to put these heads between its pieces. */
+function storeAsItIs(chunk: Uint8Array): Uint8Array[] {
+  const parts: Uint8Array[] = [];
+  for (let at = 0; at < chunk.length; at += STORED_BLOCK_BYTES_MAX) {
+    const block = chunk.subarray(at, at + STORED_BLOCK_BYTES_MAX);
+    const isLast = at + block.length === chunk.length;
+    const { length } = block;
+    parts.push(Uint8Array.of(Number(isLast), length, length >> 8, ~length, ~length >> 8), block);
+  }
+  return parts;
+}
 
 /** Stands in for the snapshot of a copy until all of that is written. No snapshot can have these sizes. */
 export const UNFINISHED_COPY = { bytes: 0, unpackedBytes: 1 };
@@ -40,20 +51,26 @@ export const packChunkSync = (chunk: Uint8Array): Uint8Array => deflateRawSync(c
 /** Writes the chunks as the store's draft. Only a few are in memory at a time. */
 export async function writeDraft(store: Store, position: number, next: NextChunk, pack: Pack): Promise<SnapshotInfo> {
   const info = { position, timeMs: Date.now(), bytes: 0, unpackedBytes: 0 };
-  const write = async (packed: Uint8Array): Promise<void> => {
+  const write = async (parts: Uint8Array[]): Promise<void> => {
     const length = Buffer.alloc(LENGTH_BYTES);
-    length.writeUIntLE(packed.length, 0, LENGTH_BYTES);
-    for (const record of toRecords(`snapshot ${position}`, info.bytes, info.timeMs, [length, packed])) {
+    length.writeUIntLE(
+      parts.reduce((bytes, part) => bytes + part.length, 0),
+      0,
+      LENGTH_BYTES,
+    );
+    for (const record of toRecords(`snapshot ${position}`, info.bytes, info.timeMs, [length, ...parts])) {
       await store.writeDraft(record);
       info.bytes = endOf(record);
     }
   };
 
+  const packParts = async (chunk: Uint8Array) => (isDense(chunk) ? storeAsItIs(chunk) : [await pack(chunk)]);
+
   await store.clearDraft();
-  const packing: Promise<Uint8Array>[] = [];
+  const packing: Promise<Uint8Array[]>[] = [];
   for (let chunk = await next(); chunk; chunk = await next()) {
     info.unpackedBytes += chunk.length;
-    const packed = Promise.resolve(isDense(chunk) ? storeAsItIs(chunk) : pack(chunk));
+    const packed = packParts(chunk);
     packed.catch(() => {}); // A failure surfaces when this chunk's turn comes.
     packing.push(packed);
     if (packing.length < PACKS_IN_FLIGHT) continue;

@@ -174,7 +174,7 @@ export class Connections implements ConnectionOwner {
   /** Hands the replies to the I/O threads. */
   publish(): void {
     this.encoder.flush();
-    if (!this.hasWork || this.messages.isDue) this.messages.flush();
+    if (!this.hasWork || this.messages.isDue) this.idling.served += this.messages.flush();
     for (const link of this.links) link.publish();
   }
 

@@ -116,9 +116,11 @@ export class MessageBoard {
     mailbox.recipient.deliver(isAtStart ? page.bytes : this.joined, length, mailbox.position);
   }
 
-  flush(): void {
+  /** Returns how many clients had messages. */
+  flush(): number {
+    const { length } = this.mailboxes;
     this.tooLong = undefined;
-    if (this.mailboxes.length === 0) return;
+    if (length === 0) return 0;
     for (const mailbox of this.mailboxes) {
       this.empty(mailbox);
       mailbox.page = undefined;
@@ -126,6 +128,7 @@ export class MessageBoard {
     this.mailboxes = [];
     this.pages[2].clear();
     this.pages[3].clear();
+    return length;
   }
 
   private encode(page: Page, message: Reply): boolean {

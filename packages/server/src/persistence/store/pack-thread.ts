@@ -5,7 +5,9 @@ import { noteDropped } from "./litter.js";
 import { PACK_TASK } from "./protocol.js";
 import { fromMessage, toMessage } from "./transfer.js";
 
+const LITTER_BYTES_MAX = 2 * 2 ** 20;
+
 registerTask(PACK_TASK, (chunk: DataView) => {
-  noteDropped(3 * chunk.byteLength);
+  noteDropped(3 * chunk.byteLength, LITTER_BYTES_MAX);
   return toMessage(packChunkSync(fromMessage(chunk)));
 });

@@ -15,6 +15,7 @@ import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
 
 /** Under load the thread sleeps on the doorbell alone, which wakes faster. Its event loop then runs this often. */
 const SLICE_MS = 1;
+const LITTER_BYTES_MAX = 6 * 2 ** 20;
 
 const start: StoreThreadStart = workerData;
 const port = parentPort as MessagePort;
@@ -26,14 +27,18 @@ const gate = new ReplyGate(start.wiring.replyGate);
 const gauges = new Gauges(start.gauges);
 const tell = (message: FromStore, transferred: ArrayBuffer[] = []) => port.postMessage(message, transferred);
 
+let fetchedBytes = 0;
+
 const owner = new StoreOwner(
   {
     openStore: (readOnly) => openStore(start.spec, { readOnly, address: start.address }),
     pack: new Packer().pack,
     async fetchChunks() {
       tell({ type: "chunks-wanted" });
+      // The last ones have been packed and stored by now, each through one more buffer.
+      noteDropped(2 * fetchedBytes, LITTER_BYTES_MAX);
       const [chunks]: (DataView[] | null)[] = await once(port, "message");
-      noteDropped(chunks?.reduce((bytes, { byteLength }) => bytes + 3 * byteLength, 0) ?? 0);
+      fetchedBytes = chunks?.reduce((bytes, { byteLength }) => bytes + byteLength, 0) ?? 0;
       return chunks?.map(fromMessage) ?? null;
     },
     failureChanged: (failure) => tell({ type: "failure", failure }),
@@ -60,7 +65,7 @@ async function answer(id: number, [name, ...args]: [keyof StoreCalls, ...unknown
     const value = await Reflect.apply(owner[name], owner, args);
     const data = name === "read" && value !== undefined ? toMessage(value.data) : undefined;
     const result: FromStore = { type: "result", id, value: data ? { ...value, data: undefined } : value, data };
-    noteDropped(data?.byteLength ?? 0);
+    noteDropped(data?.byteLength ?? 0, LITTER_BYTES_MAX);
     tell(result, data ? ownedMemory(data) : []);
   } catch (error) {
     tell({ type: "error", id, message: messageOf(error), code: (error as NodeJS.ErrnoException)?.code });
@@ -85,7 +90,7 @@ function pass(): boolean {
   doorbell.clear();
   isCommitDue = false;
   if (!ring.isEmpty) lookAgain.refresh();
-  noteDropped(slabs.release(owner.heldBytes + partBytes));
+  noteDropped(slabs.release(owner.heldBytes + partBytes), LITTER_BYTES_MAX);
   ring.drain(handler);
   if (isCommitDue) owner.commit();
   return isCommitDue;
