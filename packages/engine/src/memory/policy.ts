@@ -102,7 +102,8 @@ export class MemoryPolicy implements ScriptHeap {
 
   /**
    * Throws "too-large" once writes that cannot be refused one by one, a store's or a primary's, nearly fill the heap.
-   * It measures no buffers, since a large value passes through several on its way in. The account covers those that stay.
+   * It counts no buffers against that, since a large value passes through several on its way in. The account covers those
+   * that stay, and the others are freed early where memory is short.
    */
   checkRoomToLoad(pendingBytes = 0): void {
     const { probe } = this;
@@ -112,6 +113,7 @@ export class MemoryPolicy implements ScriptHeap {
       Math.min(heapBytesMax * share, heapBytesMax * HEAP_SHARE.loadingScratch - pendingBytes);
     this.loadingCreditBytes = LOADING_CREDIT_BYTES;
     this.checkAccountToLoad(0);
+    if (!probe.isShared && this.measuredBytes > this.bytesFor("cache")) this.freeDeadBuffers();
     if (fits(HEAP_SHARE.loadingGarbage)) return;
     this.collectGarbage();
     if (!fits(HEAP_SHARE.live)) throw tooLarge(heapBytesMax);
