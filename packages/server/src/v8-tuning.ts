@@ -7,6 +7,8 @@ import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
 const FLAGS = [
+  // For loading, until `boundGarbage`. The last collection of a load sets how far the heap may grow before the next.
+  "--heap-growing-percent=40",
   // A request leaves little alive, so helpers for collecting the young generation take longer to wake than they save.
   "--no-parallel-scavenge",
   // Dead buffers are freed at once, and not when a background thread gets round to it.
@@ -29,6 +31,8 @@ export function tuneV8(): void {
 }
 
 const GARBAGE_PERCENT_MIN = 10;
+/** One long script can fill a small heap before `adjust` hears of it. */
+const GARBAGE_PERCENT_MAX = 150;
 /** Each collection also marks the server's own code, which would dominate if a small heap were collected more often. */
 const GARBAGE_BYTES_MIN = 32 * 2 ** 20;
 
@@ -39,7 +43,9 @@ const GARBAGE_BYTES_MIN = 32 * 2 ** 20;
 export function boundGarbage(): void {
   function adjust(): void {
     const percent = Math.ceil((100 * GARBAGE_BYTES_MIN) / getHeapStatistics().used_heap_size);
-    setFlagsFromString(`--heap-growing-percent=${Math.max(percent, GARBAGE_PERCENT_MIN)}`);
+    setFlagsFromString(
+      `--heap-growing-percent=${Math.min(Math.max(percent, GARBAGE_PERCENT_MIN), GARBAGE_PERCENT_MAX)}`,
+    );
   }
   const isFull = (entry: object) =>
     (entry as { detail: { kind: number } }).detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR;

@@ -210,7 +210,7 @@ export class EngineCore {
     this.replaceData(staging, "sync");
   }
 
-  /** Whether there is room to parse a large request. A cache makes room for a write, which must wait if it may not evict now. */
+  /** Whether there is room to parse a large request. A cache makes room for a write, once no pause forbids that. */
   roomForRequest(name: string, bytes: number): "enough" | "none" | "later" {
     const lane = this.#lane;
     const { memory } = lane;

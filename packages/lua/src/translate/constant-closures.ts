@@ -1,7 +1,7 @@
 // Finds the closures of a script that are the same in every run, so that they can be made once.
 //
 // Libraries such as BullMQ start each script with dozens of local functions, of which a run calls a few. Those capture
-// only each other and globals such as `redis.call`. No run can tell them from new ones, as nothing outlives a script's run.
+// only each other and globals such as `redis.call`. No run can tell them from new ones, since nothing outlives a run.
 import { Op, stringOperand } from "../compiler/bytecode.js";
 import { isFixedGlobal } from "../runtime/environment.js";
 import type { Scope } from "./scope.js";

@@ -22,7 +22,7 @@ function isDense(chunk: Uint8Array): boolean {
   return sample.length === SAMPLE_BYTES && deflateRawSync(sample, SAMPLING).length > DENSE_SAMPLE_BYTES;
 }
 
-/** Raw DEFLATE that compresses nothing, as parts. zlib would copy the chunk twice to put these heads between its pieces. */
+/** Raw DEFLATE that compresses nothing, as parts. zlib would copy the chunk twice to add these few bytes. */
 function storeAsItIs(chunk: Uint8Array): Uint8Array[] {
   const parts: Uint8Array[] = [];
   for (let at = 0; at < chunk.length; at += STORED_BLOCK_BYTES_MAX) {

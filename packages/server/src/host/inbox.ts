@@ -55,7 +55,7 @@ export class Inbox {
     return this.parsed;
   }
 
-  /** Room is made for the `awaitedBytes` too, and for what may come with them, so that a large value is gathered in place. */
+  /** Room is made for the `awaitedBytes` and what may come with them, so that a large value is gathered in place. */
   addFragment(bytes: Buffer, start: number, end: number, awaitedBytes: number): void {
     const length = this.fragmentBytes + end - start;
     const announced = length + awaitedBytes + PAYLOAD_BYTES_MAX;
@@ -69,7 +69,9 @@ export class Inbox {
       return;
     }
     this.gather(bytes, start, end, this.fragmentBytes + end - start);
-    const whole = this.assembly.subarray(0, this.fragmentBytes);
+    const gathered = this.assembly.subarray(0, this.fragmentBytes);
+    // Pieces that pile up must not hold much more than they count for.
+    const whole = this.isEmpty || 2 * gathered.length >= this.assembly.length ? gathered : Buffer.from(gathered);
     this.assembly = NO_BYTES;
     this.fragmentBytes = 0;
     this.queuedBytes += whole.length + PIECE_OVERHEAD_BYTES;
