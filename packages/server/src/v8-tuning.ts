@@ -30,7 +30,10 @@ export function tuneV8(): void {
   for (const flag of FLAGS) setFlagsFromString(flag);
 }
 
-const GARBAGE_PERCENT_MIN = 10;
+const GARBAGE_SHARE = 0.1;
+/** Marking such a heap takes seconds, so it is done less often. */
+const LARGE_HEAP_BYTES = 2 ** 30;
+const LARGE_HEAP_GARBAGE_SHARE = 0.3;
 /** One long script can fill a small heap before `adjust` hears of it. */
 const GARBAGE_PERCENT_MAX = 150;
 /** Each collection also marks the server's own code, which would dominate if a small heap were collected more often. */
@@ -42,10 +45,10 @@ const GARBAGE_BYTES_MIN = 32 * 2 ** 20;
  */
 export function boundGarbage(): void {
   function adjust(): void {
-    const percent = Math.ceil((100 * GARBAGE_BYTES_MIN) / getHeapStatistics().used_heap_size);
-    setFlagsFromString(
-      `--heap-growing-percent=${Math.min(Math.max(percent, GARBAGE_PERCENT_MIN), GARBAGE_PERCENT_MAX)}`,
-    );
+    const heapBytes = getHeapStatistics().used_heap_size;
+    const share = heapBytes < LARGE_HEAP_BYTES ? GARBAGE_SHARE : LARGE_HEAP_GARBAGE_SHARE;
+    const percent = Math.ceil(100 * Math.max(share, GARBAGE_BYTES_MIN / heapBytes));
+    setFlagsFromString(`--heap-growing-percent=${Math.min(percent, GARBAGE_PERCENT_MAX)}`);
   }
   const isFull = (entry: object) =>
     (entry as { detail: { kind: number } }).detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR;
