@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { arch, availableParallelism, totalmem, type } from "node:os";
+import { fileURLToPath } from "node:url";
 
 const PAGE = new URL("../docs/performance.md", import.meta.url);
 const README = new URL("../README.md", import.meta.url);
@@ -74,5 +75,6 @@ export function writeReport(sections) {
   const { rows } = sections.find(({ isHeadline }) => isHeadline);
   fillIn(PAGE, text);
   fillIn(README, summary(rows));
+  execFileSync("biome", ["format", "--write", fileURLToPath(README)]);
   writeFileSync(CHART, chart(rows));
 }
