@@ -83,6 +83,12 @@ The heap is 85% of the machine's or container's memory, after 128 MiB for the re
 one, set \`NODE_OPTIONS=--max-old-space-size=<MiB>\`. If \`maxmemory\` is above 60% of the heap, eviction starts there.
 Before it refuses a write, the engine collects garbage, which holds up all clients for as long as that takes.
 
+A server with \`maxmemory\` and an eviction policy makes room instead of refusing. It still refuses a single request or
+transaction above a fifth of the heap, and a script's writes from where they reach 70%.
+
+A hash, set or sorted set of up to 127 entries, none longer than 64 bytes, is packed into one string. One that has
+outgrown that stays unpacked until it is loaded again. Redis's \`*-max-listpack-*\` settings do not change these limits.
+
 ## Settings
 
 † marks those that can be given only at start-up.
