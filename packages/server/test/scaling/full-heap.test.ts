@@ -4,6 +4,7 @@ import { BINARY } from "../support/server.js";
 import { startNode } from "./support.js";
 
 const WITH_SMALL_HEAP = { command: [process.execPath, "--max-old-space-size=48", BINARY] };
+const WITH_128_MIB = { command: [process.execPath, "--max-old-space-size=128", BINARY] };
 const ADD_KEYS = "for i = 1, 1000 do redis.call('set', ARGV[1] .. ':' .. i, string.rep('x', ARGV[2]) .. i) end";
 
 test.each([10, 1000])("a primary's heap full of %i-byte values fits a replica with the same heap", async (bytes) => {
@@ -18,20 +19,20 @@ test.each([10, 1000])("a primary's heap full of %i-byte values fits a replica wi
 });
 
 test("a replica takes a full sync that fits only in place of its own data", async () => {
-  const [primary, replica] = [await startNode([], WITH_SMALL_HEAP), await startNode([], WITH_SMALL_HEAP)];
-  for (let n = 0; n < 16; n++) {
+  const [primary, replica] = [await startNode([], WITH_128_MIB), await startNode([], WITH_128_MIB)];
+  for (let n = 0; n < 55; n++) {
     await primary.client.eval(ADD_KEYS, 0, `new${n}`, 1000);
     await replica.client.eval(ADD_KEYS, 0, `old${n}`, 1000);
   }
   await replica.follow(primary);
   expect(replica.output()).toContain("it will wait on disk");
-  expect([await replica.client.dbsize(), await replica.client.exists("new7:7", "old7:7")]).toEqual([16_000, 1]);
+  expect([await replica.client.dbsize(), await replica.client.exists("new7:7", "old7:7")]).toEqual([55_000, 1]);
   expect(readdirSync(replica.dir)).toEqual([]);
 });
 
 test("a full cache keeps its keys for what it does not store, and takes a large write once a pause has ended", async () => {
   const flags = ["--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru"];
-  const { client } = await startNode(flags, { command: [process.execPath, "--max-old-space-size=128", BINARY] });
+  const { client } = await startNode(flags, WITH_128_MIB);
   for (let n = 0; n < 2000; n++) await client.set(n, "x".repeat(50_000));
   await expect(client.set("huge", "x".repeat(36e6))).rejects.toThrow(/^OOM/);
   await client.exists("x".repeat(30e6)).catch(() => {});
