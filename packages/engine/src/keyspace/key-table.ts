@@ -162,12 +162,11 @@ export class KeyTable {
     this.fillRow(row, key, value, stored, access);
   }
 
-  /** Adds an absent key, more quickly if no key is looked up until `index`. Returns its row. */
-  appendUnindexed(key: string, value: Value, access: number): number {
+  /** Adds an absent key, more quickly if no key is looked up until `index`. */
+  appendUnindexed(key: string, value: Value, access: number): void {
     const stored = storedForm(value);
     const row = this.dict.appendUnindexed(key, stored);
     this.fillRow(row, key, value, stored, access);
-    return row;
   }
 
   index(): void {

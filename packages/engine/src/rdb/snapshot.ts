@@ -150,7 +150,7 @@ class Walk implements Snapshot {
   private save(table: ReadonlyKeyTable, row: number, dbIndex: number): void {
     const value = table.valueAt(row);
     if (bytesOf(value) > CHUNK_BYTES) {
-      this.saveLarge(table, row, dbIndex);
+      this.saveLarge(table, row, dbIndex, value);
       return;
     }
     const { output } = this;
@@ -160,8 +160,7 @@ class Walk implements Snapshot {
     if (++this.keyCount === CHUNK_KEYS_MAX || output.size >= CHUNK_BYTES) this.cut();
   }
 
-  private saveLarge(table: ReadonlyKeyTable, row: number, dbIndex: number): void {
-    const value = table.valueAt(row);
+  private saveLarge(table: ReadonlyKeyTable, row: number, dbIndex: number, value: Value): void {
     const output = new SlicedOutput(CHUNK_BYTES);
     // The order of keys does not matter, but function libraries come first.
     if (this.output.size > 0) this.cut();

@@ -23,8 +23,7 @@ const scoreBound: BoundParser = (text, side) => {
   const isOpen = text[0] === "(";
   const digits = isOpen ? text.slice(1) : text;
   // Unlike a score, a bound may be empty or start with blanks in Redis 7.2.
-  const bound =
-    digits === "" ? 0 : (parseLenientDouble(digits) ?? parseLenientDouble(digits.replace(/^[ \t-\r]+/, "")));
+  const bound = digits === "" ? 0 : parseLenientDouble(digits.replace(/^[ \t-\r]+/, ""));
   if (bound === undefined) throw err("min or max is not a float");
   return isOpen === (side === "min") ? (_, score) => score <= bound : (_, score) => score < bound;
 };

@@ -24,7 +24,7 @@ export interface IdParts {
 const SAFE_MAX = BigInt(Number.MAX_SAFE_INTEGER);
 const narrowed = (part: bigint): Int64 => (part > SAFE_MAX ? part : Number(part));
 
-// Arithmetic on a bigint allocates, and took half of XADD's time. So the latest answers are remembered: each XADD asks
+// Arithmetic on a bigint allocates, so the latest answers are remembered: each XADD asks
 // for the parts of its ID several times, and a busy stream gets many entries in one millisecond.
 let latestId = ID_MIN;
 let latestParts: IdParts = { ms: 0, sequence: 0 };

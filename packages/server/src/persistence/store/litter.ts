@@ -19,7 +19,7 @@ export function noteDropped(bytes: number, youngBytesMax: number): void {
   const heldBytes = getHeapStatistics().external_memory;
   leastHeldBytes = Math.min(leastHeldBytes, heldBytes);
   if (heldBytes - leastHeldBytes < OLD_BYTES_MAX) return;
-  // This one takes a hundred times as long.
+  // A full collection takes far longer, so it waits until the quick ones have left this much behind.
   gc();
   leastHeldBytes = getHeapStatistics().external_memory;
 }
