@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import { LentDescriptors } from "./descriptors.js";
 import { Doorbell } from "./doorbell.js";
-import { ReplyGate } from "./reply-gate.js";
+import { createGateMemory } from "./reply-gate.js";
 import { createRingMemory } from "./ring.js";
 
 /** The few bytes that the main thread makes for all the others. */
@@ -24,7 +24,7 @@ export interface Wiring extends CommonWiring {
 }
 
 export function createCommonWiring(): CommonWiring {
-  return { engineDoorbell: new Doorbell().memory, replyGate: new ReplyGate().memory };
+  return { engineDoorbell: new Doorbell().memory, replyGate: createGateMemory() };
 }
 
 /**

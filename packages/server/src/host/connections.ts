@@ -94,7 +94,7 @@ export class Connections implements ConnectionOwner {
     const { settings } = engine;
     this.idling = new AdaptiveWait(new Doorbell(wiring.engineDoorbell), SPIN_MS);
     this.messages = new MessageBoard(engine, this.encoder);
-    this.gate = new ReplyGate(wiring.replyGate);
+    this.gate = new ReplyGate(wiring);
     this.links = wiring.io.map((io) => new IoLink(this, io));
     this.memory = new ClientMemory(engine, () => this.all, this.traffic);
     for (const name of ["proto-max-bulk-len", "tcp-keepalive"] as const) {

@@ -49,7 +49,7 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
     this.fromEngine = new RingReader(own.toIo, engineDoorbell);
     this.doorbell = new Doorbell(own.doorbell);
     this.waiting = new AdaptiveWait(this.doorbell, SPIN_MS);
-    this.gate = new ReplyGate(wiring.replyGate);
+    this.gate = new ReplyGate(wiring);
     this.descriptors = new LentDescriptors(own.descriptors);
   }
 
@@ -149,14 +149,20 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
     return this.toEngine.publish();
   }
 
+  private sendQueued(): void {
+    // In this order, so that a commit that succeeds between the two reads is not taken for one that failed.
+    const { abandoned, released } = this.gate;
+    this.senders = this.senders.filter((socket) => socket.flush(released, abandoned));
+  }
+
   private exchange(): void {
     this.exchanges++;
     this.released = this.gate.released;
     this.fromEngine.drain(this);
+    if (this.senders.length > 0) this.sendQueued();
     if (this.senders.length > 0) {
-      // In this order, so that a commit that succeeds between the two reads is not taken for one that failed.
-      const { abandoned, released } = this.gate;
-      this.senders = this.senders.filter((socket) => socket.flush(released, abandoned));
+      this.gate.wakeOnChange();
+      this.sendQueued();
     }
     this.publish();
     if (this.braked.size > 0 && this.toEngine.overflowBytes === 0) {

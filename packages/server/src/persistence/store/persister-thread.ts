@@ -21,9 +21,8 @@ const start: StoreThreadStart = workerData;
 const port = parentPort as MessagePort;
 const doorbell = new Doorbell(start.doorbell);
 const engineDoorbell = new Doorbell(start.wiring.engineDoorbell);
-const ioDoorbells = start.wiring.io.map((io) => new Doorbell(io.doorbell));
 const ring = new RingReader<ToStore>(start.ring, engineDoorbell);
-const gate = new ReplyGate(start.wiring.replyGate);
+const gate = new ReplyGate(start.wiring);
 const gauges = new Gauges(start.gauges);
 const tell = (message: FromStore, transferred: ArrayBuffer[] = []) => port.postMessage(message, transferred);
 
@@ -43,11 +42,7 @@ const owner = new StoreOwner(
     },
     failureChanged: (failure) => tell({ type: "failure", failure }),
     progressed(released, abandoned) {
-      if (released > gate.released || abandoned !== gate.abandoned) {
-        gate.released = Math.max(gate.released, released);
-        gate.abandoned = abandoned;
-        for (const ioDoorbell of ioDoorbells) ioDoorbell.ring();
-      }
+      gate.noteStored(released, abandoned);
       if (gauges.get(Gauge.IsWatched) === 1) engineDoorbell.ring();
     },
   },

@@ -56,7 +56,7 @@ export class ThreadLink implements StoreLink {
       doorbell: doorbell.memory,
       gauges: this.gauges.memory,
     };
-    this.gate = new ReplyGate(wiring.replyGate);
+    this.gate = new ReplyGate(wiring);
     this.ring = new RingWriter(ring, doorbell);
     this.thread = startThread(persisterThread, { workerData });
     watchThread(
@@ -103,7 +103,7 @@ export class ThreadLink implements StoreLink {
   }
 
   release(position: number): void {
-    this.gate.appended = position;
+    this.gate.noteAppended(position);
   }
 
   publish(): void {
