@@ -19,8 +19,8 @@ export interface DataType<T extends Value> {
   copy(value: T): Value;
   /** Calls `add` for each part of the content, for DEBUG DIGEST. The order of the calls makes no difference. */
   digest(value: T, add: (words: readonly (string | number)[]) => void): void;
-  /** The first byte of the record that `write` fills. */
-  rdbType(version: RdbVersion): number;
+  /** The first byte of the record that `write` fills. The version is at least the value's own `rdbVersion`. */
+  rdbType(value: T, version: RdbVersion): number;
   /**
    * The work is done as the result is iterated, an element at a step. If `isSliced`, commands run between the steps, so
    * the call itself must freeze the value, in far less time than a copy would take.

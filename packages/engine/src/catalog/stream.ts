@@ -1,11 +1,11 @@
-import { LATEST_VERSION, type RdbVersion, TYPE } from "../codec/format.js";
+import { PORTABLE_VERSION, type RdbVersion, TYPE } from "../codec/format.js";
 import { ID_MAX, ID_MIN } from "../types/stream/id.js";
 import type { Stream } from "../types/stream/stream.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
 import { readStream } from "./read-stream.js";
 import { writeStream } from "./write-stream.js";
 
-const rdbType = (version: RdbVersion) => (version === LATEST_VERSION ? TYPE.stream3 : TYPE.stream2);
+const rdbType = (_stream: Stream, version: RdbVersion) => (version === PORTABLE_VERSION ? TYPE.stream2 : TYPE.stream3);
 
 export const STREAM: DataType<Stream> = {
   ...FROM_CONTAINER,
@@ -14,7 +14,7 @@ export const STREAM: DataType<Stream> = {
     for (const { id, pairs } of stream.range(ID_MIN, ID_MAX, stream.size)) add([String(id), ...pairs]);
   },
   rdbType,
-  write: (output, stream, version) => writeStream(output, stream, rdbType(version)),
+  write: (output, stream, version) => writeStream(output, stream, rdbType(stream, version)),
   readers: {
     [TYPE.stream1]: (input) => readStream(input, TYPE.stream1),
     [TYPE.stream2]: (input) => readStream(input, TYPE.stream2),

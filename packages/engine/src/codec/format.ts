@@ -1,8 +1,11 @@
 // The vocabulary of Redis's RDB format.
 
-/** Redis 7.2 reads and writes 11. Redis 7.0 reads up to 10, which lacks the time at which a consumer was last active. */
-export type RdbVersion = 10 | 11;
-export const LATEST_VERSION = 11;
+/**
+ * Redis 7.0 reads up to 10. 11 adds the time at which a consumer was last active, 12 the expiry of hash fields, 13 a
+ * stream's idempotent producers, and 14, which Redis 8.8 writes, pending entries that no consumer owns.
+ */
+export type RdbVersion = 10 | 11 | 12 | 13 | 14;
+export const LATEST_VERSION = 14;
 export const PORTABLE_VERSION = 10;
 
 export const MAGIC = "REDIS";
@@ -32,6 +35,8 @@ export const TYPE = {
   stream2: 19,
   setListpack: 20,
   stream3: 21,
+  stream4: 26,
+  stream5: 27,
 } as const;
 
 /** The first byte of any other record. */

@@ -35,6 +35,7 @@ import { scriptCommands } from "./scripting/scripts.js";
 import { configCommands } from "./server/config.js";
 import { debugCommands } from "./server/debug.js";
 import { infoCommands } from "./server/info.js";
+import { lolwutCommands } from "./server/lolwut.js";
 import { memoryCommands } from "./server/memory.js";
 import { monitoringCommands } from "./server/monitoring.js";
 import { setAlgebraCommands } from "./sets/algebra.js";
@@ -46,12 +47,15 @@ import { sortedSetRangeCommands } from "./sorted-sets/ranges.js";
 import { sortedSetReadCommands } from "./sorted-sets/reading.js";
 import { sortedSetRemoveCommands } from "./sorted-sets/removing.js";
 import { streamClaimCommands } from "./streams/claiming.js";
+import { streamDeleteCommands } from "./streams/deleting.js";
 import { streamGroupCommands } from "./streams/groups.js";
+import { streamIdempotenceCommands } from "./streams/idempotence.js";
 import { streamInfoCommands } from "./streams/info.js";
 import { streamPendingCommands } from "./streams/pending.js";
 import { streamRangeCommands } from "./streams/ranges.js";
 import { streamReadCommands } from "./streams/reading.js";
 import { streamWriteCommands } from "./streams/writing.js";
+import { conditionalStringCommands } from "./strings/conditional.js";
 import { counterCommands } from "./strings/counters.js";
 import { getSetCommands } from "./strings/get-set.js";
 import { lcsCommands } from "./strings/lcs.js";
@@ -67,21 +71,22 @@ export const BUILT_IN_COMMANDS = [
   cachingCommands,
   clientCommands,
   clusterCommands,
+  conditionalStringCommands,
   configCommands,
   counterCommands,
   databaseCommands,
   debugCommands,
   existenceCommands,
   expiryCommands,
+  functionCommands,
   geoPositionCommands,
   geoSearchCommands,
-  functionCommands,
   getSetCommands,
   hashReadCommands,
   hashWriteCommands,
+  helloCommands,
   hyperLogLogCommands,
   hyperLogLogInspectionCommands,
-  helloCommands,
   infoCommands,
   introspectionCommands,
   lcsCommands,
@@ -89,8 +94,9 @@ export const BUILT_IN_COMMANDS = [
   listIndexCommands,
   listMovingCommands,
   listSearchCommands,
-  monitoringCommands,
+  lolwutCommands,
   memoryCommands,
+  monitoringCommands,
   movingCommands,
   objectCommands,
   preferenceCommands,
@@ -110,7 +116,9 @@ export const BUILT_IN_COMMANDS = [
   sortedSetReadCommands,
   sortedSetRemoveCommands,
   streamClaimCommands,
+  streamDeleteCommands,
   streamGroupCommands,
+  streamIdempotenceCommands,
   streamInfoCommands,
   streamPendingCommands,
   streamRangeCommands,

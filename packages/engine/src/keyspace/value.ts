@@ -18,6 +18,8 @@ export interface Container {
    */
   readonly packedText?: string;
   readonly packedForm?: number;
+  /** The oldest RDB version that can hold it, if Redis 7.0's cannot. Such a container is never packed. */
+  readonly rdbVersion?: 12 | 13 | 14;
   clone(): Container;
 }
 

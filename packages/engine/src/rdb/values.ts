@@ -19,7 +19,7 @@ export function readValue(input: Input, type: number): Reading<Value | undefined
   throw new RdbError(`a record has the unknown type ${type}`);
 }
 
-export const rdbTypeOf = (value: Value, version: RdbVersion): number => dataTypeOf(value).rdbType(version);
+export const rdbTypeOf = (value: Value, version: RdbVersion): number => dataTypeOf(value).rdbType(value, version);
 
 /** Collections are written in the plain forms, which Redis packs as it loads them. */
 export function writeValue(output: Output, value: Value, version: RdbVersion): void {

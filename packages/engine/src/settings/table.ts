@@ -168,6 +168,12 @@ const DATA = {
     "The most entries in one of the nodes by which `~` trims a stream. 0 is no limit.",
   ),
   "stream-node-max-bytes": setting(memory(), "4096", "The most bytes in such a node. 0 is no limit."),
+  "stream-idmp-duration": setting(
+    integer(1, 86_400),
+    "100",
+    "Seconds for which a stream remembers the ID of an idempotent XADD, unless XCFGSET says otherwise.",
+  ),
+  "stream-idmp-maxsize": setting(integer(1, 10_000), "100", "How many such IDs it remembers of each producer."),
   "hll-sparse-max-bytes": setting(memory(), "3000", "The size beyond which a HyperLogLog takes its 12 KiB dense form."),
   atomic: setting(
     yesNo,

@@ -1,4 +1,6 @@
 import { itemsOf, show, showUnordered } from "./contents.js";
+import { STREAMS_ALWAYS, STREAMS_BEFORE_8_8 } from "./families/streams.js";
+import { STRINGS_ALWAYS, STRINGS_BEFORE_8_8 } from "./families/strings.js";
 
 // Where a reply may differ from Redis's. Each allowance names its commands, gives its reason, and has one of:
 //   agree(ours, theirs, words)  whether two replies, as RESP, count as equal
@@ -51,6 +53,8 @@ function consumerCreations([name, ...args]) {
 }
 
 const ALWAYS = [
+  ...STREAMS_ALWAYS,
+  ...STRINGS_ALWAYS,
   {
     commands: /^(KEYS|SMEMBERS|SINTER|SUNION|SDIFF|SPOP|HKEYS|HVALS)$/,
     why: "The order is unspecified.",
@@ -156,6 +160,8 @@ const ALWAYS = [
   },
 ];
 
+const BEFORE_8_8 = [...STREAMS_BEFORE_8_8, ...STRINGS_BEFORE_8_8];
+
 const BEFORE_7_2 = [
   { commands: /^B?Z/, why: "It prints doubles with 17 digits.", rewrite: respellDoubles },
   { commands: /^Z(REV)?RANK$/, why: "It has no WITHSCORE.", skips: (words) => words.length > 3 },
@@ -198,10 +204,22 @@ const FUSED_ARITHMETIC = [
 ];
 
 export async function allowancesOf(redis, version) {
-  const [, position] = await redis.send([
+  const [names, , position] = await redis.send([
+    ["COMMAND", "LIST"],
     ["GEOADD", "probe", "13.4", "38.1", "a"],
     ["GEOPOS", "probe", "a"],
   ]);
   const isFused = !position.includes("38.10000081174143105");
-  return [...ALWAYS, ...(Number(version) < 7.2 ? BEFORE_7_2 : []), ...(isFused ? FUSED_ARITHMETIC : [])];
+  const unknown = {
+    commands: /./,
+    why: "This Redis lacks the command.",
+    skips: ([name]) => !names.includes(`\r\n${name.toLowerCase()}\r\n`),
+  };
+  return [
+    unknown,
+    ...ALWAYS,
+    ...(Number(version) < 8.8 ? BEFORE_8_8 : []),
+    ...(Number(version) < 7.2 ? BEFORE_7_2 : []),
+    ...(isFused ? FUSED_ARITHMETIC : []),
+  ];
 }

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { BUILT_IN_COMMANDS } from "../../src/commands/all.js";
 import { parseSyntax } from "../../src/table/syntax.js";
-import { junk, mostly, wordFor } from "./words.js";
+import { junk, mostly } from "./arbitraries.js";
+import { wordFor } from "./words.js";
 
 const because = (reason, names) => Object.fromEntries(names.split(" ").map((name) => [name, reason]));
 
@@ -35,13 +36,16 @@ const byRangeKind = (syntax) =>
     "<start stop [REV] | <min max BYSCORE | max min BYSCORE REV | lex-min lex-max BYLEX | lex-max lex-min BYLEX REV> $1>",
   );
 
+/** The placeholders that say how many of another there are. */
+const COUNTED = { numkeys: "key", numids: "id", numfields: "field" };
+
 /** Makes lists of `{ text, placeholder }`. `before` is the token that leads up to this part of the syntax. */
 function partsOf(node, spec, before) {
   switch (node.kind) {
     case "token":
       return fc.constant([{ text: node.text }]);
     case "placeholder": {
-      if (node.name === "numkeys") return fc.constant([{ placeholder: node.name }]);
+      if (node.name in COUNTED) return fc.constant([{ placeholder: node.name }]);
       const name = spec.name.includes("lex") ? node.name.replace(/^(min|max)$/, "lex-$1") : node.name;
       return wordFor(name, spec.group, [before, spec.name]).map((text) => [{ text, placeholder: name }]);
     }
@@ -61,13 +65,13 @@ function partsOf(node, spec, before) {
   }
 }
 
-/** Makes the counts agree: `numkeys` with the keys, and one weight or stream ID for each key. */
+/** Makes the counts agree: `numkeys` and its like with what they count, and one weight or stream ID for each key. */
 function wordsOf(parts, { syntax }) {
   const named = (name) => parts.filter(({ placeholder }) => placeholder === name);
   const keyCount = named("key").length;
   const perKey = named(syntax.includes("key... id...") ? "id" : "weight");
   return parts.flatMap((part) => {
-    if (part.placeholder === "numkeys") return [String(keyCount)];
+    if (part.placeholder in COUNTED) return [String(named(COUNTED[part.placeholder]).length)];
     if (part === perKey[0]) return Array.from({ length: keyCount }, (_, at) => perKey[at % perKey.length].text);
     return perKey.includes(part) ? [] : [part.text];
   });

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { quoteWord } from "../../src/text/words.js";
+import { mostly } from "./arbitraries.js";
 import { callOf, GENERATED } from "./commands.js";
-import { GROUPS, mostly } from "./words.js";
+import { GROUPS } from "./words.js";
 
 // Random command sequences. A step is `{ kind, calls }`, where each call is a list of words and the kind is "plain",
 // "transaction" or "script", or it is `{ kind: "pause", calls: [], ms, isIdle }`. `requestsOf` gives what to send.

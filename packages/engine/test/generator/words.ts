@@ -2,14 +2,11 @@ import fc from "fast-check";
 import { PORTABLE_VERSION } from "../../src/codec/format.js";
 import { dumpValue } from "../../src/rdb/payload.js";
 import { newSession } from "../support/harness.js";
+import { between, count, edgy, mostly, openOrClosed, pick } from "./arbitraries.js";
+import { STREAM_WORDS } from "./families/streams.js";
+import { STRING_WORDS } from "./families/strings.js";
 
 // The values that stand in for the placeholders of a command's syntax. There are few, so that commands collide.
-
-export const pick = (...words) => fc.constantFrom(...words.map(String));
-/** `usual`, except about once in `odds` times. */
-export const mostly = (odds, usual, rare) =>
-  fc.oneof({ weight: odds - 1, arbitrary: usual }, { weight: 1, arbitrary: rare });
-const between = (min, max) => fc.integer({ min, max }).map(String);
 
 /** The keys that each group's commands mostly use. */
 const HOME_KEYS = {
@@ -29,12 +26,6 @@ export const DATABASES = [0, 1, 2];
 const anyKey = pick(...new Set(Object.values(HOME_KEYS).flat()), "", "k\xff\r\n");
 const keyOf = (group) => (group in HOME_KEYS ? mostly(8, pick(...HOME_KEYS[group]), anyKey) : anyKey);
 
-/** None is a size or offset that would be accepted and take gigabytes. */
-const EDGE_INTEGERS = [0, -1, 2 ** 32, 2n ** 53n + 1n, 2n ** 63n - 1n, 1n - 2n ** 63n, -(2n ** 63n), 2n ** 63n];
-const edgy = (usual) => mostly(12, usual, pick(...EDGE_INTEGERS));
-export const junk = pick("", "junk", "nan", "1.5", "-0", "007", "+1", " 1", "NX", "COUNT", "(", "*", ...EDGE_INTEGERS);
-
-const count = edgy(mostly(6, between(0, 4), pick(-1, -3, 100, 200)));
 const index = edgy(mostly(5, between(-5, 5), between(-600, 600)));
 const integer = edgy(between(-9, 300));
 const fraction = mostly(3, between(-3, 6), pick(0.5, -2.25, 0.125, "1e3", "inf", "-inf"));
@@ -50,14 +41,8 @@ const member = mostly(
 );
 const value = fc.oneof(member, integer, pick("10.5", "hello world", "\x00\xff\x0f"));
 
-const openOrClosed = (bound, closed) => fc.tuple(pick(closed, closed, "("), bound).map((parts) => parts.join(""));
 const scoreBound = (end) => mostly(3, openOrClosed(mostly(6, fraction, between(0, 130)), ""), pick(end));
 const memberBound = (end) => mostly(3, openOrClosed(member, "["), pick(end));
-const sequenceId = fc
-  .tuple(mostly(4, between(0, 9), between(0, 260)), pick("-0", "-1", "-1", ""))
-  .map((id) => id.join(""));
-const id = mostly(15, sequenceId, pick("18446744073709551615-18446744073709551615", "5-18446744073709551615", "1-x"));
-const idBound = (end) => fc.oneof(openOrClosed(id, ""), pick(end));
 const degrees = (limit, home) =>
   fc.oneof(
     { weight: 6, arbitrary: fc.integer({ min: -2e4, max: 2e4 }).map((offset) => String(home + offset / 1e4)) },
@@ -132,20 +117,8 @@ const WORDS = {
   width: distance,
   height: distance,
 
-  id,
-  "xadd id": mostly(
-    4,
-    between(1, 400).map((ms) => `${ms}-${ms % 2 ? "*" : 1}`),
-    id,
-  ),
-  "MINID id": id,
-  "xread id": mostly(4, id, pick("$")),
-  "xreadgroup id": fc.oneof(pick(">"), id),
-  "stream start": idBound("-"),
-  "stream end": idBound("+"),
-  group: mostly(4, pick("g"), pick("other")),
-  consumer: pick("ann", "bo", "cy"),
-  "min-idle-time": mostly(4, pick(0), pick(3_000_000, -1)),
+  ...STREAM_WORDS,
+  ...STRING_WORDS,
 };
 
 const KEY_PLACEHOLDERS = new Set(["key", "source", "destination", "newkey"]);

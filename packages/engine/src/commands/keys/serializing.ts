@@ -1,4 +1,4 @@
-import { LATEST_VERSION, PORTABLE_VERSION, RdbError } from "../../codec/format.js";
+import { PORTABLE_VERSION, RdbError } from "../../codec/format.js";
 import { bytesOf, type Value } from "../../keyspace/value.js";
 import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
@@ -83,7 +83,7 @@ export const serializingCommands = defineCommands("generic", [
       const value = db.get(key);
       if (value === undefined) return null;
       lane.memory.reserveScratch(Math.min(bytesOf(value), STRING_BYTES_MAX));
-      return dumpValue(value, LATEST_VERSION);
+      return dumpValue(value, 11);
     },
   },
   {

@@ -1,0 +1,3 @@
+import { defineCommands } from "../define.js";
+
+export const streamDeleteCommands = defineCommands("stream", []);
