@@ -47,6 +47,9 @@ importers:
       fengari:
         specifier: 0.1.5
         version: 0.1.5
+      hash-wasm:
+        specifier: 4.13.0
+        version: 4.13.0
       ioredis:
         specifier: 6.2.0
         version: 6.2.0
@@ -1057,6 +1060,9 @@ packages:
 
   github-from-package@0.0.0:
     resolution: {integrity: sha512-SyHy3T1v2NUXn29OsWdxmK6RwHD+vkj3v8en8AOBZ1wBQ/hCAQ5bAQTD02kW4W9tUp/3Qh6J8r9EvntiyCmOOw==}
+
+  hash-wasm@4.13.0:
+    resolution: {integrity: sha512-GrWl7wsV46fKIXQZB5ebskLZLAmKL6d9RS0fspCxDeQyjoNu1AfTJTMLPOJyfzaQm0ldFiwFN21/w+sE/kgEFQ==}
 
   help-me@5.0.0:
     resolution: {integrity: sha512-7xgomUX6ADmcYzFik0HzAxh/73YlKR9bmFzf51CZwR+b6YtzU2m0u49hQCqV6SvlqIqsaxovfwdvbnsw3b/zpg==}
@@ -2185,6 +2191,8 @@ snapshots:
 
   github-from-package@0.0.0:
     optional: true
+
+  hash-wasm@4.13.0: {}
 
   help-me@5.0.0: {}
 

@@ -5,9 +5,11 @@ import { basename, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { applyPatch, parsePatch } from "diff";
 import { build } from "rolldown";
+import { xxhashLicence, xxhashModule } from "./xxhash.mjs";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const inRoot = (path) => join(ROOT, path);
+const HASH_WASM = inRoot("node_modules/hash-wasm");
 
 const PATCHES = ["packages/lua/fengari/lua51.patch", "packages/server/piscina.patch"].flatMap((path) =>
   parsePatch(readFileSync(inRoot(path), "utf8")),
@@ -57,12 +59,13 @@ export class Bundler {
     name: "embed",
     enforce: "pre",
     resolveId: (id, importer) => {
-      if (id === "#fengari") return "\0fengari";
+      if (id === "#fengari" || id === "#xxhash") return `\0${id.slice(1)}`;
       return id.endsWith("?thread") ? `\0${join(importer, "..", id)}` : undefined;
     },
     load: async (id) => {
       if (id === "\0fengari")
         return this.#bundle(inRoot("packages/lua/fengari/entry.js"), { format: "esm", minify: true });
+      if (id === "\0xxhash") return xxhashModule(HASH_WASM);
       const [, path] = /^\0(.*)\.js\?thread$/.exec(id) ?? [];
       if (path === undefined) return undefined;
       // Only inside a function does V8 take a variable that is never reassigned for a constant.
@@ -108,7 +111,7 @@ export class Bundler {
       output: { topLevelVar: true, strict: true, comments: { jsdoc: false }, ...output },
     });
     for (const id of result.output.flatMap((chunk) => chunk.moduleIds ?? [])) {
-      const folder = /^.*node_modules[\\/][^\\/]+/.exec(id)?.[0];
+      const folder = id === "\0xxhash" ? HASH_WASM : /^.*node_modules[\\/][^\\/]+/.exec(id)?.[0];
       if (folder !== undefined) this.#libraries.add(folder);
     }
     return result;
@@ -117,5 +120,6 @@ export class Bundler {
 
 function licenceOf(folder) {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return `${relative(join(folder, ".."), folder)}, which is part of these bundles:\n\n${readFileSync(join(folder, file), "utf8")}`;
+  const text = readFileSync(join(folder, file), "utf8") + (folder === HASH_WASM ? xxhashLicence(folder) : "");
+  return `${relative(join(folder, ".."), folder)}, which is part of these bundles:\n\n${text}`;
 }
