@@ -7,10 +7,13 @@ import type { Reply } from "./protocol/reply.js";
 import type { GroupedSpec as AnyGroupedSpec, Group } from "./table/command.js";
 import type { Wait } from "./table/wait.js";
 
-export { integerArg, Options } from "./commands/arguments.js";
+export { integerArg, Options, rangedArg } from "./commands/arguments.js";
+export { deleteMovedKeys, restoreArgs } from "./host/moving-keys.js";
 export { err, SYNTAX } from "./protocol/errors.js";
 export { OK, Status } from "./protocol/reply.js";
+export { foundKeys } from "./table/key-specs.js";
 export { Wait } from "./table/wait.js";
+export { keyword } from "./text/bytes.js";
 
 export type GroupedSpec = AnyGroupedSpec<Client>;
 

@@ -15,6 +15,8 @@ import { serverProbe } from "../host/memory-probe.js";
 import { addProcessInfo } from "../host/process-info.js";
 import { ServerClock } from "../host/server-clock.js";
 import { parseStopOptions, Shutdown, shutdownCommands } from "../host/shutdown.js";
+import { migrationCommands } from "../migration/command.js";
+import { Targets } from "../migration/targets.js";
 import { Persistence } from "../persistence/service.js";
 import { Replication } from "../replication/service.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
@@ -32,6 +34,7 @@ const clock = new ServerClock(start.clockOffsetMs);
 /** A server inside another program has no configuration of its own, and leaves the process's flags alone. */
 const isEmbedded = start.config === undefined;
 const setsFlags = !isEmbedded && !USES_PUBLIC_APIS_ONLY;
+const isTerminated = () => Atomics.load(start.isTerminated, 0) === 1;
 
 /** Makes every part, and starts none. */
 function assemble(wiring: Wiring) {
@@ -45,7 +48,7 @@ function assemble(wiring: Wiring) {
       confirmSettings: (client) => persistence.confirmSettings(client),
       flushedAll: (connection) => persistence.saveFlush(connection),
       serveWhileBusy() {
-        if (Atomics.load(start.isTerminated, 0) === 1) loop.abandonScript();
+        if (isTerminated()) loop.abandonScript();
         // A program is always heard. A signal waits until the script is over its time and can be abandoned.
         if (isEmbedded || (engine.busyError !== undefined && shutdown.mayAbandonScript)) main.poll();
         shutdown.hurryScript();
@@ -59,19 +62,24 @@ function assemble(wiring: Wiring) {
   const connections = new Connections(engine, wiring, (connection) => protectedModeRefusal(engine, connection));
   const persistence: Persistence = new Persistence(engine, wiring, () => replication.watchReplicas("syncedOffset"));
   const replication: Replication = new Replication(engine, persistence);
+  const targets = new Targets(engine, () => isTerminated() || main.isStopWaiting());
   // Replication stops first, so that the store gets all that it has applied.
-  const services = [persistence, replication];
+  const services = [targets, persistence, replication];
   const loop: Loop = new Loop(engine, connections, services, clock, doorbell);
   const shutdown: Shutdown = new Shutdown(engine, loop, services, (type) => main.tell({ type }));
 
-  engine.commands.add([...shutdownCommands(engine, shutdown), ...aclFileCommands(engine)]);
+  engine.commands.add([
+    ...shutdownCommands(engine, shutdown),
+    ...aclFileCommands(engine),
+    ...migrationCommands(engine, targets),
+  ]);
   addProcessInfo(engine, connections);
   addConfigFile(engine, start.config);
   if (start.clientsMax !== undefined) connections.capMaxclients(start.clientsMax);
   // These name commands, so they come after all that declares any.
   loadUsers(engine, start.config?.users ?? []);
   renameCommands(engine, start.config);
-  return { engine, connections, persistence, replication, loop, shutdown };
+  return { engine, connections, persistence, replication, targets, loop, shutdown };
 }
 
 /** Resolves to the server's port, once the I/O threads are listening. */
@@ -95,7 +103,7 @@ function obeyMainThread(loop: Loop, shutdown: Shutdown): Promise<number> {
 async function startUp(): Promise<void> {
   const wiring = await receiveWiring(start.wiring, start.ioPorts);
   settings.set("io-threads", wiring.io.length);
-  const { engine, connections, persistence, replication, loop, shutdown } = assemble(wiring);
+  const { engine, connections, persistence, replication, targets, loop, shutdown } = assemble(wiring);
   if (setsFlags) tuneV8();
   engine.beginLoading();
   replication.takeRole();
@@ -115,6 +123,7 @@ async function startUp(): Promise<void> {
     loop.tick();
     connections.sweep();
     replication.sweep();
+    targets.sweep();
   }, SWEEP_INTERVAL_MS);
   main.tell({ type: "ready" });
   await looping;

@@ -10,6 +10,8 @@ const LOG_LINE_LENGTH_MAX = 16 * 1024;
 /** The main thread, as the engine's thread sees it. */
 export class MainThread {
   private handle: (message: ToEngineThread) => void = () => {};
+  /** Messages that were taken from the port in the middle of a command, and must wait for its end. */
+  private readonly deferred: ToEngineThread[] = [];
 
   constructor(
     private readonly port: MessagePort,
@@ -31,12 +33,29 @@ export class MainThread {
 
   listen(handle: (message: ToEngineThread) => void): void {
     this.handle = handle;
-    this.orders.on("message", handle);
+    this.orders.on("message", (message) => {
+      this.handleDeferred();
+      handle(message);
+    });
   }
 
   /** Takes a message without the event loop, which a script is holding up. */
   poll(): void {
+    const message = this.deferred.shift() ?? receiveMessageOnPort(this.orders)?.message;
+    if (message !== undefined) this.handle(message);
+  }
+
+  /** Whether an order to stop is waiting for the running command to end. */
+  isStopWaiting(): boolean {
     const received = receiveMessageOnPort(this.orders);
-    if (received !== undefined) this.handle(received.message);
+    if (received !== undefined) {
+      this.deferred.push(received.message);
+      setImmediate(() => this.handleDeferred());
+    }
+    return this.deferred.some(({ type }) => type === "stop");
+  }
+
+  private handleDeferred(): void {
+    for (const message of this.deferred.splice(0)) this.handle(message);
   }
 }

@@ -1,20 +1,11 @@
-import { connect, type Socket } from "node:net";
-import { connect as connectTls, type SecureContextOptions } from "node:tls";
+import type { Socket } from "node:net";
 import type { Address, Settings } from "@onelane/engine/host";
-import { tlsOptions } from "../../io/tls-options.js";
-import { encodeCommand } from "../wire.js";
+import { connectToPeer, peerTlsOptions } from "../../io/peers.js";
+import { encodeCommand, TIMER_MS_MAX } from "../wire.js";
 
 const LINE_BYTES_MAX = 4096;
 const UNSENT_BYTES_MAX = 64 * 1024;
 const LF = 10;
-
-function openSocket({ host, port }: Address, { values }: Settings): Socket {
-  if (port === 0) throw new Error("nothing can listen on port 0");
-  if (!values["tls-replication"]) return connect({ host, port });
-  // As in Redis, the authority vouches for the primary, whatever its name: Sentinel knows nodes by their addresses.
-  const options: SecureContextOptions = tlsOptions({ ...values, "tls-auth-clients": "yes" });
-  return connectTls({ ...options, host, port, checkServerIdentity: () => undefined });
-}
 
 /** A socket to the primary. It is read only on demand, so a replica that cannot keep up piles nothing up. */
 export class PrimarySocket {
@@ -28,9 +19,8 @@ export class PrimarySocket {
     address: Address,
     private readonly settings: Settings,
   ) {
-    // An error is met by the next read.
-    this.socket = openSocket(address, settings).on("error", () => {});
-    this.socket.setNoDelay(true);
+    const { values } = settings;
+    this.socket = connectToPeer(address, values["tls-replication"] ? peerTlsOptions(values) : undefined);
     this.chunks = this.socket[Symbol.asyncIterator]();
   }
 
@@ -86,7 +76,7 @@ export class PrimarySocket {
   }
 
   private async receive(): Promise<Buffer> {
-    const timeoutMs = Math.min(1000 * this.settings.values["repl-timeout"], 2 ** 31 - 1);
+    const timeoutMs = Math.min(1000 * this.settings.values["repl-timeout"], TIMER_MS_MAX);
     const timer = setTimeout(() => this.close("it was silent for longer than repl-timeout"), timeoutMs);
     const { done, value } = await this.chunks.next().finally(() => clearTimeout(timer));
     if (done) throw new Error("it closed the connection");
