@@ -1,4 +1,5 @@
 import type { AccessControl } from "../access/access-control.js";
+import { Output } from "../codec/output.js";
 import { codedError } from "../coded-error.js";
 import { KeyTable } from "../keyspace/key-table.js";
 import type { Client } from "../lane/client.js";
@@ -10,6 +11,7 @@ import type { MemoryPolicy } from "../memory/policy.js";
 import type { Info } from "../monitoring/info.js";
 import type { Connection } from "../protocol/connection.js";
 import { type Reply, ReplyError } from "../protocol/reply.js";
+import { writeLibraries } from "../rdb/values.js";
 import type { Settings } from "../settings/settings.js";
 import type { LogLevel } from "../surroundings.js";
 import { FLAG } from "../table/command.js";
@@ -25,8 +27,8 @@ const DEMOTED = new ReplyError(
   "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)",
 );
 
-/** Why a host holds requests back: its store has fallen too far behind, or it is stopping. */
-const PAUSE_SCOPES = { backlog: "writes", shutdown: "all" } as const;
+/** Why a host holds requests back: its store has fallen too far behind, it is handing over to a replica, or it is stopping. */
+const PAUSE_SCOPES = { backlog: "writes", failover: "writes", shutdown: "all" } as const;
 
 /**
  * The engine as its hosts see it: the server's thread, a program's `Engine`, and the log of either.
@@ -42,6 +44,7 @@ export class EngineCore {
 
   readonly #life = new LifeCycle();
   readonly #lane: Lane;
+  readonly #pauseCauses = new Set<keyof typeof PAUSE_SCOPES>();
 
   /** `onLane` is for the engine's own API, which reaches further in than other hosts may. */
   constructor(
@@ -263,8 +266,14 @@ export class EngineCore {
 
   /** Holds requests back, or lets them go again. They go once no cause is left. */
   setPaused(cause: keyof typeof PAUSE_SCOPES, isPaused: boolean): void {
-    if (isPaused) this.#lane.pauses.begin(cause, PAUSE_SCOPES[cause]);
-    else this.#lane.pauses.end(cause);
+    const causes = this.#pauseCauses;
+    if (isPaused) causes.add(cause);
+    else causes.delete(cause);
+    // The lane has one pause for each scope of the host's, whatever the number of causes behind it.
+    const scope = PAUSE_SCOPES[cause];
+    const pause = scope === "all" ? "shutdown" : "backlog";
+    if ([...causes].some((other) => PAUSE_SCOPES[other] === scope)) this.#lane.pauses.begin(pause, scope);
+    else this.#lane.pauses.end(pause);
     this.wake();
   }
 
@@ -286,6 +295,15 @@ export class EngineCore {
   }
 
   // The rest of what a host shares with the engine.
+
+  /** The function libraries as RDB records, for a file that holds no keys. */
+  libraryRecords(): Uint8Array[] {
+    const pieces: Uint8Array[] = [];
+    const output = new Output((piece) => pieces.push(piece));
+    writeLibraries(output, this.#lane.functions.sources());
+    output.flush();
+    return pieces;
+  }
 
   /** For counters of the host's own, which CONFIG RESETSTAT should clear. */
   onStatsReset(task: () => void): void {

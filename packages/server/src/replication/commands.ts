@@ -1,19 +1,33 @@
-import { type EngineCore, type HostClient, InvalidSetting, type Reply, ReplyError } from "@onelane/engine/host";
+import {
+  type Address,
+  type EngineCore,
+  type HostClient,
+  InvalidSetting,
+  type Reply,
+  ReplyError,
+  splitWords,
+} from "@onelane/engine/host";
 import {
   deadlineArg,
   defineCommands,
   err,
   type GroupedSpec,
   integerArg,
+  keyword,
   OK,
+  rangedArg,
   Status,
   SYNTAX,
   type Wait,
 } from "@onelane/engine/kit";
+import type { Failover } from "./failover.js";
+import type { Replconf } from "./primary/replica.js";
 import type { Replicas } from "./primary/replicas.js";
+import type { ReplicationState } from "./state.js";
 
 const ALREADY_FOLLOWING = new Status("OK Already connected to specified master");
 const NO_LINK = new ReplyError("NOMASTERLINK Can't SYNC while not connected with my master");
+const FAILING_OVER = new ReplyError("NOMASTERLINK Can't SYNC while failing over");
 const WAIT_ON_REPLICA = err(
   "WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if a replica is configured to " +
     "be writable (which is not the default) writes to replicas are just local and are not propagated.",
@@ -22,9 +36,13 @@ const WAIT_ON_REPLICA = err(
 /** What the commands ask of replication. */
 export interface ReplicationControls {
   readonly engine: EngineCore;
+  readonly history: ReplicationState;
   readonly replicas: Replicas;
+  readonly failover: Failover;
   /** Whether this is a replica that has lost its primary. */
   readonly isCutOff: boolean;
+  /** Makes this node a replica of that one, or a primary. */
+  follow(address: Address | undefined): void;
   /** Acts on the setting `replicaof`. */
   takeRole(): void;
   serve(client: HostClient, place?: { readonly id: string; readonly offset: number }): void;
@@ -45,25 +63,46 @@ function readAddress(engine: EngineCore, host: string, port: string) {
 function replicaOf(replication: ReplicationControls, client: HostClient, [host, port]: string[]): Reply {
   const { engine } = replication;
   if (engine.settings.values["cluster-enabled"]) throw err("REPLICAOF not allowed in cluster mode.");
+  if (replication.failover.isUnderWay) throw err("REPLICAOF not allowed while failing over.");
   if (client.link !== undefined) throw err("Command is not valid when client is a replica.");
   const address = readAddress(engine, host, port);
   const before = engine.settings.values.replicaof;
   if (address && before?.port === address.port && before.host.toLowerCase() === address.host.toLowerCase()) {
     return ALREADY_FOLLOWING;
   }
-  engine.settings.set("replicaof", address);
-  // A transaction is one unit of one history, so the role changes only once it has ended.
-  engine.afterReply(() => replication.takeRole());
+  replication.follow(address);
   return OK;
+}
+
+/** PSYNC FAILOVER comes from this node's primary, which has become its replica. */
+function takeOver(replication: ReplicationControls, id: string): void {
+  const { engine, history } = replication;
+  if (!engine.life.isReplica) throw err("PSYNC FAILOVER can't be sent to a master.");
+  if (id !== history.id) throw err("PSYNC FAILOVER replid must match my replid.");
+  // This is no part of a transaction, so the role can change at once, and must for the stream to start from here.
+  engine.settings.set("replicaof", undefined);
+  replication.takeRole();
 }
 
 function sync(replication: ReplicationControls, client: HostClient, args: string[]): Reply {
   if (client.link !== undefined) return OK;
-  if (replication.isCutOff) throw NO_LINK;
-  if (args.length > 2) throw SYNTAX;
+  if (replication.failover.isUnderWay) throw FAILING_OVER;
+  const isFailover = args.length === 3 && keyword(args[2]) === "failover";
+  if (args.length > 2 && !isFailover) throw SYNTAX;
   // PSYNC names the first byte that it wants, counting from 1.
-  replication.serve(client, args.length === 0 ? undefined : { id: args[0], offset: integerArg(args[1]) - 1 });
+  const place = args.length === 0 ? undefined : { id: args[0], offset: integerArg(args[1]) - 1 };
+  if (isFailover) takeOver(replication, args[0]);
+  if (replication.isCutOff) throw NO_LINK;
+  replication.serve(client, place);
   return OK; // A replica's replies are off: it gets the stream instead.
+}
+
+function readFilter(value: string): Replconf["content"] {
+  const words = splitWords(value);
+  if (words === undefined) throw err("Missing rdb-filter-only values");
+  const unknown = words.find((word) => keyword(word) !== "functions");
+  if (unknown !== undefined) throw err(`Unsupported rdb-filter-only option: ${unknown.slice(0, 128)}`);
+  return words.length > 0 ? "libraries" : "nothing";
 }
 
 function configure(replication: ReplicationControls, client: HostClient, args: string[]): Reply {
@@ -86,7 +125,12 @@ function configure(replication: ReplicationControls, client: HostClient, args: s
       replconf.readsEndMark ||= value.toLowerCase() === "eof";
       replconf.followsNewId ||= value.toLowerCase() === "psync2";
     } else if (option === "rdb-only") {
-      replconf.wantsOnlyRdb = integerArg(value) !== 0;
+      replconf.wantsOnlyRdb = rangedArg(value, 0, 1) === 1;
+    } else if (option === "rdb-filter-only") {
+      replconf.content = readFilter(value);
+    } else if (option === "rdb-no-compress" || option === "rdb-no-checksum") {
+      // These only spare the primary work. The replica reads the file either way.
+      rangedArg(value, 0, 1);
     } else {
       throw err(`Unrecognized REPLCONF option: ${args[at].slice(0, 128)}`);
     }
@@ -109,7 +153,7 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
     {
       name: "psync",
       summary: "Sent by a replica, for the stream of writes from an offset, or else for all the data first.",
-      syntax: "replicationid offset",
+      syntax: "replicationid offset [FAILOVER]",
       arity: -3,
       flags: SYNC_FLAGS,
       run: (client, args) => sync(replication, client, args),

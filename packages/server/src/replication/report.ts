@@ -1,7 +1,10 @@
 // ROLE and INFO replication, in the shapes that Sentinel and client libraries read.
 import type { InfoFields, Reply, SettingValues } from "@onelane/engine/host";
+import type { Failover } from "./failover.js";
 import type { Replica } from "./primary/replica.js";
 import type { Replicas } from "./primary/replicas.js";
+import type { Download } from "./replica/download.js";
+import type { LinkTally } from "./replica/link-tally.js";
 import type { PrimaryLink } from "./replica/primary-link.js";
 import type { ReplicationState } from "./state.js";
 import { secondsSince } from "./wire.js";
@@ -10,6 +13,8 @@ interface Reported {
   readonly history: ReplicationState;
   readonly replicas: Replicas;
   readonly link: PrimaryLink | undefined;
+  readonly failover: Failover;
+  readonly tally: LinkTally;
   /** Undefined unless `min-replicas-to-write` applies. */
   readonly goodReplicaCount: number | undefined;
 }
@@ -26,7 +31,18 @@ export function roleReply({ history, replicas, link }: Reported): Reply {
   return ["master", history.offset, online];
 }
 
-function linkFields(link: PrimaryLink, { offset }: ReplicationState, values: SettingValues): InfoFields {
+function progressFields({ totalBytes, receivedBytes }: Download): InfoFields {
+  const isSizeKnown = totalBytes > 0;
+  return {
+    master_sync_total_bytes: totalBytes,
+    master_sync_read_bytes: receivedBytes,
+    master_sync_left_bytes: isSizeKnown ? totalBytes - receivedBytes : 0,
+    master_sync_perc: (isSizeKnown ? (100 * receivedBytes) / totalBytes : 0).toFixed(2),
+  };
+}
+
+function linkFields(link: PrimaryLink, { history, tally }: Reported, values: SettingValues): InfoFields {
+  const { offset } = history;
   const { address, isUp, primary, download, downSinceMs } = link;
   const silentSeconds = primary === undefined ? -1 : secondsSince(primary.heardAtMs);
   return {
@@ -37,12 +53,15 @@ function linkFields(link: PrimaryLink, { offset }: ReplicationState, values: Set
     master_sync_in_progress: Number(download !== undefined),
     slave_read_repl_offset: offset,
     slave_repl_offset: offset,
-    ...(download && {
-      master_sync_total_bytes: download.totalBytes,
-      master_sync_read_bytes: download.receivedBytes,
-      master_sync_last_io_seconds_ago: silentSeconds,
-    }),
+    // During a full sync, the stream waits on the primary.
+    replica_full_sync_buffer_size: 0,
+    replica_full_sync_buffer_peak: 0,
+    master_current_sync_attempts: link.attempts,
+    master_total_sync_attempts: tally.attempts,
+    ...(download && { ...progressFields(download), master_sync_last_io_seconds_ago: silentSeconds }),
+    ...(isUp && { master_link_up_since_seconds: secondsSince(link.upSinceMs), master_client_io_thread: 0 }),
     ...(!isUp && { master_link_down_since_seconds: downSinceMs === undefined ? -1 : secondsSince(downSinceMs) }),
+    total_disconnect_time_sec: tally.downSeconds,
     slave_priority: values["replica-priority"],
     slave_read_only: 1,
     replica_announced: Number(values["replica-announced"]),
@@ -52,7 +71,7 @@ function linkFields(link: PrimaryLink, { offset }: ReplicationState, values: Set
 function replicaFields(replica: Replica) {
   const { host, replconf, state, lagSeconds } = replica;
   const lag = state === "online" ? lagSeconds : 0;
-  return { ip: host, port: replconf.port, state: STATE_NAMES[state], offset: offsetOf(replica), lag };
+  return { ip: host, port: replconf.port, state: STATE_NAMES[state], offset: offsetOf(replica), lag, "io-thread": 0 };
 }
 
 export function replicationFields(reported: Reported, values: SettingValues): InfoFields {
@@ -61,11 +80,11 @@ export function replicationFields(reported: Reported, values: SettingValues): In
   const { all } = replicas;
   return {
     role: link === undefined ? "master" : "slave",
-    ...(link && linkFields(link, history, values)),
+    ...(link && linkFields(link, reported, values)),
     connected_slaves: all.length,
     ...(goodReplicaCount !== undefined && { min_slaves_good_slaves: goodReplicaCount }),
     ...Object.fromEntries(all.map((replica, index) => [`slave${index}`, replicaFields(replica)])),
-    master_failover_state: "no-failover",
+    master_failover_state: reported.failover.state,
     master_replid: history.id,
     master_replid2: history.previousId,
     master_repl_offset: offset,

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { EngineCore, HostClient, Reply } from "@onelane/engine/host";
+import type { Address, EngineCore, HostClient, Reply } from "@onelane/engine/host";
 import { Wait } from "@onelane/engine/kit";
 import type { Service, StopOptions } from "../host/service.js";
 import { OperatorError } from "../operator-error.js";
 import { type ReplicationControls, replicationCommands } from "./commands.js";
+import { Failover } from "./failover.js";
+import { failoverCommands } from "./failover-command.js";
 import { Replicas } from "./primary/replicas.js";
 import { ReplicationFeed } from "./primary/replication-feed.js";
+import { LinkTally } from "./replica/link-tally.js";
 import { PrimaryLink, type ReplicaParts } from "./replica/primary-link.js";
 import { replicationFields, roleReply } from "./report.js";
 import { ReplicationState } from "./state.js";
@@ -23,6 +26,8 @@ interface Waiter {
 export class Replication implements Service, ReplicationControls, ReplicaParts {
   readonly history: ReplicationState;
   readonly replicas: Replicas;
+  readonly failover = new Failover(this);
+  readonly tally = new LinkTally();
   link: PrimaryLink | undefined;
 
   /** A primary has one only while replicas may want the stream. */
@@ -41,7 +46,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
       throw new OperatorError("replicaof is not allowed in cluster mode");
     this.history = new ReplicationState(settings);
     this.replicas = new Replicas(engine, this.history, store);
-    engine.commands.add(replicationCommands(this));
+    engine.commands.add([...replicationCommands(this), ...failoverCommands(engine, this.failover)]);
     engine.info.add("replication", () => replicationFields(this, settings.values));
     engine.info.add("stats", () => this.syncs);
     engine.onStatsReset(() => {
@@ -71,6 +76,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     if (this.feed === undefined) return false;
     this.updateRole();
     if (this.hasNewAcks) this.serveWaiters();
+    this.failover.step();
     return false;
   }
 
@@ -86,24 +92,34 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     while (isLagging() && performance.now() < deadlineMs) await sleep(CATCH_UP_POLL_MS);
   }
 
+  follow(address: Address | undefined): void {
+    const { engine } = this;
+    engine.settings.set("replicaof", address);
+    // A transaction is one unit of one history, so the role changes only once it has ended.
+    if (engine.current === undefined) this.takeRole();
+    else engine.afterReply(() => this.takeRole());
+  }
+
   takeRole(): void {
     const { engine } = this;
     const address = engine.settings.values.replicaof;
     if (address === this.link?.address) return;
     this.link?.close();
     this.closeFeed();
-    this.replicas.dropAll("this node's primary has changed");
+    // The successor in a failover may have yet to read the end of the stream, and refuses PSYNC if it is stale.
+    if (!this.failover.isHandingOver) this.replicas.dropAll("this node's primary has changed");
     this.link = address && new PrimaryLink(this, address);
     if (engine.life.state === "serving") this.link?.start();
     if (address === undefined && this.history.backlog !== undefined) {
       this.history.shiftId();
       this.feed = new ReplicationFeed(this.engine, this.history, this.replicas);
     }
-    this.updateRole();
+    this.linkChanged();
     engine.log("notice", address ? `Now a replica of ${address.host}:${address.port}` : "Now a primary");
   }
 
   linkChanged(): void {
+    this.tally.noteLink(this.link?.isUp);
     this.updateRole();
     this.engine.wake();
   }
@@ -134,8 +150,12 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     if (count() >= wanted || client.isInExec || client.role !== "normal") return count();
     const wait = new Wait({ deadlineMs, onTimeout: count });
     this.waiters.set(client, { wait, wanted, count });
-    this.feed?.askForOffsets();
+    this.askForOffsets();
     return wait;
+  }
+
+  askForOffsets(): void {
+    this.feed?.askForOffsets();
   }
 
   describeRole(): Reply {
@@ -177,9 +197,11 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     if (engine.life.state !== "serving") return;
     this.replicas.sweep();
     this.link?.sweep();
-    this.feed?.sweep();
+    // A failover waits for a replica to reach the end of the stream, which each ping would move.
+    this.feed?.sweep(!this.failover.isUnderWay);
     this.serveWaiters();
-    if (this.feed && this.feed.secondsUnfollowed > (engine.settings.values["repl-backlog-ttl"] || Infinity)) {
+    const keptSeconds = (!this.failover.isUnderWay && engine.settings.values["repl-backlog-ttl"]) || Infinity;
+    if (this.feed && this.feed.secondsUnfollowed > keptSeconds) {
       this.closeFeed();
       this.history.forget();
     }

@@ -121,6 +121,18 @@ test.runIf(hasProgram("openssl", "replication over TLS"))(
   },
 );
 
+test("a client that asks for the functions alone gets a file without keys", async () => {
+  const primary = await startNode();
+  await primary.client.set("some-key", 1);
+  await primary.client.function("LOAD", "#!lua name=lib\nredis.register_function('one', function() return 1 end)");
+  const tool = await primary.connect();
+  expect(await tool.send("REPLCONF rdb-only 1 rdb-filter-only functions")).toBe("+OK");
+  tool.write(encode("SYNC"));
+  const file = await tool.readToEnd();
+  expect(file).toMatch(/^\n*\$\d+\r\nREDIS0010.*name=lib/s);
+  expect(file).not.toContain("some-key");
+});
+
 /** Answers the handshake, and hands over the socket at each PSYNC. */
 async function mockPrimary() {
   const syncs = [];

@@ -4,7 +4,7 @@ import { PORTABLE_VERSION, RdbEnvelope, REDIS_VERSION } from "@onelane/engine/ho
 import { type ReplicationState, randomId } from "../state.js";
 import type { StoreView } from "../store-view.js";
 import { STREAM_DB_FIELD } from "../wire.js";
-import type { Replica } from "./replica.js";
+import type { Replconf, Replica } from "./replica.js";
 
 /** The snapshot waits while a replica has this much of it unread. */
 const UNREAD_BYTES_MAX = 2 ** 20;
@@ -73,11 +73,12 @@ export class FullSync {
     this.copies = replicas.map((replica) => new Copy(replica, history));
   }
 
-  async run(start: StartSnapshot, store: StoreView): Promise<void> {
-    const snapshot = start(PORTABLE_VERSION, "peer");
+  async run(content: Replconf["content"], start: StartSnapshot, store: StoreView): Promise<void> {
+    const snapshot = content === "all" ? start(PORTABLE_VERSION, "peer") : this.withoutKeys(content);
     const aux = { "redis-ver": REDIS_VERSION, [STREAM_DB_FIELD]: String(this.history.dbIndex) };
     // `redis-cli --rdb` keeps the file. Replicas do not, and need not wait for the store's answer.
-    const isBackup = this.copies.some(({ replica }) => replica.replconf.wantsOnlyRdb);
+    // A file without the keys must never pass for a copy of the store.
+    const isBackup = content === "all" && this.copies.some(({ replica }) => replica.replconf.wantsOnlyRdb);
     const envelope = new RdbEnvelope(PORTABLE_VERSION, { ...aux, ...(isBackup && (await store.provenanceFields())) });
     this.add(envelope.header);
     while (await this.hasTakers()) {
@@ -89,6 +90,11 @@ export class FullSync {
     this.add(envelope.trailer());
     for (const copy of this.copies) copy.finish(this.engine);
     this.engine.wake();
+  }
+
+  private withoutKeys(content: "libraries" | "nothing"): ReturnType<StartSnapshot> {
+    const chunks = content === "libraries" ? this.engine.libraryRecords() : [];
+    return { next: () => chunks.shift() };
   }
 
   private add(bytes: Uint8Array): void {

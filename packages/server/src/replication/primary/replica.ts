@@ -11,6 +11,8 @@ export class Replconf {
   /** It understands that a stream can go on under a new ID. */
   followsNewId = false;
   wantsOnlyRdb = false;
+  /** What its RDB is to hold. `redis-cli --functions-rdb` asks for the libraries alone. */
+  content: "all" | "libraries" | "nothing" = "all";
 }
 
 /**

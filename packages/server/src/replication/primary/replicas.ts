@@ -84,7 +84,7 @@ export class Replicas {
     }
   }
 
-  /** Those that are waiting when a turn comes share its snapshot. */
+  /** Those that are waiting for the same content when a turn comes share its snapshot. */
   private async syncWaiting(): Promise<void> {
     const { engine, history } = this;
     const waiting = () => this.all.filter(({ state }) => state === "waiting");
@@ -92,10 +92,11 @@ export class Replicas {
     this.isSyncing = true;
     while (waiting().length > 0) {
       await engine.snapshots.run(async (start) => {
-        const replicas = waiting();
-        if (replicas.length === 0) return;
+        const content = waiting()[0]?.replconf.content;
+        if (content === undefined) return;
+        const replicas = waiting().filter(({ replconf }) => replconf.content === content);
         engine.journal.forgetDatabase();
-        await new FullSync(engine, history, replicas).run(start, this.store);
+        await new FullSync(engine, history, replicas).run(content, start, this.store);
       });
     }
     this.isSyncing = false;

@@ -43,10 +43,10 @@ export class ReplicationFeed {
   }
 
   /** Once a second. */
-  sweep(): void {
+  sweep(mayPing: boolean): void {
     if (this.replicas.all.length > 0) this.followedAtMs = performance.now();
     else this.pingedAtMs = performance.now();
-    if (secondsSince(this.pingedAtMs) < this.engine.settings.values["repl-ping-replica-period"]) return;
+    if (!mayPing || secondsSince(this.pingedAtMs) < this.engine.settings.values["repl-ping-replica-period"]) return;
     this.pingedAtMs = performance.now();
     this.replicas.append(encodeCommand("PING"));
   }

@@ -1,12 +1,14 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { type Address, type EngineCore, fromByteString } from "@onelane/engine/host";
 import { messageOf } from "@onelane/persist/internal";
+import type { Failover } from "../failover.js";
 import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";
 import type { StoreView } from "../store-view.js";
 import { Applier } from "./applier.js";
 import { Download } from "./download.js";
-import { type Offer, shakeHands } from "./handshake.js";
+import { type Offer, Refusal, shakeHands } from "./handshake.js";
+import type { LinkTally } from "./link-tally.js";
 import { Pace } from "./pace.js";
 import { PrimarySocket } from "./primary-socket.js";
 import { Spool } from "./spool.js";
@@ -22,6 +24,8 @@ export interface ReplicaParts {
   readonly engine: EngineCore;
   readonly history: ReplicationState;
   readonly replicas: Replicas;
+  readonly failover: Failover;
+  readonly tally: LinkTally;
   /** Whether the store has synced the journal feed up to this position. */
   readonly store: StoreView;
   /** The link has gone up or down. */
@@ -32,7 +36,10 @@ export interface ReplicaParts {
 export class PrimaryLink {
   /** In ROLE's words. */
   state: "connect" | "connecting" | "sync" | "connected" = "connect";
+  upSinceMs = 0;
   downSinceMs: number | undefined;
+  /** How often it has connected to this primary. */
+  attempts = 0;
   primary: PrimarySocket | undefined;
   download: Download | undefined;
 
@@ -80,13 +87,17 @@ export class PrimaryLink {
   }
 
   private async follow(): Promise<never> {
-    const { engine, history, replicas } = this.parts;
+    const { engine, history, replicas, failover, tally } = this.parts;
     const { settings } = engine;
     engine.memory.checkRoomToLoad();
     this.state = "connecting";
+    this.attempts++;
+    tally.attempts++;
     const primary = new PrimarySocket(this.address, settings);
     this.primary = primary;
-    const offer = await shakeHands(primary, settings.values, history);
+    const offer = await shakeHands(primary, settings.values, history, failover.isHandingOver);
+    primary.checkOpen();
+    if (failover.isHandingOver) failover.end();
     if (offer.offset !== undefined) await this.syncFully(primary, offer);
     primary.checkOpen();
     if (offer.id !== history.id) {
@@ -130,6 +141,7 @@ export class PrimaryLink {
     const applier = new Applier(engine, primary, history, replicas);
     const pace = new Pace();
     this.state = "connected";
+    this.upSinceMs = performance.now();
     this.lastComplaint = "";
     this.parts.linkChanged();
     this.acknowledge();
@@ -188,6 +200,8 @@ export class PrimaryLink {
     else if (complaint !== this.lastComplaint) this.log("warning", complaint);
     if (!triesSpool) this.lastComplaint = complaint;
     this.parts.linkChanged();
+    // A connection that was lost is tried again instead, since the other node may have been promoted already.
+    if (error instanceof Refusal && this.parts.failover.isHandingOver) this.parts.failover.abort(complaint);
   }
 
   private log(level: "notice" | "warning", detail: string): void {

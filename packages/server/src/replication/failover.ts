@@ -1,0 +1,117 @@
+import type { Address, EngineCore } from "@onelane/engine/host";
+import { err } from "@onelane/engine/kit";
+import type { Replica } from "./primary/replica.js";
+import type { Replicas } from "./primary/replicas.js";
+import type { ReplicationState } from "./state.js";
+import { TIMER_MS_MAX } from "./wire.js";
+
+export interface FailoverRequest {
+  /** Without one, the first replica to catch up is taken. */
+  readonly target?: Address;
+  readonly timeoutMs?: number;
+  /** When the time is up, hand over to the target all the same. */
+  readonly isForced?: boolean;
+}
+
+interface FailoverParts {
+  readonly engine: EngineCore;
+  readonly history: ReplicationState;
+  readonly replicas: Replicas;
+  /** Has the replicas say at once how far they are. */
+  askForOffsets(): void;
+  /** Makes this node a replica of that one, or a primary. */
+  follow(address: Address | undefined): void;
+}
+
+const addressOf = ({ host, replconf }: Replica): Address => ({ host, port: replconf.port });
+const isAt = (replica: Replica, { host, port }: Address) =>
+  replica.replconf.port === port && replica.host.toLowerCase() === host.toLowerCase();
+
+/**
+ * Swaps roles with a replica. Writes are held back from start to end, and this node becomes a replica before the other
+ * is promoted, so there is no moment at which both take writes.
+ */
+export class Failover {
+  /** In INFO's words. It waits for a replica to catch up, and is in progress until that has answered PSYNC FAILOVER. */
+  state: "no-failover" | "waiting-for-sync" | "failover-in-progress" = "no-failover";
+
+  private request: FailoverRequest = {};
+  private timer: NodeJS.Timeout | undefined;
+  private isOverdue = false;
+
+  constructor(private readonly parts: FailoverParts) {}
+
+  get isUnderWay(): boolean {
+    return this.state !== "no-failover";
+  }
+
+  get isHandingOver(): boolean {
+    return this.state === "failover-in-progress";
+  }
+
+  /** Throws the reply if it cannot begin. */
+  begin(request: FailoverRequest): void {
+    const { engine } = this.parts;
+    const { target, timeoutMs } = request;
+    this.check(request);
+    this.request = request;
+    this.state = "waiting-for-sync";
+    this.isOverdue = false;
+    if (timeoutMs !== undefined) this.timer = setTimeout(() => this.timeOut(), Math.min(timeoutMs, TIMER_MS_MAX));
+    engine.setPaused("failover", true);
+    engine.log("notice", `Failing over to ${target ? `${target.host}:${target.port}` : "any replica"}`);
+  }
+
+  /** Between requests, once the journal has been handed to the replicas. */
+  step(): void {
+    if (this.state !== "waiting-for-sync") return;
+    const { history, replicas } = this.parts;
+    const { target, isForced } = this.request;
+    // A tool that only reads the stream names no port.
+    const isWanted = (replica: Replica) => (target === undefined ? replica.replconf.port > 0 : isAt(replica, target));
+    const successor = replicas.online.find((replica) => replica.appliedOffset >= history.offset && isWanted(replica));
+    if (successor !== undefined) this.handOver(addressOf(successor));
+    else if (!this.isOverdue) this.parts.askForOffsets();
+    else if (isForced && target !== undefined) this.handOver(target);
+    else this.abort("no replica caught up in time");
+  }
+
+  /** This node stays a primary, or is one again, and the writes that were held back run. */
+  abort(reason: string): void {
+    this.parts.engine.log("warning", `The failover is given up, because ${reason}`);
+    const wasHandingOver = this.isHandingOver;
+    this.end();
+    if (wasHandingOver) this.parts.follow(undefined);
+  }
+
+  /** The writes that were held back meet the role that this node has by their turn. */
+  end(): void {
+    clearTimeout(this.timer);
+    this.state = "no-failover";
+    this.parts.engine.setPaused("failover", false);
+  }
+
+  private check({ target, timeoutMs, isForced }: FailoverRequest): void {
+    const { engine, replicas } = this.parts;
+    if (this.isUnderWay) throw err("FAILOVER already in progress.");
+    // The setting is ahead of the role inside a transaction that has run REPLICAOF.
+    if (engine.life.isReplica || engine.settings.values.replicaof)
+      throw err("FAILOVER is not valid when server is a replica.");
+    if (replicas.all.length === 0) throw err("FAILOVER requires connected replicas.");
+    if (isForced && (target === undefined || timeoutMs === undefined))
+      throw err("FAILOVER with force option requires both a timeout and target HOST and IP.");
+    if (target === undefined) return;
+    if (!replicas.all.some((one) => isAt(one, target))) throw err("FAILOVER target HOST and PORT is not a replica.");
+    if (!replicas.online.some((one) => isAt(one, target))) throw err("FAILOVER target replica is not online.");
+  }
+
+  private timeOut(): void {
+    this.isOverdue = true;
+    this.parts.engine.wake();
+  }
+
+  private handOver(address: Address): void {
+    this.state = "failover-in-progress";
+    this.parts.follow(address);
+  }
+}

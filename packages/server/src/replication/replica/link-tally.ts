@@ -1,0 +1,25 @@
+/** What INFO counts over all the primaries that this node has followed. */
+export class LinkTally {
+  attempts = 0;
+
+  private wasUp = false;
+  private downSinceMs: number | undefined;
+  private earlierDownMs = 0;
+
+  /** How long it has been a replica that had lost its link. The wait for a first sync does not count. */
+  get downSeconds(): number {
+    return Math.floor(this.downMs / 1000);
+  }
+
+  /** `isUp` is undefined on a primary. */
+  noteLink(isUp: boolean | undefined): void {
+    const isLost = isUp === false && (this.wasUp || this.downSinceMs !== undefined);
+    this.earlierDownMs = this.downMs;
+    this.downSinceMs = isLost ? performance.now() : undefined;
+    this.wasUp = isUp === true;
+  }
+
+  private get downMs(): number {
+    return this.earlierDownMs + (this.downSinceMs === undefined ? 0 : performance.now() - this.downSinceMs);
+  }
+}
