@@ -10,6 +10,9 @@ export const PORTABLE_VERSION = 10;
 
 export const MAGIC = "REDIS";
 export const VERSION_DIGITS = 4;
+/** Since 9.0 Valkey has a header of its own, and versions from here on. Its types from 22 on are not Redis's. */
+export const VALKEY_MAGIC = "VALKEY";
+export const VALKEY_VERSION_MIN = 80;
 export const CHECKSUM_BYTES = 8;
 
 /** The first byte of a record that holds a key. */
@@ -35,12 +38,24 @@ export const TYPE = {
   stream2: 19,
   setListpack: 20,
   stream3: 21,
+  earlyHashWithExpiries: 22,
+  earlyHashListpackWithExpiries: 23,
+  hashWithExpiries: 24,
+  hashListpackWithExpiries: 25,
   stream4: 26,
   stream5: 27,
+  array: 28,
 } as const;
+
+/** Valkey's own types are numbered apart from Redis's, by adding this to their first byte. */
+export const VALKEY_TYPES = 256;
+export const VALKEY_TYPE = { hashWithExpiries: VALKEY_TYPES + 22 } as const;
 
 /** The first byte of any other record. */
 export const OPCODE = {
+  /** In Valkey, a migration of slots that is under way. */
+  moduleKeyMetadata: 243,
+  slotSizeHint: 244,
   library: 245,
   earlyLibrary: 246,
   moduleAux: 247,
@@ -59,6 +74,9 @@ export const TAG = { length14: 0x40, length32: 0x80, length64: 0x81, int8: 0xc0,
 
 /** Says why RDB data cannot be loaded. */
 export class RdbError extends Error {}
+
+/** The data may be sound, but is of a kind that Onelane does not have. */
+export class UnknownRdbType extends RdbError {}
 
 export function check(isSound: boolean, fault: string): asserts isSound {
   if (!isSound) throw new RdbError(fault);

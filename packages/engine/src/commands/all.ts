@@ -11,6 +11,8 @@ import { preferenceCommands } from "./connection/preferences.js";
 import { sessionCommands } from "./connection/session.js";
 import { geoPositionCommands } from "./geo/positions.js";
 import { geoSearchCommands } from "./geo/searching.js";
+import { fieldExpiryCommands } from "./hashes/expiry.js";
+import { expiringFieldCommands } from "./hashes/get-set-expiring.js";
 import { hashReadCommands } from "./hashes/reading.js";
 import { hashWriteCommands } from "./hashes/writing.js";
 import { hyperLogLogCommands } from "./hyperloglog/counting.js";
@@ -77,7 +79,9 @@ export const BUILT_IN_COMMANDS = [
   databaseCommands,
   debugCommands,
   existenceCommands,
+  expiringFieldCommands,
   expiryCommands,
+  fieldExpiryCommands,
   functionCommands,
   geoPositionCommands,
   geoSearchCommands,

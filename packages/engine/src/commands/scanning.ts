@@ -6,12 +6,14 @@ import { matchesGlob } from "../text/glob.js";
 import { integerArg, Options } from "./arguments.js";
 
 const DEFAULT_COUNT = 10;
-const CURSOR = /^(?:[+-]?\d{1,20})?$/;
+const CURSOR = /^[ \t-\r]*(?:\+?\d{1,40}|-0+)$/;
 
 interface ScanOptions {
   readonly count: number;
   /** In lower case. Only SCAN has it. */
   readonly type: string | undefined;
+  /** Only HSCAN can leave them out. */
+  readonly hasValues: boolean;
   matches(name: string): boolean;
 }
 
@@ -26,19 +28,27 @@ export function cursorArg(text: string): number {
   return Math.abs(Number(text));
 }
 
-export function scanOptions(args: readonly string[], from: number, allowsType = false): ScanOptions {
+export function scanOptions(
+  args: readonly string[],
+  from: number,
+  allowsType = false,
+  allowsNoValues = false,
+): ScanOptions {
   const options = new Options(args, from);
   let pattern: string | undefined;
   let type: string | undefined;
   let count = DEFAULT_COUNT;
+  let hasValues = true;
   while (options.remaining > 0) {
     if (options.accept("match")) pattern = options.next();
     else if (options.accept("count")) count = integerArg(options.next());
     else if (allowsType && options.accept("type")) type = options.keyword();
-    else throw SYNTAX;
+    else if (!options.accept("novalues")) throw SYNTAX;
+    else if (allowsNoValues) hasValues = false;
+    else throw err("NOVALUES option can only be used in HSCAN");
     if (count < 1) throw SYNTAX;
   }
-  return { count, type, matches: (name) => pattern === undefined || matchesGlob(pattern, name) };
+  return { count, type, hasValues, matches: (name) => pattern === undefined || matchesGlob(pattern, name) };
 }
 
 /** Visits one step's rows and returns the next cursor, which is the number of rows that are still to come. */
@@ -56,23 +66,24 @@ export function scanRows(
 
 /**
  * HSCAN, SSCAN and ZSCAN, whose `args` are `key cursor [options]`.
- * `entryAt` gives a row's name, followed by its value if it has one.
+ * `entryAt` gives a row's name, followed by its value if it has one, or nothing for a row that is hidden.
  */
 export function scanCollection<T extends Scannable>(
   db: Database,
   args: readonly string[],
   read: (key: string) => T | undefined,
   entryAt: (collection: T, row: number) => string[],
+  allowsNoValues = false,
 ): Reply {
   const cursor = cursorArg(args[1]);
   const collection = read(args[0]);
   if (collection === undefined) return ["0", []];
-  const { count, matches } = scanOptions(args, 2);
+  const { count, hasValues, matches } = scanOptions(args, 2, false, allowsNoValues);
   reserveWork(db, Math.min(count, collection.size));
   const found: string[] = [];
   const next = scanRows(collection, cursor, count, (row) => {
     const entry = entryAt(collection, row);
-    if (matches(entry[0])) found.push(...entry);
+    if (entry.length > 0 && matches(entry[0])) found.push(...(hasValues ? entry : [entry[0]]));
   });
   return [next, found];
 }

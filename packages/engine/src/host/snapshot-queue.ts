@@ -9,7 +9,10 @@ import { type Backpressure, type Snapshot, startSnapshot } from "../rdb/snapshot
  * Writers that change keys faster than the snapshot takes them are slowed down, or the old values could double the
  * memory. A "peer" is not waited for, since one that stopped reading would then stop all writes.
  */
-export type StartSnapshot = (rdbVersion: RdbVersion, destination?: "disk" | "peer") => Pick<Snapshot, "next">;
+export type StartSnapshot = (
+  rdbVersion: RdbVersion,
+  destination?: "disk" | "peer",
+) => Pick<Snapshot, "next" | "version">;
 
 /** The keyspace can be walked by one snapshot at a time, so compactions, dumps and replicas take turns. */
 export class SnapshotQueue {

@@ -1,5 +1,6 @@
 import type { Lane } from "../lane/lane.js";
 import { Replayer } from "../lane/replayer.js";
+import type { ReplyError } from "../protocol/reply.js";
 import { checkSnapshotEnd, loadSnapshotChunk, RdbLoader } from "../rdb/loaders.js";
 import { Settings } from "../settings/settings.js";
 import { createLane } from "./create-lane.js";
@@ -27,10 +28,11 @@ export class Staging {
     return this.parts?.replayer.isInTransaction ?? false;
   }
 
-  replay(command: readonly string[]): void {
+  /** With `onFailure`, a known command that fails is skipped. */
+  replay(command: readonly string[], onFailure?: (name: string, error: ReplyError) => void): void {
     const { lane, replayer } = this.open();
     lane.memory.policy.reserveToLoad(command.reduce((bytes, word) => bytes + word.length, COMMAND_BYTES));
-    replayer.apply(command);
+    replayer.apply(command, onFailure);
   }
 
   loadSnapshotChunk(chunk: Uint8Array): void {
@@ -40,29 +42,27 @@ export class Staging {
 
   /** Takes a whole RDB file, piece by piece. */
   loadRdb(): Pick<RdbLoader, "feed" | "finish"> {
-    const { lane } = this.open();
-    const loader = new RdbLoader(lane);
-    return {
-      feed: (piece) => {
-        lane.memory.policy.checkRoomToLoad();
-        lane.memory.policy.checkAccountToLoad(this.served.keyspace.bytes);
-        return loader.feed(piece);
-      },
-      finish: () => loader.finish(),
-    };
+    return this.readRdb(() => this.served.keyspace.bytes);
   }
 
   /** Like `loadRdb`, but keeps no key. It throws if the file is bad, or would not fit even with nothing being served. */
   tryRdb(): Pick<RdbLoader, "feed" | "finish"> {
+    let droppedBytes = 0;
+    return this.readRdb(({ keyspace }) => {
+      for (const db of keyspace.databases) if (db.table.size > 0) droppedBytes += db.takeTable().bytes;
+      return droppedBytes;
+    });
+  }
+
+  /** After each piece, `otherBytes` says how much data must fit beside what the lane holds. */
+  private readRdb(otherBytes: (lane: Lane) => number): Pick<RdbLoader, "feed" | "finish"> {
     const { lane } = this.open();
     const loader = new RdbLoader(lane);
-    let droppedBytes = 0;
     return {
       feed(piece) {
         lane.memory.policy.checkRoomToLoad();
         const summary = loader.feed(piece);
-        for (const db of lane.keyspace.databases) if (db.table.size > 0) droppedBytes += db.takeTable().bytes;
-        lane.memory.policy.checkAccountToLoad(droppedBytes);
+        lane.memory.policy.checkAccountToLoad(otherBytes(lane));
         return summary;
       },
       finish: () => loader.finish(),

@@ -11,6 +11,8 @@ import type { Container, ContainerClass, Value } from "./value.js";
  */
 export type Inverse<T> = ((value: T) => void) | false;
 
+type EditStart = Pick<Container, "bytes" | "rdbVersion">;
+
 /**
  * One numbered database. Every change to a key passes through here or through an `Editor`, which is where WATCH,
  * tracking, blocked clients, memory accounting, snapshots and undo hear of it.
@@ -120,7 +122,7 @@ export class Database {
   replaceTable(table: KeyTable): void {
     const previous = this.keys;
     this.keys = table;
-    this.shared.expectExpiry(table.earliestExpiryMs);
+    this.shared.expectExpiry(table.nextDueMs);
     if (this.shared.undo.isActive) {
       this.shared.undo.push(() => {
         this.keys = previous;
@@ -153,6 +155,7 @@ export class Database {
     if (isInBulk) this.keys.appendUnindexed(key, value, accessStamp);
     else this.keys.insertAt(row, key, value, accessStamp);
     if (expiry !== undefined) this.setExpiryAt(row, expiry);
+    if (typeof value !== "string") this.shared.expectExpiry(value.nextExpiryMs);
     this.shared.observer.keyChanged(this.index, key);
   }
 
@@ -163,8 +166,8 @@ export class Database {
   }
 
   /** Publishes a keyspace notification, if its class is enabled. */
-  notify(eventClass: EventClass, name: string, key: string): void {
-    this.shared.observer.event(eventClass, name, this.index, key);
+  notify(eventClass: EventClass, name: string, key: string, subkeys?: readonly string[]): void {
+    this.shared.observer.event(eventClass, name, this.index, key, subkeys);
   }
 
   // The steps of an edit, for `Editor` alone. Only `endEdit` counts as a change: the others are part of that one.
@@ -186,6 +189,16 @@ export class Database {
     if (inverse) this.rememberEdit(value, inverse);
   }
 
+  /** Like `endEdit`, for a container that had an `rdbVersion` or has one now, which the table keeps track of. */
+  endTrackedEdit<T extends Container>(key: string, value: T, before: EditStart, inverse: Inverse<T>): void {
+    const { keys } = this;
+    const { rdbVersion } = value;
+    keys.track(key, before.rdbVersion, value);
+    this.shared.expectExpiry(value.nextExpiryMs);
+    if (inverse) this.shared.undo.push(() => keys.track(key, rdbVersion, value));
+    this.endEdit(value, before.bytes, inverse);
+  }
+
   /** Like `endEdit`, for a container that was packed. The table has the old string still, and must be given the new. */
   endPackedEdit<T extends Container>(key: string, value: T, inverse: Inverse<T>): void {
     const row = this.keys.find(key);
@@ -193,14 +206,15 @@ export class Database {
     if (inverse && value.packedText === undefined) this.rememberRow(row);
     else if (inverse) this.rememberPackedEdit(row, inverse);
     this.keys.setValueAt(row, value);
+    this.shared.expectExpiry(value.nextExpiryMs);
   }
 
   /** Removes a key whose container the edit has left empty. */
-  removeAfterEdit(key: string): void {
+  removeAfterEdit(key: string, isDiscarded: boolean): void {
     const row = this.locate(key);
     if (row === ABSENT) return;
     this.removeAt(row);
-    this.shared.observer.keyChanged(this.index, key);
+    this.shared.observer.keyChanged(this.index, key, isDiscarded);
   }
 
   private put(key: string, value: Value, expiry: Int64 | "keep" | undefined): void {
@@ -221,6 +235,7 @@ export class Database {
       this.touchAt(row);
     }
     if (expiry !== "keep") this.setExpiryAt(row, expiry);
+    if (typeof value !== "string") shared.expectExpiry(value.nextExpiryMs);
   }
 
   private lookUp(key: string): number {

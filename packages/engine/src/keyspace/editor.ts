@@ -13,25 +13,32 @@ export abstract class Editor<T extends Container> {
   private isChanged = false;
   private bytesBefore = 0;
   private wasPacked = false;
+  private rdbVersionBefore: Container["rdbVersion"];
 
   /** `value` is what the key holds now. */
   protected constructor(
     protected readonly db: Database,
-    protected readonly key: string,
+    readonly key: string,
     private readonly type: ContainerClass<T>,
     value: T | undefined,
   ) {
     this.value = value;
   }
 
-  /** If anything has changed, publishes the keyspace notification `event` and removes a key left empty. */
-  finish(event: string): void {
+  /** If anything has changed since the last call, publishes the keyspace notification `event` and removes a key left empty. */
+  finish(event: string, subkeys?: readonly string[]): void {
     if (!this.isChanged || this.value === undefined) return;
-    this.db.notify(this.value.type, event, this.key);
+    this.isChanged = false;
+    this.db.notify(this.value.type, event, this.key, subkeys);
     if (!this.value.isExhausted) return;
-    this.db.removeAfterEdit(this.key);
+    this.db.removeAfterEdit(this.key, this.isDiscarding);
     this.db.notify("generic", "del", this.key);
     this.value = undefined;
+  }
+
+  /** Whether the changes are an expiry, which is no client's doing. */
+  protected get isDiscarding(): boolean {
+    return false;
   }
 
   protected get isUndoable(): boolean {
@@ -41,7 +48,7 @@ export abstract class Editor<T extends Container> {
   /** Returns the value, ready to be changed. */
   protected open(): T {
     const value = this.openUnwatched();
-    if (!this.isAnnounced) this.db.shared.observer.keyChanged(this.db.index, this.key);
+    if (!this.isAnnounced) this.db.shared.observer.keyChanged(this.db.index, this.key, this.isDiscarding);
     this.isAnnounced = true;
     return value;
   }
@@ -56,13 +63,17 @@ export abstract class Editor<T extends Container> {
     }
     this.bytesBefore = this.value.bytes;
     this.wasPacked = this.value.packedText !== undefined;
+    this.rdbVersionBefore = this.value.rdbVersion;
     return this.value;
   }
 
   protected changed(inverse: Inverse<T>): void {
+    const { db, key, bytesBefore: bytes, rdbVersionBefore: rdbVersion } = this;
+    const value = this.value as T;
     this.isChanged = true;
-    if (this.wasPacked) this.db.endPackedEdit(this.key, this.value as T, inverse);
-    else this.db.endEdit(this.value as T, this.bytesBefore, inverse);
+    if (this.wasPacked) db.endPackedEdit(key, value, inverse);
+    else if ((rdbVersion ?? value.rdbVersion) === undefined) db.endEdit(value, bytes, inverse);
+    else db.endTrackedEdit(key, value, { bytes, rdbVersion }, inverse);
   }
 
   /** Puts a value under the key, as part of the change that follows. */

@@ -1,8 +1,9 @@
 import { DeadlineHeap } from "../structures/deadline-heap.js";
 import { ABSENT, DICT_ROW_BYTES, Dict, PREFETCH_KEYS_MAX } from "../structures/dict.js";
+import { NamedDeadlines } from "../structures/named-deadlines.js";
 import { stringBytes } from "../text/bytes.js";
 import type { Int64 } from "../text/integers.js";
-import { bytesOf, type Container, PACKED_FORM_BITS, type Value, wrapPacked } from "./value.js";
+import { bytesOf, type Container, PACKED_FORM_BITS, rdbVersionOf, type Value, wrapPacked } from "./value.js";
 
 const DEADLINE_SLOT = 0;
 const ACCESS = 1;
@@ -29,6 +30,9 @@ export type ReadonlyKeyTable = Readonly<
     | "expiringCount"
     | "earliestExpiryMs"
     | "expiringRow"
+    | "subexpiries"
+    | "nextDueMs"
+    | "rdbVersion"
     | "find"
     | "storedAsciiKey"
     | "prefetch"
@@ -54,6 +58,10 @@ export class KeyTable {
   /** The exact form of expiry times that a double would round. */
   private readonly farDeadlines = new Dict<bigint>();
 
+  /** Both are made when first needed, so that a table without such values does not pay for them. */
+  private subkeyDeadlines: NamedDeadlines | undefined;
+  private countsByRdbVersion: number[] | undefined;
+
   /** Rows marked with this number need no visit from the current walk. */
   private walk = 0;
   private walkCursor = 0;
@@ -69,6 +77,21 @@ export class KeyTable {
 
   get earliestExpiryMs(): number {
     return this.deadlines.earliestMs;
+  }
+
+  /** The keys that have subkeys with expiry times, by the first of those. */
+  get subexpiries(): Readonly<Omit<NamedDeadlines, "set">> | undefined {
+    return this.subkeyDeadlines;
+  }
+
+  /** The earliest expiry time of a key or a subkey. */
+  get nextDueMs(): number {
+    return Math.min(this.earliestExpiryMs, this.subkeyDeadlines?.earliestMs ?? Infinity);
+  }
+
+  /** The highest `rdbVersion` among the values, or -1. A file states its version first, so this cannot wait for a walk. */
+  get rdbVersion(): number {
+    return this.countsByRdbVersion?.findLastIndex((count) => count > 0) ?? -1;
   }
 
   /** One of the `expiringCount` rows that have an expiry time. Number 0 expires first. */
@@ -148,7 +171,11 @@ export class KeyTable {
 
   setValueAt(row: number, value: Value): void {
     const stored = storedForm(value);
-    this.bytes += bytesOf(stored) - bytesOf(this.dict.valueAt(row));
+    const previous = this.dict.valueAt(row);
+    this.bytes += bytesOf(stored) - bytesOf(previous);
+    if ((rdbVersionOf(previous) ?? rdbVersionOf(stored)) !== undefined) {
+      this.track(this.keyAt(row), rdbVersionOf(previous), stored);
+    }
     this.dict.setValueAt(row, stored);
     this.dict.setExtraAt(row, MARKS, (this.dict.extraAt(row, MARKS) & ~FORM_MASK) | formOf(value, stored));
   }
@@ -176,8 +203,23 @@ export class KeyTable {
   removeAt(row: number): void {
     this.setExpiryAt(row, undefined);
     this.bytes -= this.bytesAt(row);
+    const version = rdbVersionOf(this.dict.valueAt(row));
+    if (version !== undefined) this.track(this.keyAt(row), version, "");
     this.dict.removeAt(row);
     if (row < this.size) this.followMove(row);
+  }
+
+  /** Must follow each change to a key whose value had an `rdbVersion`, or has one now. */
+  track(key: string, versionBefore: number | undefined, value: Value): void {
+    const version = rdbVersionOf(value);
+    this.countsByRdbVersion ??= [];
+    const counts = this.countsByRdbVersion;
+    if (versionBefore !== undefined) counts[versionBefore]--;
+    if (version !== undefined) counts[version] = (counts[version] ?? 0) + 1;
+
+    const nextExpiryMs = typeof value === "string" ? undefined : value.nextExpiryMs;
+    if (nextExpiryMs !== undefined) this.subkeyDeadlines ??= new NamedDeadlines();
+    this.subkeyDeadlines?.set(key, nextExpiryMs);
   }
 
   get isWalking(): boolean {
@@ -221,6 +263,7 @@ export class KeyTable {
     this.dict.setExtraAt(row, ACCESS, access);
     this.dict.setExtraAt(row, MARKS, this.walk | formOf(value, stored));
     this.bytes += ROW_BYTES + stringBytes(key) + bytesOf(stored);
+    if (rdbVersionOf(stored) !== undefined) this.track(key, undefined, stored);
   }
 
   private followMove(row: number): void {

@@ -1,6 +1,14 @@
+import { ABSENT } from "../structures/dict.js";
 import { Database } from "./database.js";
 import { KeyTable } from "./key-table.js";
 import type { SharedState } from "./shared-state.js";
+import type { Container } from "./value.js";
+
+/** A container that has a `nextExpiryMs`. */
+export interface ExpiringContainer extends Container {
+  /** Removes at most `limit` subkeys whose time has passed, and returns how many. */
+  expireSubkeys(db: Database, key: string, limit: number): number;
+}
 
 /** All the databases, and what is done to them as wholes. */
 export class Keyspace {
@@ -18,6 +26,11 @@ export class Keyspace {
     let total = 0;
     for (const db of this.databases) total += db.table.bytes;
     return total;
+  }
+
+  /** The oldest RDB version that can hold all the data, or -1 if any can. */
+  get rdbVersion(): number {
+    return Math.max(...this.databases.map(({ table }) => table.rdbVersion));
   }
 
   /** When `expireDue` next has work. */
@@ -41,16 +54,34 @@ export class Keyspace {
     this.shared.observer.flushed();
   }
 
-  /** Removes keys whose time has passed, at most `limit` from each database. */
+  /** Removes keys and subkeys whose time has passed, at most `limit` of either from each database. */
   expireDue(limit: number): void {
     if (this.shared.expiryMode !== "delete") return;
     this.shared.earliestExpiryMs = Infinity;
     for (const db of this.databases) {
       for (let left = limit; left > 0 && db.table.earliestExpiryMs < this.shared.nowMs; left--) {
         db.discardAt(db.table.expiringRow(0), "expired");
+        this.shared.counters.activelyExpired++;
         this.shared.journal.endUnit();
       }
-      this.shared.expectExpiry(db.table.earliestExpiryMs);
+      this.expireSubkeys(db, limit);
+      this.shared.expectExpiry(db.table.nextDueMs);
+    }
+  }
+
+  private expireSubkeys(db: Database, limit: number): void {
+    const { table } = db;
+    const { subexpiries } = table;
+    if (subexpiries === undefined) return;
+    for (let left = limit; left > 0 && subexpiries.earliestMs < this.shared.nowMs; left--) {
+      const key = subexpiries.earliestName;
+      const row = db.locate(key);
+      if (row !== ABSENT) {
+        const count = (table.valueAt(row) as ExpiringContainer).expireSubkeys(db, key, left);
+        this.shared.counters.activelyExpiredSubkeys += count;
+        left -= count - 1;
+      }
+      this.shared.journal.endUnit();
     }
   }
 }

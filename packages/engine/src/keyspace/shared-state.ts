@@ -6,7 +6,7 @@ import { UndoLog } from "./undo-log.js";
 import type { TypeName } from "./value.js";
 
 /** The classes that `notify-keyspace-events` selects from. */
-export type EventClass = TypeName | "generic" | "expired" | "evicted" | "miss" | "new";
+export type EventClass = TypeName | "generic" | "expired" | "evicted" | "miss" | "new" | "overwritten" | "type-changed";
 
 /** Told of every change as it is made. It must pass what others would notice through `UndoLog.whenCommitted`. */
 export interface KeyspaceObserver {
@@ -16,7 +16,9 @@ export interface KeyspaceObserver {
   tableReplaced(dbIndex: number, previous: ReadonlyKeyTable, current: ReadonlyKeyTable): void;
   /** Once for each FLUSHDB, FLUSHALL or SWAPDB. Redis leaves out the last, and so leaves clients' caches stale. */
   flushed(): void;
-  event(eventClass: EventClass, name: string, dbIndex: number, key: string): void;
+  event(eventClass: EventClass, name: string, dbIndex: number, key: string, subkeys?: readonly string[]): void;
+  /** Whether events should name their subkeys, which takes a list for each command. */
+  readonly hearsSubkeys: boolean;
 }
 
 /**
@@ -46,10 +48,18 @@ export class SharedState {
   /** Redis's `dirty`: how much commands have changed, for save points and INFO. An expiry or eviction does not count. */
   changeCount = 0;
 
-  /** No key expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
+  /** No key or subkey expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
   earliestExpiryMs = Infinity;
 
-  readonly counters = { hits: 0, misses: 0, expired: 0, evicted: 0 };
+  readonly counters = {
+    hits: 0,
+    misses: 0,
+    expired: 0,
+    activelyExpired: 0,
+    expiredSubkeys: 0,
+    activelyExpiredSubkeys: 0,
+    evicted: 0,
+  };
   readonly journal = new Journal();
   readonly undo = new UndoLog(this.journal, this);
   readonly access: AccessClock;

@@ -20,6 +20,8 @@ export interface Container {
   readonly packedForm?: number;
   /** The oldest RDB version that can hold it, if Redis 7.0's cannot. Such a container is never packed. */
   readonly rdbVersion?: 12 | 13 | 14;
+  /** When the first of its subkeys, such as a hash's fields, expires. Only a container with an `rdbVersion` has any. */
+  readonly nextExpiryMs?: number;
   clone(): Container;
 }
 
@@ -41,4 +43,5 @@ export type ContainerClass<T extends Container> = new () => T;
 export type Value = string | Container;
 
 export const typeOf = (value: Value): TypeName => (typeof value === "string" ? "string" : value.type);
+export const rdbVersionOf = (value: Value) => (typeof value === "string" ? undefined : value.rdbVersion);
 export const bytesOf = (value: Value): number => (typeof value === "string" ? stringBytes(value) : value.bytes);

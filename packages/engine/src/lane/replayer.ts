@@ -1,5 +1,6 @@
 import { NO_CONNECTION } from "../protocol/connection.js";
 import { type Reply, ReplyError } from "../protocol/reply.js";
+import { isKeyword } from "../text/bytes.js";
 import { Client } from "./client.js";
 import type { Lane } from "./lane.js";
 
@@ -20,16 +21,30 @@ export class Replayer {
     return this.client.isInTransaction;
   }
 
-  /** Throws if the command fails, since what was stored had once succeeded. */
-  apply(command: readonly string[]): void {
+  /**
+   * Throws if the command fails, since what Onelane stored had once succeeded. Redis logs some commands that fail, so
+   * for its files there is `onFailure`, which is told of a command that ran and failed by its own fault.
+   */
+  apply(command: readonly string[], onFailure?: (name: string, error: ReplyError) => void): void {
     const { journal } = this.lane.shared;
     const { isRecording } = journal;
+    const queue = this.client.transaction?.queue;
     journal.isRecording = false;
     this.lane.execute(this.client, command[0], command.slice(1));
     journal.isRecording = isRecording;
 
     const reply = this.lastReply;
-    const error = Array.isArray(reply) ? reply.find((item) => item instanceof ReplyError) : reply;
-    if (error instanceof ReplyError) throw new Error(`A stored command cannot be applied: ${error.message}`);
+    if (reply instanceof ReplyError) this.fail(command[0], reply, this.lane.hasCallBegun ? onFailure : undefined);
+    if (!Array.isArray(reply)) return;
+    for (const [at, item] of reply.entries()) {
+      if (item instanceof ReplyError) this.fail(queue?.[at]?.command.name ?? command[0], item, onFailure);
+    }
+  }
+
+  /** Going on without room would lose data, and without a SELECT would put it into the wrong database. */
+  private fail(name: string, error: ReplyError, onFailure?: (name: string, error: ReplyError) => void): void {
+    const isFatal = onFailure === undefined || error.message.startsWith("OOM") || isKeyword(name, "select");
+    if (isFatal) throw new Error(`A stored command cannot be applied: ${error.message}`);
+    onFailure(name, error);
   }
 }

@@ -7,6 +7,10 @@ import type { Lane } from "./lane.js";
 export class Signals implements KeyspaceObserver {
   constructor(private readonly lane: Lane) {}
 
+  get hearsSubkeys(): boolean {
+    return this.lane.notifications.namesSubkeys;
+  }
+
   keyChanged(dbIndex: number, key: string, isDiscarded = false): void {
     const { watches, blocking, tracking } = this.lane;
     if (!watches.isEmpty || blocking.size > 0) this.alertWaiting(dbIndex, key);
@@ -26,9 +30,9 @@ export class Signals implements KeyspaceObserver {
     if (tracking.isActive) shared.undo.whenCommitted(() => tracking.allKeysChanged());
   }
 
-  event(eventClass: EventClass, name: string, dbIndex: number, key: string): void {
+  event(eventClass: EventClass, name: string, dbIndex: number, key: string, subkeys?: readonly string[]): void {
     const { notifications } = this.lane;
-    if (notifications.isActive) notifications.publish(eventClass, name, dbIndex, key);
+    if (notifications.isActive) notifications.publish(eventClass, name, dbIndex, key, subkeys);
   }
 
   private alertWaiting(dbIndex: number, key: string): void {

@@ -54,3 +54,7 @@ export class Crc64 {
     return digest;
   }
 }
+
+/** With `rdbchecksum no`, Redis writes zeros in place of a checksum. */
+export const agrees = (stated: Buffer, expected: Buffer) =>
+  stated.equals(expected) || stated.every((byte) => byte === 0);

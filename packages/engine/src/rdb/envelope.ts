@@ -1,7 +1,13 @@
-import { MAGIC, OPCODE, RdbError, type RdbVersion, VERSION_DIGITS } from "../codec/format.js";
+import { MAGIC, OPCODE, RdbError, type RdbVersion, VALKEY_MAGIC, VERSION_DIGITS } from "../codec/format.js";
 import { Input } from "../codec/input.js";
 import { Output } from "../codec/output.js";
 import { Crc64 } from "./crc64.js";
+
+export const HEADER_BYTES = MAGIC.length + VERSION_DIGITS;
+const HEADER = new RegExp(`^(?:${MAGIC}|${VALKEY_MAGIC})(\\d+)$`);
+
+/** The version that a file's first bytes state, or undefined if it is no RDB file. */
+export const versionInHeader = (head: string) => Number(HEADER.exec(head.slice(0, HEADER_BYTES))?.[1]) || undefined;
 
 /** What makes a snapshot's chunks an RDB file: `header`, then each chunk as it is, then `trailer()`. It needs no lane. */
 export class RdbEnvelope {
@@ -38,7 +44,7 @@ export class RdbEnvelope {
 /** The aux fields that can be read from the first bytes of a file. Judging the file is left to its loader. */
 export function readAuxFields(head: Buffer): Map<string, string> {
   const aux = new Map<string, string>();
-  const input = new Input(head.subarray(MAGIC.length + VERSION_DIGITS));
+  const input = new Input(head.subarray(HEADER_BYTES));
   try {
     while (input.byte() === OPCODE.aux) aux.set(input.string(), input.string());
   } catch (error) {

@@ -1,6 +1,7 @@
-import { CHECKSUM_BYTES, check, LATEST_VERSION, MAGIC, RdbError, VERSION_DIGITS } from "../codec/format.js";
+import { CHECKSUM_BYTES, check, RdbError } from "../codec/format.js";
 import { Input, type Reading } from "../codec/input.js";
-import { Crc64 } from "./crc64.js";
+import { agrees, Crc64 } from "./crc64.js";
+import { HEADER_BYTES, versionInHeader } from "./envelope.js";
 import { type LoadTarget, RecordLoader } from "./records.js";
 
 const FIRST_CHECKSUMMED_VERSION = 5;
@@ -87,7 +88,6 @@ export interface RdbSummary {
  */
 export class RdbLoader extends PiecewiseLoader {
   private readonly crc = new Crc64();
-  private version = 0;
 
   /** Takes the next bytes, which the caller may then overwrite. Returns the summary once the RDB has ended. */
   feed(piece: Uint8Array): RdbSummary | undefined {
@@ -98,8 +98,8 @@ export class RdbLoader extends PiecewiseLoader {
   /** For when there are no more bytes. Throws if the RDB has not ended. */
   finish(): RdbSummary {
     if (!this.isDone) throw this.truncation();
-    const { aux, keyCount } = this.records;
-    return { version: this.version, bytes: this.passedBytes, keyCount, aux };
+    const { aux, keyCount, version } = this.records;
+    return { version, bytes: this.passedBytes, keyCount, aux };
   }
 
   protected override passed(bytes: Uint8Array): void {
@@ -108,23 +108,17 @@ export class RdbLoader extends PiecewiseLoader {
 
   protected *read(): Reading<void> {
     const { input } = this;
-    const header = yield* input.once(() => input.text(MAGIC.length + VERSION_DIGITS));
-    const digits = header.slice(MAGIC.length);
-    const version = Number(digits);
-    check(header.startsWith(MAGIC) && /^\d+$/.test(digits) && version > 0, "it does not start as an RDB file does");
-    check(
-      version <= LATEST_VERSION,
-      `its version is ${version}, and the latest known is Redis 7.2's, ${LATEST_VERSION}`,
-    );
-    this.version = version;
+    const header = yield* input.once(() => input.text(HEADER_BYTES));
+    const version = versionInHeader(header);
+    check(version !== undefined, "it does not start as an RDB file does");
+    this.records.version = version;
     yield* this.records.readAll();
     if (version < FIRST_CHECKSUMMED_VERSION) return;
 
     this.dropRead();
     const expected = this.crc.digest();
     const stated = yield* input.once(() => input.bytes(CHECKSUM_BYTES));
-    // With `rdbchecksum no`, Redis writes zeros.
-    check(stated.equals(expected) || stated.every((byte) => byte === 0), "the checksum does not match");
+    check(agrees(stated, expected), "the checksum does not match");
   }
 }
 

@@ -1,10 +1,10 @@
-import { CHECKSUM_BYTES, check, LATEST_VERSION, RdbError, type RdbVersion } from "../codec/format.js";
+import { CHECKSUM_BYTES, check, RdbError, type RdbVersion } from "../codec/format.js";
 import { Input, type Reserve } from "../codec/input.js";
 import { Output } from "../codec/output.js";
-import type { Value } from "../keyspace/value.js";
+import { rdbVersionOf, type Value } from "../keyspace/value.js";
 import { err, STRING_TOO_LONG } from "../protocol/errors.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
-import { Crc64 } from "./crc64.js";
+import { agrees, Crc64 } from "./crc64.js";
 import { rdbTypeOf, readValue, writeValue } from "./values.js";
 
 // What DUMP and FUNCTION DUMP give: RDB data, followed by its version and a checksum.
@@ -28,19 +28,22 @@ export function makePayload(version: RdbVersion, write: (output: Output) => void
   return Buffer.concat([...pieces, crc.digest()]).toString("latin1");
 }
 
-/** The data inside a payload. Throws a ReplyError if the frame is wrong. Reading the data can throw an RdbError. */
-export function openPayload(payload: string, reserve?: Reserve): Input {
+function unframe(payload: string, reserve?: Reserve): { readonly input: Input; readonly version: number } {
   const bytes = Buffer.from(payload, "latin1");
   const end = bytes.length - VERSION_BYTES - CHECKSUM_BYTES;
   const isSound =
     end >= 0 &&
-    bytes.readUInt16LE(end) <= LATEST_VERSION &&
-    new Crc64().update(bytes.subarray(0, -CHECKSUM_BYTES)).digest().equals(bytes.subarray(-CHECKSUM_BYTES));
+    agrees(bytes.subarray(-CHECKSUM_BYTES), new Crc64().update(bytes.subarray(0, -CHECKSUM_BYTES)).digest());
   if (!isSound) throw err("DUMP payload version or checksum are wrong");
-  return new Input(bytes.subarray(0, end), reserve);
+  return { input: new Input(bytes.subarray(0, end), reserve), version: bytes.readUInt16LE(end) };
 }
 
-export function dumpValue(value: Value, version: RdbVersion): string {
+/** The data inside a payload. Throws a ReplyError if the frame is wrong. Reading the data can throw an RdbError. */
+export const openPayload = (payload: string, reserve?: Reserve): Input => unframe(payload, reserve).input;
+
+/** The payload is of a later version than `oldestVersion` if the value needs that. */
+export function dumpValue(value: Value, oldestVersion: RdbVersion): string {
+  const version = Math.max(oldestVersion, rdbVersionOf(value) ?? 0) as RdbVersion;
   return makePayload(version, (output) => {
     output.byte(rdbTypeOf(value, version));
     writeValue(output, value, version);
@@ -49,8 +52,8 @@ export function dumpValue(value: Value, version: RdbVersion): string {
 
 /** Throws a ReplyError if the frame is wrong, and an RdbError if the data is. */
 export function restoreValue(payload: string, reserve: Reserve): Value {
-  const input = openPayload(payload, reserve);
-  const { value } = readValue(input, input.byte()).next();
+  const { input, version } = unframe(payload, reserve);
+  const { value } = readValue(input, input.byte(), version).next();
   if (value === undefined) throw new RdbError("a collection is empty");
   check(input.remaining === 0, "bytes follow the value");
   return value;

@@ -1,5 +1,6 @@
-import { check, OPCODE, RdbError, TYPE } from "../codec/format.js";
+import { check, LATEST_VERSION, OPCODE, RdbError, TYPE, VALKEY_VERSION_MIN } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
+import { readModuleType, skipModuleItems } from "../codec/modules.js";
 import type { Database } from "../keyspace/database.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import type { Value } from "../keyspace/value.js";
@@ -10,7 +11,7 @@ import type { Logger } from "../surroundings.js";
 import type { Int64 } from "../text/integers.js";
 import { quoteWord } from "../text/words.js";
 import { type KeyUse, stampFor } from "./key-use.js";
-import { MODULE_DATA, readValue } from "./values.js";
+import { readValue } from "./values.js";
 
 const AUX_FIELDS_MAX = 256;
 /** A library that loaded once must load on a slow machine too, but a damaged one must not loop for ever. */
@@ -29,6 +30,8 @@ export interface LoadTarget {
 export class RecordLoader {
   readonly aux = new Map<string, string>();
   keyCount = 0;
+  /** What a file's header has said. */
+  version: number = LATEST_VERSION;
   /** Looking for each key before adding it is a quarter of the time that loading takes. */
   checksForRepeats = true;
 
@@ -39,6 +42,8 @@ export class RecordLoader {
   private readonly use: KeyUse = { idleSeconds: undefined, frequency: undefined };
   /** The key whose value is being read. */
   private open: { readonly key: string; readonly type: number } | undefined;
+  /** The module whose own data, which belongs to no key, is being passed. */
+  private openModule: string | undefined;
 
   constructor(
     private readonly target: LoadTarget,
@@ -64,8 +69,11 @@ export class RecordLoader {
       if (!this.input.attempt(step)) {
         yield;
       } else if (this.open !== undefined) {
-        this.store(this.open.key, yield* readValue(this.input, this.open.type));
+        this.store(this.open.key, yield* readValue(this.input, this.open.type, this.version));
         this.open = undefined;
+      } else if (this.openModule !== undefined) {
+        yield* this.skipModuleData(this.openModule);
+        this.openModule = undefined;
       }
     }
   }
@@ -75,13 +83,18 @@ export class RecordLoader {
     const { input } = this;
     const type = input.byte();
     if (type === TYPE.string) this.store(input.string(), input.stringValue());
-    else if (type < OPCODE.library) this.open = { key: input.string(), type };
+    else if (type < OPCODE.moduleKeyMetadata) this.open = { key: input.string(), type };
     else this.readInstruction(type);
   }
 
   private readInstruction(opcode: number): void {
     const { input } = this;
-    check(opcode !== OPCODE.moduleAux, MODULE_DATA);
+    if (opcode === OPCODE.moduleKeyMetadata) {
+      const isValkeys = this.version >= VALKEY_VERSION_MIN;
+      throw new RdbError(
+        isValkeys ? "it was saved while slots were being imported" : "a module has attached data to a key",
+      );
+    }
     check(opcode !== OPCODE.earlyLibrary, "it holds functions in the format of a pre-release of Redis 7.0");
     if (opcode === OPCODE.expiryMs) this.expiryMs = input.signed(8);
     else if (opcode === OPCODE.expirySeconds) this.expiryMs = 1000 * Number(input.signed(4));
@@ -91,7 +104,18 @@ export class RecordLoader {
     else if (opcode === OPCODE.aux) this.keepAux(input.string(), input.string());
     else if (opcode === OPCODE.library) this.loadLibrary(input.string());
     else if (opcode === OPCODE.end) this.hasEnded = true;
-    else for (let hints = 2; hints > 0; hints--) input.length(); // Tables here grow without a pause, so need no size.
+    else if (opcode === OPCODE.moduleAux) this.openModule = readModuleType(input);
+    // Tables here grow without a pause, so they need no hint of their size.
+    else for (let hints = opcode === OPCODE.slotSizeHint ? 3 : 2; hints > 0; hints--) input.length();
+  }
+
+  /**
+   * The modules that Redis 8 ships with write such a record into every file, even if nobody has used them. One with
+   * nothing but numbers says that, and anything with a name, such as a search index, is worth a warning.
+   */
+  private *skipModuleData(name: string): Reading<void> {
+    const strings = yield* skipModuleItems(this.input);
+    if (strings > 0) this.target.host.log("warning", `Left out what the module ${name} keeps apart from keys`);
   }
 
   private select(index: number): void {

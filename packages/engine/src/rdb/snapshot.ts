@@ -14,6 +14,8 @@ const CHUNK_KEYS_MAX = 4096;
 const CHUNK_STEPS_MAX = 100_000;
 
 export interface Snapshot {
+  /** The version that was asked for, or the oldest later one that can hold the data. */
+  readonly version: RdbVersion;
   /**
    * The next run of RDB records, in an ArrayBuffer of its own, or undefined after the last. It needs no other chunk,
    * except that a large key goes on through several. Call it between requests.
@@ -57,7 +59,7 @@ const walkedSources = new WeakSet<Source>();
  */
 export function startSnapshot(source: Source, { rdbVersion, backpressure }: SnapshotOptions): Snapshot {
   if (walkedSources.has(source)) throw new Error("A snapshot is already under way");
-  return new Walk(source, rdbVersion, backpressure);
+  return new Walk(source, Math.max(rdbVersion, source.keyspace.rdbVersion) as RdbVersion, backpressure);
 }
 
 function writeSelect(output: Output, dbIndex: number): void {
@@ -78,7 +80,7 @@ class Walk implements Snapshot {
 
   constructor(
     private readonly source: Source,
-    private readonly version: RdbVersion,
+    readonly version: RdbVersion,
     private readonly backpressure: Backpressure | undefined,
   ) {
     walkedSources.add(source);

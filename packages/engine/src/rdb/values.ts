@@ -1,22 +1,33 @@
 import { DATA_TYPES, dataTypeOf } from "../catalog/all.js";
 import type { RdbReader } from "../catalog/data-type.js";
-import { check, OPCODE, RdbError, type RdbVersion, TYPE } from "../codec/format.js";
+import { OPCODE, type RdbVersion, TYPE, UnknownRdbType, VALKEY_TYPES, VALKEY_VERSION_MIN } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
+import { readModuleType } from "../codec/modules.js";
 import type { Output } from "../codec/output.js";
 import type { Value } from "../keyspace/value.js";
-
-export const MODULE_DATA = "it holds data of a Redis module, and Onelane has no modules";
 
 const READERS: Readonly<Record<number, RdbReader | undefined>> = Object.fromEntries(
   Object.values(DATA_TYPES).flatMap(({ readers }) => Object.entries(readers)),
 );
 
-/** Reads a value of the type that its record's first byte gave. Undefined for an empty collection, which no key may hold. */
-export function readValue(input: Input, type: number): Reading<Value | undefined> {
-  const read = READERS[type];
-  if (read !== undefined) return read(input);
-  check(type !== TYPE.module && type !== TYPE.earlyModule, MODULE_DATA);
-  throw new RdbError(`a record has the unknown type ${type}`);
+/**
+ * Reads a value of the type that its record's first byte gave, in data of that version. Undefined for an empty collection,
+ * which no key may hold. Data of a later version than any known here is judged by its types alone.
+ */
+export function readValue(input: Input, firstByte: number, version: number): Reading<Value | undefined> {
+  const isValkeys = version >= VALKEY_VERSION_MIN && firstByte > TYPE.stream3;
+  const type = isValkeys ? VALKEY_TYPES + firstByte : firstByte;
+  return READERS[type]?.(input) ?? refuse(input, type);
+}
+
+function* refuse(input: Input, type: number): Reading<never> {
+  if (type === TYPE.module || type === TYPE.earlyModule) {
+    const name = yield* input.once(() => readModuleType(input));
+    throw new UnknownRdbType(`its type is ${name}, which comes from a module that Onelane does not have`);
+  }
+  if (type === TYPE.array) throw new UnknownRdbType("its type is array, which Onelane does not have");
+  const owner = type < VALKEY_TYPES ? "Redis" : "Valkey";
+  throw new UnknownRdbType(`its type is ${owner}'s number ${type % VALKEY_TYPES}, which Onelane does not know`);
 }
 
 export const rdbTypeOf = (value: Value, version: RdbVersion): number => dataTypeOf(value).rdbType(value, version);

@@ -21,7 +21,11 @@ export abstract class AdaptiveDict implements Rows<string> {
   protected abstract get width(): 1 | 2;
 
   get packedText(): string | undefined {
-    return this.entries instanceof PackedList ? this.entries.text : undefined;
+    return this.packedList?.text;
+  }
+
+  get packedList(): PackedList | undefined {
+    return this.entries instanceof PackedList ? this.entries : undefined;
   }
 
   get isCompact(): boolean {
@@ -37,6 +41,10 @@ export abstract class AdaptiveDict implements Rows<string> {
   }
 
   get bytes(): number {
+    return this.entriesBytes;
+  }
+
+  protected get entriesBytes(): number {
     const { entries, textBytes } = this;
     if (entries instanceof PackedList) return stringBytes(entries.text);
     if (entries instanceof Dict) return textBytes + INDEXED_OVERHEAD_BYTES + entries.size * DICT_ROW_BYTES;
@@ -107,6 +115,12 @@ export abstract class AdaptiveDict implements Rows<string> {
     if (!wasCompact || this.isCompact) return;
     const entryAt = (at: number) => [this.keyAt(at), this.valueAt(at)].slice(0, this.width);
     this.entries = Array.from({ length: this.size }, (_, at) => entryAt(at)).flat();
+  }
+
+  /** The inverse of a change that has ended the packed form. */
+  repack(list: PackedList): void {
+    this.entries = list;
+    this.textBytes = 0;
   }
 
   /** The entries as they are now, whatever changes later. */

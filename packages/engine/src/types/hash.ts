@@ -1,32 +1,51 @@
-import type { Database } from "../keyspace/database.js";
+import type { Database, Inverse } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
-import { type Container, definePackedForm } from "../keyspace/value.js";
+import type { ExpiringContainer } from "../keyspace/keyspace.js";
+import { definePackedForm } from "../keyspace/value.js";
 import { AdaptiveDict } from "../structures/adaptive-dict.js";
 import { ABSENT } from "../structures/dict.js";
 import { PackedList } from "../structures/packed-list.js";
+import { FieldExpiries } from "./field-expiries.js";
+import { LiveFields, type ReadonlyHash } from "./hash-view.js";
 
 /** Up to here fields keep their order of insertion, as they do in Redis by default. */
 const COMPACT_FIELDS_MAX = 512;
+/** A command that meets more expired fields leaves the rest to the lane's ticks, which take them in slices. */
+const EXPIRIES_PER_COMMAND = 1000;
+const NO_WORDS: readonly string[] = [];
 
-interface ReadonlyHash {
-  readonly size: number;
-  /** A compact hash is scanned in one step. */
-  readonly isCompact: boolean;
-  get(field: string): string | undefined;
-  /** Positions run from 0 to size - 1, and follow `Dict`'s rule for scans. */
-  fieldAt(position: number): string;
-  valueAt(position: number): string;
-}
-
-export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
+export class Hash extends AdaptiveDict implements ExpiringContainer, ReadonlyHash {
   readonly type = "hash";
+  /** Made for the first field that gets an expiry time. From then on the hash is more than one string. */
+  expiries: FieldExpiries | undefined;
 
   get encoding(): string {
-    return this.isCompact ? "listpack" : "hashtable";
+    if (!this.isCompact) return "hashtable";
+    return this.expiries === undefined ? "listpack" : "listpackex";
+  }
+
+  override get packedText(): string | undefined {
+    return this.expiries === undefined ? this.packedList?.text : undefined;
   }
 
   get packedForm(): number {
     return PACKED_FORM;
+  }
+
+  override get bytes(): number {
+    return this.entriesBytes + (this.expiries?.bytes ?? 0);
+  }
+
+  get nextExpiryMs(): number | undefined {
+    return this.expiries?.nextMs;
+  }
+
+  get rdbVersion(): 12 | undefined {
+    return this.nextExpiryMs === undefined ? undefined : 12;
+  }
+
+  get liveCount(): number {
+    return this.size;
   }
 
   protected get width(): 2 {
@@ -36,6 +55,7 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
   clone(): Hash {
     const copy = new Hash();
     this.copyTo(copy);
+    copy.expiries = this.expiries?.clone();
     return copy;
   }
 
@@ -44,8 +64,12 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
     return position === ABSENT ? undefined : this.valueAt(position);
   }
 
-  fieldAt(position: number): string {
-    return this.keyAt(position);
+  expiryOf(field: string): number | undefined {
+    return this.expiries?.get(field);
+  }
+
+  isLiveAt(): boolean {
+    return true;
   }
 
   /** Adds a field that is absent. */
@@ -53,37 +77,81 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
     this.makeRoom(COMPACT_FIELDS_MAX);
     this.insertAt(this.size, field, value);
   }
+
+  /** Any of `words` that is an expired field goes too, beyond the limit. */
+  expireSubkeys(db: Database, key: string, limit: number, words = NO_WORDS): number {
+    const expiries = this.expiries as FieldExpiries;
+    const { shared } = db;
+    const { hasChanged, changeCount, nowMs } = shared;
+    const editor = new ExpiringEditor(db, key, NO_WORDS, this);
+    const earliest = expiries.earliest(Math.min(limit, expiries.countBefore(nowMs)));
+    const fields = [...earliest, ...words].filter((field) => expiries.hasPassed(field, nowMs) && editor.delete(field));
+    shared.journal.record(db.index, "HDEL", [key, ...fields]);
+    shared.counters.expiredSubkeys += fields.length;
+    editor.finish("hexpired");
+    // The command that has met the fields has not changed anything by that, and must not be journalled for it.
+    shared.hasChanged = hasChanged;
+    shared.changeCount = changeCount;
+    return fields.length;
+  }
 }
 
 const PACKED_FORM = definePackedForm((text) => new Hash(new PackedList(text)));
 
-export function readHash(db: Database, key: string): ReadonlyHash | undefined {
-  return db.getContainer(key, Hash);
+const hasExpiredFields = ({ shared }: Database, { nextExpiryMs }: Hash) =>
+  nextExpiryMs !== undefined && nextExpiryMs < shared.nowMs && shared.expiryMode !== "ignore";
+
+/** What is left of the hash once its expired fields have gone, as far as they may go now. */
+function swept(db: Database, key: string, hash: Hash | undefined, words: readonly string[]): Hash | undefined {
+  if (hash === undefined || !hasExpiredFields(db, hash) || db.shared.expiryMode !== "delete") return hash;
+  hash.expireSubkeys(db, key, EXPIRIES_PER_COMMAND, words);
+  return hash.isExhausted ? undefined : hash;
+}
+
+/** The hash as a client sees it. `found` is for a caller that has looked the key up already. */
+export function readHash(db: Database, key: string, found = db.getContainer(key, Hash)): ReadonlyHash | undefined {
+  if (found?.expiries === undefined) return found;
+  const hash = swept(db, key, found, NO_WORDS);
+  return hash !== undefined && hasExpiredFields(db, hash)
+    ? new LiveFields(hash, found.expiries, db.shared.nowMs)
+    : hash;
 }
 
 export class HashEditor extends Editor<Hash> {
-  constructor(db: Database, key: string) {
-    super(db, key, Hash, db.getContainer(key, Hash));
+  /** The fields that have changed, if an event will name them. */
+  private readonly subkeys: string[] | undefined;
+
+  /** `words` must include each field that the command will read or change. Its arguments will do. */
+  constructor(
+    db: Database,
+    key: string,
+    words: readonly string[],
+    hash = swept(db, key, db.getContainer(key, Hash), words),
+  ) {
+    super(db, key, Hash, hash);
+    this.subkeys = db.shared.observer.hearsSubkeys ? [] : undefined;
   }
 
-  get current(): ReadonlyHash | undefined {
+  get current(): Pick<ReadonlyHash, "get" | "expiryOf"> | undefined {
     return this.value;
   }
 
-  /** True if the field is new. */
-  set(field: string, value: string): boolean {
+  /** Publishes `event` for the fields that have changed since the last call, so one command can have several. */
+  override finish(event: string): void {
+    super.finish(event, this.subkeys?.splice(0));
+  }
+
+  /** True if the field is new. One that exists loses its expiry time, unless it is to keep that. */
+  set(field: string, value: string, expiry?: "keep"): boolean {
     const hash = this.open();
+    const list = hash.expiries === undefined ? undefined : hash.packedList;
     const position = hash.find(field);
-    if (position !== ABSENT) {
-      const previous = this.isUndoable ? hash.valueAt(position) : "";
-      hash.setValueAt(position, value);
-      this.changed(this.isUndoable && ((own) => own.setValueAt(position, previous)));
-      return false;
-    }
-    const { isCompact } = hash;
-    hash.append(field, value);
-    this.changed(this.isUndoable && ((own) => own.takeBack(own.size - 1, isCompact)));
-    return true;
+    const inverse = position === ABSENT ? this.add(hash, field, value) : this.replace(hash, position, value);
+    this.subkeys?.push(field);
+    // The table undoes the unpacking of a hash that it stores bare, but one with expiry times is never stored so.
+    const exact = inverse && list !== undefined && hash.packedList === undefined ? repacker(list) : inverse;
+    this.changed(expiry === "keep" ? exact : this.withoutExpiry(hash, field, exact));
+    return position === ABSENT;
   }
 
   delete(field: string): boolean {
@@ -92,7 +160,56 @@ export class HashEditor extends Editor<Hash> {
     const hash = this.open();
     const value = hash.valueAt(position);
     hash.removeAt(position);
-    this.changed(this.isUndoable && ((own) => own.insertAt(position, field, value)));
+    this.subkeys?.push(field);
+    this.changed(this.withoutExpiry(hash, field, this.isUndoable && ((own) => own.insertAt(position, field, value))));
+    return true;
+  }
+
+  /** Sets or, given undefined, clears the expiry time of a field that exists. */
+  setExpiry(field: string, atMs: number | undefined): void {
+    const hash = this.open();
+    const previous = hash.expiries;
+    hash.expiries ??= new FieldExpiries();
+    const undo = hash.expiries.set(field, atMs);
+    this.subkeys?.push(field);
+    this.changed(
+      this.isUndoable &&
+        ((own) => {
+          undo();
+          own.expiries = previous;
+        }),
+    );
+  }
+
+  private add(hash: Hash, field: string, value: string): Inverse<Hash> {
+    const { isCompact } = hash;
+    hash.append(field, value);
+    return this.isUndoable && ((own) => own.takeBack(own.size - 1, isCompact));
+  }
+
+  private replace(hash: Hash, position: number, value: string): Inverse<Hash> {
+    const previous = this.isUndoable ? hash.valueAt(position) : "";
+    hash.setValueAt(position, value);
+    return this.isUndoable && ((own) => own.setValueAt(position, previous));
+  }
+
+  /** Clears the field's expiry time as part of the change that `inverse` undoes, and returns the inverse of both. */
+  private withoutExpiry({ expiries }: Hash, field: string, inverse: Inverse<Hash>): Inverse<Hash> {
+    return expiries === undefined ? inverse : andThen(expiries.set(field, undefined), inverse);
+  }
+}
+
+class ExpiringEditor extends HashEditor {
+  protected override get isDiscarding(): boolean {
     return true;
   }
 }
+
+const repacker = (list: PackedList) => (own: Hash) => own.repack(list);
+
+const andThen = (undo: () => void, inverse: Inverse<Hash>): Inverse<Hash> =>
+  inverse &&
+  ((own) => {
+    undo();
+    inverse(own);
+  });

@@ -102,8 +102,8 @@ const ALWAYS = [
     agree: alike((resp) => resp.startsWith("$-") || resp[0]),
   },
 
-  { commands: /^(TTL|EXPIRETIME)$/, why: "The clocks differ.", agree: nearly(/-?\d+$/g, CLOCK_SLACK_MS / 1000) },
-  { commands: /^(PTTL|PEXPIRETIME)$/, why: "The clocks differ.", agree: nearly(/-?\d+$/g, CLOCK_SLACK_MS) },
+  { commands: /^H?(TTL|EXPIRETIME)$/, why: "The clocks differ.", agree: nearly(/-?\d+/g, CLOCK_SLACK_MS / 1000) },
+  { commands: /^H?(PTTL|PEXPIRETIME)$/, why: "The clocks differ.", agree: nearly(/-?\d+/g, CLOCK_SLACK_MS) },
   {
     commands: /^(XINFO|XPENDING)$/,
     why: "The clocks differ, and there is no radix tree here.",
@@ -114,6 +114,11 @@ const ALWAYS = [
     commands: /^P?EXPIRE$/,
     why: "The clock would decide which of two equal durations ends later.",
     skips: (words, peek) => /,[GL]T/i.test(words.join()) && (!peek || peek(words[1], "expiry") < 4e12),
+  },
+  {
+    commands: /^HP?EXPIRE$/,
+    why: "The clock would decide which of two equal durations ends later.",
+    skips: (words, peek) => /,[GL]T/i.test(words.join()) && (!peek || peek(words[1])?.nextExpiryMs < 4e12),
   },
   {
     commands: /^GEO(RADIUS|SEARCH)/,
@@ -160,7 +165,15 @@ const ALWAYS = [
   },
 ];
 
-const BEFORE_8_8 = [...STREAMS_BEFORE_8_8, ...STRINGS_BEFORE_8_8];
+const BEFORE_8_8 = [
+  ...STREAMS_BEFORE_8_8,
+  ...STRINGS_BEFORE_8_8,
+  {
+    commands: /SCAN$/,
+    why: "It has no NOVALUES, and takes an empty or negative cursor.",
+    skips: ([name, ...args]) => has(args, "NOVALUES") || /^$|^-|^\s/.test(args[name === "SCAN" ? 0 : 1]),
+  },
+];
 
 const BEFORE_7_2 = [
   { commands: /^B?Z/, why: "It prints doubles with 17 digits.", rewrite: respellDoubles },

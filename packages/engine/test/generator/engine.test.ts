@@ -117,6 +117,7 @@ describe(`atomic mode (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () => {
     expect(run(atomic, true)).toMatch(/^-EXECABORT Transaction rolled back .* \(select\) failed|^-ERR .*failure/);
     expect(atomic.exactState()).toEqual(before);
     expect(atomic.takeJournal()).toBe("");
+    atomic.checkInvariants();
 
     expect(run(atomic, false)).toBe(run(plain, false));
     expect(atomic.exactState()).toEqual(plain.exactState());

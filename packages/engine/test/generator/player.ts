@@ -6,6 +6,10 @@ import { newLane, START_MS, seededRandom } from "../support/harness.js";
 import { READ_WHOLE, show, showPortable } from "./contents.js";
 import { requestsOf } from "./sequences.js";
 
+/** Pairs of a field and its expiry time, by time. */
+export const fieldExpiriesOf = ({ value: { expiries } }) =>
+  expiries?.earliest(expiries.countBefore(Infinity)).map((field) => [field, expiries.get(field)]) ?? [];
+
 /** Runs generated steps on an engine of its own, whose clock and chance it controls. */
 export class Player {
   random = seededRandom(1);
@@ -68,14 +72,18 @@ export class Player {
   /** The data as any faithful copy must have it, a line for each key that has not expired by `atMs`. */
   contents(atMs = 0) {
     const live = this.keys().filter(({ expiry }) => !(expiry < atMs));
-    return live.map((row) => `${row.db} ${row.key} ${row.expiry} ${showPortable(row.type, this.read(row))}`).sort();
+    return live
+      .map(
+        (row) => `${row.db} ${row.key} ${row.expiry} ${showPortable(row.type, this.read(row))} ${fieldExpiriesOf(row)}`,
+      )
+      .sort();
   }
 
   /** The data with its order, forms and accounting. */
   exactState() {
     const keys = this.keys().map((row) => {
       const scanned = row.type === "zset" ? this.read(row, ["ZSCAN", row.key, "0", "COUNT", "9999"]) : "";
-      return `${row.db} ${row.key} ${row.expiry} ${row.bytes} ${row.value.encoding} ${show(this.read(row))} ${scanned}`;
+      return `${row.db} ${row.key} ${row.expiry} ${row.bytes} ${row.value.encoding} ${show(this.read(row))} ${scanned} ${fieldExpiriesOf(row)}`;
     });
     return { keys, bytes: this.lane.keyspace.bytes, selected: this.session.client.db.index };
   }
@@ -89,6 +97,13 @@ export class Player {
       keys.filter(({ value }) => value.isExhausted),
       "empty collections",
     ).toHaveLength(0);
+    for (const { index, table } of this.lane.keyspace.databases) {
+      const values = keys.filter(({ db }) => db === index).map(({ value }) => value);
+      const times = values.flatMap(({ nextExpiryMs }) => nextExpiryMs ?? []);
+      const { size = 0, earliestMs = Infinity } = table.subexpiries ?? {};
+      expect([size, earliestMs], "keys with expiring subkeys").toEqual([times.length, Math.min(...times)]);
+      expect(table.rdbVersion).toBe(Math.max(-1, ...values.map(({ rdbVersion = -1 }) => rdbVersion)));
+    }
   }
 
   read({ db, key, type }, request = READ_WHOLE[type](key)) {

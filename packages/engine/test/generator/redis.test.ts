@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { allowancesOf, CLOCK_SLACK_MS } from "./allowances.js";
 import { itemsOf, READ_WHOLE, show } from "./contents.js";
 import { listenToEngine, listenToRedis } from "./listeners.js";
-import { Player } from "./player.js";
+import { fieldExpiriesOf, Player } from "./player.js";
 import { REDIS_VERSION, startRedis } from "./redis-process.js";
 import { requestsOf, runs, SEED, sequences, showStep, stepOf, TIMEOUT_MS } from "./sequences.js";
 import { DATABASES } from "./words.js";
@@ -63,6 +63,7 @@ class Comparison {
       for (const { key, type } of this.player.keys().filter((row) => row.db === db)) {
         await this.run(plain(...READ_WHOLE[type](key)));
         await this.run(plain("PEXPIRETIME", key));
+        if (type === "hash") await this.run(plain("HPEXPIRETIME", key, "FIELDS", "7", ..."abcd123"));
       }
     }
   }
@@ -95,15 +96,16 @@ class Comparison {
     expect(show(ours), `${showStep(stepOf(step.kind, [words]))}\n`).toBe(show(theirs));
   }
 
-  /** The two sides would see such keys expire at different steps. */
+  /** The two sides would see such keys and fields expire at different steps. */
   async dropFleetingKeys() {
     const { player } = this;
-    const fleeting = player.keys().filter(({ expiry }) => expiry < player.nowMs + CLOCK_SLACK_MS);
-    if (fleeting.length === 0) return;
-    const deletions = fleeting.flatMap(({ db, key }) => [
-      ["SELECT", String(db)],
-      ["DEL", key],
-    ]);
+    const isFleeting = (atMs) => atMs < player.nowMs + CLOCK_SLACK_MS;
+    const deletions = player.keys().flatMap((row) => {
+      const fields = fieldExpiriesOf(row).flatMap(([field, atMs]) => (isFleeting(atMs) ? [field] : []));
+      if (!isFleeting(row.expiry) && fields.length === 0) return [];
+      return [["SELECT", String(row.db)], isFleeting(row.expiry) ? ["DEL", row.key] : ["HDEL", row.key, ...fields]];
+    });
+    if (deletions.length === 0) return;
     const requests = [...deletions, ["SELECT", String(player.session.client.db.index)]];
     requests.map(player.session.request);
     await this.redis.send(requests);
@@ -113,8 +115,10 @@ class Comparison {
 
 describe.skipIf(REDIS_VERSION === undefined)(`beside Redis ${REDIS_VERSION} (ONELANE_SEED=${SEED})`, () => {
   test.each(["2", "3"])("replies, news and data are equal in RESP%s", { timeout: TIMEOUT_MS }, async (protocol) => {
-    const redis = await startRedis();
+    const redis = await startRedis(["--enable-debug-command", "yes"]);
     onTestFinished(redis.stop);
+    // Otherwise Redis could expire a fleeting key, and tell of that, before the comparison has dropped it.
+    await redis.send([["DEBUG", "SET-ACTIVE-EXPIRE", "0"]]);
     const allowances = await allowancesOf(redis, REDIS_VERSION);
     const hearRedis = await listenToRedis(redis);
     const counts = { compared: 0, skipped: 0 };

@@ -42,7 +42,10 @@ const FILLERS = {
   string: [(size) => [["SET", "s2", "ab".repeat(size)]]],
   bitmap: [(size) => [["SET", "b2", "\xff\x00\x81".repeat(size)]]],
   hyperloglog: [(size) => many("PFADD p2", 4 * size, (at) => at)],
-  hash: [(size) => many("HSET h2", size, (at) => [`m${at}`, at])],
+  hash: [
+    (size) => many("HSET h2", size, (at) => [`m${at}`, at]),
+    (size) => many(`HSETEX h2 PXAT 4000000000000 FIELDS ${size}`, size, (at) => [`m${at}`, at]),
+  ],
   list: [(size) => many("RPUSH l1", 2 * size, (at) => at % 200)],
   set: [(size) => many("SADD e1", size, (at) => at), (size) => many("SADD e3", size, (at) => `m${at}`)],
   "sorted-set": [

@@ -29,13 +29,18 @@ const FOREIGN_FORMS = {
   zipmap: [`\x09${blob("\x02\x01a\x01\x021__\x01b\x02\0-1\xff")}`, "HGETALL k", PAIRS],
   intset: [`\x0b${blob("\x02\0\0\0\x02\0\0\0\xff\xff\x05\0")}`, "SMEMBERS k", '["-1", "5"]'],
   "sorted set with scores in text": ["\x03\x02\x01a\x031.5\x01b\xfe", "ZMSCORE k a b", '["1.5", "inf"]'],
+  "hash of a Redis 7.4 pre-release": [
+    "\x16\x02\x81\0\0\x03\xa3\x52\x94\x40\0\x01a\x011\0\x01b\x012",
+    "HPEXPIRETIME k FIELDS 2 a b",
+    "[:4000000000000, :-1]",
+  ],
   "Redis 5 stream": ["\x0f\x00\x00\x07\x00\x01\x01g\x07\x00\x00\x00", "XADD k 7-* f v", '"7-1"'],
 };
 
-test("DUMP gives the bytes that Redis 7.2 gives", () => {
+test("DUMP gives the bytes that Redis 7.0 gives", () => {
   const { send } = newSession();
   send("SET k 10");
-  expect(send("DUMP k")).toBe(String.raw`"\x00\xc0\x0a\x0b\x00\x07@\xea6\xf31\x8a2"`);
+  expect(send("DUMP k")).toBe(String.raw`"\x00\xc0\x0a\x0a\x00n\x9fWE\x0e\xaec\xbb"`);
   expect(send("DUMP none")).toBe("nil");
 });
 
@@ -65,12 +70,9 @@ test("RESTORE sets the measure of use that the eviction policy goes by", () => {
   expect(send("RESTORE", "k", 0, HELLO, "FREQ", 1, "IDLETIME", 1)).toBe("-ERR syntax error");
 });
 
-test.each([HELLO.replace("hello", "jello"), makePayload(12, (output) => output.text("\0\0")), "short"])(
-  "RESTORE refuses a wrong checksum or a later version (%#)",
-  (payload) => {
-    expect(newSession().send("RESTORE", "k", 0, payload)).toBe("-ERR DUMP payload version or checksum are wrong");
-  },
-);
+test.each([HELLO.replace("hello", "jello"), "short"])("RESTORE refuses a wrong checksum (%#)", (payload) => {
+  expect(newSession().send("RESTORE", "k", 0, payload)).toBe("-ERR DUMP payload version or checksum are wrong");
+});
 
 test.each(
   Object.entries({
@@ -82,7 +84,6 @@ test.each(
     "a compressed string that claims 500 MB": "\x00\xc3\x02\x80\x1e\0\0\0\x00a",
     "a stream whose length is not that of its entries": "\x0f\x00\x01\x07\x00\x00",
     "a pending entry without a consumer": `\x0f\0\0\x07\0\x01\x01g\x07\0\x01${"\0".repeat(24)}\x01\0`,
-    "a module's value": "\x07\x00",
   }),
 )("RESTORE refuses %s, and keeps the old value", (_, data) => {
   const { send } = newSession();
@@ -139,7 +140,7 @@ test(`a damaged payload is refused, or gives a value that works and can be saved
   const replies = new Set();
   for (let round = 0; round < ROUNDS; round++) {
     const reply = send("RESTORE", "k", 0, sealed(damaged(samples[round % samples.length], random)), "REPLACE");
-    replies.add(reply);
+    replies.add(reply.split(":")[0]);
     if (reply !== "+OK") continue;
     await describeKey(send, "k");
     for (const line of ["XADD k * f v", "XAUTOCLAIM k g c 0 0", "XREADGROUP GROUP g c STREAMS k >"]) send(line);

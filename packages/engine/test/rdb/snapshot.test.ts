@@ -108,8 +108,7 @@ test("a file that cannot be loaded is refused with the place and the cause", () 
   expect(load(file.replace("two", "one"))).toThrow('at byte 23, in the key "s": a set has the same member twice');
   expect(load(file.replace("two", "too"))).toThrow("the checksum does not match");
   expect(load(file.slice(0, 21))).toThrow('at byte 21, in the key "s": the data ends too soon');
-  expect(load(file.replace("0010", "0012"))).toThrow("its version is 12");
-  expect(load(file.replace("\x02\x01s", "\x07\x01s"))).toThrow("data of a Redis module");
+  expect(load(file.replace("\x02\x01s", "\x07\x01s"))).toThrow("comes from a module");
   expect(load(file, { databases: "4" })).toThrow("it uses database 9");
   expect(load("port 6379\n")).toThrow("does not start as an RDB file does");
   expect(load(file.slice(0, -8) + "\0".repeat(8))).not.toThrow();

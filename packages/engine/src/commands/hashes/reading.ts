@@ -1,9 +1,10 @@
 import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
-import { reserveItems } from "../../memory/costs.js";
+import { reserveItems, reserveWork } from "../../memory/costs.js";
 import { mapReply, pairsReply, type Reply } from "../../protocol/reply.js";
 import { oneKey } from "../../table/key-specs.js";
 import { readHash } from "../../types/hash.js";
+import type { ReadonlyHash } from "../../types/hash-view.js";
 import { defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";
@@ -13,10 +14,20 @@ function list(db: Database, key: string, part: "fields" | "values" | "both"): st
   reserveItems(db, (hash?.size ?? 0) * (part === "both" ? 2 : 1));
   const items: string[] = [];
   for (let at = 0; hash !== undefined && at < hash.size; at++) {
-    if (part !== "values") items.push(hash.fieldAt(at));
+    if (!hash.isLiveAt(at)) continue;
+    if (part !== "values") items.push(hash.keyAt(at));
     if (part !== "fields") items.push(hash.valueAt(at));
   }
   return items;
+}
+
+function sampleLive(db: Database, hash: ReadonlyHash, count: number): number[] {
+  const { size, liveCount } = hash;
+  if (liveCount === size) return samplePositions(db, size, count);
+  if (liveCount === 0) return [];
+  reserveWork(db, size);
+  const live = Array.from({ length: size }, (_, at) => at).filter((at) => hash.isLiveAt(at));
+  return samplePositions(db, liveCount, count).map((nth) => live[nth]);
 }
 
 function sampleFields({ db }: Client, args: string[]): Reply {
@@ -24,9 +35,9 @@ function sampleFields({ db }: Client, args: string[]): Reply {
   const wantsValues = wantsSamplePairs(args, "withvalues");
   const hash = readHash(db, args[0]);
   if (hash === undefined) return [];
-  const positions = samplePositions(db, hash.size, count);
-  if (!wantsValues) return positions.map((at) => hash.fieldAt(at));
-  return pairsReply(positions.flatMap((at) => [hash.fieldAt(at), hash.valueAt(at)]));
+  const positions = sampleLive(db, hash, count);
+  if (!wantsValues) return positions.map((at) => hash.keyAt(at));
+  return pairsReply(positions.flatMap((at) => [hash.keyAt(at), hash.valueAt(at)]));
 }
 
 export const hashReadCommands = defineCommands("hash", [
@@ -85,7 +96,7 @@ export const hashReadCommands = defineCommands("hash", [
     arity: 2,
     flags: ["readonly", "fast"],
     keys: oneKey("RO"),
-    run: ({ db }, [key]) => readHash(db, key)?.size ?? 0,
+    run: ({ db }, [key]) => readHash(db, key)?.liveCount ?? 0,
   },
   {
     name: "hexists",
@@ -115,13 +126,14 @@ export const hashReadCommands = defineCommands("hash", [
     run(client, args) {
       if (args.length > 1) return sampleFields(client, args);
       const hash = readHash(client.db, args[0]);
-      return hash?.fieldAt(client.db.shared.randomBelow(hash.size)) ?? null;
+      if (hash === undefined || hash.liveCount === 0) return null;
+      return hash.keyAt(sampleLive(client.db, hash, -1)[0]);
     },
   },
   {
     name: "hscan",
     summary: "Lists the fields and values of a hash a few at a time.",
-    syntax: "key cursor [MATCH pattern] [COUNT count]",
+    syntax: "key cursor [MATCH pattern] [COUNT count] [NOVALUES]",
     arity: -3,
     flags: ["readonly"],
     keys: oneKey("RO access"),
@@ -130,7 +142,8 @@ export const hashReadCommands = defineCommands("hash", [
         db,
         args,
         (key) => readHash(db, key),
-        (hash, at) => [hash.fieldAt(at), hash.valueAt(at)],
+        (hash, at) => (hash.isLiveAt(at) ? [hash.keyAt(at), hash.valueAt(at)] : []),
+        true,
       ),
   },
 ]);

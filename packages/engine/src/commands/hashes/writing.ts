@@ -6,6 +6,7 @@ import { HashEditor } from "../../types/hash.js";
 import { int64Arg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";
+import { fieldsArg, journalValues } from "./fields.js";
 
 const FIELD_NOT_INTEGER = err("hash value is not an integer");
 const FIELD_NOT_FLOAT = err("hash value is not a float");
@@ -13,7 +14,7 @@ const FIELD_NOT_FLOAT = err("hash value is not a float");
 /** Returns the number of new fields. */
 function setFields(db: Database, args: string[], command: string): number {
   if (args.length % 2 === 0) throw wrongArity(command);
-  const hash = new HashEditor(db, args[0]);
+  const hash = new HashEditor(db, args[0], args);
   let added = 0;
   for (let i = 1; i < args.length; i += 2) {
     if (hash.set(args[i], args[i + 1])) added++;
@@ -52,7 +53,7 @@ export const hashWriteCommands = defineCommands("hash", [
     flags: ["write", "denyoom", "fast"],
     keys: oneKey("RW insert"),
     run({ db }, [key, field, value]) {
-      const hash = new HashEditor(db, key);
+      const hash = new HashEditor(db, key, [field]);
       if (hash.current?.get(field) !== undefined) return 0;
       hash.set(field, value);
       hash.finish("hset");
@@ -67,10 +68,30 @@ export const hashWriteCommands = defineCommands("hash", [
     flags: ["write", "fast"],
     keys: oneKey("RW delete"),
     run({ db }, args) {
-      const hash = new HashEditor(db, args[0]);
+      const hash = new HashEditor(db, args[0], args);
       const deleted = args.slice(1).filter((field) => hash.delete(field));
       hash.finish("hdel");
       return deleted.length;
+    },
+  },
+  {
+    name: "hgetdel",
+    summary: "Reads fields of a hash, and deletes them.",
+    syntax: "key FIELDS numfields field...",
+    arity: -5,
+    flags: ["write", "fast"],
+    keys: oneKey("RW access delete"),
+    run(client, args) {
+      const hash = new HashEditor(client.db, args[0], args);
+      const deleted: string[] = [];
+      const values = fieldsArg(args).map((field) => {
+        const value = hash.current?.get(field) ?? null;
+        if (hash.delete(field)) deleted.push(field);
+        return value;
+      });
+      hash.finish("hdel");
+      if (deleted.length > 0) client.journalAs("HDEL", [args[0], ...deleted]);
+      return values;
     },
   },
   {
@@ -82,9 +103,9 @@ export const hashWriteCommands = defineCommands("hash", [
     keys: oneKey("RW access update"),
     run({ db }, [key, field, text]) {
       const increment = int64Arg(text);
-      const hash = new HashEditor(db, key);
+      const hash = new HashEditor(db, key, [field]);
       const sum = integerSum(int64Arg(hash.current?.get(field) ?? "0", FIELD_NOT_INTEGER), increment);
-      hash.set(field, String(sum));
+      hash.set(field, String(sum), "keep");
       hash.finish("hincrby");
       return sum;
     },
@@ -99,11 +120,11 @@ export const hashWriteCommands = defineCommands("hash", [
     run(client, [key, field, text]) {
       const increment = decimalArg(text);
       if (increment === "infinite") throw err("value is NaN or Infinity");
-      const hash = new HashEditor(client.db, key);
+      const hash = new HashEditor(client.db, key, [field]);
       const sum = decimalSum(decimalArg(hash.current?.get(field) ?? "0", FIELD_NOT_FLOAT), increment);
-      hash.set(field, sum);
+      hash.set(field, sum, "keep");
       hash.finish("hincrbyfloat");
-      client.journalAs("HSET", [key, field, sum]);
+      journalValues(client, key, [field, sum], hash.current?.expiryOf(field) !== undefined);
       return sum;
     },
   },

@@ -1,4 +1,4 @@
-import { PORTABLE_VERSION, RdbError } from "../../codec/format.js";
+import { PORTABLE_VERSION, RdbError, UnknownRdbType } from "../../codec/format.js";
 import { bytesOf, type Value } from "../../keyspace/value.js";
 import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
@@ -7,11 +7,17 @@ import { type KeyUse, stampFor } from "../../rdb/key-use.js";
 import { dumpValue, restoreValue } from "../../rdb/payload.js";
 import { oneKey } from "../../table/key-specs.js";
 import { STRING_BYTES_MAX } from "../../text/bytes.js";
+import { Stream } from "../../types/stream/stream.js";
 import { int64Arg, integerArg, Options } from "../arguments.js";
-import { defineCommands } from "../define.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { invalidExpiry, toExpiryMs } from "../expiry-times.js";
 
 const FREQUENCY_MAX = 255;
+
+/** Version 10 lacks only the time at which a consumer was last active. */
+const CONSUMER_TIMES_VERSION = 11;
+const hasConsumers = (value: Value) =>
+  value instanceof Stream && value.groups.toArray().some(({ consumers }) => consumers.size > 0);
 
 function parseOptions(args: string[]) {
   const options = new Options(args, 3);
@@ -40,6 +46,7 @@ function payloadArg({ lane }: Client, payload: string): Value {
   try {
     return restoreValue(payload, (bytes) => lane.memory.reserveData(bytes));
   } catch (error) {
+    if (error instanceof UnknownRdbType) throw err(`Bad data format: ${error.message}`);
     throw error instanceof RdbError ? err("Bad data format") : error;
   }
 }
@@ -71,6 +78,17 @@ function restore(client: Client, args: string[]) {
   return OK;
 }
 
+const RESTORE: CommandSpec = {
+  name: "restore",
+  summary: "Creates a key from what DUMP returned, here or in Redis or Valkey.",
+  syntax: "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds | FREQ frequency]",
+  arity: -4,
+  flags: ["write", "denyoom"],
+  keys: oneKey("OW update"),
+  categories: ["keyspace", "dangerous"],
+  run: restore,
+};
+
 export const serializingCommands = defineCommands("generic", [
   {
     name: "dump",
@@ -83,17 +101,9 @@ export const serializingCommands = defineCommands("generic", [
       const value = db.get(key);
       if (value === undefined) return null;
       lane.memory.reserveScratch(Math.min(bytesOf(value), STRING_BYTES_MAX));
-      return dumpValue(value, 11);
+      return dumpValue(value, hasConsumers(value) ? CONSUMER_TIMES_VERSION : PORTABLE_VERSION);
     },
   },
-  {
-    name: "restore",
-    summary: "Creates a key from what DUMP returned, here or in Redis.",
-    syntax: "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds | FREQ frequency]",
-    arity: -4,
-    flags: ["write", "denyoom"],
-    keys: oneKey("OW update"),
-    categories: ["keyspace", "dangerous"],
-    run: restore,
-  },
+  RESTORE,
+  { ...RESTORE, name: "restore-asking", summary: "Is RESTORE, as MIGRATE sends it from a node of a cluster." },
 ]);

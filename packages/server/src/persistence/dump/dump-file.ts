@@ -3,7 +3,7 @@ import { mkdir, open, readdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
-import { PORTABLE_VERSION, RdbEnvelope, REDIS_VERSION, type Snapshot } from "@onelane/engine/host";
+import { RdbEnvelope, REDIS_VERSION, type Snapshot } from "@onelane/engine/host";
 import type { StoreMark } from "@onelane/persist/internal";
 
 const DRAFT_SUFFIX = ".onelane-draft-";
@@ -27,16 +27,16 @@ export const stateOf = (mark: StoreMark | undefined): Provenance["store"] =>
   mark?.lineage && { id: mark.lineage.id, epoch: mark.lineage.epoch, end: mark.end };
 
 /**
- * Writes a snapshot as an RDB file that Redis 7.0 can load. The name passes to it only once it is whole and synced, and
+ * Writes a snapshot as an RDB file. The name passes to it only once it is whole and synced, and
  * `beforeReplacing` has run.
  */
 export async function writeDump(
   path: string,
-  walk: Pick<Snapshot, "next">,
+  walk: Pick<Snapshot, "next" | "version">,
   provenance: Provenance,
   beforeReplacing?: () => Promise<void>,
 ): Promise<void> {
-  const envelope = new RdbEnvelope(PORTABLE_VERSION, {
+  const envelope = new RdbEnvelope(walk.version, {
     "redis-ver": REDIS_VERSION,
     ctime: String(Math.floor(Date.now() / 1000)),
     [PROVENANCE_FIELD]: JSON.stringify(provenance),

@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
-import type { EngineCore, Staging } from "@onelane/engine/host";
+import type { EngineCore, ReplyError, Staging } from "@onelane/engine/host";
 import { Cancelled, messageOf } from "@onelane/persist/internal";
 import { OperatorError } from "../../operator-error.js";
 import { AofReader } from "./aof-reader.js";
@@ -7,7 +7,8 @@ import type { LoadProgress } from "./progress.js";
 import type { RedisFiles } from "./redis-files.js";
 
 const PIECE_BYTES = 256 * 1024;
-const RDB_MAGIC = "REDIS";
+const RDB_START = /^(REDIS|VALKEY)/;
+const WARNINGS_MAX = 10;
 
 /** Loads Redis's files, and only reads them. */
 export async function importRedisFiles(
@@ -22,7 +23,7 @@ export async function importRedisFiles(
   for (const [index, path] of files.paths.entries()) {
     try {
       if (files.format === "rdb") await loadRdb(staging, path, progress);
-      else if (await loadAof(staging, path, progress)) acceptCut(engine, path, index === last);
+      else if (await loadAof(engine, staging, path, progress)) acceptCut(engine, path, index === last);
     } catch (error) {
       if (error instanceof Cancelled || (error as { code?: string }).code === "too-large") throw error;
       const wayOut = `Check it with redis-check-${files.format}, or move ${files.name} away to start without it`;
@@ -49,12 +50,17 @@ async function loadRdb(staging: Staging, path: string, progress: LoadProgress): 
 }
 
 /** An AOF may start with an RDB. True if it ends inside a command or transaction, which then has no effect. */
-async function loadAof(staging: Staging, path: string, progress: LoadProgress): Promise<boolean> {
-  const reader = new AofReader((command) => staging.replay(command));
+async function loadAof(engine: EngineCore, staging: Staging, path: string, progress: LoadProgress): Promise<boolean> {
+  let skipped = 0;
+  const skip = (name: string, { message }: ReplyError) => {
+    if (++skipped <= WARNINGS_MAX)
+      engine.log("warning", `Skipped a failing ${name.toUpperCase()} in ${path}: ${message}`);
+  };
+  const reader = new AofReader((command) => staging.replay(command, skip));
   let preamble: ReturnType<Staging["loadRdb"]> | undefined;
   let offset = 0;
   for await (const piece of readPieces(path, progress)) {
-    if (offset === 0 && piece.toString("latin1", 0, RDB_MAGIC.length) === RDB_MAGIC) preamble = staging.loadRdb();
+    if (offset === 0 && RDB_START.test(piece.toString("latin1", 0, 6))) preamble = staging.loadRdb();
     const commandsAt = preamble === undefined ? offset : preamble.feed(piece)?.bytes;
     if (commandsAt !== undefined) {
       preamble = undefined;
@@ -67,6 +73,7 @@ async function loadAof(staging: Staging, path: string, progress: LoadProgress): 
     offset += piece.length;
   }
   preamble?.finish();
+  if (skipped > WARNINGS_MAX) engine.log("warning", `Skipped ${skipped} failing commands of ${path} in all`);
   return reader.isCutShort || staging.isInTransaction;
 }
 

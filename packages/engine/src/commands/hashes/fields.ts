@@ -1,0 +1,49 @@
+// The `FIELDS numfields field...` argument, and the journal's words for fields with expiry times.
+import type { Client } from "../../lane/client.js";
+import { clip, err } from "../../protocol/errors.js";
+import type { ReplyError } from "../../protocol/reply.js";
+import { isKeyword } from "../../text/bytes.js";
+import { INT64_MAX } from "../../text/integers.js";
+import { type Options, rangedArg } from "../arguments.js";
+
+/** For a command that takes nothing else after its key. */
+export function fieldsArg(args: readonly string[]): string[] {
+  if (!isKeyword(args[1], "fields")) throw err("Mandatory argument FIELDS is missing or not at the right position");
+  const count = rangedArg(args[2], 1, INT64_MAX, err("Number of fields must be a positive integer"));
+  if (count !== args.length - 3) throw err("The `numfields` parameter must match the number of arguments");
+  return args.slice(3);
+}
+
+/** How a command with options takes its fields. Redis 8.8 words the same mistakes differently for each. */
+export interface FieldsSyntax {
+  /** 2 if each field comes with a value. */
+  readonly width: 1 | 2;
+  readonly badCount: ReplyError;
+  /** For when fewer than `wordsMin` follow FIELDS. */
+  readonly cutShort: ReplyError;
+  readonly wordsMin: 1 | 2;
+}
+
+/** Reads the rest of a command, whose options may stand on either side of the fields. `takeOption` is false for none. */
+export function fieldsAmongOptions(options: Options, syntax: FieldsSyntax, takeOption: () => boolean): string[] {
+  let words: string[] | undefined;
+  while (options.remaining > 0) {
+    if (options.accept("fields")) {
+      if (words !== undefined) throw err("FIELDS keyword specified multiple times");
+      if (options.remaining < syntax.wordsMin) throw syntax.cutShort;
+      const length = syntax.width * rangedArg(options.next(), 1, INT64_MAX, syntax.badCount);
+      if (length > options.remaining) throw err("wrong number of arguments");
+      words = Array.from({ length }, () => options.next());
+    } else if (!takeOption()) {
+      throw err(`unknown argument: ${clip(options.next())}`);
+    }
+  }
+  if (words === undefined) throw err("missing FIELDS argument");
+  return words;
+}
+
+/** HSET would drop the fields' expiry times, but is the word that an older replica knows. */
+export function journalValues(client: Client, key: string, pairs: readonly string[], keepsExpiries: boolean): void {
+  if (keepsExpiries) client.journalAs("HSETEX", [key, "KEEPTTL", "FIELDS", String(pairs.length / 2), ...pairs]);
+  else client.journalAs("HSET", [key, ...pairs]);
+}

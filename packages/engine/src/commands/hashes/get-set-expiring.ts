@@ -1,0 +1,109 @@
+import type { Client } from "../../lane/client.js";
+import { err, wrongArity } from "../../protocol/errors.js";
+import { oneKey } from "../../table/key-specs.js";
+import { HashEditor } from "../../types/hash.js";
+import { Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
+import { expireFields, fieldExpiryArg, persistFields, reserveExpiries } from "./expiry-changes.js";
+import { type FieldsSyntax, fieldsAmongOptions, journalValues } from "./fields.js";
+
+const GETTING: FieldsSyntax = {
+  width: 1,
+  badCount: err("invalid number of fields"),
+  cutShort: wrongArity("hgetex"),
+  wordsMin: 1,
+};
+const SETTING: FieldsSyntax = { ...GETTING, width: 2, cutShort: wrongArity("hsetex") };
+const UNITS = ["ex", "px", "exat", "pxat"] as const;
+const TIMES = "EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds";
+
+/** The one option that says what becomes of the fields' expiry times: a time, or the command's own word. */
+class ExpiryOption {
+  atMs: number | undefined;
+  hasOwnWord = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly command: string,
+    private readonly ownWord: "persist" | "keepttl",
+  ) {}
+
+  /** False if the next argument is no such option. */
+  take(options: Options): boolean {
+    const unit = UNITS.find((word) => options.accept(word));
+    if (unit === undefined && !options.accept(this.ownWord)) return false;
+    if (this.atMs !== undefined || this.hasOwnWord) {
+      throw err(`Only one of EX, PX, EXAT, PXAT or ${this.ownWord.toUpperCase()} arguments can be specified`);
+    }
+    if (unit === undefined) this.hasOwnWord = true;
+    else if (options.remaining === 0) throw err("missing expire time");
+    else this.atMs = fieldExpiryArg(this.client, options.next(), unit, this.command);
+    return true;
+  }
+}
+
+function getAndExpire(client: Client, args: string[]) {
+  const hash = new HashEditor(client.db, args[0], args);
+  const options = new Options(args, 1);
+  const expiry = new ExpiryOption(client, "hgetex", "persist");
+  const fields = fieldsAmongOptions(options, GETTING, () => expiry.take(options));
+  const { atMs } = expiry;
+  const values = fields.map((field) => hash.current?.get(field) ?? null);
+  if (expiry.hasOwnWord) persistFields(client, hash, fields);
+  if (atMs === undefined) return values;
+  reserveExpiries(client, fields);
+  const outcomes = expireFields(client, hash, fields, atMs);
+  // A field that is named twice is gone the second time, if its time has come.
+  return values.map((value, at) => (outcomes[at] < 0 ? null : value));
+}
+
+function parseSetting(client: Client, args: string[]) {
+  const options = new Options(args, 1);
+  const expiry = new ExpiryOption(client, "hsetex", "keepttl");
+  let condition: "fnx" | "fxx" | undefined;
+  const pairs = fieldsAmongOptions(options, SETTING, () => {
+    const word = (["fnx", "fxx"] as const).find((name) => options.accept(name));
+    if (word === undefined) return expiry.take(options);
+    if (condition !== undefined) throw err("Only one of FXX or FNX arguments can be specified");
+    condition = word;
+    return true;
+  });
+  return { pairs, condition, atMs: expiry.atMs, keepsExpiries: expiry.hasOwnWord };
+}
+
+function setAndExpire(client: Client, args: string[]) {
+  const { pairs, condition, atMs, keepsExpiries } = parseSetting(client, args);
+  const fields = pairs.filter((_, at) => at % 2 === 0);
+  const hash = new HashEditor(client.db, args[0], fields);
+  const exists = (field: string) => hash.current?.get(field) !== undefined;
+  if ((condition === "fnx" && fields.some(exists)) || (condition === "fxx" && !fields.every(exists))) return 0;
+  if (atMs !== undefined) reserveExpiries(client, fields);
+
+  for (const [at, field] of fields.entries()) hash.set(field, pairs[2 * at + 1], keepsExpiries ? "keep" : undefined);
+  hash.finish("hset");
+  const hasKept = keepsExpiries && fields.some((field) => hash.current?.expiryOf(field) !== undefined);
+  journalValues(client, args[0], pairs, hasKept);
+  if (atMs !== undefined) expireFields(client, hash, fields, atMs);
+  return 1;
+}
+
+export const expiringFieldCommands = defineCommands("hash", [
+  {
+    name: "hgetex",
+    summary: "Reads fields of a hash, and sets or clears their expiry times.",
+    syntax: `key [${TIMES} | PERSIST] FIELDS numfields field...`,
+    arity: -5,
+    flags: ["write", "fast"],
+    keys: oneKey("RW access update"),
+    run: getAndExpire,
+  },
+  {
+    name: "hsetex",
+    summary: "Sets fields of a hash with their expiry times, perhaps only if none or all of them exist.",
+    syntax: `key [FNX | FXX] [${TIMES} | KEEPTTL] FIELDS numfields <field value>...`,
+    arity: -6,
+    flags: ["write", "denyoom", "fast"],
+    keys: oneKey("RW update"),
+    run: setAndExpire,
+  },
+]);

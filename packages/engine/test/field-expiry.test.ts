@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { newSession, START_MS } from "./support/harness.js";
+
+const fieldsUpTo = (count) => Array.from({ length: count }, (_, at) => `f${at}`);
+
+/** A hash of `count` fields that expire in 10 ms, and one that stays. */
+function withFleetingFields(count) {
+  const session = newSession();
+  session.send("HSETEX", "h", "PX", 10, "FIELDS", count, ...fieldsUpTo(count).flatMap((field) => [field, "1"]));
+  session.send("HSET h stays 1");
+  session.journal();
+  return session;
+}
+
+test("the journal has absolute times, and only the fields that changed", () => {
+  const { send, journal } = newSession();
+  send("HSETEX h PX 50 FIELDS 2 a 1 b 2");
+  send("HPEXPIRE h 90 GT FIELDS 2 a absent");
+  send("HPEXPIRE h 10 GT FIELDS 1 a");
+  send("HINCRBYFLOAT h a 0.5");
+  send("HGETEX h PERSIST FIELDS 2 b b");
+  send("HSETEX h KEEPTTL FIELDS 1 b 3");
+  send("HGETEX h PXAT 1 FIELDS 1 a");
+  expect(journal()).toEqual([
+    "MULTI",
+    "HSET h a 1 b 2",
+    `HPEXPIREAT h ${START_MS + 50} FIELDS 2 a b`,
+    "EXEC",
+    `HPEXPIREAT h ${START_MS + 90} FIELDS 1 a`,
+    "HSETEX h KEEPTTL FIELDS 1 a 1.5",
+    "HPERSIST h FIELDS 1 b",
+    "HSET h b 3",
+    "HDEL h a",
+  ]);
+});
+
+test("fields go when they are due though nobody looks, and the key with its last", () => {
+  const { send, journal, advanceMs, lane } = newSession();
+  send("HSETEX h PX 10 FIELDS 1 a 1");
+  send("HSETEX h PX 20 FIELDS 1 b 2");
+  send("RENAME h moved");
+  journal();
+  expect(lane.nextTickMs).toBe(START_MS + 11);
+  advanceMs(11);
+  expect([journal(), lane.nextTickMs]).toEqual([["HDEL moved a"], START_MS + 21]);
+  advanceMs(10);
+  expect([journal(), send("DBSIZE"), lane.keyspace.bytes]).toEqual([["HDEL moved b"], ":0", 0]);
+});
+
+test("a command that only meets an expired field is not journalled for that", () => {
+  const { send, journal, advanceMs, lane } = withFleetingFields(1);
+  lane.expiresActively = false;
+  advanceMs(11);
+  expect(send("HPEXPIRE h 50 XX FIELDS 2 f0 stays")).toBe("[:-2, :0]");
+  expect(journal()).toEqual(["HDEL h f0"]);
+});
+
+test("when very many fields expire at once, each command removes only a slice, and sees none of them", () => {
+  const { send, advanceMs, lane } = withFleetingFields(9000);
+  const stored = () => lane.keyspace.databases[0].peek("h").size;
+  lane.expiresActively = false;
+  advanceMs(11);
+  expect([send("HLEN h"), stored()]).toEqual([":1", 8001]);
+  expect(["HGET h f999", "HGETALL h", "HRANDFIELD h -2", "HSCAN h 0 COUNT 9999"].map((line) => send(line))).toEqual([
+    "nil",
+    '["stays", "1"]',
+    '["stays", "stays"]',
+    '["0", ["stays", "1"]]',
+  ]);
+  expect([send("HINCRBY h f999 5"), send("HTTL h FIELDS 1 f999")]).toEqual([":5", "[:-1]"]);
+  lane.expiresActively = true;
+  lane.tick("all");
+  expect(stored()).toBe(2);
+});
+
+test("while writes are paused an expired field is hidden, and stays", () => {
+  const { send, journal, advanceMs } = withFleetingFields(1);
+  send("CLIENT PAUSE 1000 WRITE");
+  advanceMs(11);
+  const reads = ["HEXISTS h f0", "HKEYS h", "HLEN h", "HPTTL h FIELDS 1 f0"];
+  expect(reads.map((line) => send(line))).toEqual([":0", '["stays"]', ":1", "[:-2]"]);
+  expect(journal()).toEqual([]);
+});
+
+test("a hash without expiry times takes what it did", () => {
+  const { send, lane } = newSession();
+  send("HSETEX h FIELDS 1 a 1");
+  send("HEXPIRE h 10 XX FIELDS 1 a");
+  const { table } = lane.keyspace.databases[0];
+  expect([table.valueAt(0).packedText, table.subexpiries]).toEqual([expect.any(String), undefined]);
+});

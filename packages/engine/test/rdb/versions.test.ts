@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import { RdbLoader } from "../../src/rdb/loaders.js";
+import { makePayload } from "../../src/rdb/payload.js";
+import { startSnapshot } from "../../src/rdb/snapshot.js";
+import { newSession } from "../support/harness.js";
+
+const NO_CHECKSUM = "\0".repeat(8);
+const STRING_KEY = "\0\x01k\x01v";
+/** The ID of the module type "ReJSON-RL", version 3, as a length. */
+const JSON_MODULE = "\x81\x45\xe2\x52\x38\xdf\x91\x2c\x03";
+
+function load(header, records) {
+  const warnings = [];
+  const session = newSession({ host: { log: (_, text) => warnings.push(text) } });
+  const loader = new RdbLoader(session.lane);
+  for (const byte of Buffer.from(`${header}${records}\xff${NO_CHECKSUM}`, "latin1")) loader.feed(Buffer.of(byte));
+  loader.finish();
+  return { ...session, warnings };
+}
+
+test.each(["REDIS0012", "REDIS0014", "REDIS0031", "VALKEY080", "VALKEY095"])(
+  "a file of %s loads if its records are known",
+  (header) => {
+    const slotSizes = "\xf4\x05\x01\0";
+    expect(load(header, slotSizes + STRING_KEY).send("GET k")).toBe('"v"');
+  },
+);
+
+test.each([
+  ["REDIS0014", "\x1c\x03odd", "its type is array"],
+  ["REDIS0014", `\x07\x03odd${JSON_MODULE}`, "its type is ReJSON-RL"],
+  ["REDIS0015", "\x2a\x03odd", "its type is Redis's number 42"],
+  ["VALKEY081", "\x18\x03odd", "its type is Valkey's number 24"],
+])("in a file of %s, the key and the type that is not known are named (%#)", (header, record, fault) => {
+  expect(() => load(header, STRING_KEY + record)).toThrow(`in the key "odd": ${fault}`);
+});
+
+test("what modules write apart from keys is passed over, with a warning if it is more than counts", () => {
+  const moduleData = (items) => `\xf7${JSON_MODULE}\x02\x02${items}\0`;
+  const unused = load("REDIS0014", moduleData("\x02\0") + STRING_KEY);
+  expect([unused.send("GET k"), unused.warnings]).toEqual(['"v"', []]);
+  const used = load(
+    "REDIS0014",
+    moduleData(`\x01\x07\x03${"\0".repeat(4)}\x04${"\0".repeat(8)}\x05\x03idx`) + STRING_KEY,
+  );
+  expect([used.send("GET k"), used.warnings]).toEqual(['"v"', [expect.stringContaining("ReJSON-RL")]]);
+});
+
+test("a payload of a later version is judged by its type", () => {
+  const { send } = newSession();
+  const restore = (data) =>
+    send(
+      "RESTORE",
+      "k",
+      0,
+      makePayload(31, (output) => output.text(data)),
+      "REPLACE",
+    );
+  expect(restore("\0\x01v")).toBe("+OK");
+  expect(restore("\x2a\0")).toBe("-ERR Bad data format: its type is Redis's number 42, which Onelane does not know");
+  expect(send("GET k")).toBe('"v"');
+});
+
+test("a snapshot has a later version only while some key needs that", () => {
+  const { send, lane } = newSession();
+  const versionAfter = (line) => {
+    send(line);
+    const snapshot = startSnapshot(lane, { rdbVersion: 10 });
+    snapshot.cancel();
+    return snapshot.version;
+  };
+  const lines = ["HSET h a 1", "HEXPIRE h 10 FIELDS 1 a", "COPY h h DB 3", "HPERSIST h FIELDS 1 a", "FLUSHALL"];
+  expect(lines.map(versionAfter)).toEqual([10, 12, 12, 12, 10]);
+  expect(["HSETEX h EX 10 FIELDS 1 a 1", "HSET h a 2"].map(versionAfter)).toEqual([12, 10]);
+});
