@@ -120,7 +120,10 @@ test("a command that fails in an imported AOF is logged and skipped, but one tha
   const server = await start([], { dir: aofOf("SET a x", "INCR a", "MULTI", "LPUSH a 1", "SET b y", "EXEC") });
   expect(await server.send("MGET a b")).toBe('["x", "y"]');
   await expect.poll(server.output).toMatch(/Skipped a failing INCR .*not an integer.*\n.*failing LPUSH .*WRONGTYPE/);
-  for (const [line, fault] of [["TS.ADD t 1 1", "unknown command"], ["SELECT 99", "out of range"]]) {
+  for (const [line, fault] of [
+    ["TS.ADD t 1 1", "unknown command"],
+    ["SELECT 99", "out of range"],
+  ]) {
     expect(tryToStart(aofOf(line, "SET a x"))).toMatchObject({ status: 1, output: expect.stringContaining(fault) });
   }
 });

@@ -79,7 +79,7 @@ export class FullSync {
     // `redis-cli --rdb` keeps the file. Replicas do not, and need not wait for the store's answer.
     // A file without the keys must never pass for a copy of the store.
     const isBackup = content === "all" && this.copies.some(({ replica }) => replica.replconf.wantsOnlyRdb);
-    const envelope = new RdbEnvelope(PORTABLE_VERSION, { ...aux, ...(isBackup && (await store.provenanceFields())) });
+    const envelope = new RdbEnvelope(snapshot.version, { ...aux, ...(isBackup && (await store.provenanceFields())) });
     this.add(envelope.header);
     while (await this.hasTakers()) {
       const chunk = snapshot.next();
@@ -94,7 +94,7 @@ export class FullSync {
 
   private withoutKeys(content: "libraries" | "nothing"): ReturnType<StartSnapshot> {
     const chunks = content === "libraries" ? this.engine.libraryRecords() : [];
-    return { next: () => chunks.shift() };
+    return { version: PORTABLE_VERSION, next: () => chunks.shift() };
   }
 
   private add(bytes: Uint8Array): void {
