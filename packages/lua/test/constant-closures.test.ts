@@ -54,12 +54,12 @@ test("a script that runs in another environment uses that one's globals", () => 
   expect(names).toEqual(["one", "two"]);
 });
 
-test("a module's table holds its functions in order, the last of a name winning", () => {
+test("a module's table holds its functions in Redis's order, the last of a name winning", () => {
   const source = `local M = {tag = ARGV[1]} function M.a() return M.tag end function M.b() return 1 end
     local N = {} function N.b() return 1 end function N.b() return 2 end
     local names = '' for name in pairs(M) do names = names .. name end
     return names .. M.a() .. N.b()`;
-  expect(runs(source, ["x", "y"])).toEqual(["tagabx2", "tagaby2"]);
+  expect(runs(source, ["x", "y"])).toEqual(["abtagx2", "abtagy2"]);
 });
 
 test.each([

@@ -86,8 +86,10 @@ test("garbage does not count against the memory limit", SLOW, async () => {
   const scripts = [
     "for round = 1, 30 do local t = {} for i = 1, 5e4 do t[i] = {i} end end return 'done'",
     "local s = ('x'):rep(4e6) for i = 1, 40 do local copy = s:reverse() .. i end return 'done'",
+    "local t = {a = 1} for i = 1, 1e6 do t.b = i t.b = nil end return 'done'",
+    "local t = {} for i = 1, 5e5 do t['k' .. i] = i t['k' .. i - 20] = nil end return 'done'",
   ];
-  expect(await outcomesInChild(scripts, { heapMb: 512 })).toEqual(["done", "done"]);
+  expect(await outcomesInChild(scripts, { heapMb: 512 })).toEqual(scripts.map(() => "done"));
 });
 
 test.each([
@@ -115,6 +117,20 @@ test.each([
   "local t = {} for i = 1, 2e4 do t['k' .. i] = i end for i = 1, 2e4 do t[next(t)] = nil end",
 ])("the work of a queue or a sparse array grows with its use alone: %s", (source) => {
   expect(checkpointsIn(source)).toBeLessThan(100);
+});
+
+test("keys that all ask for one node cost no more than others", () => {
+  // The two halves of each of these doubles have the same sum, which is the number's hash.
+  const fill = (low) => `local t = {}
+    for i = 1, 2e4 do t[struct.unpack('<d', struct.pack('<I4I4', ${low}, 2^30 + i))] = i next(t) end`;
+  expect(checkpointsIn(fill("2^20 - i"))).toBeLessThan(1.5 * checkpointsIn(fill("i")));
+});
+
+test.each([
+  ["hashing long keys", "local key = ('x'):rep(1e6) for i = 1, 200 do next({[key] = 1}) end"],
+  ["rebuilding a full table", "local t = {} for i = 1, 6000 do t['k' .. i - 4096] = nil t['k' .. i] = i end"],
+])("%s can be interrupted", (_, source) => {
+  expect(checkpointsIn(source)).toBeGreaterThan(20);
 });
 
 test.each(["a == b", "rawequal(a, b)", "t[b]", "a < b"])("comparing long strings can be interrupted: %s", (test) => {

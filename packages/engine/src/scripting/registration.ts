@@ -27,8 +27,7 @@ function flagsOf(list: LuaValue): ScriptFlag[] {
     throw misuse("flags argument to redis.register_function must be a table representing function flags");
   }
   const flags: ScriptFlag[] = [];
-  for (const value of list.array) {
-    if (value === undefined) break;
+  for (const value of list.sequence()) {
     const flag = FUNCTION_FLAGS.find((known) => known === keyword(toText(value) ?? ""));
     if (flag === undefined) throw misuse("unknown flag given");
     flags.push(flag);

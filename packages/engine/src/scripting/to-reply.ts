@@ -95,10 +95,10 @@ class TableWalk {
     return set instanceof LuaTable ? setReply(this.entries(set, depth, false)) : this.sequence(table, depth);
   }
 
-  private sequence({ array }: LuaTable, depth: number): Reply[] {
-    const end = array.indexOf(undefined);
-    reserve((array.length + 1) * ELEMENT_BYTES);
-    return (end < 0 ? array : array.slice(0, end)).map((value) => this.convert(value, depth));
+  private sequence(table: LuaTable, depth: number): Reply[] {
+    const values = table.sequence();
+    reserve((values.length + 1) * ELEMENT_BYTES);
+    return values.map((value) => this.convert(value, depth));
   }
 
   private entries(table: LuaTable, depth: number, withValues: boolean): Reply[] {

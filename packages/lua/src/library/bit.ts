@@ -35,16 +35,16 @@ function tohex(...args: LuaValue[]): string {
 }
 
 export const bit = {
-  arshift: (value, count) => checkBits(value, 1) >> checkBits(count, 2),
-  band: (...args) => fold(args, and),
+  tobit: (value) => checkBits(value, 1),
   bnot: (value) => ~checkBits(value, 1),
+  band: (...args) => fold(args, and),
   bor: (...args) => fold(args, or),
-  bswap,
   bxor: (...args) => fold(args, xor),
   lshift: (value, count) => checkBits(value, 1) << checkBits(count, 2),
+  rshift: (value, count) => (checkBits(value, 1) >>> checkBits(count, 2)) | 0,
+  arshift: (value, count) => checkBits(value, 1) >> checkBits(count, 2),
   rol: (value, count) => rotateLeft(checkBits(value, 1), checkBits(count, 2)),
   ror: (value, count) => rotateLeft(checkBits(value, 1), -checkBits(count, 2)),
-  rshift: (value, count) => (checkBits(value, 1) >>> checkBits(count, 2)) | 0,
-  tobit: (value) => checkBits(value, 1),
+  bswap,
   tohex,
 } satisfies Record<string, LuaFunction>;

@@ -14,23 +14,23 @@ import { table } from "./table.js";
 const cmsgpack = {
   pack,
   unpack,
-  unpack_limit: unpackLimit,
   unpack_one: unpackOne,
+  unpack_limit: unpackLimit,
   _NAME: "cmsgpack",
   _VERSION: "lua-cmsgpack 0.4.0",
 };
 
-/** The globals that Redis gives a script, apart from `redis`, `KEYS` and `ARGV`. */
+/** The globals that Redis gives a script, apart from `redis`, `os`, `KEYS` and `ARGV`. */
 export function standardLibrary(): Record<string, LuaValue> {
   return {
     ...base,
-    bit: LuaTable.fromRecord(bit),
+    bit: LuaTable.fromLibrary(bit),
     cjson,
     cmsgpack: LuaTable.fromRecord(cmsgpack),
-    coroutine: LuaTable.fromRecord(coroutine),
-    math: LuaTable.fromRecord(createMath()),
+    coroutine: LuaTable.fromLibrary(coroutine),
+    math: LuaTable.fromLibrary(createMath()),
     string,
-    struct: LuaTable.fromRecord(struct),
-    table: LuaTable.fromRecord(table),
+    struct: LuaTable.fromLibrary(struct),
+    table: LuaTable.fromLibrary(table),
   };
 }

@@ -1,5 +1,5 @@
 // Quicksort on a median of three. It makes the comparisons that Lua 5.1 makes, so that ties end in the same order.
-import { spend } from "../runtime/budget.js";
+import { reserve, spend } from "../runtime/budget.js";
 import { enter } from "../runtime/calls.js";
 import { runtimeError } from "../runtime/error.js";
 import { lessThan } from "../runtime/operators.js";
@@ -9,6 +9,7 @@ import { firstOf, isTruthy, type LuaFunction, type LuaValue } from "../runtime/v
 
 /** The recursion here is at most 25 calls deep. */
 const SORTING: Routine = { ...NATIVE, size: depthOfBytes(6 * 1024) };
+const BYTES_PER_ITEM = 16;
 
 function swap(items: LuaValue[], a: number, b: number): void {
   const item = items[a];
@@ -64,7 +65,9 @@ function sortRange(items: LuaValue[], from: number, to: number, comparator: LuaF
 
 export function sortElements(table: LuaTable, comparator: LuaFunction | undefined): void {
   // A copy is sorted, because the comparator may change the table.
-  const items = table.array.slice(0, table.length);
+  const { length } = table;
+  const items = table.array.slice(0, length);
+  for (; items.length < length; reserve(BYTES_PER_ITEM)) items.push(table.get(items.length + 1));
   const depth = enter(SORTING);
   const isOrdered = sortRange(items, 0, items.length - 1, comparator);
   machine.depth = depth;

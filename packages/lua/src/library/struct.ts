@@ -161,4 +161,4 @@ function size(format: LuaValue): number {
   return total;
 }
 
-export const struct = { pack, size, unpack };
+export const struct = { pack, unpack, size };

@@ -3,6 +3,7 @@ import { spend } from "../runtime/budget.js";
 import { callBack } from "../runtime/calls.js";
 import { LuaError, runtimeError } from "../runtime/error.js";
 import { READ_ONLY_MESSAGE } from "../runtime/indexing.js";
+import { nextCursor } from "../runtime/iterators.js";
 import type { LuaTable } from "../runtime/table.js";
 import { firstOf, type LuaResult, type LuaValue, NO_VALUES, toText, typeName } from "../runtime/values.js";
 import { sortElements } from "./sort.js";
@@ -17,7 +18,7 @@ function shiftUp(table: LuaTable, first: number, last: number): void {
   table.set(last + 1, table.get(last));
   const { array } = table;
   let key = last - 1;
-  // Adding an element to an array full of holes may have moved the others out of it.
+  // The sequence may go on beyond the array part.
   if (array.length > last) for (; key >= first && key > 0; key--) array[key] = array[key - 1];
   spend(last - key);
   for (; key >= first; key--) {
@@ -45,7 +46,8 @@ function remove(target: LuaValue, index: LuaValue): LuaResult {
   const removed = checkWritable(table).get(position);
   spend(length - position);
   const { array } = table;
-  for (let at = position; at < length; at++) array[at - 1] = array[at];
+  if (length <= array.length) for (let at = position; at < length; at++) array[at - 1] = array[at];
+  else for (let key = position; key < length; key++) table.set(key, table.get(key + 1));
   table.set(length, undefined);
   return removed;
 }
@@ -91,6 +93,14 @@ function visit(pairs: Iterable<LuaValue[]>, visitor: LuaValue): LuaResult {
   return NO_VALUES;
 }
 
+function* pairsOf(table: LuaTable): Generator<LuaValue[]> {
+  for (let cursor = table.advance(-1); cursor >= 0; ) {
+    const key = table.keyAt(cursor);
+    yield [key, table.valueAt(cursor)];
+    cursor = nextCursor(table, cursor, key);
+  }
+}
+
 function* elementsOf(table: LuaTable): Generator<LuaValue[]> {
   for (let index = 1, { length } = table; index <= length; index++) yield [index, table.get(index)];
 }
@@ -102,11 +112,11 @@ function setn(target: LuaValue): never {
 
 export const table = {
   concat,
-  foreach: (target, visitor) => visit(checkTable(target, 1), visitor),
+  foreach: (target, visitor) => visit(pairsOf(checkTable(target, 1)), visitor),
   foreachi: (target, visitor) => visit(elementsOf(checkTable(target, 1)), visitor),
   getn: (target) => checkTable(target, 1).length,
-  insert,
   maxn,
+  insert,
   remove,
   setn,
   sort,

@@ -41,6 +41,8 @@ function setWithHandlers(start: LuaValue, key: LuaValue, value: LuaValue): void 
         target.set(key, value);
         return;
       }
+      // C Lua gives the key a node before it looks for a handler, which shows in the order of the table's keys.
+      target.set(key, undefined);
     } else if (handler === undefined) {
       throw operandError("index", target, hops === 0 ? "A" : undefined);
     }

@@ -1,7 +1,12 @@
-import { hash } from "node:crypto";
 import { ARRAY_LENGTH_MAX, HASH_KEYS_MAX } from "../limits.js";
-import { bestArraySize, ceilingLog2, isElementKey } from "./array-size.js";
+import { bestArraySize, isElementKey, powerOfTwoFor } from "./array-size.js";
+import { borderAfter, borderWithin } from "./border.js";
 import { outOfMemory, reserve, spend, spendOnComparing } from "./budget.js";
+import { indexKey } from "./index-key.js";
+import { hashOf } from "./key-hash.js";
+import { type KeyChange, withChange } from "./key-history.js";
+import { NodeLayout } from "./node-layout.js";
+import { layoutOfAdded } from "./shared-layouts.js";
 import { machine } from "./stack.js";
 import type { LuaValue } from "./values.js";
 
@@ -12,23 +17,24 @@ const SEARCHED_ENTRIES_MAX = 16;
 /** Making the Map costs about as much as this many searches, and many a table is dropped before it has had them. */
 const SEARCHES_BEFORE_INDEX = 12;
 /** Cursors below this point into the array part. */
-const FIRST_ENTRY_CURSOR = 2 ** 28;
+const FIRST_NODE_CURSOR = 2 ** 28;
 /** What V8 allocates for each slot when an array or a Map has to grow, at most. */
 const GROWTH_BYTES_PER_ELEMENT = 24;
 const GROWTH_BYTES_PER_ENTRY = 40;
+/** A history may have a change for every other key, and this many more, before the layout takes its place. */
+const HISTORY_SLACK = 32;
 
-/** V8 hashes a longer string by its length alone, so such keys would all collide. */
-const HASHED_LENGTH_MAX = 16_383;
-
-/** A digest starts with a character that no Lua string holds. */
-const indexKey = (key: LuaValue): LuaValue =>
-  typeof key === "string" && key.length > HASHED_LENGTH_MAX ? `\u0100${hash("sha256", key)}` : key;
-
-/** A Lua table. All access here is raw: metamethods and the read-only flag are the caller's concern. */
+/**
+ * A Lua table. All access here is raw: metamethods and the read-only flag are the caller's concern.
+ *
+ * A key is in the array part exactly when it would be in C Lua, since `#` and the order of a traversal depend on that.
+ * The order of the other keys follows from their hashes, and from all that has happened to them. Most tables are never
+ * traversed, so they only keep that history, and the `NodeLayout` is worked out from it when it is first needed.
+ */
 export class LuaTable {
-  /** The values at 1, 2, 3 and so on. The key after the last one is never in `entries`. */
+  /** The values at 1, 2, 3 and so on. A sequence may go on in `entries`. */
   declare array: LuaValue[];
-  /** Other keys and their values, alternating, in the order of insertion. A removed key stays a while, with nil. */
+  /** Other keys and their values, alternating. A new key goes to the end, and a removed one stays a while, with nil. */
   declare entries: LuaValue[];
   declare metatable: LuaTable | undefined;
   declare isReadOnly: boolean;
@@ -36,55 +42,72 @@ export class LuaTable {
   declare private index: Map<LuaValue, number> | undefined;
   /** How often a long `entries` has been searched without one. */
   declare private searches: number;
-  /** The size that C Lua's array part would have, which decides the length of a table with holes. */
+  /** The size of the array part. The keys up to it are never in `entries`, and those beyond `array` are nil. */
   declare private capacity: number;
   declare private mayHaveHoles: boolean;
-  /** The entries before this one are all removed, so that `next` need not pass them again as a queue drains. */
-  declare private firstEntryAt: number;
+  /** Whether `entries` may have keys that a larger array part would take. */
+  declare private mayHaveElementKeys: boolean;
+  /** The number of nodes that C Lua had before the first of `entries` was added. */
+  declare private firstNodeCount: number;
+  /** A table has at most one of these two, and neither while keys have only been added and nobody has asked their order. */
+  declare private history: KeyChange | undefined;
+  declare private layout: NodeLayout | undefined;
 
-  /** Takes over the arrays. `array` must hold no nil, and `entries` no key twice and no number as a key. */
-  constructor(array = EMPTY, entries = EMPTY) {
+  /**
+   * Takes over the arrays. `array` must hold no nil, and `entries` no key twice and no number as a key. The sizes are
+   * those that C Lua would create the table with. Without them, it is as if each key had been added to an empty table.
+   */
+  constructor(array = EMPTY, entries = EMPTY, capacity = powerOfTwoFor(array.length), nodeCount = 0) {
     this.array = array;
     this.entries = entries;
     this.metatable = undefined;
     this.isReadOnly = false;
     this.index = undefined;
     this.searches = 0;
-    this.capacity = array.length;
+    this.capacity = capacity;
     this.mayHaveHoles = false;
-    this.firstEntryAt = 0;
+    this.mayHaveElementKeys = false;
+    this.firstNodeCount = nodeCount;
+    this.history = undefined;
+    this.layout = undefined;
     machine.fuel -= array.length;
   }
 
-  /** Takes over an array that may hold nils, as `{...}` does. */
+  /** Takes over an array that may hold nils. The table is what assigning each value in turn would make. */
   static fromList(values: LuaValue[]): LuaTable {
+    if (!values.includes(undefined)) return new LuaTable(values);
     const table = new LuaTable();
-    table.setList(0, values);
+    for (let at = 0; at < values.length; at++) table.set(at + 1, values[at]);
     return table;
   }
 
+  /** The table is what assigning each field in turn would make. */
   static fromRecord(fields: Readonly<Record<string, LuaValue>>): LuaTable {
     const entries: LuaValue[] = [];
-    for (const name in fields) entries.push(name, fields[name]);
+    for (const name in fields) if (fields[name] !== undefined) entries.push(name, fields[name]);
     return new LuaTable(EMPTY, entries);
+  }
+
+  /** C Lua makes room for all of a library at once. Given its fields in Redis's order, `pairs` agrees with Redis. */
+  static fromLibrary(fields: Readonly<Record<string, LuaValue>>): LuaTable {
+    const table = LuaTable.fromRecord(fields);
+    table.firstNodeCount = powerOfTwoFor(table.entries.length >> 1);
+    return table;
   }
 
   /** The `#` operator. */
   get length(): number {
-    const { array } = this;
-    if (!this.mayHaveHoles || array[this.capacity - 1] !== undefined) return array.length;
-    let present = 0;
-    for (let absent = this.capacity; absent - present > 1; ) {
-      const middle = (present + absent) >> 1;
-      if (array[middle - 1] === undefined) absent = middle;
-      else present = middle;
+    const { array, capacity } = this;
+    if (!this.mayHaveHoles && !this.mayHaveElementKeys) return array.length;
+    if (array.length < capacity || (capacity > 0 && array[capacity - 1] === undefined)) {
+      return this.mayHaveHoles ? borderWithin(this, 0, capacity) : array.length;
     }
-    return present;
+    return borderAfter(this, capacity);
   }
 
   get(key: LuaValue): LuaValue {
     if (typeof key === "string") return this.getField(key);
-    if (isElementKey(key) && key <= this.array.length) return this.array[key - 1];
+    if (isElementKey(key) && key <= this.capacity) return key <= this.array.length ? this.array[key - 1] : undefined;
     const at = this.find(key);
     return at < 0 ? undefined : this.entries[at + 1];
   }
@@ -94,69 +117,98 @@ export class LuaTable {
     return at < 0 ? undefined : this.entries[at + 1];
   }
 
+  /** The values from 1 up to the first nil, which the caller must not change. */
+  sequence(): readonly LuaValue[] {
+    const { array } = this;
+    const end = array.indexOf(undefined);
+    if (end >= 0) return array.slice(0, end);
+    if (!this.mayHaveElementKeys) return array;
+    const values = array.slice();
+    for (let value = this.get(values.length + 1); value !== undefined; value = this.get(values.length + 1)) {
+      values.push(value);
+    }
+    return values;
+  }
+
   /** The key must not be nil or NaN. */
   set(key: LuaValue, value: LuaValue): void {
-    if (isElementKey(key)) {
+    if (isElementKey(key) && (key <= this.capacity || this.growsArrayFor(key))) {
       this.setElement(key, value);
       return;
     }
     const at = this.findKey(key);
     machine.hint = Math.max(at, 0);
-    if (this.mayHaveHoles && at < 0 && value !== undefined && this.isHashFull()) this.resizeArray(undefined);
-    this.setEntry(at, key, value);
+    if (at < 0 || this.entries[at + 1] === undefined) {
+      this.insert(at, key, value);
+    } else {
+      this.entries[at + 1] = value;
+      if (value === undefined) this.noteRemoval(at);
+    }
   }
 
   /** Adds a new field, with nil. Returns where its value is in `entries`, which holds until a key is next set. */
   reserveField(name: string): number {
     this.entries = [...this.entries, name, undefined];
     this.index = undefined;
+    this.layout = undefined;
     return this.entries.length - 1;
+  }
+
+  /** A constructor stores its fields straight into `entries`, and must call this for each one that is nil. */
+  noteNilField(valueAt: number): void {
+    this.noteRemoval(valueAt - 1, valueAt - 1);
   }
 
   /** Stores the list part of a constructor from `offset + 1` on, and takes over the array. */
   setList(offset: number, values: LuaValue[]): void {
     machine.fuel -= values.length;
-    if (this.array.length < offset) this.extendArrayTo(offset);
-    if (this.entries.length > 0) {
-      for (let at = 1; at <= values.length; at++) this.setEntry(this.find(offset + at), offset + at, undefined);
+    const end = offset + values.length;
+    if (end > this.capacity) {
+      if (this.entries.length === 0) this.capacity = end;
+      else this.resize(end, this.layOut().size);
     }
-    if (this.array.length === 0) this.array = values;
-    else for (let at = 0; at < values.length; at++) this.array[offset + at] = values[at];
-    this.capacity = this.array.length;
-    this.mayHaveHoles ||= values.includes(undefined);
-    if (this.entries.length > 0) this.adoptFollowingElements();
+    if (offset === 0 && this.array.length === 0) {
+      this.array = values;
+      this.mayHaveHoles = values.includes(undefined);
+    } else {
+      for (let at = 0; at < values.length; at++) this.setElement(offset + at + 1, values[at]);
+    }
   }
 
   /** The cursor of the first pair after `cursor`, or -1. A traversal starts from -1. */
   advance(cursor: number): number {
     const { array } = this;
-    if (cursor >= FIRST_ENTRY_CURSOR) return this.entryFrom(cursor - FIRST_ENTRY_CURSOR + 2);
+    if (cursor >= FIRST_NODE_CURSOR) return this.nodeAfter(cursor - FIRST_NODE_CURSOR);
     for (let next = cursor + 1; next < array.length; next++) {
       if (array[next] !== undefined) return next;
       machine.fuel--;
     }
-    const first = this.entryFrom(this.firstEntryAt);
-    this.firstEntryAt = first < 0 ? this.entries.length : first - FIRST_ENTRY_CURSOR;
-    return first;
+    return this.entries.length === 0 ? -1 : this.nodeAfter(-1);
   }
 
   keyAt(cursor: number): LuaValue {
-    return cursor < FIRST_ENTRY_CURSOR ? cursor + 1 : this.entries[cursor - FIRST_ENTRY_CURSOR];
+    return cursor < FIRST_NODE_CURSOR ? cursor + 1 : this.entries[this.entryAt(cursor)];
   }
 
   valueAt(cursor: number): LuaValue {
-    return cursor < FIRST_ENTRY_CURSOR ? this.array[cursor] : this.entries[cursor - FIRST_ENTRY_CURSOR + 1];
+    return cursor < FIRST_NODE_CURSOR ? this.array[cursor] : this.entries[this.entryAt(cursor) + 1];
+  }
+
+  /** Whether a cursor still points at its key. Adding a key to the table may have moved the others. */
+  isCursorOf(cursor: number, key: LuaValue): boolean {
+    if (cursor < FIRST_NODE_CURSOR) return cursor < this.capacity;
+    return this.layout?.holds(cursor - FIRST_NODE_CURSOR, key) === true;
   }
 
   /** The cursor of a key, which may have been removed during the traversal. */
   cursorOf(key: LuaValue): number | undefined {
-    if (isElementKey(key) && key <= this.array.length) return key - 1;
+    if (isElementKey(key) && key <= this.capacity) return key - 1;
     const at = this.findKey(key);
-    if (at >= 0) return FIRST_ENTRY_CURSOR + at;
-    // Removing the last element shortens the array.
-    return isElementKey(key) && key <= this.capacity ? key - 1 : undefined;
+    const node = at < 0 ? -1 : this.layOut().nodeOf(at);
+    return node < 0 ? undefined : FIRST_NODE_CURSOR + node;
   }
 
+  /** Keys must not be added meanwhile. */
   *[Symbol.iterator](): Generator<[key: LuaValue, value: LuaValue]> {
     for (let at = this.advance(-1); at >= 0; at = this.advance(at)) yield [this.keyAt(at), this.valueAt(at)];
   }
@@ -169,15 +221,6 @@ export class LuaTable {
     for (let at = 0; at < entries.length; at += 2) {
       const key = entries[at];
       if (typeof key === "string" && key.length === name.length && key === name) return at;
-    }
-    return -1;
-  }
-
-  private entryFrom(start: number): number {
-    const { entries } = this;
-    for (let at = start; at < entries.length; at += 2) {
-      if (entries[at + 1] !== undefined) return FIRST_ENTRY_CURSOR + at;
-      machine.fuel--;
     }
     return -1;
   }
@@ -210,141 +253,173 @@ export class LuaTable {
     return this.index;
   }
 
-  private setEntry(at: number, key: LuaValue, value: LuaValue): void {
-    if (at >= 0) {
-      this.entries[at + 1] = value;
-      if (at < this.firstEntryAt) this.firstEntryAt = at;
-    } else if (value !== undefined && this.entries.length === 0) {
-      this.entries = [key, value];
-    } else if (value !== undefined) {
-      if (this.entries.length >= SEARCHED_ENTRIES_MAX && this.isHashFull()) this.makeRoomForEntries();
-      this.index?.set(indexKey(key), this.entries.length);
-      this.entries.push(key, value);
+  private layOut(): NodeLayout {
+    return this.layout ?? this.replayHistory();
+  }
+
+  private replayHistory(): NodeLayout {
+    const { entries, firstNodeCount, history } = this;
+    this.layout = history ? new NodeLayout(entries, firstNodeCount, history) : layoutOfAdded(entries, firstNodeCount);
+    this.history = undefined;
+    return this.layout;
+  }
+
+  /** A table with a shared layout has had no history, so it loses nothing by going back to keeping one. */
+  private leaveSharedLayout(): void {
+    if (this.layout !== undefined && !this.layout.belongsTo(this.entries)) this.layout = undefined;
+  }
+
+  private entryAt(cursor: number): number {
+    return this.layOut().keyOf(cursor - FIRST_NODE_CURSOR);
+  }
+
+  /** A reserved field has a node even while it is nil. */
+  private nodeAfter(previous: number): number {
+    const layout = this.layOut();
+    let node = layout.nextLive(previous);
+    while (node >= 0 && this.entries[layout.keyOf(node) + 1] === undefined) node = layout.nextLive(node);
+    return node < 0 ? -1 : FIRST_NODE_CURSOR + node;
+  }
+
+  private noteRemoval(at: number, lastAt = this.entries.length - 2): void {
+    this.leaveSharedLayout();
+    if (this.layout === undefined) this.history = withChange(this.history, at, true, lastAt);
+    else this.layout.remove(at);
+  }
+
+  /** Sets a key that holds no value. `at` is -1 if it is not in `entries`. As in C Lua, even nil takes a node. */
+  private insert(at: number, key: LuaValue, value: LuaValue): void {
+    const isElement = isElementKey(key);
+    if ((isElement || this.capacity > 0 || this.mayHaveElementKeys) && this.isFullFor(key, at) && this.rebalance(key)) {
+      this.set(key, value);
+      return;
     }
+    this.leaveSharedLayout();
+    // A key is removed at most once for each time that it is inserted, so this check bounds the history.
+    if (this.history !== undefined && this.history.count > (this.entries.length >> 2) + HISTORY_SLACK) this.layOut();
+    if (at < 0) {
+      this.append(key, value);
+    } else {
+      this.entries[at + 1] = value;
+      if (this.layout === undefined) this.history = withChange(this.history, at, false, this.entries.length - 2);
+      else this.layout.restore(at);
+    }
+    if (isElement) this.mayHaveElementKeys = true;
+    if (value === undefined) this.noteRemoval(at < 0 ? this.entries.length - 2 : at);
+    if (this.layout !== undefined) this.dropKeysWithoutNodes(this.layout);
   }
 
-  /** C Lua's hash part has room for no keys, or for a power of two. */
-  private isHashFull(): boolean {
-    return (this.entries.length & (this.entries.length - 1)) === 0;
+  private append(key: LuaValue, value: LuaValue): void {
+    const { entries, layout } = this;
+    const at = entries.length;
+    if (at === 0) {
+      this.entries = [key, value];
+      return;
+    }
+    if (at >= SEARCHED_ENTRIES_MAX && (at & (at - 1)) === 0) {
+      if (at >= 2 * HASH_KEYS_MAX) throw outOfMemory();
+      reserve(at * GROWTH_BYTES_PER_ENTRY);
+    }
+    // Hashing may reach a checkpoint and be stopped there, so it comes before any change.
+    const keyHash = layout === undefined ? 0 : hashOf(key);
+    this.index?.set(indexKey(key), at);
+    entries.push(key, value);
+    layout?.add(at, keyHash);
   }
 
-  private replaceEntries(entries: LuaValue[]): void {
-    this.entries = entries;
+  /** Waits until they are at least half of all keys. */
+  private dropKeysWithoutNodes(layout: NodeLayout): void {
+    if (this.entries.length < Math.max(SEARCHED_ENTRIES_MAX, 4 * layout.size)) return;
+    this.entries = layout.compact();
     this.index = undefined;
-    this.firstEntryAt = 0;
   }
 
-  /** Drops the removed keys if they are at least half of all. */
-  private makeRoomForEntries(): void {
-    const { entries } = this;
-    reserve(entries.length * GROWTH_BYTES_PER_ENTRY);
-    let removed = 0;
-    for (let at = 1; at < entries.length; at += 2) if (entries[at] === undefined) removed += 2;
-    if (removed * 2 >= entries.length) this.replaceEntries(entries.filter((_, at) => entries[at | 1] !== undefined));
-    else if (entries.length >= 2 * HASH_KEYS_MAX) throw outOfMemory();
+  /** Until a key is removed, the nodes run out when there are as many keys, whatever their hashes. */
+  private isFullFor(key: LuaValue, at: number): boolean {
+    if (this.layout !== undefined || this.history !== undefined) return this.layOut().isFullFor(key, at);
+    const count = this.entries.length >> 1;
+    return count >= this.firstNodeCount && (count & (count - 1)) === 0;
   }
 
+  /** A shortcut for what `rebalance` does when a plain list is full and gets one more element. */
+  private growsArrayFor(key: number): boolean {
+    if (key !== this.array.length + 1 || this.mayHaveHoles || this.entries.length > 0 || this.firstNodeCount > 0) {
+      return false;
+    }
+    if (key > ARRAY_LENGTH_MAX) throw outOfMemory();
+    reserve(key * GROWTH_BYTES_PER_ELEMENT);
+    this.capacity = powerOfTwoFor(key);
+    return true;
+  }
+
+  /** When a new key finds no node, C Lua chooses the size of the array part anew. Returns whether that has changed. */
+  private rebalance(newKey: LuaValue): boolean {
+    const { array, entries, mayHaveHoles } = this;
+    spend(entries.length + (mayHaveHoles ? array.length : 0));
+    const capacity = bestArraySize(array, mayHaveHoles, entries, newKey);
+    if (capacity === this.capacity) return false;
+    this.resize(capacity, 0);
+    const newKeyCount = isElementKey(newKey) && newKey <= capacity ? 0 : 1;
+    this.firstNodeCount = powerOfTwoFor((this.entries.length >> 1) + newKeyCount);
+    return true;
+  }
+
+  /** Moves keys between the two parts. `entries` gets the order in which C Lua fills its new nodes, so history starts over. */
+  private resize(capacity: number, nodeCount: number): void {
+    const { array, entries } = this;
+    reserve(Math.max(capacity, array.length) * GROWTH_BYTES_PER_ELEMENT + entries.length * GROWTH_BYTES_PER_ENTRY);
+    const layout = entries.length > 2 ? this.layOut() : undefined;
+    const kept: LuaValue[] = [];
+    for (let at = capacity; at < array.length; at++) if (array[at] !== undefined) kept.push(at + 1, array[at]);
+    if (capacity < array.length) this.array = array.slice(0, capacity);
+    this.capacity = capacity;
+    this.mayHaveElementKeys = kept.length > 0;
+    for (let node = (layout?.size ?? entries.length >> 1) - 1; node >= 0; node--) {
+      if (layout?.isLive(node) === false) continue;
+      const at = layout?.keyOf(node) ?? 0;
+      const key = entries[at];
+      const value = entries[at + 1];
+      if (value === undefined) continue;
+      if (isElementKey(key) && key <= capacity) {
+        this.setElement(key, value);
+      } else {
+        kept.push(key, value);
+        this.mayHaveElementKeys ||= isElementKey(key);
+      }
+    }
+    this.mayHaveHoles &&= this.array.includes(undefined);
+    this.entries = kept;
+    this.firstNodeCount = nodeCount;
+    this.index = undefined;
+    this.history = undefined;
+    this.layout = undefined;
+  }
+
+  /** The key must be within the capacity. */
   private setElement(key: number, value: LuaValue): void {
     const { array } = this;
-    if (key > array.length) {
-      const at = key === array.length + 1 ? -1 : this.find(key);
-      if (at < 0 && value !== undefined) this.addElement(key, value);
-      else this.setEntry(at, key, value);
-    } else if (value === undefined) {
+    if (value === undefined) {
       this.removeElement(key);
-    } else {
+    } else if (key <= array.length) {
       array[key - 1] = value;
-    }
-  }
-
-  private addElement(key: number, value: LuaValue): void {
-    const isNext = key === this.array.length + 1;
-    if (key > this.capacity && (isNext ? this.mayHaveHoles : this.isHashFull())) this.resizeArray(key);
-    if (key <= this.array.length) {
-      this.array[key - 1] = value;
-    } else if (key > this.capacity && key > this.array.length + 1) {
-      this.setEntry(-1, key, value);
+    } else if (key === array.length + 1) {
+      if (key === 1) this.array = [value];
+      else array.push(value);
     } else {
-      if (key > this.array.length + 1) this.extendArrayTo(key - 1);
-      this.push(value);
-      if (this.entries.length > 0) this.adoptFollowingElements();
+      if (array.length === 0) this.array = [];
+      machine.fuel -= key - array.length;
+      while (this.array.length < key - 1) this.array.push(undefined);
+      this.array.push(value);
+      this.mayHaveHoles = true;
     }
   }
 
   private removeElement(key: number): void {
     if (key === this.array.length) {
       this.array.pop();
-    } else {
+    } else if (key < this.array.length) {
       this.array[key - 1] = undefined;
       this.mayHaveHoles = true;
     }
-  }
-
-  /** Does what C Lua does when a new key finds no room. So a queue gives back the space before its head. */
-  private resizeArray(newKey: number | undefined): void {
-    const { array, entries, mayHaveHoles } = this;
-    spend(entries.length + (mayHaveHoles ? array.length : 0));
-    const size = bestArraySize(array, mayHaveHoles, entries, newKey);
-    const oldSize = this.capacity;
-    this.capacity = size;
-    if (size < array.length) {
-      this.array = array.slice(0, size);
-      for (let at = size; at < array.length; at++) this.setEntry(-1, at + 1, array[at]);
-    } else if (size > oldSize) {
-      this.moveEntriesIntoArray();
-    }
-    this.adoptFollowingElements();
-  }
-
-  private moveEntriesIntoArray(): void {
-    const { entries, capacity } = this;
-    reserve(capacity * GROWTH_BYTES_PER_ELEMENT);
-    const kept: LuaValue[] = [];
-    for (let at = 0; at < entries.length; at += 2) {
-      const [key, value] = [entries[at], entries[at + 1]];
-      if (value === undefined) continue;
-      if (isElementKey(key) && key <= capacity) {
-        while (this.array.length < key) this.push(undefined);
-        this.array[key - 1] = value;
-        this.mayHaveHoles = true;
-      } else {
-        kept.push(key, value);
-      }
-    }
-    this.replaceEntries(kept);
-  }
-
-  private extendArrayTo(length: number): void {
-    this.mayHaveHoles = true;
-    while (this.array.length < length) this.push(this.takeEntry(this.array.length + 1));
-  }
-
-  private push(value: LuaValue): void {
-    const { length } = this.array;
-    if (length === this.capacity) {
-      if (length >= ARRAY_LENGTH_MAX) throw outOfMemory();
-      reserve(length * GROWTH_BYTES_PER_ELEMENT);
-      this.capacity = 1 << ceilingLog2(length + 1);
-    }
-    if (length === 0) this.array = [value];
-    else this.array.push(value);
-  }
-
-  private adoptFollowingElements(): void {
-    for (let value = this.takeEntry(this.array.length + 1); value !== undefined; ) {
-      this.push(value);
-      value = this.takeEntry(this.array.length + 1);
-    }
-  }
-
-  /** The key goes too, or `cursorOf` could find it here after the array has shrunk. */
-  private takeEntry(key: number): LuaValue {
-    const at = this.find(key);
-    if (at < 0) return undefined;
-    const value = this.entries[at + 1];
-    this.index?.delete(key);
-    this.entries[at] = Number.NaN;
-    this.entries[at + 1] = undefined;
-    return value;
   }
 }

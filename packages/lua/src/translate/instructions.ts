@@ -39,7 +39,7 @@ export class InstructionTranslator {
       case Op.SetGlobal:
         return `setIndex(globals.table,${scope.operand(B)},${scope.operand(C)},${pc});`;
       case Op.SetTable:
-        return tables.setTable(pc, instruction);
+        return tables.setTable(pc, instruction, previous);
       case Op.SetList:
         return tables.setList(pc, instruction);
       case Op.Self:

@@ -23,25 +23,26 @@ function openNumericFor(scope: Scope, span: Span): string {
   );
 }
 
-/** For `pairs` and `ipairs`, the control register counts through the table, and the iterator is never called. */
+/** For `pairs` and `ipairs`, the loop steps through the table itself, and the iterator is never called. */
 function openGenericFor(scope: Scope, span: Span): string {
   const callAt = span.end - 2;
   const { A, C: count } = scope.prototype.code[callAt];
   const [iterator, state, control, key] = scope.registers(A, A + 4);
   const walk = `walk${span.start}`;
+  const cursor = `cursor${span.start}`;
   const clearOthers = scope
     .registers(A + 5, A + 3 + count)
     .map((name) => `${name}=undefined;`)
     .join("");
   const storeValue = (value: string) => (count > 1 ? `r${A + 4}=${value};${clearOthers}` : "");
   return (
-    `var ${walk}=0;if(${state} instanceof LuaTable){` +
+    `var ${walk}=0,${cursor}=-1;if(${state} instanceof LuaTable){` +
     `if(${iterator}===nextElement&&${control}===0)${walk}=1;` +
-    `else if(${iterator}===nextPair&&${control}===undefined){${walk}=2;${control}=-1}}` +
+    `else if(${iterator}===nextPair&&${control}===undefined)${walk}=2}` +
     `for(;;){${payForTurn(scope, span)}` +
     `if(${walk}===1){results=${state}.get(++${control});if(results===undefined)break;${key}=${control};${storeValue("results")}}` +
-    `else if(${walk}===2){${control}=${state}.advance(${control});if(${control}<0)break;` +
-    `${key}=${state}.keyAt(${control});${storeValue(`${state}.valueAt(${control})`)}}` +
+    `else if(${walk}===2){positions[${scope.depth}]=${callAt};${cursor}=nextCursor(${state},${cursor},${control});if(${cursor}<0)break;` +
+    `${key}=${control}=${state}.keyAt(${cursor});${storeValue(`${state}.valueAt(${cursor})`)}}` +
     `else{positions[${scope.depth}]=${callAt};${storeResults(`${asFunction(A)}(${state},${control})`, A + 3, count)}` +
     `if(${key}===undefined)break;${control}=${key}}`
   );

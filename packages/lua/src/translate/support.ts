@@ -6,7 +6,7 @@ import { append, callable, callWithList, enter, finishTailCalls, HANDED_BACK, ha
 import { Activation, CallRequest, RESUMABLE } from "../runtime/coroutine.js";
 import { globals } from "../runtime/environment.js";
 import { getField, getIndex, setIndex } from "../runtime/indexing.js";
-import { nextElement, nextPair } from "../runtime/iterators.js";
+import { nextCursor, nextElement, nextPair } from "../runtime/iterators.js";
 import { arithmetic, concat, equal, lengthOf, lessOrEqual, lessThan, loopBound } from "../runtime/operators.js";
 import { machine, positions, routines } from "../runtime/stack.js";
 import { EMPTY, LuaTable } from "../runtime/table.js";
@@ -14,7 +14,7 @@ import { isList, type LuaValue, NO_VALUES } from "../runtime/values.js";
 
 /** Lua 5.1's `arg`, in a function that takes `...` and does not use it. */
 function argumentTable(values: LuaValue[]): LuaTable {
-  const table = new LuaTable(EMPTY, ["n", values.length]);
+  const table = new LuaTable(EMPTY, ["n", values.length], values.length, 1);
   table.setList(0, values);
   return table;
 }
@@ -46,6 +46,7 @@ export const SUPPORT = {
   LuaTable,
   machine,
   modulo,
+  nextCursor,
   nextElement,
   nextPair,
   NO_VALUES,

@@ -1,5 +1,6 @@
 // Translates table constructors and lookups, globals among them.
 import { constantAt, FIRST_CONSTANT, type Instruction, Op, stringOperand } from "../compiler/bytecode.js";
+import { powerOfTwoFor } from "../runtime/array-size.js";
 import { SHORT_STRING_LENGTH_MAX } from "../runtime/budget.js";
 import { slotOf } from "../runtime/environment.js";
 import { getWithHandlers } from "../runtime/indexing.js";
@@ -7,6 +8,9 @@ import { valueList } from "./calls.js";
 import type { Scope } from "./scope.js";
 
 const LIST_ITEMS_PER_BATCH = 50;
+
+/** NewTable holds each of its sizes in a byte, as five bits of exponent and three of mantissa. */
+const sizeHint = (byte: number): number => (byte < 8 ? byte : (8 + (byte & 7)) * 2 ** ((byte >> 3) - 1));
 
 /** Tests that a key is within a table's array part, and leaves that array in `results`. */
 const holdsElement = (table: string, key: string): string =>
@@ -25,18 +29,18 @@ export class TableTranslator {
   /** A constructor whose keys are all names makes its table with the keys in place. */
   newTable(pc: number): string {
     const { prototype } = this.scope;
+    const { A, B, C } = prototype.code[pc];
+    const sizes = `${sizeHint(B)},${powerOfTwoFor(sizeHint(C))}`;
     const written = prototype.constructors?.get(pc) ?? [];
-    const fields = [...written, ...this.moduleFunctions(prototype.code[pc].A, (written.at(-1) ?? pc) + 1)];
+    // A key that is added later may resize the array part, so it can be put in place only where there is none.
+    const fields = B === 0 ? [...written, ...this.moduleFunctions(A, (written.at(-1) ?? pc) + 1)] : written;
     const keys = fields.map((at) => prototype.code[at].B);
     const hasOnlyNames = keys.every((key) => stringOperand(prototype, key) !== undefined);
-    if (keys.length === 0 || !hasOnlyNames || new Set(keys).size < keys.length) return "new LuaTable()";
-    const layout: string[] = [];
-    for (const at of fields) {
-      const { B, C } = prototype.code[at];
-      if (C >= FIRST_CONSTANT && constantAt(prototype, C - FIRST_CONSTANT) === undefined) continue;
-      this.fieldSlots.set(at, layout.push(this.scope.operand(B), "undefined") - 1);
+    if (keys.length === 0 || !hasOnlyNames || new Set(keys).size < keys.length) {
+      return `new LuaTable(EMPTY,EMPTY,${sizes})`;
     }
-    return `new LuaTable(EMPTY,[${layout}])`;
+    for (const [nth, at] of fields.entries()) this.fieldSlots.set(at, 2 * nth + 1);
+    return `new LuaTable(EMPTY,[${keys.map((key) => `${this.scope.operand(key)},undefined`)}],${sizes})`;
   }
 
   /**
@@ -54,18 +58,28 @@ export class TableTranslator {
     return positions;
   }
 
-  setTable(pc: number, { A, B, C }: Instruction): string {
+  private mayBeNil(operand: number, previous?: Instruction): boolean {
+    if (operand >= FIRST_CONSTANT) return constantAt(this.scope.prototype, operand - FIRST_CONSTANT) === undefined;
+    return previous?.opcode !== Op.Closure || previous.A !== operand;
+  }
+
+  setTable(pc: number, { A, B, C }: Instruction, previous?: Instruction): string {
     const { scope } = this;
     const slot = this.fieldSlots.get(pc);
-    if (slot !== undefined) return `${scope.register(A)}.entries[${slot}]=${scope.operand(C)};`;
     const [table, key, value] = [scope.register(A), scope.operand(B), scope.operand(C)];
+    const mayBeNil = this.mayBeNil(C, previous);
+    if (slot !== undefined) {
+      const store = `${table}.entries[${slot}]=${value}`;
+      return mayBeNil ? `if((${store})===undefined)${table}.noteNilField(${slot});` : `${store};`;
+    }
     const general = `setIndex(${table},${key},${value},${pc});`;
     if (!scope.isRepeated) return general;
     if (stringOperand(scope.prototype, B) !== undefined) {
       const hint = this.hintFor(B);
       if (hint === undefined) return general;
       const isHeld = `${holdsField(table, key, hint)}&&results[${hint}+1]!==undefined&&!${table}.isReadOnly`;
-      return `if(${isHeld})results[${hint}+1]=${value};else{${general}${hint}=machine.hint}`;
+      const staysHeld = mayBeNil ? `&&${value}!==undefined` : "";
+      return `if(${isHeld}${staysHeld})results[${hint}+1]=${value};else{${general}${hint}=machine.hint}`;
     }
     const isPlain = `${table}.metatable===undefined&&!${table}.isReadOnly`;
     return `if(${holdsElement(table, key)}&&${value}!==undefined&&${isPlain})results[${key}-1]=${value};else ${general}`;

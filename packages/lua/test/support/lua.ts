@@ -4,7 +4,7 @@ export const environment = new Environment(standardLibrary());
 const setArgv = environment.variable("ARGV");
 
 /** Tables come back as arrays. */
-const plain = (value) => (value instanceof LuaTable ? value.array.map(plain) : value);
+const plain = (value) => (value instanceof LuaTable ? value.sequence().map(plain) : value);
 
 export function evaluate(source, { argv = [], interrupt = () => {}, memoryBytesMax = 2 ** 28 } = {}) {
   setArgv(new LuaTable(argv));

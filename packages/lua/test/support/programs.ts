@@ -1,5 +1,6 @@
-// Generates Lua programs from a seed. They always end, and avoid what C leaves to the platform: the order of hash
-// keys, the sign of NaN and of a zero constant, the last bits of an inexact % or ^, and casts out of range.
+// Generates Lua programs from a seed. They always end, and avoid what C leaves to the platform: the sign of NaN and
+// of a zero constant, the last bits of an inexact % or ^, and casts out of range.
+import { randomChoices } from "./choices.js";
 
 const NUMBERS = [
   "0",
@@ -51,16 +52,7 @@ const PATTERN_ATOMS = [
 const PATTERN_EXTRAS = ["()", "%b()", "%f[%w]", "%f[%W]", "%1", "(", ")", "[", "$", "^"];
 
 export function generateProgram(seed: number): string {
-  let state = Math.imul(seed, 0x9e3779b1) >>> 0 || 1;
-  const below = (limit) => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 8) % limit;
-  };
-  const pick = (choices) => choices[below(choices.length)];
-  const oneOf = (...makers) => pick(makers)();
-  const several = (most, make, separator) => Array.from({ length: 1 + below(most) }, make).join(separator);
+  const { below, pick, oneOf, several } = randomChoices(seed);
 
   let nameCount = 0;
   let variables = { number: ["n"], string: ["s"], any: ["v"], list: ["t"], function: ["id"] };

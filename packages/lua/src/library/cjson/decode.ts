@@ -4,17 +4,25 @@ import { runtimeError } from "../../runtime/error.js";
 import { LuaTable } from "../../runtime/table.js";
 import type { LuaValue } from "../../runtime/values.js";
 import { Scanner } from "./scanner.js";
-import type { Settings } from "./settings.js";
+import { ARRAY_MARK, type Settings } from "./settings.js";
 import { Byte } from "./syntax.js";
 
 const STEPS_PER_VALUE = 12;
 
+function arrayMetatable(): LuaTable {
+  const metatable = new LuaTable(undefined, [ARRAY_MARK, true]);
+  metatable.isReadOnly = true;
+  return metatable;
+}
+
 class Decoder extends Scanner {
   private readonly depthMax: number;
+  private readonly marksArrays: boolean;
 
   constructor(text: string, settings: Settings) {
     super(text, settings.decodesInvalidNumbers === true);
     this.depthMax = Math.min(settings.decodeDepthMax, DATA_DEPTH_MAX);
+    this.marksArrays = settings.marksDecodedArrays === true;
   }
 
   document(): LuaValue {
@@ -48,6 +56,7 @@ class Decoder extends Scanner {
 
   private array(depth: number): LuaTable {
     const table = new LuaTable();
+    if (this.marksArrays) table.metatable = arrayMetatable();
     if (this.take(Byte.CloseBracket)) return table;
     do table.set(table.array.length + 1, this.value(depth + 1));
     while (this.take(Byte.Comma));

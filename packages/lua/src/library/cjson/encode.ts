@@ -3,10 +3,10 @@ import { formatSignificant, numberToString } from "../../numbers/format.js";
 import { spend } from "../../runtime/budget.js";
 import { runtimeError } from "../../runtime/error.js";
 import { LuaTable } from "../../runtime/table.js";
-import { type LuaValue, typeName } from "../../runtime/values.js";
+import { isTruthy, type LuaValue, typeName } from "../../runtime/values.js";
 import { ByteWriter } from "../bytes.js";
 import { measureSequence } from "../sequence.js";
-import { JSON_NULL, type Settings } from "./settings.js";
+import { ARRAY_MARK, JSON_NULL, type Settings } from "./settings.js";
 import { Byte } from "./syntax.js";
 
 /** For each byte, its escape if it needs one. */
@@ -77,10 +77,12 @@ class Encoder {
       throw runtimeError(`Cannot serialise, excessive nesting (${depth})`);
     }
     const { output } = this;
-    const length = this.arrayLength(table);
-    if (length > 0) {
+    const isMarked = isTruthy(table.metatable?.getField(ARRAY_MARK));
+    const length = isMarked ? table.length : this.arrayLength(table);
+    if (isMarked || length > 0) {
+      output.byte(Byte.OpenBracket);
       for (let index = 1; index <= length; index++) {
-        output.byte(index === 1 ? Byte.OpenBracket : Byte.Comma);
+        if (index > 1) output.byte(Byte.Comma);
         this.value(table.get(index), depth);
       }
       output.byte(Byte.CloseBracket);

@@ -3,6 +3,9 @@ import { type LuaFunction, LuaOpaque, type LuaValue } from "../../runtime/values
 
 export const JSON_NULL = new LuaOpaque("userdata");
 
+/** A table whose metatable has this field is encoded as an array, even when it is empty. */
+export const ARRAY_MARK = "__is_cjson_array";
+
 /** "null" is a choice for encoding invalid numbers only. */
 type Switch = boolean | "null";
 
@@ -16,6 +19,7 @@ export const defaultSettings = () => ({
   keepsBuffer: true as Switch,
   encodesInvalidNumbers: false as Switch,
   decodesInvalidNumbers: true as Switch,
+  marksDecodedArrays: false as Switch,
 });
 
 export type Settings = ReturnType<typeof defaultSettings>;
@@ -44,17 +48,18 @@ const switchOption =
   };
 
 const OPTIONS_BY_FUNCTION: Record<string, Option[]> = {
-  decode_invalid_numbers: [switchOption("decodesInvalidNumbers")],
-  decode_max_depth: [integerOption("decodeDepthMax", 1)],
-  encode_invalid_numbers: [switchOption("encodesInvalidNumbers", true)],
-  encode_keep_buffer: [switchOption("keepsBuffer")],
-  encode_max_depth: [integerOption("encodeDepthMax", 1)],
-  encode_number_precision: [integerOption("precision", 1, 14)],
   encode_sparse_array: [
     switchOption("convertsSparseArrays"),
     integerOption("sparseRatio", 0),
     integerOption("sparseSafeLength", 0),
   ],
+  encode_max_depth: [integerOption("encodeDepthMax", 1)],
+  decode_max_depth: [integerOption("decodeDepthMax", 1)],
+  decode_array_with_array_mt: [switchOption("marksDecodedArrays")],
+  encode_number_precision: [integerOption("precision", 1, 14)],
+  encode_keep_buffer: [switchOption("keepsBuffer")],
+  encode_invalid_numbers: [switchOption("encodesInvalidNumbers", true)],
+  decode_invalid_numbers: [switchOption("decodesInvalidNumbers")],
 };
 
 export function settingFunctions(settingsToChange: () => Settings): Record<string, LuaFunction> {

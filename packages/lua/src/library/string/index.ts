@@ -79,7 +79,7 @@ function dump(callee: LuaValue): string {
   return "\x1bLuaQ";
 }
 
-export const string = LuaTable.fromRecord({
+export const string = LuaTable.fromLibrary({
   byte,
   char,
   dump,
