@@ -9,6 +9,8 @@ import type { Lane } from "./lane.js";
 import { callRefusal, startRefusal } from "./script-admission.js";
 
 const UNKNOWN_COMMAND = err("Unknown Redis command called from script");
+const CHECK_OF_UNKNOWN_COMMAND = err("Invalid command passed to redis.acl_check_cmd()");
+const CHECK_WITH_WRONG_ARITY = err("Wrong number of args for redis.acl_check_cmd()");
 
 /** Passes a script's calls through their checks, and into the same `call` as any client's. */
 export class ScriptDispatcher implements Dispatcher<Client> {
@@ -45,10 +47,12 @@ export class ScriptDispatcher implements Dispatcher<Client> {
     return this.lane.callQueued(this.client, command, args);
   }
 
-  isPermitted(name: string, args: readonly string[]): boolean | undefined {
+  isPermitted(name: string, args: readonly string[]): boolean | ReplyError {
     const { user } = this.client;
     const command = this.lane.commands.find(name, args);
-    return command && (user.isUnrestricted || (command.accepts(args) && user.check(command, args) === undefined));
+    if (command === undefined) return CHECK_OF_UNKNOWN_COMMAND;
+    if (!command.accepts(args)) return CHECK_WITH_WRONG_ARITY;
+    return user.isUnrestricted || user.check(command, args) === undefined;
   }
 
   private refuse(command: Command | undefined, error: ReplyError): ReplyError {

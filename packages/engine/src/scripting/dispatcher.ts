@@ -11,8 +11,8 @@ export interface Dispatcher<Caller> {
   /** The command that these words name, or why the script may not call it. */
   admit(run: ScriptRun, name: string, args: readonly string[]): Command<Caller> | ReplyError;
   call(command: Command<Caller>, args: string[]): Reply;
-  /** Whether the caller's user may make this call. Undefined if there is no such command. */
-  isPermitted(name: string, args: readonly string[]): boolean | undefined;
+  /** Whether the caller's user may make this call, or why these words are no call. */
+  isPermitted(name: string, args: readonly string[]): boolean | ReplyError;
 }
 
 /** Readings of the monotonic clock, which scripts share with the commands that they call, since each has a cost. */

@@ -25,7 +25,7 @@ function log(host: Logger, args: LuaValue[]): void {
   if (args.length < 2) throw misuse("redis.log() requires two arguments or more.");
   if (toNumber(args[0]) === undefined) throw misuse("First argument must be a number (log level).");
   const level: LogLevel | undefined = LOG_LEVELS[looseInteger(args[0])];
-  if (level === undefined) throw misuse("Invalid debug level.");
+  if (level === undefined) throw misuse("Invalid log level.");
   let line = toText(args[1])?.slice(0, LINE_BYTES_MAX) ?? "";
   for (const text of args.slice(2).map(toText)) {
     if (text !== undefined) line += ` ${text.slice(0, LINE_BYTES_MAX)}`.slice(0, LINE_BYTES_MAX - line.length);
@@ -71,7 +71,7 @@ function isPermitted<Caller>(dispatcher: Dispatcher<Caller>, values: LuaValue[])
   const args = toArguments(values);
   if (args instanceof ReplyError) throw new LuaError(errorTable(args.message));
   const verdict = dispatcher.isPermitted(toWord(values[0]), args);
-  if (verdict === undefined) throw misuse("Invalid command passed to redis.acl_check_cmd()");
+  if (verdict instanceof ReplyError) throw new LuaError(errorTable(verdict.message));
   return verdict;
 }
 

@@ -48,7 +48,9 @@ export class ScriptRunner<Caller extends ScriptCaller> {
       ...basicFields(supervision.host),
       ...runtimeFields(dispatcher, supervision.stopwatch, currentRun),
     };
-    const library = standardLibrary();
+    // Redis counts processor time. A script never waits, so the time that passes is nearly the same thing.
+    const clock = () => Math.round(supervision.stopwatch.lap() * 1000) / 1e6;
+    const library = { ...standardLibrary(), os: LuaTable.fromRecord({ clock }) };
     this.environments = {
       script: new Environment({ ...library, redis: LuaTable.fromRecord({ ...fields, ...evalFields(currentRun) }) }),
       function: new Environment({ ...library, redis: LuaTable.fromRecord(fields) }),
