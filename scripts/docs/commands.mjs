@@ -21,6 +21,8 @@ const TITLES = {
   cluster: "Cluster",
 };
 
+const ABSENT_FAMILIES = /^(ar|v|hotkeys\|)/;
+
 /** Full names, as in "config|get". A container is listed through its subcommands. */
 function redisCommands() {
   const lines = readFileSync(new URL("redis-commands.txt", import.meta.url), "utf8").match(/^[a-z].*/gm);
@@ -68,10 +70,12 @@ export async function commandsPage() {
   });
   return `# Commands
 
-Onelane has ${inRedis.length - absent.length} of the ${inRedis.length} commands and subcommands of Redis 7.2. An absent one is answered with an error.
+Onelane has ${inRedis.length - absent.length} of the ${inRedis.length} commands and subcommands of Redis 8.8. An absent one is answered with an error.
 
-- **Absent:** ${listed(absent)}.
-- **Only in Onelane:** ${listed(added)}.
+- **Absent as a whole:** arrays (\`AR*\`), vector sets (\`V*\`) and \`HOTKEYS\`. So are Redis's modules, which that count leaves
+  out: JSON, search (\`FT.*\`), time series (\`TS.*\`) and the probabilistic types (\`BF.*\`, \`CF.*\`, \`CMS.*\`, \`TOPK.*\`, \`TDIGEST.*\`).
+- **Also absent:** ${listed(absent.filter((name) => !ABSENT_FAMILIES.test(name)))}.
+- **From Valkey, or only in Onelane:** ${listed(added)}.
 - **Of \`DEBUG\`'s subcommands** there are only ${listed(DEBUG_SUBCOMMANDS)}.
 
 Below, \`[this]\` is optional, \`<this | that>\` is a choice, and \`this...\` may be repeated. A command with subcommands
