@@ -18,6 +18,8 @@ export const EXCLUDED = {
     "eval eval_ro evalsha evalsha_ro fcall fcall_ro",
   ),
   ...because("It changes libraries, and no key.", "function|load function|delete function|flush function|restore"),
+  ...because("It draws a picture of its own, and reads no key.", "lolwut"),
+  ...because("Transaction steps end with it, and the Redis beside them has no conditions.", "exec"),
   ...because("It needs a second client, and changes no data.", "watch"),
 };
 
