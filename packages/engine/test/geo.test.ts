@@ -10,7 +10,7 @@ function withSicily() {
 
 test.each([
   ["ZSCORE g Palermo", '"3479099956230698"'],
-  ["GEOPOS g Palermo none", '[["13.36138933897018433", "38.11555639549629859"], nil-array]'],
+  ["GEOPOS g Palermo none", '[["13.361389338970184", "38.1155563954963"], nil-array]'],
   ["GEOHASH g Palermo Catania none", '["sqc8b49rny0", "sqdtr74hyu0", nil]'],
   ["GEODIST g Palermo Catania", '"166274.1516"'],
   ["GEODIST g Palermo Catania mi", '"103.3182"'],
@@ -29,7 +29,7 @@ test.each([
 test("RESP3 sends coordinates as doubles with the same digits", () => {
   const { send, client } = withSicily();
   client.protocol = 3;
-  expect(send("GEOPOS g Palermo")).toBe("[[,13.36138933897018433, ,38.11555639549629859]]");
+  expect(send("GEOPOS g Palermo")).toBe("[[,13.361389338970184, ,38.1155563954963]]");
 });
 
 test("a stored search is journalled as its result", () => {

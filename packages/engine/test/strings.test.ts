@@ -20,11 +20,37 @@ test.each([
   ["EXPIRE k 1", `PEXPIREAT k ${START_MS + 1000}`],
   ["EXPIRE k -1", "DEL k"],
   ["INCRBYFLOAT k 0.5", "SET k 1.5 KEEPTTL"],
+  ["SET k w PXAT 1", "DEL k"],
+  ["SET k w IFEQ 1 GET", "SET k w"],
+  ["SET k w IFNE 2 KEEPTTL", "SET k w KEEPTTL"],
+  ["DELEX k IFEQ 1", "DEL k"],
+  ["DELIFEQ k 1", "DEL k"],
+  ["MSETEX 1 k w XX EX 10", `SET k w PXAT ${START_MS + 10_000}`],
+  ["INCREX k BYINT 9 UBOUND 5 SATURATE", "SET k 5 KEEPTTL"],
+  ["INCREX k BYFLOAT 0.5 PX 5 ENX", `SET k 1.5 PXAT ${START_MS + 5}`],
+  ["INCREX k EXAT 1", "DEL k"],
+  ["BITOP ONE k k none", "SET k 1"],
+  ["BITOP DIFF k none none", "DEL k"],
 ])("%s is journalled as %s", (line, effect) => {
   const { send, journal } = newSession();
   send("SET k 1");
   send(line);
   expect(journal()).toEqual(["SET k 1", effect]);
+});
+
+test("a store with AGGREGATE COUNT is journalled as its result", () => {
+  const { send, journal } = newSession();
+  send("ZADD z 5 a");
+  journal();
+  send("ZUNIONSTORE out 2 z z WEIGHTS 1 0.5 AGGREGATE COUNT");
+  expect(journal()).toEqual(["MULTI", "DEL out", "ZADD out 1.5 a", "EXEC"]);
+});
+
+test("INCREX saturates a decimal at the largest long double", () => {
+  const { send } = newSession();
+  send("SET n 1e4932");
+  expect(send("INCREX n BYFLOAT 1e4932")).toMatch(/^\["10{4932}", "0"\]$/);
+  expect(send("INCREX n BYFLOAT 1e4932 SATURATE")).toMatch(/^\["118973149535723176502\d{4912}", "18973\d+"\]$/);
 });
 
 test("adding an amount with 18 decimal places and taking it away again leaves zero", () => {

@@ -1,9 +1,13 @@
 import type { Client } from "../lane/client.js";
 import { err } from "../protocol/errors.js";
 import { addInt64, type Int64, multiplyInt64 } from "../text/integers.js";
+import { int64Arg } from "./arguments.js";
+import { deleteKey } from "./storing.js";
 
 /** The four ways to give an expiry time, named as SET's options are. */
 export type ExpiryUnit = "ex" | "px" | "exat" | "pxat";
+
+export const EXPIRY_SYNTAX = "EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds";
 
 export const isExpiryUnit = (word: string): word is ExpiryUnit =>
   word === "ex" || word === "px" || word === "exat" || word === "pxat";
@@ -16,13 +20,25 @@ export function toExpiryMs(amount: Int64, unit: ExpiryUnit, nowMs: number): Int6
   return ms !== undefined && (unit === "ex" || unit === "px") ? addInt64(ms, nowMs) : ms;
 }
 
+/** The amount after EX, PX, EXAT or PXAT, as Unix time in milliseconds. Unlike EXPIRE's, it must be above zero. */
+export function expiryArg(text: string, unit: ExpiryUnit, nowMs: number, command: string): Int64 {
+  const amount = int64Arg(text);
+  const atMs = amount > 0 ? toExpiryMs(amount, unit, nowMs) : undefined;
+  if (atMs === undefined) throw invalidExpiry(command);
+  return atMs;
+}
+
+/** Stands in for a write whose expiry time has already come. Redis counts that as an expiry, but announces a deletion. */
+export function expireOnArrival(client: Client, key: string): void {
+  client.db.shared.counters.expired++;
+  deleteKey(client, key);
+}
+
 /** Gives an existing key an expiry time, or deletes it if that time has come. Journals the absolute effect. */
 export function expireAt(client: Client, key: string, atMs: Int64): void {
   const { db } = client;
   if (db.isPast(atMs)) {
-    db.delete(key);
-    db.notify("generic", "del", key);
-    client.journalAs("DEL", [key]);
+    deleteKey(client, key);
   } else {
     db.setExpiry(key, atMs);
     db.notify("generic", "expire", key);

@@ -1,6 +1,6 @@
 import { err, NOT_FLOAT } from "../protocol/errors.js";
 import { detach } from "../text/bytes.js";
-import { addDecimals, type Decimal, parseDecimal } from "../text/decimals.js";
+import { type Decimal, exactSum, formatDecimal, parseDecimal } from "../text/decimals.js";
 import { addInt64, type Int64 } from "../text/integers.js";
 
 export function decimalArg(text: string, error = NOT_FLOAT): Decimal | "infinite" {
@@ -16,7 +16,7 @@ export function integerSum(value: Int64, increment: Int64): Int64 {
 }
 
 export function decimalSum(value: Decimal | "infinite", increment: Decimal | "infinite"): string {
-  const sum = value === "infinite" || increment === "infinite" ? undefined : addDecimals(value, increment);
+  const sum = value === "infinite" || increment === "infinite" ? undefined : formatDecimal(exactSum(value, increment));
   if (sum === undefined) throw err("increment would produce NaN or Infinity");
   return detach(sum);
 }

@@ -15,6 +15,14 @@ export function storeResult(db: Database, key: string, value: Value, event: stri
   }
 }
 
+/** Deletes a key as DEL would, and journals it as DEL. Returns how many keys that removed. */
+export function deleteKey(client: Client, key: string): number {
+  if (!client.db.delete(key)) return 0;
+  client.db.notify("generic", "del", key);
+  client.journalAs("DEL", [key]);
+  return 1;
+}
+
 /** Journals `name key items...` as commands short enough for any replica's input buffer. */
 export function journalInBatches(client: Client, name: string, key: string, items: readonly string[]): void {
   for (let at = 0; at < items.length; at += JOURNAL_BATCH_LENGTH) {

@@ -25,7 +25,7 @@ export type KeySpec =
       readonly step: number;
       readonly use: KeyUse;
     }
-  | { readonly kind: "counted"; readonly countAt: number; readonly use: KeyUse }
+  | { readonly kind: "counted"; readonly countAt: number; readonly step: number; readonly use: KeyUse }
   | { readonly kind: "found"; readonly find: KeyFinder; readonly use: KeyUse; readonly fixedAt?: number };
 
 /** A negative `last` counts from the end: -1 is the last argument. */
@@ -39,8 +39,13 @@ export const keyRange = (first: number, last: number, use: KeyUse, step = 1): Ke
 export const keyAt = (position: number, use: KeyUse) => keyRange(position, position, use);
 /** The keys of a command whose first argument is its only key. */
 export const oneKey = (use: KeyUse) => [keyAt(1, use)];
-/** A count, followed by that many keys. */
-export const countedKeys = (countAt: number, use: KeyUse): KeySpec => ({ kind: "counted", countAt, use });
+/** A count, followed by that many keys, which are `step` arguments apart. */
+export const countedKeys = (countAt: number, use: KeyUse, step = 1): KeySpec => ({
+  kind: "counted",
+  countAt,
+  step,
+  use,
+});
 /** Keys whose place or use depends on options. `use` is the widest. Give `fixedAt` when only the use varies. */
 export const foundKeys = (use: KeyUse, find: KeyFinder, fixedAt?: number): KeySpec => ({
   kind: "found",
@@ -62,8 +67,9 @@ export function locateKeys(spec: KeySpec, args: readonly string[]): FoundKey[] {
     const last = spec.last < 0 ? args.length + 1 + spec.last : Math.min(spec.last, args.length);
     return between(spec.first, last, spec.step, spec.use);
   }
-  const last = spec.countAt + Number(parseInt64(args[spec.countAt - 1] ?? "") ?? 0);
-  return last > args.length ? [] : between(spec.countAt + 1, last, 1, spec.use);
+  const first = spec.countAt + 1;
+  const last = first + (Number(parseInt64(args[spec.countAt - 1] ?? "") ?? 0) - 1) * spec.step;
+  return last > args.length ? [] : between(first, last, spec.step, spec.use);
 }
 
 /** Where the spec's first key is, or may be. */

@@ -5,7 +5,7 @@ interface Bytes {
   charCodeAt(at: number): number;
 }
 
-type BitOperator = "and" | "or" | "xor";
+export type BitOperator = "and" | "or" | "xor" | "and-not";
 
 export const byteOf = (offset: number) => Math.floor(offset / 8);
 export const maskOf = (offset: number) => 0x80 >> (offset % 8);
@@ -74,5 +74,19 @@ export function combineBits(operator: BitOperator, target: Uint8Array, source: U
 
 function apply(operator: BitOperator, a: number, b: number): number {
   if (operator === "and") return a & b;
-  return operator === "or" ? a | b : a ^ b;
+  if (operator === "or") return a | b;
+  return operator === "xor" ? a ^ b : a & ~b;
+}
+
+/** Takes in one more `source`. `seen` has the bits that any source has had, and `lone` those that exactly one has had. */
+export function tallyBits(lone: Uint8Array, seen: Uint8Array, source: Uint8Array): void {
+  const [loneWords, seenWords, sourceWords] = [lone, seen, source].map(wordsOf);
+  const { length } = source;
+  let at = 0;
+  for (; at + 4 <= length; at += 4) {
+    const word = sourceWords.getInt32(at, true);
+    loneWords.setInt32(at, (loneWords.getInt32(at, true) & ~word) | (word & ~seenWords.getInt32(at, true)), true);
+  }
+  for (; at < length; at++) lone[at] = (lone[at] & ~source[at]) | (source[at] & ~seen[at]);
+  combineBits("or", seen, source);
 }

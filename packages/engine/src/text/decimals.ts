@@ -9,6 +9,9 @@ export interface Decimal {
   readonly exponent: number;
 }
 
+/** The largest `long double`. */
+export const DECIMAL_MAX: Decimal = { units: 118_973_149_535_723_176_502n, exponent: 4912 };
+
 const PLACES = 17;
 const TEXT_LENGTH_MAX = 5 * 1024;
 const MAGNITUDE_MAX = 4932;
@@ -30,15 +33,34 @@ export function parseDecimal(text: string): Decimal | "infinite" | undefined {
   return { units: BigInt(sign + digits), exponent };
 }
 
-/** The sum without an exponent or trailing zeros. Undefined when it is too large for a `long double`. */
-export function addDecimals(a: Decimal, b: Decimal): string | undefined {
-  const exponent = Math.min(a.exponent, b.exponent, -PLACES);
-  const sum = a.units * 10n ** BigInt(a.exponent - exponent) + b.units * 10n ** BigInt(b.exponent - exponent);
+export const negated = ({ units, exponent }: Decimal): Decimal => ({ units: -units, exponent });
+
+const unitsAt = (value: Decimal, exponent: number) => value.units * 10n ** BigInt(value.exponent - exponent);
+
+export function exactSum(a: Decimal, b: Decimal): Decimal {
+  const exponent = Math.min(a.exponent, b.exponent);
+  return { units: unitsAt(a, exponent) + unitsAt(b, exponent), exponent };
+}
+
+const signOf = ({ units }: Decimal) => Math.sign(Number(units));
+const magnitudeOf = ({ units, exponent }: Decimal) => String(units).length + exponent;
+
+export function isLessDecimal(a: Decimal, b: Decimal): boolean {
+  const sign = signOf(a);
+  if (sign !== signOf(b)) return sign < signOf(b);
+  // Most pairs differ in magnitude, which saves writing out a bound of thousands of digits.
+  return (sign * (magnitudeOf(a) - magnitudeOf(b)) || signOf(exactSum(a, negated(b)))) < 0;
+}
+
+/** Written without an exponent or trailing zeros. Undefined when it is too large for a `long double`. */
+export function formatDecimal(value: Decimal): string | undefined {
+  const exponent = Math.min(value.exponent, -PLACES);
+  const units = unitsAt(value, exponent);
   const lastPlace = 10n ** BigInt(-PLACES - exponent);
-  const rounded = divideToNearestEven(sum < 0n ? -sum : sum, lastPlace);
+  const rounded = divideToNearestEven(units < 0n ? -units : units, lastPlace);
   const digits = rounded.toString().padStart(PLACES + 1, "0");
   if (digits.length - PLACES - 1 > MAGNITUDE_MAX) return undefined;
-  const sign = sum < 0n && rounded > 0n ? "-" : "";
+  const sign = units < 0n && rounded > 0n ? "-" : "";
   const fraction = digits.slice(-PLACES).replace(/0+$/, "");
   return `${sign}${digits.slice(0, -PLACES)}${fraction && "."}${fraction}`;
 }

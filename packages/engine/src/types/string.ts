@@ -120,6 +120,11 @@ export function viewBytes(value: string | MutableString, start = 0, end = value.
   return typeof value === "string" ? Buffer.from(value.slice(start, end), "latin1") : value.buffer.subarray(start, end);
 }
 
+/** Whether either form holds exactly this text. Neither is copied unless their lengths agree. */
+export function equalsText(value: string | MutableString, text: string): boolean {
+  return value.length === text.length && value.slice() === text;
+}
+
 export class StringEditor extends Editor<MutableString> {
   /** The value, while it is still stored bare. */
   private bare: string | undefined;

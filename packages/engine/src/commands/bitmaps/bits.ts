@@ -1,11 +1,11 @@
 import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import { keyAt, keyRange, oneKey } from "../../table/key-specs.js";
-import { bitAt, byteAt, byteOf, combineBits, countOnes, findBit, maskOf, onesInWord } from "../../text/bits.js";
-import { MutableString, StringEditor, viewBytes, viewString } from "../../types/string.js";
+import { bitAt, byteAt, byteOf, countOnes, findBit, maskOf, onesInWord } from "../../text/bits.js";
+import { StringEditor, viewBytes, viewString } from "../../types/string.js";
 import { choiceArg, int64Arg, integerArg, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { storeResult } from "../storing.js";
+import { combine } from "./combining.js";
 import { bitOffsetArg } from "./offsets.js";
 
 const BAD_BIT = err("bit is not an integer or out of range");
@@ -20,13 +20,13 @@ function bitRange(first: number, last: number, unitBits: number, lengthBytes: nu
 }
 
 function countBits({ db }: Client, args: string[]): number {
-  const value = viewString(db, args[0]);
-  if (value === undefined) return 0;
   if (args.length === 2 || args.length > 4) throw SYNTAX;
   const first = int64Arg(args[1] ?? "0");
   const last = int64Arg(args[2] ?? "-1");
-  if (first < 0 && first > last) return 0;
-  const [start, end] = bitRange(Number(first), Number(last), unitBitsArg(args[3]), value.length);
+  const unitBits = unitBitsArg(args[3]);
+  const value = viewString(db, args[0]);
+  if (value === undefined || (first < 0 && first > last)) return 0;
+  const [start, end] = bitRange(Number(first), Number(last), unitBits, value.length);
   if (start >= end) return 0;
   const onesBefore = (offset: number) => onesInWord(byteAt(value, byteOf(offset)) >> (8 - (offset % 8)));
   return countOnes(viewBytes(value, byteOf(start), byteOf(end))) - onesBefore(start) + onesBefore(end);
@@ -35,29 +35,16 @@ function countBits({ db }: Client, args: string[]): number {
 function locateBit({ db }: Client, args: string[]): number {
   const bit = integerArg(args[1]);
   if (bit !== 0 && bit !== 1) throw err("The bit argument must be 1 or 0.");
-  const value = viewString(db, args[0]);
-  if (value === undefined) return bit === 1 ? -1 : 0;
   if (args.length > 5) throw SYNTAX;
   const first = integerArg(args[2] ?? "0");
   const unitBits = unitBitsArg(args[4]);
-  const [start, end] = bitRange(first, integerArg(args[3] ?? "-1"), unitBits, value.length);
+  const last = integerArg(args[3] ?? "-1");
+  const value = viewString(db, args[0]);
+  if (value === undefined) return bit === 1 ? -1 : 0;
+  const [start, end] = bitRange(first, last, unitBits, value.length);
   if (start >= end) return -1;
   // Unless an end is given, the string counts as followed by zeros.
   return findBit(value, bit, start, end) ?? (bit === 0 && args.length < 4 ? end : -1);
-}
-
-function combine({ db }: Client, [operatorText, destination, ...keys]: string[]): number {
-  const operator = choiceArg(operatorText, ["and", "or", "xor", "not"]);
-  if (operator === "not" && keys.length > 1) throw err("BITOP NOT must be called with a single source key.");
-  const sources = keys.map((key) => viewString(db, key) ?? "");
-  const longest = sources.reduce((most, { length }) => Math.max(most, length), 0);
-  db.shared.room.reserveData(longest);
-  const result = new MutableString();
-  result.extendTo(longest);
-  if (operator === "and" || operator === "not") result.buffer.fill(0xff);
-  for (const source of sources) combineBits(operator === "not" ? "xor" : operator, result.buffer, viewBytes(source));
-  storeResult(db, destination, result.length === 0 ? "" : result, "set");
-  return result.length;
 }
 
 export const bitCommands = defineCommands("bitmap", [
@@ -114,7 +101,7 @@ export const bitCommands = defineCommands("bitmap", [
   {
     name: "bitop",
     summary: "Stores a bitwise combination of strings.",
-    syntax: "<AND | OR | XOR | NOT> destination key...",
+    syntax: "<AND | OR | XOR | NOT | DIFF | DIFF1 | ANDOR | ONE> destination key...",
     arity: -4,
     flags: ["write", "denyoom"],
     keys: [keyAt(2, "OW update"), keyRange(3, -1, "RO access")],

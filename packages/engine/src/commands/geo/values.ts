@@ -29,5 +29,4 @@ export function pointArgs(longitude: string, latitude: string): Point {
 
 export const distanceReply = (distance: number) => distance.toFixed(4);
 
-export const pointReply = ({ longitude, latitude }: Point): Reply =>
-  [longitude, latitude].map((degrees) => new Double(degrees, degrees.toFixed(17).replace(/\.?0+$/, "")));
+export const pointReply = ({ longitude, latitude }: Point): Reply => [new Double(longitude), new Double(latitude)];

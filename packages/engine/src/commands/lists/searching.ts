@@ -2,7 +2,7 @@ import { err, SYNTAX } from "../../protocol/errors.js";
 import { oneKey } from "../../table/key-specs.js";
 import { INT64_MAX } from "../../text/integers.js";
 import { ListEditor, type ReadonlyList, readList } from "../../types/list.js";
-import { choiceArg, integerArg, Options, rangedArg } from "../arguments.js";
+import { choiceArg, Options, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 
 const NEGATIVE_COUNT = err("COUNT can't be negative");
@@ -88,7 +88,7 @@ export const listSearchCommands = defineCommands("list", [
     flags: ["write"],
     keys: oneKey("RW delete"),
     run({ db }, [key, text, element]) {
-      const count = integerArg(text);
+      const count = rangedArg(text, -INT64_MAX, INT64_MAX);
       const list = new ListEditor(db, key);
       const indexes = search(list.current, element, { rank: count < 0 ? -1 : 1, count: Math.abs(count) });
       list.removeEqual(count < 0 ? indexes.reverse() : indexes);

@@ -8,7 +8,7 @@ import { type ScoredMember, SortedSet } from "../../types/sorted-set.js";
 import { choiceArg, doubleArg, integerArg, Options, rangedArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { difference, type Input, intersection, MERGES, type Merge, type Source, union } from "./combining.js";
-import { entriesReply, storeEntries } from "./results.js";
+import { entriesReply, journalEntries, storeEntries } from "./results.js";
 
 const EMPTY: Source = new SortedSet();
 const BAD_WEIGHT = err("weight value is not a float");
@@ -19,6 +19,8 @@ type OptionName = "weights" | "aggregate" | "withscores" | "limit";
 interface Request {
   inputs: Input[];
   merge: Merge;
+  /** AGGREGATE COUNT: a member is worth the weights of the inputs that have it, whatever its scores. */
+  counts: boolean;
   withScores: boolean;
   limit: number;
 }
@@ -35,9 +37,21 @@ function readSource(db: Database, key: string): Source {
   };
 }
 
+const withScoresOfOne = (source: Source): Source => ({
+  size: source.size,
+  scoreOf: (member) => (source.scoreOf(member) === undefined ? undefined : 1),
+  entryAt: (position) => ({ member: source.entryAt(position).member, score: 1 }),
+});
+
 function resultSizeMax(name: string, sources: readonly Source[]): number {
   if (name.startsWith("zunion")) return totalSize([...new Set(sources)]);
   return name.startsWith("zdiff") ? sources[0].size : leastSize(sources);
+}
+
+function setAggregate(request: Request, text: string): void {
+  const aggregate = choiceArg(text, ["sum", "min", "max", "count"]);
+  request.counts = aggregate === "count";
+  request.merge = MERGES[aggregate === "count" ? "sum" : aggregate];
 }
 
 /** `args` are `numkeys key... [options]`. */
@@ -46,17 +60,18 @@ function parseRequest(db: Database, name: string, args: string[], allowed: reado
   if (keyCount < 1) throw err(`at least 1 input key is needed for '${name}' command`);
   if (keyCount >= args.length) throw SYNTAX;
   const inputs = args.slice(1, 1 + keyCount).map((key) => ({ source: readSource(db, key), weight: 1 }));
-  const request: Request = { inputs, merge: MERGES.sum, withScores: false, limit: 0 };
+  const request: Request = { inputs, merge: MERGES.sum, counts: false, withScores: false, limit: 0 };
   for (const options = new Options(args, 1 + keyCount); options.remaining > 0; ) {
     const option = choiceArg(options.next(), allowed);
     if (option === "withscores") request.withScores = true;
-    else if (option === "aggregate") request.merge = MERGES[choiceArg(options.next(), ["sum", "min", "max"])];
+    else if (option === "aggregate") setAggregate(request, options.next());
     else if (option === "limit") request.limit = rangedArg(options.next(), 0, INT64_MAX, NEGATIVE_LIMIT);
     else if (options.remaining < keyCount) throw SYNTAX;
     else for (const input of inputs) input.weight = doubleArg(options.next(), BAD_WEIGHT);
   }
   const sources = inputs.map(({ source }) => source);
   reserveWork(db, Math.min(resultSizeMax(name, sources), request.limit || Infinity));
+  if (request.counts) for (const input of inputs) input.source = withScoresOfOne(input.source);
   return request;
 }
 
@@ -71,7 +86,7 @@ function operation(
   isWeighted: boolean,
 ): CommandSpec[] {
   const allowed: OptionName[] = isWeighted ? ["weights", "aggregate"] : [];
-  const syntax = `numkeys key...${isWeighted ? " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX>]" : ""}`;
+  const syntax = `numkeys key...${isWeighted ? " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX | COUNT>]" : ""}`;
   const storeName = `${name}store`;
   return [
     {
@@ -93,9 +108,13 @@ function operation(
       arity: -4,
       flags: ["write", "denyoom"],
       keys: [keyAt(1, "OW update"), countedKeys(2, "RO access")],
-      run({ db }, args) {
-        const { inputs, merge } = parseRequest(db, storeName, args.slice(1), allowed);
-        return storeEntries(db, args[0], combine(inputs, merge), storeName);
+      run(client, args) {
+        const { inputs, merge, counts } = parseRequest(client.db, storeName, args.slice(1), allowed);
+        const entries = combine(inputs, merge);
+        const size = storeEntries(client.db, args[0], entries, storeName);
+        // A replica older than Redis 8.8 does not know COUNT.
+        if (counts) journalEntries(client, args[0], entries);
+        return size;
       },
     },
   ];

@@ -1,7 +1,9 @@
 import type { Database } from "../../keyspace/database.js";
+import type { Client } from "../../lane/client.js";
 import { Double, pairsReply, type Reply } from "../../protocol/reply.js";
+import { formatDouble } from "../../text/doubles.js";
 import { type ScoredMember, SortedSet } from "../../types/sorted-set.js";
-import { storeResult } from "../storing.js";
+import { journalInBatches, storeResult } from "../storing.js";
 
 export const scoreReply = (score: number | undefined) => (score === undefined ? null : new Double(score));
 
@@ -18,4 +20,17 @@ export function storeEntries(db: Database, key: string, entries: readonly Scored
   for (const { member, score } of entries) set.add(member, score);
   storeResult(db, key, set, event);
   return set.size;
+}
+
+/** Journals what `storeEntries` has done, in place of the command that computed the entries. */
+export function journalEntries(client: Client, key: string, entries: readonly ScoredMember[]): void {
+  const { hasChanged, journal } = client.db.shared;
+  if (!hasChanged || !journal.isRecording) return;
+  client.journalAs("DEL", [key]);
+  journalInBatches(
+    client,
+    "ZADD",
+    key,
+    entries.flatMap(({ member, score }) => [formatDouble(score), member]),
+  );
 }

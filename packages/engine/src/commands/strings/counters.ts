@@ -6,6 +6,7 @@ import { readString } from "../../types/string.js";
 import { int64Arg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";
+import { INCREX_SYNTAX, incrementWithinBounds } from "./bounded-counter.js";
 
 const COUNTER: Pick<CommandSpec, "flags" | "keys"> = {
   flags: ["write", "denyoom", "fast"],
@@ -70,5 +71,13 @@ export const counterCommands = defineCommands("string", [
       client.journalAs("SET", [key, sum, "KEEPTTL"]);
       return sum;
     },
+  },
+  {
+    name: "increx",
+    summary: "Adds to a number within bounds, and sets when it expires. Returns the number and what was added.",
+    syntax: INCREX_SYNTAX,
+    arity: -2,
+    ...COUNTER,
+    run: incrementWithinBounds,
   },
 ]);

@@ -1,51 +1,19 @@
 import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
-import { SYNTAX, wrongArity } from "../../protocol/errors.js";
+import { err, wrongArity } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
-import { foundKeys, keyRange, oneKey } from "../../table/key-specs.js";
+import { countedKeys, foundKeys, type KeyUse, keyRange, oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import type { Int64 } from "../../text/integers.js";
-import { isString, readString, storedString, textOf } from "../../types/string.js";
-import { int64Arg, Options } from "../arguments.js";
+import { isString, readString, storedString, textOf, viewString } from "../../types/string.js";
+import { Options, rangedArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
-import { type ExpiryUnit, expireAt, invalidExpiry, isExpiryUnit, persist, toExpiryMs } from "../expiry-times.js";
+import { EXPIRY_SYNTAX, type ExpiryUnit, expireAt, expireOnArrival, expiryArg, persist } from "../expiry-times.js";
+import { COMPARISON_SYNTAX, isComparison, passes } from "./comparisons.js";
+import { expiryOf, parseSetOptions, type SetOptions } from "./set-options.js";
 
-const EXPIRY_SYNTAX = "EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds";
-
-interface SetOptions {
-  condition?: "nx" | "xx";
-  returnsPrevious?: boolean;
-  lifetime?: ExpiryUnit | "keepttl" | "persist";
-  amount?: string;
-}
-
-/** The options of SET and GETEX. Repeating one is allowed, and contradicting one is not. */
-function parseOptions(options: Options, command: "set" | "getex"): SetOptions {
-  const parsed: SetOptions = {};
-  while (options.remaining > 0) {
-    const word = options.keyword();
-    const isLifetime = isExpiryUnit(word) || word === (command === "set" ? "keepttl" : "persist");
-    if (isLifetime && (parsed.lifetime ?? word) === word) {
-      parsed.lifetime = word;
-      if (isExpiryUnit(word)) parsed.amount = options.next();
-    } else if (command === "set" && (word === "nx" || word === "xx") && (parsed.condition ?? word) === word) {
-      parsed.condition = word;
-    } else if (command === "set" && word === "get") {
-      parsed.returnsPrevious = true;
-    } else {
-      throw SYNTAX;
-    }
-  }
-  return parsed;
-}
-
-function expiryOf({ lifetime, amount }: SetOptions, { lane }: Client, command: string): Int64 | undefined {
-  if (lifetime === undefined || !isExpiryUnit(lifetime) || amount === undefined) return undefined;
-  const value = int64Arg(amount);
-  const atMs = value > 0 ? toExpiryMs(value, lifetime, lane.nowMs) : undefined;
-  if (atMs === undefined) throw invalidExpiry(command);
-  return atMs;
-}
+const BAD_KEY_COUNT = err("invalid numkeys value");
+const KEY_COUNT_MAX = 2 ** 31 - 1;
 
 /** What a command that also writes the key has in common with GET. */
 function getBeforeWrite(db: Database, key: string): string | null {
@@ -66,16 +34,36 @@ function storeUntil(client: Client, key: string, value: string, atMs: Int64): vo
   if (db.shared.journal.isRecording) client.journalAs("SET", [key, value, "PXAT", String(atMs)]);
 }
 
+function maySet(db: Database, key: string, { condition, comparison, operand = "" }: SetOptions): boolean {
+  if (condition !== undefined && (db.get(key) !== undefined) === (condition === "nx")) return false;
+  if (comparison === undefined) return true;
+  db.countRead(key);
+  return passes(viewString(db, key), comparison, operand);
+}
+
 function setWithOptions(client: Client, args: string[]) {
   const { db } = client;
   const [key, value] = args;
-  const options = parseOptions(new Options(args, 2), "set");
+  const options = parseSetOptions(new Options(args, 2), "set");
   const atMs = expiryOf(options, client, "set");
   const previous = options.returnsPrevious ? getBeforeWrite(db, key) : null;
-  if (options.condition !== undefined && (db.get(key) !== undefined) === (options.condition === "nx")) return previous;
-  if (atMs === undefined) store(db, key, value, options.lifetime === "keepttl" ? "keep" : undefined);
-  else storeUntil(client, key, value, atMs);
+  if (!maySet(db, key, options)) return previous;
+  if (atMs === undefined) {
+    const keepsExpiry = options.lifetime === "keepttl";
+    store(db, key, value, keepsExpiry ? "keep" : undefined);
+    if (options.comparison !== undefined) client.journalAs("SET", keepsExpiry ? [key, value, "KEEPTTL"] : [key, value]);
+  } else if (db.isPast(atMs)) {
+    expireOnArrival(client, key);
+  } else {
+    storeUntil(client, key, value, atMs);
+  }
   return options.returnsPrevious ? previous : OK;
+}
+
+function useOfSetKey(args: readonly string[]): KeyUse {
+  const words = args.slice(2).map(keyword);
+  if (words.includes("get")) return "RW access update";
+  return words.some(isComparison) ? "RW update" : "OW update";
 }
 
 const setExpiring = (name: string, lifetime: ExpiryUnit, unit: string): CommandSpec => ({
@@ -86,13 +74,32 @@ const setExpiring = (name: string, lifetime: ExpiryUnit, unit: string): CommandS
   flags: ["write", "denyoom"],
   keys: oneKey("OW update"),
   run(client, [key, amount, value]) {
-    storeUntil(client, key, value, expiryOf({ lifetime, amount }, client, name) as Int64);
+    storeUntil(client, key, value, expiryArg(amount, lifetime, client.lane.nowMs, name));
     return OK;
   },
 });
 
 function storePairs(db: Database, args: string[]): void {
   for (let i = 0; i < args.length; i += 2) store(db, args[i], args[i + 1]);
+}
+
+function setSeveralWithOptions(client: Client, args: string[]): number {
+  const { db } = client;
+  const end = 1 + 2 * rangedArg(args[0], 1, KEY_COUNT_MAX, BAD_KEY_COUNT);
+  if (end > args.length) throw err("wrong number of key-value pairs");
+  const options = parseSetOptions(new Options(args, end), "msetex");
+  const atMs = expiryOf(options, client, "msetex");
+  for (let i = 1; i < end; i += 2) if (!maySet(db, args[i], options)) return 0;
+  const keepsExpiry = options.lifetime === "keepttl";
+  const journalledOptions = atMs !== undefined ? ["PXAT", String(atMs)] : keepsExpiry ? ["KEEPTTL"] : [];
+  for (let i = 1; i < end; i += 2) {
+    db.set(args[i], storedString(args[i + 1]), keepsExpiry ? "keep" : atMs);
+    // Redis 8.8 announces these two in the opposite order to SET's.
+    if (atMs !== undefined) db.notify("generic", "expire", args[i]);
+    db.notify("string", "set", args[i]);
+    client.journalAs("SET", [args[i], args[i + 1], ...journalledOptions]);
+  }
+  return 1;
 }
 
 export const getSetCommands = defineCommands("string", [
@@ -108,16 +115,10 @@ export const getSetCommands = defineCommands("string", [
   {
     name: "set",
     summary: "Stores a string in place of whatever the key held.",
-    syntax: `key value [NX | XX] [GET] [${EXPIRY_SYNTAX} | KEEPTTL]`,
+    syntax: `key value [NX | XX | ${COMPARISON_SYNTAX}] [GET] [${EXPIRY_SYNTAX} | KEEPTTL]`,
     arity: -3,
     flags: ["write", "denyoom"],
-    keys: [
-      foundKeys(
-        "RW access update",
-        (args) => [{ position: 1, use: args.slice(2).map(keyword).includes("get") ? "RW access update" : "OW update" }],
-        1,
-      ),
-    ],
+    keys: [foundKeys("RW access update", (args) => [{ position: 1, use: useOfSetKey(args) }], 1)],
     run(client, args) {
       if (args.length > 2) return setWithOptions(client, args);
       store(client.db, args[0], args[1]);
@@ -175,7 +176,7 @@ export const getSetCommands = defineCommands("string", [
     keys: oneKey("RW access update"),
     run(client, args) {
       const [key] = args;
-      const options = parseOptions(new Options(args, 1), "getex");
+      const options = parseSetOptions(new Options(args, 1), "getex");
       const value = getBeforeWrite(client.db, key);
       if (value === null) return null;
       const atMs = expiryOf(options, client, "getex");
@@ -223,5 +224,14 @@ export const getSetCommands = defineCommands("string", [
       storePairs(db, args);
       return 1;
     },
+  },
+  {
+    name: "msetex",
+    summary: "Stores several strings with one expiry time, or none if any of the keys fails the condition.",
+    syntax: `numkeys <key value>... [NX | XX] [${EXPIRY_SYNTAX} | KEEPTTL]`,
+    arity: -4,
+    flags: ["write", "denyoom"],
+    keys: [countedKeys(1, "OW update", 2)],
+    run: setSeveralWithOptions,
   },
 ]);

@@ -1,0 +1,30 @@
+import { err } from "../../protocol/errors.js";
+import { xxh3Hex64 } from "../../text/xxh3.js";
+import { equalsText, type MutableString, viewBytes } from "../../types/string.js";
+
+/** Whether a string is, or is not, equal to a value or to one with a given digest. */
+export type Comparison = "ifeq" | "ifne" | "ifdeq" | "ifdne";
+
+export const COMPARISON_SYNTAX = "IFEQ comparison-value | IFNE comparison-value | IFDEQ digest | IFDNE digest";
+
+const DIGEST_LENGTH = 16;
+const BAD_DIGEST = err(`must be exactly ${DIGEST_LENGTH} hexadecimal characters`);
+
+export const isComparison = (word: string): word is Comparison =>
+  word === "ifeq" || word === "ifne" || word === "ifdeq" || word === "ifdne";
+
+export const digestOf = (value: string | MutableString) =>
+  xxh3Hex64(typeof value === "string" ? value : viewBytes(value));
+
+/** Redis 8.8 checks only the length, so what is not hexadecimal is merely unequal. */
+function hasDigest(value: string | MutableString, digest: string): boolean {
+  if (digest.length !== DIGEST_LENGTH) throw BAD_DIGEST;
+  return digestOf(value) === digest.toLowerCase();
+}
+
+/** A missing key is equal to nothing. */
+export function passes(value: string | MutableString | undefined, comparison: Comparison, operand: string): boolean {
+  const isByValue = comparison === "ifeq" || comparison === "ifne";
+  const isEqual = value !== undefined && (isByValue ? equalsText(value, operand) : hasDigest(value, operand));
+  return isEqual === (comparison === "ifeq" || comparison === "ifdeq");
+}
