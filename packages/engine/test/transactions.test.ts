@@ -56,3 +56,85 @@ test("an atomic transaction refuses a command that cannot be undone", () => {
   expect(send("CONFIG SET atomic no")).toMatch(/^-ERR Command 'config\|set' cannot be rolled back/);
   expect(send("EXEC")).toMatch(/^-EXECABORT/);
 });
+
+/** Queues one write, and ends the transaction with these conditions. */
+function execIf(send, conditions, write = "SET written 1") {
+  send("MULTI");
+  send(write);
+  return send(`EXEC ${conditions}`);
+}
+
+test.each([
+  ["IFEQ text a", true],
+  ["ifeq text b", false],
+  ["IFEQ edited ab", true],
+  ['IFEQ missing ""', false],
+  ["IFNE text b", true],
+  ["IFNE text a", false],
+  ["IFNE missing a", true],
+  ["NX missing", true],
+  ["NX list", false],
+  ["XX list", true],
+  ["XX missing", false],
+  ["IFEQ text a XX list NX written", true],
+  ["IFEQ text a XX missing NX written", false],
+  ["NX text IFEQ list a", false],
+])("EXEC %s runs the queue: %s", (conditions, runs) => {
+  const { send, journal } = newSession();
+  for (const line of ["MSET text a edited a", "APPEND edited b", "RPUSH list a"]) send(line);
+  journal();
+  expect(execIf(send, conditions)).toBe(runs ? "[+OK]" : "nil-array");
+  expect(journal()).toEqual(runs ? ["SET written 1"] : []);
+  expect(send("EXEC")).toBe("-ERR EXEC without MULTI");
+});
+
+test.each([
+  ["IFEQ list a", "WRONGTYPE Operation against a key holding the wrong kind of value"],
+  ["IFNE list a", "WRONGTYPE Operation against a key holding the wrong kind of value"],
+  ["IFEQ list", "invalid check condition syntax"],
+  ["XX missing NX", "invalid check condition syntax"],
+  ["IFDEQ list a", "invalid check condition syntax"],
+])("EXEC %s discards the transaction", (conditions, reason) => {
+  const { send } = newSession();
+  send("RPUSH list a");
+  expect(execIf(send, conditions)).toBe(`-EXECABORT Transaction discarded because of: ${reason}`);
+  expect(send("EXISTS written")).toBe(":0");
+});
+
+test("a changed watched key decides before any condition, and a failed condition ends the watches", () => {
+  const { send } = newSession();
+  send("WATCH list");
+  send("RPUSH list a");
+  expect(execIf(send, "IFEQ list a")).toBe("nil-array");
+  send("WATCH list");
+  expect(execIf(send, "NX list")).toBe("nil-array");
+  send("RPUSH list b");
+  expect(execIf(send, "XX list")).toBe("[+OK]");
+  expect(send("INFO transactions")).toContain("transactions_conflicted:2");
+});
+
+test("a key whose time has passed is missing for a condition", () => {
+  const { send, advanceMs, lane } = newSession();
+  lane.expiresActively = false;
+  send("SET lock ann PX 50");
+  advanceMs(51);
+  expect(execIf(send, "IFEQ lock ann")).toBe("nil-array");
+});
+
+test("a condition needs the right to read its key", () => {
+  const { send } = newSession();
+  send("ACL SETUSER ann on nopass +@all %W~written %R~version");
+  send("AUTH ann any");
+  expect(execIf(send, "NX version NX written")).toBe(
+    "-EXECABORT Transaction discarded because of: NOPERM No permissions to access a key",
+  );
+  expect(execIf(send, "IFNE version secret")).toBe("[+OK]");
+});
+
+test("in a cluster, the keys of conditions are in the slot of the queue", () => {
+  const { send } = newSession({ settings: { "cluster-enabled": "yes" } });
+  expect(execIf(send, "NX {b}1", "SET {a}1 1")).toMatch(/^-CROSSSLOT/);
+  expect(execIf(send, "NX {a}1 NX {b}1", "PING")).toMatch(/^-CROSSSLOT/);
+  expect(execIf(send, "IFNE {a}2 {b}", "SET {a}1 1")).toBe("[+OK]");
+  expect(send("COMMAND GETKEYS EXEC IFEQ a nx XX b")).toBe('["a", "b"]');
+});

@@ -2,7 +2,7 @@
 import { err } from "../protocol/errors.js";
 import { ReplyError } from "../protocol/reply.js";
 import type { Command } from "../table/command.js";
-import { joinSlots, NO_SLOT, SEVERAL_SLOTS, slotOfRequest } from "./slots.js";
+import { joinSlots, SEVERAL_SLOTS, slotOfRequest } from "./slots.js";
 
 export const CROSS_SLOT = new ReplyError("CROSSSLOT Keys in request don't hash to the same slot");
 
@@ -11,16 +11,16 @@ interface Request {
   readonly args: readonly string[];
 }
 
-/** A queued command is judged alone, and EXEC by the whole queue. */
+/** A queued command is judged alone, and EXEC by the whole queue together with the keys of its own conditions. */
 export function slotRefusal(
   command: Command,
   args: readonly string[],
   transaction: readonly Request[] | undefined,
 ): ReplyError | undefined {
-  const queue = command.name === "exec" ? transaction : undefined;
-  const slot =
-    queue?.reduce((joined, queued) => joinSlots(joined, slotOfRequest(queued.command, queued.args)), NO_SLOT) ??
-    slotOfRequest(command, args);
+  let slot = slotOfRequest(command, args);
+  if (command.name === "exec") {
+    for (const queued of transaction ?? []) slot = joinSlots(slot, slotOfRequest(queued.command, queued.args));
+  }
   return slot === SEVERAL_SLOTS ? CROSS_SLOT : undefined;
 }
 

@@ -1,9 +1,11 @@
-import { Transaction } from "../lane/transaction.js";
+import type { Client } from "../lane/client.js";
+import { discardedBecauseOf, Transaction } from "../lane/transaction.js";
 import { err } from "../protocol/errors.js";
-import { NULL_ARRAY, OK, ReplyError } from "../protocol/reply.js";
+import { NULL_ARRAY, OK, type Reply, ReplyError } from "../protocol/reply.js";
 import { FLAG } from "../table/command.js";
-import { keyRange } from "../table/key-specs.js";
+import { foundKeys, keyRange } from "../table/key-specs.js";
 import { defineCommands } from "./define.js";
+import { CONDITIONS_SYNTAX, conditionKeys, keyOfUnmetCondition } from "./exec-conditions.js";
 
 const WATCHED_KEYS_MAX = 1_000_000;
 const DIRTY = new ReplyError("EXECABORT Transaction discarded because of previous errors.");
@@ -11,6 +13,24 @@ const DIRTY = new ReplyError("EXECABORT Transaction discarded because of previou
 /** EXEC is held or refused if any queued command would be, and let through only where all of them would be. */
 const INHERITED_FROM_ANY = FLAG.write | FLAG.denyoom | FLAG.may_replicate;
 const INHERITED_FROM_ALL = FLAG.loading | FLAG.stale;
+
+function answerConflict({ lane: { stats } }: Client, dbIndex: number, key: string): Reply {
+  stats.transactions.conflicted++;
+  stats.conflicts.record(dbIndex, key);
+  return NULL_ARRAY;
+}
+
+/** What EXEC answers in place of running the queue, unless all of its conditions hold. */
+function conditionsRefusal(client: Client, args: readonly string[]): Reply | undefined {
+  try {
+    const key = keyOfUnmetCondition(client.db, args);
+    return key === undefined ? undefined : answerConflict(client, client.db.index, key);
+  } catch (error) {
+    if (!(error instanceof ReplyError)) throw error;
+    client.lane.stats.transactions.aborted++;
+    return discardedBecauseOf(error);
+  }
+}
 
 export const transactionCommands = defineCommands("transactions", [
   {
@@ -28,30 +48,31 @@ export const transactionCommands = defineCommands("transactions", [
   },
   {
     name: "exec",
-    summary: "Runs the queued commands, with no other client's in between.",
-    syntax: "",
-    arity: 1,
-    flags: ["noscript", "loading", "stale", "skip_slowlog"],
+    summary: "Runs the queued commands if every condition holds, with no other client's in between.",
+    syntax: CONDITIONS_SYNTAX,
+    arity: -1,
+    flags: ["noscript", "loading", "stale", "skip_slowlog", "no_mandatory_keys"],
+    keys: [foundKeys("RO access", conditionKeys)],
     isNeverQueued: true,
-    flagsFor({ transaction }, _args, declared) {
+    flagsFor({ transaction }, args, declared) {
       if (transaction === undefined) return declared;
-      return (declared | (transaction.anyFlags & INHERITED_FROM_ANY)) & (transaction.everyFlags | ~INHERITED_FROM_ALL);
+      // A condition reads a key, and so needs the data to be there as much as a queued GET does.
+      const everyFlags = args.length > 0 ? 0 : transaction.everyFlags;
+      return (declared | (transaction.anyFlags & INHERITED_FROM_ANY)) & (everyFlags | ~INHERITED_FROM_ALL);
     },
-    run(client) {
+    run(client, args) {
       const { transaction, lane } = client;
       if (transaction === undefined) throw err("EXEC without MULTI");
       const conflict = lane.watches.conflictOf(client);
       lane.endTransaction(client);
-      const { transactions, conflicts } = lane.stats;
+      const { transactions } = lane.stats;
       if (transaction.isDirty) {
         transactions.aborted++;
         throw DIRTY;
       }
-      if (conflict !== undefined) {
-        transactions.conflicted++;
-        conflicts.record(conflict.db.index, conflict.key);
-        return NULL_ARRAY;
-      }
+      if (conflict !== undefined) return answerConflict(client, conflict.db.index, conflict.key);
+      const refusal = args.length > 0 ? conditionsRefusal(client, args) : undefined;
+      if (refusal !== undefined) return refusal;
       client.isInExec = true;
       const reply = transaction.run(client);
       client.isInExec = false;

@@ -16,6 +16,10 @@ const runQueued = (client: Client, command: Command<Client>, args: string[]) =>
   (client.isReplaying ? undefined : queuedPermissionRefusal(client.lane.access, client, command, args)) ??
   client.lane.callQueued(client, command, args);
 
+/** What EXEC answers when it is itself refused, which ends the transaction too. */
+export const discardedBecauseOf = ({ message }: ReplyError) =>
+  new ReplyError(`EXECABORT Transaction discarded because of: ${message.replace(/^ERR /, "")}`);
+
 /** The commands between MULTI and EXEC. */
 export class Transaction {
   readonly queue: QueuedCommand[] = [];
