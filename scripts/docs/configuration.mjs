@@ -18,8 +18,10 @@ const inertNames = () =>
     .map(([name]) => code(name))
     .sort()
     .join(", ");
-const unsupportedRows = () =>
-  having("isUnsupported").map(([name, { defaultText, summary }]) => [code(name), code(defaultText), summary]);
+const unhonouredRows = () =>
+  having("honouredValues")
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, { honouredValues, summary }]) => [code(name), honouredValues.map(code).join(", "), summary]);
 
 export const configurationPage = () => `# Configuration
 
@@ -35,8 +37,8 @@ the lines that differ, keeps comments, and leaves included files alone.
 
 ## The file
 
-The format is that of redis.conf, and \`-\` in place of its name reads standard input. A misspelt name, a bad value or
-a setting whose promise Onelane cannot keep stops start-up, with the file and line.
+The format is that of redis.conf, and \`-\` in place of its name reads standard input. Every setting of Redis 8.8 and
+Valkey 9.1 is known. A misspelt name, a bad value or \`loadmodule\` stops start-up, with the file and line.
 
 ${table(
   ["Line", "Meaning"],
@@ -52,7 +54,8 @@ ${table(
 )}
 
 As in Redis, relative paths start from \`dir\`. Redis's stock file says \`appendonly no\`, which turns off the log that
-Onelane keeps by default: see [Durability](durability.md).
+Onelane keeps by default: see [Durability](durability.md). \`--save ""\` alone leaves that log on, so a server that is to
+write no file needs \`--appendonly no\` too.
 
 With \`supervised systemd\`, readiness is reported through \`systemd-notify\`, so the unit needs \`NotifyAccess=all\`.
 
@@ -91,18 +94,21 @@ outgrown that stays unpacked until it is loaded again. Redis's \`*-max-listpack-
 
 ## Settings
 
-† marks those that can be given only at start-up.
+† marks those that can be given only at start-up. \`CONFIG SET\` accepts them only with the value that they have.
 
 ${Object.entries(SETTING_TOPICS).map(topicSection).join("\n\n")}
 
 ## Accepted without effect
 
-These tune parts of Redis that Onelane lacks. They are checked and remembered, and one log line at start-up names those
+These tune parts of Redis or Valkey that Onelane lacks. They are checked and remembered, and one log line at start-up names those
 that were given.
 
 ${inertNames()}
 
-## Accepted with one value only
+## Accepted with a warning
 
-${table(["Setting", "Value", "Why"], unsupportedRows())}
+These ask for something that Onelane lacks. With any other value than those below, the server logs one warning and goes
+on, unless that would endanger data or security.
+
+${table(["Setting", "Honoured", "What happens otherwise"], unhonouredRows())}
 `;

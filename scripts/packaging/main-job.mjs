@@ -12,7 +12,7 @@ export function testMainJob(app, runtime) {
   const command = [...runtime.command, join(app, "node_modules/.bin/onelane")];
 
   test("the binary gives its version", async () => {
-    expect(await run(app, [...command, "--version"])).toBe(`Onelane ${MANIFEST.version}\n`);
+    expect(await run(app, [...command, "--version"])).toContain(`Onelane ${MANIFEST.version}\n`);
   });
 
   describe("transcripts", () => {

@@ -7,7 +7,7 @@ describe("HELLO", () => {
     const { send } = newSession({ settings: { requirepass: "secret" } });
     expect(send("HELLO 3")).toMatch(/^-NOAUTH HELLO must be called/);
     expect(send("hello 3 auth default secret setname w")).toMatch(
-      /^map\["server", "redis", "version", "7.2.6", "proto", :3/,
+      /^map\["server", "redis", "version", "8.8.0", "proto", :3/,
     );
     expect(send("CLIENT GETNAME")).toBe('"w"');
   });
@@ -41,6 +41,13 @@ describe("CLIENT", () => {
     expect([...lane.clients.keys()]).toEqual([1, 2]);
     expect(send("CLIENT KILL ID 1 SKIPME no")).toBe(":1");
     expect([...lane.clients.keys()]).toEqual([2]);
+  });
+
+  test("KILL MAXAGE takes the clients that are at least that old", () => {
+    const { connect, advanceMs } = newSession();
+    advanceMs(5000);
+    const { send } = connect();
+    expect([send("CLIENT KILL MAXAGE 6"), send("CLIENT KILL MAXAGE 5 SKIPME no")]).toEqual([":0", ":1"]);
   });
 
   test("REPLY SKIP drops its own reply and the next, and OFF all but pushes", () => {
@@ -111,7 +118,7 @@ describe("COMMAND", () => {
     ["mset", '["mset", :-3, [+write, +denyoom], :1, :-1, :2, [+@write, +@string, +@slow]'],
     ["zunionstore", '["zunionstore", :-4, [+write, +denyoom, +movablekeys], :1, :1, :1,'],
     ["spublish", '["spublish", :3, [+pubsub, +loading, +stale, +fast], :1, :1, :1,'],
-  ])("INFO %s agrees with Redis 7.2", (name, start) => {
+  ])("INFO %s agrees with Redis", (name, start) => {
     expect(newSession().send("COMMAND", "INFO", name)).toContain(start);
   });
 

@@ -43,11 +43,21 @@ describe("maxmemory", () => {
     ["allkeys-lfu", ["kept", "cold"]],
     ["allkeys-random", ["kept", "cold", "hot"]],
     ["volatile-lru", ["cold"]],
+    ["volatile-lrm", ["cold", "hot"]],
     ["volatile-lfu", ["cold"]],
     ["volatile-random", ["cold", "hot"]],
     ["volatile-ttl", ["hot"]],
   ])("%s evicts from %j, and journals that", (policy, kinds) => {
     expect(squeeze(policy)).toEqual(kinds);
+  });
+
+  test("under LRM only the keys that a command has written count as used", () => {
+    const { send, advanceMs } = newSession({ settings: { "maxmemory-policy": "allkeys-lrm" } });
+    const keys = ["read", "source", "unchanged", "written"];
+    for (const key of keys) send("SADD", key, "a");
+    advanceMs(9000);
+    for (const line of ["SCARD read", "SUNIONSTORE to source", "SADD unchanged a", "SADD written b"]) send(line);
+    expect(keys.map((key) => send("OBJECT", "IDLETIME", key))).toEqual([":9", ":9", ":9", ":0"]);
   });
 
   test("a volatile policy refuses writes once no key has an expiry time", () => {

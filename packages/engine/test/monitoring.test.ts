@@ -23,7 +23,7 @@ describe("INFO", () => {
   test("an engine on its own gives what client libraries look for", () => {
     const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
     expect(infoOf(newSession(), "default")).toMatchObject({
-      redis_version: "7.2.6",
+      redis_version: "8.8.0",
       onelane_version: version,
       redis_mode: "standalone",
       loading: "0",
@@ -34,11 +34,11 @@ describe("INFO", () => {
   test("the keyspace section counts keys and expiry times", () => {
     const session = newSession();
     run(session, "SELECT 2", "SET a 1", "SET b 1 PX 1000", "SET c 1 PX 3000");
-    expect(infoOf(session, "KEYSPACE")).toEqual({ db2: "keys=3,expires=2,avg_ttl=2000" });
+    expect(infoOf(session, "KEYSPACE")).toEqual({ db2: "keys=3,expires=2,avg_ttl=2000,subexpiry=0" });
   });
 
   test("calls, failures and refusals are counted apart, until RESETSTAT", () => {
-    const session = newSession();
+    const session = newSession({ settings: { "slowlog-log-slower-than": "-1" } });
     run(session, "LPUSH l x", "GET k", "GET l", "GET");
     expect(infoOf(session)).toMatchObject({
       cmdstat_get: expect.stringMatching(/^calls=2,.*,rejected_calls=1,failed_calls=1$/),
@@ -48,6 +48,21 @@ describe("INFO", () => {
     run(session, "CONFIG RESETSTAT");
     expect(infoOf(session)).toMatchObject({ total_error_replies: "0", keyspace_misses: "0" });
     expect(infoOf(session)).not.toHaveProperty("cmdstat_get");
+  });
+
+  test("a key that expires when it is due is counted apart from one that a command finds expired", () => {
+    const session = newSession();
+    run(session, "SET a 1 PX 10");
+    session.advanceMs(20);
+    session.lane.expiresActively = false;
+    run(session, "SET b 1 PX 10");
+    session.advanceMs(20);
+    run(session, "GET b");
+    expect(infoOf(session)).toMatchObject({ expired_keys: "2", expired_keys_active: "1" });
+  });
+
+  test("an empty engine is not reported as fragmented by the size of its process", () => {
+    expect(Number(infoOf(newSession()).mem_fragmentation_ratio)).toBeLessThan(5);
   });
 
   test("an error that ends a script counts once, and made-up codes are bounded", () => {

@@ -56,6 +56,11 @@ describe("reading", () => {
     expect(values).toEqual(["", "5", "::1 127.0.0.1", "--odd"]);
   });
 
+  test.each(['""', "''"])("%s from an argument array empties a list, and is kept in a password", (marks) => {
+    const values = read({ "main.conf": "save 1 1" }, "--save", marks, "--requirepass", marks)("save", "requirepass");
+    expect(values).toEqual(["", marks]);
+  });
+
   test("included files are read in place, in order of name", () => {
     const files = {
       "main.conf": "timeout 1\ninclude conf.d/*.conf\ninclude none/*\nmaxclients 9",
@@ -74,7 +79,7 @@ describe("reading", () => {
     ["requirepass two words", "'requirepass' takes one value"],
     ['requirepass "open', "Unbalanced quotes"],
     ["timeout", "'timeout' needs a value"],
-    ["syslog-enabled yes", "only 'no' is supported"],
+    ["import-mode yes", "only 'no' is supported"],
     ["loadmodule x.so", "cannot load modules"],
     ["include absent.conf", "Cannot read"],
     ["include main.conf", "includes itself"],
@@ -132,8 +137,21 @@ test("an ACL file is loaded whole or not at all, saved by hash, and leaves requi
   expect(refusal).toMatch(/users.acl:2: .*Syntax error/);
   expect(refusal).not.toContain("hunter2");
   expect(await client.send("ACL USERS")).toBe('["ann", "default"]');
+  const ann = await server.connect();
+  await ann.send("AUTH ann secret");
+  writeFileSync(file, "user ann on >secret ~* +ping\n");
+  await client.send("ACL LOAD");
+  expect(await converse(ann, ["PING", "GET k"])).toEqual(["+PONG", expect.stringMatching(/^-NOPERM/)]);
   writeFileSync(file, "user bob on nopass\n");
   expect(await converse(client, ["ACL LOAD", "ACL USERS"])).toEqual(["+OK", '["bob", "default"]']);
+  expect(await ann.send("PING")).toBe("closed");
+});
+
+test("empty file names mean no such files, and a taken folder is refused with the way to do without one", async () => {
+  const server = await launch(["--dbfilename", "", "--appendfilename", ""]);
+  const refusal = expect.stringMatching(/^-ERR .*dbfilename is empty/);
+  expect(await converse(await server.connect(), ["SAVE", "BGSAVE"])).toEqual([refusal, refusal]);
+  await expect(launch([], { dir: server.dir })).rejects.toThrow(/in use .* --appendonly no/);
 });
 
 test("a renamed command goes by its new name only, and what it stored is loaded again", async () => {
@@ -177,7 +195,7 @@ test("daemonize returns once the server is ready, or with the reason why it is n
   expect(runBinary(...flags)).toEqual({ status: 1, output: expect.stringContaining("already in use") });
   process.kill(pid);
   await expect.poll(() => existsSync(join(dir, "pid")), { timeout: 30_000 }).toBe(false);
-  expect(readFileSync(join(dir, "log"), "utf8")).toContain("ready to accept connections");
+  expect(readFileSync(join(dir, "log"), "utf8")).toContain("Ready to accept connections tcp");
 });
 
 test.each([

@@ -28,9 +28,12 @@ test("a taken port gets one line and a failing exit", async () => {
   ]);
 });
 
-test("--version gives the package's version, and --help the settings", () => {
+test("--version gives Redis's version and then the package's, and --help the settings", () => {
   const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
-  expect(runBinary("--version")).toEqual({ status: 0, output: `Onelane ${version}\n` });
+  expect(runBinary("--version")).toEqual({
+    status: 0,
+    output: `Redis server v=8.8.0 compatible: Onelane ${version}\n`,
+  });
   expect(runBinary("--help").output).toContain("--appendfsync <everysec|always|no|async>");
 });
 
@@ -55,4 +58,10 @@ test.runIf(hasProgram("openssl", "the TLS tests")).each([
   const ping = ({ key, cert }) =>
     speak(tls.connect({ host: "127.0.0.1", port, ca: known.cert, key, cert })).send("PING");
   expect([await ping(known), await ping({}), await ping(unknown)]).toEqual(expected);
+});
+
+test("tls-auth-clients-user stops a start only if TLS is on", async () => {
+  const flags = [...MEMORY, "--tls-auth-clients-user", "CN", "--tls-ca-cert-dir", temporaryDir()];
+  await launch(flags);
+  await expect(launch([...flags, "--tls-port", await freePort()])).rejects.toThrow("the default user's rights");
 });

@@ -99,10 +99,11 @@ export class AccessControl implements RuleContext {
     }
   }
 
-  /** As in Redis 7.2, only the default user's clients stay. */
+  /** The clients of a user who is still there stay, with that user's new rights. */
   replaceAll(drafts: readonly User[]): void {
-    this.remove(new Set(this.all().filter((user) => user !== this.defaultUser)));
-    if (!drafts.some(({ name }) => name === DEFAULT_NAME)) this.put(this.impliedDefaultUser());
+    const names = new Set(drafts.map(({ name }) => name));
+    this.remove(new Set(this.all().filter((user) => user !== this.defaultUser && !names.has(user.name))));
+    if (!names.has(DEFAULT_NAME)) this.put(this.impliedDefaultUser());
     for (const draft of drafts) this.put(draft);
   }
 

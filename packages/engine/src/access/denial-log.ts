@@ -38,7 +38,7 @@ export class DenialLog {
     const shortened = { ...incident, object: shorten(incident.object), username: shorten(incident.username) };
     const entry = this.takeLike(shortened, nowMs) ?? { ...shortened, id: this.nextId++, createdAtMs: nowMs, count: 0 };
     this.entries.push({ ...entry, count: entry.count + 1, updatedAtMs: nowMs, clientInfo: shorten(clientInfo) });
-    // As in Redis 7.2, a lower limit takes effect with the next new entry.
+    // As in Redis, a lower limit takes effect with the next new entry.
     if (entry.count === 0) this.entries.splice(0, this.entries.length - lengthMax);
   }
 

@@ -69,7 +69,8 @@ export class Selector {
     else if (/^[~%]/.test(rule)) this.addKeyPattern(rule);
     else if (/^[+-]/.test(rule)) this.commands.add(rule, context.commands);
     else if (rule[0] === "&") this.addChannelPattern(rule.slice(1));
-    else throw new InvalidRule(SYNTAX_ERROR);
+    // Valkey writes `alldbs` for every user whom it does not confine to some databases, and here nobody is confined.
+    else if (word !== "alldbs") throw new InvalidRule(SYNTAX_ERROR);
   }
 
   check(command: Command, args: readonly string[]): Denial | undefined {

@@ -64,13 +64,12 @@ function* keysInSlot({ db: { table } }: Client, slot: number, countMax = Infinit
 
 const isSlot = (slot: number) => slot >= 0 && slot <= LAST_SLOT;
 
-const INQUIRY = { syntax: "", arity: 2, flags: ["stale"] } as const;
-const LAYOUT = { ...INQUIRY, flags: ["loading", "stale"] } as const;
+const INQUIRY = { syntax: "", arity: 2, flags: ["loading", "stale"] } as const;
 const ROUTING = { syntax: "", arity: 1, categories: ["connection"], run: () => OK } as const;
 
 const SPECS: CommandSpec[] = [
-  { ...LAYOUT, name: "cluster|slots", summary: "Gives the range of slots and the node that serves it.", run: slots },
-  { ...LAYOUT, name: "cluster|shards", summary: "Describes the one shard and its node.", run: shards },
+  { ...INQUIRY, name: "cluster|slots", summary: "Gives the range of slots and the node that serves it.", run: slots },
+  { ...INQUIRY, name: "cluster|shards", summary: "Describes the one shard and its node.", run: shards },
   {
     ...INQUIRY,
     name: "cluster|nodes",
@@ -96,7 +95,7 @@ const SPECS: CommandSpec[] = [
     summary: "Lists a node's replicas within the cluster: none.",
     syntax: "node-id",
     arity: 3,
-    flags: ["admin", "stale"],
+    flags: ["admin", "loading", "stale"],
     run(client, [id]) {
       if (id !== viewNode(client).id) throw err(`Unknown node ${clip(id)}`);
       return [];
@@ -116,6 +115,7 @@ const SPECS: CommandSpec[] = [
     summary: "Counts the keys in a slot. It looks at every key.",
     syntax: "slot",
     arity: 3,
+    flags: ["stale"],
     run(client, args) {
       const slot = integerArg(args[0]);
       if (!isSlot(slot)) throw err("Invalid slot");
@@ -130,6 +130,7 @@ const SPECS: CommandSpec[] = [
     summary: "Lists some keys of a slot. It may look at every key.",
     syntax: "slot count",
     arity: 4,
+    flags: ["stale"],
     run(client, args) {
       const [slot, count] = args.map((arg) => integerArg(arg));
       if (!isSlot(slot) || count < 0) throw err("Invalid slot or number of keys");

@@ -27,7 +27,7 @@ function flagLetters(client: Client): string {
  * have are 0, and the descriptor, which only an I/O thread knows, is -1.
  */
 export function clientLine(client: Client): string {
-  const { connection, subscriptions, transaction, lane } = client;
+  const { connection, subscriptions, transaction, traffic, lane } = client;
   const secondsSince = (thenMs: number) => Math.max(0, Math.floor((lane.nowMs - thenMs) / 1000));
   const fields = {
     id: client.id,
@@ -43,6 +43,7 @@ export function clientLine(client: Client): string {
     psub: subscriptions?.pattern.size ?? 0,
     ssub: subscriptions?.shard.size ?? 0,
     multi: transaction?.queue.length ?? -1,
+    watch: lane.watches.countFor(client),
     qbuf: connection.inputBytes,
     "qbuf-free": 0,
     "argv-mem": 0,
@@ -52,7 +53,9 @@ export function clientLine(client: Client): string {
     obl: 0,
     oll: 0,
     omem: connection.outputBytes,
-    "tot-mem": connection.inputBytes + connection.outputBytes + client.stateBytes,
+    "omem-shared": 0,
+    "omem-unshared": connection.outputBytes,
+    "tot-mem": client.heldBytes,
     events: "r",
     cmd: client.lastCommand?.name ?? "NULL",
     user: client.user.name,
@@ -60,6 +63,13 @@ export function clientLine(client: Client): string {
     resp: client.protocol,
     "lib-name": client.libraryName,
     "lib-ver": client.libraryVersion,
+    "io-thread": 0,
+    "tot-net-in": traffic.inputBytes,
+    "tot-net-out": traffic.outputBytes,
+    "tot-cmds": client.commandCount,
+    "read-events": traffic.reads,
+    "avg-pipeline-len-sum": traffic.requests,
+    "avg-pipeline-len-cnt": traffic.turns,
   };
   const pairs = Object.entries(fields).map((pair) => pair.join("="));
   return `${pairs.join(" ")}\n`;

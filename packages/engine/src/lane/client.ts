@@ -56,6 +56,10 @@ export class Client {
   libraryName = "";
   libraryVersion = "";
   lastCommand: Command | undefined;
+  /** The commands that it has run, those in its transactions and scripts included. */
+  commandCount = 0;
+  /** A server counts these. A read is one delivery of input, and a turn is a run of the client's requests. */
+  readonly traffic = { inputBytes: 0, outputBytes: 0, reads: 0, turns: 0, requests: 0 };
   readonly connectedAtMs: number;
   lastActiveAtMs: number;
 
@@ -97,6 +101,11 @@ export class Client {
   /** What its queued transaction and its subscriptions hold. */
   get stateBytes(): number {
     return (this.transaction?.bytes ?? 0) + (this.subscriptions?.bytes ?? 0);
+  }
+
+  /** That, with its input that has not run and its output that has not been taken. */
+  get heldBytes(): number {
+    return this.connection.inputBytes + this.connection.outputBytes + this.stateBytes;
   }
 
   get dbIndex(): number {

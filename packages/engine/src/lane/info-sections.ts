@@ -1,13 +1,21 @@
 import type { ReadonlyKeyTable } from "../keyspace/key-table.js";
-import { type InfoFields, safeInfoName } from "../monitoring/info.js";
+import { type InfoFields, type InfoValue, safeInfoName } from "../monitoring/info.js";
+import { addNeutralFields } from "../monitoring/neutral-fields.js";
+import type { SlowCalls } from "../monitoring/slow-log.js";
 import { reportScripts, resetScriptCounts } from "../scripting/reporting.js";
+import type { Command } from "../table/command.js";
 import { ONELANE_VERSION, REDIS_VERSION } from "../version.js";
+import type { Client } from "./client.js";
 import type { Lane } from "./lane.js";
 import { memoryFields } from "./memory-info.js";
 
 const TTL_SAMPLES_MAX = 64;
 const CONFLICTED_KEYS_SHOWN = 10;
 const DAY_SECONDS = 86_400;
+/** Redis's LRU clock counts seconds in 24 bits. */
+const LRU_CLOCK_SECONDS = 2 ** 24;
+/** As in Redis, a client counts as active for this long after a request. */
+const ACTIVE_MS = 512;
 
 /** As in Redis, this is an estimate from a sample. */
 function averageTtlMs(table: ReadonlyKeyTable, nowMs: number): number {
@@ -25,7 +33,7 @@ function keyspaceFields({ keyspace, nowMs }: Lane): InfoFields {
   return Object.fromEntries(
     used.map(({ index, table }) => [
       `db${index}`,
-      { keys: table.size, expires: table.expiringCount, avg_ttl: averageTtlMs(table, nowMs) },
+      { keys: table.size, expires: table.expiringCount, avg_ttl: averageTtlMs(table, nowMs), subexpiry: 0 },
     ]),
   );
 }
@@ -36,19 +44,31 @@ function serverFields(lane: Lane, startedAtMs: number): InfoFields {
     redis_version: REDIS_VERSION,
     onelane_version: ONELANE_VERSION,
     redis_mode: lane.isCluster ? "cluster" : "standalone",
+    arch_bits: /64|s390x/.test(process.arch) ? 64 : 32,
     server_time_usec: Math.floor(lane.preciseNowMs * 1000),
     uptime_in_seconds: uptimeSeconds,
     uptime_in_days: Math.floor(uptimeSeconds / DAY_SECONDS),
+    hz: lane.settings.values.hz,
+    configured_hz: lane.settings.values.hz,
+    lru_clock: Math.floor(lane.nowMs / 1000) % LRU_CLOCK_SECONDS,
   };
 }
 
-function clientFields({ clients, blocking, pauses, tracking, keyspace }: Lane): InfoFields {
-  let connected = 0;
-  for (const { link } of clients.values()) connected += link === "replica" ? 0 : 1;
+function clientFields({ clients, blocking, pauses, tracking, watches, keyspace, nowMs }: Lane): InfoFields {
+  const all = [...clients.values()];
+  const count = (test: (client: Client) => boolean) => all.filter(test).length;
+  const largest = (buffer: "inputBytes" | "outputBytes") =>
+    all.reduce((bytes, { connection }) => Math.max(bytes, connection[buffer]), 0);
   return {
-    connected_clients: connected,
+    connected_clients: count(({ link }) => link !== "replica"),
+    client_recent_max_input_buffer: largest("inputBytes"),
+    client_recent_max_output_buffer: largest("outputBytes"),
     blocked_clients: blocking.size + pauses.postponedCount,
     tracking_clients: tracking.trackers.size,
+    pubsub_clients: count(({ subscriptions }) => subscriptions !== undefined),
+    watching_clients: count((client) => watches.countFor(client) > 0),
+    active_clients: count(({ lastActiveAtMs }) => nowMs - lastActiveAtMs < ACTIVE_MS),
+    total_watched_keys: keyspace.databases.reduce((sum, { index }) => sum + watches.keyCountIn(index), 0),
     clients_in_timeout_table: [...blocking.all()].filter(({ wait }) => wait.deadlineMs !== Infinity).length,
     total_blocking_keys: keyspace.databases.reduce((sum, { index }) => sum + [...blocking.keysIn(index)].length, 0),
     total_blocking_keys_on_nokey: keyspace.databases.reduce(
@@ -58,12 +78,19 @@ function clientFields({ clients, blocking, pauses, tracking, keyspace }: Lane): 
   };
 }
 
+const slowFields = (prefix: string, { count, totalMicros, longestMicros }: SlowCalls) => ({
+  [`${prefix}_count`]: count,
+  [`${prefix}_time_ms_sum`]: (totalMicros / 1000).toFixed(2),
+  [`${prefix}_time_ms_max`]: (longestMicros / 1000).toFixed(2),
+});
+
 function statsFields({ stats, shared, pubsub, tracking }: Lane): InfoFields {
   return {
     total_connections_received: stats.connections,
     total_commands_processed: stats.commands,
     instantaneous_ops_per_sec: stats.commandsPerSecond,
     expired_keys: shared.counters.expired,
+    expired_keys_active: stats.activelyExpired,
     evicted_keys: shared.counters.evicted,
     keyspace_hits: shared.counters.hits,
     keyspace_misses: shared.counters.misses,
@@ -74,6 +101,7 @@ function statsFields({ stats, shared, pubsub, tracking }: Lane): InfoFields {
     tracking_total_items: tracking.keys.readerCount,
     tracking_total_prefixes: tracking.prefixes.size,
     total_error_replies: stats.errors.total,
+    ...slowFields("slowlog_commands", stats.slowLog.calls),
   };
 }
 
@@ -98,19 +126,22 @@ function transactionFields({ stats, current }: Lane): InfoFields {
   };
 }
 
-function commandFields({ commands }: Lane): InfoFields {
+function callFields(command: Command, slowCalls: SlowCalls | undefined): InfoValue {
+  const { calls, totalMicros, rejectedCalls, failedCalls } = command;
+  return {
+    calls,
+    usec: Math.round(totalMicros),
+    usec_per_call: (totalMicros / Math.max(calls, 1)).toFixed(2),
+    rejected_calls: rejectedCalls,
+    failed_calls: failedCalls,
+    ...(slowCalls && slowFields("slowlog", slowCalls)),
+  };
+}
+
+function commandFields({ commands, stats }: Lane): InfoFields {
   const used = commands.all().filter(({ calls, rejectedCalls }) => calls + rejectedCalls > 0);
   return Object.fromEntries(
-    used.map(({ name, calls, totalMicros, rejectedCalls, failedCalls }) => [
-      `cmdstat_${name}`,
-      {
-        calls,
-        usec: Math.round(totalMicros),
-        usec_per_call: (totalMicros / Math.max(calls, 1)).toFixed(2),
-        rejected_calls: rejectedCalls,
-        failed_calls: failedCalls,
-      },
-    ]),
+    used.map((command) => [`cmdstat_${command.name}`, callFields(command, stats.slowLog.callsByCommand.get(command))]),
   );
 }
 
@@ -139,6 +170,7 @@ export function addInfoSections(lane: Lane): void {
     lane.access.log.resetCounts();
     resetScriptCounts(lane.scripts, lane.functions);
   });
+  addNeutralFields(info);
   info.add("server", () => serverFields(lane, startedAtMs));
   info.add("clients", () => clientFields(lane));
   info.add("memory", () => memoryFields(lane));

@@ -7,6 +7,7 @@ import { Keyspace } from "../keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../keyspace/shared-state.js";
 import { argumentBytes } from "../memory/costs.js";
 import { MemoryLimits, type Requester } from "../memory/memory-limits.js";
+import { stampWrittenKeys } from "../memory/write-stamps.js";
 import { Notifications } from "../messaging/notifications.js";
 import { PubSub } from "../messaging/pubsub.js";
 import { Tracking } from "../messaging/tracking.js";
@@ -20,6 +21,7 @@ import { Libraries } from "../scripting/libraries.js";
 import { ScriptRunner } from "../scripting/runner.js";
 import { ScriptCache } from "../scripting/script-cache.js";
 import type { Settings } from "../settings/settings.js";
+import { warnOfUnhonouredSettings } from "../settings/warnings.js";
 import { type Command, FLAG } from "../table/command.js";
 import { CommandTable } from "../table/command-table.js";
 import { Wait } from "../table/wait.js";
@@ -125,6 +127,7 @@ export class Lane {
     settings.watch("latency-tracking", (isOn) => {
       this.timesCalls = isOn || host.isServer;
     });
+    if (host.isServer) warnOfUnhonouredSettings(settings, host);
     this.readClock();
   }
 
@@ -321,7 +324,9 @@ export class Lane {
       if (!client.isWaiting) client.connection.resume();
     }
     this.shared.expiryMode = this.expiryMode;
+    const expiredBefore = this.shared.counters.expired;
     if (this.expiresActively) this.keyspace.expireDue(EXPIRIES_PER_TICK);
+    this.stats.activelyExpired += this.shared.counters.expired - expiredBefore;
     if (this.memory.isEvicting) this.evict();
     this.blocking.serveReadyKeys();
     this.blocking.timeOut(this.nowMs);
@@ -340,7 +345,7 @@ export class Lane {
     this.current = client;
     this.hasCallBegun = false;
     this.shared.expiryMode = client.role === "replay" ? "ignore" : this.expiryMode;
-    this.shared.touchesKeys = client.touchesKeys;
+    this.shared.touchesKeys = client.touchesKeys && !this.memory.ranksByWrites;
   }
 
   private endUnit(): void {
@@ -414,6 +419,7 @@ export class Lane {
     if (isWrite && shared.hasChanged && !this.isJournalled) {
       shared.journal.record(client.db.index, command.wireName, args);
     }
+    if (isWrite && this.memory.ranksByWrites && shared.hasChanged) stampWrittenKeys(client.db, command, args);
     if (this.tracking.isActive && command.has(FLAG.readonly)) this.tracking.keysRead(command, args);
     if (this.timesCalls || client.role === "script") this.lap();
     if (result instanceof Wait) {

@@ -15,6 +15,8 @@ const noTransactions = () => ({ committed: 0, aborted: 0, rolledBack: 0, conflic
 export class Stats {
   commands = 0;
   connections = 0;
+  /** The keys that expired when they were due, and not when a command came upon them. */
+  activelyExpired = 0;
   errors = new ErrorCounts();
   transactions = noTransactions();
   conflicts = new Conflicts();
@@ -49,6 +51,7 @@ export class Stats {
     if (client.role === "replay" && client.link === undefined) return;
     if (this.lane.nowMs >= this.secondEndsAtMs) this.beginSecond();
     this.commands++;
+    client.sender.commandCount++;
     command.calls++;
     command.totalMicros += micros;
     if (this.keepsHistograms) {
@@ -76,6 +79,8 @@ export class Stats {
   reset(): void {
     this.commands = 0;
     this.connections = 0;
+    this.activelyExpired = 0;
+    this.slowLog.resetCounts();
     this.commandsBeforeSecond = 0;
     this.commandsInLastSecond = 0;
     this.errors = new ErrorCounts();

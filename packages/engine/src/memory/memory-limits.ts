@@ -44,6 +44,10 @@ export class MemoryLimits {
   isOverLimit = false;
   /** A slice of eviction ran out of time, and the next tick should go on. */
   isEvicting = false;
+  /** Whether the policy is an LRM one, under which only writes count as use of a key. */
+  ranksByWrites = false;
+  /** The Unix time at which `peakBytes` was first read. */
+  peakAtMs = 0;
 
   private readonly victims: Victims;
   private readonly overheads: (() => number)[] = [];
@@ -73,6 +77,7 @@ export class MemoryLimits {
     });
     settings.watch("maxmemory-policy", (policy) => {
       shared.access.countsFrequency = policy.endsWith("lfu");
+      this.ranksByWrites = policy.endsWith("lrm");
       this.reachedBytes = Infinity;
     });
     settings.watch("lfu-log-factor", (factor) => {
@@ -86,12 +91,20 @@ export class MemoryLimits {
   /** The account that `maxmemory` limits. */
   get usedBytes(): number {
     const bytes = this.keyspace.bytes + this.overheadBytes;
-    this.highestBytes = Math.max(this.highestBytes, bytes);
+    if (bytes > this.highestBytes) {
+      this.highestBytes = bytes;
+      this.peakAtMs = this.keyspace.shared.nowMs;
+    }
     return bytes;
   }
 
+  /** The account of an engine that holds nothing. */
+  get startupBytes(): number {
+    return this.keyspace.databases.length * DATABASE_BYTES;
+  }
+
   get overheadBytes(): number {
-    let bytes = this.keyspace.databases.length * DATABASE_BYTES;
+    let bytes = this.startupBytes;
     for (const overhead of this.overheads) bytes += overhead();
     return bytes;
   }

@@ -8,9 +8,12 @@ const SECTIONS = [
   "clients",
   "memory",
   "persistence",
+  "threads",
   "stats",
   "replication",
   "cpu",
+  "hotkeys",
+  "modules",
   "transactions",
   "scripts",
   "commandstats",
@@ -18,9 +21,11 @@ const SECTIONS = [
   "latencystats",
   "cluster",
   "keyspace",
+  "keysizes",
+  "debug",
 ] as const;
 
-type InfoSection = (typeof SECTIONS)[number];
+export type InfoSection = (typeof SECTIONS)[number];
 
 /** These have a line for each command or script, so a plain INFO leaves them out. */
 const ON_REQUEST: readonly InfoSection[] = ["scripts", "commandstats", "latencystats"];
@@ -56,8 +61,10 @@ export class Info {
   render(requested: ReadonlySet<string>): string {
     const wantsAll = requested.has("all") || requested.has("everything");
     const wantsDefault = requested.size === 0 || requested.has("default");
+    const isImplied = (section: InfoSection) =>
+      section !== "debug" && (wantsAll || (wantsDefault && !ON_REQUEST.includes(section)));
     return SECTIONS.filter((section) => this.sources.has(section))
-      .filter((section) => wantsAll || requested.has(section) || (wantsDefault && !ON_REQUEST.includes(section)))
+      .filter((section) => requested.has(section) || isImplied(section))
       .map((section) => this.renderSection(section))
       .join("\r\n");
   }

@@ -2,9 +2,7 @@ import { type Connection, unixPathOf } from "../protocol/connection.js";
 import { type Reply, Status } from "../protocol/reply.js";
 import { type Command, FLAG } from "../table/command.js";
 import { quoteWord } from "../text/words.js";
-import { type Abridgement, loggedWords } from "./redaction.js";
-
-const LIMITS: Abridgement = { wordsMax: 100_000, wordBytesMax: Infinity, totalBytesMax: 2 ** 20 };
+import { LOGGED_MAX, loggedWords } from "./redaction.js";
 
 /** A client that has sent MONITOR. */
 interface Monitor {
@@ -60,7 +58,7 @@ export class Monitors {
   private show(client: Origin, command: Command, args: readonly string[]): void {
     if (this.isLoading()) return;
     const origin = `${(this.time.preciseNowMs / 1000).toFixed(6)} [${client.dbIndex} ${senderOf(client)}]`;
-    const line = new Status(`${origin} ${loggedWords(command, args, LIMITS).map(quoteWord).join(" ")}`);
+    const line = new Status(`${origin} ${loggedWords(command, args, LOGGED_MAX).map(quoteWord).join(" ")}`);
     for (const monitor of this.clients) monitor.push(line, line.text.length);
   }
 }

@@ -20,16 +20,21 @@ const SECRET_TESTS = new Map<string, SecretTest>([
   ["auth", () => true],
   ["hello", following("auth", 2)],
   ["acl|setuser", (_args, index) => index > 0],
+  ["acl|getuser", (_args, index) => index > 0],
+  ["acl|deluser", (_args, index) => index > 0],
   ["config|set", (args, index) => index > 0 && index % 2 === 0 && isSecretSetting(args[index - 1])],
   ["migrate", (args, index) => following("auth", 1)(args, index) || following("auth2", 2)(args, index)],
 ]);
 
 /** How much of a request is shown. `wordsMax` counts the name, and the note that stands for the rest. */
-export interface Abridgement {
+interface Abridgement {
   readonly wordsMax: number;
   readonly wordBytesMax: number;
   readonly totalBytesMax: number;
 }
+
+/** The most that any log shows of one request. */
+export const LOGGED_MAX: Abridgement = { wordsMax: 100_000, wordBytesMax: Infinity, totalBytesMax: 2 ** 20 };
 
 /** A request's words as a log may show them: without passwords, and cut to a bounded size. */
 export function loggedWords(command: Command, args: readonly string[], limits: Abridgement): string[] {

@@ -3,9 +3,20 @@ import type { Reply } from "../protocol/reply.js";
 import type { Settings } from "../settings/settings.js";
 import { type Command, FLAG } from "../table/command.js";
 import { detach } from "../text/bytes.js";
-import { type Abridgement, loggedWords } from "./redaction.js";
+import { LOGGED_MAX, loggedWords } from "./redaction.js";
 
-const LIMITS: Abridgement = { wordsMax: 32, wordBytesMax: 128, totalBytesMax: Infinity };
+/** How many calls have entered the slow log, and how long they took. */
+export class SlowCalls {
+  count = 0;
+  totalMicros = 0;
+  longestMicros = 0;
+
+  add(micros: number): void {
+    this.count++;
+    this.totalMicros += micros;
+    this.longestMicros = Math.max(this.longestMicros, micros);
+  }
+}
 
 interface Sender {
   readonly connection: Connection;
@@ -14,6 +25,10 @@ interface Sender {
 
 /** The latest commands that took at least `slowlog-log-slower-than`. */
 export class SlowLog {
+  /** These two outlast the entries, until CONFIG RESETSTAT. */
+  calls = new SlowCalls();
+  readonly callsByCommand = new Map<Command, SlowCalls>();
+
   /** By id, as SLOWLOG GET shows them. Ids run without gaps from the oldest entry up to `nextId`. */
   private readonly entries = new Map<number, Reply>();
   private nextId = 0;
@@ -27,10 +42,16 @@ export class SlowLog {
   }
 
   record({ connection, name }: Sender, command: Command, args: readonly string[], micros: number, nowMs: number): void {
-    const thresholdMicros = this.settings.values["slowlog-log-slower-than"];
+    const { values } = this.settings;
+    const thresholdMicros = values["slowlog-log-slower-than"];
     if (thresholdMicros < 0 || micros < thresholdMicros || command.has(FLAG.skip_slowlog)) return;
+    this.count(command, micros);
     const id = this.nextId++;
-    const words = loggedWords(command, args, LIMITS).map(detach);
+    const words = loggedWords(command, args, {
+      wordsMax: Math.min(values["slowlog-entry-max-argc"], LOGGED_MAX.wordsMax),
+      wordBytesMax: values["slowlog-entry-max-string-len"],
+      totalBytesMax: LOGGED_MAX.totalBytesMax,
+    }).map(detach);
     this.entries.set(id, [id, Math.floor(nowMs / 1000), Math.floor(micros), words, connection.address, name]);
     this.trim();
   }
@@ -45,6 +66,18 @@ export class SlowLog {
 
   clear(): void {
     this.entries.clear();
+  }
+
+  resetCounts(): void {
+    this.calls = new SlowCalls();
+    this.callsByCommand.clear();
+  }
+
+  private count(command: Command, micros: number): void {
+    const calls = this.callsByCommand.get(command) ?? new SlowCalls();
+    this.callsByCommand.set(command, calls);
+    calls.add(micros);
+    this.calls.add(micros);
   }
 
   private trim(): void {

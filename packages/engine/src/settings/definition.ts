@@ -1,7 +1,7 @@
 import type { Kind } from "./kinds.js";
 
 export interface SettingTraits {
-  /** Another name that Redis accepts for it. */
+  /** Another name that Redis or Valkey accepts for it. */
   readonly alias?: string;
   /** It can be given at start-up only. */
   readonly isImmutable?: boolean;
@@ -11,8 +11,8 @@ export interface SettingTraits {
   readonly isSecret?: boolean;
   /** It tunes a part of Redis that Onelane lacks. It is checked and remembered, and has no effect. */
   readonly isInert?: boolean;
-  /** It controls something that Onelane lacks, so only the value that turns that off is accepted. */
-  readonly isUnsupported?: boolean;
+  /** It controls something that Onelane lacks, so only these values are honoured. Any other gets a warning. */
+  readonly honouredValues?: readonly string[];
   /** CONFIG GET shows it only when asked for it by its exact name. */
   readonly isHidden?: boolean;
   /** What CONFIG GET shows in place of a value that can hold another system's password. */

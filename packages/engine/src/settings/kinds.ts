@@ -99,7 +99,9 @@ export const wordList: Kind<readonly string[]> = {
   format: (value) => value.join(" "),
 };
 
-const SHUTDOWN_OPTION = oneOf("default", "save", "nosave", "now", "force");
+const SHUTDOWN_OPTION = oneOf("default", "save", "nosave", "now", "force", "safe", "failover");
+/** These two of Valkey's concern the other nodes of a cluster. With none, they ask for nothing. */
+const CLUSTER_SHUTDOWN_OPTIONS = ["safe", "failover"];
 
 export const shutdownOptions: Kind<readonly string[]> = {
   hint: "default|save|nosave|now|force ...",
@@ -107,7 +109,8 @@ export const shutdownOptions: Kind<readonly string[]> = {
     const words = value
       .trim()
       .split(/ +/)
-      .map((word) => SHUTDOWN_OPTION.parse(word));
+      .map((word) => SHUTDOWN_OPTION.parse(word))
+      .map((word) => (CLUSTER_SHUTDOWN_OPTIONS.includes(word) ? "default" : word));
     if (words.includes("save") && words.includes("nosave")) {
       throw new InvalidSetting("shutdown options SAVE and NOSAVE can't be used simultaneously");
     }

@@ -50,36 +50,39 @@ const primaryAddress: Kind<Address | undefined> = {
 };
 
 const SERVER = { needsServer: true };
-const formerly = (alias: string) => ({ ...SERVER, alias });
+const alsoCalled = (alias: string) => ({ ...SERVER, alias });
 
 export const REPLICATION_SETTINGS = {
   replicaof: setting(primaryAddress, "", "The primary to follow. REPLICAOF changes it.", {
-    ...formerly("slaveof"),
+    ...alsoCalled("slaveof"),
     isImmutable: true,
   }),
-  masteruser: setting(text, "", "The user as whom a replica logs in to its primary.", { ...SERVER, isSecret: true }),
-  masterauth: setting(text, "", "The password that it logs in with.", { ...SERVER, isSecret: true }),
+  masteruser: setting(text, "", "The user as whom a replica logs in to its primary.", {
+    ...alsoCalled("primaryuser"),
+    isSecret: true,
+  }),
+  masterauth: setting(text, "", "The password that it logs in with.", { ...alsoCalled("primaryauth"), isSecret: true }),
   "tls-replication": setting(yesNo, "no", "Whether it connects with TLS, using this server's certificate.", SERVER),
   "replica-serve-stale-data": setting(
     yesNo,
     "yes",
     "Whether a replica answers reads while its link is down.",
-    formerly("slave-serve-stale-data"),
+    alsoCalled("slave-serve-stale-data"),
   ),
   "replica-priority": setting(
     integer(0),
     "100",
     "Sentinel promotes the replica with the lowest number, and never one with 0.",
-    formerly("slave-priority"),
+    alsoCalled("slave-priority"),
   ),
   "replica-announced": setting(yesNo, "yes", "Whether Sentinel tells clients of this replica.", SERVER),
   "replica-announce-ip": setting(
     hostName,
     "",
     "The address under which the primary lists this replica.",
-    formerly("slave-announce-ip"),
+    alsoCalled("slave-announce-ip"),
   ),
-  "replica-announce-port": setting(port, "0", "The port that goes with it.", formerly("slave-announce-port")),
+  "replica-announce-port": setting(port, "0", "The port that goes with it.", alsoCalled("slave-announce-port")),
   "repl-backlog-size": setting(memory(1), "1mb", "How much of the stream is kept for replicas that reconnect.", SERVER),
   "repl-backlog-ttl": setting(
     integer(0),
@@ -92,19 +95,19 @@ export const REPLICATION_SETTINGS = {
     integer(1),
     "10",
     "Seconds between a primary's pings. Keep it below repl-timeout.",
-    formerly("repl-ping-slave-period"),
+    alsoCalled("repl-ping-slave-period"),
   ),
   "min-replicas-to-write": setting(
     integer(0),
     "0",
     "A primary with fewer replicas in touch refuses writes.",
-    formerly("min-slaves-to-write"),
+    alsoCalled("min-slaves-to-write"),
   ),
   "min-replicas-max-lag": setting(
     integer(0),
     "10",
     "Seconds since its last word for which a replica counts as in touch. 0 turns the rule off.",
-    formerly("min-slaves-max-lag"),
+    alsoCalled("min-slaves-max-lag"),
   ),
   "shutdown-timeout": setting(integer(0), "10", "Seconds that stopping waits for replicas to catch up.", SERVER),
 };

@@ -16,7 +16,7 @@ import {
   yesNo,
 } from "./kinds.js";
 import { CLUSTER_SETTINGS, REPLICATION_SETTINGS } from "./scaling.js";
-import { UNSUPPORTED_SETTINGS } from "./unsupported.js";
+import { UNHONOURED_SETTINGS } from "./unhonoured.js";
 
 const MIB = 2 ** 20;
 const SERVER = { needsServer: true };
@@ -95,15 +95,21 @@ const MEMORY = {
       "volatile-lfu",
       "volatile-random",
       "volatile-ttl",
+      "volatile-lrm",
       "allkeys-lru",
       "allkeys-lfu",
       "allkeys-random",
+      "allkeys-lrm",
       "noeviction",
     ),
     "noeviction",
-    "Which keys are evicted at maxmemory. The volatile policies take only keys with an expiry time.",
+    "Which keys are evicted at maxmemory. The volatile policies take only keys with an expiry time. LRM goes by the last write.",
   ),
-  "maxmemory-samples": setting(integer(1), "5", "How many keys are sampled for each LRU or LFU eviction, up to 64."),
+  "maxmemory-samples": setting(
+    integer(1),
+    "5",
+    "How many keys are sampled for each LRU, LRM or LFU eviction, up to 64.",
+  ),
   "maxmemory-eviction-tenacity": setting(
     integer(0, 100),
     "10",
@@ -148,7 +154,7 @@ const PERSISTENCE = {
     SERVER,
   ),
   "auto-aof-rewrite-min-size": setting(memory(), "64mb", "A smaller store is compacted only on request.", SERVER),
-  dbfilename: setting(text, "dump.rdb", "The name of the RDB file.", START_UP),
+  dbfilename: setting(text, "dump.rdb", "The name of the RDB file. If it is empty, none is read or written.", START_UP),
   "stop-writes-on-bgsave-error": setting(
     yesNo,
     "yes",
@@ -212,8 +218,13 @@ const MONITORING = {
     integer(-1, Infinity),
     "10000",
     "Microseconds from which a command enters the slow log. -1 logs none.",
+    { alias: "commandlog-execution-slower-than" },
   ),
-  "slowlog-max-len": setting(integer(0, 1_000_000), "128", "The most entries that the slow log keeps."),
+  "slowlog-max-len": setting(integer(0, 1_000_000), "128", "The most entries that the slow log keeps.", {
+    alias: "commandlog-slow-execution-max-len",
+  }),
+  "slowlog-entry-max-argc": setting(integer(2), "32", "The most words of a command that an entry shows."),
+  "slowlog-entry-max-string-len": setting(memory(1), "128", "The most bytes of each word that it shows."),
   "latency-monitor-threshold": setting(
     integer(0, Infinity),
     "0",
@@ -267,7 +278,7 @@ type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) exte
   ? All
   : never;
 
-const GROUPS = [INERT_SETTINGS, UNSUPPORTED_SETTINGS, ...Object.values(SETTING_TOPICS)];
+const GROUPS = [INERT_SETTINGS, UNHONOURED_SETTINGS, ...Object.values(SETTING_TOPICS)];
 
 /** Every setting. It drives the flags, `--help`, configuration files, CONFIG and the docs. */
 export const SETTINGS: AllOf<(typeof GROUPS)[number]> = Object.assign({}, ...GROUPS);

@@ -3,7 +3,7 @@ import { SUBCOMMANDS } from "./subcommands.js";
 
 export function helpText(): string {
   const settings = SETTING_NAMES.map((name) => ({ name, ...describeSetting(name) })).filter(
-    ({ isInert, isUnsupported }) => !isInert && !isUnsupported,
+    ({ isInert, honouredValues }) => !isInert && honouredValues === undefined,
   );
   return [
     "Usage: onelane [redis.conf] [--setting value ...]",

@@ -1,13 +1,16 @@
 #!/usr/bin/env node
 // The `onelane` binary.
 
-import { ONELANE_VERSION } from "@onelane/engine/host";
+import { ONELANE_VERSION, REDIS_VERSION } from "@onelane/engine/host";
 import { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
 import { daemonize, shouldDaemonize, tellStarter } from "./daemon.js";
 import { helpText } from "./help.js";
 import { serve } from "./serve.js";
 import { isSubcommand } from "./subcommands.js";
+
+/** Launchers take the first dotted number, or the one after `v=`, for Redis's version. */
+const VERSION_LINE = `Redis server v=${REDIS_VERSION} compatible: Onelane ${ONELANE_VERSION}`;
 
 async function start(args: readonly string[]): Promise<number> {
   const configuration = new Configuration(process.cwd()).readArguments(args);
@@ -19,7 +22,7 @@ async function start(args: readonly string[]): Promise<number> {
 
 async function main(argv: string[]): Promise<void> {
   if (argv[0] === "--help" || argv[0] === "-h") console.log(helpText());
-  else if (argv[0] === "--version" || argv[0] === "-v") console.log(`Onelane ${ONELANE_VERSION}`);
+  else if (argv[0] === "--version" || argv[0] === "-v") console.log(VERSION_LINE);
   else if (isSubcommand(argv[0])) await (await import("./store-tools.js")).runSubcommand(argv[0], argv.slice(1));
   else process.exit(await start(argv));
 }

@@ -14,9 +14,14 @@ import { fitClientsToDescriptors } from "./descriptors.js";
 /** Windows has no SIGTERM. It raises SIGHUP when the console is closed, and ends the process a few seconds later. */
 const STOP_SIGNALS = process.platform === "win32" ? ["SIGINT", "SIGBREAK", "SIGHUP"] : ["SIGINT", "SIGTERM"];
 
-function describe({ kind, host, port }: Endpoint): string {
-  if (kind === "unix") return host;
-  return `${showAddress(host, port)}${kind === "tls" ? " (TLS)" : ""}`;
+/** Launchers wait for Redis's words, in its letter case. Like Redis, this gives a line for each kind of listener. */
+function readyLines(endpoints: readonly Endpoint[]): string[] {
+  return [...new Set(endpoints.map(({ kind }) => kind))].map((kind) => {
+    const places = endpoints
+      .filter((endpoint) => endpoint.kind === kind)
+      .map(({ host, port }) => (kind === "unix" ? host : showAddress(host, port)));
+    return `Ready to accept connections ${kind} on ${places.join(", ")} (Onelane ${ONELANE_VERSION})`;
+  });
 }
 
 /** As in Redis, relative paths in settings start from `dir`. */
@@ -66,7 +71,7 @@ export async function serve({ settings, given, source }: Configuration): Promise
 
   server.ready.then(
     (endpoints) => {
-      logger.info(`Onelane ${ONELANE_VERSION} is ready to accept connections on ${endpoints.map(describe).join(", ")}`);
+      for (const line of readyLines(endpoints)) logger.info(line);
       announceReady(values, (message) => logger.warn(message));
     },
     () => {}, // Reported below.

@@ -109,7 +109,7 @@ export class Configuration {
   private set(spelling: string, values: readonly string[]): void {
     const name = knownSetting(spelling);
     let text =
-      values.length === 0 || describeSetting(name).kind.isOneWord ? onlyValue(spelling, values) : values.join(" ");
+      values.length === 0 || describeSetting(name).kind.isOneWord ? onlyValue(spelling, values) : joinWords(values);
     if (name === "dir") text = toByteString(this.resolve(text));
     // The first `save` replaces the default, later ones add to it, and an empty one clears it.
     if (name === "save" && this.given.has(name) && text !== "") text = `${this.settings.format(name)} ${text}`;
@@ -121,6 +121,15 @@ export class Configuration {
   private resolve(path: string): string {
     return resolve(fromByteString(this.settings.values.dir), fromByteString(path));
   }
+}
+
+/**
+ * As in Redis, a list that comes as one value is split again. An argument array has no shell to take its quotes off, so
+ * `--save` arrives with two quote marks where nothing was meant. In a password or a path, such marks are part of the value.
+ */
+function joinWords(values: readonly string[]): string {
+  const words = values.length === 1 ? splitWords(values[0]) : undefined;
+  return (words ?? values).join(" ");
 }
 
 function onlyValue(name: string, values: readonly string[]): string {

@@ -9,6 +9,7 @@ import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
 import type { IoWiring, Wiring } from "../channel/wiring.js";
 import { ClientMemory } from "./client-memory.js";
 import { MessageBoard } from "./message-board.js";
+import { Rate } from "./rate.js";
 import { type ConnectionOwner, RemoteConnection, type SocketLink } from "./remote-connection.js";
 import { ReplyEncoder } from "./reply-encoder.js";
 
@@ -30,6 +31,8 @@ class IoLink implements RecordHandler<ToEngine>, SocketLink {
   readonly fromIo: RingReader<ToEngine>;
   readonly toIo: RingWriter<ToIo>;
   readonly descriptors: LentDescriptors;
+  /** How often it has handed over a client's input. */
+  reads = 0;
   private readonly doorbell: Doorbell;
 
   constructor(
@@ -55,6 +58,7 @@ class IoLink implements RecordHandler<ToEngine>, SocketLink {
       this.owner.admit(connection);
       return;
     }
+    if (kind === ToEngine.Requests || kind === ToEngine.Fragment) this.reads++;
     this.connections.get(id)?.receive(kind, value, bytes, start, end);
     if (kind === ToEngine.Closed) this.connections.delete(id);
   }
@@ -74,6 +78,8 @@ export class Connections implements ConnectionOwner {
     outputLimitHits: 0,
     evictions: 0,
   };
+  readonly inputRate = new Rate();
+  readonly outputRate = new Rate();
   readonly memory: ClientMemory;
 
   private readonly links: IoLink[];
@@ -107,6 +113,16 @@ export class Connections implements ConnectionOwner {
 
   get hasWork(): boolean {
     return this.queueAt < this.queue.length;
+  }
+
+  /** What each I/O thread has to do. */
+  get threads(): { clients: number; reads: number }[] {
+    return this.links.map(({ connections, reads }) => ({ clients: connections.size, reads }));
+  }
+
+  resetCounts(): void {
+    for (const counter of Object.keys(this.traffic)) Object.assign(this.traffic, { [counter]: 0 });
+    for (const link of this.links) link.reads = 0;
   }
 
   capMaxclients(clientsMax: number): void {
@@ -178,7 +194,7 @@ export class Connections implements ConnectionOwner {
     for (const link of this.links) link.publish();
   }
 
-  /** Applies the limits that pass with time alone. */
+  /** Applies the limits that pass with time alone, and samples the traffic. */
   sweep(): void {
     const { engine } = this;
     const idleMsMax = 1000 * engine.settings.values.timeout || Infinity;
@@ -189,6 +205,8 @@ export class Connections implements ConnectionOwner {
       else connection.enforceOutputLimit();
     }
     this.memory.enforceLimit();
+    this.inputRate.sample(this.traffic.inputBytes, engine.lapMs);
+    this.outputRate.sample(this.traffic.outputBytes, engine.lapMs);
   }
 
   private get all(): RemoteConnection[] {

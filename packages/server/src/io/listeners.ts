@@ -106,6 +106,12 @@ export class Listeners {
   }
 
   private createTlsServer(accept: (socket: net.Socket) => void): net.Server {
+    if (this.settings["tls-auth-clients-user"] !== "off") {
+      const danger = "clients would get the default user's rights in place of their own";
+      throw new OperatorError(
+        `tls-auth-clients-user is not supported, and ${danger}. Turn it off, and have them use AUTH`,
+      );
+    }
     const { createServer } = process.getBuiltinModule("node:tls"); // Loading it would slow every start.
     const server = createServer({ ...SOCKET_OPTIONS, ...tlsOptions(this.settings) }, (socket: TLSSocket) => {
       // Under "optional" a client may show no certificate, but not a bad one.

@@ -2,7 +2,7 @@ import type { EngineCore } from "@onelane/engine/host";
 import { deadlineArg, defineCommands, err, type GroupedSpec, integerArg, Status, SYNTAX } from "@onelane/engine/kit";
 import type { DurableLog } from "@onelane/persist/internal";
 import type { Dumper } from "./dump/dumper.js";
-import { NO_DIR, type Places } from "./places.js";
+import { NO_DIR, type Places, whyNoDump } from "./places.js";
 import type { SyncWaiters } from "./sync-waiters.js";
 import { replyWhenDone } from "./waiting.js";
 
@@ -19,6 +19,8 @@ export interface PersistenceParts {
   readonly log: DurableLog;
   readonly dumper: Dumper;
   readonly syncWaiters: SyncWaiters;
+  /** How many keys the start found. */
+  readonly loadedKeyCount: number;
 }
 
 function localCountArg(text: string): number {
@@ -60,7 +62,7 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
       run(client, args) {
         if (args.length > 1 || (args.length === 1 && args[0].toLowerCase() !== "schedule")) throw SYNTAX;
         const { save } = parts.dumper;
-        if (parts.dumper.path === undefined) throw err(NO_DIR);
+        if (parts.places.dump === undefined) throw err(whyNoDump(parts.places));
         const { isBusy } = parts.engine.snapshots;
         if (save.isRunning) throw SAVE_IN_PROGRESS;
         if (isBusy && args.length === 0 && !client.isInExec) throw MUST_SCHEDULE;
@@ -76,6 +78,7 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
       flags: ["admin", "noscript", "no_async_loading", "no_multi"],
       run(client) {
         const { save } = parts.dumper;
+        if (parts.places.dump === undefined) throw err(`Saving failed: ${whyNoDump(parts.places)}`);
         if (save.isRunning) throw SAVE_IN_PROGRESS;
         return replyWhenDone(parts.engine, client, save.run(), "Saving failed: ");
       },
@@ -97,7 +100,7 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
         summary: "Waits until the writes so far have been synced to disk, here and on a number of replicas.",
         syntax: "numlocal numreplicas timeout",
         arity: 4,
-        flags: ["noscript"],
+        flags: ["blocking"],
         categories: ["connection"],
         run: (client, [local, replicas, timeout]) =>
           parts.syncWaiters.add(client, {

@@ -21,7 +21,7 @@ function logFields(session: LogSession): InfoFields {
   };
 }
 
-export function persistenceFields({ engine, log, dumper }: PersistenceParts): InfoFields {
+export function persistenceFields({ engine, log, dumper, loadedKeyCount }: PersistenceParts): InfoFields {
   const { save } = dumper;
   const { compaction: rewrite, session } = log;
   const { appendonly, appendfsync } = engine.settings.values;
@@ -34,6 +34,8 @@ export function persistenceFields({ engine, log, dumper }: PersistenceParts): In
     rdb_last_bgsave_time_sec: save.lastSeconds,
     rdb_current_bgsave_time_sec: save.currentSeconds,
     rdb_saves: save.runs,
+    rdb_saves_consecutive_failures: save.consecutiveFailures,
+    rdb_last_load_keys_loaded: loadedKeyCount,
     aof_enabled: Number(appendonly),
     aof_rewrite_in_progress: Number(rewrite.isRunning),
     aof_rewrite_scheduled: Number(rewrite.isScheduled),
@@ -44,6 +46,11 @@ export function persistenceFields({ engine, log, dumper }: PersistenceParts): In
     aof_rewrites_consecutive_failures: rewrite.consecutiveFailures,
     aof_last_write_status: status(session?.failure === undefined),
     appendfsync,
+    ...(appendonly && {
+      aof_pending_rewrite: Number(rewrite.isScheduled),
+      aof_pending_bio_fsync: 0,
+      aof_delayed_fsync: 0,
+    }),
     ...(session && logFields(session)),
   };
 }

@@ -23,6 +23,7 @@ export class Persistence implements Service, PersistenceParts {
   readonly log: DurableLog;
   readonly dumper: Dumper;
   readonly syncWaiters: SyncWaiters;
+  loadedKeyCount = 0;
 
   /** The latest, which must be served while it opens and closes too. */
   private link: ThreadLink | undefined;
@@ -52,7 +53,7 @@ export class Persistence implements Service, PersistenceParts {
       report: (level, text) => engine.log(level, text),
       supersededFiles: () => this.dumper.supersededFiles,
     });
-    this.dumper = new Dumper(engine, this.log, this.places.redis?.dump);
+    this.dumper = new Dumper(engine, this.log, this.places.dump);
     this.syncWaiters = new SyncWaiters(engine, this.log, watchReplicas);
     this.progress = new LoadProgress(engine);
     engine.commands.add(persistenceCommands(this));
@@ -71,6 +72,7 @@ export class Persistence implements Service, PersistenceParts {
     this.loading = loadData(this, this.logs, this.progress);
     const [outcome] = await Promise.allSettled([this.loading]);
     if (this.progress.isCancelled) return false;
+    this.loadedKeyCount = this.engine.keyCount;
     if (outcome.status === "fulfilled") return true;
     throw this.engine.break(new OperatorError(messageOf(outcome.reason), outcome.reason?.code));
   }
@@ -191,7 +193,7 @@ export class Persistence implements Service, PersistenceParts {
 
   /** Says what can be lost, at the start and whenever that changes. */
   private announce(): void {
-    const risk = describeRisk(this.engine.settings.values, this.log.session?.storeName, this.places.redis?.dump);
+    const risk = describeRisk(this.engine.settings.values, this.log.session?.storeName, this.places.dump);
     if (risk !== this.announced) this.engine.log("notice", risk);
     this.announced = risk;
   }

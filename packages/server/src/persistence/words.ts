@@ -37,7 +37,8 @@ export function describeRisk(
     return `Writes are logged to ${storeName} (appendfsync ${values.appendfsync}): ${policyRisk(values)}`;
   }
   if (values.save.length === 0 || dumpPath === undefined) {
-    return "Data is kept in memory only (appendonly no, and no save points): stopping the server loses every write";
+    const lack = values.save.length === 0 ? "no save points" : "no RDB file";
+    return `Data is kept in memory only (appendonly no, and ${lack}): stopping the server loses every write`;
   }
   const points = values.save.map(({ seconds, changes }) => `${seconds} s after ${changes} changes`).join(", ");
   return (

@@ -48,6 +48,11 @@ function killTest(killer: Client, filter: string, value: string): ClientTest {
     case "user":
       if (killer.lane.access.find(value) === undefined) throw err(`No such user '${clip(value)}'`);
       return (client) => client.user.name === value;
+    case "maxage": {
+      const seconds = integerArg(value, err("maxage is not an integer or out of range"));
+      if (seconds <= 0) throw err("maxage should be greater than 0");
+      return (client) => killer.lane.nowMs - client.connectedAtMs >= 1000 * seconds;
+    }
     case "skipme":
       return switchArg(value, "yes", "no") ? (client) => client !== killer : () => true;
     default:
@@ -90,7 +95,7 @@ export const clientCommands = defineCommands("connection", [
   {
     name: "client|kill",
     summary: "Closes the connection from one address, or those that pass all the filters.",
-    syntax: `<address | <ID client-id | ${CLASS_SYNTAX} | USER username | ADDR address | LADDR address | SKIPME <YES | NO>>...>`,
+    syntax: `<address | <ID client-id | ${CLASS_SYNTAX} | USER username | ADDR address | LADDR address | SKIPME <YES | NO> | MAXAGE seconds>...>`,
     arity: -3,
     flags: ADMIN_FLAGS,
     run(client, args) {

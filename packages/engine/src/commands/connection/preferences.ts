@@ -64,6 +64,15 @@ export const preferenceCommands = defineCommands("connection", [
     },
   },
   {
+    name: "client|capa",
+    summary: "Takes the capabilities that Valkey's clients announce. None changes a reply: a replica never redirects.",
+    syntax: "capability...",
+    arity: -3,
+    flags: [...CLIENT_FLAGS, "allow_busy"],
+    isReversible: true,
+    run: () => OK,
+  },
+  {
     name: "client|reply",
     summary: "Turns this connection's replies on or off, or drops the next one.",
     syntax: "<ON | OFF | SKIP>",

@@ -2,7 +2,7 @@ import type { Lane } from "../../lane/lane.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
 import { type Command, FLAG } from "../../table/command.js";
-import type { KeyUse } from "../../table/key-specs.js";
+import { type KeyUse, locateKeys } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import { matchesGlob } from "../../text/glob.js";
 import { type CommandSpec, defineCommands } from "../define.js";
@@ -47,7 +47,11 @@ const keyFinder = (name: string, summary: string, show: (key: string, use: KeyUs
     if (command.spec.keys === undefined) throw err("The command has no key arguments");
     if (!command.accepts(args)) throw err("Invalid number of arguments specified for command");
     const keys = command.findKeys(args);
-    if (keys.length === 0 && !command.has(FLAG.no_mandatory_keys)) throw err("Invalid arguments specified for command");
+    const isMiscounted = command.spec.keys.some(
+      (spec) => spec.kind === "counted" && locateKeys(spec, args).length === 0,
+    );
+    if ((keys.length === 0 || isMiscounted) && !command.has(FLAG.no_mandatory_keys))
+      throw err("Invalid arguments specified for command");
     return keys.map(({ position, use }) => show(args[position - 1], use));
   },
 });

@@ -11,11 +11,12 @@ import { defineCommands } from "../define.js";
 const failed = (spelling: string, reason: string) =>
   err(`CONFIG SET failed (possibly related to argument '${spelling}') - ${reason}`);
 
-function changeableSetting({ lane }: Client, spelling: string): SettingName {
+/** Tools apply whole files again, so a setting that takes a restart may still be given the value that it has. */
+function changeableSetting({ lane }: Client, spelling: string, text: string): SettingName {
   const name = findSetting(spelling);
   if (name === undefined) throw err(`Unknown option or number of arguments for CONFIG SET - '${clip(spelling)}'`);
   const { isImmutable, needsServer } = describeSetting(name);
-  if (isImmutable) throw failed(spelling, "can't set immutable config");
+  if (isImmutable && text !== shownValue(lane.settings, name)) throw failed(spelling, "can't set immutable config");
   if (needsServer && !lane.host.isServer) throw failed(spelling, "only a server has this setting");
   return name;
 }
@@ -31,10 +32,12 @@ function applyAll(settings: Settings, changes: Map<SettingName, string>): void {
   const applied: SettingName[] = [];
   let suspect = "";
   try {
-    const values = [...changes].map(([name, text]) => {
-      suspect = name;
-      return [name, settings.parse(name, text)] as const;
-    });
+    const values = [...changes]
+      .filter(([name]) => !describeSetting(name).isImmutable)
+      .map(([name, text]) => {
+        suspect = name;
+        return [name, settings.parse(name, text)] as const;
+      });
     for (const [name, value] of values) {
       suspect = name;
       applied.push(name);
@@ -75,7 +78,7 @@ export const configCommands = defineCommands("server", [
       if (args.length % 2 !== 0) throw SYNTAX;
       const changes = new Map<SettingName, string>();
       for (let i = 0; i < args.length; i += 2) {
-        const name = changeableSetting(client, args[i]);
+        const name = changeableSetting(client, args[i], args[i + 1]);
         if (changes.has(name)) throw failed(args[i], "duplicate parameter");
         changes.set(name, args[i + 1]);
       }

@@ -1,5 +1,6 @@
+import { memoryStats } from "../../lane/memory-info.js";
 import { SYNTAX } from "../../protocol/errors.js";
-import { Double, OK, recordReply } from "../../protocol/reply.js";
+import { OK } from "../../protocol/reply.js";
 import { ABSENT } from "../../structures/dict.js";
 import { keyAt } from "../../table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
@@ -28,24 +29,7 @@ export const memoryCommands = defineCommands("server", [
     arity: 2,
     flags: [],
     isReversible: true,
-    run({ lane: { memory, keyspace } }) {
-      const { usedBytes, peakBytes } = memory;
-      const keys = keyspace.databases.reduce((count, db) => count + db.table.size, 0);
-      const residentBytes = process.memoryUsage.rss();
-      return recordReply({
-        "peak.allocated": peakBytes,
-        "total.allocated": usedBytes,
-        "overhead.total": memory.overheadBytes,
-        "keys.count": keys,
-        "keys.bytes-per-key": keys === 0 ? 0 : Math.floor(keyspace.bytes / keys),
-        "dataset.bytes": keyspace.bytes,
-        "dataset.percentage": new Double((100 * keyspace.bytes) / usedBytes),
-        "peak.percentage": new Double((100 * usedBytes) / peakBytes),
-        "allocator.allocated": memory.policy.measuredBytes,
-        fragmentation: new Double(residentBytes / usedBytes),
-        "fragmentation.bytes": residentBytes - usedBytes,
-      });
-    },
+    run: ({ lane }) => memoryStats(lane),
   },
   {
     name: "memory|purge",

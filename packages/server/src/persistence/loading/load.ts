@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { EngineCore } from "@onelane/engine/host";
-import type { DurableLog } from "@onelane/persist/internal";
+import { type DurableLog, messageOf } from "@onelane/persist/internal";
+import { OperatorError } from "../../operator-error.js";
 import type { Dumper } from "../dump/dumper.js";
 import type { Places } from "../places.js";
 import { choose } from "./choice.js";
@@ -15,11 +16,27 @@ export interface LoadParts {
   readonly places: Places;
 }
 
+/**
+ * Whoever starts Redis with `--save ""` expects it to need no folder. Here the log is on unless it is turned off, so a
+ * folder that is taken or read-only comes as a surprise, and the message says how to do without.
+ */
+async function openStore({ engine, log }: LoadParts, logs: boolean) {
+  try {
+    return await log.open(!logs);
+  } catch (error) {
+    const { code } = error as { code?: string };
+    const isDefaultStore = engine.settings.values.store === "";
+    if (!logs || !isDefaultStore || (code !== "in-use" && code !== "unavailable")) throw error;
+    throw new OperatorError(`${messageOf(error)}. To run without a log of writes, pass --appendonly no`, code);
+  }
+}
+
 /** Gives a loading engine its data, from the store or from Redis's files. If `logs`, the store then holds that data. */
-export async function loadData({ engine, log, dumper, places }: LoadParts, logs: boolean, progress: LoadProgress) {
+export async function loadData(parts: LoadParts, logs: boolean, progress: LoadProgress) {
+  const { engine, log, dumper, places } = parts;
   const { store: spec, storeFile, redis } = places;
   const mayExist = spec !== undefined && (storeFile === undefined || existsSync(storeFile));
-  const store = logs || mayExist ? await log.open(!logs) : undefined;
+  const store = logs || mayExist ? await openStore(parts, logs) : undefined;
   try {
     const [dump, aof] = redis ? [await findDump(redis), await findAof(redis)] : [];
     const { files, continuesStore, passedOver } = choose(store?.facts, dump, aof, logs);

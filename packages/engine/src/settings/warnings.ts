@@ -1,0 +1,17 @@
+import type { Logger } from "../surroundings.js";
+import { describeSetting, SETTING_NAMES, type Settings } from "./settings.js";
+
+/** Logs one warning whenever a setting takes on a value that is not honoured, at the start or through CONFIG SET. */
+export function warnOfUnhonouredSettings(settings: Settings, logger: Logger): void {
+  for (const name of SETTING_NAMES) {
+    const { honouredValues, summary } = describeSetting(name);
+    if (honouredValues === undefined) continue;
+    let previous: string | undefined;
+    settings.watch(name, () => {
+      const text = settings.format(name);
+      // The value is left out, since it may be a password.
+      if (text !== previous && !honouredValues.includes(text)) logger.log("warning", `${name} is ignored. ${summary}`);
+      previous = text;
+    });
+  }
+}
