@@ -3,15 +3,18 @@ import type { Input, Reading } from "../codec/input.js";
 import { readListpack } from "../codec/listpack.js";
 import { SortedMap } from "../structures/sorted-map.js";
 import { type Int64, parseInt64, toInt64 } from "../text/integers.js";
-import { Consumer, Group, type Pending, UNKNOWN } from "../types/stream/group.js";
+import { Consumer, Group, UNKNOWN } from "../types/stream/group.js";
 import { ID_MIN, makeId, msOf, type StreamId, sequenceOf } from "../types/stream/id.js";
 import { ENTRY_HAS_NODE_FIELDS, ENTRY_IS_DELETED, type Entry, StreamNode } from "../types/stream/node.js";
+import type { Pending } from "../types/stream/pending.js";
+import { GREATEST_RETENTION, Producers } from "../types/stream/producers.js";
 import { countUpTo } from "../types/stream/progress.js";
 import { Stream } from "../types/stream/stream.js";
 
 const NODE_FAULT = "a node of a stream is damaged";
 const ORDER_FAULT = "a stream's IDs are out of order";
 const PENDING_FAULT = "a consumer group and its consumers disagree on what is pending";
+const PRODUCER_FAULT = "a stream's record of idempotent producers is damaged";
 
 /** Keeps an entry's fields and values well within one array. */
 const FIELDS_MAX = 2 ** 24;
@@ -130,27 +133,42 @@ function* readGroup(input: Input, stream: Stream, type: number): Reading<void> {
 
   const unowned = new SortedMap<StreamId, Omit<Pending, "consumerName">>();
   yield* input.counted(() => {
-    const pending = { id: readRawId(input), deliveredAtMs: readTimeMs(input), deliveryCount: readCounter(input) };
+    const pending = {
+      id: readRawId(input),
+      deliveredAtMs: readTimeMs(input),
+      deliveryCount: readCounter(input),
+      turn: ++group.lastTurn,
+    };
     check(unowned.get(pending.id) === undefined, PENDING_FAULT);
     unowned.set(pending.id, pending);
     input.checkSize({ bytes: stream.bytes + unowned.size * PAIR_BYTES });
   });
+  function readUnowned() {
+    const found = unowned.get(readRawId(input));
+    check(found !== undefined, PENDING_FAULT);
+    unowned.delete(found.id);
+    return found;
+  }
 
   for (let left = yield* input.once(() => input.length()); left > 0; left--) {
     const consumerName = yield* input.once(() => {
       const name = input.string();
       const seenAtMs = readTimeMs(input);
       check(group.consumers.get(name) === undefined, "a consumer group has the same consumer twice");
-      group.addConsumer(new Consumer(name, seenAtMs, type === TYPE.stream3 ? readTimeMs(input) : seenAtMs));
+      group.addConsumer(new Consumer(name, seenAtMs, type >= TYPE.stream3 ? readTimeMs(input) : seenAtMs));
       input.checkSize({ bytes: stream.bytes + group.bytes });
       return name;
     });
     yield* input.counted(() => {
-      const found = unowned.get(readRawId(input));
-      check(found !== undefined, PENDING_FAULT);
-      const { id, deliveredAtMs, deliveryCount } = found;
-      unowned.delete(id);
-      group.setPending(id, { id, consumerName, deliveredAtMs, deliveryCount });
+      const { id, deliveredAtMs, deliveryCount, turn } = readUnowned();
+      group.setPending(id, { id, consumerName, deliveredAtMs, deliveryCount, turn });
+    });
+  }
+  if (type >= TYPE.stream5) {
+    // The entries that were handed back, in the order in which that happened.
+    yield* input.counted(() => {
+      const { id, deliveryCount } = readUnowned();
+      group.setPending(id, { id, consumerName: undefined, deliveredAtMs: 0, deliveryCount, turn: ++group.lastTurn });
     });
   }
   check(unowned.size === 0, PENDING_FAULT);
@@ -158,10 +176,37 @@ function* readGroup(input: Input, stream: Stream, type: number): Reading<void> {
   input.checkSize(stream);
 }
 
+function readLimit(input: Input, max: number): number {
+  const limit = input.length();
+  check(limit >= 1 && limit <= max, PRODUCER_FAULT);
+  return limit;
+}
+
+function* readProducers(input: Input, stream: Stream): Reading<void> {
+  const producers = yield* input.once(() => {
+    const durationSeconds = readLimit(input, GREATEST_RETENTION.durationSeconds);
+    return new Producers({ durationSeconds, sizeMax: readLimit(input, GREATEST_RETENTION.sizeMax) });
+  });
+  for (let left = yield* input.once(() => input.length()); left > 0; left--) {
+    const producerId = yield* input.once(() => input.string());
+    yield* input.counted(() => {
+      const name = { producerId, idempotentId: input.string() };
+      const id = readId(input);
+      check(producers.displacedBy(name) === undefined, PRODUCER_FAULT);
+      producers.add(producers.newReceipt(name, id));
+      input.checkSize({ bytes: stream.bytes + producers.bytes });
+    });
+  }
+  producers.counts = yield* input.once(() => ({ added: readCounter(input), duplicates: readCounter(input) }));
+  // Redis writes this part for every stream.
+  if (!producers.isBlank) stream.setProducers(producers);
+}
+
 export function* readStream(input: Input, type: number): Reading<Stream> {
   const stream = new Stream();
   yield* input.counted(() => readNode(input, stream));
   yield* input.once(() => readHistory(input, stream, type));
   for (let left = yield* input.once(() => input.length()); left > 0; left--) yield* readGroup(input, stream, type);
+  if (type >= TYPE.stream4) yield* readProducers(input, stream);
   return stream;
 }

@@ -5,7 +5,11 @@ import { type DataType, FROM_CONTAINER } from "./data-type.js";
 import { readStream } from "./read-stream.js";
 import { writeStream } from "./write-stream.js";
 
-const rdbType = (_stream: Stream, version: RdbVersion) => (version === PORTABLE_VERSION ? TYPE.stream2 : TYPE.stream3);
+/** The oldest type that holds the stream. Only the time at which a consumer was last active may be left out. */
+function rdbType({ rdbVersion }: Stream, version: RdbVersion): number {
+  if (rdbVersion !== undefined) return rdbVersion === 14 ? TYPE.stream5 : TYPE.stream4;
+  return version === PORTABLE_VERSION ? TYPE.stream2 : TYPE.stream3;
+}
 
 export const STREAM: DataType<Stream> = {
   ...FROM_CONTAINER,
@@ -19,5 +23,7 @@ export const STREAM: DataType<Stream> = {
     [TYPE.stream1]: (input) => readStream(input, TYPE.stream1),
     [TYPE.stream2]: (input) => readStream(input, TYPE.stream2),
     [TYPE.stream3]: (input) => readStream(input, TYPE.stream3),
+    [TYPE.stream4]: (input) => readStream(input, TYPE.stream4),
+    [TYPE.stream5]: (input) => readStream(input, TYPE.stream5),
   },
 };

@@ -4,6 +4,8 @@ import { counted, type Output, type Writing } from "../codec/output.js";
 import type { Group } from "../types/stream/group.js";
 import { msOf, type StreamId, sequenceOf } from "../types/stream/id.js";
 import type { Entry, StreamNode } from "../types/stream/node.js";
+import { isNacked } from "../types/stream/pending.js";
+import { DEFAULT_RETENTION, Producers } from "../types/stream/producers.js";
 import { firstIdOf } from "../types/stream/progress.js";
 import type { Stream } from "../types/stream/stream.js";
 
@@ -47,13 +49,38 @@ function* writeGroup(output: Output, group: ReturnType<typeof freezeGroup>, type
   for (const consumer of consumers) {
     output.string(consumer.name);
     output.signed(consumer.seenAtMs, 8);
-    if (type === TYPE.stream3) output.signed(consumer.activeAtMs, 8);
+    if (type >= TYPE.stream3) output.signed(consumer.activeAtMs, 8);
     yield* counted(output, consumer.pending.length, (at) => writeRawId(output, consumer.pending[at].id));
     yield;
   }
+  if (type < TYPE.stream5) return;
+  const nacked = pending.filter(isNacked).sort((a, b) => a.turn - b.turn);
+  yield* counted(output, nacked.length, (at) => writeRawId(output, nacked[at].id));
 }
 
-/** The call freezes the stream, which takes a pointer for each node and each pending entry. */
+const freezeProducers = (producers = new Producers(DEFAULT_RETENTION)) => ({
+  retention: producers.retention,
+  counts: producers.counts,
+  receiptLists: producers.toArrays(),
+});
+
+function* writeProducers(output: Output, producers: ReturnType<typeof freezeProducers>): Writing {
+  const { retention, counts, receiptLists } = producers;
+  output.length(retention.durationSeconds);
+  output.length(retention.sizeMax);
+  output.length(receiptLists.length);
+  for (const receipts of receiptLists) {
+    output.string(receipts[0].producerId);
+    yield* counted(output, receipts.length, (at) => {
+      output.string(receipts[at].idempotentId);
+      writeId(output, receipts[at].id);
+    });
+  }
+  output.length(counts.added);
+  output.length(counts.duplicates);
+}
+
+/** The call freezes the stream, which takes a pointer for each node, pending entry and receipt. */
 export function writeStream(output: Output, stream: Stream, type: number): Writing {
   const { size, history } = stream;
   const firstId = firstIdOf(stream);
@@ -61,6 +88,7 @@ export function writeStream(output: Output, stream: Stream, type: number): Writi
   const entries = nodes.map((node) => node.entries);
   const lengths = entries.map(({ length }) => length);
   const groups = stream.groups.toArray().map(freezeGroup);
+  const producers = type >= TYPE.stream4 ? freezeProducers(stream.producers) : undefined;
 
   function* write(): Writing {
     yield* counted(output, nodes.length, (at) => writeNode(output, nodes[at], entries[at].slice(0, lengths[at])));
@@ -71,6 +99,7 @@ export function writeStream(output: Output, stream: Stream, type: number): Writi
     output.length(history.entriesAdded);
     output.length(groups.length);
     for (const group of groups) yield* writeGroup(output, group, type);
+    if (producers !== undefined) yield* writeProducers(output, producers);
   }
   return write();
 }

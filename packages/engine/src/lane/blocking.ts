@@ -14,8 +14,13 @@ interface BlockedCommand {
   readonly command: Command<Client>;
   readonly args: string[];
   readonly wait: WaitOptions;
+  /** The `retryAtMs` of its latest run. */
+  retryAtMs: number;
   deadlineSlot: number;
 }
+
+/** A command that falls due while writes are paused looks this often whether they still are. */
+const PAUSED_RETRY_MS = 100;
 
 /** Clients whose command is waiting. They are served in order of arrival, after the whole request that fed them. */
 export class Blocking {
@@ -26,6 +31,7 @@ export class Blocking {
   });
   private readonly readyKeys = new Map<Database, Set<string>>();
   private lossWaiterCount = 0;
+  private timedRetryCount = 0;
 
   constructor(private readonly lane: Lane) {
     this.waiters = lane.keyspace.databases.map(() => new Registry());
@@ -37,6 +43,11 @@ export class Blocking {
 
   get hasReadyKeys(): boolean {
     return this.readyKeys.size > 0;
+  }
+
+  /** Whether any waiting command has a `retryAtMs`. */
+  get hasTimedRetries(): boolean {
+    return this.timedRetryCount > 0;
   }
 
   get nextDeadlineMs(): number {
@@ -68,11 +79,12 @@ export class Blocking {
       this.lane.refuse(client, command, refusal);
       return;
     }
-    const blocked = { client, command, args: wait.retryArgs ?? args, wait, deadlineSlot: ABSENT };
+    const blocked = { client, command, args: wait.retryArgs ?? args, wait, retryAtMs: Infinity, deadlineSlot: ABSENT };
     this.byClientId.set(client.id, blocked);
     for (const key of wait.keys ?? []) this.waiters[client.db.index].add(key, blocked);
-    if (wait.deadlineMs !== Infinity) this.deadlines.add(wait.deadlineMs, client.id);
+    this.schedule(blocked, wait.retryAtMs ?? Infinity);
     if (wait.wakesOnLoss) this.lossWaiterCount++;
+    if (wait.retryAtMs !== undefined) this.timedRetryCount++;
     client.isWaiting = true;
   }
 
@@ -85,6 +97,12 @@ export class Blocking {
     return true;
   }
 
+  /** For a command that has been run again and must go on waiting. It does nothing if the client is not blocked. */
+  setRetryTime(client: Client, retryAtMs: number): void {
+    const blocked = this.of(client);
+    if (blocked !== undefined) this.schedule(blocked, retryAtMs);
+  }
+
   /** Forgets a client's wait without a reply. */
   cancel(client: Client): void {
     const blocked = this.of(client);
@@ -92,6 +110,7 @@ export class Blocking {
     for (const key of blocked.wait.keys ?? []) this.waiters[client.db.index].delete(key, blocked);
     if (blocked.deadlineSlot !== ABSENT) this.deadlines.removeAt(blocked.deadlineSlot);
     if (blocked.wait.wakesOnLoss) this.lossWaiterCount--;
+    if (blocked.wait.retryAtMs !== undefined) this.timedRetryCount--;
     this.byClientId.delete(client.id);
     client.isWaiting = false;
   }
@@ -110,11 +129,29 @@ export class Blocking {
     }
   }
 
+  /** Runs the commands whose `retryAtMs` has come, and ends the waits whose deadline has. */
   timeOut(nowMs: number): void {
     while (this.deadlines.earliestMs <= nowMs) {
-      const { client, wait } = this.byClientId.get(this.deadlines.idAt(0)) as BlockedCommand;
-      this.resolve(client, wait.onTimeout());
+      const blocked = this.byClientId.get(this.deadlines.idAt(0)) as BlockedCommand;
+      const { client, command, wait } = blocked;
+      if (blocked.retryAtMs > wait.deadlineMs) {
+        this.resolve(client, wait.onTimeout());
+        continue;
+      }
+      this.schedule(blocked, nowMs + PAUSED_RETRY_MS);
+      if (this.lane.pauses.holds(command.flags)) continue;
+      // Through its keys, so that those who came earlier are served first.
+      for (const key of wait.keys ?? []) this.keyChanged(client.db.index, key);
+      this.serveReadyKeys();
     }
+  }
+
+  private schedule(blocked: BlockedCommand, retryAtMs: number): void {
+    if (blocked.deadlineSlot !== ABSENT) this.deadlines.removeAt(blocked.deadlineSlot);
+    blocked.deadlineSlot = ABSENT;
+    blocked.retryAtMs = retryAtMs;
+    const atMs = Math.min(blocked.wait.deadlineMs, retryAtMs);
+    if (atMs !== Infinity) this.deadlines.add(atMs, blocked.client.id);
   }
 
   private serve(db: Database, key: string): void {

@@ -15,6 +15,11 @@ export interface WaitOptions {
   readonly wakesOnLoss?: boolean;
   /** The arguments to run again with, where the first run has resolved something, such as XREAD's `$`. */
   readonly retryArgs?: string[];
+  /**
+   * Unix time at which to run again though no key has changed, as XREADGROUP CLAIM must once an entry has been pending
+   * long enough. It may be Infinity. Each later run that must still wait gives the next to `Blocking.setRetryTime`.
+   */
+  readonly retryAtMs?: number;
 }
 
 /** What a handler returns when its reply must come later: from running it again, from `Blocking.resolve`, or at the deadline. */

@@ -32,10 +32,13 @@ export function showUnordered(resp, width = 1) {
   return `${resp[0]}[${rows.sort().join(", ")}]`;
 }
 
-/** Shows what `READ_WHOLE` read, without what a copy need not share: the order of sets and hashes, and a stream's layout. */
+/**
+ * Shows what `READ_WHOLE` read, without what a copy need not share: the order of sets and hashes, and a stream's layout.
+ * How many idempotent IDs a stream still remembers depends on the time at which it is asked.
+ */
 export function showPortable(type, resp) {
   if (type === "set" || type === "hash") return showUnordered(resp, type === "hash" ? 2 : 1);
   return type === "stream"
-    ? show(resp).replace(/("(?:radix-tree-\w+|seen-time|active-time)"), :-?\d+/g, "$1")
+    ? show(resp).replace(/("(?:radix-tree-\w+|seen-time|active-time|[pi]ids-tracked)"), :-?\d+/g, "$1")
     : show(resp);
 }

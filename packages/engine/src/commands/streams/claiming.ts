@@ -7,6 +7,7 @@ import { INT64_MAX, type Int64 } from "../../text/integers.js";
 import type { ReadonlyConsumer } from "../../types/stream/group.js";
 import { formatId, ID_MIN, parseId, type StreamId } from "../../types/stream/id.js";
 import type { Entry } from "../../types/stream/node.js";
+import { hasIdled } from "../../types/stream/pending.js";
 import { int64Arg, integerArg, Options, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { idArg, startArg } from "./arguments.js";
@@ -21,8 +22,6 @@ const AUTOCLAIM_LOOKS = 10;
 const minIdleArg = (text: string, command: string) =>
   integerArg(text, err(`Invalid min-idle-time argument for ${command}`));
 const invalidOption = (name: string) => err(`Invalid ${name} option argument for XCLAIM`);
-
-const hasIdled = (sinceMs: number, nowMs: number, minIdleMs: number) => minIdleMs <= 0 || nowMs - sinceMs >= minIdleMs;
 
 function parseClaimOptions({ lane, role }: Client, options: Options) {
   const claim = { isForced: false, wantsIdsOnly: false, atMs: lane.nowMs, lastId: ID_MIN };
@@ -76,8 +75,7 @@ function xclaim(client: Client, args: string[]): Reply {
     const entry = stream.get(id);
     const pending = group.pending.get(id);
     if (entry === undefined) delivery.release([id]);
-    const isDue =
-      pending === undefined ? claim.isForced : hasIdled(pending.deliveredAtMs, client.lane.nowMs, minIdleMs);
+    const isDue = pending === undefined ? claim.isForced : hasIdled(pending, client.lane.nowMs, minIdleMs);
     return entry !== undefined && isDue ? hand(delivery, consumer, [entry], claim) : [];
   });
 }
@@ -103,14 +101,15 @@ function xautoclaim(client: Client, args: string[]): Reply {
   const gone: StreamId[] = [];
   let looksLeft = count * AUTOCLAIM_LOOKS;
   let cursor = ID_MIN;
-  for (const { id, deliveredAtMs } of delivery.group.pending.ascending(start)) {
+  for (const pending of delivery.group.pending.ascending(start)) {
+    const { id } = pending;
     if (looksLeft-- === 0 || due.length + gone.length === count) {
       cursor = id;
       break;
     }
     const entry = delivery.stream.get(id);
     if (entry === undefined) gone.push(id);
-    else if (hasIdled(deliveredAtMs, nowMs, minIdleMs)) due.push(entry);
+    else if (hasIdled(pending, nowMs, minIdleMs)) due.push(entry);
   }
   delivery.release(gone);
   const claimed = hand(delivery, consumer, due, { atMs: nowMs, count: usualCount(wantsIdsOnly), wantsIdsOnly });

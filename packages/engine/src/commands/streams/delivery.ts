@@ -2,11 +2,11 @@ import type { Client } from "../../lane/client.js";
 import type { Int64 } from "../../text/integers.js";
 import { StreamEditor } from "../../types/stream/editor.js";
 import type { GroupPosition, ReadonlyConsumer, ReadonlyGroup } from "../../types/stream/group.js";
-import { formatId, type StreamId } from "../../types/stream/id.js";
+import type { StreamId } from "../../types/stream/id.js";
+import type { Pending } from "../../types/stream/pending.js";
 import { addToCounter, type ReadonlyStream } from "../../types/stream/stream.js";
+import { journalIds, positionWords } from "./journalling.js";
 import { noSuchKeyOrGroup } from "./replies.js";
-
-const IDS_PER_JOURNALLED_COMMAND = 1000;
 
 export interface DeliveryTerms {
   readonly atMs: number;
@@ -15,8 +15,8 @@ export interface DeliveryTerms {
 }
 
 /**
- * Changes one consumer group for XREADGROUP, XCLAIM and XAUTOCLAIM. Those depend on the clock, so each step is
- * journalled here as a command that does not.
+ * Changes one consumer group for XREADGROUP, XCLAIM, XAUTOCLAIM and XNACK. The first three depend on the clock, so
+ * each of their steps is journalled here as a command that does not.
  */
 export class Delivery {
   readonly stream: ReadonlyStream;
@@ -65,7 +65,19 @@ export class Delivery {
     const terms = ["TIME", String(atMs), "FORCE"];
     if (!isRelative) terms.push("RETRYCOUNT", String(count));
     if (count !== "raise") terms.push("JUSTID");
-    this.journal("XCLAIM", [consumer.name, "0"], ids, terms);
+    journalIds(this.client, "XCLAIM", [this.key, group.name, consumer.name, "0"], ids, terms);
+    if (ids.length > 0) this.alertClaimers();
+  }
+
+  /** Leaves an entry pending for nobody. The caller's own command is the journal of that. */
+  handBack(id: StreamId, deliveryCount: Int64): void {
+    this.editor.setPending(this.group, { id, consumerName: undefined, deliveredAtMs: 0, deliveryCount });
+    this.alertClaimers();
+  }
+
+  /** The first `count` entries that were delivered by `untilMs` and can be claimed, longest waiting first. */
+  claimable(untilMs: number, count: number): Pending[] {
+    return this.editor.claimable(this.group, untilMs, count);
   }
 
   markActive(consumer: ReadonlyConsumer): void {
@@ -75,19 +87,18 @@ export class Delivery {
   /** Takes entries off the pending list. */
   release(ids: readonly StreamId[]): void {
     const released = ids.filter((id) => this.editor.acknowledge(this.group, id));
-    this.journal("XACK", [], released, []);
+    journalIds(this.client, "XACK", [this.key, this.group.name], released);
   }
 
   moveTo(position: GroupPosition): void {
     this.editor.setPosition(this.group, position);
-    const place = [formatId(position.lastDeliveredId), "ENTRIESREAD", String(position.entriesRead)];
-    this.client.journalAs("XGROUP", ["SETID", this.key, this.group.name, ...place]);
+    this.client.journalAs("XGROUP", ["SETID", this.key, this.group.name, ...positionWords(position)]);
   }
 
-  private journal(name: string, before: string[], ids: readonly StreamId[], after: string[]): void {
-    for (let at = 0; at < ids.length; at += IDS_PER_JOURNALLED_COMMAND) {
-      const batch = ids.slice(at, at + IDS_PER_JOURNALLED_COMMAND).map(formatId);
-      this.client.journalAs(name, [this.key, this.group.name].concat(before, batch, after));
-    }
+  /** Those who wait in XREADGROUP CLAIM may now be due sooner. */
+  private alertClaimers(): void {
+    const { lane, db } = this.client;
+    if (lane.blocking.hasTimedRetries)
+      lane.shared.undo.whenCommitted(() => lane.blocking.keyChanged(db.index, this.key));
   }
 }

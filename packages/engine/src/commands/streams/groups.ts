@@ -1,14 +1,16 @@
 import type { Database } from "../../keyspace/database.js";
+import type { Client } from "../../lane/client.js";
 import { err, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
 import { OK, ReplyError } from "../../protocol/reply.js";
 import { keyAt } from "../../table/key-specs.js";
 import type { Int64 } from "../../text/integers.js";
 import { StreamEditor } from "../../types/stream/editor.js";
-import { UNKNOWN } from "../../types/stream/group.js";
-import { ID_MIN } from "../../types/stream/id.js";
+import { type GroupPosition, UNKNOWN } from "../../types/stream/group.js";
+import { ID_MIN, type StreamId } from "../../types/stream/id.js";
 import { int64Arg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { boundArg, idArg } from "./arguments.js";
+import { isFromStore, positionWords } from "./journalling.js";
 import { noSuchGroup } from "./replies.js";
 
 const KEY_REQUIRED = err(
@@ -44,6 +46,12 @@ function editGroup(db: Database, [key, name]: string[]) {
 
 const lastIdOf = (stream: StreamEditor) => stream.current?.history.lastId ?? ID_MIN;
 
+/** A group cannot be said to have read more than was added. A stored count stays, since reading may have led to it. */
+function positionAt(client: Client, stream: StreamEditor, lastDeliveredId: StreamId, count: Int64): GroupPosition {
+  const entriesAdded = stream.current?.history.entriesAdded ?? 0;
+  return { lastDeliveredId, entriesRead: count > entriesAdded && !isFromStore(client) ? entriesAdded : count };
+}
+
 export const streamGroupCommands = defineCommands("stream", [
   {
     name: "xgroup|create",
@@ -52,15 +60,19 @@ export const streamGroupCommands = defineCommands("stream", [
     arity: -5,
     flags: ["write", "denyoom"],
     keys: [keyAt(2, "RW insert")],
-    run({ db }, args) {
+    run(client, args) {
       const [key, name, id] = args;
       const { mayCreate, entriesRead } = parseOptions(args, "CREATE");
-      const stream = editStream(db, key, mayCreate);
+      const stream = editStream(client.db, key, mayCreate);
       if (args.length > 6) throw SUBCOMMAND_MISUSED;
       const lastDeliveredId = id === "$" ? lastIdOf(stream) : idArg(id);
       if (stream.current?.groups.get(name)) throw new ReplyError("BUSYGROUP Consumer Group name already exists");
-      stream.createGroup(name, { lastDeliveredId, entriesRead });
+      const position = positionAt(client, stream, lastDeliveredId, entriesRead);
+      stream.createGroup(name, position);
       stream.finish("xgroup-create");
+      if (position.entriesRead !== entriesRead) {
+        client.journalAs("XGROUP", ["CREATE", key, name, ...positionWords(position), "MKSTREAM"]);
+      }
       return OK;
     },
   },
@@ -71,15 +83,15 @@ export const streamGroupCommands = defineCommands("stream", [
     arity: -5,
     flags: ["write"],
     keys: [keyAt(2, "RW update")],
-    run({ db }, args) {
+    run(client, args) {
       const { entriesRead } = parseOptions(args, "SETID");
-      const { stream, group } = editGroup(db, args);
+      const { stream, group } = editGroup(client.db, args);
       if (args.length > 5) throw SUBCOMMAND_MISUSED;
-      stream.setPosition(group, {
-        lastDeliveredId: args[2] === "$" ? lastIdOf(stream) : boundArg(args[2]),
-        entriesRead,
-      });
+      const lastDeliveredId = args[2] === "$" ? lastIdOf(stream) : boundArg(args[2]);
+      const position = positionAt(client, stream, lastDeliveredId, entriesRead);
+      stream.setPosition(group, position);
       stream.finish("xgroup-setid");
+      client.journalAs("XGROUP", ["SETID", args[0], group.name, ...positionWords(position)]);
       return OK;
     },
   },

@@ -9,6 +9,7 @@ import { firstIdOf, lagOf } from "../../types/stream/progress.js";
 import { type ReadonlyStream, readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
+import { retentionOf } from "./idempotence.js";
 import { entriesReply, entryReply, noSuchGroup, reserveEntries, take } from "./replies.js";
 
 const FULL_COUNT = 10;
@@ -19,7 +20,20 @@ function existingStream(db: Database, key: string): ReadonlyStream {
   return stream;
 }
 
-const streamFields = (stream: ReadonlyStream) => ({
+function producerFields(lane: Lane, stream: ReadonlyStream) {
+  const { durationSeconds, sizeMax } = retentionOf(lane, stream);
+  const live = stream.producers?.countLive(lane.nowMs);
+  return {
+    "idmp-duration": durationSeconds,
+    "idmp-maxsize": sizeMax,
+    "pids-tracked": live?.producers ?? 0,
+    "iids-tracked": live?.receipts ?? 0,
+    "iids-added": stream.producers?.counts.added ?? 0,
+    "iids-duplicates": stream.producers?.counts.duplicates ?? 0,
+  };
+}
+
+const streamFields = (lane: Lane, stream: ReadonlyStream) => ({
   length: stream.size,
   // There is no radix tree here. These count the stream's nodes, without and with a root above them.
   "radix-tree-keys": stream.nodeCount,
@@ -28,6 +42,7 @@ const streamFields = (stream: ReadonlyStream) => ({
   "max-deleted-entry-id": formatId(stream.history.maxDeletedId),
   "entries-added": stream.history.entriesAdded,
   "recorded-first-entry-id": formatId(firstIdOf(stream)),
+  ...producerFields(lane, stream),
 });
 
 const progressFields = (stream: ReadonlyStream, { position }: ReadonlyGroup) => ({
@@ -36,10 +51,10 @@ const progressFields = (stream: ReadonlyStream, { position }: ReadonlyGroup) => 
   lag: lagOf(stream, position),
 });
 
-function briefStream(stream: ReadonlyStream): Reply {
+function briefStream(lane: Lane, stream: ReadonlyStream): Reply {
   const { firstEntry, lastEntry } = stream;
   return recordReply({
-    ...streamFields(stream),
+    ...streamFields(lane, stream),
     groups: stream.groups.size,
     "first-entry": firstEntry === undefined ? null : entryReply(firstEntry),
     "last-entry": lastEntry === undefined ? null : entryReply(lastEntry),
@@ -60,9 +75,10 @@ const fullGroup = (stream: ReadonlyStream, group: ReadonlyGroup, count: number) 
     name: group.name,
     ...progressFields(stream, group),
     "pel-count": group.pending.size,
+    "nacked-count": group.nackedCount,
     pending: take(group.pending.ascending(), count).map((one) => [
       formatId(one.id),
-      one.consumerName,
+      one.consumerName ?? "",
       one.deliveredAtMs,
       one.deliveryCount,
     ]),
@@ -72,11 +88,11 @@ const fullGroup = (stream: ReadonlyStream, group: ReadonlyGroup, count: number) 
 function fullStream(lane: Lane, stream: ReadonlyStream, count: number): Reply {
   let listed = 0;
   for (const { pending, consumers } of stream.groups.ascending()) {
-    if (consumers.size > 0) listed += consumers.size + 2 * Math.min(pending.size, count * consumers.size);
+    listed += consumers.size + 2 * Math.min(pending.size, count * Math.max(consumers.size, 1));
   }
   reserveEntries(lane, listed);
   return recordReply({
-    ...streamFields(stream),
+    ...streamFields(lane, stream),
     entries: entriesReply(lane, stream.range(ID_MIN, ID_MAX, count)),
     groups: Array.from(stream.groups.ascending(), (group) => fullGroup(stream, group, count)),
   });
@@ -92,7 +108,7 @@ export const streamInfoCommands = defineCommands("stream", [
     keys: [keyAt(2, "RO access")],
     run({ db, lane }, args) {
       const stream = existingStream(db, args[0]);
-      if (args.length === 1) return briefStream(stream);
+      if (args.length === 1) return briefStream(lane, stream);
       const options = new Options(args, 1);
       const isFull = options.accept("full");
       if (isFull && options.remaining === 0) return fullStream(lane, stream, FULL_COUNT);

@@ -1,14 +1,18 @@
 import type { Client } from "../../lane/client.js";
-import { SYNTAX } from "../../protocol/errors.js";
+import { clip, err, SYNTAX } from "../../protocol/errors.js";
 import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
 import { oneKey } from "../../table/key-specs.js";
+import { keyword } from "../../text/bytes.js";
+import { INT64_MAX, type Int64 } from "../../text/integers.js";
 import { StreamEditor } from "../../types/stream/editor.js";
 import type { ReadonlyGroup } from "../../types/stream/group.js";
 import { formatId } from "../../types/stream/id.js";
-import { readStream } from "../../types/stream/stream.js";
-import { integerArg, Options } from "../arguments.js";
+import { hasIdled, isNacked } from "../../types/stream/pending.js";
+import { addToCounter, readStream } from "../../types/stream/stream.js";
+import { int64Arg, integerArg, Options, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { endArg, idArg, startArg } from "./arguments.js";
+import { Delivery } from "./delivery.js";
 import { noSuchKeyOrGroup, reserveEntries, take } from "./replies.js";
 
 function readGroup({ db }: Client, [key, name]: string[]): ReadonlyGroup {
@@ -38,16 +42,54 @@ function details(client: Client, args: string[]): Reply {
   const group = readGroup(client, args);
   const { nowMs } = client.lane;
   const candidates = (owner === undefined ? group : group.consumers.get(owner))?.pending.ascending(start) ?? [];
-  const found = take(candidates, count, ({ id, deliveredAtMs }) =>
-    id > end ? "stop" : minIdleMs === 0 || nowMs - deliveredAtMs >= minIdleMs,
-  );
+  const found = take(candidates, count, (pending) => (pending.id > end ? "stop" : hasIdled(pending, nowMs, minIdleMs)));
   reserveEntries(client.lane, found.length);
-  return found.map(({ id, consumerName, deliveredAtMs, deliveryCount }) => [
-    formatId(id),
-    consumerName,
-    Math.max(nowMs - deliveredAtMs, 0),
-    deliveryCount,
+  return found.map((pending) => [
+    formatId(pending.id),
+    pending.consumerName ?? "",
+    isNacked(pending) ? -1 : Math.max(nowMs - pending.deliveredAtMs, 0),
+    pending.deliveryCount,
   ]);
+}
+
+/** By mode, what becomes of an entry's count of deliveries. */
+const RECOUNTS = new Map<string, (count: Int64) => Int64>([
+  ["silent", (count) => (count > 0 ? addToCounter(count, -1) : 0)],
+  ["fail", (count) => count],
+  ["fatal", () => INT64_MAX],
+]);
+
+function parseNackOptions(options: Options) {
+  let idTexts: string[] | undefined;
+  let retryCount: Int64 | undefined;
+  let isForced = false;
+  while (options.remaining > 0) {
+    if (options.accept("force")) {
+      isForced = true;
+    } else if (options.remaining > 1 && options.accept("ids")) {
+      const count = rangedArg(options.next(), 1, INT64_MAX, err("numids must be a positive integer"));
+      if (count > options.remaining) throw err("number of IDs doesn't match numids");
+      idTexts = Array.from({ length: count }, () => options.next());
+    } else if (options.remaining > 1 && options.accept("retrycount")) {
+      retryCount = int64Arg(options.next());
+      if (retryCount < 0) throw err("Invalid RETRYCOUNT value, must be >= 0");
+    } else {
+      throw err(`Unrecognized XNACK option '${clip(options.next())}'`);
+    }
+  }
+  if (idTexts === undefined) throw err("syntax error, expected IDS keyword");
+  return { ids: idTexts.map((text) => idArg(text)), retryCount, isForced };
+}
+
+function xnack(client: Client, args: string[]): number {
+  const delivery = new Delivery(client, args[0], args[1]);
+  const { stream, group } = delivery;
+  const recount = RECOUNTS.get(keyword(args[2]));
+  if (recount === undefined) throw err("mode must be SILENT, FAIL, or FATAL");
+  const { ids, retryCount, isForced } = parseNackOptions(new Options(args, 3));
+  const found = ids.filter((id) => group.pending.get(id) !== undefined || (isForced && stream.get(id) !== undefined));
+  for (const id of found) delivery.handBack(id, retryCount ?? recount(group.pending.get(id)?.deliveryCount ?? 0));
+  return found.length;
 }
 
 export const streamPendingCommands = defineCommands("stream", [
@@ -75,5 +117,14 @@ export const streamPendingCommands = defineCommands("stream", [
       const ids = args.slice(2).map((text) => idArg(text));
       return ids.filter((id) => stream.acknowledge(group, id)).length;
     },
+  },
+  {
+    name: "xnack",
+    summary: "Hands pending entries back to their group, for any consumer to claim at once.",
+    syntax: "key group <SILENT | FAIL | FATAL> IDS numids id... [RETRYCOUNT count] [FORCE]",
+    arity: -7,
+    flags: ["write", "fast"],
+    keys: oneKey("RW update"),
+    run: xnack,
   },
 ]);

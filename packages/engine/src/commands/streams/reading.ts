@@ -2,10 +2,11 @@ import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import { mapReply, NULL_ARRAY, type Reply } from "../../protocol/reply.js";
 import { type FoundKey, foundKeys } from "../../table/key-specs.js";
-import { Wait } from "../../table/wait.js";
+import { Wait, type WaitOptions } from "../../table/wait.js";
 import { keyword } from "../../text/bytes.js";
 import type { ReadonlyConsumer } from "../../types/stream/group.js";
 import { formatId, ID_MAX, ID_MIN, type StreamId } from "../../types/stream/id.js";
+import type { Entry } from "../../types/stream/node.js";
 import { advance } from "../../types/stream/progress.js";
 import { readStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
@@ -16,7 +17,7 @@ import { Delivery } from "./delivery.js";
 import { entriesReply, entryReply, reserveEntries, take } from "./replies.js";
 
 /** The options that may come before STREAMS, and the number of arguments that each takes. */
-const OPTION_ARITY = new Map(Object.entries({ block: 1, count: 1, group: 2, noack: 0 }));
+const OPTION_ARITY = new Map(Object.entries({ block: 1, claim: 1, count: 1, group: 2, noack: 0 }));
 
 /** XREADGROUP's `>`. Redis takes the greatest ID, written out, to mean the same. */
 const UNDELIVERED = ID_MAX;
@@ -26,6 +27,8 @@ interface ReadRequest {
   deadlineMs?: number;
   member?: { readonly group: string; readonly consumer: string };
   needsAck: boolean;
+  /** With CLAIM, how long an entry must have been pending. */
+  minIdleMs?: number;
   keys: string[];
   ids: string[];
 }
@@ -38,10 +41,12 @@ function parseRequest(client: Client, args: string[], command: "xread" | "xreadg
     if (option === "count") {
       request.count = Math.max(integerArg(options.next()), 0) || Infinity;
     } else if (option === "block") {
-      if (client.role === "script") throw err(`${command} command is not allowed with BLOCK option from scripts`);
       request.deadlineMs = deadlineArg(client, options.next(), "milliseconds");
     } else if (command === "xread") {
       throw err(`The ${option.toUpperCase()} option is only supported by XREADGROUP. You called XREAD instead.`);
+    } else if (option === "claim") {
+      request.minIdleMs = integerArg(options.next(), err("min-idle-time is not an integer or out of range"));
+      if (request.minIdleMs < 0) throw err("min-idle-time must be a positive integer");
     } else if (option === "group") {
       request.member = { group: options.next(), consumer: options.next() };
     } else {
@@ -50,8 +55,8 @@ function parseRequest(client: Client, args: string[], command: "xread" | "xreadg
   }
   if (options.remaining === 0) throw SYNTAX;
   if (options.remaining % 2 !== 0) {
-    const symbol = command === "xread" ? "$" : ">";
-    throw err(`Unbalanced '${command}' list of streams: for each stream key an ID or '${symbol}' must be specified.`);
+    const choices = command === "xread" ? "an ID, '+', or '$'" : "an ID or '>'";
+    throw err(`Unbalanced '${command}' list of streams: for each stream key ${choices} must be specified.`);
   }
   request.keys = options.rest();
   request.ids = request.keys.splice(request.keys.length / 2);
@@ -74,10 +79,13 @@ function streamsReply({ protocol }: Client, keys: string[], found: (Reply[] | un
   return protocol === 3 ? mapReply(pairs.flat()) : pairs;
 }
 
-function waitFor({ keys, deadlineMs, member }: ReadRequest, retryArgs?: string[]): Reply | Wait {
+function waitFor(
+  { keys, deadlineMs, member }: ReadRequest,
+  retry: Pick<WaitOptions, "retryArgs" | "retryAtMs">,
+): Reply | Wait {
   if (deadlineMs === undefined) return NULL_ARRAY;
   const wakesOnLoss = member !== undefined;
-  return new Wait({ keys, type: "stream", deadlineMs, wakesOnLoss, retryArgs, onTimeout: () => NULL_ARRAY });
+  return new Wait({ keys, type: "stream", deadlineMs, wakesOnLoss, ...retry, onTimeout: () => NULL_ARRAY });
 }
 
 function xread(client: Client, args: string[]): Reply | Wait {
@@ -88,33 +96,62 @@ function xread(client: Client, args: string[]): Reply | Wait {
     if (ids[at] === ">") {
       throw err("The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.");
     }
+    if (ids[at] === "+") return { stream, after: (stream?.lastEntry?.id ?? ID_MIN) - 1n };
     return { stream, after: ids[at] === "$" ? (stream?.history.lastId ?? ID_MIN) : idArg(ids[at]) };
   });
   const found = sources.map(({ stream, after }) => {
     const entries = stream?.range(after + 1n, ID_MAX, count) ?? [];
     return entries.length === 0 ? undefined : entriesReply(client.lane, entries);
   });
-  const resolvedArgs = () => args.slice(0, -keys.length).concat(sources.map(({ after }) => formatId(after)));
-  return streamsReply(client, keys, found) ?? waitFor(request, resolvedArgs());
+  const resolvedArgs = () =>
+    args.slice(0, -keys.length).concat(ids.map((id, at) => (id === "$" ? formatId(sources[at].after) : id)));
+  return streamsReply(client, keys, found) ?? waitFor(request, { retryArgs: resolvedArgs() });
 }
 
 /** The most entries that one stream will give. */
-function countDue({ stream, group }: Delivery, consumerName: string, after: StreamId, count: number): number {
-  if (after === UNDELIVERED) return stream.range(group.position.lastDeliveredId + 1n, ID_MAX, count).length;
-  return Math.min(group.consumers.get(consumerName)?.pending.size ?? 0, count);
+function countDue(delivery: Delivery, consumerName: string, after: StreamId, request: ReadRequest, nowMs: number) {
+  const { stream, group } = delivery;
+  const { count, minIdleMs } = request;
+  if (after !== UNDELIVERED) return Math.min(group.consumers.get(consumerName)?.pending.size ?? 0, count);
+  const claimed = minIdleMs === undefined ? 0 : delivery.claimable(nowMs - minIdleMs, count).length;
+  return claimed + stream.range(group.position.lastDeliveredId + 1n, ID_MAX, count - claimed).length;
 }
 
-function readUndelivered(delivery: Delivery, consumer: ReadonlyConsumer, request: ReadRequest, nowMs: number) {
+function deliverNew(delivery: Delivery, consumer: ReadonlyConsumer, count: number, needsAck: boolean, nowMs: number) {
   const { stream, group } = delivery;
-  const entries = stream.range(group.position.lastDeliveredId + 1n, ID_MAX, request.count);
-  if (entries.length === 0) return undefined;
+  const entries = stream.range(group.position.lastDeliveredId + 1n, ID_MAX, count);
+  if (entries.length === 0) return entries;
   const ids = entries.map(({ id }) => id);
-  if (request.needsAck) {
+  if (needsAck) {
     delivery.assign(consumer, ids, { atMs: nowMs, count: 1 });
     delivery.markActive(consumer);
   }
   delivery.moveTo(ids.reduce((position, id) => advance(stream, position, id), group.position));
-  return entries.map(entryReply);
+  return entries;
+}
+
+/** With CLAIM, entries that have waited long enough come first, and each says how long and how often it was delivered. */
+function readUndelivered(delivery: Delivery, consumer: ReadonlyConsumer, request: ReadRequest, nowMs: number): Reply[] {
+  const { count, needsAck, minIdleMs } = request;
+  if (minIdleMs === undefined) return deliverNew(delivery, consumer, count, needsAck, nowMs).map(entryReply);
+  const claimed = delivery.claimable(nowMs - minIdleMs, count);
+  const ids = claimed.map(({ id }) => id);
+  delivery.assign(consumer, ids, { atMs: nowMs, count: "raise" });
+  if (ids.length > 0) delivery.markActive(consumer);
+  const replies = claimed.map(({ id, deliveredAtMs, deliveryCount }): Reply => {
+    const { pairs } = delivery.stream.get(id) as Entry;
+    return [formatId(id), pairs, nowMs - deliveredAtMs, deliveryCount];
+  });
+  const fresh = deliverNew(delivery, consumer, count - ids.length, needsAck, nowMs);
+  return replies.concat(fresh.map(({ id, pairs }) => [formatId(id), pairs, 0, 0]));
+}
+
+/** When the next pending entry will have waited long enough. */
+function nextClaimMs(deliveries: Delivery[], minIdleMs: number): number {
+  return deliveries.reduce((earliestMs, delivery) => {
+    const [next] = delivery.claimable(Infinity, 1);
+    return Math.min(earliestMs, (next?.deliveredAtMs ?? Infinity) + minIdleMs);
+  }, Infinity);
 }
 
 function readPending(delivery: Delivery, consumer: ReadonlyConsumer, after: StreamId, count: number, nowMs: number) {
@@ -131,31 +168,46 @@ function readPending(delivery: Delivery, consumer: ReadonlyConsumer, after: Stre
 
 function xreadgroup(client: Client, args: string[]): Reply | Wait {
   const request = parseRequest(client, args, "xreadgroup");
-  const { keys, ids, member, count } = request;
-  const { nowMs } = client.lane;
+  const { keys, ids, member, count, minIdleMs } = request;
+  const { nowMs, shared } = client.lane;
   if (member === undefined) throw err("Missing GROUP option for XREADGROUP");
   const sources = keys.map((key, at) => {
     const delivery = new Delivery(client, key, member.group, " in XREADGROUP with GROUP option");
-    if (ids[at] === "$") {
+    if (ids[at] === "$" || ids[at] === "+") {
       throw err(
-        "The $ ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer by " +
-          "specifying a proper ID, or use the > ID to get new messages. The $ ID would just return an empty result set.",
+        `The ${ids[at]} ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer ` +
+          "by specifying a proper ID, or use the > ID to get new messages. " +
+          `The ${ids[at]} ID would just return an empty result set.`,
       );
     }
     return { delivery, after: ids[at] === ">" ? UNDELIVERED : idArg(ids[at]) };
   });
   // Before any delivery, so that a refusal loses nothing.
   const dueCount = sources.reduce(
-    (sum, { delivery, after }) => sum + countDue(delivery, member.consumer, after, count),
+    (sum, { delivery, after }) => sum + countDue(delivery, member.consumer, after, request, nowMs),
     0,
   );
   reserveEntries(client.lane, dueCount);
   const found = sources.map(({ delivery, after }) => {
     const consumer = delivery.greet(member.consumer);
-    if (after === UNDELIVERED) return readUndelivered(delivery, consumer, request, nowMs);
-    return readPending(delivery, consumer, after, count, nowMs);
+    // Towards a save point, Redis counts one change for a stream that gives entries, and none for reading them again.
+    const { changeCount } = shared;
+    if (after !== UNDELIVERED) {
+      const replies = readPending(delivery, consumer, after, count, nowMs);
+      shared.changeCount = changeCount;
+      return replies;
+    }
+    const replies = readUndelivered(delivery, consumer, request, nowMs);
+    shared.countAsOneChange(changeCount);
+    return replies.length === 0 ? undefined : replies;
   });
-  return streamsReply(client, keys, found) ?? waitFor(request);
+  const reply = streamsReply(client, keys, found);
+  if (reply !== undefined) return reply;
+  if (minIdleMs === undefined || request.deadlineMs === undefined) return waitFor(request, {});
+  const deliveries = sources.map(({ delivery }) => delivery);
+  const retryAtMs = nextClaimMs(deliveries, minIdleMs);
+  client.lane.blocking.setRetryTime(client, retryAtMs);
+  return waitFor(request, { retryAtMs });
 }
 
 export const streamReadCommands = defineCommands("stream", [
@@ -170,8 +222,9 @@ export const streamReadCommands = defineCommands("stream", [
   },
   {
     name: "xreadgroup",
-    summary: "Gives a group's consumer new entries, or again those that it has not acknowledged.",
-    syntax: "GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS key... id...",
+    summary: "Gives a group's consumer new entries, with CLAIM also those left pending, or again its own pending ones.",
+    syntax:
+      "GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key... id...",
     arity: -7,
     flags: ["write", "blocking"],
     keys: [foundKeys("RO access", findKeys)],

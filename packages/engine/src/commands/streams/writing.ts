@@ -3,62 +3,22 @@ import { err, NO_SUCH_KEY, SYNTAX, wrongArity } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
 import { oneKey } from "../../table/key-specs.js";
 import type { Int64 } from "../../text/integers.js";
-import { StreamEditor, type Trim } from "../../types/stream/editor.js";
+import { contentId } from "../../types/stream/content-id.js";
+import { StreamEditor } from "../../types/stream/editor.js";
 import { firstIdAt, formatId, ID_MAX, ID_MIN, msOf, type StreamId } from "../../types/stream/id.js";
 import { NODE_BYTES_MAX, textBytesOf } from "../../types/stream/node.js";
-import { int64Arg, integerArg, Options } from "../arguments.js";
+import type { MessageName } from "../../types/stream/producers.js";
+import type { ReadonlyStream } from "../../types/stream/stream.js";
+import type { Trim } from "../../types/stream/trim.js";
+import { int64Arg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { idArg } from "./arguments.js";
+import { acceptSender, remember, type Sender } from "./idempotence.js";
+import { exactTrim, TrimOptions, trimStream } from "./trimming.js";
 
 const TRIM_SYNTAX = "<MAXLEN [= | ~] count | MINID [= | ~] id> [LIMIT count]";
+const POLICY_SYNTAX = "[KEEPREF | DELREF | ACKED]";
 const ID_NOT_ABOVE_TOP = err("The ID specified in XADD is equal or smaller than the target stream top item");
-
-/** The options that XADD and XTRIM share. */
-class TrimOptions {
-  private threshold: Trim["threshold"] | undefined;
-  private isApproximate = false;
-  private limit: number | undefined;
-
-  /** Takes the next option if it is one of them. */
-  accept(options: Options): boolean {
-    if (options.remaining < 2) return false;
-    if (options.accept("maxlen")) this.threshold = countArg(this.thresholdText(options), "MAXLEN");
-    else if (options.accept("minid")) this.threshold = idArg(this.thresholdText(options));
-    else if (options.accept("limit")) this.limit = countArg(options.next(), "LIMIT");
-    else return false;
-    return true;
-  }
-
-  resolve({ role, lane }: Client, isRequired: boolean): Trim | undefined {
-    const { threshold, isApproximate, limit } = this;
-    if (threshold === undefined) {
-      if (limit) throw err("syntax error, LIMIT cannot be used without specifying a trimming strategy");
-      if (isRequired) throw err("syntax error, XTRIM must be called with a trimming strategy");
-    }
-    // Redis makes a trim exact for its log and its replicas, but leaves the LIMIT in.
-    if (limit !== undefined && !isApproximate && role !== "replay") {
-      throw err("syntax error, LIMIT cannot be used without the special ~ option");
-    }
-    if (threshold === undefined) return undefined;
-    const usualLimit = Math.min(100 * lane.settings.values["stream-node-max-entries"] || 10_000, 1_000_000);
-    return { threshold, isApproximate, limit: (isApproximate && (limit ?? usualLimit)) || Infinity };
-  }
-
-  private thresholdText(options: Options): string {
-    if (this.threshold !== undefined) {
-      throw err("syntax error, MAXLEN and MINID options at the same time are not compatible");
-    }
-    this.isApproximate = options.remaining > 1 && options.accept("~");
-    if (!this.isApproximate && options.remaining > 1) options.accept("=");
-    return options.next();
-  }
-}
-
-function countArg(text: string, option: string): number {
-  const count = integerArg(text);
-  if (count < 0) throw err(`The ${option} argument must be >= 0.`);
-  return count;
-}
 
 /** The ID that XADD is given. With `*` in it, it is only the least that the new ID may be. */
 interface WantedId {
@@ -80,39 +40,78 @@ function nextId(lastId: StreamId, { id, free }: WantedId): StreamId {
   throw ID_NOT_ABOVE_TOP;
 }
 
-/** A trim is journalled as the length that it left, since a replica's nodes may be cut differently. */
-const exactTrim = (stream: StreamEditor) => ["MAXLEN", String(stream.current?.size)];
+/**
+ * The entry that an idempotent XADD has added before, if any. A replayed one must not ask the clock. It was a duplicate
+ * if it has no new ID: Redis leaves the `*` in, and the journal has the ID of the original.
+ */
+function originalOf({ role, lane }: Client, stream: ReadonlyStream, name: MessageName, wanted: WantedId) {
+  if (role !== "replay") return stream.producers?.find(name, lane.nowMs);
+  if (wanted.free !== "all") return wanted.id > stream.history.lastId ? undefined : wanted.id;
+  return stream.producers?.find(name, 0) ?? stream.history.lastId;
+}
 
-function xadd(client: Client, args: string[]): string | null {
-  const { db, lane } = client;
-  const [key] = args;
+/** Its ID cannot add an entry, so a replica that has forgotten the original refuses it and keeps the same entries. */
+function countDuplicate(client: Client, key: string, stream: StreamEditor, name: MessageName, id: StreamId): string {
+  const idText = formatId(id);
+  if (stream.current?.producers === undefined) return idText;
+  stream.countMessage("duplicates");
+  client.journalAs("XADD", [key, "IDMP", name.producerId, name.idempotentId, idText, "", ""]);
+  return idText;
+}
+
+function parseAddition(client: Client, args: string[]) {
   const options = new Options(args, 1);
   const trimOptions = new TrimOptions();
   let mayCreate = true;
+  let sender: Sender | undefined;
   let wanted: WantedId | undefined;
   while (wanted === undefined && options.remaining > 0) {
-    if (options.accept("nomkstream")) mayCreate = false;
-    else if (!trimOptions.accept(options)) wanted = wantedIdArg(options.next(), lane.nowMs);
+    if (options.accept("nomkstream")) {
+      mayCreate = false;
+    } else if (!trimOptions.accept(options)) {
+      const named = acceptSender(options, sender);
+      if (named === undefined) wanted = wantedIdArg(options.next(), client.lane.nowMs);
+      else sender = named;
+    }
+  }
+  if (sender !== undefined && wanted !== undefined && wanted.free !== "all" && client.role !== "replay") {
+    throw err("syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs");
   }
   const trim = trimOptions.resolve(client, false);
   const pairs = options.rest();
   if (wanted === undefined || pairs.length === 0 || pairs.length % 2 !== 0) throw wrongArity("xadd");
   if (wanted.id === ID_MIN && wanted.free === "nothing") throw err("The ID specified in XADD must be greater than 0-0");
+  const name = sender && { producerId: sender.producerId, idempotentId: sender.idempotentId ?? contentId(pairs) };
+  return { mayCreate, trim, name, wanted, pairs };
+}
 
+function xadd(client: Client, args: string[]): string | null {
+  const { db, lane } = client;
+  const [key] = args;
+  const { mayCreate, trim, name, wanted, pairs } = parseAddition(client, args);
   const stream = new StreamEditor(db, key);
-  if (stream.current === undefined && !mayCreate) return null;
-  const id = nextId(stream.current?.history.lastId ?? ID_MIN, wanted);
+  const { current } = stream;
+  if (current === undefined && !mayCreate) return null;
+  if (name !== undefined && current !== undefined) {
+    const originalId = originalOf(client, current, name, wanted);
+    if (originalId !== undefined) return countDuplicate(client, key, stream, name, originalId);
+  }
+  const id = nextId(current?.history.lastId ?? ID_MIN, wanted);
   if (textBytesOf(pairs) > NODE_BYTES_MAX) throw err("Elements are too large to be stored");
 
   const { "stream-node-max-entries": entriesMax, "stream-node-max-bytes": bytesMax } = lane.settings.values;
   stream.append({ id, pairs }, { entriesMax, bytesMax });
   stream.finish("xadd");
-  const isTrimmed = trim !== undefined && stream.trim(trim) > 0;
+  // The usual trim is journalled within the XADD. A receipt must come before the trim, which may take its entry.
+  const trimsWithin = trim?.policy === "keepref" && name === undefined;
+  const isTrimmed = trimsWithin && stream.trim(trim) > 0;
   if (isTrimmed) stream.finish("xtrim");
   const idText = formatId(id);
   const effect = isTrimmed ? [key, ...exactTrim(stream), idText] : [key, idText];
   for (let at = 0; at < pairs.length; at++) effect.push(pairs[at]);
   client.journalAs("XADD", effect);
+  if (name !== undefined) remember(client, key, stream, name, id);
+  if (trim !== undefined && !trimsWithin) trimStream(client, key, stream, trim);
   return idText;
 }
 
@@ -150,8 +149,8 @@ const smallerThan = (what: string) => err(`The ID specified in XSETID is smaller
 export const streamWriteCommands = defineCommands("stream", [
   {
     name: "xadd",
-    summary: "Appends an entry to a stream, and can trim the stream's old end.",
-    syntax: `key [NOMKSTREAM] [${TRIM_SYNTAX}] <* | id> <field value>...`,
+    summary: "Appends an entry to a stream, unless its producer has sent it before, and can trim the stream's old end.",
+    syntax: `key [NOMKSTREAM] ${POLICY_SYNTAX} [IDMPAUTO pid | IDMP pid iid] [${TRIM_SYNTAX}] <* | id> <field value>...`,
     arity: -5,
     flags: ["write", "denyoom", "fast"],
     keys: oneKey("RW update"),
@@ -160,7 +159,7 @@ export const streamWriteCommands = defineCommands("stream", [
   {
     name: "xtrim",
     summary: "Removes a stream's oldest entries, down to a length or an ID.",
-    syntax: `key ${TRIM_SYNTAX}`,
+    syntax: `key ${TRIM_SYNTAX} ${POLICY_SYNTAX}`,
     arity: -4,
     flags: ["write"],
     keys: oneKey("RW delete"),
@@ -169,27 +168,7 @@ export const streamWriteCommands = defineCommands("stream", [
       const trimOptions = new TrimOptions();
       while (options.remaining > 0) if (!trimOptions.accept(options)) throw SYNTAX;
       const trim = trimOptions.resolve(client, true) as Trim;
-      const stream = new StreamEditor(client.db, args[0]);
-      const removed = stream.trim(trim);
-      stream.finish("xtrim");
-      if (removed > 0) client.journalAs("XTRIM", [args[0], ...exactTrim(stream)]);
-      return removed;
-    },
-  },
-  {
-    name: "xdel",
-    summary: "Deletes entries of a stream.",
-    syntax: "key id...",
-    arity: -3,
-    flags: ["write", "fast"],
-    keys: oneKey("RW delete"),
-    run({ db }, args) {
-      const stream = new StreamEditor(db, args[0]);
-      if (stream.current === undefined) return 0;
-      const ids = args.slice(1).map((text) => idArg(text));
-      const deleted = ids.filter((id) => stream.delete(id));
-      stream.finish("xdel");
-      return deleted.length;
+      return trimStream(client, args[0], new StreamEditor(client.db, args[0]), trim);
     },
   },
   {

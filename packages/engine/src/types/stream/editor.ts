@@ -1,26 +1,12 @@
 import type { Database } from "../../keyspace/database.js";
 import { Editor } from "../../keyspace/editor.js";
-import {
-  Consumer,
-  Group,
-  type GroupPosition,
-  type Pending,
-  type ReadonlyConsumer,
-  type ReadonlyGroup,
-  UNKNOWN,
-} from "./group.js";
+import { Consumer, Group, type GroupPosition, type ReadonlyConsumer, type ReadonlyGroup, UNKNOWN } from "./group.js";
 import type { StreamId } from "./id.js";
 import { type Entry, type NodeLimits, StreamNode } from "./node.js";
+import type { Pending } from "./pending.js";
+import { type MessageCounts, type MessageName, Producers, type Receipt, type Retention } from "./producers.js";
 import { addToCounter, type ReadonlyStream, Stream, type StreamHistory } from "./stream.js";
-
-export interface Trim {
-  /** The length to trim down to, or the least ID to keep. */
-  readonly threshold: number | StreamId;
-  /** Whether only whole nodes may go. */
-  readonly isApproximate: boolean;
-  /** The most entries that may go. */
-  readonly limit: number;
-}
+import { runsToTrim, type Trim } from "./trim.js";
 
 /** The groups and consumers that its mutators are given must be those of `current`. */
 export class StreamEditor extends Editor<Stream> {
@@ -65,7 +51,7 @@ export class StreamEditor extends Editor<Stream> {
     return true;
   }
 
-  /** Returns the number of entries removed. */
+  /** Pays no heed to groups. Returns the number of entries removed. */
   trim({ threshold, isApproximate, limit }: Trim): number {
     const stream = this.value;
     let removed = 0;
@@ -81,10 +67,20 @@ export class StreamEditor extends Editor<Stream> {
     return removed;
   }
 
+  /** Trims for DELREF and ACKED, but leaves the pending lists alone. Returns the IDs of the entries removed. */
+  trimReferenced(trim: Trim): StreamId[] {
+    const runs = this.value === undefined ? [] : runsToTrim(this.value, trim);
+    const ids = runs.flatMap(({ node, at, count }) => node.entries.slice(at, at + count).map(({ id }) => id));
+    for (const { node, at, count } of runs.reverse()) this.removeEntries(node, at, count);
+    return ids;
+  }
+
   setHistory(history: StreamHistory): void {
     const stream = this.openUnwatched();
     const previous = stream.history;
     stream.history = history;
+    // The IDs of entries that are gone can now be used again.
+    if (history.lastId < previous.lastId) for (const group of stream.groups.ascending()) group.resetClaimQueue();
     this.changed(this.isUndoable && (() => Object.assign(stream, { history: previous })));
   }
 
@@ -128,8 +124,36 @@ export class StreamEditor extends Editor<Stream> {
     );
   }
 
-  setPending(group: ReadonlyGroup, pending: Pending): void {
-    this.replacePending(group, pending.id, pending);
+  setPending(group: ReadonlyGroup, terms: Omit<Pending, "turn">): void {
+    const { id, consumerName, deliveredAtMs, deliveryCount } = terms;
+    this.replacePending(group, id, {
+      id,
+      consumerName,
+      deliveredAtMs,
+      deliveryCount,
+      turn: ++(group as Group).lastTurn,
+    });
+  }
+
+  /**
+   * The first `count` of a group's claim queue that were delivered by `untilMs` and are still in the stream. Those
+   * that are not stay pending, as in Redis, but leave the queue, so that no later call has to step over them.
+   */
+  claimable(group: ReadonlyGroup, untilMs: number, count: number): Pending[] {
+    const stream = this.value as Stream;
+    const own = group as Group;
+    const found: Pending[] = [];
+    const gone: Pending[] = [];
+    for (const pending of own.claimQueue.ascending()) {
+      if (found.length >= count || pending.deliveredAtMs > untilMs) break;
+      if (stream.get(pending.id) !== undefined) found.push(pending);
+      else if (pending.id <= stream.history.lastId) gone.push(pending);
+    }
+    for (const pending of gone) {
+      own.claimQueue.delete(pending);
+      if (this.isUndoable) this.db.shared.undo.push(() => own.claimQueue.add(pending));
+    }
+    return found;
   }
 
   /** False if the entry was not pending. */
@@ -145,6 +169,59 @@ export class StreamEditor extends Editor<Stream> {
     const previous = consumer[time];
     (consumer as Consumer)[time] = this.db.shared.nowMs;
     if (this.isUndoable) this.db.shared.undo.push(() => Object.assign(consumer, { [time]: previous }));
+  }
+
+  /** Forgets every receipt, and keeps the counts. */
+  setRetention(retention: Retention): void {
+    const stream = this.openUnwatched();
+    const previous = stream.producers;
+    const producers = new Producers(retention);
+    if (previous !== undefined) producers.counts = previous.counts;
+    stream.setProducers(producers);
+    this.changed(this.isUndoable && (() => stream.setProducers(previous)));
+  }
+
+  /** Only for a stream that has producers, as are the next two. It takes the place of any receipt of the same name. */
+  addReceipt(name: MessageName, id: StreamId): void {
+    const producers = this.producers;
+    const displaced = producers.displacedBy(name);
+    if (displaced !== undefined) this.deleteReceipt(displaced);
+    const receipt = producers.newReceipt(name, id);
+    this.changeProducers(
+      (own) => own.add(receipt),
+      (own) => own.delete(receipt),
+    );
+    this.countMessage("added");
+  }
+
+  dropExpiredReceipts(countMax: number): void {
+    const producers = this.producers;
+    for (const receipt of producers.expired(this.db.shared.nowMs, countMax)) this.deleteReceipt(receipt);
+  }
+
+  countMessage(kind: keyof MessageCounts): void {
+    const { counts } = this.producers;
+    this.changeProducers(
+      (own) => Object.assign(own, { counts: { ...counts, [kind]: addToCounter(counts[kind], 1) } }),
+      (own) => Object.assign(own, { counts }),
+    );
+  }
+
+  private get producers(): Producers {
+    return this.value?.producers as Producers;
+  }
+
+  private deleteReceipt(receipt: Receipt): void {
+    this.changeProducers(
+      (own) => own.delete(receipt),
+      (own) => own.add(receipt),
+    );
+  }
+
+  private changeProducers(change: (own: Producers) => void, undo: (own: Producers) => void): void {
+    const stream = this.openUnwatched();
+    stream.changeProducers(change);
+    this.changed(this.isUndoable && (() => stream.changeProducers(undo)));
   }
 
   private removeEntries(node: StreamNode, at: number, count: number): void {

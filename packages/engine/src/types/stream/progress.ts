@@ -7,30 +7,37 @@ import { addToCounter, type ReadonlyStream } from "./stream.js";
 
 export const firstIdOf = (stream: ReadonlyStream) => stream.firstEntry?.id ?? ID_MIN;
 
-function hasGapFrom(stream: ReadonlyStream, id: StreamId): boolean {
-  const { maxDeletedId } = stream.history;
-  return maxDeletedId >= id && stream.size > 0 && maxDeletedId >= firstIdOf(stream);
+/** Whether XDEL has removed an entry at `id` or after it. */
+function hasGapFrom({ history, size }: ReadonlyStream, id: StreamId): boolean {
+  return size > 0 && history.maxDeletedId !== ID_MIN && history.maxDeletedId >= id;
 }
 
 /** How many entries were ever added up to `id`. That can be told at the ends of the stream only. */
 export function countUpTo(stream: ReadonlyStream, id: StreamId): Int64 {
-  const { lastId, entriesAdded } = stream.history;
-  if (entriesAdded === 0 || id === lastId || (stream.size === 0 && id < lastId)) return entriesAdded;
+  const { lastId, maxDeletedId, entriesAdded } = stream.history;
+  if (entriesAdded === 0 || (stream.size === 0 && id <= lastId)) return entriesAdded;
+  if (id !== ID_MIN && id < maxDeletedId) return UNKNOWN;
+  if (id === lastId) return entriesAdded;
   const firstId = firstIdOf(stream);
-  if (id > lastId || id > firstId || hasGapFrom(stream, ID_MIN)) return UNKNOWN;
+  if (id > lastId || id > firstId || hasGapFrom(stream, firstId)) return UNKNOWN;
   return addToCounter(entriesAdded, (id === firstId ? 1 : 0) - stream.size);
 }
 
 /** A group's position once the next entry, `id`, has been delivered. */
-export function advance(stream: ReadonlyStream, { entriesRead }: GroupPosition, id: StreamId): GroupPosition {
-  const canCount = entriesRead !== UNKNOWN && !hasGapFrom(stream, id);
+export function advance(stream: ReadonlyStream, position: GroupPosition, id: StreamId): GroupPosition {
+  const { lastDeliveredId, entriesRead } = position;
+  const canCount =
+    entriesRead !== UNKNOWN && lastDeliveredId >= firstIdOf(stream) && !hasGapFrom(stream, lastDeliveredId);
   return { lastDeliveredId: id, entriesRead: canCount ? addToCounter(entriesRead, 1) : countUpTo(stream, id) };
 }
 
 /** How many entries a group has yet to be given, or null if that is unknown. */
 export function lagOf(stream: ReadonlyStream, { lastDeliveredId, entriesRead }: GroupPosition): Int64 | null {
   const { entriesAdded } = stream.history;
-  const canCount = entriesAdded !== 0 && entriesRead !== UNKNOWN && !hasGapFrom(stream, lastDeliveredId);
+  if (entriesAdded === 0 || stream.size === 0) return 0;
+  const firstId = firstIdOf(stream);
+  if (lastDeliveredId < firstId && !hasGapFrom(stream, firstId)) return stream.size;
+  const canCount = entriesRead !== UNKNOWN && !hasGapFrom(stream, lastDeliveredId);
   const read = canCount ? entriesRead : countUpTo(stream, lastDeliveredId);
   return read === UNKNOWN ? null : addToCounter(entriesAdded, -read);
 }

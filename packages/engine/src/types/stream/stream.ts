@@ -6,6 +6,7 @@ import { addInt64, INT64_MAX, type Int64 } from "../../text/integers.js";
 import type { Group, ReadonlyGroup } from "./group.js";
 import { ID_MIN, type StreamId } from "./id.js";
 import type { Entry, StreamNode } from "./node.js";
+import type { Producers, ReadonlyProducers } from "./producers.js";
 
 const STREAM_BYTES = 700;
 const NODE_BYTES = 400;
@@ -26,6 +27,8 @@ export interface ReadonlyStream {
   readonly firstEntry: Entry | undefined;
   readonly lastEntry: Entry | undefined;
   readonly groups: ReadonlySortedMap<string, ReadonlyGroup>;
+  /** Undefined until the stream meets an idempotent producer or XCFGSET. */
+  readonly producers: ReadonlyProducers | undefined;
   get(id: StreamId): Entry | undefined;
   /** The first `count` entries from `start` to `end`, both included. */
   range(start: StreamId, end: StreamId, count: number): Entry[];
@@ -59,6 +62,14 @@ export class Stream implements Container, ReadonlyStream {
   history: StreamHistory = { lastId: ID_MIN, maxDeletedId: ID_MIN, entriesAdded: 0 };
   size = 0;
   bytes = STREAM_BYTES;
+  producers: Producers | undefined;
+  /** The sum over its groups. */
+  private nackedCount = 0;
+
+  get rdbVersion(): 13 | 14 | undefined {
+    if (this.nackedCount > 0) return 14;
+    return this.producers === undefined || this.producers.isBlank ? undefined : 13;
+  }
 
   get nodeCount(): number {
     return this.nodes.size;
@@ -76,7 +87,8 @@ export class Stream implements Container, ReadonlyStream {
     const copy = new Stream();
     for (const node of this.nodes.ascending()) copy.nodes.set(node.baseId, node.clone());
     for (const group of this.groups.ascending()) copy.groups.set(group.name, group.clone());
-    return Object.assign(copy, { history: this.history, size: this.size, bytes: this.bytes });
+    const { history, size, bytes, nackedCount } = this;
+    return Object.assign(copy, { history, size, bytes, nackedCount, producers: this.producers?.clone() });
   }
 
   get(id: StreamId): Entry | undefined {
@@ -134,19 +146,37 @@ export class Stream implements Container, ReadonlyStream {
 
   addGroup(group: Group): void {
     this.groups.set(group.name, group);
-    this.bytes += group.bytes;
+    this.count(group, 1);
   }
 
   removeGroup(group: Group): void {
     this.groups.delete(group.name);
-    this.bytes -= group.bytes;
+    this.count(group, -1);
   }
 
   changeGroup<T>(group: Group, change: (group: Group) => T): T {
-    this.bytes -= group.bytes;
+    this.count(group, -1);
     const result = change(group);
-    this.bytes += group.bytes;
+    this.count(group, 1);
     return result;
+  }
+
+  setProducers(producers: Producers | undefined): void {
+    this.bytes += (producers?.bytes ?? 0) - (this.producers?.bytes ?? 0);
+    this.producers = producers;
+  }
+
+  /** Only for a stream that has producers. */
+  changeProducers(change: (producers: Producers) => void): void {
+    const producers = this.producers as Producers;
+    this.bytes -= producers.bytes;
+    change(producers);
+    this.bytes += producers.bytes;
+  }
+
+  private count(group: Group, sign: 1 | -1): void {
+    this.bytes += sign * group.bytes;
+    this.nackedCount += sign * group.nackedCount;
   }
 }
 
