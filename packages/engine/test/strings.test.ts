@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { newSession, START_MS } from "./support/harness.js";
 
 test.each([
@@ -44,6 +44,15 @@ test("a store with AGGREGATE COUNT is journalled as its result", () => {
   journal();
   send("ZUNIONSTORE out 2 z z WEIGHTS 1 0.5 AGGREGATE COUNT");
   expect(journal()).toEqual(["MULTI", "DEL out", "ZADD out 1.5 a", "EXEC"]);
+});
+
+test("without WebAssembly, a digest is an error of that command alone", () => {
+  const { send } = newSession();
+  vi.stubGlobal("WebAssembly", undefined);
+  onTestFinished(() => void vi.unstubAllGlobals());
+  send("SET k mine");
+  expect(send("SET k w IFDEQ 6bceea5f3c7fe0a6")).toMatch(/^-ERR Digests need WebAssembly/);
+  expect(send("GET k")).toBe('"mine"');
 });
 
 test("INCREX saturates a decimal at the largest long double", () => {

@@ -47,6 +47,9 @@ function startedOnUse(base64: string, resultBytes: number): Hash {
   };
 }
 
+/** False under `node --jitless`, where the two hashes below would throw. */
+export const canHash = () => typeof WebAssembly !== "undefined";
+
 /** XXH3 of 64 bits with a seed of zero, as 16 digits. */
 export const xxh3Hex64 = startedOnUse(xxhash3, 8);
 

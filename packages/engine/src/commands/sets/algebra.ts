@@ -97,7 +97,7 @@ export const setAlgebraCommands = defineCommands("set", [
     syntax: "destination key...",
     arity: -3,
     flags: ["write", "denyoom"],
-    keys: [keyAt(1, "RW update"), keyRange(2, -1, "RO access")],
+    keys: [keyAt(1, "OW update"), keyRange(2, -1, "RO access")],
     run: ({ db }, [key, ...keys]) => store(db, key, setOf(intersection(readSets(db, keys, leastSize))), "sinterstore"),
   },
   {

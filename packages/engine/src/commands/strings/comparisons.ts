@@ -1,5 +1,5 @@
 import { err } from "../../protocol/errors.js";
-import { xxh3Hex64 } from "../../text/xxh3.js";
+import { canHash, xxh3Hex64 } from "../../text/xxh3.js";
 import { equalsText, type MutableString, viewBytes } from "../../types/string.js";
 
 /** Whether a string is, or is not, equal to a value or to one with a given digest. */
@@ -13,8 +13,10 @@ const BAD_DIGEST = err(`must be exactly ${DIGEST_LENGTH} hexadecimal characters`
 export const isComparison = (word: string): word is Comparison =>
   word === "ifeq" || word === "ifne" || word === "ifdeq" || word === "ifdne";
 
-export const digestOf = (value: string | MutableString) =>
-  xxh3Hex64(typeof value === "string" ? value : viewBytes(value));
+export function digestOf(value: string | MutableString): string {
+  if (!canHash()) throw err("Digests need WebAssembly, which is turned off in this process");
+  return xxh3Hex64(typeof value === "string" ? value : viewBytes(value));
+}
 
 /** Redis 8.8 checks only the length, so what is not hexadecimal is merely unequal. */
 function hasDigest(value: string | MutableString, digest: string): boolean {
