@@ -36,11 +36,9 @@ const OPTIONAL_COMMANDS = new Set([
   "failover",
   "latency|doctor",
   "latency|graph",
-  "lolwut",
   "memory|doctor",
   "memory|malloc-stats",
   "migrate",
-  "restore-asking",
   "trimslots",
 ]);
 
