@@ -72,7 +72,7 @@ export class Failover {
     const successor = replicas.online.find((replica) => replica.appliedOffset >= history.offset && isWanted(replica));
     if (successor !== undefined) this.handOver(addressOf(successor));
     else if (!this.isOverdue) this.parts.askForOffsets();
-    else if (isForced && target !== undefined) this.handOver(target);
+    else if (isForced && target !== undefined) this.force(target);
     else this.abort("no replica caught up in time");
   }
 
@@ -108,6 +108,11 @@ export class Failover {
   private timeOut(): void {
     this.isOverdue = true;
     this.parts.engine.wake();
+  }
+
+  private force(target: Address): void {
+    this.parts.engine.log("warning", "The failover is forced, so writes that its target lacks will be lost");
+    this.handOver(target);
   }
 
   private handOver(address: Address): void {
