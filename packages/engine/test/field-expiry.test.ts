@@ -82,6 +82,14 @@ test("while writes are paused an expired field is hidden, and stays", () => {
   expect(journal()).toEqual([]);
 });
 
+test("SORT does not see an expired field", () => {
+  const { send, advanceMs, lane } = withFleetingFields(1);
+  lane.expiresActively = false;
+  send("RPUSH names h");
+  advanceMs(11);
+  expect(send("SORT names BY nosort GET *->f0 GET *->stays")).toBe('[nil, "1"]');
+});
+
 test("a hash without expiry times takes what it did", () => {
   const { send, lane } = newSession();
   send("HSETEX h FIELDS 1 a 1");

@@ -1,3 +1,4 @@
+import type { Digest } from "../codec/digest.js";
 import type { RdbVersion } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
 import type { Output, Writing } from "../codec/output.js";
@@ -17,8 +18,10 @@ export interface DataType<T extends Value> {
   encoding(value: T): string;
   /** A value that later changes to this one do not reach. */
   copy(value: T): Value;
-  /** Calls `add` for each part of the content, for DEBUG DIGEST. The order of the calls makes no difference. */
-  digest(value: T, add: (words: readonly (string | number)[]) => void): void;
+  /** Redis's own number for the type, which DEBUG DIGEST covers. */
+  readonly objectType: number;
+  /** Adds the content to the digest, in just the steps that Redis does. */
+  digest(value: T, digest: Digest): void;
   /** The first byte of the record that `write` fills. The version is at least the value's own `rdbVersion`. */
   rdbType(value: T, version: RdbVersion): number;
   /**

@@ -1,4 +1,5 @@
 import { readZiplist, readZipmap } from "../codec/compact-forms.js";
+import { Digest } from "../codec/digest.js";
 import { check, TYPE, VALKEY_TYPE } from "../codec/format.js";
 import type { Input } from "../codec/input.js";
 import { type Builder, collection, type Layout, packed, plain } from "../codec/layouts.js";
@@ -75,8 +76,13 @@ function* writeTimedPairs(output: Output, rows: Rows<string>, times: Rows<number
 export const HASH: DataType<Hash> = {
   ...FROM_CONTAINER,
   eventLetter: "h",
-  digest(hash, add) {
-    for (let at = 0; at < hash.size; at++) add([hash.keyAt(at), hash.valueAt(at)]);
+  objectType: 4,
+  digest(hash, digest) {
+    for (let at = 0; at < hash.size; at++) {
+      const field = new Digest().mix(hash.keyAt(at)).mix(hash.valueAt(at));
+      if (hash.expiryOf(hash.keyAt(at)) !== undefined) field.xor("!!hexpire!!");
+      digest.xor(field.bytes);
+    }
   },
   rdbType: (hash) => (hash.rdbVersion === undefined ? TYPE.hash : TYPE.hashWithExpiries),
   write(output, hash, _version, isSliced) {

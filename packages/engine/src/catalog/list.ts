@@ -27,8 +27,9 @@ const listpackNodes: Layout = (input, add) =>
 export const LIST: DataType<List> = {
   ...FROM_CONTAINER,
   eventLetter: "l",
-  digest(list, add) {
-    for (let at = 0; at < list.size; at++) add([at, list.at(at)]);
+  objectType: 1,
+  digest(list, digest) {
+    for (let at = 0; at < list.size; at++) digest.mix(list.at(at));
   },
   rdbType: () => TYPE.list,
   write(output, list, _version, isSliced) {

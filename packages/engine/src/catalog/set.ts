@@ -19,8 +19,9 @@ function setBuilder(): Builder {
 export const SET: DataType<MemberSet> = {
   ...FROM_CONTAINER,
   eventLetter: "s",
-  digest(set, add) {
-    for (let at = 0; at < set.size; at++) add([set.memberAt(at)]);
+  objectType: 2,
+  digest(set, digest) {
+    for (let at = 0; at < set.size; at++) digest.xor(set.keyAt(at));
   },
   rdbType: () => TYPE.set,
   write(output, set, _version, isSliced) {

@@ -1,10 +1,11 @@
 import { readZiplist } from "../codec/compact-forms.js";
+import { Digest } from "../codec/digest.js";
 import { check, TYPE } from "../codec/format.js";
 import type { Input } from "../codec/input.js";
 import { type Builder, collection, packed, plain } from "../codec/layouts.js";
 import { readListpack } from "../codec/listpack.js";
 import { counted } from "../codec/output.js";
-import { parseLenientDouble } from "../text/doubles.js";
+import { formatDouble, parseLenientDouble } from "../text/doubles.js";
 import { SortedSet } from "../types/sorted-set.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
 
@@ -40,7 +41,9 @@ function readTextScore(input: Input): number {
 export const SORTED_SET: DataType<SortedSet> = {
   ...FROM_CONTAINER,
   eventLetter: "z",
-  digest: (set, add) => set.walk((member, score) => add([member, score])),
+  objectType: 3,
+  digest: (set, digest) =>
+    set.walk((member, score) => digest.xor(new Digest().mix(member).mix(formatDouble(score)).bytes)),
   rdbType: () => TYPE.zset,
   write(output, set, _version, isSliced) {
     function writeEntry(member: string, score: number) {

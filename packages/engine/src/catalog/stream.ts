@@ -1,5 +1,5 @@
 import { PORTABLE_VERSION, type RdbVersion, TYPE } from "../codec/format.js";
-import { ID_MAX, ID_MIN } from "../types/stream/id.js";
+import { ID_MAX, ID_MIN, msOf, sequenceOf } from "../types/stream/id.js";
 import type { Stream } from "../types/stream/stream.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
 import { readStream } from "./read-stream.js";
@@ -14,8 +14,12 @@ function rdbType({ rdbVersion }: Stream, version: RdbVersion): number {
 export const STREAM: DataType<Stream> = {
   ...FROM_CONTAINER,
   eventLetter: "t",
-  digest(stream, add) {
-    for (const { id, pairs } of stream.range(ID_MIN, ID_MAX, stream.size)) add([String(id), ...pairs]);
+  objectType: 6,
+  digest(stream, digest) {
+    for (const { id, pairs } of stream.range(ID_MIN, ID_MAX, stream.size)) {
+      digest.mix(`${msOf(id)}.${sequenceOf(id)}`);
+      for (const word of pairs) digest.mix(word);
+    }
   },
   rdbType,
   write: (output, stream, version) => writeStream(output, stream, rdbType(stream, version)),

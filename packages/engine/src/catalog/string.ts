@@ -19,7 +19,8 @@ export const STRING: DataType<string | MutableString> = {
     return parseInt64(value) === undefined ? "embstr" : "int";
   },
   copy: (value) => (typeof value === "string" ? value : value.clone()),
-  digest: (value, add) => add([value.slice()]),
+  objectType: 0,
+  digest: (value, digest) => digest.mix(typeof value === "string" ? value : viewBytes(value)),
   rdbType: () => TYPE.string,
   write(output, value, _version, isSliced) {
     if (typeof value !== "string")

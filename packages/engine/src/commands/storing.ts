@@ -8,7 +8,7 @@ const JOURNAL_BATCH_LENGTH = 1024;
 export function storeResult(db: Database, key: string, value: Value, event: string): void {
   if (typeof value === "string" ? value !== "" : !value.isExhausted) {
     db.shared.room.reserveBuilt(bytesOf(value));
-    db.set(key, value);
+    db.overwrite(key, value);
     db.notify(typeOf(value), event, key);
   } else if (db.delete(key)) {
     db.notify("generic", "del", key);

@@ -3,7 +3,7 @@ import { ABSENT } from "../structures/dict.js";
 import type { Int64 } from "../text/integers.js";
 import { KeyTable, type ReadonlyKeyTable, type TableWalk } from "./key-table.js";
 import type { EventClass, SharedState } from "./shared-state.js";
-import type { Container, ContainerClass, Value } from "./value.js";
+import { type Container, type ContainerClass, type TypeName, typeOf, type Value } from "./value.js";
 
 /**
  * Undoes one change to the container that it is given, or is false when no savepoint is open. Write it as
@@ -85,6 +85,25 @@ export class Database {
   set(key: string, value: Value, expiry?: Int64 | "keep"): void {
     this.put(key, value, expiry);
     this.changed(key);
+  }
+
+  /** Like `set`, for a value that owes nothing to the old one, which Redis has events for. */
+  overwrite(key: string, value: Value, expiry?: Int64 | "keep"): void {
+    const previous = this.typeBeforeOverwrite(key);
+    this.set(key, value, expiry);
+    this.notifyOverwrite(key, previous, value);
+  }
+
+  /** What `notifyOverwrite` needs to know. It is not looked up unless someone wants those events. */
+  typeBeforeOverwrite(key: string): TypeName | undefined {
+    const row = this.shared.observer.hearsOverwrites ? this.locate(key) : ABSENT;
+    return row === ABSENT ? undefined : typeOf(this.keys.valueAt(row));
+  }
+
+  notifyOverwrite(key: string, previous: TypeName | undefined, value: Value): void {
+    if (previous === undefined) return;
+    this.notify("overwritten", "overwritten", key);
+    if (previous !== typeOf(value)) this.notify("type-changed", "type_changed", key);
   }
 
   /** Sets or, given undefined, clears the expiry time of a key that exists. */

@@ -17,8 +17,9 @@ export interface KeyspaceObserver {
   /** Once for each FLUSHDB, FLUSHALL or SWAPDB. Redis leaves out the last, and so leaves clients' caches stale. */
   flushed(): void;
   event(eventClass: EventClass, name: string, dbIndex: number, key: string, subkeys?: readonly string[]): void;
-  /** Whether events should name their subkeys, which takes a list for each command. */
+  /** Whether events should name their subkeys, and tell of keys that are replaced whole. Either takes work to find out. */
   readonly hearsSubkeys: boolean;
+  readonly hearsOverwrites: boolean;
 }
 
 /**

@@ -11,6 +11,10 @@ export class Signals implements KeyspaceObserver {
     return this.lane.notifications.namesSubkeys;
   }
 
+  get hearsOverwrites(): boolean {
+    return this.lane.notifications.tellsOverwrites;
+  }
+
   keyChanged(dbIndex: number, key: string, isDiscarded = false): void {
     const { watches, blocking, tracking } = this.lane;
     if (!watches.isEmpty || blocking.size > 0) this.alertWaiting(dbIndex, key);

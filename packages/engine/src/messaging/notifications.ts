@@ -26,6 +26,7 @@ const fitInString = (words: readonly string[]) =>
 export class Notifications {
   isActive = false;
   namesSubkeys = false;
+  tellsOverwrites = false;
   private letters = "";
 
   constructor(
@@ -36,6 +37,7 @@ export class Notifications {
       this.letters = letters;
       this.isActive = letters !== "";
       this.namesSubkeys = /[STIV]/.test(letters);
+      this.tellsOverwrites = /[oc]/.test(letters);
     });
   }
 

@@ -16,7 +16,7 @@ export interface ReadonlyMemberSet {
   readonly isCompact: boolean;
   has(member: string): boolean;
   /** Positions run from 0 to size - 1, and follow `Dict`'s rule for scans. */
-  memberAt(position: number): string;
+  keyAt(position: number): string;
 }
 
 export class MemberSet extends AdaptiveDict implements Container, ReadonlyMemberSet {
@@ -60,10 +60,6 @@ export class MemberSet extends AdaptiveDict implements Container, ReadonlyMember
     return this.find(member) !== ABSENT;
   }
 
-  memberAt(position: number): string {
-    return this.keyAt(position);
-  }
-
   /** Adds a member that is absent, and returns its position. */
   append(member: string): number {
     const staysNumeric = this.isNumeric && parseInt64(member) !== undefined;
@@ -102,7 +98,7 @@ export function readSet(db: Database, key: string): ReadonlyMemberSet | undefine
 
 export function membersOf(set: ReadonlyMemberSet | undefined): string[] {
   const members: string[] = [];
-  for (let at = 0; set !== undefined && at < set.size; at++) members.push(set.memberAt(at));
+  for (let at = 0; set !== undefined && at < set.size; at++) members.push(set.keyAt(at));
   return members;
 }
 
@@ -144,7 +140,7 @@ export class SetEditor extends Editor<MemberSet> {
   /** Removes a member and returns it. */
   takeAt(position: number): string {
     const set = this.open();
-    const member = set.memberAt(position);
+    const member = set.keyAt(position);
     set.removeAt(position);
     this.changed(this.isUndoable && ((own) => own.insertAt(position, member)));
     return member;

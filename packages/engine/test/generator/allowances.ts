@@ -222,7 +222,7 @@ export async function allowancesOf(redis, version) {
     ["GEOADD", "probe", "13.4", "38.1", "a"],
     ["GEOPOS", "probe", "a"],
   ]);
-  const isFused = !position.includes("38.10000081174143105");
+  const isFused = !position.includes("38.10000081174143");
   const unknown = {
     commands: /./,
     why: "This Redis lacks the command.",

@@ -1,9 +1,10 @@
 import { itemsOf, show } from "./contents.js";
+import { REDIS_VERSION } from "./redis-process.js";
 
 /** What makes a second connection hear of every change. A key is invalidated exactly when it would trip a WATCH. */
 const LISTEN = [
   ["HELLO", "3"],
-  ["CONFIG", "SET", "notify-keyspace-events", "EAn"],
+  ["CONFIG", "SET", "notify-keyspace-events", Number(REDIS_VERSION) >= 8.8 ? "EAnocS" : "EAn"],
   ["PSUBSCRIBE", "*"],
   ["CLIENT", "TRACKING", "ON", "BCAST"],
 ];

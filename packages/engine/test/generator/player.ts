@@ -17,7 +17,10 @@ export class Player {
   constructor(nowMs = START_MS) {
     this.nowMs = nowMs;
     const clock = { monotonicMs: () => 0, unixMs: () => this.nowMs };
-    const { lane, takeJournal } = newLane({ host: { clock, random: () => this.random() } });
+    const { lane, takeJournal } = newLane({
+      settings: { "enable-debug-command": "yes" },
+      host: { clock, random: () => this.random() },
+    });
     this.lane = lane;
     this.takeJournal = takeJournal;
     this.session = this.connect("normal");

@@ -57,6 +57,8 @@ class Comparison {
   }
 
   async compareData() {
+    // Earlier releases digest a score by its 17 digits.
+    if (Number(REDIS_VERSION) >= 7.2) await this.exchange(plain("DEBUG", "DIGEST"));
     for (const db of DATABASES) {
       await this.run(plain("SELECT", String(db)));
       await this.run(plain("KEYS", "*"));

@@ -73,3 +73,30 @@ test("a snapshot has a later version only while some key needs that", () => {
   expect(lines.map(versionAfter)).toEqual([10, 12, 12, 12, 10]);
   expect(["HSETEX h EX 10 FIELDS 1 a 1", "HSET h a 2"].map(versionAfter)).toEqual([12, 10]);
 });
+
+test("RESTORE reads a hash whose fields expire as Valkey 9.1 dumps it", () => {
+  const { send } = newSession();
+  const fields = `\x01a\xc0\x01${"\xff".repeat(8)}\x01b\x03two,A\x94R\xa3\x03\0\0\x01c\xc0\x03\0@\x94R\xa3\x03\0\0`;
+  expect(send("RESTORE", "k", 0, `\x16\x03${fields}P\0\x93\xecZR\b\xcd(\x86`)).toBe("+OK");
+  expect(send("HPEXPIRETIME k FIELDS 3 a b c")).toBe("[:-1, :4000000000300, :4000000000000]");
+});
+
+test("DEBUG DIGEST gives what Redis 8.8 does for the same data", () => {
+  const { send } = newSession({ settings: { "enable-debug-command": "yes" } });
+  const lines = [
+    'SET text "a\\xff" PXAT 4000000000000',
+    "SETBIT bits 100 1",
+    "RPUSH list a 1 a",
+    "SADD set 1 b",
+    "ZADD zset 0.1 a -inf b 1e30 c 3 d",
+    "HSETEX hash PXAT 4000000000000 FIELDS 1 a 1",
+    "HSET hash b 2",
+    "XADD stream 5-1 f v g w",
+    "COPY list list DB 3",
+  ];
+  for (const line of lines) send(line);
+  expect(send("DEBUG DIGEST")).toBe("+7230c664d3f71ed24cedfce38c87c83b4da60ec1");
+  expect(send("DEBUG DIGEST-VALUE text hash")).toBe(
+    "[+697c6554af56ec85191cd2bf4178cba23a3d51ae, +c07db73128914a41e685572f9d83e5ec946f598d]",
+  );
+});

@@ -4,6 +4,7 @@ import { oneKey } from "../../table/key-specs.js";
 import { HashEditor } from "../../types/hash.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
+import { EXPIRY_SYNTAX } from "../expiry-times.js";
 import { expireFields, fieldExpiryArg, persistFields, reserveExpiries } from "./expiry-changes.js";
 import { type FieldsSyntax, fieldsAmongOptions, journalValues } from "./fields.js";
 
@@ -15,7 +16,6 @@ const GETTING: FieldsSyntax = {
 };
 const SETTING: FieldsSyntax = { ...GETTING, width: 2, cutShort: wrongArity("hsetex") };
 const UNITS = ["ex", "px", "exat", "pxat"] as const;
-const TIMES = "EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds";
 
 /** The one option that says what becomes of the fields' expiry times: a time, or the command's own word. */
 class ExpiryOption {
@@ -91,7 +91,7 @@ export const expiringFieldCommands = defineCommands("hash", [
   {
     name: "hgetex",
     summary: "Reads fields of a hash, and sets or clears their expiry times.",
-    syntax: `key [${TIMES} | PERSIST] FIELDS numfields field...`,
+    syntax: `key [${EXPIRY_SYNTAX} | PERSIST] FIELDS numfields field...`,
     arity: -5,
     flags: ["write", "fast"],
     keys: oneKey("RW access update"),
@@ -100,7 +100,7 @@ export const expiringFieldCommands = defineCommands("hash", [
   {
     name: "hsetex",
     summary: "Sets fields of a hash with their expiry times, perhaps only if none or all of them exist.",
-    syntax: `key [FNX | FXX] [${TIMES} | KEEPTTL] FIELDS numfields <field value>...`,
+    syntax: `key [FNX | FXX] [${EXPIRY_SYNTAX} | KEEPTTL] FIELDS numfields <field value>...`,
     arity: -6,
     flags: ["write", "denyoom", "fast"],
     keys: oneKey("RW update"),

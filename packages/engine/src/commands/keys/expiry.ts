@@ -4,21 +4,12 @@ import { keyword } from "../../text/bytes.js";
 import { addInt64, type Int64, toInt64 } from "../../text/integers.js";
 import { int64Arg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
+import { EXPIRY_CONDITIONS, type ExpiryCondition } from "../expiry-conditions.js";
 import { type ExpiryUnit, expireAt, invalidExpiry, persist, toExpiryMs } from "../expiry-times.js";
 
-type Condition = (atMs: Int64, currentMs: Int64 | undefined) => boolean;
-
-/** A key with no expiry time counts as living for ever. */
-const CONDITIONS = new Map<string, Condition>([
-  ["nx", (_, currentMs) => currentMs === undefined],
-  ["xx", (_, currentMs) => currentMs !== undefined],
-  ["gt", (atMs, currentMs) => currentMs !== undefined && atMs > currentMs],
-  ["lt", (atMs, currentMs) => currentMs === undefined || atMs < currentMs],
-]);
-
-function parseConditions(options: string[]): Condition[] {
+function parseConditions(options: string[]): ExpiryCondition[] {
   const conditions = options.map((option) => {
-    const condition = CONDITIONS.get(keyword(option));
+    const condition = EXPIRY_CONDITIONS.get(keyword(option));
     if (condition === undefined) throw err(`Unsupported option ${clip(option).replace(/[\r\n]+$/, "")}`);
     return condition;
   });

@@ -17,11 +17,13 @@ function rename(db: Database, from: string, to: string, mayReplace: boolean): bo
   if (value === undefined) throw NO_SUCH_KEY;
   if (from === to || (!mayReplace && db.has(to))) return false;
   const expiry = db.expiryOf(from);
+  const previous = db.typeBeforeOverwrite(to);
   db.delete(to);
   db.delete(from);
   db.set(to, value, expiry);
   db.notify("generic", "rename_from", from);
   db.notify("generic", "rename_to", to);
+  db.notifyOverwrite(to, previous, value);
   return true;
 }
 
@@ -91,9 +93,11 @@ export const movingCommands = defineCommands("generic", [
       const value = db.get(from);
       if (value === undefined || (!mayReplace && target.locate(to) !== ABSENT)) return 0;
       client.lane.memory.reserveData(bytesOf(value));
+      const previous = target.typeBeforeOverwrite(to);
       target.delete(to);
       target.set(to, dataTypeOf(value).copy(value), db.expiryOf(from));
       target.notify("generic", "copy_to", to);
+      target.notifyOverwrite(to, previous, value);
       return 1;
     },
   },

@@ -70,10 +70,12 @@ function restore(client: Client, args: string[]) {
   }
   // A Redis 7.0 replica would refuse the payload as it came, if that was from a later release.
   const portable = lane.shared.journal.isRecording ? dumpValue(value, PORTABLE_VERSION) : "";
+  const previous = db.typeBeforeOverwrite(key);
   db.delete(key);
   db.set(key, value, expiryMs);
   db.setAccess(key, stampFor(lane.shared.access, use));
   db.notify("generic", "restore", key);
+  db.notifyOverwrite(key, previous, value);
   client.journalAs("RESTORE", [key, String(expiryMs ?? 0), portable, "REPLACE", "ABSTTL"]);
   return OK;
 }

@@ -9,7 +9,7 @@ import type { Command } from "../../table/command.js";
 import { type FoundKey, foundKeys, keyAt } from "../../table/key-specs.js";
 import { keyword, STRING_BYTES_MAX } from "../../text/bytes.js";
 import { parseDouble } from "../../text/doubles.js";
-import { Hash } from "../../types/hash.js";
+import { Hash, readHash } from "../../types/hash.js";
 import { List } from "../../types/list.js";
 import { MemberSet, membersOf } from "../../types/set.js";
 import { SortedSet } from "../../types/sorted-set.js";
@@ -49,8 +49,9 @@ function lookupFor(db: Database, pattern: string): Lookup {
   const suffix = pattern.slice(star + 1, field === "" ? pattern.length : arrow);
   return (element) => {
     if (prefix.length + element.length + suffix.length > STRING_BYTES_MAX) return null;
-    const value = db.get(prefix + element + suffix);
-    if (field !== "") return value instanceof Hash ? (value.get(field) ?? null) : null;
+    const key = prefix + element + suffix;
+    const value = db.get(key);
+    if (field !== "") return value instanceof Hash ? (readHash(db, key, value)?.get(field) ?? null) : null;
     return value !== undefined && isString(value) ? textOf(db, value) : null;
   };
 }

@@ -30,7 +30,7 @@ function intersection(sets: ReadonlyMemberSet[], limit = Infinity): string[] {
   const [smallest, ...others] = [...new Set(sets)].sort((a, b) => a.size - b.size);
   const members: string[] = [];
   for (let at = 0; at < smallest.size && members.length < limit; at++) {
-    const member = smallest.memberAt(at);
+    const member = smallest.keyAt(at);
     if (others.every((set) => set.has(member))) members.push(member);
   }
   return members;
@@ -40,7 +40,7 @@ function union(sets: ReadonlyMemberSet[]): MemberSet {
   const result = new MemberSet();
   for (const set of new Set(sets)) {
     for (let at = 0; at < set.size; at++) {
-      const member = set.memberAt(at);
+      const member = set.keyAt(at);
       if (!result.has(member)) result.append(member);
     }
   }

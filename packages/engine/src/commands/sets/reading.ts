@@ -62,8 +62,8 @@ export const setReadCommands = defineCommands("set", [
       if (args.length > 2) throw SYNTAX;
       const count = args.length === 2 ? sampleCountArg(args[1]) : undefined;
       const set = readSet(db, args[0]);
-      if (count === undefined) return set?.memberAt(db.shared.randomBelow(set.size)) ?? null;
-      return set === undefined ? [] : samplePositions(db, set.size, count).map((at) => set.memberAt(at));
+      if (count === undefined) return set?.keyAt(db.shared.randomBelow(set.size)) ?? null;
+      return set === undefined ? [] : samplePositions(db, set.size, count).map((at) => set.keyAt(at));
     },
   },
   {
@@ -78,7 +78,7 @@ export const setReadCommands = defineCommands("set", [
         db,
         args,
         (key) => readSet(db, key),
-        (set, at) => [set.memberAt(at)],
+        (set, at) => [set.keyAt(at)],
       ),
   },
 ]);

@@ -33,7 +33,7 @@ function readSource(db: Database, key: string): Source {
   return {
     size: value.size,
     scoreOf: (member) => (value.has(member) ? 1 : undefined),
-    entryAt: (position) => ({ member: value.memberAt(position), score: 1 }),
+    entryAt: (position) => ({ member: value.keyAt(position), score: 1 }),
   };
 }
 

@@ -22,13 +22,13 @@ function getBeforeWrite(db: Database, key: string): string | null {
 }
 
 function store(db: Database, key: string, value: string, expiry?: "keep"): void {
-  db.set(key, storedString(value), expiry);
+  db.overwrite(key, storedString(value), expiry);
   db.notify("string", "set", key);
 }
 
 function storeUntil(client: Client, key: string, value: string, atMs: Int64): void {
   const { db } = client;
-  db.set(key, storedString(value), atMs);
+  db.overwrite(key, storedString(value), atMs);
   db.notify("string", "set", key);
   db.notify("generic", "expire", key);
   if (db.shared.journal.isRecording) client.journalAs("SET", [key, value, "PXAT", String(atMs)]);
@@ -93,7 +93,7 @@ function setSeveralWithOptions(client: Client, args: string[]): number {
   const keepsExpiry = options.lifetime === "keepttl";
   const journalledOptions = atMs !== undefined ? ["PXAT", String(atMs)] : keepsExpiry ? ["KEEPTTL"] : [];
   for (let i = 1; i < end; i += 2) {
-    db.set(args[i], storedString(args[i + 1]), keepsExpiry ? "keep" : atMs);
+    db.overwrite(args[i], storedString(args[i + 1]), keepsExpiry ? "keep" : atMs);
     // Redis 8.8 announces these two in the opposite order to SET's.
     if (atMs !== undefined) db.notify("generic", "expire", args[i]);
     db.notify("string", "set", args[i]);
