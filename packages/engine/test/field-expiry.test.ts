@@ -40,11 +40,12 @@ test("fields go when they are due though nobody looks, and the key with its last
   send("HSETEX h PX 20 FIELDS 1 b 2");
   send("RENAME h moved");
   journal();
-  expect(lane.nextTickMs).toBe(START_MS + 11);
+  expect([lane.nextTickMs, send("INFO keyspace")]).toEqual([START_MS + 11, expect.stringContaining("subexpiry=1")]);
   advanceMs(11);
   expect([journal(), lane.nextTickMs]).toEqual([["HDEL moved a"], START_MS + 21]);
   advanceMs(10);
   expect([journal(), send("DBSIZE"), lane.keyspace.bytes]).toEqual([["HDEL moved b"], ":0", 0]);
+  expect(send("INFO stats")).toMatch(/expired_subkeys:2.*expired_subkeys_active:2/);
 });
 
 test("a command that only meets an expired field is not journalled for that", () => {

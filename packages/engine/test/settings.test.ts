@@ -17,6 +17,12 @@ test("a warning leaves out the value, which may be a password", () => {
   expect(logs).toEqual([expect.not.stringContaining("hunter2")]);
 });
 
+test("a replica refuses writes under replica-read-only no, and says why", () => {
+  const { send, lane } = newServer({ "replica-read-only": "no" });
+  lane.life.setRole({ name: "replica", isStale: false });
+  expect(send("SET k v")).toMatch(/^-READONLY .* ignores 'replica-read-only no'/);
+});
+
 test("a setting that takes a restart can be set only to the value that it has", () => {
   const { send } = newServer();
   expect(send("CONFIG SET port 6379 timeout 7")).toBe("+OK");

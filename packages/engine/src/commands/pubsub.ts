@@ -27,7 +27,7 @@ function subscribe(kind: SubscriptionKind): CommandSpec {
     summary: `Starts listening to ${noun}.`,
     syntax: `${placeholder}...`,
     arity: -2,
-    flags: ["pubsub", "noscript", "loading", "stale"],
+    flags: ["denyoom", "pubsub", "noscript", "loading", "stale"],
     shardChannels: kind === "shard" ? "all" : undefined,
     isAllowedWhileSubscribed: true,
     run(client, names) {

@@ -35,6 +35,17 @@ interface Room {
   reserveScratch(bytes: number): void;
 }
 
+/** What is "actively" expired went when it was due, and not when a command came upon it. */
+export const newCounters = () => ({
+  hits: 0,
+  misses: 0,
+  expired: 0,
+  activelyExpired: 0,
+  expiredSubkeys: 0,
+  activelyExpiredSubkeys: 0,
+  evicted: 0,
+});
+
 /** What all databases have in common. */
 export class SharedState {
   /** Unix time in whole milliseconds. It stands still within a request. */
@@ -52,15 +63,7 @@ export class SharedState {
   /** No key or subkey expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
   earliestExpiryMs = Infinity;
 
-  readonly counters = {
-    hits: 0,
-    misses: 0,
-    expired: 0,
-    activelyExpired: 0,
-    expiredSubkeys: 0,
-    activelyExpiredSubkeys: 0,
-    evicted: 0,
-  };
+  counters = newCounters();
   readonly journal = new Journal();
   readonly undo = new UndoLog(this.journal, this);
   readonly access: AccessClock;

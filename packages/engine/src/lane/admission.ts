@@ -12,6 +12,9 @@ import type { Transaction } from "./transaction.js";
 
 const LOADING = new ReplyError("LOADING Redis is loading the dataset in memory");
 const READ_ONLY = new ReplyError("READONLY You can't write against a read only replica.");
+const ALWAYS_READ_ONLY = new ReplyError(
+  `${READ_ONLY.message} Onelane ignores 'replica-read-only no', since a replica holds just what its primary does.`,
+);
 const TOO_FEW_REPLICAS = new ReplyError("NOREPLICAS Not enough good replicas to write.");
 export const STALE = new ReplyError("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
 const ONLY_ADMINISTRATION = err(
@@ -75,9 +78,10 @@ function replicaRefusal(flags: number): ReplyError | undefined {
 }
 
 /** Why nothing may be written now. Scripts ask this too, before each write. */
-export function writeRefusal({ life }: Lane): ReplyError | undefined {
+export function writeRefusal({ life, settings }: Lane): ReplyError | undefined {
   const { isReplica, writeError, lacksReplicas } = life;
-  return isReplica ? READ_ONLY : (writeError ?? (lacksReplicas ? TOO_FEW_REPLICAS : undefined));
+  if (isReplica) return settings.values["replica-read-only"] ? READ_ONLY : ALWAYS_READ_ONLY;
+  return writeError ?? (lacksReplicas ? TOO_FEW_REPLICAS : undefined);
 }
 
 /** Why a known command with the right number of arguments may not run now. The checks come in Redis's order. */

@@ -19,6 +19,7 @@ export type HostClient = Readonly<
     | "isInTransaction"
     | "stateBytes"
     | "lastActiveAtMs"
+    | "traffic"
     | "reply"
     | "skipReply"
     | "closeSoon"

@@ -33,7 +33,12 @@ function keyspaceFields({ keyspace, nowMs }: Lane): InfoFields {
   return Object.fromEntries(
     used.map(({ index, table }) => [
       `db${index}`,
-      { keys: table.size, expires: table.expiringCount, avg_ttl: averageTtlMs(table, nowMs), subexpiry: 0 },
+      {
+        keys: table.size,
+        expires: table.expiringCount,
+        avg_ttl: averageTtlMs(table, nowMs),
+        subexpiry: table.subexpiries?.size ?? 0,
+      },
     ]),
   );
 }
@@ -90,7 +95,9 @@ function statsFields({ stats, shared, pubsub, tracking }: Lane): InfoFields {
     total_commands_processed: stats.commands,
     instantaneous_ops_per_sec: stats.commandsPerSecond,
     expired_keys: shared.counters.expired,
-    expired_keys_active: stats.activelyExpired,
+    expired_keys_active: shared.counters.activelyExpired,
+    expired_subkeys: shared.counters.expiredSubkeys,
+    expired_subkeys_active: shared.counters.activelyExpiredSubkeys,
     evicted_keys: shared.counters.evicted,
     keyspace_hits: shared.counters.hits,
     keyspace_misses: shared.counters.misses,

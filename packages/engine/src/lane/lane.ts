@@ -34,6 +34,7 @@ import { Pauses } from "./pauses.js";
 import { ScriptDispatcher } from "./script-dispatcher.js";
 import { Signals } from "./signals.js";
 import { Stats } from "./stats.js";
+import { discardedBecauseOf } from "./transaction.js";
 import { Watches } from "./watches.js";
 
 /** Bounds the time that one tick spends on expiry to about a millisecond a database. */
@@ -238,8 +239,7 @@ export class Lane {
       if (client.transaction !== undefined) this.stats.transactions.aborted++;
       if (this.monitors.isActive) this.monitors.showAfter(client, command, []);
       this.endTransaction(client);
-      const reason = cause.message.replace(/^ERR /, "");
-      if (cause !== CROSS_SLOT) error = new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`);
+      if (cause !== CROSS_SLOT) error = discardedBecauseOf(cause);
     }
     client.transaction?.markDirty();
     this.stats.recordRefusal(command, error);
@@ -324,9 +324,7 @@ export class Lane {
       if (!client.isWaiting) client.connection.resume();
     }
     this.shared.expiryMode = this.expiryMode;
-    const expiredBefore = this.shared.counters.expired;
     if (this.expiresActively) this.keyspace.expireDue(EXPIRIES_PER_TICK);
-    this.stats.activelyExpired += this.shared.counters.expired - expiredBefore;
     if (this.memory.isEvicting) this.evict();
     this.blocking.serveReadyKeys();
     this.blocking.timeOut(this.nowMs);

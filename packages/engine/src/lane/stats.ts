@@ -1,3 +1,4 @@
+import { newCounters } from "../keyspace/shared-state.js";
 import { Conflicts } from "../monitoring/conflicts.js";
 import { ErrorCounts } from "../monitoring/error-counts.js";
 import { LatencyEvents } from "../monitoring/latency-events.js";
@@ -15,8 +16,6 @@ const noTransactions = () => ({ committed: 0, aborted: 0, rolledBack: 0, conflic
 export class Stats {
   commands = 0;
   connections = 0;
-  /** The keys that expired when they were due, and not when a command came upon them. */
-  activelyExpired = 0;
   errors = new ErrorCounts();
   transactions = noTransactions();
   conflicts = new Conflicts();
@@ -79,14 +78,13 @@ export class Stats {
   reset(): void {
     this.commands = 0;
     this.connections = 0;
-    this.activelyExpired = 0;
     this.slowLog.resetCounts();
     this.commandsBeforeSecond = 0;
     this.commandsInLastSecond = 0;
     this.errors = new ErrorCounts();
     this.transactions = noTransactions();
     this.conflicts = new Conflicts();
-    Object.assign(this.lane.shared.counters, { hits: 0, misses: 0, expired: 0, evicted: 0 });
+    this.lane.shared.counters = newCounters();
     for (const command of this.lane.commands.all()) command.resetCounts();
     for (const task of this.resetTasks) task();
   }

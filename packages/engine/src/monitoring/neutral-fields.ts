@@ -37,7 +37,7 @@ const NEUTRAL_FIELDS: Partial<Record<InfoSection, InfoFields>> = {
   },
   stats: {
     ...zeros(`
-      total_net_repl_input_bytes total_net_repl_output_bytes expired_subkeys expired_subkeys_active
+      total_net_repl_input_bytes total_net_repl_output_bytes
       expired_time_cap_reached_count expire_cycle_cpu_milliseconds total_eviction_exceeded_time
       current_eviction_exceeded_time latest_fork_usec total_forks migrate_cached_sockets slave_expires_tracked_keys
       active_defrag_hits active_defrag_misses active_defrag_key_hits active_defrag_key_misses

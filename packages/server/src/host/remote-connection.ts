@@ -171,6 +171,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   deliver(bytes: Buffer, length: number, position: number): boolean {
     if (!this.isWritable) return false;
     this.owner.traffic.outputBytes += length;
+    this.client.traffic.outputBytes += length;
     // The socket must have taken all that went through the ring, or these bytes would overtake that.
     const isDirect = this.fd !== NONE && this.sentBytes === this.flushedBytes && this.held === undefined;
     const written =
@@ -193,6 +194,8 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
       if (kind === ToEngine.Requests) this.inbox.addRequests(bytes, start, end);
       else this.inbox.addFragment(bytes, start, end, value);
       this.owner.traffic.inputBytes += end - start;
+      this.client.traffic.inputBytes += end - start;
+      this.client.traffic.reads++;
       if (this.inputBytes > 0) this.enforceInputLimit();
       this.owner.memory.count(end - start);
     } else if (kind === ToEngine.ProtocolError) {
@@ -215,9 +218,12 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     const first = this.canRun ? inbox.take() : undefined;
     if (first !== undefined) {
       const untilMs = engine.lap() + TURN_MS;
+      client.traffic.turns++;
+      client.traffic.requests++;
       engine.execute(client, first.name, first.args);
       while (inbox.ready !== undefined && this.canRun && engine.lapMs < untilMs) {
         const { name, args } = inbox.take() as Request;
+        client.traffic.requests++;
         engine.execute(client, name, args);
       }
     }

@@ -40,7 +40,10 @@ const search = (type: string, spec: Record<string, Reply> = {}) => recordReply({
 /** "unknown" sends clients to COMMAND GETKEYS. */
 function searchesOf(spec: KeySpec): [begin: Reply, find: Reply] {
   if (spec.kind === "counted") {
-    return [search("index", { index: spec.countAt }), search("keynum", { keynumidx: 0, firstkey: 1, keystep: 1 })];
+    return [
+      search("index", { index: spec.countAt }),
+      search("keynum", { keynumidx: 0, firstkey: 1, keystep: spec.step }),
+    ];
   }
   const range = rangeOf(spec);
   if (range === undefined) return [search("unknown"), search("unknown")];

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { type EngineCore, PORTABLE_VERSION, ReplyError, type StartSnapshot } from "@onelane/engine/host";
 import { type DurableLog, SnapshotJob } from "@onelane/persist/internal";
-import { NO_DIR } from "../places.js";
 import { type Provenance, stateOf, writeDump } from "./dump-file.js";
 import { fingerprintOf } from "./fingerprint.js";
 
@@ -87,7 +86,7 @@ export class Dumper {
 
   private async write(start: StartSnapshot): Promise<void> {
     const { engine, path } = this;
-    if (path === undefined) throw new Error(NO_DIR);
+    if (path === undefined) throw new Error("this server has no dir, or its dbfilename is empty");
     const { changeCount } = engine;
     const walk = start(PORTABLE_VERSION);
     await writeDump(path, walk, await this.provenance(), () => this.setAsideIfPassedOver(path));
