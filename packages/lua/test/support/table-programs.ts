@@ -84,7 +84,9 @@ export function generateTableProgram(seed: number): string {
     oneOf(
       () => "report(t)",
       () => "report(t)",
-      () => "log(select(2, pcall(cjson.encode, t))) log(cmsgpack.pack(t))",
+      // cjson casts a key to a C int, and what becomes of a larger one depends on the processor.
+      () => "if table.maxn(t) < 2^31 then log(select(2, pcall(cjson.encode, t))) end",
+      () => "log(cmsgpack.pack(t))",
       () => `log(tostring(select(2, pcall(next, t, ${key()})) or nil))`,
       () => `for i = 1, ${below(4)} do local k = next(t) if k ~= nil then log(k) t[k] = nil end end`,
       () => `local n = 0 for k in pairs(t) do n = n + 1 log(k) if n % ${1 + below(3)} == 0 then t[k] = nil end end`,
