@@ -58,6 +58,14 @@ test("what Redis propagates for a duplicate adds no entry, however late it is ap
   expect(figures(send).slice(4)).toEqual([2, 1]);
 });
 
+test("a duplicate adds no entry in replay after XSETID has gone below the original", () => {
+  const { send, journal } = newSession();
+  const id = send("XADD s IDMP p i MAXLEN 0 * f v");
+  send("XSETID s 1");
+  expect(send("XADD s IDMP p i * f v")).toBe(id);
+  expect(replay(journal()).send("XLEN s")).toBe(":0");
+});
+
 // The IDs are from the DUMP payloads of Redis 8.8.
 test.each([
   [["a", "b"], "d6d908589f096a8947096f2ddd9dc09c"],

@@ -26,8 +26,7 @@ interface WantedId {
   readonly free: "nothing" | "sequence" | "all";
 }
 
-function wantedIdArg(text: string, nowMs: number): WantedId {
-  if (text === "*") return { id: firstIdAt(nowMs), free: "all" };
+function wantedIdArg(text: string): WantedId {
   if (text.endsWith("-*")) return { id: idArg(`${text.slice(0, -1)}0`), free: "sequence" };
   return { id: idArg(text), free: "nothing" };
 }
@@ -50,10 +49,14 @@ function originalOf({ role, lane }: Client, stream: ReadonlyStream, name: Messag
   return stream.producers?.find(name, 0) ?? stream.history.lastId;
 }
 
-/** Its ID cannot add an entry, so a replica that has forgotten the original refuses it and keeps the same entries. */
+/**
+ * The journal has the original's ID, which cannot add an entry even where the original has been forgotten. It could if
+ * XSETID has since gone below it, so such a duplicate is not counted.
+ */
 function countDuplicate(client: Client, key: string, stream: StreamEditor, name: MessageName, id: StreamId): string {
   const idText = formatId(id);
-  if (stream.current?.producers === undefined) return idText;
+  const { producers, history } = stream.current as ReadonlyStream;
+  if (producers === undefined || id > history.lastId || id === ID_MIN) return idText;
   stream.countMessage("duplicates");
   client.journalAs("XADD", [key, "IDMP", name.producerId, name.idempotentId, idText, "", ""]);
   return idText;
@@ -66,11 +69,14 @@ function parseAddition(client: Client, args: string[]) {
   let sender: Sender | undefined;
   let wanted: WantedId | undefined;
   while (wanted === undefined && options.remaining > 0) {
-    if (options.accept("nomkstream")) {
+    // The usual ID comes first, which spares it the comparisons with every option.
+    if (options.accept("*")) {
+      wanted = { id: firstIdAt(client.lane.nowMs), free: "all" };
+    } else if (options.accept("nomkstream")) {
       mayCreate = false;
     } else if (!trimOptions.accept(options)) {
       const named = acceptSender(options, sender);
-      if (named === undefined) wanted = wantedIdArg(options.next(), client.lane.nowMs);
+      if (named === undefined) wanted = wantedIdArg(options.next());
       else sender = named;
     }
   }
