@@ -44,7 +44,6 @@ export class EngineCore {
 
   readonly #life = new LifeCycle();
   readonly #lane: Lane;
-  readonly #pauseCauses = new Set<keyof typeof PAUSE_SCOPES>();
 
   /** `onLane` is for the engine's own API, which reaches further in than other hosts may. */
   constructor(
@@ -266,14 +265,8 @@ export class EngineCore {
 
   /** Holds requests back, or lets them go again. They go once no cause is left. */
   setPaused(cause: keyof typeof PAUSE_SCOPES, isPaused: boolean): void {
-    const causes = this.#pauseCauses;
-    if (isPaused) causes.add(cause);
-    else causes.delete(cause);
-    // The lane has one pause for each scope of the host's, whatever the number of causes behind it.
-    const scope = PAUSE_SCOPES[cause];
-    const pause = scope === "all" ? "shutdown" : "backlog";
-    if ([...causes].some((other) => PAUSE_SCOPES[other] === scope)) this.#lane.pauses.begin(pause, scope);
-    else this.#lane.pauses.end(pause);
+    if (isPaused) this.#lane.pauses.begin(cause, PAUSE_SCOPES[cause]);
+    else this.#lane.pauses.end(cause);
     this.wake();
   }
 

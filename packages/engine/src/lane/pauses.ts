@@ -4,7 +4,7 @@ import type { Client } from "./client.js";
 type PauseScope = "writes" | "all";
 
 /** "client" is CLIENT PAUSE. Otherwise the store or a snapshot has fallen too far behind, or the host is stopping. */
-type PauseCause = "client" | "backlog" | "snapshot" | "shutdown";
+type PauseCause = "client" | "backlog" | "snapshot" | "failover" | "shutdown";
 
 interface Pause {
   readonly scope: PauseScope;

@@ -155,7 +155,6 @@ const CLUSTER = {
   "cluster-slot-migration-write-pause-timeout": inert(count, "10000"),
   "cluster-slot-stats-enabled": inert(wordList, "no"),
   "slot-migration-max-failover-repl-bytes": inert(text, "0"),
-  "tls-cluster": inert(yesNo, "no"),
 };
 
 /** Settings that promise nothing about behaviour, accepted so that existing files and scripts keep working. */

@@ -15,6 +15,9 @@ const hostName: Kind<string> = {
 };
 
 export const CLUSTER_SETTINGS = {
+  "tls-cluster": setting(yesNo, "no", "Whether MIGRATE connects with TLS, using this server's certificate.", {
+    needsServer: true,
+  }),
   "cluster-enabled": setting(
     yesNo,
     "no",

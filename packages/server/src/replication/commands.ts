@@ -191,7 +191,7 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
       summary: "Waits until a number of replicas have applied the writes so far, and counts those that have.",
       syntax: "numreplicas timeout",
       arity: 3,
-      flags: [],
+      flags: ["blocking"],
       categories: ["connection"],
       isReversible: true,
       run(client, [count, timeout]) {
