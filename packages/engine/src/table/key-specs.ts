@@ -7,7 +7,8 @@ type KeyWrite = "update" | "insert" | "delete";
  * Redis's key flags: whether the key is only read, read and written, overwritten or removed; then whether its
  * content reaches the user ("access"), and how it changes. ACL checks and COMMAND read these.
  */
-export type KeyUse = KeyMode | `${KeyMode} access` | `${KeyMode} ${KeyWrite}` | `${KeyMode} access ${KeyWrite}`;
+export type KeyUse =
+  KeyMode | `${KeyMode} access` | `${KeyMode} ${KeyWrite}` | `${KeyMode} access ${KeyWrite}` | "RW update delete";
 
 export interface FoundKey {
   /** Position 0 is the command's name, so the key is `args[position - 1]`. */

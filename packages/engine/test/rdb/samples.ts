@@ -80,11 +80,11 @@ export async function describeKey(send, key) {
     key,
     type,
     expiry: await send("PEXPIRETIME", key),
-    // Redis 7.0 has no active-time, and radix-tree-nodes describes a structure that only Redis has.
+    // Redis 7.0 has no active-time, idempotent producers or NACKs, and radix-tree-nodes describes a structure that only Redis has.
     content:
       type === "set" || type === "hash"
         ? items.sort()
-        : content.replace(/"(active-time|radix-tree-nodes)", :-?\d+, /g, ""),
+        : content.replace(/"(active-time|radix-tree-nodes|idmp-\w+|[pi]ids-\w+|nacked-count)", :-?\d+, /g, ""),
   };
 }
 

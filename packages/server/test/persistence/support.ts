@@ -101,8 +101,10 @@ export async function sendAll({ send }, commands) {
   return replies;
 }
 
-/** What a client can see of EVERY_TYPE, without the sizes of Redis's own index. */
+/** What a client can see of EVERY_TYPE, without the sizes of Redis's own index, or the fields that 7.0 lacks. */
 export async function survey(server) {
   const replies = await sendAll(server, QUESTIONS);
-  return replies.map((reply) => reply.replace(/"radix-tree-keys".*(?="last-generated-id")/, ""));
+  return replies.map((reply) =>
+    reply.replace(/"radix-tree-keys".*(?="last-generated-id")|"idmp-duration".*(?="groups")/g, ""),
+  );
 }

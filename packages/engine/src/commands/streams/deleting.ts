@@ -129,7 +129,7 @@ export const streamDeleteCommands = defineCommands("stream", [
     syntax: `key group ${DELETION_SYNTAX}`,
     arity: -6,
     flags: ["write", "fast"],
-    keys: oneKey("RW delete"),
+    keys: oneKey("RW update delete"),
     run: xackdel,
   },
 ]);

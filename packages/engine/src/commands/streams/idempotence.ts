@@ -9,6 +9,7 @@ import { GREATEST_RETENTION, isSameRetention, type MessageName, type Retention }
 import type { ReadonlyStream } from "../../types/stream/stream.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
+import { checkCanHash } from "../hashing.js";
 import { idArg } from "./arguments.js";
 import { isFromStore } from "./journalling.js";
 
@@ -29,7 +30,10 @@ export function acceptSender(options: Options, earlier: Sender | undefined): Sen
   const producerId = options.next();
   if (producerId === "")
     throw err(`syntax error, ${isExplicit ? "IDMP" : "IDMPAUTO"} requires a non-empty producer ID`);
-  if (!isExplicit) return { producerId };
+  if (!isExplicit) {
+    checkCanHash();
+    return { producerId };
+  }
   const idempotentId = options.next();
   if (idempotentId === "") throw err("syntax error, IDMP requires a non-empty idempotent ID");
   return { producerId, idempotentId };

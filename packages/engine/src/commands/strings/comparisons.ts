@@ -1,6 +1,7 @@
 import { err } from "../../protocol/errors.js";
-import { canHash, xxh3Hex64 } from "../../text/xxh3.js";
+import { xxh3Hex64 } from "../../text/xxh3.js";
 import { equalsText, type MutableString, viewBytes } from "../../types/string.js";
+import { checkCanHash } from "../hashing.js";
 
 /** Whether a string is, or is not, equal to a value or to one with a given digest. */
 export type Comparison = "ifeq" | "ifne" | "ifdeq" | "ifdne";
@@ -14,7 +15,7 @@ export const isComparison = (word: string): word is Comparison =>
   word === "ifeq" || word === "ifne" || word === "ifdeq" || word === "ifdne";
 
 export function digestOf(value: string | MutableString): string {
-  if (!canHash()) throw err("Digests need WebAssembly, which is turned off in this process");
+  checkCanHash();
   return xxh3Hex64(typeof value === "string" ? value : viewBytes(value));
 }
 
