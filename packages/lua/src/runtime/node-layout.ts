@@ -13,6 +13,7 @@ const NONE = -1;
 /** Positions of keys are even, which leaves this bit to mark a node whose key has been set to nil. */
 const REMOVED = 1;
 const BYTES_PER_KEY = 48;
+const BYTES_PER_NODE = 8;
 
 function freeNodes(size: number): number[] {
   const nodes: number[] = new Array(size);
@@ -32,6 +33,8 @@ export class NodeLayout {
   /** No node before this one holds a value, so that `next` need not pass them again as a table drains. */
   declare private firstLive: number;
   declare private liveCount: number;
+  /** The result of `liveKeys`, until a key is next added or removed. */
+  declare private order: number[] | undefined;
 
   /** Goes through what has happened to a table that started with `size` nodes. */
   constructor(entries: LuaValue[], size: number, history: KeyChange | undefined) {
@@ -42,6 +45,7 @@ export class NodeLayout {
     this.freeEnd = this.nodes.length;
     this.firstLive = 0;
     this.liveCount = 0;
+    this.order = undefined;
     const changes = oldestFirst(history);
     for (let at = 0, next = 0; at < entries.length; at += 2) {
       this.add(at, hashOf(entries[at]));
@@ -91,6 +95,15 @@ export class NodeLayout {
     return node < nodes.length ? node : -1;
   }
 
+  /** The keys that hold a value, in the order of their nodes. */
+  liveKeys(): readonly number[] {
+    if (this.order === undefined) {
+      reserve(this.nodes.length * BYTES_PER_NODE);
+      this.order = this.nodes.filter((_, node) => this.isLive(node));
+    }
+    return this.order;
+  }
+
   /** Whether C Lua would rebuild the table to take in a key that holds no value. `at` is -1 if the key is new. */
   isFullFor(key: LuaValue, at: number): boolean {
     if (this.hasFreeNode() || (at >= 0 && this.nodeOf(at) !== NONE)) return false;
@@ -107,10 +120,12 @@ export class NodeLayout {
   remove(at: number): void {
     this.nodes[this.nodeOf(at)] |= REMOVED;
     this.liveCount--;
+    this.order = undefined;
   }
 
   restore(at: number): void {
     this.liveCount++;
+    this.order = undefined;
     if (this.nodeOf(at) !== NONE) {
       this.assign(this.nodeOf(at), at);
     } else if (!this.place(at)) {
@@ -132,6 +147,7 @@ export class NodeLayout {
       places.push(this.places[at], node);
     }
     this.places = places;
+    this.order = undefined;
     this.entries = entries;
     return entries;
   }

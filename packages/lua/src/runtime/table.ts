@@ -12,6 +12,7 @@ import type { LuaValue } from "./values.js";
 
 /** Shared by every part that is empty, and so never written to. */
 export const EMPTY: LuaValue[] = [];
+const NO_ENTRIES: readonly number[] = [];
 /** Up to this length, searching `entries` is quicker than keeping a Map. */
 const SEARCHED_ENTRIES_MAX = 16;
 /** Making the Map costs about as much as this many searches, and many a table is dropped before it has had them. */
@@ -208,6 +209,11 @@ export class LuaTable {
     return node < 0 ? undefined : FIRST_NODE_CURSOR + node;
   }
 
+  /** Where the keys of `entries` that hold a value are, in the order of a traversal. It is quicker than a cursor. */
+  entryOrder(): readonly number[] {
+    return this.entries.length === 0 ? NO_ENTRIES : this.layOut().liveKeys();
+  }
+
   /** Keys must not be added meanwhile. */
   *[Symbol.iterator](): Generator<[key: LuaValue, value: LuaValue]> {
     for (let at = this.advance(-1); at >= 0; at = this.advance(at)) yield [this.keyAt(at), this.valueAt(at)];
@@ -368,18 +374,15 @@ export class LuaTable {
   private resize(capacity: number, nodeCount: number): void {
     const { array, entries } = this;
     reserve(Math.max(capacity, array.length) * GROWTH_BYTES_PER_ELEMENT + entries.length * GROWTH_BYTES_PER_ENTRY);
-    const layout = entries.length > 2 ? this.layOut() : undefined;
+    const order = this.entryOrder();
     const kept: LuaValue[] = [];
     for (let at = capacity; at < array.length; at++) if (array[at] !== undefined) kept.push(at + 1, array[at]);
     if (capacity < array.length) this.array = array.slice(0, capacity);
     this.capacity = capacity;
     this.mayHaveElementKeys = kept.length > 0;
-    for (let node = (layout?.size ?? entries.length >> 1) - 1; node >= 0; node--) {
-      if (layout?.isLive(node) === false) continue;
-      const at = layout?.keyOf(node) ?? 0;
-      const key = entries[at];
-      const value = entries[at + 1];
-      if (value === undefined) continue;
+    for (let nth = order.length - 1; nth >= 0; nth--) {
+      const key = entries[order[nth]];
+      const value = entries[order[nth] + 1];
       if (isElementKey(key) && key <= capacity) {
         this.setElement(key, value);
       } else {

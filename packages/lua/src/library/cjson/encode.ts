@@ -88,17 +88,27 @@ class Encoder {
       output.byte(Byte.CloseBracket);
       return;
     }
-    output.byte(Byte.OpenBrace);
-    for (let first = table.advance(-1), at = first; at >= 0; at = table.advance(at)) {
-      if (at !== first) output.byte(Byte.Comma);
-      const key = table.keyAt(at);
-      if (typeof key !== "string" && typeof key !== "number")
-        throw refusal(key, "table key must be a number or string");
-      this.string(typeof key === "string" ? key : this.number(key));
-      output.byte(Byte.Colon);
-      this.value(table.valueAt(at), depth);
-    }
-    output.byte(Byte.CloseBrace);
+    this.object(table, depth);
+  }
+
+  private object(table: LuaTable, depth: number): void {
+    const { array, entries } = table;
+    const order = table.entryOrder();
+    let count = 0;
+    this.output.byte(Byte.OpenBrace);
+    spend(array.length);
+    for (let at = 0; at < array.length; at++)
+      if (array[at] !== undefined) this.member(count++, at + 1, array[at], depth);
+    for (const at of order) this.member(count++, entries[at], entries[at + 1], depth);
+    this.output.byte(Byte.CloseBrace);
+  }
+
+  private member(nth: number, key: LuaValue, value: LuaValue, depth: number): void {
+    if (typeof key !== "string" && typeof key !== "number") throw refusal(key, "table key must be a number or string");
+    if (nth > 0) this.output.byte(Byte.Comma);
+    this.string(typeof key === "string" ? key : this.number(key));
+    this.output.byte(Byte.Colon);
+    this.value(value, depth);
   }
 
   /** Zero for a table that is written as an object. */
