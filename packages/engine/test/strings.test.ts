@@ -51,7 +51,7 @@ test("without WebAssembly, a digest is an error of that command alone", () => {
   vi.stubGlobal("WebAssembly", undefined);
   onTestFinished(() => void vi.unstubAllGlobals());
   send("SET k mine");
-  expect(send("SET k w IFDEQ 6bceea5f3c7fe0a6")).toMatch(/^-ERR Digests need WebAssembly/);
+  expect(send("SET k w IFDEQ 6bceea5f3c7fe0a6")).toMatch(/^-ERR Hashing needs WebAssembly/);
   expect(send("GET k")).toBe('"mine"');
 });
 
