@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { loadSnapshotChunk } from "../src/rdb/loaders.js";
+import { startSnapshot } from "../src/rdb/snapshot.js";
 import { newSession, START_MS } from "./support/harness.js";
 
 const fieldsUpTo = (count) => Array.from({ length: count }, (_, at) => `f${at}`);
@@ -27,7 +29,10 @@ test("the journal has absolute times, and only the fields that changed", () => {
     `HPEXPIREAT h ${START_MS + 50} FIELDS 2 a b`,
     "EXEC",
     `HPEXPIREAT h ${START_MS + 90} FIELDS 1 a`,
-    "HSETEX h KEEPTTL FIELDS 1 a 1.5",
+    "MULTI",
+    "HSET h a 1.5",
+    `HPEXPIREAT h ${START_MS + 90} FIELDS 1 a`,
+    "EXEC",
     "HPERSIST h FIELDS 1 b",
     "HSET h b 3",
     "HDEL h a",
@@ -97,4 +102,36 @@ test("a hash without expiry times takes what it did", () => {
   send("HEXPIRE h 10 XX FIELDS 1 a");
   const { table } = lane.keyspace.databases[0];
   expect([table.valueAt(0).packedText, table.subexpiries]).toEqual([expect.any(String), undefined]);
+});
+
+test("HRANDFIELD draws around a hidden field, without a pass over the hash", () => {
+  const { send, advanceMs, lane } = withFleetingFields(1);
+  send("HSET", "h", ...fieldsUpTo(900).flatMap((field) => [`other-${field}`, "1"]));
+  send("CLIENT PAUSE 1000 WRITE");
+  advanceMs(11);
+  const looks = vi.spyOn(lane.keyspace.databases[0].peek("h").expiries, "hasPassed");
+  const drawn = JSON.parse(send("HRANDFIELD h 200"));
+  expect([new Set(drawn).size, drawn.includes("f0")]).toEqual([200, false]);
+  expect(looks.mock.calls.length).toBeLessThan(300);
+});
+
+test("a snapshot takes a large hash's times in slices, as they were at its start", () => {
+  const { send, lane } = withFleetingFields(30_000);
+  const looks = vi.spyOn(lane.keyspace.databases[0].peek("h").expiries, "get");
+  const snapshot = startSnapshot(lane, { rdbVersion: 10 });
+  const chunks = [snapshot.next()];
+  expect(looks.mock.calls.length).toBeLessThan(20_000);
+  for (const line of ["HPERSIST h FIELDS 1 f29999", "HDEL h f29998", "HEXPIRE h 9 FIELDS 3 f29997 f29999 stays"])
+    send(line);
+  for (let chunk = snapshot.next(); chunk !== undefined; chunk = snapshot.next()) chunks.push(chunk);
+  const copy = newSession();
+  for (const chunk of chunks) loadSnapshotChunk(copy.lane, chunk);
+  expect(copy.send("HPTTL h FIELDS 4 f29997 f29998 f29999 stays")).toBe("[:10, :10, :10, :-1]");
+});
+
+test("a cache hears once of a hash that goes with its last field", () => {
+  const { send, read, advanceMs } = newSession();
+  for (const line of ["HELLO 3", "HSETEX h PX 10 FIELDS 1 a 1", "CLIENT TRACKING ON BCAST"]) send(line);
+  advanceMs(11);
+  expect(read().match(/invalidate/g)).toHaveLength(1);
 });

@@ -5,7 +5,7 @@ import type { Input } from "../codec/input.js";
 import { type Builder, collection, type Layout, packed, plain } from "../codec/layouts.js";
 import { readListpack } from "../codec/listpack.js";
 import { counted, type Output, type Writing } from "../codec/output.js";
-import { ABSENT, Dict, type Rows } from "../structures/dict.js";
+import { ABSENT, type Rows } from "../structures/dict.js";
 import { type Int64, parseInt64 } from "../text/integers.js";
 import { FIELD_EXPIRY_MS_MAX, FieldExpiries } from "../types/field-expiries.js";
 import { Hash } from "../types/hash.js";
@@ -64,13 +64,15 @@ function writePairs(output: Output, rows: Rows<string>, writeTime?: (field: stri
   });
 }
 
-function* writeTimedPairs(output: Output, rows: Rows<string>, times: Rows<number>, earliestMs: number): Writing {
-  // Frozen rows cannot be searched, so they are indexed here, a step at a time.
-  const index = new Dict<number>();
-  for (let at = 0; at < times.size; at++) yield void index.append(times.keyAt(at), times.valueAt(at));
+function* writeTimedPairs(
+  output: Output,
+  rows: Rows<string>,
+  timeOf: (field: string) => number | undefined,
+  earliestMs: number,
+): Writing {
   output.signed(earliestMs, 8);
   const beforeMs = earliestMs - 1;
-  yield* writePairs(output, rows, (field) => output.length((index.get(field) ?? beforeMs) - beforeMs));
+  yield* writePairs(output, rows, (field) => output.length((timeOf(field) ?? beforeMs) - beforeMs));
 }
 
 export const HASH: DataType<Hash> = {
@@ -89,7 +91,8 @@ export const HASH: DataType<Hash> = {
     const rows = isSliced ? hash.freeze() : hash;
     const { expiries } = hash;
     if (expiries?.nextMs === undefined) return writePairs(output, rows);
-    return writeTimedPairs(output, rows, expiries.freeze(), expiries.nextMs);
+    const timeOf = isSliced ? expiries.freeze() : (field: string) => expiries.get(field);
+    return writeTimedPairs(output, rows, timeOf, expiries.nextMs);
   },
   readers: {
     [TYPE.hash]: pairs(plain),

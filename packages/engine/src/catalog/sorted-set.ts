@@ -5,7 +5,8 @@ import type { Input } from "../codec/input.js";
 import { type Builder, collection, packed, plain } from "../codec/layouts.js";
 import { readListpack } from "../codec/listpack.js";
 import { counted } from "../codec/output.js";
-import { formatDouble, parseLenientDouble } from "../text/doubles.js";
+import { parseLenientDouble } from "../text/doubles.js";
+import { formatByGrisu } from "../text/grisu.js";
 import { SortedSet } from "../types/sorted-set.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
 
@@ -43,7 +44,7 @@ export const SORTED_SET: DataType<SortedSet> = {
   eventLetter: "z",
   objectType: 3,
   digest: (set, digest) =>
-    set.walk((member, score) => digest.xor(new Digest().mix(member).mix(formatDouble(score)).bytes)),
+    set.walk((member, score) => digest.xor(new Digest().mix(member).mix(formatByGrisu(score)).bytes)),
   rdbType: () => TYPE.zset,
   write(output, set, _version, isSliced) {
     function writeEntry(member: string, score: number) {

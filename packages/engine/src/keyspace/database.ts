@@ -233,7 +233,8 @@ export class Database {
     const row = this.locate(key);
     if (row === ABSENT) return;
     this.removeAt(row);
-    this.shared.observer.keyChanged(this.index, key, isDiscarded);
+    // Clients hear of each discard at once, and have heard of this one.
+    if (!isDiscarded) this.shared.observer.keyChanged(this.index, key);
   }
 
   private put(key: string, value: Value, expiry: Int64 | "keep" | undefined): void {

@@ -27,7 +27,7 @@ export function parseDouble(text: string): number | undefined {
   return Number.isFinite(value) || INFINITY.test(text) ? value : undefined;
 }
 
-/** Writes a double as Redis 7.2 does: the shortest digits that read back the same, in its choice of notation. */
+/** Writes a double with the shortest digits that read back the same, in Redis's choice of notation. */
 export function formatDouble(value: number): string {
   if (Number.isSafeInteger(value)) return Object.is(value, -0) ? "-0" : String(value);
   if (Number.isNaN(value)) return "nan";
@@ -38,7 +38,16 @@ export function formatDouble(value: number): string {
 
   const [mantissa, power] = magnitude.toExponential().split("e");
   const digits = mantissa.replace(".", "");
-  const trailingZeros = Number(power) - digits.length + 1;
-  if (trailingZeros >= 0 && trailingZeros < 8) return `${value < 0 ? "-" : ""}${digits}${"0".repeat(trailingZeros)}`;
-  return trailingZeros < 0 && trailingZeros > -7 ? String(value) : value.toExponential();
+  return (value < 0 ? "-" : "") + inRedisNotation(digits, Number(power) - digits.length + 1);
+}
+
+/** Writes `digits` times ten to the power of `scale`, with an exponent where Redis would use one. */
+export function inRedisNotation(digits: string, scale: number): string {
+  const power = scale + digits.length - 1;
+  if (scale >= 0 && scale < 8) return digits + "0".repeat(scale);
+  if (scale < 0 && (scale > -7 || Math.abs(power) < 4)) {
+    const padded = digits.padStart(1 - scale, "0");
+    return `${padded.slice(0, scale)}.${padded.slice(scale)}`;
+  }
+  return `${digits[0]}${digits.length > 1 ? "." : ""}${digits.slice(1)}e${power < 0 ? "" : "+"}${power}`;
 }

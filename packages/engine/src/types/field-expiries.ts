@@ -1,4 +1,4 @@
-import type { Rows } from "../structures/dict.js";
+import { ABSENT, Dict } from "../structures/dict.js";
 import { PackedList } from "../structures/packed-list.js";
 import { SortedSet } from "./sorted-set.js";
 
@@ -12,6 +12,8 @@ const OVERHEAD_BYTES = 384;
 export class FieldExpiries {
   /** Every command on the hash asks for this, so it is not looked up each time. */
   nextMs: number | undefined;
+  /** While a frozen view is in use: the times that fields had before their first change since. */
+  private overwritten: WeakRef<Dict<number | undefined>> | undefined;
 
   constructor(private times = new SortedSet()) {
     this.findNext();
@@ -42,13 +44,20 @@ export class FieldExpiries {
     return this.times.slice(0, count).map(({ member }) => member);
   }
 
-  /** The times as they are now, whatever changes later. */
-  freeze(): Rows<number> {
-    return this.times.freeze();
+  /** Gives the fields' times as they are now, whatever changes later. Only the latest such view stays true. */
+  freeze(): (field: string) => number | undefined {
+    const overwritten = new Dict<number | undefined>();
+    this.overwritten = new WeakRef(overwritten);
+    return (field) => {
+      const row = overwritten.find(field);
+      return row === ABSENT ? this.get(field) : overwritten.valueAt(row);
+    };
   }
 
   /** Sets or, given undefined, clears a field's time. Returns the way to undo that. */
   set(field: string, atMs: number | undefined): () => void {
+    const overwritten = this.overwritten?.deref();
+    if (overwritten?.find(field) === ABSENT) overwritten.append(field, this.get(field));
     const undo = this.change(field, atMs);
     this.findNext();
     return () => {

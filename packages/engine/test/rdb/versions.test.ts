@@ -100,3 +100,9 @@ test("DEBUG DIGEST gives what Redis 8.8 does for the same data", () => {
     "[+697c6554af56ec85191cd2bf4178cba23a3d51ae, +c07db73128914a41e685572f9d83e5ec946f598d]",
   );
 });
+
+test("a score is digested by the digits that Redis 8.8 gives it, which are not always the shortest", () => {
+  const { send } = newSession({ settings: { "enable-debug-command": "yes" } });
+  send("ZADD z 1800000000 a 1798742727.368873 b 1e-7 c 0.00012 d 5e-324 e");
+  expect(send("DEBUG DIGEST-VALUE z")).toBe("[+c97453810a220d515d0e8e762bed990dadc8c3e9]");
+});

@@ -26,6 +26,21 @@ export function reserveExpiries({ lane }: Client, fields: readonly string[]): vo
   lane.memory.reserveData(fields.reduce((bytes, field) => bytes + field.length + EXPIRY_BYTES, 0));
 }
 
+const journalExpiry = (client: Client, key: string, atMs: number, fields: readonly string[]) =>
+  client.journalAs("HPEXPIREAT", [key, String(atMs), "FIELDS", String(fields.length), ...fields]);
+
+/**
+ * Journals values that have been set, and then any expiry times that their fields have kept. HSETEX could say both at
+ * once, but a replica that does not know it would lose the values too.
+ */
+export function journalValues(client: Client, hash: HashEditor, pairs: readonly string[]): void {
+  client.journalAs("HSET", [hash.key, ...pairs]);
+  for (let at = 0; at < pairs.length; at += 2) {
+    const atMs = hash.current?.expiryOf(pairs[at]);
+    if (atMs !== undefined) journalExpiry(client, hash.key, atMs, [pairs[at]]);
+  }
+}
+
 /** Gives an expiry time to each field that meets the condition, or deletes it if that time has come. */
 export function expireFields(
   client: Client,
@@ -48,7 +63,7 @@ export function expireFields(
   hash.finish(isPast ? "hdel" : "hexpire");
   if (changed.length === 0) return outcomes;
   if (isPast) client.journalAs("HDEL", [key, ...changed]);
-  else client.journalAs("HPEXPIREAT", [key, String(atMs), "FIELDS", String(changed.length), ...changed]);
+  else journalExpiry(client, key, atMs, changed);
   return outcomes;
 }
 

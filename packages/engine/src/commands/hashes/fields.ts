@@ -1,5 +1,4 @@
-// The `FIELDS numfields field...` argument, and the journal's words for fields with expiry times.
-import type { Client } from "../../lane/client.js";
+// The `FIELDS numfields field...` argument.
 import { clip, err } from "../../protocol/errors.js";
 import type { ReplyError } from "../../protocol/reply.js";
 import { isKeyword } from "../../text/bytes.js";
@@ -40,10 +39,4 @@ export function fieldsAmongOptions(options: Options, syntax: FieldsSyntax, takeO
   }
   if (words === undefined) throw err("missing FIELDS argument");
   return words;
-}
-
-/** HSET would drop the fields' expiry times, but is the word that an older replica knows. */
-export function journalValues(client: Client, key: string, pairs: readonly string[], keepsExpiries: boolean): void {
-  if (keepsExpiries) client.journalAs("HSETEX", [key, "KEEPTTL", "FIELDS", String(pairs.length / 2), ...pairs]);
-  else client.journalAs("HSET", [key, ...pairs]);
 }

@@ -5,8 +5,8 @@ import { HashEditor } from "../../types/hash.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { EXPIRY_SYNTAX } from "../expiry-times.js";
-import { expireFields, fieldExpiryArg, persistFields, reserveExpiries } from "./expiry-changes.js";
-import { type FieldsSyntax, fieldsAmongOptions, journalValues } from "./fields.js";
+import { expireFields, fieldExpiryArg, journalValues, persistFields, reserveExpiries } from "./expiry-changes.js";
+import { type FieldsSyntax, fieldsAmongOptions } from "./fields.js";
 
 const GETTING: FieldsSyntax = {
   width: 1,
@@ -81,8 +81,7 @@ function setAndExpire(client: Client, args: string[]) {
 
   for (const [at, field] of fields.entries()) hash.set(field, pairs[2 * at + 1], keepsExpiries ? "keep" : undefined);
   hash.finish("hset");
-  const hasKept = keepsExpiries && fields.some((field) => hash.current?.expiryOf(field) !== undefined);
-  journalValues(client, args[0], pairs, hasKept);
+  journalValues(client, hash, pairs);
   if (atMs !== undefined) expireFields(client, hash, fields, atMs);
   return 1;
 }

@@ -9,6 +9,9 @@ import { defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";
 
+/** A `Set` holds no more. */
+const DRAWS_MAX = 2 ** 24;
+
 function list(db: Database, key: string, part: "fields" | "values" | "both"): string[] {
   const hash = readHash(db, key);
   reserveItems(db, (hash?.size ?? 0) * (part === "both" ? 2 : 1));
@@ -21,10 +24,25 @@ function list(db: Database, key: string, part: "fields" | "values" | "both"): st
   return items;
 }
 
+function drawLive(db: Database, hash: ReadonlyHash, count: number): number[] {
+  reserveWork(db, Math.abs(count));
+  const positions: number[] = [];
+  const taken = new Set<number>();
+  while (positions.length < Math.abs(count)) {
+    const position = db.shared.randomBelow(hash.size);
+    if (taken.has(position) || !hash.isLiveAt(position)) continue;
+    positions.push(position);
+    if (count > 0) taken.add(position);
+  }
+  return positions;
+}
+
 function sampleLive(db: Database, hash: ReadonlyHash, count: number): number[] {
   const { size, liveCount } = hash;
   if (liveCount === size) return samplePositions(db, size, count);
   if (liveCount === 0) return [];
+  // Drawing again after a miss is quicker than a pass over the hash, as long as few of the live fields are wanted.
+  if (Math.abs(count) < Math.min(liveCount / 2, DRAWS_MAX)) return drawLive(db, hash, count);
   reserveWork(db, size);
   const live = Array.from({ length: size }, (_, at) => at).filter((at) => hash.isLiveAt(at));
   return samplePositions(db, liveCount, count).map((nth) => live[nth]);

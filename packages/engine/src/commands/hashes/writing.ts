@@ -6,7 +6,8 @@ import { HashEditor } from "../../types/hash.js";
 import { int64Arg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";
-import { fieldsArg, journalValues } from "./fields.js";
+import { journalValues } from "./expiry-changes.js";
+import { fieldsArg } from "./fields.js";
 
 const FIELD_NOT_INTEGER = err("hash value is not an integer");
 const FIELD_NOT_FLOAT = err("hash value is not a float");
@@ -124,7 +125,7 @@ export const hashWriteCommands = defineCommands("hash", [
       const sum = decimalSum(decimalArg(hash.current?.get(field) ?? "0", FIELD_NOT_FLOAT), increment);
       hash.set(field, sum, "keep");
       hash.finish("hincrbyfloat");
-      journalValues(client, key, [field, sum], hash.current?.expiryOf(field) !== undefined);
+      journalValues(client, hash, [field, sum]);
       return sum;
     },
   },
