@@ -175,3 +175,16 @@ test.each(CHANGES)("%s replays to the same stream under another clock", (change)
   const lasting = (info) => info.replace(/"(radix-tree-\w+|seen-time|active-time)", :-?\d+/g, "");
   expect(lasting(replica.send("XINFO STREAM s FULL"))).toBe(lasting(send("XINFO STREAM s FULL")));
 });
+
+test("idempotent IDs free their memory when their time has passed, though nobody looks", () => {
+  const { send, advanceMs, journal, lane } = newSession();
+  send("XADD s IDMP first x MAXLEN 1 * f v");
+  const { bytes } = lane.keyspace;
+  for (let producer = 0; producer < 100; producer++) send(`XADD s IDMP p${producer} x MAXLEN 1 * f v`);
+  journal();
+  advanceMs(99_999);
+  expect(lane.keyspace.bytes).toBeGreaterThan(10 * bytes);
+  advanceMs(1);
+  expect(lane.keyspace.bytes).toBeLessThan(bytes);
+  expect([journal(), send("INFO keyspace")]).toEqual([[], expect.stringContaining("subexpiry=0")]);
+});

@@ -119,6 +119,12 @@ test.each([
   expect(checkpointsIn(source)).toBeLessThan(100);
 });
 
+test("a full window of keys costs no rebuilding until it is traversed, and that can be interrupted", () => {
+  const slide = "local t = {} for i = 1, 4500 do if i > 4096 then t[1e12 + i - 4096] = nil end t[1e12 + i] = 1 end";
+  expect(checkpointsIn(slide.replace("4500", "3e4"))).toBeLessThan(10);
+  expect(checkpointsIn(`${slide} next(t)`)).toBeGreaterThan(10);
+});
+
 test("keys that all ask for one node cost no more than others", () => {
   // The two halves of each of these doubles have the same sum, which is the number's hash.
   const fill = (low) => `local t = {}
@@ -128,7 +134,7 @@ test("keys that all ask for one node cost no more than others", () => {
 
 test.each([
   ["hashing long keys", "local key = ('x'):rep(1e6) for i = 1, 200 do next({[key] = 1}) end"],
-  ["rebuilding a full table", "local t = {} for i = 1, 6000 do t['k' .. i - 4096] = nil t['k' .. i] = i end"],
+  ["rebuilding a full table", "local t = {} for i = 1, 6000 do t['k' .. i - 4096] = nil t['k' .. i] = i next(t) end"],
 ])("%s can be interrupted", (_, source) => {
   expect(checkpointsIn(source)).toBeGreaterThan(20);
 });

@@ -1,3 +1,4 @@
+import type { SubkeyExpirer } from "../keyspace/keyspace.js";
 import type { Container, TypeName, Value } from "../keyspace/value.js";
 import type { DataType } from "./data-type.js";
 import { HASH } from "./hash.js";
@@ -23,3 +24,9 @@ export const DATA_TYPES: { readonly [Name in TypeName]: DataType<ValueOf<Name>> 
 export function dataTypeOf(value: Value): DataType<Value> {
   return typeof value === "string" ? STRING : DATA_TYPES[value.type];
 }
+
+export const expireSubkeys: SubkeyExpirer = (db, key, value, limit) => {
+  const count = dataTypeOf(value).expireSubkeys?.(db, key, value, limit);
+  if (!count) throw new Error("A value says that a subkey is due, and has none to remove");
+  return count;
+};

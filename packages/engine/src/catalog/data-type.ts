@@ -2,6 +2,7 @@ import type { Digest } from "../codec/digest.js";
 import type { RdbVersion } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
 import type { Output, Writing } from "../codec/output.js";
+import type { SubkeyExpirer } from "../keyspace/keyspace.js";
 import type { Container, Value } from "../keyspace/value.js";
 
 /** Gives undefined for a value that no key may hold, such as an empty list. */
@@ -22,6 +23,8 @@ export interface DataType<T extends Value> {
   readonly objectType: number;
   /** Adds the content to the digest, in just the steps that Redis does. */
   digest(value: T, digest: Digest): void;
+  /** For a type whose values can have a `nextExpiryMs`. */
+  expireSubkeys?(...args: Parameters<SubkeyExpirer<T>>): number;
   /** The first byte of the record that `write` fills. The version is at least the value's own `rdbVersion`. */
   rdbType(value: T, version: RdbVersion): number;
   /**

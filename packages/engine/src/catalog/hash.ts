@@ -7,8 +7,9 @@ import { readListpack } from "../codec/listpack.js";
 import { counted, type Output, type Writing } from "../codec/output.js";
 import { ABSENT, type Rows } from "../structures/dict.js";
 import { type Int64, parseInt64 } from "../text/integers.js";
-import { FIELD_EXPIRY_MS_MAX, FieldExpiries } from "../types/field-expiries.js";
-import { Hash } from "../types/hash.js";
+import { removeExpiredFields } from "../types/hash/editor.js";
+import { FIELD_EXPIRY_MS_MAX, FieldExpiries } from "../types/hash/field-expiries.js";
+import { Hash } from "../types/hash/hash.js";
 import { type DataType, FROM_CONTAINER, type RdbReader } from "./data-type.js";
 
 const TIME_FAULT = "a field has an impossible expiry time";
@@ -86,6 +87,7 @@ export const HASH: DataType<Hash> = {
       digest.xor(field.bytes);
     }
   },
+  expireSubkeys: removeExpiredFields,
   rdbType: (hash) => (hash.rdbVersion === undefined ? TYPE.hash : TYPE.hashWithExpiries),
   write(output, hash, _version, isSliced) {
     const rows = isSliced ? hash.freeze() : hash;

@@ -1,4 +1,5 @@
 import { PORTABLE_VERSION, type RdbVersion, TYPE } from "../codec/format.js";
+import { StreamEditor } from "../types/stream/editor.js";
 import { ID_MAX, ID_MIN, msOf, sequenceOf } from "../types/stream/id.js";
 import type { Stream } from "../types/stream/stream.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
@@ -21,6 +22,9 @@ export const STREAM: DataType<Stream> = {
       for (const word of pairs) digest.mix(word);
     }
   },
+  // Expired receipts count for nothing already, so removing them is not journalled.
+  expireSubkeys: (db, key, _stream, limit) =>
+    db.shared.apartFromCommand(() => new StreamEditor(db, key).dropExpiredReceipts(limit)),
   rdbType,
   write: (output, stream, version) => writeStream(output, stream, rdbType(stream, version)),
   readers: {

@@ -33,6 +33,7 @@ export type ReadonlyKeyTable = Readonly<
     | "subexpiries"
     | "nextDueMs"
     | "rdbVersion"
+    | "countOfRdbVersion"
     | "find"
     | "storedAsciiKey"
     | "prefetch"
@@ -92,6 +93,10 @@ export class KeyTable {
   /** The highest `rdbVersion` among the values, or -1. A file states its version first, so this cannot wait for a walk. */
   get rdbVersion(): number {
     return this.countsByRdbVersion?.findLastIndex((count) => count > 0) ?? -1;
+  }
+
+  countOfRdbVersion(version: number): number {
+    return this.countsByRdbVersion?.[version] ?? 0;
   }
 
   /** One of the `expiringCount` rows that have an expiry time. Number 0 expires first. */

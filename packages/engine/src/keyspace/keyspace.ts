@@ -2,13 +2,10 @@ import { ABSENT } from "../structures/dict.js";
 import { Database } from "./database.js";
 import { KeyTable } from "./key-table.js";
 import type { SharedState } from "./shared-state.js";
-import type { Container } from "./value.js";
+import type { Value } from "./value.js";
 
-/** A container that has a `nextExpiryMs`. */
-export interface ExpiringContainer extends Container {
-  /** Removes at most `limit` subkeys whose time has passed, and returns how many. */
-  expireSubkeys(db: Database, key: string, limit: number): number;
-}
+/** Removes at most `limit` of a value's subkeys whose time has passed, and at least one. Returns how many. */
+export type SubkeyExpirer<T = Value> = (db: Database, key: string, value: T, limit: number) => number;
 
 /** All the databases, and what is done to them as wholes. */
 export class Keyspace {
@@ -55,7 +52,7 @@ export class Keyspace {
   }
 
   /** Removes keys and subkeys whose time has passed, at most `limit` of either from each database. */
-  expireDue(limit: number): void {
+  expireDue(limit: number, expire: SubkeyExpirer): void {
     if (this.shared.expiryMode !== "delete") return;
     this.shared.earliestExpiryMs = Infinity;
     for (const db of this.databases) {
@@ -64,24 +61,22 @@ export class Keyspace {
         this.shared.counters.activelyExpired++;
         this.shared.journal.endUnit();
       }
-      this.expireSubkeys(db, limit);
+      this.expireSubkeys(db, limit, expire);
       this.shared.expectExpiry(db.table.nextDueMs);
     }
   }
 
-  private expireSubkeys(db: Database, limit: number): void {
+  private expireSubkeys(db: Database, limit: number, expire: SubkeyExpirer): void {
     const { table } = db;
     const { subexpiries } = table;
     if (subexpiries === undefined) return;
-    for (let left = limit; left > 0 && subexpiries.earliestMs < this.shared.nowMs; left--) {
+    const { counters, journal, nowMs } = this.shared;
+    const expiredBefore = counters.expiredSubkeys;
+    for (let left = limit; left > 0 && subexpiries.earliestMs < nowMs; journal.endUnit()) {
       const key = subexpiries.earliestName;
       const row = db.locate(key);
-      if (row !== ABSENT) {
-        const count = (table.valueAt(row) as ExpiringContainer).expireSubkeys(db, key, left);
-        this.shared.counters.activelyExpiredSubkeys += count;
-        left -= count - 1;
-      }
-      this.shared.journal.endUnit();
+      left -= row === ABSENT ? 1 : expire(db, key, table.valueAt(row), left);
     }
+    counters.activelyExpiredSubkeys += counters.expiredSubkeys - expiredBefore;
   }
 }

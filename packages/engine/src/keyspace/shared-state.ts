@@ -87,6 +87,15 @@ export class SharedState {
     this.changeCount = Math.min(this.changeCount, before + 1);
   }
 
+  /** For an expiry. A command that comes upon one has not changed anything by that, and must not be journalled for it. */
+  apartFromCommand<T>(work: () => T): T {
+    const { hasChanged, changeCount } = this;
+    const result = work();
+    this.hasChanged = hasChanged;
+    this.changeCount = changeCount;
+    return result;
+  }
+
   expectExpiry(atMs: Int64 | undefined): void {
     if (atMs !== undefined && atMs < this.earliestExpiryMs) this.earliestExpiryMs = Number(atMs);
   }

@@ -20,7 +20,7 @@ export interface Container {
   readonly packedForm?: number;
   /** The oldest RDB version that can hold it, if Redis 7.0's cannot. Such a container is never packed. */
   readonly rdbVersion?: 12 | 13 | 14;
-  /** When the first of its subkeys, such as a hash's fields, expires. Only a container with an `rdbVersion` has any. */
+  /** When the first of its subkeys, such as a hash's fields or a stream's receipts, expires. Only a container with an `rdbVersion` has any. */
   readonly nextExpiryMs?: number;
   clone(): Container;
 }

@@ -4,6 +4,7 @@ import { addNeutralFields } from "../monitoring/neutral-fields.js";
 import type { SlowCalls } from "../monitoring/slow-log.js";
 import { reportScripts, resetScriptCounts } from "../scripting/reporting.js";
 import type { Command } from "../table/command.js";
+import { EXPIRING_HASH_VERSION } from "../types/hash/hash.js";
 import { ONELANE_VERSION, REDIS_VERSION } from "../version.js";
 import type { Client } from "./client.js";
 import type { Lane } from "./lane.js";
@@ -37,7 +38,7 @@ function keyspaceFields({ keyspace, nowMs }: Lane): InfoFields {
         keys: table.size,
         expires: table.expiringCount,
         avg_ttl: averageTtlMs(table, nowMs),
-        subexpiry: table.subexpiries?.size ?? 0,
+        subexpiry: table.countOfRdbVersion(EXPIRING_HASH_VERSION),
       },
     ]),
   );

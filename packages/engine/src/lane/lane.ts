@@ -1,4 +1,5 @@
 import { AccessControl } from "../access/access-control.js";
+import { expireSubkeys } from "../catalog/all.js";
 import { ClusterNode } from "../cluster/node.js";
 import { CROSS_SLOT } from "../cluster/rules.js";
 import type { Replacement } from "../keyspace/journal.js";
@@ -324,7 +325,7 @@ export class Lane {
       if (!client.isWaiting) client.connection.resume();
     }
     this.shared.expiryMode = this.expiryMode;
-    if (this.expiresActively) this.keyspace.expireDue(EXPIRIES_PER_TICK);
+    if (this.expiresActively) this.keyspace.expireDue(EXPIRIES_PER_TICK, expireSubkeys);
     if (this.memory.isEvicting) this.evict();
     this.blocking.serveReadyKeys();
     this.blocking.timeOut(this.nowMs);

@@ -5,6 +5,8 @@ import { type Command, FLAG } from "../table/command.js";
 import { detach } from "../text/bytes.js";
 import { LOGGED_MAX, loggedWords } from "./redaction.js";
 
+const ENTRIES_MAX = 1_000_000;
+
 /** How many calls have entered the slow log, and how long they took. */
 export class SlowCalls {
   count = 0;
@@ -81,6 +83,7 @@ export class SlowLog {
   }
 
   private trim(): void {
-    while (this.size > this.settings.values["slowlog-max-len"]) this.entries.delete(this.nextId - this.size);
+    const sizeMax = Math.min(this.settings.values["slowlog-max-len"], ENTRIES_MAX);
+    while (this.size > sizeMax) this.entries.delete(this.nextId - this.size);
   }
 }

@@ -220,9 +220,14 @@ const MONITORING = {
     "Microseconds from which a command enters the slow log. -1 logs none.",
     { alias: "commandlog-execution-slower-than" },
   ),
-  "slowlog-max-len": setting(integer(0, 1_000_000), "128", "The most entries that the slow log keeps.", {
-    alias: "commandlog-slow-execution-max-len",
-  }),
+  "slowlog-max-len": setting(
+    integer(0, Infinity),
+    "128",
+    "The most entries that the slow log keeps, up to a million.",
+    {
+      alias: "commandlog-slow-execution-max-len",
+    },
+  ),
   "slowlog-entry-max-argc": setting(integer(2), "32", "The most words of a command that an entry shows."),
   "slowlog-entry-max-string-len": setting(memory(1), "128", "The most bytes of each word that it shows."),
   "latency-monitor-threshold": setting(

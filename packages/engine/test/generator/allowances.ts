@@ -109,6 +109,16 @@ const ALWAYS = [
     why: "The clocks differ, and there is no radix tree here.",
     agree: nearly(STREAM_TIMES, CLOCK_SLACK_MS, STREAM_LAYOUT),
   },
+  {
+    commands: /^HSETEX$/,
+    why: "Redis's event names a field as often as it was given, though it is deleted only once.",
+    skips: (words) => /XAT,[01],/i.test(words.join()) && new Set(words).size < words.length,
+  },
+  {
+    commands: /INCRBYFLOAT$/,
+    why: "On x86, Redis has only 64 bits for the sum.",
+    skips: ([, key], peek) => Math.abs(peek?.(key)) >= 2 ** 53,
+  },
   { commands: /^XADD$/, why: "The clock would decide the ID.", skips: (words) => words.includes("*") },
   {
     commands: /^P?EXPIRE$/,

@@ -57,8 +57,11 @@ class Comparison {
   }
 
   async compareData() {
-    // Earlier releases digest a score by its 17 digits.
-    if (Number(REDIS_VERSION) >= 7.2) await this.exchange(plain("DEBUG", "DIGEST"));
+    // Earlier releases digest a score by its 17 digits, and any may hold -0 where this holds 0.
+    const hasZero = ({ type, value }) =>
+      type === "zset" && value.size > 100 && value.slice().some(({ score }) => score === 0);
+    if (Number(REDIS_VERSION) >= 7.2 && !this.player.keys().some(hasZero))
+      await this.exchange(plain("DEBUG", "DIGEST"));
     for (const db of DATABASES) {
       await this.run(plain("SELECT", String(db)));
       await this.run(plain("KEYS", "*"));

@@ -2,7 +2,7 @@
 // out which node each key would have. It needs none of the chains that C Lua searches, so colliding keys cost no more
 // than others.
 import { powerOfTwoFor } from "./array-size.js";
-import { reserve } from "./budget.js";
+import { reserve, spend } from "./budget.js";
 import { hashOf, mainPosition } from "./key-hash.js";
 import { type KeyChange, oldestFirst } from "./key-history.js";
 import { machine } from "./stack.js";
@@ -48,8 +48,11 @@ export class NodeLayout {
     this.order = undefined;
     const changes = oldestFirst(history);
     for (let at = 0, next = 0; at < entries.length; at += 2) {
+      // Each step may rebuild all the nodes. The table has no layout until this is done, so it can be stopped in between.
+      spend(1);
       this.add(at, hashOf(entries[at]));
       for (; next < changes.length && changes[next].lastAt === at; next++) {
+        spend(1);
         if (changes[next].isRemoval) this.remove(changes[next].at);
         else this.restore(changes[next].at);
       }

@@ -4,7 +4,7 @@ import { borderAfter, borderWithin } from "./border.js";
 import { outOfMemory, reserve, spend, spendOnComparing } from "./budget.js";
 import { indexKey } from "./index-key.js";
 import { hashOf } from "./key-hash.js";
-import { type KeyChange, withChange } from "./key-history.js";
+import { isTooLong, type KeyChange, withChange } from "./key-history.js";
 import { NodeLayout } from "./node-layout.js";
 import { layoutOfAdded } from "./shared-layouts.js";
 import { machine } from "./stack.js";
@@ -22,8 +22,6 @@ const FIRST_NODE_CURSOR = 2 ** 28;
 /** What V8 allocates for each slot when an array or a Map has to grow, at most. */
 const GROWTH_BYTES_PER_ELEMENT = 24;
 const GROWTH_BYTES_PER_ENTRY = 40;
-/** A history may have a change for every other key, and this many more, before the layout takes its place. */
-const HISTORY_SLACK = 32;
 
 /**
  * A Lua table. All access here is raw: metamethods and the read-only flag are the caller's concern.
@@ -302,7 +300,7 @@ export class LuaTable {
     }
     this.leaveSharedLayout();
     // A key is removed at most once for each time that it is inserted, so this check bounds the history.
-    if (this.history !== undefined && this.history.count > (this.entries.length >> 2) + HISTORY_SLACK) this.layOut();
+    if (this.history !== undefined && isTooLong(this.history, this.entries.length >> 1)) this.layOut();
     if (at < 0) {
       this.append(key, value);
     } else {

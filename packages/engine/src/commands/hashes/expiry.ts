@@ -1,6 +1,6 @@
 import { err } from "../../protocol/errors.js";
 import { oneKey } from "../../table/key-specs.js";
-import { HashEditor, readHash } from "../../types/hash.js";
+import { HashEditor, readHash } from "../../types/hash/editor.js";
 import { Options } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { EXPIRY_CONDITIONS } from "../expiry-conditions.js";

@@ -30,7 +30,7 @@ export function fieldsAmongOptions(options: Options, syntax: FieldsSyntax, takeO
     if (options.accept("fields")) {
       if (words !== undefined) throw err("FIELDS keyword specified multiple times");
       if (options.remaining < syntax.wordsMin) throw syntax.cutShort;
-      const length = syntax.width * rangedArg(options.next(), 1, INT64_MAX, syntax.badCount);
+      const length = syntax.width * rangedArg(options.next(), 1, 2 ** 31 - 1, syntax.badCount);
       if (length > options.remaining) throw err("wrong number of arguments");
       words = Array.from({ length }, () => options.next());
     } else if (!takeOption()) {

@@ -1,7 +1,7 @@
 import type { Client } from "../../lane/client.js";
 import { err, wrongArity } from "../../protocol/errors.js";
 import { oneKey } from "../../table/key-specs.js";
-import { HashEditor } from "../../types/hash.js";
+import { HashEditor } from "../../types/hash/editor.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { EXPIRY_SYNTAX } from "../expiry-times.js";

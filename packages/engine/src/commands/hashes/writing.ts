@@ -2,7 +2,7 @@ import type { Database } from "../../keyspace/database.js";
 import { err, wrongArity } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
 import { oneKey } from "../../table/key-specs.js";
-import { HashEditor } from "../../types/hash.js";
+import { HashEditor } from "../../types/hash/editor.js";
 import { int64Arg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";

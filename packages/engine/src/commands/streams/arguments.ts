@@ -1,5 +1,7 @@
 import { err } from "../../protocol/errors.js";
+import { INT64_MAX } from "../../text/integers.js";
 import { ID_MAX, ID_MIN, PART_MAX, parseId, type StreamId } from "../../types/stream/id.js";
+import { type Options, rangedArg } from "../arguments.js";
 
 const INVALID_ID = err("Invalid stream ID specified as stream command argument");
 
@@ -27,4 +29,11 @@ export function endArg(text: string): StreamId {
   const id = text[0] === "(" ? idArg(text.slice(1), PART_MAX) - 1n : boundArg(text, PART_MAX);
   if (id < ID_MIN) throw err("invalid end ID for the interval");
   return id;
+}
+
+/** What follows IDS. Redis 8.8 words the two mistakes differently for each command. */
+export function countedIds(options: Options, badCount: string, tooFew: string): string[] {
+  const count = rangedArg(options.next(), 1, INT64_MAX, err(badCount));
+  if (count > options.remaining) throw err(tooFew);
+  return Array.from({ length: count }, () => options.next());
 }

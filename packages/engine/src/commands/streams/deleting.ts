@@ -1,14 +1,13 @@
 import type { Client } from "../../lane/client.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import { oneKey } from "../../table/key-specs.js";
-import { INT64_MAX } from "../../text/integers.js";
 import { StreamEditor } from "../../types/stream/editor.js";
 import type { StreamId } from "../../types/stream/id.js";
 import { isReferenced, type ReferencePolicy } from "../../types/stream/references.js";
 import type { ReadonlyStream } from "../../types/stream/stream.js";
-import { Options, rangedArg } from "../arguments.js";
+import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { idArg } from "./arguments.js";
+import { countedIds, idArg } from "./arguments.js";
 import { journalIds } from "./journalling.js";
 import { acceptPolicy, dropReferences } from "./references.js";
 
@@ -24,9 +23,11 @@ function parseDeletion(options: Options): { policy: ReferencePolicy; idTexts: st
   let idTexts: string[] | undefined;
   while (options.remaining > 0) {
     if (options.remaining > 1 && options.accept("ids")) {
-      const count = rangedArg(options.next(), 1, INT64_MAX, err("Number of IDs must be a positive integer"));
-      if (count > options.remaining) throw err("The `numids` parameter must match the number of arguments");
-      idTexts = Array.from({ length: count }, () => options.next());
+      idTexts = countedIds(
+        options,
+        "Number of IDs must be a positive integer",
+        "The `numids` parameter must match the number of arguments",
+      );
     } else {
       policy = policy === undefined ? acceptPolicy(options) : undefined;
       if (policy === undefined) throw SYNTAX;

@@ -13,7 +13,7 @@ import { checkCanHash } from "../hashing.js";
 import { idArg } from "./arguments.js";
 import { isFromStore } from "./journalling.js";
 
-/** Each new receipt removes up to this many whose time has passed, so they go faster than they come. */
+/** Each new receipt removes up to this many whose time has passed, since a replica expires nothing by itself. */
 const EXPIRIES_PER_RECEIPT = 100;
 
 /** XADD's IDMP or IDMPAUTO. The latter leaves the idempotent ID to be worked out from the content. */

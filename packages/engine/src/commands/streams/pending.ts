@@ -9,9 +9,9 @@ import type { ReadonlyGroup } from "../../types/stream/group.js";
 import { formatId } from "../../types/stream/id.js";
 import { hasIdled, isNacked } from "../../types/stream/pending.js";
 import { addToCounter, readStream } from "../../types/stream/stream.js";
-import { int64Arg, integerArg, Options, rangedArg } from "../arguments.js";
+import { int64Arg, integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { endArg, idArg, startArg } from "./arguments.js";
+import { countedIds, endArg, idArg, startArg } from "./arguments.js";
 import { Delivery } from "./delivery.js";
 import { noSuchKeyOrGroup, reserveEntries, take } from "./replies.js";
 
@@ -67,9 +67,7 @@ function parseNackOptions(options: Options) {
     if (options.accept("force")) {
       isForced = true;
     } else if (options.remaining > 1 && options.accept("ids")) {
-      const count = rangedArg(options.next(), 1, INT64_MAX, err("numids must be a positive integer"));
-      if (count > options.remaining) throw err("number of IDs doesn't match numids");
-      idTexts = Array.from({ length: count }, () => options.next());
+      idTexts = countedIds(options, "numids must be a positive integer", "number of IDs doesn't match numids");
     } else if (options.remaining > 1 && options.accept("retrycount")) {
       retryCount = int64Arg(options.next());
       if (retryCount < 0) throw err("Invalid RETRYCOUNT value, must be >= 0");

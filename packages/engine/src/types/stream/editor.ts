@@ -194,9 +194,10 @@ export class StreamEditor extends Editor<Stream> {
     this.countMessage("added");
   }
 
-  dropExpiredReceipts(countMax: number): void {
-    const producers = this.producers;
-    for (const receipt of producers.expired(this.db.shared.nowMs, countMax)) this.deleteReceipt(receipt);
+  dropExpiredReceipts(countMax: number): number {
+    const expired = this.producers.expired(this.db.shared.nowMs, countMax);
+    for (const receipt of expired) this.deleteReceipt(receipt);
+    return expired.length;
   }
 
   countMessage(kind: keyof MessageCounts): void {

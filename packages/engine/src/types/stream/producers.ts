@@ -70,6 +70,12 @@ export class Producers {
     );
   }
 
+  /** The last millisecond in which the oldest receipt counts. */
+  get nextExpiryMs(): number | undefined {
+    const oldest = this.byAge.first;
+    return oldest && Number(oldest.place >> 64n) + 1000 * this.retention.durationSeconds - 1;
+  }
+
   clone(): Producers {
     const copy = new Producers(this.retention);
     for (const receipt of this.byAge.ascending()) copy.add(receipt);

@@ -71,6 +71,10 @@ export class Stream implements Container, ReadonlyStream {
     return this.producers === undefined || this.producers.isBlank ? undefined : 13;
   }
 
+  get nextExpiryMs(): number | undefined {
+    return this.producers?.nextExpiryMs;
+  }
+
   get nodeCount(): number {
     return this.nodes.size;
   }

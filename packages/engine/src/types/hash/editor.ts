@@ -1,102 +1,31 @@
-import type { Database, Inverse } from "../keyspace/database.js";
-import { Editor } from "../keyspace/editor.js";
-import type { ExpiringContainer } from "../keyspace/keyspace.js";
-import { definePackedForm } from "../keyspace/value.js";
-import { AdaptiveDict } from "../structures/adaptive-dict.js";
-import { ABSENT } from "../structures/dict.js";
-import { PackedList } from "../structures/packed-list.js";
+// Reading and changing hashes. Both first remove fields that have expired, which is itself a change.
+import type { Database, Inverse } from "../../keyspace/database.js";
+import { Editor } from "../../keyspace/editor.js";
+import { ABSENT } from "../../structures/dict.js";
+import type { PackedList } from "../../structures/packed-list.js";
 import { FieldExpiries } from "./field-expiries.js";
-import { LiveFields, type ReadonlyHash } from "./hash-view.js";
+import { Hash } from "./hash.js";
+import { LiveFields, type ReadonlyHash } from "./live-fields.js";
 
-/** Up to here fields keep their order of insertion, as they do in Redis by default. */
-const COMPACT_FIELDS_MAX = 512;
 /** A command that meets more expired fields leaves the rest to the lane's ticks, which take them in slices. */
 const EXPIRIES_PER_COMMAND = 1000;
 const NO_WORDS: readonly string[] = [];
 
-export class Hash extends AdaptiveDict implements ExpiringContainer, ReadonlyHash {
-  readonly type = "hash";
-  /** Made for the first field that gets an expiry time. From then on the hash is more than one string. */
-  expiries: FieldExpiries | undefined;
-
-  get encoding(): string {
-    if (!this.isCompact) return "hashtable";
-    return this.expiries === undefined ? "listpack" : "listpackex";
-  }
-
-  override get packedText(): string | undefined {
-    return this.expiries === undefined ? this.packedList?.text : undefined;
-  }
-
-  get packedForm(): number {
-    return PACKED_FORM;
-  }
-
-  override get bytes(): number {
-    return this.entriesBytes + (this.expiries?.bytes ?? 0);
-  }
-
-  get nextExpiryMs(): number | undefined {
-    return this.expiries?.nextMs;
-  }
-
-  get rdbVersion(): 12 | undefined {
-    return this.nextExpiryMs === undefined ? undefined : 12;
-  }
-
-  get liveCount(): number {
-    return this.size;
-  }
-
-  protected get width(): 2 {
-    return 2;
-  }
-
-  clone(): Hash {
-    const copy = new Hash();
-    this.copyTo(copy);
-    copy.expiries = this.expiries?.clone();
-    return copy;
-  }
-
-  get(field: string): string | undefined {
-    const position = this.find(field);
-    return position === ABSENT ? undefined : this.valueAt(position);
-  }
-
-  expiryOf(field: string): number | undefined {
-    return this.expiries?.get(field);
-  }
-
-  isLiveAt(): boolean {
-    return true;
-  }
-
-  /** Adds a field that is absent. */
-  append(field: string, value: string): void {
-    this.makeRoom(COMPACT_FIELDS_MAX);
-    this.insertAt(this.size, field, value);
-  }
-
-  /** Any of `words` that is an expired field goes too, beyond the limit. */
-  expireSubkeys(db: Database, key: string, limit: number, words = NO_WORDS): number {
-    const expiries = this.expiries as FieldExpiries;
-    const { shared } = db;
-    const { hasChanged, changeCount, nowMs } = shared;
-    const editor = new ExpiringEditor(db, key, NO_WORDS, this);
+/** Removes the first `limit` expired fields, and any of `words` that is one too. Returns how many. */
+export function removeExpiredFields(db: Database, key: string, hash: Hash, limit: number, words = NO_WORDS): number {
+  const expiries = hash.expiries as FieldExpiries;
+  const { shared } = db;
+  const { nowMs } = shared;
+  return shared.apartFromCommand(() => {
+    const editor = new ExpiringEditor(db, key, NO_WORDS, hash);
     const earliest = expiries.earliest(Math.min(limit, expiries.countBefore(nowMs)));
     const fields = [...earliest, ...words].filter((field) => expiries.hasPassed(field, nowMs) && editor.delete(field));
     shared.journal.record(db.index, "HDEL", [key, ...fields]);
     shared.counters.expiredSubkeys += fields.length;
     editor.finish("hexpired");
-    // The command that has met the fields has not changed anything by that, and must not be journalled for it.
-    shared.hasChanged = hasChanged;
-    shared.changeCount = changeCount;
     return fields.length;
-  }
+  });
 }
-
-const PACKED_FORM = definePackedForm((text) => new Hash(new PackedList(text)));
 
 const hasExpiredFields = ({ shared }: Database, { nextExpiryMs }: Hash) =>
   nextExpiryMs !== undefined && nextExpiryMs < shared.nowMs && shared.expiryMode !== "ignore";
@@ -104,7 +33,7 @@ const hasExpiredFields = ({ shared }: Database, { nextExpiryMs }: Hash) =>
 /** What is left of the hash once its expired fields have gone, as far as they may go now. */
 function swept(db: Database, key: string, hash: Hash | undefined, words: readonly string[]): Hash | undefined {
   if (hash === undefined || !hasExpiredFields(db, hash) || db.shared.expiryMode !== "delete") return hash;
-  hash.expireSubkeys(db, key, EXPIRIES_PER_COMMAND, words);
+  removeExpiredFields(db, key, hash, EXPIRIES_PER_COMMAND, words);
   return hash.isExhausted ? undefined : hash;
 }
 

@@ -1,6 +1,6 @@
-import { ABSENT, Dict } from "../structures/dict.js";
-import { PackedList } from "../structures/packed-list.js";
-import { SortedSet } from "./sorted-set.js";
+import { ABSENT, Dict } from "../../structures/dict.js";
+import { PackedList } from "../../structures/packed-list.js";
+import { SortedSet } from "../sorted-set.js";
 
 /** Redis keeps a field's expiry time in 46 bits, which last until the year 4199. */
 export const FIELD_EXPIRY_MS_MAX = 2 ** 46 - 1;
