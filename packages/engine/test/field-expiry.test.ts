@@ -88,6 +88,13 @@ test("while writes are paused an expired field is hidden, and stays", () => {
   expect(journal()).toEqual([]);
 });
 
+test("a field that expires aborts a transaction that watches its key", () => {
+  const { send, advanceMs } = withFleetingFields(1);
+  send("WATCH h");
+  advanceMs(11);
+  expect(["MULTI", "HLEN h", "EXEC"].map((line) => send(line))).toEqual(["+OK", "+QUEUED", "nil-array"]);
+});
+
 test("SORT does not see an expired field", () => {
   const { send, advanceMs, lane } = withFleetingFields(1);
   lane.expiresActively = false;

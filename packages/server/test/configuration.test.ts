@@ -110,7 +110,7 @@ test("CONFIG REWRITE changes only what differs, and a restart finds it all", asy
   expect(statSync(file).mode & 0o777).toBe(0o640);
   await client.send("CONFIG REWRITE");
   expect(readFileSync(file, "utf8")).toBe(rewritten);
-  expect(server.output()).toContain("have no effect here: hz");
+  await expect.poll(server.output).toContain("have no effect here: hz");
 
   const questions = ["ACL LIST", "CONFIG GET timeout maxclients proc-title-template"];
   const answers = await converse(client, questions);

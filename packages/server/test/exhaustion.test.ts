@@ -54,7 +54,7 @@ test("clients cannot take the descriptors that the store needs", async () => {
   const server = await underShell('ulimit -n 150 && exec "$@"');
   const admin = await server.connect();
   for (let n = 0; n < 150; n++) await (await server.connect()).send("PING");
-  expect(server.output()).toMatch(/maxclients is lowered to \d+.*ulimit -n/);
+  await expect.poll(server.output).toMatch(/maxclients is lowered to \d+.*ulimit -n/);
   expect(await admin.send("CONFIG SET maxclients 150")).toMatch(/^-ERR .*not able to handle.*try with \d+$/);
   for (const line of ["SET k v", "SAVE", "CONFIG SET appendonly yes"]) expect(await admin.send(line)).toBe("+OK");
 });

@@ -24,7 +24,7 @@ test("through public APIs alone, pipelines, large values and a half-closed conne
 test("where threads cannot share a listener, one I/O thread serves, and the log says so", async () => {
   const server = await start(["--io-threads", 3], PLAIN);
   expect(await server.send("CONFIG GET io-threads")).toBe('["io-threads", "1"]');
-  expect(server.output()).toContain("io-threads is lowered to 1");
+  await expect.poll(server.output).toContain("io-threads is lowered to 1");
   expect(await server.stop("SIGTERM")).toBe(0);
 });
 
@@ -47,7 +47,7 @@ test("where code may not be generated, scripts get an error, and all else goes o
   expect(await server.send("INCR a")).toBe(":1");
   await server.send("BGREWRITEAOF");
   await untilIdle(server);
-  expect(server.output()).toContain("Compaction finished");
+  await expect.poll(server.output).toContain("Compaction finished");
 });
 
 test.each([

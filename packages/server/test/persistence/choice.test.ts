@@ -82,7 +82,7 @@ test("a backup that is passed over is set aside before a stop saves, and loads a
   expect(await server.send("GET k")).toBe('"later"');
   await server.stop("SIGTERM");
   expect(readFileSync(aside)).toEqual(backup);
-  expect(server.output()).toContain(`it has been kept as ${aside}. To load it`);
+  await expect.poll(server.output).toContain(`it has been kept as ${aside}. To load it`);
 
   server = await restart(server, LOG_OFF);
   await server.stop("SIGTERM");
@@ -130,7 +130,7 @@ test("a dump saved with the log off is not passed over when the store has gone o
   await server.stop();
   renameSync(away, dump);
   expect(tryToStart(server.dir)).toMatchObject(UNRELATED);
-  expect((await restart(server, LOG_OFF)).output()).toMatch(/may hold writes that .*dump.rdb lacks/);
+  await expect.poll((await restart(server, LOG_OFF)).output).toMatch(/may hold writes that .*dump.rdb lacks/);
 });
 
 test("a dump that is further on than a restored store is not passed over", async () => {

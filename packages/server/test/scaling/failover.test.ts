@@ -65,7 +65,7 @@ test("a failover that is aborted, times out or is refused lets the held writes r
   await replica.client.acl("SETUSER", "default", "-psync");
   expect(await writer.send(`FAILOVER TO 127.0.0.1 ${relay.port} FORCE TIMEOUT 20`)).toBe("+OK");
   expect(await writer.send("INCR n")).toBe(":4");
-  expect(primary.output()).toContain("NOPERM");
+  await expect.poll(primary.output).toContain("NOPERM");
   await replica.client.pipeline().acl("SETUSER", "default", "+psync").client("UNPAUSE").exec();
   await caughtUp(primary, replica);
 

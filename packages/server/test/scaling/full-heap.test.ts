@@ -25,7 +25,7 @@ test("a replica takes a full sync that fits only in place of its own data", asyn
     await replica.client.eval(ADD_KEYS, 0, `old${n}`, 1000);
   }
   await replica.follow(primary);
-  expect(replica.output()).toContain("it will wait on disk");
+  await expect.poll(replica.output).toContain("it will wait on disk");
   expect([await replica.client.dbsize(), await replica.client.exists("new7:7", "old7:7")]).toEqual([55_000, 1]);
   expect(readdirSync(replica.dir)).toEqual([]);
 });

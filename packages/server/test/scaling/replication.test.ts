@@ -201,5 +201,5 @@ test("a replica that does not read is dropped, and holds up no compaction", asyn
   await connectDeafReplica();
   await ioredis({ port: primary.port }).eval(fill, 0);
   await expect.poll(() => primary.info("connected_slaves")).toBe("0");
-  expect(primary.output()).toContain("client-output-buffer-limit");
+  await expect.poll(primary.output).toContain("client-output-buffer-limit");
 });
