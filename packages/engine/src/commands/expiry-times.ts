@@ -5,7 +5,8 @@ import { int64Arg } from "./arguments.js";
 import { deleteKey } from "./storing.js";
 
 /** The four ways to give an expiry time, named as SET's options are. */
-export type ExpiryUnit = "ex" | "px" | "exat" | "pxat";
+export const EXPIRY_UNITS = ["ex", "px", "exat", "pxat"] as const;
+export type ExpiryUnit = (typeof EXPIRY_UNITS)[number];
 
 export const EXPIRY_SYNTAX = "EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds";
 

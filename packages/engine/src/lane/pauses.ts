@@ -3,7 +3,10 @@ import type { Client } from "./client.js";
 
 type PauseScope = "writes" | "all";
 
-/** "client" is CLIENT PAUSE. Otherwise the store or a snapshot has fallen too far behind, or the host is stopping. */
+/**
+ * "client" is CLIENT PAUSE. Otherwise the store or a snapshot has fallen too far behind, FAILOVER waits for a replica,
+ * or the host is stopping.
+ */
 type PauseCause = "client" | "backlog" | "snapshot" | "failover" | "shutdown";
 
 interface Pause {

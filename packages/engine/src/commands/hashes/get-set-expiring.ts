@@ -4,7 +4,7 @@ import { oneKey } from "../../table/key-specs.js";
 import { HashEditor } from "../../types/hash/editor.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { EXPIRY_SYNTAX } from "../expiry-times.js";
+import { EXPIRY_SYNTAX, EXPIRY_UNITS } from "../expiry-times.js";
 import { expireFields, fieldExpiryArg, journalValues, persistFields, reserveExpiries } from "./expiry-changes.js";
 import { type FieldsSyntax, fieldsAmongOptions } from "./fields.js";
 
@@ -15,7 +15,6 @@ const GETTING: FieldsSyntax = {
   wordsMin: 1,
 };
 const SETTING: FieldsSyntax = { ...GETTING, width: 2, cutShort: wrongArity("hsetex") };
-const UNITS = ["ex", "px", "exat", "pxat"] as const;
 
 /** The one option that says what becomes of the fields' expiry times: a time, or the command's own word. */
 class ExpiryOption {
@@ -30,7 +29,7 @@ class ExpiryOption {
 
   /** False if the next argument is no such option. */
   take(options: Options): boolean {
-    const unit = UNITS.find((word) => options.accept(word));
+    const unit = EXPIRY_UNITS.find((word) => options.accept(word));
     if (unit === undefined && !options.accept(this.ownWord)) return false;
     if (this.atMs !== undefined || this.hasOwnWord) {
       throw err(`Only one of EX, PX, EXAT, PXAT or ${this.ownWord.toUpperCase()} arguments can be specified`);

@@ -11,6 +11,7 @@ import { Stream } from "../../types/stream/stream.js";
 import { int64Arg, integerArg, Options } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { invalidExpiry, toExpiryMs } from "../expiry-times.js";
+import { deleteKey } from "../storing.js";
 
 const FREQUENCY_MAX = 255;
 
@@ -63,9 +64,7 @@ function restore(client: Client, args: string[]) {
   if (ttl !== 0 && expiryMs === undefined) throw invalidExpiry("restore");
 
   if (expiryMs !== undefined && db.isPast(expiryMs)) {
-    if (!db.delete(key)) return OK;
-    db.notify("generic", "del", key);
-    client.journalAs("DEL", [key]);
+    deleteKey(client, key);
     return OK;
   }
   // A Redis 7.0 replica would refuse the payload as it came, if that was from a later release.

@@ -6,7 +6,7 @@ import { keyAt, oneKey } from "../../table/key-specs.js";
 import { membersOf, readSet, SetEditor } from "../../types/set.js";
 import { defineCommands } from "../define.js";
 import { popCountArg } from "../multi-pop.js";
-import { journalInBatches } from "../storing.js";
+import { deleteKey, journalInBatches } from "../storing.js";
 
 function popSome(client: Client, key: string, count: number): string[] {
   const set = new SetEditor(client.db, key);
@@ -21,9 +21,7 @@ function popAll(client: Client, key: string): string[] {
   const { db } = client;
   const members = membersOf(readSet(db, key));
   db.notify("set", "spop", key);
-  db.delete(key);
-  db.notify("generic", "del", key);
-  client.journalAs("DEL", [key]);
+  deleteKey(client, key);
   return members;
 }
 

@@ -9,9 +9,9 @@ import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { countedIds, idArg } from "./arguments.js";
 import { journalIds } from "./journalling.js";
-import { acceptPolicy, dropReferences } from "./references.js";
+import { acceptPolicy, dropReferences, POLICY_SYNTAX } from "./references.js";
 
-const DELETION_SYNTAX = "[KEEPREF | DELREF | ACKED] IDS numids id...";
+const DELETION_SYNTAX = `${POLICY_SYNTAX} IDS numids id...`;
 
 /** What XDELEX and XACKDEL say of each ID. */
 const NOT_FOUND = -1;

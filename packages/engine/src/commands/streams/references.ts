@@ -5,6 +5,8 @@ import type { ReferencePolicy } from "../../types/stream/references.js";
 import type { Options } from "../arguments.js";
 import { journalIds } from "./journalling.js";
 
+export const POLICY_SYNTAX = "[KEEPREF | DELREF | ACKED]";
+
 /** Takes the next option if it names a policy. */
 export function acceptPolicy(options: Options): ReferencePolicy | undefined {
   if (options.accept("keepref")) return "keepref";

@@ -14,10 +14,10 @@ import { int64Arg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { idArg } from "./arguments.js";
 import { acceptSender, remember, type Sender } from "./idempotence.js";
+import { POLICY_SYNTAX } from "./references.js";
 import { exactTrim, TrimOptions, trimStream } from "./trimming.js";
 
 const TRIM_SYNTAX = "<MAXLEN [= | ~] count | MINID [= | ~] id> [LIMIT count]";
-const POLICY_SYNTAX = "[KEEPREF | DELREF | ACKED]";
 const ID_NOT_ABOVE_TOP = err("The ID specified in XADD is equal or smaller than the target stream top item");
 
 /** The ID that XADD is given. With `*` in it, it is only the least that the new ID may be. */
