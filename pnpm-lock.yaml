@@ -99,6 +99,9 @@ importers:
       '@onelane/lua':
         specifier: workspace:*
         version: link:../lua
+      ioredis:
+        specifier: 6.2.0
+        version: 6.2.0
 
   packages/lua:
     devDependencies:

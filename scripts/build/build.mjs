@@ -1,29 +1,36 @@
 // The whole build. tsc checks the source and writes its types, and rolldown bundles it.
 // All output is CommonJS: Jest can load nothing else, and `import` and `require` then share one copy of each class.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { Bundler } from "./bundler.mjs";
 
 const source = (name, file = "index") => `packages/${name}/src/${file}.ts`;
 const contract = source("persist", "contract");
+const engineEntries = {
+  engine: source("engine"),
+  ioredis: source("engine", "ioredis"),
+  testing: source("engine", "testing"),
+};
 
 /** The entries of each package that can be installed. The root's is `onelane`, which holds all the others. */
 const PACKAGES = {
   "packages/lua": { lua: source("lua") },
-  "packages/engine": { engine: source("engine") },
+  "packages/engine": engineEntries,
   "packages/persist": { persist: source("persist"), contract },
   "packages/server": { server: source("server") },
   ".": {
     cli: source("server", "cli/main"),
     server: source("server"),
-    engine: source("engine"),
+    ...engineEntries,
     persist: source("persist"),
     contract,
   },
 };
 
 for (const folder of Object.keys(PACKAGES)) rmSync(`${folder}/dist`, { recursive: true, force: true });
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--build"], { stdio: "inherit" });
+const { status } = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "--build"], { stdio: "inherit" });
+if (status !== 0) process.exit(status ?? 1);
+cpSync("packages/engine/dist/types/testing/types.d.ts", "packages/server/dist/types/embedded/testing-types.d.ts");
 
 for (const [folder, entries] of Object.entries(PACKAGES)) {
   await new Bundler().write(entries, `${folder}/dist`);

@@ -48,6 +48,17 @@ const FOR_FILE_TRACERS = `function neverCalled() {
   try { require("better-sqlite3"); load("better-sqlite3-node20"); load("pg"); } catch {}
 }`;
 
+/**
+ * Like ioredis, the stand-in is its own class, with the exports as members. Those of ioredis are on the class that it
+ * extends. The last line never runs, and tells Node which names an `import` may take.
+ */
+const AS_ITS_CLASS = `module.exports = Object.defineProperties(exports.default, Object.getOwnPropertyDescriptors({
+  ...Object.getPrototypeOf(exports.default), ...exports, __esModule: true,
+}));
+0 && (module.exports = require("ioredis/built/index.js"));`;
+
+const FOOTERS = { cli: FOR_FILE_TRACERS, server: FOR_FILE_TRACERS, persist: FOR_FILE_TRACERS, ioredis: AS_ITS_CLASS };
+
 export class Bundler {
   /** The source maps of the threads, by file name. */
   #threadMaps = new Map();
@@ -80,10 +91,10 @@ export class Bundler {
     await this.#build(entries, true, {
       dir,
       format: "cjs",
+      exports: "named",
       chunkFileNames: "shared-[hash].js",
       sourcemap: true,
-      postFooter: ({ name, isEntry }) =>
-        isEntry && ["cli", "server", "persist"].includes(name) ? FOR_FILE_TRACERS : "",
+      postFooter: ({ name, isEntry }) => (isEntry && FOOTERS[name]) || "",
     });
     for (const [name, map] of this.#threadMaps) writeFileSync(join(dir, name), map);
     writeFileSync(join(dir, "LICENSES.txt"), [...this.#libraries].sort().map(licenceOf).join("\n"));
@@ -102,8 +113,13 @@ export class Bundler {
       platform: "node",
       tsconfig: inRoot("tsconfig.base.json"),
       // The binary's logger is an ordinary dependency. piscina wants the last only to lower a thread's priority.
-      external: ["pino", "pino-pretty", "@napi-rs/nice"],
-      resolve: { alias: { "piscina/worker": inRoot("node_modules/piscina/dist/worker.js") } },
+      external: ["pino", "pino-pretty", "@napi-rs/nice", "@jest/globals", "ioredis/built/index.js"],
+      resolve: {
+        alias: {
+          ioredis: inRoot("scripts/build/actual-ioredis.cjs"),
+          "piscina/worker": inRoot("node_modules/piscina/dist/worker.js"),
+        },
+      },
       transform: { target: "node20", define: { "process.env.FENGARICONF": "undefined" } },
       // A module is left out if nothing of it is used, so that an I/O thread, say, does not load Lua.
       treeshake: { moduleSideEffects: (id) => id.includes("node_modules") },

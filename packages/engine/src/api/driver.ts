@@ -4,9 +4,20 @@ import type { Client } from "../lane/client.js";
 import type { Host } from "../lane/host.js";
 import type { Lane, TickPace } from "../lane/lane.js";
 import type { Settings } from "../settings/settings.js";
+import { newFault } from "../testing/fault.js";
+import { newRecording } from "../testing/recording.js";
+import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "../testing/types.js";
 import { fromByteString } from "../text/bytes.js";
 
 const TIMER_MS_MAX = 60_000;
+
+/**
+ * When an engine sets a timer for its next tick. Without one, the next call does what has come due.
+ * - "always" also frees expired keys while the program is idle.
+ * - "when-noticed" leaves alone a test that counts its timers or runs them all, unless a client would hear of the tick.
+ * - "never" is for an owner that moves the clock and ticks.
+ */
+export type TimerUse = "always" | "when-noticed" | "never";
 
 export function checkName(name: string): void {
   if (typeof name !== "string") throw new TypeError("A command's name must be a string, with its arguments after it");
@@ -24,13 +35,24 @@ export function afterCall(task: () => void): void {
 export class Driver {
   readonly core: EngineCore;
   lane!: Lane;
-  private timer: NodeJS.Timeout | undefined;
+  /** The open connections that speak RESP. */
+  connectionCount = 0;
+  private cancelTimer: (() => void) | undefined;
   private timerAtMs = Infinity;
 
-  constructor(host: Host, settings: Settings) {
+  constructor(
+    host: Host,
+    settings: Settings,
+    private readonly timerUse: TimerUse,
+  ) {
     this.core = new EngineCore({ ...host, wake: () => this.setTimerIfSooner() }, settings, (lane) => {
       this.lane = lane;
     });
+  }
+
+  /** Whether a client is waiting for a time-out, or for the end of a pause or a delay. */
+  get hasTimedWaits(): boolean {
+    return Math.min(this.lane.blocking.nextDeadlineMs, this.lane.pauses.nextChangeMs) < Infinity;
   }
 
   execute(client: Client, name: string, args: string[]): void {
@@ -38,7 +60,7 @@ export class Driver {
     this.checkUsable();
     checkName(name);
     lane.readClock();
-    if (this.timerAtMs <= lane.preciseNowMs) this.tick();
+    if (this.timerAtMs <= lane.preciseNowMs) this.tick(this.timerUse === "always" ? "slice" : "all");
     this.core.execute(client, name, args, true);
     if (lane.shared.journal.hasFinishedUnits) this.storeWrites();
     this.setTimerIfSooner();
@@ -55,8 +77,33 @@ export class Driver {
 
   /** Sets the timer afresh. The one before may have been a test's fake, and thrown away. */
   renewTimer(): void {
-    this.timerAtMs = Infinity;
-    this.setTimerIfSooner();
+    this.cancelTimer?.();
+    this.cancelTimer = undefined;
+    if (this.lane.life.state === "closed") return;
+    const { nextTickMs, preciseNowMs } = this.lane;
+    this.timerAtMs = nextTickMs;
+    if (nextTickMs === Infinity || !this.needsTimer) return;
+    const delayMs = Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX);
+    const timer = setTimeout(() => this.isUsable && this.tick(), delayMs);
+    // A connection that awaits a time-out keeps its program alive, as a socket would. Under jsdom a timer is a number.
+    if (this.connectionCount === 0 || !this.hasTimedWaits) timer.unref?.();
+    // A test may swap its timers meanwhile, and a fake `clearTimeout` would leave a real timer running.
+    this.cancelTimer = clearTimeout.bind(globalThis, timer);
+  }
+
+  inject(options: FaultOptions): Fault {
+    this.checkOpen();
+    const [rule, fault] = newFault(options, this.isCommand);
+    this.core.testing.inject(rule);
+    return fault;
+  }
+
+  record(filter: CommandFilter): Recording {
+    this.checkOpen();
+    const kept: RecordedCommand[] = [];
+    const [rule, recording] = newRecording(filter, this.isCommand, () => kept);
+    this.core.testing.record(rule, (command) => kept.push(command));
+    return recording;
   }
 
   checkOpen(): void {
@@ -65,7 +112,7 @@ export class Driver {
 
   close(): void {
     this.core.close();
-    clearTimeout(this.timer);
+    this.cancelTimer?.();
     for (const client of this.lane.clients.values()) this.core.disconnect(client);
   }
 
@@ -82,18 +129,15 @@ export class Driver {
     );
   }
 
+  private readonly isCommand = (name: string) => this.lane.commands.named(name) !== undefined;
+
   private setTimerIfSooner(): void {
-    if (this.lane.nextTickMs < this.timerAtMs) this.setTimer();
+    if (this.lane.nextTickMs < this.timerAtMs) this.renewTimer();
   }
 
-  private setTimer(): void {
-    if (this.lane.life.state === "closed") return;
-    const { nextTickMs, preciseNowMs } = this.lane;
-    clearTimeout(this.timer);
-    this.timerAtMs = nextTickMs;
-    const delayMs = Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX);
-    // A fake `clearTimeout` leaves a real timer running, which must not throw where nobody can catch it.
-    this.timer = setTimeout(() => this.isUsable && this.tick(), delayMs).unref();
+  private get needsTimer(): boolean {
+    if (this.timerUse !== "when-noticed") return this.timerUse === "always";
+    return this.hasTimedWaits || this.lane.notifications.isActive || this.lane.tracking.isActive;
   }
 
   private get isUsable(): boolean {

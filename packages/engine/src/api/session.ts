@@ -176,6 +176,7 @@ export class LocalSession extends EventEmitter implements Session {
     client.protocol = 3; // Whatever HELLO or RESET has said, so that replies keep their types.
     this.#reply = undefined;
     this.#driver.execute(client, name, args);
+    if (client.isClosing && this.#reply === undefined) throw closed();
     return !client.isWaiting;
   }
 
@@ -194,6 +195,7 @@ export class LocalSession extends EventEmitter implements Session {
     const { blocking, pauses } = this.#driver.lane;
     blocking.cancel(this.#client);
     pauses.forget(this.#client);
+    if (this.#client.replyMode === "lost") this.close();
     throw codedError("would-wait", `${name} would have to wait, so it needs session.wait()`);
   }
 

@@ -17,6 +17,7 @@ import type { LogLevel } from "../surroundings.js";
 import { FLAG } from "../table/command.js";
 import type { CommandTable } from "../table/command-table.js";
 import type { Wait } from "../table/wait.js";
+import { TestHooks } from "../testing/hooks.js";
 import { toByteString } from "../text/bytes.js";
 import { createLane } from "./create-lane.js";
 import { JournalFeed } from "./journal-feed.js";
@@ -41,6 +42,7 @@ export class EngineCore {
   readonly info: Pick<Info, "add">;
   readonly access: AccessControl;
   readonly memory: Pick<MemoryPolicy, "admitsData" | "checkRoomToLoad" | "clientBytesMax">;
+  readonly testing: TestHooks;
 
   readonly #life = new LifeCycle();
   readonly #lane: Lane;
@@ -59,6 +61,7 @@ export class EngineCore {
     this.info = lane.info;
     this.access = lane.access;
     this.memory = lane.memory.policy;
+    this.testing = new TestHooks(lane);
     onLane?.(lane);
   }
 

@@ -14,6 +14,7 @@ interface BlockedCommand {
   readonly command: Command<Client>;
   readonly args: string[];
   readonly wait: WaitOptions;
+  deadlineMs: number;
   /** The `retryAtMs` of its latest run. */
   retryAtMs: number;
   deadlineSlot: number;
@@ -79,7 +80,15 @@ export class Blocking {
       this.lane.refuse(client, command, refusal);
       return;
     }
-    const blocked = { client, command, args: wait.retryArgs ?? args, wait, retryAtMs: Infinity, deadlineSlot: ABSENT };
+    const blocked = {
+      client,
+      command,
+      args: wait.retryArgs ?? args,
+      wait,
+      deadlineMs: wait.deadlineMs,
+      retryAtMs: Infinity,
+      deadlineSlot: ABSENT,
+    };
     this.byClientId.set(client.id, blocked);
     for (const key of wait.keys ?? []) this.waiters[client.db.index].add(key, blocked);
     this.schedule(blocked, wait.retryAtMs ?? Infinity);
@@ -134,7 +143,7 @@ export class Blocking {
     while (this.deadlines.earliestMs <= nowMs) {
       const blocked = this.byClientId.get(this.deadlines.idAt(0)) as BlockedCommand;
       const { client, command, wait } = blocked;
-      if (blocked.retryAtMs > wait.deadlineMs) {
+      if (blocked.retryAtMs > blocked.deadlineMs) {
         this.resolve(client, wait.onTimeout());
         continue;
       }
@@ -146,11 +155,18 @@ export class Blocking {
     }
   }
 
+  shiftTimes(byMs: number): void {
+    for (const blocked of this.all()) {
+      blocked.deadlineMs += byMs;
+      this.schedule(blocked, blocked.retryAtMs + byMs);
+    }
+  }
+
   private schedule(blocked: BlockedCommand, retryAtMs: number): void {
     if (blocked.deadlineSlot !== ABSENT) this.deadlines.removeAt(blocked.deadlineSlot);
     blocked.deadlineSlot = ABSENT;
     blocked.retryAtMs = retryAtMs;
-    const atMs = Math.min(blocked.wait.deadlineMs, retryAtMs);
+    const atMs = Math.min(blocked.deadlineMs, retryAtMs);
     if (atMs !== Infinity) this.deadlines.add(atMs, blocked.client.id);
   }
 

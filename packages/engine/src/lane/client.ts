@@ -19,8 +19,11 @@ export type ClientRole = "normal" | "script" | "replay";
 /** Decides a client's output limits. Only "normal" clients time out when idle. */
 export type ClientClass = "normal" | "pubsub" | "replica" | "master";
 
-/** CLIENT REPLY's choice. SKIP drops two replies: its own and the next. */
-type ReplyMode = "on" | "off" | "skip-two" | "skip-one";
+/**
+ * CLIENT REPLY's choice. SKIP drops two replies: its own and the next.
+ * "lost" is an injected fault: when the next reply is due, the connection is closed instead.
+ */
+type ReplyMode = "on" | "off" | "skip-two" | "skip-one" | "lost";
 
 const MODE_AFTER_REPLY = { on: "on", off: "off", "skip-two": "skip-one", "skip-one": "on" } as const;
 
@@ -164,6 +167,7 @@ export class Client {
   }
 
   private replyMuted(reply: Reply): void {
+    if (this.replyMode === "lost") return void this.disconnect();
     this.replyMode = MODE_AFTER_REPLY[this.replyMode];
     // SUBSCRIBE's confirmations are pushes, which are never muted.
     if (reply instanceof Aggregate && reply.kind === "several") this.connection.send(reply);

@@ -45,7 +45,7 @@ function keyspaceFields({ keyspace, nowMs }: Lane): InfoFields {
 }
 
 function serverFields(lane: Lane, startedAtMs: number): InfoFields {
-  const uptimeSeconds = Math.floor((lane.nowMs - startedAtMs) / 1000);
+  const uptimeSeconds = Math.max(Math.floor((lane.nowMs - startedAtMs) / 1000), 0);
   return {
     redis_version: REDIS_VERSION,
     onelane_version: ONELANE_VERSION,

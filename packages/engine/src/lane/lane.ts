@@ -30,6 +30,7 @@ import { refusal, unknownRequest } from "./admission.js";
 import { Blocking } from "./blocking.js";
 import { Client, type ClientRole } from "./client.js";
 import type { Host } from "./host.js";
+import type { Interceptor } from "./interceptor.js";
 import type { Life } from "./life-cycle.js";
 import { Pauses } from "./pauses.js";
 import { ScriptDispatcher } from "./script-dispatcher.js";
@@ -82,6 +83,7 @@ export class Lane {
   expiresActively = true;
   /** The latest reading of the monotonic clock. Each call starts where the one before it ended. */
   lapMs = 0;
+  interceptor: Interceptor | undefined;
 
   /**
    * Whether each call is timed. A server always times them. An embedded engine does so only under `latency-tracking`,
@@ -260,6 +262,14 @@ export class Lane {
     this.setTime();
   }
 
+  /** Like `readClock`, once a test has set it. If it has gone back, waits keep the time that they had left. */
+  followClock(): void {
+    const beforeMs = this.nowMs;
+    this.readClock();
+    if (this.nowMs >= beforeMs) return;
+    for (const part of [this.blocking, this.pauses, this.stats]) part.shiftTimes(this.nowMs - beforeMs);
+  }
+
   /** Reads the monotonic clock, so that the time until now is not counted towards the next command. */
   lap(): number {
     this.lapMs = this.host.clock.monotonicMs();
@@ -380,7 +390,13 @@ export class Lane {
       this.pauses.holds(flags)
     ) {
       this.pauses.postpone({ client, name, args });
-    } else if (client.transaction !== undefined && !command.isNeverQueued) {
+    } else if (!this.interceptor?.takesRequest(client, command, name, args)) {
+      this.queueOrCall(client, command, args, flags);
+    }
+  }
+
+  private queueOrCall(client: Client, command: Command<Client>, args: string[], flags: number): void {
+    if (client.transaction !== undefined && !command.isNeverQueued) {
       client.transaction.add(command, args, flags);
       client.reply(QUEUED);
     } else {
@@ -392,6 +408,7 @@ export class Lane {
 
   /** A call that MONITOR shows, as all do but the retries of a blocked command. */
   private callShown(client: Client, command: Command<Client>, args: string[], mayWait: boolean): Reply | Wait {
+    this.interceptor?.beforeCall(client, command, args);
     return this.monitors.isActive
       ? this.callMonitored(client, command, args, mayWait)
       : this.call(client, command, args, mayWait);

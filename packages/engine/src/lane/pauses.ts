@@ -11,7 +11,7 @@ type PauseCause = "client" | "backlog" | "snapshot" | "failover" | "shutdown";
 
 interface Pause {
   readonly scope: PauseScope;
-  readonly untilMs: number;
+  untilMs: number;
 }
 
 interface PostponedRequest {
@@ -24,6 +24,8 @@ interface PostponedRequest {
 export class Pauses {
   private readonly active = new Map<PauseCause, Pause>();
   private readonly postponed = new Map<Client, PostponedRequest>();
+  /** Requests that wait for a time of their own, whatever the pauses do. */
+  private readonly delayed = new Map<Client, PostponedRequest & { untilMs: number }>();
   private hasLifted = false;
 
   get isActive(): boolean {
@@ -37,7 +39,7 @@ export class Pauses {
   /** When `takeReleased` next has work. */
   get nextChangeMs(): number {
     if (this.hasLifted) return 0;
-    return this.isActive ? this.earliestEndMs() : Infinity;
+    return this.isActive || this.delayed.size > 0 ? this.earliestEndMs() : Infinity;
   }
 
   /** A second pause for the same cause can only widen and lengthen the first. */
@@ -67,12 +69,35 @@ export class Pauses {
     request.client.isWaiting = true;
   }
 
-  forget(client: Client): void {
-    if (this.postponed.delete(client)) client.isWaiting = false;
+  delay(request: PostponedRequest, untilMs: number): void {
+    this.delayed.set(request.client, { ...request, untilMs });
+    request.client.isWaiting = true;
   }
 
-  /** Ends the pauses that are due. If any has ended, returns the postponed requests, to be tried again. */
+  endDelays(): void {
+    for (const request of this.delayed.values()) request.untilMs = 0;
+  }
+
+  forget(client: Client): void {
+    if (this.postponed.delete(client) || this.delayed.delete(client)) client.isWaiting = false;
+  }
+
+  shiftTimes(byMs: number): void {
+    for (const timed of [...this.active.values(), ...this.delayed.values()]) timed.untilMs += byMs;
+  }
+
+  /** Ends the pauses and delays that are due, and returns the requests that are to be tried again. */
   takeReleased(nowMs: number): PostponedRequest[] {
+    return [...this.takePostponed(nowMs), ...this.takeDelayed(nowMs)];
+  }
+
+  private takeDelayed(nowMs: number): PostponedRequest[] {
+    const due = [...this.delayed.values()].filter(({ untilMs }) => untilMs <= nowMs);
+    for (const { client } of due) this.delayed.delete(client);
+    return due.sort((a, b) => a.untilMs - b.untilMs);
+  }
+
+  private takePostponed(nowMs: number): PostponedRequest[] {
     for (const [cause, { untilMs }] of this.active) {
       if (untilMs <= nowMs) this.end(cause);
     }
@@ -84,6 +109,6 @@ export class Pauses {
   }
 
   private earliestEndMs(): number {
-    return Math.min(...Array.from(this.active.values(), ({ untilMs }) => untilMs));
+    return Math.min(...[...this.active.values(), ...this.delayed.values()].map(({ untilMs }) => untilMs));
   }
 }

@@ -39,7 +39,8 @@ export class ScriptDispatcher implements Dispatcher<Client> {
   admit(run: ScriptRun, name: string, args: readonly string[]): Command<Client> | ReplyError {
     const command = this.lane.commands.find(name, args);
     if (command === undefined) return this.refuse(command, UNKNOWN_COMMAND);
-    const error = callRefusal(this.client, run, command, args);
+    const error =
+      callRefusal(this.client, run, command, args) ?? this.lane.interceptor?.scriptCallRefusal(command, args);
     return error === undefined ? command : this.refuse(command, error);
   }
 

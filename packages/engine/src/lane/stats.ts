@@ -70,6 +70,10 @@ export class Stats {
     this.errors.record(error);
   }
 
+  shiftTimes(byMs: number): void {
+    this.secondEndsAtMs += byMs;
+  }
+
   /** For those who keep counters of their own that CONFIG RESETSTAT should clear. */
   onReset(task: () => void): void {
     this.resetTasks.push(task);

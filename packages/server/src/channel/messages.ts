@@ -1,5 +1,5 @@
 import type { MessagePort } from "node:worker_threads";
-import type { LogLevel, SettingValues } from "@onelane/engine/host";
+import type { FaultRule, LogLevel, RecordedCommand, Rule, SettingValues, StartingData } from "@onelane/engine/host";
 import type { ConfigSource } from "../config/configuration.js";
 import type { CommonWiring } from "./wiring.js";
 
@@ -41,15 +41,49 @@ export interface EngineStart {
   /** Set to 1 as the thread is terminated. Deno does not interrupt a running script for that, so the thread must. */
   readonly isTerminated: Int32Array;
   readonly seed: number | undefined;
-  /** How far the clock is ahead of the real one. */
-  readonly clockOffsetMs: number;
+  /** Present in a server that a test may control. */
+  readonly testing: TestStart | undefined;
+}
+
+/** What a test has done to the clock: held it at a Unix time, or put it so far ahead of the real one. */
+export interface ClockShift {
+  readonly isHeld: boolean;
+  readonly ms: number;
+}
+
+export const REAL_CLOCK: ClockShift = { isHeld: false, ms: 0 };
+
+export interface TestStart {
+  /** Carries `TestOrder` one way and `TestReport` the other. */
+  readonly port: MessagePort;
+  /** Carries `Recorded`. The test reads it when asked to, and not from its event loop. */
+  readonly recordings: MessagePort;
+  /** Counts the orders that have been sent. Looking at it costs far less than looking at the port. */
+  readonly orderCount: Int32Array;
+  readonly clock: ClockShift;
+  /** False at a restart, after which a reset still goes back to the first start. */
+  readonly isFirstStart: boolean;
+}
+
+export type TestOrder =
+  | { readonly type: "inject"; readonly rule: FaultRule }
+  | { readonly type: "record"; readonly rule: Rule; readonly id: number }
+  | { readonly type: "set-clock"; readonly clock: ClockShift; readonly ticket: number }
+  | { readonly type: "reset"; readonly data: StartingData; readonly ticket: number };
+
+export type TestReport =
+  | { readonly type: "started"; readonly commandNames: string[]; readonly data: StartingData | undefined }
+  | { readonly type: "done"; readonly ticket: number; readonly failure?: string };
+
+export interface Recorded {
+  readonly id: number;
+  readonly command: RecordedCommand;
 }
 
 export type ToEngineThread =
   | { readonly type: "listening"; readonly port: number }
-  | { readonly type: "stop"; readonly signal: "SIGINT" | "SIGTERM" | undefined }
-  | { readonly type: "advance-clock"; readonly ms: number };
+  | { readonly type: "stop"; readonly signal: "SIGINT" | "SIGTERM" | undefined };
 
 export type FromEngineThread =
   | { readonly type: "log"; readonly level: LogLevel; readonly message: string }
-  | { readonly type: "ready" | "clock-advanced" | "stop-refused" | "stopped" };
+  | { readonly type: "ready" | "stop-refused" | "stopped" };

@@ -81,7 +81,7 @@ function createOfflineEngine(): EngineCore {
   settings.set("databases", DATABASES_MAX);
   const log = (_: string, message: string) => console.error(fromByteString(message));
   return new EngineCore(
-    { clock: new ServerClock(0), random: Math.random, log, memory: serverProbe(), isServer: false },
+    { clock: new ServerClock(), random: Math.random, log, memory: serverProbe(), isServer: false },
     settings,
   );
 }

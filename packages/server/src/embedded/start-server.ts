@@ -1,19 +1,18 @@
 import { resolve } from "node:path";
-import { inspect } from "node:util";
 import type { SettingValues } from "@onelane/engine/host";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import { OperatorError } from "../operator-error.js";
 import { Supervisor } from "../supervisor/supervisor.js";
+import { TestControls } from "../testing/test-controls.js";
 import { type ServerOptions, settingsFor } from "./options.js";
+import type { CommandFilter, Fault, FaultOptions, Recording } from "./testing-types.js";
 
 export type { ServerOptions };
 
 /** What stopping may take beyond `shutdown-timeout`. */
 const STOP_MARGIN_MS = 2000;
 const TIMER_MS_MAX = 2 ** 31 - 1;
-/** Over a hundred thousand years, which leaves times exact. */
-const CLOCK_OFFSET_MS_MAX = 2 ** 52;
 
 export interface Server extends AsyncDisposable {
   /** As in "redis://127.0.0.1:50123", or "unix:///tmp/redis.sock" for a server that listens on a socket alone. */
@@ -22,8 +21,16 @@ export interface Server extends AsyncDisposable {
   readonly port: number;
   /** Resolves when the server next stops, for whatever reason: to the error, if a thread failed. */
   readonly stopped: Promise<Error | undefined>;
-  /** Moves the clock ahead, for expiry, TIME and the time-outs of blocked clients. It keeps running from there. */
+  /** Sets the clock, also to the past, and holds it there until `advanceClock` or `reset`. */
+  setClock(unixMs: number): Promise<void>;
+  /** Moves the clock ahead, for expiry, TIME and the time-outs of blocked clients. Unless it is held, it runs on. */
   advanceClock(ms: number): Promise<void>;
+  /** Puts back the data, scripts, settings, users and clock of the first start, and ends faults. Clients stay connected. */
+  reset(): Promise<void>;
+  /** Makes commands fail, wait or lose their connection. It holds for every command that is sent after this call. */
+  inject(fault: FaultOptions): Fault;
+  /** Records the commands that run from now on, those inside transactions and scripts included. */
+  record(filter?: CommandFilter): Recording;
   /** Ends the server with no chance to finish anything, as `kill -9` would. It stays down until `restart`. */
   crash(): Promise<void>;
   /** Stops the server if it is running, and starts it on the same port. Only data in `dir` is kept. */
@@ -44,7 +51,8 @@ class EmbeddedServer implements Server {
   readonly #options: ServerOptions;
   readonly #settings: SettingValues;
   #supervisor!: Supervisor;
-  #clockOffsetMs = 0;
+  readonly #controls = new TestControls();
+  #isRunning = false;
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(options: ServerOptions) {
@@ -59,15 +67,19 @@ class EmbeddedServer implements Server {
       log: onLog,
       picksFreePort: true,
       seed,
-      clockOffsetMs: this.#clockOffsetMs,
+      testing: this.#controls.connect(),
     });
     this.#supervisor = supervisor;
     this.stopped = supervisor.ended.then(async (error) => {
+      this.#isRunning = false;
+      this.#controls.takeRecorded();
       await supervisor.terminate();
       return error;
     });
     try {
       const [endpoint] = await supervisor.ready;
+      await supervisor.whileAlive(this.#controls.started);
+      this.#isRunning = true;
       this.port = endpoint.port;
       this.url = urlOf(endpoint);
     } catch (error) {
@@ -76,15 +88,15 @@ class EmbeddedServer implements Server {
     }
   }
 
-  readonly advanceClock = async (ms: number): Promise<void> => {
-    if (!(Number.isFinite(ms) && ms >= 0 && this.#clockOffsetMs + ms <= CLOCK_OFFSET_MS_MAX)) {
-      throw new RangeError(`The clock cannot advance by ${inspect(ms)} ms`);
-    }
-    // It waits for its turn but does not hold it, so that a server too busy to answer can still be closed.
-    await this.#lastChange;
-    await this.#supervisor.advanceClock(ms);
-    this.#clockOffsetMs += ms;
-  };
+  readonly setClock = (unixMs: number): Promise<void> => this.#order(() => this.#controls.setClock(unixMs));
+
+  readonly advanceClock = (ms: number): Promise<void> => this.#order(() => this.#controls.advanceClock(ms));
+
+  readonly reset = (): Promise<void> => this.#order(() => this.#controls.reset());
+
+  readonly inject = (fault: FaultOptions): Fault => this.#controls.inject(fault);
+
+  readonly record = (filter: CommandFilter = {}): Recording => this.#controls.record(filter);
 
   readonly crash = async (): Promise<void> => {
     // At once, since a `close` may be stuck, and again in turn, since a `restart` may be about to start a server.
@@ -101,6 +113,13 @@ class EmbeddedServer implements Server {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  /** It waits for its turn but does not hold it, so that a server too busy to answer can still be closed. */
+  async #order(send: () => Promise<void>): Promise<void> {
+    await this.#lastChange;
+    if (!this.#isRunning) throw (await this.stopped) ?? new OperatorError("The server has stopped", "closed");
+    await this.#supervisor.whileAlive(send());
   }
 
   async #stop(): Promise<void> {

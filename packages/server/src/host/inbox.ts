@@ -1,13 +1,13 @@
-import type { EngineCore } from "@onelane/engine/host";
-import { copyBytes, PAYLOAD_BYTES_MAX } from "../channel/ring.js";
 import {
+  type EngineCore,
   encodeRequests,
   firstName,
   parsedBytes,
   parseRequests,
   type Request,
   withoutFirstRequest,
-} from "../protocol/requests.js";
+} from "@onelane/engine/host";
+import { copyBytes, PAYLOAD_BYTES_MAX } from "../channel/ring.js";
 
 interface Waiting {
   /** Whole requests, or something to do once the requests before it have run. */

@@ -1,8 +1,9 @@
 import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
-import type { Clock, EngineCore, TickPace } from "@onelane/engine/host";
+import type { EngineCore, TickPace } from "@onelane/engine/host";
 import type { Doorbell } from "../channel/doorbell.js";
 import type { Connections } from "./connections.js";
+import type { ServerClock } from "./server-clock.js";
 import type { Service } from "./service.js";
 
 /** Under load the thread sleeps on the doorbell alone, which wakes faster. Its event loop then runs this often. */
@@ -20,8 +21,10 @@ export class Loop {
     private readonly engine: EngineCore,
     private readonly connections: Connections,
     private readonly services: readonly Service[],
-    private readonly clock: Clock,
+    private readonly clock: ServerClock,
     private readonly doorbell: Doorbell,
+    /** Called between taking requests in and running them, so that what a test did before it sent one applies to it. */
+    private readonly beforeTurns: () => void,
   ) {}
 
   async run(): Promise<never> {
@@ -85,6 +88,7 @@ export class Loop {
     if (!this.isHalted) {
       try {
         connections.receive();
+        this.beforeTurns();
         connections.takeTurns(this.publish);
         if (this.msUntilTick() === 0) engine.tick();
         this.publish();
@@ -108,6 +112,6 @@ export class Loop {
   private msUntilTick(): number {
     const { nextTickMs } = this.engine;
     if (nextTickMs === Infinity || this.isHalted) return Infinity;
-    return Math.max(nextTickMs - this.clock.unixMs(this.clock.monotonicMs()), 0);
+    return this.clock.msUntil(nextTickMs);
   }
 }

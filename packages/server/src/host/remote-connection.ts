@@ -5,12 +5,12 @@ import {
   isPush,
   type Reply,
   ReplyError,
+  type Request,
 } from "@onelane/engine/host";
 import { err } from "@onelane/engine/kit";
 import type { LentDescriptors } from "../channel/descriptors.js";
 import { FLUSH_REPORT_BYTES, NONE, type Peer, ToEngine, ToIo } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
-import type { Request } from "../protocol/requests.js";
 import type { ClientMemory, MemoryHolder } from "./client-memory.js";
 import { Inbox } from "./inbox.js";
 import { Mailbox, type MessageBoard } from "./message-board.js";

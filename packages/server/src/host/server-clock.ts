@@ -1,5 +1,6 @@
 import { performance } from "node:perf_hooks";
 import type { Clock } from "@onelane/engine/host";
+import { REAL_CLOCK } from "../channel/messages.js";
 
 /** Larger than the millisecond by which the two clocks can seem to differ when they do not. */
 const DRIFT_MS_MAX = 2;
@@ -8,8 +9,7 @@ const DRIFT_MS_MAX = 2;
 export class ServerClock implements Clock {
   private originMs = performance.timeOrigin;
 
-  /** `offsetMs` is how far a test has moved the clock ahead. */
-  constructor(public offsetMs: number) {
+  constructor(public shift = REAL_CLOCK) {
     this.synchronize();
   }
 
@@ -18,7 +18,14 @@ export class ServerClock implements Clock {
   }
 
   unixMs(monotonicMs: number): number {
-    return this.originMs + this.offsetMs + monotonicMs;
+    const { isHeld, ms } = this.shift;
+    return isHeld ? ms : this.originMs + ms + monotonicMs;
+  }
+
+  /** How long to wait for a Unix time to come. */
+  msUntil(unixMs: number): number {
+    const leftMs = Math.max(unixMs - this.unixMs(this.monotonicMs()), 0);
+    return leftMs > 0 && this.shift.isHeld ? Infinity : leftMs;
   }
 
   /** Follows the system's clock when that has been set, or the machine has slept. */

@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
+import { Framer, type FrameSink } from "@onelane/engine/host";
 import { type LentDescriptors, writeAtOnce } from "../channel/descriptors.js";
 import { FLUSH_REPORT_BYTES, NONE, type Peer, ToEngine } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
-import { Framer, type FrameSink } from "../protocol/framer.js";
 import { CLOSING, descriptorOf, startReading } from "./direct.js";
 
 /** How long a closing connection may go without taking any of its last replies. */

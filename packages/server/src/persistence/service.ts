@@ -132,6 +132,14 @@ export class Persistence implements Service, PersistenceParts {
     );
   }
 
+  /** For settings and data that have changed without a request. Resolves once a crash would not bring the old back. */
+  async settle(): Promise<void> {
+    this.engine.setWriteError("dump", this.dumper.refusal);
+    await this.switchLog();
+    await this.log.session?.flush();
+    if (this.dumper.isReliedOn) await this.dumper.save.run();
+  }
+
   /** As in Redis, FLUSHALL is answered only once the RDB file no longer holds the data, where that file is all there is. */
   saveFlush(connection: Connection | undefined): void {
     if (!this.dumper.isReliedOn) return;

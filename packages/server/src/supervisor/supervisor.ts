@@ -9,6 +9,7 @@ import type {
   FromEngineThread,
   FromIoThread,
   IoStart,
+  TestStart,
   ToEngineThread,
 } from "../channel/messages.js";
 import { watchThread } from "../channel/thread.js";
@@ -47,7 +48,7 @@ export interface SupervisorOptions {
   /** Port 0 asks for any free port, and not, as in Redis, for none. */
   readonly picksFreePort?: boolean;
   readonly seed?: number;
-  readonly clockOffsetMs?: number;
+  readonly testing?: TestStart;
 }
 
 /** Starts one server's threads, and ends them all when one fails: there is no half-alive state. */
@@ -63,11 +64,9 @@ export class Supervisor {
   private readonly ioThreads: Worker[] = [];
   private readonly events = new EventEmitter();
   private readonly wiring = createCommonWiring();
-  /** Those who wait for the clock to advance, in the order that the engine answers them. */
-  private readonly clockWaiters: (() => void)[] = [];
 
   constructor(private readonly options: SupervisorOptions) {
-    const { settings, config, clientsMax, seed, clockOffsetMs = 0 } = options;
+    const { settings, config, clientsMax, seed, testing } = options;
     const unreadLogs = new Int32Array(new SharedArrayBuffer(4));
     const channels = Array.from({ length: settings["io-threads"] }, () => new MessageChannel());
     const ioPorts = channels.map(({ port1 }) => port1);
@@ -83,13 +82,13 @@ export class Supervisor {
       unreadLogs,
       isTerminated: this.isTerminated,
       seed,
-      clockOffsetMs,
+      testing,
     };
     shareHeapFlags();
     this.engine = this.spawn(
       engineThread,
       start,
-      [start.orders, ...ioPorts],
+      [start.orders, ...ioPorts, ...(testing ? [testing.port, testing.recordings] : [])],
       ENGINE_LIMITS,
       (message: FromEngineThread) => {
         if (message.type === "log") {
@@ -97,8 +96,6 @@ export class Supervisor {
           Atomics.sub(unreadLogs, 0, 1);
           Atomics.notify(unreadLogs, 0);
           options.log(message.level, message.message);
-        } else if (message.type === "clock-advanced") {
-          this.clockWaiters.shift()?.();
         } else if (message.type === "stopped") {
           void this.closeConnections();
         } else {
@@ -126,9 +123,12 @@ export class Supervisor {
     return Promise.race([this.stop().then(() => true), timeUp]).finally(() => timing.abort());
   }
 
-  async advanceClock(ms: number): Promise<void> {
-    this.tell({ type: "advance-clock", ms });
-    await this.whileAlive(new Promise<void>((resolve) => this.clockWaiters.push(resolve)));
+  /** Rejects if the server stops first. */
+  whileAlive<T>(work: Promise<T>): Promise<T> {
+    const failure = this.ended.then((error) => {
+      throw error ?? new OperatorError("The server has stopped", "closed");
+    });
+    return Promise.race([work, failure]);
   }
 
   /** Ends the threads wherever they are. With several I/O threads, end the process instead: they share descriptors. */
@@ -187,12 +187,5 @@ export class Supervisor {
 
   private tell(message: ToEngineThread): void {
     this.orders.port1.postMessage(message);
-  }
-
-  private whileAlive<T>(work: Promise<T>): Promise<T> {
-    const failure = this.ended.then((error) => {
-      throw error ?? new OperatorError("The server has stopped", "closed");
-    });
-    return Promise.race([work, failure]);
   }
 }

@@ -20,6 +20,7 @@ import { Targets } from "../migration/targets.js";
 import { Persistence } from "../persistence/service.js";
 import { Replication } from "../replication/service.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
+import { TestOrders } from "../testing/test-orders.js";
 import { boundGarbage, collectByFlag, tuneV8 } from "../v8-tuning.js";
 import { MainThread } from "./main-thread.js";
 
@@ -30,7 +31,8 @@ const QUIET_START_MS = 500;
 const start: EngineStart = workerData;
 const settings = new Settings(start.settings);
 const main = new MainThread(parentPort as MessagePort, start.orders, start.unreadLogs, settings);
-const clock = new ServerClock(start.clockOffsetMs);
+const clock = new ServerClock(start.testing?.clock);
+const newRandom = () => (start.seed === undefined ? Math.random : seededRandom(start.seed));
 /** A server inside another program has no configuration of its own, and leaves the process's flags alone. */
 const isEmbedded = start.config === undefined;
 const setsFlags = !isEmbedded && !USES_PUBLIC_APIS_ONLY;
@@ -39,10 +41,12 @@ const isTerminated = () => Atomics.load(start.isTerminated, 0) === 1;
 /** Makes every part, and starts none. */
 function assemble(wiring: Wiring) {
   const doorbell = new Doorbell(wiring.engineDoorbell);
+  let random = newRandom();
+  const { replicaof: firstPrimary } = settings.values;
   const engine: EngineCore = new EngineCore(
     {
       clock,
-      random: start.seed === undefined ? Math.random : seededRandom(start.seed),
+      random: () => random(),
       log: (level, message) => main.log(level, message),
       wake: () => doorbell.ring(),
       confirmSettings: (client) => persistence.confirmSettings(client),
@@ -51,6 +55,7 @@ function assemble(wiring: Wiring) {
         if (isTerminated()) loop.abandonScript();
         // A program is always heard. A signal waits until the script is over its time and can be abandoned.
         if (isEmbedded || (engine.busyError !== undefined && shutdown.mayAbandonScript)) main.poll();
+        tests?.poll();
         shutdown.hurryScript();
         loop.serveWhileBusy();
       },
@@ -65,8 +70,20 @@ function assemble(wiring: Wiring) {
   const targets = new Targets(engine, () => isTerminated() || main.isStopWaiting());
   // Replication stops first, so that the store gets all that it has applied.
   const services = [targets, persistence, replication];
-  const loop: Loop = new Loop(engine, connections, services, clock, doorbell);
+  const loop: Loop = new Loop(engine, connections, services, clock, doorbell, () => tests?.poll());
   const shutdown: Shutdown = new Shutdown(engine, loop, services, (type) => main.tell({ type }));
+  const tests: TestOrders | undefined =
+    start.testing &&
+    new TestOrders(start.testing, {
+      engine,
+      clock,
+      tick: () => loop.tick("all"),
+      rewind() {
+        random = newRandom();
+        replication.follow(firstPrimary);
+      },
+      settle: () => persistence.settle(),
+    });
 
   engine.commands.add([
     ...shutdownCommands(engine, shutdown),
@@ -79,22 +96,18 @@ function assemble(wiring: Wiring) {
   // These name commands, so they come after all that declares any.
   loadUsers(engine, start.config?.users ?? []);
   renameCommands(engine, start.config);
-  return { engine, connections, persistence, replication, targets, loop, shutdown };
+  return { engine, connections, persistence, replication, targets, loop, shutdown, tests };
 }
 
 /** Resolves to the server's port, once the I/O threads are listening. */
-function obeyMainThread(loop: Loop, shutdown: Shutdown): Promise<number> {
+function obeyMainThread(shutdown: Shutdown): Promise<number> {
   return new Promise((resolve) => {
     main.listen((message) => {
       if (message.type === "listening") {
         resolve(message.port);
-      } else if (message.type === "stop") {
+      } else {
         const options = settings.values[message.signal === "SIGINT" ? "shutdown-on-sigint" : "shutdown-on-sigterm"];
         shutdown.request(parseStopOptions(options.filter((word) => word !== "default")));
-      } else {
-        clock.offsetMs += message.ms;
-        loop.tick("all");
-        main.tell({ type: "clock-advanced" });
       }
     });
   });
@@ -103,13 +116,13 @@ function obeyMainThread(loop: Loop, shutdown: Shutdown): Promise<number> {
 async function startUp(): Promise<void> {
   const wiring = await receiveWiring(start.wiring, start.ioPorts);
   settings.set("io-threads", wiring.io.length);
-  const { engine, connections, persistence, replication, targets, loop, shutdown } = assemble(wiring);
+  const { engine, connections, persistence, replication, targets, loop, shutdown, tests } = assemble(wiring);
   if (setsFlags) tuneV8();
   engine.beginLoading();
   replication.takeRole();
 
   // The data is opened only once the ports are ours, so a server that cannot start touches nothing.
-  settings.set("port", await obeyMainThread(loop, shutdown));
+  settings.set("port", await obeyMainThread(shutdown));
   const loading = persistence.load();
   const looping = Promise.race([loading, sleep(QUIET_START_MS)]).then(() => loop.run());
   if (!(await Promise.race([loading, looping]))) return looping; // It was told to stop meanwhile.
@@ -118,6 +131,7 @@ async function startUp(): Promise<void> {
   engine.serve();
   persistence.start();
   replication.start();
+  tests?.begin();
   setInterval(() => {
     clock.synchronize();
     loop.tick();

@@ -71,6 +71,8 @@ export class Dumper {
   saveIfDue(): void {
     if (!this.isReliedOn || !this.save.mayRunByItself) return;
     const { settings, nowMs } = this.engine;
+    // A clock that has been set back must not put off the save points.
+    this.lastSaveAtMs = Math.min(this.lastSaveAtMs, nowMs);
     const isDue = settings.values.save.some(
       ({ seconds, changes }) => this.unsavedChanges >= changes && nowMs - this.lastSaveAtMs >= 1000 * seconds,
     );

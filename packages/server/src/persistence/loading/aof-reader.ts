@@ -1,6 +1,4 @@
-import { STRING_BYTES_MAX } from "@onelane/engine/host";
-import { Framer, type FrameSink } from "../../protocol/framer.js";
-import { parseRequests } from "../../protocol/requests.js";
+import { Framer, type FrameSink, parseRequests, STRING_BYTES_MAX } from "@onelane/engine/host";
 
 /**
  * Reads the commands of a Redis AOF. It checks them as a client's are checked, so that a length which is no number is

@@ -1,4 +1,5 @@
-import { GrowingWriter, sharedWord } from "@onelane/engine/host";
+import { sharedWord } from "../text/shared-words.js";
+import { GrowingWriter } from "./growing-writer.js";
 
 const CR = 13;
 const ZERO = 48;

@@ -1,4 +1,5 @@
-import { STRING_BYTES_MAX, splitWords } from "@onelane/engine/host";
+import { STRING_BYTES_MAX } from "../text/bytes.js";
+import { splitWords } from "../text/words.js";
 
 const CR = 13;
 const LF = 10;

@@ -1,0 +1,43 @@
+// The engines behind the stand-in: one for each address that a client has named.
+import type { RedisOptions } from "ioredis";
+import { createDriver } from "../api/create-driver.js";
+import type { Driver } from "../api/driver.js";
+import type { Baseline } from "../testing/baseline.js";
+import { LocalConnector } from "./connector.js";
+import { LocalSocket } from "./socket.js";
+
+const engines = new Map<string, { readonly driver: Driver; readonly baseline: Baseline }>();
+
+/** `name` tells engines apart, and one that is a cluster has other settings. */
+export function engineNamed(name: string, isCluster = false): Driver {
+  const found = engines.get(name);
+  if (found !== undefined) return found.driver;
+  const driver = createDriver({ settings: { "cluster-enabled": isCluster } }, "when-noticed");
+  engines.set(name, { driver, baseline: driver.core.testing.takeBaseline() });
+  return driver;
+}
+
+/** Empties every engine, puts back its scripts, settings and users, and ends its faults. Clients stay connected. */
+export function reset(): void {
+  for (const { driver, baseline } of engines.values()) {
+    driver.core.testing.clear();
+    // Requests that a fault has delayed belong to the test that is over, so they run before its data goes.
+    driver.tick("all");
+    baseline.restore([]);
+    driver.renewTimer();
+  }
+}
+
+function nameOf({ sentinels, name, path, host, port }: RedisOptions): string {
+  return sentinels ? `sentinels of ${name}` : path || `${host}:${port}`;
+}
+
+export class AddressConnector extends LocalConnector {
+  get driver(): Driver {
+    return engineNamed(nameOf(this.options));
+  }
+
+  protected open(): LocalSocket {
+    return new LocalSocket(this.driver, `${this.options.host}:${this.options.port}`);
+  }
+}

@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from "node:util";
+import { User } from "../access/user.js";
+import { LATEST_VERSION } from "../codec/format.js";
+import { Client } from "../lane/client.js";
+import type { Lane } from "../lane/lane.js";
+import { NO_CONNECTION } from "../protocol/connection.js";
+import { type Reply, ReplyError } from "../protocol/reply.js";
+import { dumpValue } from "../rdb/payload.js";
+import { describeSetting, SETTING_NAMES } from "../settings/settings.js";
+import type { SettingValues } from "../settings/table.js";
+
+/** The commands that put an engine's first data back. It is plain data, so that it can outlast the engine. */
+export type StartingData = readonly (readonly string[])[];
+
+/** Copying more would slow the start of programs that never reset, and could not be put back within milliseconds. */
+export const STARTING_BYTES_MAX = 4 * 2 ** 20;
+
+/** What is not data, and has a command that clears it. */
+const CLEARINGS = [
+  "SCRIPT FLUSH",
+  "CLIENT UNPAUSE",
+  "ACL LOG RESET",
+  "SLOWLOG RESET",
+  "LATENCY RESET",
+  "CONFIG RESETSTAT",
+];
+
+/** An engine's settings and users as they once were, and the way back there. */
+export class Baseline {
+  private readonly settings: SettingValues;
+  private readonly users: User[];
+
+  constructor(private readonly lane: Lane) {
+    this.settings = { ...lane.settings.values };
+    this.users = this.copyUsers(lane.access.all());
+  }
+
+  /** Undefined if there is more than `STARTING_BYTES_MAX`. */
+  copyData(): StartingData | undefined {
+    const { keyspace, functions } = this.lane;
+    if (keyspace.bytes > STARTING_BYTES_MAX) return undefined;
+    const commands = functions.sources().map((source) => ["FUNCTION", "LOAD", source]);
+    for (const { index, table } of keyspace.databases) {
+      if (table.size > 0) commands.push(["SELECT", String(index)]);
+      for (let row = 0; row < table.size; row++) {
+        const payload = dumpValue(table.valueAt(row), LATEST_VERSION);
+        commands.push(["RESTORE", table.keyAt(row), String(table.expiryAt(row) ?? 0), payload, "ABSTTL"]);
+      }
+    }
+    return commands;
+  }
+
+  /** Only between requests. A replica keeps its data, which is its primary's. */
+  restore(data: StartingData): void {
+    const { settings, access, life } = this.lane;
+    for (const name of SETTING_NAMES) {
+      const isChanged = !isDeepStrictEqual(settings.values[name], this.settings[name]);
+      if (isChanged && !describeSetting(name).isImmutable) settings.set(name, this.settings[name]);
+    }
+    access.replaceAll(this.copyUsers(this.users));
+    this.lane.expiresActively = true;
+    // As one transaction, so that the store and the replicas get all of it or none.
+    if (!life.isReplica) this.run([["MULTI"], ["FLUSHALL"], ["FUNCTION", "FLUSH"], ...data, ["EXEC"]]);
+    this.run(CLEARINGS.map((line) => line.split(" ")));
+  }
+
+  private copyUsers(users: readonly User[]): User[] {
+    return users.map((user) => new User(user.name, this.lane.access).copyFrom(user));
+  }
+
+  /** As a client that is refused nothing, since the test may have left a password, a pause or a memory limit behind. */
+  private run(commands: StartingData): void {
+    const replies: Reply[] = [];
+    const client = new Client(this.lane, 0, { ...NO_CONNECTION, send: (reply) => replies.push(reply) }, "replay");
+    for (const [name, ...args] of commands) this.lane.execute(client, name, args);
+    const error = replies.flat().find((reply) => reply instanceof ReplyError);
+    if (error !== undefined) throw new Error(`The engine could not be reset: ${error.message}`);
+  }
+}
