@@ -17,6 +17,7 @@ export { forgetReturnedFrames, type ScriptHeap } from "./runtime/memory.js";
 export { run } from "./runtime/run.js";
 export { currentLine } from "./runtime/stack.js";
 export { LuaTable } from "./runtime/table.js";
+export { currentLineIn, traceback } from "./runtime/traceback.js";
 export {
   firstOf,
   type LuaFunction,

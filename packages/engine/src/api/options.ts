@@ -15,7 +15,7 @@ export interface EngineOptions {
   readonly now?: () => number;
   /** Makes SPOP, RANDOMKEY and the other random choices the same in every run. */
   readonly seed?: number;
-  /** Gets warnings, and what scripts pass to `redis.log`. The engine prints nothing by itself. */
+  /** Gets warnings, failed scripts, and what scripts pass to `redis.log`. The engine prints nothing by itself. */
   readonly onLog?: (level: LogLevel, message: string) => void;
 }
 

@@ -107,7 +107,8 @@ export class LocalSession extends EventEmitter implements Session {
     if (control !== undefined) throw new TypeError(`${control[0]} cannot be part of a transaction`);
     const replies = this.#execAll(requests);
     const error = replies?.find((reply) => reply instanceof CommandError);
-    if (replies !== null && error !== undefined) throw new CommandError(error.message, { replies });
+    if (replies !== null && error !== undefined)
+      throw new CommandError(error.message, { replies, script: error.script });
     return replies as Replies | null;
   }
 

@@ -1,5 +1,7 @@
 import { Buffer } from "node:buffer";
 import { OK, type Reply, ReplyError } from "../protocol/reply.js";
+import type { ScriptFailure } from "../protocol/script-failure.js";
+import { showFailure } from "../scripting/failure-text.js";
 import { detach, fromByteString, toByteString } from "../text/bytes.js";
 import { formatDouble } from "../text/doubles.js";
 
@@ -13,6 +15,12 @@ export type Argument = string | number | bigint | Uint8Array;
 export type Value<Text = string> =
   Text | string | number | bigint | boolean | null | CommandError | Value<Text>[] | Map<Value<Text>, Value<Text>>;
 
+interface CommandErrorOptions {
+  readonly cause?: unknown;
+  readonly replies?: readonly Value[];
+  readonly script?: ScriptFailure;
+}
+
 /** An error reply. Its message is Redis's, and starts with the code. */
 export class CommandError extends Error {
   override readonly name = "CommandError";
@@ -20,11 +28,19 @@ export class CommandError extends Error {
   readonly code: string;
   /** After a transaction in which some commands failed and the others ran: every reply, errors included. */
   readonly replies: readonly Value[] | undefined;
+  /** If a script failed: its traceback, the failing line and the failing command. `stack` and `cause` show them too. */
+  readonly script: ScriptFailure | undefined;
 
-  constructor(message: string, { replies, ...options }: { cause?: unknown; replies?: readonly Value[] } = {}) {
+  constructor(message: string, { replies, script, ...options }: CommandErrorOptions = {}) {
     super(message, options);
     this.code = message.split(" ", 1)[0];
     this.replies = replies;
+    this.script = script;
+    if (script === undefined) return;
+    const text = `\n${showFailure(script)}`;
+    this.stack = this.stack?.replace(/\n|$/, (end) => text + end);
+    // Vitest prints only the JavaScript frames of a stack, but it prints a cause that has a name.
+    this.cause ??= { name: "Lua", message: text };
   }
 }
 
@@ -75,7 +91,7 @@ function toValue<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
     case "status":
       return asText(reply.text);
     case "error":
-      return new CommandError(asText(reply.message));
+      return new CommandError(asText(reply.message), { script: reply.script });
     case "null-array":
       return null;
     case "double":

@@ -74,7 +74,7 @@ export class Transaction {
         lane.shared.undo.rollBack(savepoint);
         client.db = db;
         const cause = `command ${replies.length} (${command.name}) failed: ${reply.message}`;
-        return new ReplyError(`EXECABORT Transaction rolled back because ${cause}`);
+        return new ReplyError(`EXECABORT Transaction rolled back because ${cause}`, reply.script);
       }
     }
     lane.shared.undo.release();

@@ -1,3 +1,5 @@
+import type { ScriptFailure } from "./script-failure.js";
+
 /**
  * What a handler returns. RESP2, RESP3, Lua and the in-process API each convert it.
  * A string is a bulk string of bytes, a number or bigint is an integer, and null is the missing value.
@@ -40,7 +42,11 @@ export class ReplyError {
   /** Starts with the code, as in "ERR syntax error". */
   readonly message: string;
 
-  constructor(message: string) {
+  /** `script` is for the in-process API, and is never sent to a socket. */
+  constructor(
+    message: string,
+    readonly script?: ScriptFailure,
+  ) {
     this.message = oneLine(message);
   }
 

@@ -1,6 +1,7 @@
 // Errors on their way into Lua and out of it. Inside a script, an error is the table `{err = "CODE text"}`.
 import { describe, LuaError, LuaTable, type LuaValue, toText } from "@onelane/lua";
 import { RelayedError, ReplyError } from "../protocol/reply.js";
+import type { ScriptFailure } from "../protocol/script-failure.js";
 import { LINE_BYTES_MAX } from "./limits.js";
 
 /** Redis 7.2 marks the errors of a script's commands with this field, so that INFO counts each of them once. */
@@ -21,6 +22,8 @@ export const errorTable = (message: string) => LuaTable.fromRecord({ err: messag
 
 export const commandErrorTable = ({ message }: ReplyError) => LuaTable.fromRecord({ err: message, [IS_COUNTED]: true });
 
+export const isCommandError = (value: LuaValue) => value instanceof LuaTable && value.getField(IS_COUNTED) === true;
+
 /** What a function of the `redis` table throws when it is misused. */
 export const misuse = (text: string) => new LuaError(errorTable(`ERR ${text}`));
 
@@ -34,11 +37,14 @@ export function messageOf(raised: LuaValue): string {
 }
 
 /** The reply for an error value that a script has raised or returned. */
-export function errorReplyFor(value: LuaValue, message: string): ReplyError {
-  const isCounted = value instanceof LuaTable && value.getField(IS_COUNTED) === true;
-  return isCounted ? new RelayedError(message) : new ReplyError(message);
+export function errorReplyFor(value: LuaValue, message: string, failure?: ScriptFailure): ReplyError {
+  return isCommandError(value) ? new RelayedError(message, failure) : new ReplyError(message, failure);
 }
 
-export function uncaughtError({ value, source, line }: LuaError, programName: string): ReplyError {
-  return errorReplyFor(value, `${messageOf(value)} script: ${programName}, on ${clipLine(source)}:${line}.`);
+export function uncaughtError(
+  { value, source, line }: LuaError,
+  programName: string,
+  failure?: ScriptFailure,
+): ReplyError {
+  return errorReplyFor(value, `${messageOf(value)} script: ${programName}, on ${clipLine(source)}:${line}.`, failure);
 }

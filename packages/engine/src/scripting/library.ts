@@ -86,7 +86,7 @@ export function buildLibrary(context: BuildContext, source: string, limitMs: num
     if (functions.has(keyword(name))) throw misuse("Function already exists in the library");
     bytes += FUNCTION_BYTES + name.length + (description?.length ?? 0);
     if (bytes > LIBRARY_BYTES_MAX) throw fatal(LIBRARIES_FULL);
-    const program = new Program("function", name, callback, new Declaration(new Set(flags)));
+    const program = new Program("function", name, source, callback, new Declaration(new Set(flags)));
     functions.set(keyword(name), { program, description });
     return NO_VALUES;
   }

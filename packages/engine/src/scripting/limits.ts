@@ -35,3 +35,9 @@ export const TRACE_ENTRIES_MAX = 1000;
 export const TRACE_LINE_BYTES_MAX = 512;
 /** A debugged script's result is shown up to this length, and only one that fits is kept until the session ends. */
 export const TRACE_RESULT_BYTES_MAX = 64 * 1024;
+
+/** What is told of a failed script: its message, its line and each frame, and the command that failed. */
+export const FAILURE_LINE_BYTES_MAX = 256;
+export const FAILED_COMMAND_MAX = { wordsMax: 32, wordBytesMax: 128, totalBytesMax: 1024 };
+/** The failed calls that a run remembers, each of which keeps its arguments alive. */
+export const FAILED_CALLS_MAX = 4;

@@ -8,6 +8,8 @@ import { SOURCE_BYTES_MAX } from "./limits.js";
 
 export type ProgramKind = "script" | "function";
 
+export const CHUNK_NAMES = { script: "@user_script", function: "@user_function" };
+
 const COMPILE_ERRORS = { script: "Error compiling script (new function)", function: "Error compiling function" };
 
 export const sha1Hex = (bytes: string): string => hash("sha1", Buffer.from(bytes, "latin1"));
@@ -22,7 +24,7 @@ export function compileSource(memory: MemoryLimits, kind: ProgramKind, source: s
   memory.reserveScratch(compiledBytes(source));
   try {
     // A loaded script may never run. A library runs at once, under a time limit that translation must not use up.
-    return compile(withoutShebang(source), `@user_${kind}`, kind === "script" ? kind : "chunk");
+    return compile(withoutShebang(source), CHUNK_NAMES[kind], kind === "script" ? kind : "chunk");
   } catch (error) {
     throw error instanceof LuaSyntaxError ? refusal(error.message) : error;
   }
@@ -36,10 +38,11 @@ export class Program {
   totalMs = 0;
   longestMs = 0;
 
-  /** A script's name is its SHA-1. */
+  /** A script's name is its SHA-1, and a function's source is its library's. The cache or the library counts its bytes. */
   constructor(
     readonly kind: ProgramKind,
     readonly name: string,
+    readonly source: string,
     readonly body: LuaFunction,
     readonly declaration: Declaration | undefined,
   ) {}

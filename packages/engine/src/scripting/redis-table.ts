@@ -94,18 +94,23 @@ export function runtimeFields<Caller>(
   stopwatch: Stopwatch,
   currentRun: () => ScriptRun,
 ): Fields {
+  const malformed = (values: LuaValue[], error: ReplyError) =>
+    currentRun().noteFailedCall(values, error, errorTable(error.message));
+  const failed = (values: LuaValue[], error: ReplyError) =>
+    currentRun().noteFailedCall(values, error, commandErrorTable(error));
   return {
     call(...values) {
       const args = toArguments(values);
-      if (args instanceof ReplyError) throw new LuaError(errorTable(args.message));
+      if (args instanceof ReplyError) throw new LuaError(malformed(values, args));
       const reply = callCommand(dispatcher, stopwatch, currentRun(), values, args);
-      if (reply instanceof ReplyError) throw new LuaError(commandErrorTable(reply));
+      if (reply instanceof ReplyError) throw new LuaError(failed(values, reply));
       return toLua(reply, dispatcher.protocol);
     },
     pcall(...values) {
       const args = toArguments(values);
-      if (args instanceof ReplyError) return errorTable(args.message);
-      return toLua(callCommand(dispatcher, stopwatch, currentRun(), values, args), dispatcher.protocol);
+      if (args instanceof ReplyError) return malformed(values, args);
+      const reply = callCommand(dispatcher, stopwatch, currentRun(), values, args);
+      return reply instanceof ReplyError ? failed(values, reply) : toLua(reply, dispatcher.protocol);
     },
     setresp(...args) {
       if (args.length !== 1) throw misuse("redis.setresp() requires one argument.");

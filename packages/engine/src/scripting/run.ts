@@ -1,4 +1,9 @@
-import type { Program } from "./program.js";
+import type { LuaTable, LuaValue } from "@onelane/lua";
+import type { ReplyError } from "../protocol/reply.js";
+import type { ScriptFailure } from "../protocol/script-failure.js";
+import type { Command } from "../table/command.js";
+import { FailedCalls } from "./failed-calls.js";
+import { CHUNK_NAMES, type Program } from "./program.js";
 import type { Trace } from "./trace.js";
 
 /** One request to run a script or function. */
@@ -11,6 +16,8 @@ export interface Invocation {
   readonly isReadOnly: boolean;
   /** Present under SCRIPT DEBUG. */
   readonly trace: Trace | undefined;
+  /** Tells which command a failed call was of, even a renamed one, so that its passwords can be left out. */
+  readonly commands: { find(name: string, args: readonly string[]): Command | undefined };
 }
 
 /** What a run depends on in the client that asks for it. */
@@ -35,6 +42,10 @@ export class ScriptRun {
   isKilled = false;
   /** In cluster mode, the slot that its calls have kept to. */
   slot: number | undefined;
+  /** Made at the first call that fails, so that other runs do not pay for it. */
+  failedCalls: FailedCalls | undefined;
+  /** Where it failed, if anybody would see that. */
+  failure: ScriptFailure | undefined;
 
   constructor(
     caller: ScriptCaller,
@@ -48,5 +59,12 @@ export class ScriptRun {
     this.isDryRun = invocation.trace?.isDryRun === true;
     this.isAtomic = this.isDryRun || declaration?.isAtomic === true || caller.isAtomic || isInAtomicWork;
     this.isReplayed = caller.isReplaying;
+  }
+
+  /** Notes a call that has failed, and hands back `table`, which is its error as the script gets it. */
+  noteFailedCall(values: readonly LuaValue[], error: ReplyError, table: LuaTable): LuaTable {
+    this.failedCalls ??= new FailedCalls(CHUNK_NAMES[this.program.kind]);
+    this.failedCalls.add(values, error, table);
+    return table;
   }
 }

@@ -10,7 +10,9 @@ import {
 } from "@onelane/lua";
 import { type Reply, ReplyError } from "../protocol/reply.js";
 import type { Dispatcher } from "./dispatcher.js";
-import { uncaughtError } from "./errors.js";
+import { errorReplyFor, uncaughtError } from "./errors.js";
+import { raisedFailure, returnedFailure } from "./failure.js";
+import { failureLogEntry } from "./failure-text.js";
 import type { Program, ProgramKind } from "./program.js";
 import { basicFields, evalFields, runtimeFields } from "./redis-table.js";
 import { type Invocation, type ScriptCaller, ScriptRun } from "./run.js";
@@ -69,7 +71,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     const watchdog = new Watchdog(run, this.supervision, this);
     const savepoint = run.isAtomic || watchdog.killsAtLimit ? undo.open() : undefined;
     const outcome = this.attempt(run, watchdog);
-    const reply = outcome instanceof LuaError ? uncaughtError(outcome, program.name) : outcome;
+    const reply = outcome instanceof LuaError ? uncaughtError(outcome, program.name, run.failure) : outcome;
     const hasFailed = reply instanceof ReplyError;
 
     if (savepoint !== undefined) {
@@ -84,6 +86,9 @@ export class ScriptRunner<Caller extends ScriptCaller> {
       }
     }
     program.recordCall(stopwatch.lap() - run.startMs, hasFailed);
+    if (hasFailed && this.explainsFailures) {
+      this.supervision.host.log("verbose", failureLogEntry(program, reply.message, reply.script));
+    }
     return reply;
   }
 
@@ -97,15 +102,30 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     run.isKilled = true;
   }
 
+  /** A server has only its log to show a failure in. An embedded engine also puts it in the error that it throws. */
+  private get explainsFailures(): boolean {
+    const { host, settings } = this.supervision;
+    return !host.isServer || settings.values.loglevel === "verbose" || settings.values.loglevel === "debug";
+  }
+
+  private readonly explainUncaught = ({ value }: LuaError): void => {
+    const run = this.current as ScriptRun;
+    if (this.explainsFailures) run.failure = raisedFailure(run, value);
+  };
+
   private attempt(run: ScriptRun, watchdog: Watchdog): Reply | LuaError {
     this.current = run;
     let reply: Reply = null;
     const main = () => {
-      reply = toReply(this.callBody(run), this.dispatcher.protocol);
+      const value = this.callBody(run);
+      reply = toReply(value, this.dispatcher.protocol);
+      if (run.failedCalls !== undefined && reply instanceof ReplyError && this.explainsFailures) {
+        reply = errorReplyFor(value, reply.message, returnedFailure(run, value));
+      }
       return NO_VALUES;
     };
     try {
-      runLua(main, NO_VALUES, this.environments[run.program.kind], watchdog);
+      runLua(main, NO_VALUES, this.environments[run.program.kind], watchdog, this.explainUncaught);
       return reply;
     } catch (error) {
       if (error instanceof LuaError) return error;

@@ -103,7 +103,7 @@ export class ScriptCache {
 
   private compile(sha: string, source: string): Program {
     const declaration = readDeclaration(source);
-    const program = new Program("script", sha, compileSource(this.memory, "script", source), declaration);
+    const program = new Program("script", sha, source, compileSource(this.memory, "script", source), declaration);
     const heapBytes = compiledBytes(source);
     this.makeRoom(heapBytes);
     this.compiled.set(sha, { program, sourceBytes: source.length, heapBytes, wasUsed: false });

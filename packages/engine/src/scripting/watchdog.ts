@@ -23,7 +23,7 @@ export interface Supervision {
   readonly keyspace: Keyspace;
   readonly stopwatch: Stopwatch;
   readonly heap: ScriptHeap;
-  readonly host: Logger & { readonly serveWhileBusy?: () => void };
+  readonly host: Logger & { readonly isServer: boolean; readonly serveWhileBusy?: () => void };
 }
 
 /** Holds one run to its limits. Lua calls it between instructions, and never in the middle of a command. */

@@ -66,13 +66,17 @@ export const routines = new Array<Routine>(DEPTH_MAX + 1).fill(NATIVE);
 /** The instruction that each frame is at, complemented while it makes a tail call. */
 export const positions = new Array<number>(DEPTH_MAX + 1).fill(0);
 
-const positionAt = (depth: number): number => (positions[depth] < 0 ? ~positions[depth] : positions[depth]);
+export const positionAt = (depth: number): number => (positions[depth] < 0 ? ~positions[depth] : positions[depth]);
 
 function skipPadding(start: number): number {
   let depth = start;
   while (routines[depth] === PADDING) depth -= positionAt(depth);
   return depth;
 }
+
+export const innermostDepth = (): number => skipPadding(machine.depth);
+/** The depth of a frame's caller, or 0 below the outermost frame. */
+export const depthBelow = (depth: number): number => skipPadding(depth - routines[depth].size);
 
 /** The function `level` calls up, and the instruction that it is at. Level 1 is the innermost frame. */
 export function frameAt(level: number): { routine: Routine; pc: number } {

@@ -79,7 +79,8 @@ function runningCommand(form: Form, isReadOnly: boolean): CommandSpec {
   const commandName = isReadOnly ? `${form.name}_ro` : form.name;
   function runScript(client: Client, args: string[], trace: Trace | undefined): Reply {
     const { program, keyCount } = form.resolve(client, args);
-    return client.lane.scriptRunner.run(client, program, { commandName, args, keyCount, isReadOnly, trace });
+    const { scriptRunner, commands } = client.lane;
+    return scriptRunner.run(client, program, { commandName, args, keyCount, isReadOnly, trace, commands });
   }
   // This stands apart because a closure in `run` would make V8 allocate its scope on every call.
   const runDebugged = (client: Client, args: string[]) =>
