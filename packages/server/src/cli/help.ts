@@ -1,6 +1,8 @@
 import { describeSetting, SETTING_NAMES } from "@onelane/engine/host";
 import { SUBCOMMANDS } from "./subcommands.js";
 
+export const RUN_USAGE = "onelane run [redis.conf] [--setting value ...] -- <command> [argument ...]";
+
 export function helpText(): string {
   const settings = SETTING_NAMES.map((name) => ({ name, ...describeSetting(name) })).filter(
     ({ isInert, honouredValues }) => !isInert && honouredValues === undefined,
@@ -8,6 +10,8 @@ export function helpText(): string {
   return [
     "Usage: onelane [redis.conf] [--setting value ...]",
     "       onelane --help | --version",
+    `       ${RUN_USAGE}`,
+    "           Runs a command with REDIS_URL set to a server in memory, and exits with the command's code.",
     ...Object.entries(SUBCOMMANDS).map(
       ([name, { usage, summary }]) => `       onelane ${name} ${usage}\n           ${summary}`,
     ),
