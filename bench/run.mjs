@@ -8,6 +8,7 @@ import { ONELANE } from "./servers.mjs";
 import { headline } from "./workloads/headline.mjs";
 import { growth, inProcess } from "./workloads/in-process.mjs";
 import { scale } from "./workloads/scale.mjs";
+import { testFiles } from "./workloads/test-files.mjs";
 import { atomicMode, throughput } from "./workloads/throughput.mjs";
 
 const { values } = parseArgs({
@@ -26,7 +27,7 @@ if (values.node !== undefined) {
 }
 
 const sections = [];
-for (const section of [...headlines, throughput, scale, atomicMode, inProcess, growth]) {
+for (const section of [...headlines, throughput, scale, atomicMode, inProcess, testFiles, growth]) {
   const rows = [];
   for (const workload of section.workloads) {
     // A workload is one row, or names the several that one run of it fills.

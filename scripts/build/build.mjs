@@ -27,14 +27,19 @@ const PACKAGES = {
   },
 };
 
+/** The stand-in's CommonJS export is a class, which `vi.mock` does not take for a module. This gives `import` a real one. */
+const IOREDIS_AS_ESM = 'export * from "./ioredis.js";\nexport { Redis as default } from "./ioredis.js";\n';
+
 for (const folder of Object.keys(PACKAGES)) rmSync(`${folder}/dist`, { recursive: true, force: true });
 const { status } = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "--build"], { stdio: "inherit" });
 if (status !== 0) process.exit(status ?? 1);
 cpSync("packages/engine/dist/types/testing/types.d.ts", "packages/server/dist/types/embedded/testing-types.d.ts");
+writeFileSync("packages/engine/dist/types/ioredis.d.mts", IOREDIS_AS_ESM);
 
 for (const [folder, entries] of Object.entries(PACKAGES)) {
   await new Bundler().write(entries, `${folder}/dist`);
   writeFileSync(`${folder}/dist/package.json`, '{ "type": "commonjs" }\n');
+  if ("ioredis" in entries) writeFileSync(`${folder}/dist/ioredis.mjs`, IOREDIS_AS_ESM);
 }
 for (const name of readdirSync("packages")) {
   cpSync(`packages/${name}/dist/types`, `dist/types/${name}`, { recursive: true });

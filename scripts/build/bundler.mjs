@@ -59,6 +59,8 @@ const AS_ITS_CLASS = `module.exports = Object.defineProperties(exports.default, 
 
 const FOOTERS = { cli: FOR_FILE_TRACERS, server: FOR_FILE_TRACERS, persist: FOR_FILE_TRACERS, ioredis: AS_ITS_CLASS };
 
+const textModule = (value) => ({ code: `export default ${JSON.stringify(value)};`, moduleType: "js" });
+
 export class Bundler {
   /** The source maps of the threads, by file name. */
   #threadMaps = new Map();
@@ -74,8 +76,11 @@ export class Bundler {
       return id.endsWith("?thread") ? `\0${join(importer, "..", id)}` : undefined;
     },
     load: async (id) => {
-      if (id === "\0fengari")
-        return this.#bundle(inRoot("packages/lua/fengari/entry.js"), { format: "esm", minify: true });
+      if (id === "\0fengari") {
+        const { code } = await this.#bundle(inRoot("packages/lua/fengari/entry.js"), { format: "cjs", minify: true });
+        // One character beyond ASCII would double the memory that the whole bundle's source takes, and slow its reading.
+        return textModule(code.replace(/[^\p{ASCII}]/gu, (char) => `\\u{${char.codePointAt(0).toString(16)}}`));
+      }
       if (id === "\0xxhash") return xxhashModule(HASH_WASM);
       const [, path] = /^\0(.*)\.js\?thread$/.exec(id) ?? [];
       if (path === undefined) return undefined;
@@ -83,7 +88,7 @@ export class Bundler {
       const { code, map } = await this.#bundle(`${path}.ts`, { format: "iife" });
       const name = `${basename(path)}.js`;
       this.#threadMaps.set(`${name}.map`, map);
-      return { code: `export default ${JSON.stringify({ name, code })};`, moduleType: "js" };
+      return textModule({ name, code });
     },
   };
 

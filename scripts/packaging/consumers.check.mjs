@@ -34,6 +34,26 @@ describe("onelane", () => {
   });
 });
 
+describe.each(["ioredis@5.8.0", pinned("ioredis")])("the stand-in for %s", (ioredis) => {
+  const app = newApp();
+  const tools = ["jest@30.5.2", ...["vitest", "bullmq", "@types/node"].map(pinned)];
+  beforeAll(() => npmInstall(app, ["--ignore-scripts", tarball("onelane"), ioredis, ...tools]));
+
+  test("has types", async () => {
+    expect(await compileAndRun(app, "testing-types.mts")).toBe("2 1 0\n");
+  });
+
+  test("takes one line under Jest", async () => {
+    const report = await node(app, "node_modules/.bin/jest", "--json", "--testMatch", "**/mocked.test.cjs");
+    expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 3 });
+  });
+
+  test("takes one line under Vitest", async () => {
+    const report = await node(app, "node_modules/.bin/vitest", "run", "--reporter=json", "mocked.test.mjs");
+    expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 1 });
+  });
+});
+
 test("@onelane/engine installs and works by itself, and @onelane/persist can join it", async () => {
   const app = newApp();
   await npmInstall(app, [tarball("onelane-engine")]);

@@ -11,6 +11,7 @@ const PAGES = [
   "README.md",
   "docs/embedding.md",
   "docs/durability.md",
+  "docs/testing.md",
   ...PACKAGES.map((name) => `packages/${name}/README.md`),
 ];
 const INSTALLED = {
@@ -34,8 +35,8 @@ test.each(examples)("%s: example %i runs, and gives the values that it shows", (
   const dir = temporaryDir();
   mkdirSync(join(dir, "node_modules/@onelane"), { recursive: true });
   for (const [name, path] of Object.entries(INSTALLED)) symlinkSync(join(ROOT, path), join(dir, "node_modules", name));
-  const checked = code.replace(SHOWN_VALUE, "assert.deepEqual($1, $2);");
-  writeFileSync(join(dir, "example.mjs"), `import assert from "node:assert/strict";\n${checked}`);
+  const checked = code.replace(SHOWN_VALUE, "shown.deepEqual($1, $2);");
+  writeFileSync(join(dir, "example.mjs"), `import shown from "node:assert/strict";\n${checked}`);
 
   const { status, stderr } = spawnSync(process.execPath, ["example.mjs"], {
     cwd: dir,

@@ -76,7 +76,7 @@ export class LocalSession extends EventEmitter implements Session {
       ...NO_CONNECTION,
       send: (reply) => this.#receive(reply),
       // Still there if CLIENT REPLY has muted its answer.
-      resume: () => this.#waiter && this.#receive(null),
+      resume: () => this.#waiter && !this.#client.isClosing && this.#receive(null),
       close: () => this.#waiter?.reject(closed()),
     });
     this.#client.atomicChoice = isAtomic;

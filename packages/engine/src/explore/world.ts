@@ -5,6 +5,7 @@ import { createDriver } from "../api/create-driver.js";
 import type { Driver } from "../api/driver.js";
 import { Redis } from "../ioredis/client.js";
 import { LocalConnector } from "../ioredis/connector.js";
+import { loneServerCommands } from "../ioredis/lone-server.js";
 import { LocalSocket } from "../ioredis/socket.js";
 import type { Plan } from "./options.js";
 import type { Line } from "./transcript.js";
@@ -40,6 +41,7 @@ export class World {
 
   constructor(private readonly plan: Plan) {
     this.driver = createDriver({ now: () => this.nowMs, seed: 1 }, "never");
+    this.driver.core.commands.add(loneServerCommands(this.nowMs));
   }
 
   get wires(): Wire[] {
@@ -132,7 +134,7 @@ export class World {
   }
 
   private newClient(Connector: unknown): Redis {
-    const quick = { enableReadyCheck: false, disableClientInfo: true, retryStrategy: () => 0 };
+    const quick = { disableClientInfo: true, retryStrategy: () => 0 };
     return new Redis({ ...quick, ...this.plan.redisOptions, Connector } as RedisOptions);
   }
 }

@@ -36,12 +36,15 @@ export function setStatus(this: Internals, status: string, argument: unknown): v
   afterCall(() => this.emit(status, argument));
 }
 
+/** An engine in this process is never loading and never moves, so asking about either would only slow each test file. */
+const SHORT_HANDSHAKE = { enableReadyCheck: false, maintNotifications: "disabled" };
+
 /** No option may lead to a real socket. Automatic pipelines wait for `setImmediate`, and here would save nothing. */
 function withLocalConnector(args: readonly (Address | RedisOptions)[]): unknown[] {
   const isOptions = (arg: unknown): arg is RedisOptions => typeof arg === "object" && arg !== null;
   const options: RedisOptions = Object.assign({}, ...args.filter(isOptions).reverse());
   const Connector = options.Connector?.prototype instanceof LocalConnector ? options.Connector : AddressConnector;
-  const local = { ...options, Connector, enableAutoPipelining: false };
+  const local = { ...SHORT_HANDSHAKE, ...options, Connector, enableAutoPipelining: false };
   // Where two arguments give the same option, ioredis takes the first, so each keeps its place.
   return args.some(isOptions) ? args.map((arg) => (isOptions(arg) ? local : arg)) : [...args.slice(0, 2), local];
 }

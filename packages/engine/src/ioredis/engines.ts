@@ -4,6 +4,7 @@ import { createDriver } from "../api/create-driver.js";
 import type { Driver } from "../api/driver.js";
 import type { Baseline } from "../testing/baseline.js";
 import { LocalConnector } from "./connector.js";
+import { loneServerCommands } from "./lone-server.js";
 import { LocalSocket } from "./socket.js";
 
 const engines = new Map<string, { readonly driver: Driver; readonly baseline: Baseline }>();
@@ -13,6 +14,7 @@ export function engineNamed(name: string, isCluster = false): Driver {
   const found = engines.get(name);
   if (found !== undefined) return found.driver;
   const driver = createDriver({ settings: { "cluster-enabled": isCluster } }, "when-noticed");
+  driver.core.commands.add(loneServerCommands(driver.core.nowMs));
   engines.set(name, { driver, baseline: driver.core.testing.takeBaseline() });
   return driver;
 }

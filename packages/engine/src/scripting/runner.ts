@@ -1,20 +1,11 @@
-import {
-  Environment,
-  firstOf,
-  LuaError,
-  LuaTable,
-  type LuaValue,
-  NO_VALUES,
-  run as runLua,
-  standardLibrary,
-} from "@onelane/lua";
+import { firstOf, LuaError, LuaTable, type LuaValue, NO_VALUES, run as runLua } from "@onelane/lua";
 import { type Reply, ReplyError } from "../protocol/reply.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { errorReplyFor, uncaughtError } from "./errors.js";
 import { raisedFailure, returnedFailure } from "./failure.js";
 import { failureLogEntry } from "./failure-text.js";
+import { type Globals, makeGlobals } from "./globals.js";
 import type { Program, ProgramKind } from "./program.js";
-import { basicFields, evalFields, runtimeFields } from "./redis-table.js";
 import { type Invocation, type ScriptCaller, ScriptRun } from "./run.js";
 import { toReply } from "./to-reply.js";
 import { busyError, type Supervision, Watchdog } from "./watchdog.js";
@@ -37,28 +28,13 @@ export class ScriptRunner<Caller extends ScriptCaller> {
   /** The answer to other clients while a script is over its time limit. */
   busyError: ReplyError | undefined;
 
-  private readonly environments: Record<ProgramKind, Environment>;
-  private readonly setKeys: (keys: LuaValue) => void;
-  private readonly setArgv: (argv: LuaValue) => void;
+  private readonly globals: Globals;
 
   constructor(
     private readonly dispatcher: Dispatcher<Caller>,
     private readonly supervision: Supervision,
   ) {
-    const currentRun = () => this.current as ScriptRun;
-    const fields = {
-      ...basicFields(supervision.host),
-      ...runtimeFields(dispatcher, supervision.stopwatch, currentRun),
-    };
-    // Redis counts processor time. A script never waits, so the time that passes is nearly the same thing.
-    const clock = () => Math.round(supervision.stopwatch.lap() * 1000) / 1e6;
-    const library = { ...standardLibrary(), os: LuaTable.fromRecord({ clock }) };
-    this.environments = {
-      script: new Environment({ ...library, redis: LuaTable.fromRecord({ ...fields, ...evalFields(currentRun) }) }),
-      function: new Environment({ ...library, redis: LuaTable.fromRecord(fields) }),
-    };
-    this.setKeys = this.environments.script.variable("KEYS");
-    this.setArgv = this.environments.script.variable("ARGV");
+    this.globals = makeGlobals(dispatcher, supervision, () => this.current as ScriptRun);
   }
 
   run(caller: Caller, program: Program, invocation: Invocation): Reply {
@@ -125,7 +101,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
       return NO_VALUES;
     };
     try {
-      runLua(main, NO_VALUES, this.environments[run.program.kind], watchdog, this.explainUncaught);
+      runLua(main, NO_VALUES, this.globals.environments[run.program.kind], watchdog, this.explainUncaught);
       return reply;
     } catch (error) {
       if (error instanceof LuaError) return error;
@@ -133,8 +109,8 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     } finally {
       this.current = undefined;
       this.busyError = undefined;
-      this.setKeys(undefined);
-      this.setArgv(undefined);
+      this.globals.setKeys(undefined);
+      this.globals.setArgv(undefined);
     }
   }
 
@@ -142,8 +118,8 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     const keys = new LuaTable(args.slice(FIRST_KEY, FIRST_KEY + keyCount));
     const argv = new LuaTable(args.slice(FIRST_KEY + keyCount));
     if (kind === "function") return firstOf(body(keys, argv));
-    this.setKeys(keys);
-    this.setArgv(argv);
+    this.globals.setKeys(keys);
+    this.globals.setArgv(argv);
     return firstOf(body());
   }
 }

@@ -88,10 +88,22 @@ export class TestHooks implements Interceptor {
     if (!isApplication(sender)) return;
     if (sender.replyMode !== "lost" && this.hit(command, args, (rule) => rule.disconnect === "after"))
       sender.replyMode = "lost";
+    // As under MONITOR, EXEC comes after its commands, and a script before its calls.
+    if (command.name === "exec") this.lane.afterReply(() => this.recordCall(client, command, args));
+    else this.recordCall(client, command, args);
+  }
+
+  private recordCall(client: Client, command: Command, args: readonly string[]): void {
     for (const recorder of this.recorders) {
       if (!isLive(recorder.rule) || !matches(recorder.rule, command, args)) continue;
       const isFromScript = client.role === "script";
-      recorder.add({ name: keyword(command.wireName), args, db: client.dbIndex, clientId: sender.id, isFromScript });
+      recorder.add({
+        name: keyword(command.wireName),
+        args,
+        db: client.dbIndex,
+        clientId: client.sender.id,
+        isFromScript,
+      });
     }
   }
 

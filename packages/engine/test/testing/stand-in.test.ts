@@ -1,0 +1,153 @@
+import { once } from "node:events";
+import { Queue, Worker } from "bullmq";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { Cluster, Redis, ReplyError, reset } from "../../src/ioredis.js";
+
+afterEach(() => {
+  vi.useRealTimers();
+  reset();
+});
+
+function client(...args) {
+  const redis = new Redis(...args);
+  onTestFinished(() => redis.disconnect());
+  return redis;
+}
+
+test("clients share the data of one host and port, however they name it", async () => {
+  await client().set("k", "v");
+  const others = [
+    client(6379, "localhost"),
+    client("redis://app:secret@localhost:6379"),
+    client("rediss://localhost", { password: "secret", protocol: 2 }),
+    client().duplicate(),
+    Redis.createClient(),
+    client(6380),
+    client({ host: "cache.invalid" }),
+    client({ db: 1 }),
+    client({ sentinels: [{ host: "sentinel.invalid" }], name: "main" }),
+  ];
+  expect(await Promise.all(others.map((redis) => redis.get("k")))).toEqual([
+    "v",
+    "v",
+    "v",
+    "v",
+    "v",
+    null,
+    null,
+    null,
+    null,
+  ]);
+});
+
+test("credentials count once the test has set a password", async () => {
+  await client().config("SET", "requirepass", "right");
+  await expect(client({ password: "right" }).ping()).resolves.toBe("PONG");
+  const [error] = await once(client({ password: "wrong", retryStrategy: null }), "error");
+  expect(error).toBeInstanceOf(ReplyError);
+});
+
+test("data seeds every type under the prefix, and a copy does not seed again", async () => {
+  const data = {
+    text: "é",
+    count: 5,
+    bytes: Buffer.from([255]),
+    list: ["a", "b"],
+    set: new Set(["a"]),
+    scores: new Map([["a", { score: 2, value: "a" }]]),
+    hash: { id: 1, isNew: true },
+    stream: [["1-1", ["f", "v"]]],
+  };
+  const redis = client({ data, keyPrefix: "p:", db: 3 });
+  await redis.incr("count");
+  const reads = redis.duplicate().pipeline().get("text").get("count").getBuffer("bytes").lrange("list", 0, -1);
+  reads.smembers("set").zscore("scores", "a").hgetall("hash").xrange("stream", "-", "+");
+  expect((await reads.exec()).map(([, value]) => value)).toEqual([
+    "é",
+    "6",
+    data.bytes,
+    data.list,
+    ["a"],
+    "2",
+    { id: "1", isNew: "true" },
+    data.stream,
+  ]);
+  expect(await client({ db: 3 }).exists("p:text")).toBe(1);
+  expect(() => client({ data: { user: { address: {} } } })).toThrow("for the key 'user'");
+});
+
+test("it follows fake timers, and sets none for keys that nobody is watching", async () => {
+  vi.useFakeTimers({ now: 5000 });
+  const redis = client();
+  await redis.set("k", 1, "PX", 1000);
+  expect(vi.getTimerCount()).toBe(0);
+  vi.advanceTimersByTime(999);
+  expect(await redis.pttl("k")).toBe(1);
+  const popped = redis.blpop("q", 60);
+  vi.advanceTimersByTime(60_000);
+  expect([await popped, await redis.dbsize(), vi.getTimerCount()]).toEqual([null, 0, 0]);
+});
+
+test("an expiry is announced when fake time reaches it", async () => {
+  vi.useFakeTimers();
+  const [redis, listener] = [client({ notifyKeyspaceEvents: "Ex" }), client()];
+  await listener.subscribe("__keyevent@0__:expired");
+  await redis.set("k", 1, "EX", 3600);
+  vi.advanceTimersByTime(3_600_001);
+  expect(await once(listener, "message")).toEqual(["__keyevent@0__:expired", "k"]);
+});
+
+test("a BullMQ job that is delayed by an hour runs under fake timers", async () => {
+  vi.useFakeTimers();
+  const connection = client({ maxRetriesPerRequest: null });
+  const queue = new Queue("mail", { connection });
+  const process = vi.fn(async () => "sent");
+  const worker = new Worker("mail", process, { connection });
+  await queue.add("welcome", {}, { delay: 3_600_000 });
+  await vi.advanceTimersByTimeAsync(3_599_000);
+  expect(process).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(2000);
+  expect(await queue.getCompletedCount()).toBe(1);
+  await Promise.all([worker.close(), queue.close()]);
+});
+
+test("a client that polls does not starve the timer that it waits for", async () => {
+  const redis = client();
+  setTimeout(() => client().set("flag", 1), 5);
+  let polls = 0;
+  while (polls++ < 1e6 && !(await redis.get("flag")));
+  expect(await redis.get("flag")).toBe("1");
+});
+
+test("an INCR whose reply is lost is sent again, and counts twice", async () => {
+  const redis = client({ retryStrategy: () => 1 });
+  const recording = redis.record();
+  const fault = redis.inject({ command: "incr", times: 1, disconnect: "after" });
+  expect([await redis.incr("n"), fault.hits]).toEqual([2, 1]);
+  expect(recording.commands.map(({ name }) => name)).toEqual(["incr", "incr"]);
+});
+
+test("reset puts an engine back under its clients", async () => {
+  const redis = client();
+  const sha = await redis.script("LOAD", "return 1");
+  await redis.set("k", 1);
+  redis.inject({ command: "set", delayMs: 1e9 });
+  const reply = redis.set("late", 1);
+  reset();
+  expect([await reply, await redis.dbsize(), await redis.script("EXISTS", sha)]).toEqual(["OK", 0, [0]]);
+  expect(await redis.set("k", 1)).toBe("OK");
+});
+
+test("it answers the commands that only a server has as a lone one would", async () => {
+  const redis = client();
+  expect([await redis.save(), await redis.role(), await redis.wait(1, 1)]).toEqual(["OK", ["master", 0, []], 0]);
+});
+
+test("a cluster client gets one node that keeps the cluster's rules", async () => {
+  const cluster = new Cluster([{ host: "node.invalid", port: 7000 }], { redisOptions: { password: "secret" } });
+  const copy = cluster.duplicate();
+  onTestFinished(() => [cluster, copy].map((one) => one.disconnect()));
+  await cluster.set("a", 1);
+  expect(await copy.get("a")).toBe("1");
+  await expect(cluster.mget("a", "b")).rejects.toThrow("CROSSSLOT");
+});

@@ -1,0 +1,14 @@
+import { type Fault, startServer } from "onelane";
+import Redis, { type ChainableCommander, type RedisOptions } from "onelane/ioredis";
+import { explore } from "onelane/testing";
+
+const options: RedisOptions = { keyPrefix: "app:", data: { n: 1 } };
+const transaction: ChainableCommander = new Redis(options).multi().incr("n");
+const { orders } = await explore({ clients: [(redis) => redis.incr("n")], check: (_redis, [count]) => count > 0 });
+
+const server = await startServer();
+const fault: Fault = server.inject({ command: "get", delayMs: 1 });
+// @ts-expect-error A fault has one effect.
+export const wrong = () => server.inject({ error: "ERR no", delayMs: 1 });
+await server.close();
+console.log((await transaction.exec())?.[0][1], orders, fault.hits);
