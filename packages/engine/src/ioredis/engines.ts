@@ -9,7 +9,10 @@ import { LocalSocket } from "./socket.js";
 
 const engines = new Map<string, { readonly driver: Driver; readonly baseline: Baseline }>();
 
-/** `name` tells engines apart, and one that is a cluster has other settings. */
+/**
+ * `name` tells engines apart, and one that is a cluster has other settings.
+ * @internal
+ */
 export function engineNamed(name: string, isCluster = false): Driver {
   const found = engines.get(name);
   if (found !== undefined) return found.driver;
@@ -34,6 +37,7 @@ function nameOf({ sentinels, name, path, host, port }: RedisOptions): string {
   return sentinels ? `sentinels of ${name}` : path || `${host}:${port}`;
 }
 
+/** @internal */
 export class AddressConnector extends LocalConnector {
   get driver(): Driver {
     return engineNamed(nameOf(this.options));
