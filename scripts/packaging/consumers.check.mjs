@@ -36,15 +36,23 @@ describe("onelane", () => {
 
 describe.each(["ioredis@5.8.0", pinned("ioredis")])("the stand-in for %s", (ioredis) => {
   const app = newApp();
-  const tools = ["jest@30.5.2", ...["vitest", "bullmq", "@types/node"].map(pinned)];
+  const tools = ["jest@30.5.2", "jest-environment-jsdom@30.5.2", ...["vitest", "bullmq", "@types/node"].map(pinned)];
   beforeAll(() => npmInstall(app, ["--ignore-scripts", tarball("onelane"), ioredis, ...tools]));
 
   test("has types", async () => {
     expect(await compileAndRun(app, "testing-types.mts")).toBe("2 1 0\n");
   });
 
-  test("takes one line under Jest", async () => {
-    const report = await node(app, "node_modules/.bin/jest", "--json", "--testMatch", "**/mocked.test.cjs");
+  test.each(["node", "jsdom"])("takes one line under Jest, in its environment %s", async (environment) => {
+    const report = await node(
+      app,
+      "node_modules/.bin/jest",
+      "--json",
+      "--env",
+      environment,
+      "--testMatch",
+      "**/mocked.test.cjs",
+    );
     expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 3 });
   });
 

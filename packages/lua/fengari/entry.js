@@ -5,7 +5,7 @@ import { luaS_hashlongstr } from "fengari/src/lstring.js";
 
 const OK = 0;
 const SYNTAX_ERROR = 3;
-const NO_NAME = Buffer.from("=");
+const NO_NAME = Uint8Array.from(Buffer.from("="));
 const L = lua_newstate();
 
 /** The lexer hashes the names that it reads, and this one is not in the source. */
@@ -16,7 +16,8 @@ function withGlobalsNamed(main) {
 
 export function parse(bytes, parseNumber, instructionsMax) {
   Object.assign(L, { parseNumber, instructionsLeft: instructionsMax });
-  const pieces = [bytes];
+  // Under jsdom a Buffer is no instance of the Uint8Array that fengari looks for.
+  const pieces = [new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length)];
   try {
     const status = lua_load(L, () => pieces.pop() ?? null, null, NO_NAME, null);
     if (status === OK) return withGlobalsNamed(lua_topointer(L, -1).p);

@@ -119,6 +119,18 @@ describe("a reset", () => {
     expect([await running, await redis.set("k", 1)]).toEqual([expect.stringContaining("killed"), "OK"]);
   });
 
+  test("lets what was held back run before the data goes, and leaves no client blocked or watching", async () => {
+    const { server, redis, connect } = await start();
+    const other = connect();
+    await other.watch("k");
+    const fault = server.inject({ command: "get", delayMs: 1e9 });
+    const held = redis.pipeline().get("k").blpop("q", 0).set("old", 1).exec();
+    await expect.poll(() => fault.hits).toBe(1);
+    await server.reset();
+    expect((await held).map(([, reply]) => reply)).toEqual([null, null, "OK"]);
+    expect(await other.multi().dbsize().exec()).toEqual([[null, 0]]);
+  });
+
   test("is refused once the server has stopped", async () => {
     const { server } = await start();
     await server.close();

@@ -52,8 +52,8 @@ export class Selector {
   clone(): Selector {
     const copy = new Selector(true);
     copy.commands = this.commands.clone();
-    copy.keys = structuredClone(this.keys);
-    copy.channels = structuredClone(this.channels);
+    copy.keys = this.keys === "all" ? "all" : new Map(this.keys);
+    copy.channels = this.channels === "all" ? "all" : new Set(this.channels);
     return copy;
   }
 

@@ -36,7 +36,7 @@ export class Driver {
   readonly core: EngineCore;
   lane!: Lane;
   /** The open connections that speak RESP. */
-  connectionCount = 0;
+  readonly connections = new Set<{ readonly next: unknown; run(): void }>();
   private cancelTimer: (() => void) | undefined;
   private timerAtMs = Infinity;
 
@@ -59,7 +59,7 @@ export class Driver {
     const { lane } = this;
     this.checkUsable();
     checkName(name);
-    lane.readClock();
+    lane.followClock();
     if (this.timerAtMs <= lane.preciseNowMs) this.tick(this.timerUse === "always" ? "slice" : "all");
     this.core.execute(client, name, args, true);
     if (lane.shared.journal.hasFinishedUnits) this.storeWrites();
@@ -70,6 +70,7 @@ export class Driver {
   tick(pace?: TickPace): void {
     this.checkUsable();
     this.timerAtMs = Infinity;
+    this.lane.followClock();
     this.core.tick(pace);
     this.core.journal.flush();
     this.setTimerIfSooner();
@@ -86,7 +87,7 @@ export class Driver {
     const delayMs = Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX);
     const timer = setTimeout(() => this.isUsable && this.tick(), delayMs);
     // A connection that awaits a time-out keeps its program alive, as a socket would. Under jsdom a timer is a number.
-    if (this.connectionCount === 0 || !this.hasTimedWaits) timer.unref?.();
+    if (this.connections.size === 0 || !this.hasTimedWaits) timer.unref?.();
     // A test may swap its timers meanwhile, and a fake `clearTimeout` would leave a real timer running.
     this.cancelTimer = clearTimeout.bind(globalThis, timer);
   }

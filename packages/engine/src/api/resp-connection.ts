@@ -86,7 +86,7 @@ export class RespConnection implements Connection, FrameSink {
     });
     // The limits on a client that has not authenticated are against strangers, and this one is the program itself.
     this.framer.trust();
-    driver.connectionCount++;
+    driver.connections.add(this);
   }
 
   get outputBytes(): number {
@@ -196,7 +196,7 @@ export class RespConnection implements Connection, FrameSink {
     if (this.state !== "open") return;
     this.state = "closing";
     this.next = this.last = undefined;
-    this.driver.connectionCount--;
+    this.driver.connections.delete(this);
     this.scheduleDelivery();
   }
 

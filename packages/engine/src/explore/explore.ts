@@ -14,11 +14,11 @@ const GAP_REASONS: Record<Gap, string> = {
   chance: "the clients did not send the same commands each time",
 };
 
-/** An order that has yet to run: the first `length` moves of one that has, and then another. */
+/** An order that has yet to run: the first `length` moves of one that has, and then another. The first order has none. */
 interface Branch {
   readonly moves: readonly string[];
   readonly length: number;
-  readonly rest: readonly string[];
+  readonly other?: string;
 }
 
 /** The orders that have yet to run, by their cost. */
@@ -36,8 +36,8 @@ class Frontier {
   }
 
   take(cost: number): string[] {
-    const { moves, length, rest } = this.byCost[cost].shift() as Branch;
-    return [...moves.slice(0, length), ...rest];
+    const { moves, length, other } = this.byCost[cost].shift() as Branch;
+    return other === undefined ? [] : [...moves.slice(0, length), other];
   }
 }
 
@@ -73,7 +73,7 @@ export async function explore<Result>(options: ExploreOptions<Result>): Promise<
   let shortest: { order: Order; failure: Failure; cost: number } | undefined;
   let [orders, ordersMax] = [0, plan.ordersMax];
 
-  frontier.add(0, { moves: [], length: 0, rest: [] });
+  frontier.add(0, { moves: [], length: 0 });
   for (let cost = frontier.lowestCost; cost !== undefined; cost = frontier.lowestCost) {
     if (shortest !== undefined && (cost > shortest.cost || shortest.failure.isSlow)) break;
     if (orders >= ordersMax || (orders > 0 && performance.now() > endMs)) {
@@ -86,7 +86,7 @@ export async function explore<Result>(options: ExploreOptions<Result>): Promise<
     orders++;
     for (const gap of order.gaps) reasons.add(GAP_REASONS[gap]);
     for (const [length, moves] of order.untaken) {
-      for (const move of moves) frontier.add(cost + move.cost, { moves: order.taken, length, rest: [move.name] });
+      for (const move of moves) frontier.add(cost + move.cost, { moves: order.taken, length, other: move.name });
     }
     if (failure === undefined || order.transcript.length >= (shortest?.order.transcript.length ?? Infinity)) continue;
     shortest = { order, failure, cost };

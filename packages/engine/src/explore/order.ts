@@ -1,30 +1,19 @@
+import { performance } from "node:perf_hooks";
 import { invalidOption } from "../coded-error.js";
+import { eligibleOf, hasTriesLeft, LOSING, type Move, movesOf, TIME } from "./moves.js";
 import type { Plan } from "./options.js";
 import type { Line } from "./transcript.js";
 import type { Wire } from "./wire.js";
 import { World } from "./world.js";
 
-/** Two equal reads may be a comparison. From the third on, the client is taken to be polling. */
-const POLLING_FROM = 2;
-/** A client that goes on polling gets this many tries in a row, to find a loop that gives up. Then the others must move. */
-const POLLS_IN_A_ROW_MAX = 10;
-/** With nobody else to change anything, this many mean that it will never end. */
-const POLLS_MAX = 100;
-/** For a loop that writes, and so does not look like polling: after this many commands, the others are tried first. */
-const STREAK_MAX = 32;
+/** With nobody else to change anything, this many tries mean that a loop will never end. */
+const POLLS_MAX = 1000;
 const MOVES_MAX = 5000;
 /** How much longer than `patienceMs` to wait once nobody else can move. */
 const LAST_PATIENCE_FACTOR = 4;
 
-const TIME = "t";
-const LOSING = "!";
-
-/** What may happen next. Its name is a wire's, with `LOSING` if the reply is lost, or is `TIME`. */
-export interface Move {
-  readonly name: string;
-  /** 1 for a switch away from a client that could have gone on, a lost reply, or time that need not have passed. */
-  readonly cost: number;
-}
+const WRONG_CONNECTION =
+  "The clients must send their commands through the connection that each is given, and await them. Others cannot be ordered";
 
 export interface Failure {
   readonly reason: string;
@@ -49,6 +38,8 @@ export class Order {
   private last: Wire | undefined;
   private streak = 0;
   private lossCount = 0;
+  /** Since when nothing has been left but polling. */
+  private pollingSinceMs: number | undefined;
 
   constructor(
     private readonly plan: Plan,
@@ -65,8 +56,13 @@ export class Order {
   async run(): Promise<Failure | undefined> {
     const { plan, world } = this;
     if (plan.setup) await world.runAlone(plan.setup);
+    // What the set-up has sent and not awaited runs first.
+    await world.settle();
     world.startActors();
-    const failure = await this.runActors();
+    const failure = await this.runActors().finally(() => world.endRace());
+    if (world.hasLostPatience) this.gaps.add("impatience");
+    if (world.hasStrayCommand || (failure === undefined && this.taken.length === 0))
+      throw invalidOption(WRONG_CONNECTION);
     if (failure !== undefined || plan.check === undefined) return failure;
     const results = world.actors.map(({ outcome }) => (outcome as PromiseFulfilledResult<unknown>).value);
     try {
@@ -85,17 +81,47 @@ export class Order {
         if (outcome?.status !== "rejected") continue;
         return { reason: `Client ${name} threw: ${messageOf(outcome.reason)}`, cause: outcome.reason };
       }
+      if (this.ready.length + this.unfinished.length === 0) return undefined;
       if (this.taken.length === MOVES_MAX) return this.endless(`after ${MOVES_MAX} commands`);
-      const name = (await this.nextGiven()) ?? this.choose();
-      if (name !== undefined) this.take(name);
-      else if (this.unfinished.length === 0) return undefined;
-      else if (this.ready.length > 0) return this.endless(`after ${POLLS_MAX} tries in which nothing has changed`);
-      else if (!(await this.awaitStragglers())) return this.deadlock();
+      const next = (await this.nextGiven()) ?? (await this.next());
+      if (typeof next === "object") return next;
+      if (next !== undefined) this.take(next);
     }
   }
 
+  /** A move, or why there can be none. Undefined if a function has come back by itself, so that the choice begins again. */
+  private async next(): Promise<string | Failure | undefined> {
+    const { world, ready, plan } = this;
+    const lastPatienceMs = LAST_PATIENCE_FACTOR * plan.patienceMs;
+    if (ready.some(hasTriesLeft)) {
+      this.pollingSinceMs = undefined;
+      return this.choose();
+    }
+    if (ready.length === 0) {
+      if (world.hasTimedWait)
+        return world.hasNewTimer && (await this.awaitStragglers(plan.patienceMs)) ? undefined : TIME;
+      const isAllBlocked =
+        !world.hasNewTimer && this.unfinished.every(({ wires }) => wires.some(({ isBlocked }) => isBlocked));
+      return (await this.awaitStragglers(isAllBlocked ? plan.patienceMs : lastPatienceMs))
+        ? undefined
+        : this.deadlock();
+    }
+    if (this.pollingSinceMs === undefined) {
+      const hasStraggler = this.unfinished.some(({ isLeftBehind }) => isLeftBehind);
+      if (hasStraggler && (await this.awaitStragglers(lastPatienceMs))) return undefined;
+      this.pollingSinceMs = performance.now();
+    }
+    const isHopeless =
+      performance.now() - this.pollingSinceMs > lastPatienceMs || ready.every((wire) => wire.futileCount >= POLLS_MAX);
+    if (!isHopeless) return this.choose();
+    return world.hasTimedEvent ? TIME : this.endless("trying, though nothing changes");
+  }
+
+  /** Those after the last to move come first, so that clients who yield to each other starve no third. */
   private get ready(): Wire[] {
-    return this.world.wires.filter(({ pending }) => pending !== undefined);
+    const { wires } = this.world;
+    const start = wires.indexOf(this.last as Wire) + 1;
+    return [...wires.slice(start), ...wires.slice(0, start)].filter(({ pending }) => pending !== undefined);
   }
 
   private get unfinished() {
@@ -110,7 +136,8 @@ export class Order {
     const name: string | undefined = this.given[this.taken.length];
     if (name === undefined) return undefined;
     const isPossible = () => (name === TIME ? this.world.hasTimedEvent : this.wireOf(name) !== undefined);
-    const mayBecomeSo = () => !isPossible() && this.unfinished.some(({ isLeftBehind }) => isLeftBehind);
+    const mayBecomeSo = () =>
+      !isPossible() && (this.world.hasNewTimer || this.unfinished.some(({ isLeftBehind }) => isLeftBehind));
     if (mayBecomeSo()) await this.world.waitWhile(mayBecomeSo, LAST_PATIENCE_FACTOR * this.plan.patienceMs);
     if (isPossible()) return name;
     if (this.plan.replay !== undefined) {
@@ -123,47 +150,19 @@ export class Order {
     return undefined;
   }
 
-  private choose(): string | undefined {
-    const [first, ...others] = this.moves().sort((a, b) => a.cost - b.cost);
-    if (others.length > 0) this.untaken.set(this.taken.length, others);
-    return first?.name;
-  }
-
-  private moves(): Move[] {
-    const { world, plan, ready } = this;
-    const wires = this.eligible(ready);
-    if (wires.length === 0) {
-      const mayHelp = this.unfinished.length > 0 && (ready.length > 0 ? world.hasTimedEvent : world.hasTimedWait);
-      return mayHelp ? [{ name: TIME, cost: 0 }] : [];
-    }
-    const current = wires.find((wire) => wire === this.last);
-    const shouldYield =
-      current !== undefined && wires.length > 1 && (current.futileCount >= POLLING_FROM || this.streak >= STREAK_MAX);
-    const costOf = (wire: Wire) => (current === undefined ? 0 : Number((wire === current) === shouldYield));
-    // Those after the last to move come first, so that clients who yield to each other starve no third.
-    const start = world.wires.indexOf(this.last as Wire) + 1;
-    const moves = [...world.wires.slice(start), ...world.wires.slice(0, start)]
-      .filter((wire) => wires.includes(wire))
-      .map((wire) => ({ name: wire.name, cost: costOf(wire) }));
+  private choose(): string {
+    const { world, plan, ready, last } = this;
+    const eligible = eligibleOf(ready, last);
+    if (eligible.length < ready.length) this.gaps.add("polling");
+    const moves = movesOf(eligible, last, this.streak);
     const losses = this.lossCount < plan.lossesMax ? moves : [];
-    return [
+    const [first, ...others] = [
       ...moves,
       ...losses.map(({ name, cost }) => ({ name: name + LOSING, cost: cost + 1 })),
       ...(plan.passTime && world.hasTimedEvent ? [{ name: TIME, cost: 1 }] : []),
-    ];
-  }
-
-  /** A loop that polls has no end of orders. Of those, it either yields at once or goes on for `POLLS_IN_A_ROW_MAX` tries. */
-  private eligible(ready: Wire[]): Wire[] {
-    const hasTriesLeft = (wire: Wire) => wire.futileCount < POLLS_IN_A_ROW_MAX;
-    const insisting = ready.filter(
-      (wire) => wire === this.last && wire.futileCount > POLLING_FROM && hasTriesLeft(wire),
-    );
-    const unspent = ready.filter(hasTriesLeft);
-    const fewest = ready.filter((wire) => wire.futileCount < POLLS_MAX).sort((a, b) => a.futileCount - b.futileCount);
-    const eligible = [insisting, unspent].find(({ length }) => length > 0) ?? fewest.slice(0, 1);
-    if (eligible.length < ready.length) this.gaps.add("polling");
-    return eligible;
+    ].sort((a, b) => a.cost - b.cost);
+    if (others.length > 0) this.untaken.set(this.taken.length, others);
+    return first.name;
   }
 
   private take(name: string): void {
@@ -176,13 +175,12 @@ export class Order {
     this.world.step(wire, name !== wire.name);
   }
 
-  /** For when nobody can move. False if none of the functions has come back by itself. */
-  private async awaitStragglers(): Promise<boolean> {
-    const { unfinished } = this;
-    if (unfinished.every(({ wires }) => wires.every(({ isBlocked }) => isBlocked))) return false;
-    const isQuiet = () => this.ready.length === 0 && this.unfinished.length === unfinished.length;
-    const hasComeBack = await this.world.waitWhile(isQuiet, LAST_PATIENCE_FACTOR * this.plan.patienceMs);
-    if (hasComeBack && this.world.actors.length > 1) this.gaps.add("impatience");
+  /** False if none of the functions has sent anything new, or ended, in that time. */
+  private async awaitStragglers(limitMs: number): Promise<boolean> {
+    const { unfinished, ready } = this;
+    const isQuiet = () => this.ready.length === ready.length && this.unfinished.length === unfinished.length;
+    const hasComeBack = await this.world.waitWhile(isQuiet, limitMs);
+    if (this.ready.length > ready.length && this.world.wires.length > 1) this.gaps.add("impatience");
     return hasComeBack;
   }
 

@@ -18,6 +18,8 @@ export class Wire extends LocalConnector implements Gate {
   /** How often it has sent each request since the data last changed. */
   private readonly repeats = new Map<string, number>();
   private repeatsAtChange = 0;
+  /** A request that was sent before the one ahead of it had run, and so is no reaction to its reply. */
+  private pipelined: Request | undefined;
 
   constructor(
     options: RedisOptions,
@@ -47,19 +49,24 @@ export class Wire extends LocalConnector implements Gate {
 
   /** How often it has sent the pending request already, with nothing changed since: the mark of a loop that polls. */
   get futileCount(): number {
+    if (this.pending === this.pipelined) return 0;
     return this.repeatsAtChange === this.driver.core.changeCount ? (this.repeats.get(this.signature) ?? 0) : 0;
   }
 
   /** Runs the pending request. If that opens a transaction, the rest of it runs too, since others cannot see it queue. */
   step(losesReply: boolean): void {
-    const { futileCount, signature } = this;
+    const { signature, pending } = this;
     if (this.repeatsAtChange !== this.driver.core.changeCount) this.repeats.clear();
     this.repeatsAtChange = this.driver.core.changeCount;
-    this.repeats.set(signature, futileCount + 1);
+    // A message is news to others, though it changes no data.
+    if (pending !== this.pipelined && !/^s?publish$/i.test(pending?.name ?? "")) {
+      this.repeats.set(signature, (this.repeats.get(signature) ?? 0) + 1);
+    }
     this.isStepping = true;
     if (losesReply) this.reply = "to-be-lost";
     this.socket?.connection.run();
     this.isStepping = false;
+    this.pipelined = this.socket?.connection.next;
     if (this.awaited === undefined) return;
     this.awaited.note = "waits";
     this.awaited = { who: this.who, request: "wakes" };

@@ -12,6 +12,8 @@ import type { Line } from "./transcript.js";
 import { Wire } from "./wire.js";
 
 const POLL_MS = 1;
+/** The clock follows a set-up or a check for this long. One that never ends must not keep its process alive. */
+const ALONE_MS_MAX = 30_000;
 const LETTERS = "bcdefghijklmnopqrstuvwxyz";
 
 /** One of the user's functions, as it runs. */
@@ -22,6 +24,8 @@ export interface Actor {
   /** It has outlasted `patienceMs`, and is not waited for again until it has sent something. */
   isLeftBehind: boolean;
 }
+
+const countTimers = () => process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
 
 const hasPending = ({ wires }: Actor) => wires.some(({ pending }) => pending !== undefined);
 
@@ -35,6 +39,12 @@ const isAway = (actor: Actor) => !actor.outcome && !hasPending(actor) && !actor.
 export class World {
   readonly transcript: Line[] = [];
   readonly actors: Actor[] = [];
+  /** A function that was left behind has sent something since, which in other orders would have come earlier. */
+  hasLostPatience = false;
+  /** The set-up's connection was used while the functions ran. */
+  hasStrayCommand = false;
+  private isRacing = false;
+  private timersAtStart = 0;
   private readonly driver: Driver;
   /** It stands still while commands run, so that an order goes the same way each time. It moves while functions sleep. */
   private nowMs = Date.now();
@@ -57,23 +67,37 @@ export class World {
     return this.driver.hasTimedWaits;
   }
 
+  /** A hint that a function is asleep, though one of its connections is waiting for Redis. */
+  get hasNewTimer(): boolean {
+    return countTimers() > this.timersAtStart;
+  }
+
   /** Runs the set-up or the check, whose commands are not held back. */
   async runAlone<Result>(task: (redis: Redis) => Result): Promise<Awaited<Result>> {
     const { driver } = this;
+    const gate = {
+      admits: () => {
+        this.hasStrayCommand ||= this.isRacing;
+        return true;
+      },
+      sees() {},
+    };
     class Connector extends LocalConnector {
       readonly driver = driver;
-      protected open = () => new LocalSocket(driver);
+      protected open = () => new LocalSocket(driver, undefined, gate);
     }
     let isRunning = true;
     const running = (async () => task(this.newClient(Connector)))().finally(() => {
       isRunning = false;
     });
-    void this.waitWhile(() => isRunning, Infinity);
+    void this.waitWhile(() => isRunning, ALONE_MS_MAX);
     return await running;
   }
 
   startActors(): void {
     const { driver, transcript } = this;
+    this.isRacing = true;
+    this.timersAtStart = countTimers();
     for (const [index, run] of this.plan.clients.entries()) {
       const actor: Actor = { name: String(index + 1), wires: [], isLeftBehind: false };
       // ioredis makes one for this client, and one for each that the function gets from `duplicate`.
@@ -91,10 +115,16 @@ export class World {
     }
   }
 
+  endRace(): void {
+    this.isRacing = false;
+  }
+
   /** Waits until each function has sent its next command, is waiting for Redis, has ended, or has outlasted our patience. */
   async settle(): Promise<void> {
     const isAwaited = (actor: Actor) => isAway(actor) && !actor.isLeftBehind;
     await this.waitWhile(() => this.actors.some(isAwaited), this.plan.patienceMs);
+    this.hasLostPatience ||=
+      this.actors.length > 1 && this.actors.some((actor) => actor.isLeftBehind && hasPending(actor));
     for (const actor of this.actors) actor.isLeftBehind = isAway(actor);
   }
 

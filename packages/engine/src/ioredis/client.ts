@@ -1,6 +1,5 @@
 import { type RedisOptions as RealOptions, Redis as RealRedis } from "ioredis";
 import { afterCall, type Driver } from "../api/driver.js";
-import { LocalSession } from "../api/session.js";
 import { applySettings } from "../host/options.js";
 import type { CommandFilter, Fault, FaultOptions, Recording } from "../testing/types.js";
 import { toByteString } from "../text/bytes.js";
@@ -61,15 +60,7 @@ export class Redis extends RealRedis {
     // A copy of this client must not write the data again, over what has happened since.
     delete (this.options as { data?: SeedData }).data;
     const driver = driverOf(this);
-    if (data) {
-      const session = new LocalSession(driver, true);
-      try {
-        session.call("SELECT", db);
-        seed(session, data, keyPrefix);
-      } finally {
-        session.close();
-      }
-    }
+    if (data) seed(driver.lane, data, db, keyPrefix);
     if (notifyKeyspaceEvents) applySettings(driver.core.settings, { "notify-keyspace-events": notifyKeyspaceEvents });
   }
 

@@ -1,10 +1,37 @@
-import { type ClusterNode, type ClusterOptions, Cluster as RealCluster } from "ioredis";
+import { type ClusterNode, type ClusterOptions, Cluster as RealCluster, type Redis } from "ioredis";
 import type { Driver } from "../api/driver.js";
 import type { CommandFilter, Fault, FaultOptions, Recording } from "../testing/types.js";
 import { setStatus } from "./client.js";
 import { LocalConnector } from "./connector.js";
 import { engineNamed } from "./engines.js";
 import { LocalSocket } from "./socket.js";
+
+const CLIENT = Symbol("client");
+
+/** What ioredis keeps private, in versions 5 and 6 alike. */
+interface ClusterSubscriber {
+  readonly connectionPool: { getNodes(): Redis[] };
+  [CLIENT]?: Redis | null;
+}
+
+/**
+ * A cluster makes the clients for its subscriptions from a fixed list of options, without `Connector`, so they would
+ * dial the real hosts. Each is given its node's connector as it is stored, which is before it connects.
+ */
+function keepSubscribersLocal(prototype: object): void {
+  Object.defineProperty(prototype, "subscriber", {
+    configurable: true,
+    get(this: ClusterSubscriber) {
+      return this[CLIENT] ?? null;
+    },
+    set(this: ClusterSubscriber, client: Redis | null) {
+      this[CLIENT] = client;
+      const Connector = this.connectionPool?.getNodes()[0]?.options.Connector;
+      if (client === null || !(Connector?.prototype instanceof LocalConnector)) return;
+      Object.assign(client, { connector: new Connector(client.options), setStatus });
+    },
+  });
+}
 
 /** ioredis's cluster client, talking to one engine that holds every slot. Clients with the same nodes share it. */
 export class Cluster extends RealCluster {
@@ -25,6 +52,10 @@ export class Cluster extends RealCluster {
       dnsLookup: (host, done) => done(null, host),
       enableAutoPipelining: false,
     });
+    const { subscriber } = this as unknown as { subscriber: object };
+    keepSubscribersLocal(Object.getPrototypeOf(subscriber));
+    // The first subscriber has been made already, and its own field would hide that setter.
+    Reflect.deleteProperty(subscriber, "subscriber");
     this.#nodes = nodes;
     this.#driver = driver;
   }

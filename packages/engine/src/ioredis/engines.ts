@@ -24,10 +24,18 @@ export function engineNamed(name: string, isCluster = false): Driver {
 
 /** Empties every engine, puts back its scripts, settings and users, and ends its faults. Clients stay connected. */
 export function reset(): void {
-  for (const { driver, baseline } of engines.values()) {
-    driver.core.testing.clear();
-    // Requests that a fault has delayed belong to the test that is over, so they run before its data goes.
-    driver.tick("all");
+  for (const [name, { driver, baseline }] of engines) {
+    if (driver.core.life.state !== "serving") {
+      engines.delete(name);
+      continue;
+    }
+    for (let isHeldBack = true; isHeldBack; ) {
+      driver.core.testing.release();
+      const waiting = [...driver.connections].filter(({ next }) => next !== undefined);
+      for (const connection of waiting) connection.run();
+      // A client that is still waiting has nothing that a release ends, such as WAIT.
+      isHeldBack = waiting.length > 0 && [...driver.lane.blocking.all()].some(({ wait }) => wait.keys !== undefined);
+    }
     baseline.restore([]);
     driver.renewTimer();
   }

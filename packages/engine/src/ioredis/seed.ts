@@ -1,7 +1,9 @@
 import { types } from "node:util";
-import type { CommandCall, Session } from "../api/session.js";
-import type { Argument } from "../api/values.js";
+import type { CommandCall } from "../api/session.js";
+import { type Argument, toWord } from "../api/values.js";
 import { invalidOption } from "../coded-error.js";
+import type { Lane } from "../lane/lane.js";
+import { runUnrefused } from "../testing/unrefused.js";
 
 type StreamEntry = readonly [id: string, fields: readonly Argument[]];
 
@@ -36,11 +38,18 @@ function commandsFor(key: string, value: SeedValue): CommandCall[] {
   return Object.entries(value).map(([field, item]) => ["HSET", key, field, toArgument(item)]);
 }
 
-/** Puts each key in the place of any that has its name. */
-export function seed(session: Session, data: SeedData, keyPrefix: string): void {
+/**
+ * Puts each key in the place of any that has its name.
+ * @internal
+ */
+export function seed(lane: Lane, data: SeedData, db: number, keyPrefix: string): void {
   for (const [name, value] of Object.entries(data)) {
     try {
-      session.transaction([["DEL", keyPrefix + name], ...commandsFor(keyPrefix + name, value)]);
+      const calls: CommandCall[] = [["SELECT", db], ["DEL", keyPrefix + name], ...commandsFor(keyPrefix + name, value)];
+      runUnrefused(
+        lane,
+        calls.map((call) => call.map(toWord)),
+      );
     } catch (error) {
       throw invalidOption(`The option 'data' has a bad value for the key '${name}': ${(error as Error).message}`);
     }

@@ -262,7 +262,7 @@ export class Lane {
     this.setTime();
   }
 
-  /** Like `readClock`, once a test has set it. If it has gone back, waits keep the time that they had left. */
+  /** Like `readClock`, for a clock that a test may set. If it has gone back, waits keep the time that they had left. */
   followClock(): void {
     const beforeMs = this.nowMs;
     this.readClock();

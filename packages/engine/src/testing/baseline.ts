@@ -1,13 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { User } from "../access/user.js";
 import { LATEST_VERSION } from "../codec/format.js";
-import { Client } from "../lane/client.js";
 import type { Lane } from "../lane/lane.js";
-import { NO_CONNECTION } from "../protocol/connection.js";
-import { type Reply, ReplyError } from "../protocol/reply.js";
 import { dumpValue } from "../rdb/payload.js";
 import { describeSetting, SETTING_NAMES } from "../settings/settings.js";
 import type { SettingValues } from "../settings/table.js";
+import { runUnrefused } from "./unrefused.js";
 
 /** The commands that put an engine's first data back. It is plain data, so that it can outlast the engine. */
 export type StartingData = readonly (readonly string[])[];
@@ -18,7 +16,7 @@ export const STARTING_BYTES_MAX = 4 * 2 ** 20;
 /** What is not data, and has a command that clears it. */
 const CLEARINGS = [
   "SCRIPT FLUSH",
-  "CLIENT UNPAUSE",
+
   "ACL LOG RESET",
   "SLOWLOG RESET",
   "LATENCY RESET",
@@ -60,20 +58,16 @@ export class Baseline {
     access.replaceAll(this.copyUsers(this.users));
     this.lane.expiresActively = true;
     // As one transaction, so that the store and the replicas get all of it or none.
-    if (!life.isReplica) this.run([["MULTI"], ["FLUSHALL"], ["FUNCTION", "FLUSH"], ...data, ["EXEC"]]);
-    this.run(CLEARINGS.map((line) => line.split(" ")));
+    if (!life.isReplica) runUnrefused(this.lane, [["MULTI"], ["FLUSHALL"], ["FUNCTION", "FLUSH"], ...data, ["EXEC"]]);
+    runUnrefused(
+      this.lane,
+      CLEARINGS.map((line) => line.split(" ")),
+    );
+    // A watch from before would make the next test's transaction fail.
+    for (const client of this.lane.clients.values()) if (client.link === undefined) this.lane.endTransaction(client);
   }
 
   private copyUsers(users: readonly User[]): User[] {
     return users.map((user) => new User(user.name, this.lane.access).copyFrom(user));
-  }
-
-  /** As a client that is refused nothing, since the test may have left a password, a pause or a memory limit behind. */
-  private run(commands: StartingData): void {
-    const replies: Reply[] = [];
-    const client = new Client(this.lane, 0, { ...NO_CONNECTION, send: (reply) => replies.push(reply) }, "replay");
-    for (const [name, ...args] of commands) this.lane.execute(client, name, args);
-    const error = replies.flat().find((reply) => reply instanceof ReplyError);
-    if (error !== undefined) throw new Error(`The engine could not be reset: ${error.message}`);
   }
 }

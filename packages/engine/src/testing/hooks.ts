@@ -39,11 +39,23 @@ export class TestHooks implements Interceptor {
     return new Baseline(this.lane);
   }
 
-  /** Ends every fault and recording, and lets delayed requests go at the next tick. */
-  clear(): void {
+  /**
+   * The first step of a reset. It ends every fault, recording and pause, and times out every blocked client. What they
+   * have held back belongs to the test that is over, so the host runs all that before the data goes. That may block
+   * again, so it repeats this until no request is waiting.
+   */
+  release(): void {
+    const { pauses, blocking } = this.lane;
     for (const rule of [...this.faults, ...this.recorders.map(({ rule }) => rule)]) endRule(rule);
     this.forgetEnded();
-    this.lane.pauses.endDelays();
+    pauses.endDelays();
+    pauses.end("client");
+    this.lane.tick("all");
+    for (const { client, wait } of [...blocking.all()]) {
+      if (client.replyMode === "lost") client.replyMode = "on";
+      // Only waits for keys. One for the disk or a replica has its owner, who will answer it.
+      if (wait.keys !== undefined) blocking.resolve(client, wait.onTimeout());
+    }
   }
 
   /** Runs a change of the host's clock. Within a request time stands still, so that one goes on at the time it had. */

@@ -189,3 +189,47 @@ test.each([[{}], [{ clients: [1] }], [{ clients: [buy], ordersMax: 0 }], [{ clie
     await expect(explore(options)).rejects.toMatchObject({ code: "invalid-option" });
   },
 );
+
+test("it does not claim all orders once it has gone on without a client", async () => {
+  let wake = null;
+  const woken = async (redis) => {
+    await new Promise((resolve) => (wake = resolve));
+    await redis.incr("n");
+  };
+  const waking = (redis) => redis.incr("n").then(wake);
+  expect((await explore({ clients: [woken, waking], patienceMs: 20 })).summary).toContain("left behind");
+});
+
+test("clients that use another connection than their own are refused", async () => {
+  let shared = null;
+  const setup = (redis) => (shared = redis);
+  await expect(explore({ setup, clients: [(redis) => redis.ping().then(() => buy(shared))] })).rejects.toThrow(
+    "the connection that each",
+  );
+  await expect(explore({ clients: [() => {}] })).rejects.toThrow("the connection that each");
+});
+
+test.each([
+  ["a long pipeline that changes nothing", [(redis) => redis.pipeline(Array(1200).fill(["srem", "s", "m"])).exec()]],
+  [
+    "many equal messages",
+    [
+      async (redis) => {
+        for (let i = 0; i < 1200; i++) await redis.publish("c", "tick");
+      },
+    ],
+  ],
+  ["a blocked command that loses a race", [(redis) => Promise.race([redis.blpop("q", 0), sleep(5)])]],
+  [
+    "a sleep beside a blocked connection",
+    [
+      async (redis) => {
+        const popped = redis.duplicate().blpop("q", 60);
+        await (await sleep(5, redis)).rpush("q", "a");
+        assert(await popped);
+      },
+    ],
+  ],
+])("%s is no failure", async (_what, clients) => {
+  await expect(explore({ clients, patienceMs: 30_000 })).resolves.toMatchObject({ orders: 1 });
+});

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { Socket } from "node:net";
 import { Queue, Worker } from "bullmq";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { Cluster, Redis, ReplyError, reset } from "../../src/ioredis.js";
@@ -133,9 +134,11 @@ test("reset puts an engine back under its clients", async () => {
   await redis.set("k", 1);
   redis.inject({ command: "set", delayMs: 1e9 });
   const reply = redis.set("late", 1);
+  const behind = Promise.all([redis.blpop("q", 0), redis.set("later", 1), redis.watch("k")]);
   reset();
   expect([await reply, await redis.dbsize(), await redis.script("EXISTS", sha)]).toEqual(["OK", 0, [0]]);
-  expect(await redis.set("k", 1)).toBe("OK");
+  expect(await behind).toEqual([null, "OK", "OK"]);
+  expect(await redis.multi().set("k", 1).exec()).toEqual([[null, "OK"]]);
 });
 
 test("it answers the commands that only a server has as a lone one would", async () => {
@@ -150,4 +153,30 @@ test("a cluster client gets one node that keeps the cluster's rules", async () =
   await cluster.set("a", 1);
   expect(await copy.get("a")).toBe("1");
   await expect(cluster.mget("a", "b")).rejects.toThrow("CROSSSLOT");
+});
+
+test("a cluster's subscriptions open no socket", async () => {
+  const dial = vi.spyOn(Socket.prototype, "connect").mockImplementation(() => expect.unreachable());
+  const cluster = new Cluster([{ host: "127.0.0.1", port: 7001 }]);
+  onTestFinished(() => [cluster.disconnect(), dial.mockRestore()]);
+  await cluster.subscribe("c");
+  const heard = once(cluster, "message");
+  await cluster.publish("c", "m");
+  expect([await heard, dial.mock.calls]).toEqual([["c", "m"], []]);
+});
+
+test("data is seeded past a fault and a password", async () => {
+  await client().config("SET", "requirepass", "secret");
+  client({ lazyConnect: true }).inject({ command: "set", error: "LOADING soon" });
+  expect(await client({ password: "secret", data: { k: 1 } }).get("k")).toBe("1");
+});
+
+test("a blocked command keeps the time that it had left when fake timers set the clock back", async () => {
+  const [blocked, other] = [client(), client()];
+  const popped = blocked.blpop("q", 3600);
+  await other.ping();
+  vi.useFakeTimers({ now: 0 });
+  await other.ping();
+  vi.advanceTimersByTime(3_600_000);
+  expect(await popped).toBe(null);
 });

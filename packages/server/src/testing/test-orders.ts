@@ -3,12 +3,17 @@ import type { Baseline, EngineCore, StartingData } from "@onelane/engine/host";
 import { REAL_CLOCK, type Recorded, type TestOrder, type TestReport, type TestStart } from "../channel/messages.js";
 import type { ServerClock } from "../host/server-clock.js";
 
+/** A reset lets the requests that have arrived run first. Clients that never pause must not put it off for ever. */
+const DRAIN_PASSES_MAX = 100;
+
 /** The parts of a server that a test's orders reach. */
 export interface Tested {
   readonly engine: EngineCore;
   readonly clock: ServerClock;
   /** Does all that has come due, unless a script is running. */
   tick(): void;
+  /** Whether any client has requests that could run now. */
+  hasWork(): boolean;
   /** Takes the role, and the choices of chance, that the server started with. */
   rewind(): void;
   /** Resolves once changed settings are in effect, and the data is stored as they promise. */
@@ -19,6 +24,7 @@ export interface Tested {
 export class TestOrders {
   private baseline: Baseline | undefined;
   private takenCount = 0;
+  private drainPasses = 0;
   /** Orders are carried out in turn, so those that follow a reset wait with it for the end of a script. */
   private readonly waiting: TestOrder[] = [];
 
@@ -53,10 +59,13 @@ export class TestOrders {
   }
 
   private mayObey({ type }: TestOrder): boolean {
-    const { engine } = this.server;
+    const { engine, hasWork } = this.server;
     if (type !== "reset") return true;
     engine.killScript();
-    return engine.current === undefined && engine.life.state === "serving";
+    if (engine.current !== undefined || engine.life.state !== "serving") return false;
+    engine.testing.release();
+    engine.wake();
+    return !hasWork() || ++this.drainPasses > DRAIN_PASSES_MAX;
   }
 
   private obey(order: TestOrder): void {
@@ -82,9 +91,7 @@ export class TestOrders {
 
   private async reset(data: StartingData): Promise<void> {
     const { engine, clock, tick, rewind, settle } = this.server;
-    engine.testing.clear();
-    // Requests that a fault has delayed belong to the test that is over, so they run before its data goes.
-    tick();
+    this.drainPasses = 0;
     engine.testing.setClock(() => {
       clock.shift = REAL_CLOCK;
     });

@@ -78,6 +78,7 @@ function assemble(wiring: Wiring) {
       engine,
       clock,
       tick: () => loop.tick("all"),
+      hasWork: () => connections.hasWork,
       rewind() {
         random = newRandom();
         replication.follow(firstPrimary);
