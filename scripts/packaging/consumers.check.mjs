@@ -44,15 +44,9 @@ describe.each(["ioredis@5.8.0", pinned("ioredis")])("the stand-in for %s", (iore
   });
 
   test.each(["node", "jsdom"])("takes one line under Jest, in its environment %s", async (environment) => {
-    const report = await node(
-      app,
-      "node_modules/.bin/jest",
-      "--json",
-      "--env",
-      environment,
-      "--testMatch",
-      "**/mocked.test.cjs",
-    );
+    // BullMQ's dependencies would otherwise load their builds for browsers under jsdom.
+    const options = ["--env", environment, "--testEnvironmentOptions", '{ "customExportConditions": ["node"] }'];
+    const report = await node(app, "node_modules/.bin/jest", "--json", ...options, "--testMatch", "**/mocked.test.cjs");
     expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 3 });
   });
 
