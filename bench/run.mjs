@@ -7,6 +7,7 @@ import { tableHead, tableRow, writeReport } from "./report.mjs";
 import { ONELANE } from "./servers.mjs";
 import { headline } from "./workloads/headline.mjs";
 import { growth, inProcess } from "./workloads/in-process.mjs";
+import { json } from "./workloads/json.mjs";
 import { scale } from "./workloads/scale.mjs";
 import { testFiles } from "./workloads/test-files.mjs";
 import { atomicMode, throughput } from "./workloads/throughput.mjs";
@@ -27,7 +28,7 @@ if (values.node !== undefined) {
 }
 
 const sections = [];
-for (const section of [...headlines, throughput, scale, atomicMode, inProcess, testFiles, growth]) {
+for (const section of [...headlines, throughput, scale, atomicMode, inProcess, testFiles, growth, json]) {
   const rows = [];
   for (const workload of section.workloads) {
     // A workload is one row, or names the several that one run of it fills.

@@ -59,6 +59,9 @@ const AS_ITS_CLASS = `module.exports = Object.defineProperties(exports.default, 
 
 const FOOTERS = { cli: FOR_FILE_TRACERS, server: FOR_FILE_TRACERS, persist: FOR_FILE_TRACERS, ioredis: AS_ITS_CLASS };
 
+/** These are given as the text of a CommonJS module, which costs next to nothing until it is run. */
+const LOADED_WHEN_USED = { "#fengari": "packages/lua/fengari/entry.js", "#re2js": "node_modules/re2js/build/index.js" };
+
 const textModule = (value) => ({ code: `export default ${JSON.stringify(value)};`, moduleType: "js" });
 
 export class Bundler {
@@ -72,12 +75,13 @@ export class Bundler {
     name: "embed",
     enforce: "pre",
     resolveId: (id, importer) => {
-      if (id === "#fengari" || id === "#xxhash") return `\0${id.slice(1)}`;
+      if (id in LOADED_WHEN_USED || id === "#xxhash") return `\0${id.slice(1)}`;
       return id.endsWith("?thread") ? `\0${join(importer, "..", id)}` : undefined;
     },
     load: async (id) => {
-      if (id === "\0fengari") {
-        const { code } = await this.#bundle(inRoot("packages/lua/fengari/entry.js"), { format: "cjs", minify: true });
+      const library = LOADED_WHEN_USED[id.replace(/^\0/, "#")];
+      if (library !== undefined) {
+        const { code } = await this.#bundle(inRoot(library), { format: "cjs", minify: true });
         // One character beyond ASCII would double the memory that the whole bundle's source takes, and slow its reading.
         return textModule(code.replace(/[^\p{ASCII}]/gu, (char) => `\\u{${char.codePointAt(0).toString(16)}}`));
       }

@@ -13,6 +13,7 @@ const TITLES = {
   "sorted-set": "Sorted sets",
   geo: "Geo",
   stream: "Streams",
+  json: "JSON",
   pubsub: "Pub/sub",
   transactions: "Transactions",
   scripting: "Scripts and functions",
@@ -62,7 +63,7 @@ export async function commandsPage() {
   );
   const inRedis = redisCommands();
   const absent = inRedis.filter((name) => !commands.has(name)).sort();
-  const added = [...commands.keys()].filter((name) => !inRedis.includes(name)).sort();
+  const added = [...commands.keys()].filter((name) => !inRedis.includes(name) && !name.startsWith("json.")).sort();
   const shown = [...commands].filter(([name]) => !name.endsWith("|help")).sort(([a], [b]) => (a < b ? -1 : 1));
   const sections = Object.entries(TITLES).flatMap(([group, title]) => {
     const members = shown.filter(([, doc]) => doc.group === group);
@@ -72,8 +73,8 @@ export async function commandsPage() {
 
 Onelane has ${inRedis.length - absent.length} of the ${inRedis.length} commands and subcommands of Redis 8.8. An absent one is answered with an error.
 
-- **Absent as a whole:** arrays (\`AR*\`), vector sets (\`V*\`) and \`HOTKEYS\`. So are Redis's modules, which that count leaves
-  out: JSON, search (\`FT.*\`), time series (\`TS.*\`) and the probabilistic types (\`BF.*\`, \`CF.*\`, \`CMS.*\`, \`TOPK.*\`, \`TDIGEST.*\`).
+- **Absent as a whole:** arrays (\`AR*\`), vector sets (\`V*\`) and \`HOTKEYS\`. That count leaves out Redis's modules. Of those
+  there is [JSON](json.md), and not search (\`FT.*\`), time series (\`TS.*\`) or the probabilistic types (\`BF.*\`, \`CF.*\`, \`CMS.*\`, \`TOPK.*\`, \`TDIGEST.*\`).
 - **Also absent:** ${listed(absent.filter((name) => !ABSENT_FAMILIES.test(name)))}.
 - **From Valkey, or only in Onelane:** ${listed(added)}.
 - **Of \`DEBUG\`'s subcommands** there are only ${listed(DEBUG_SUBCOMMANDS)}.

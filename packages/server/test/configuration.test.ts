@@ -87,6 +87,10 @@ describe("reading", () => {
     expect(() => read({ "main.conf": `port 1\n${line}` })).toThrow(new RegExp(`main.conf:2: .*${message}`));
   });
 
+  test("the module for JSON may be asked for, since it is built in", () => {
+    expect(() => read({ "main.conf": "loadmodule ./modules/redisjson/rejson.so" })).not.toThrow();
+  });
+
   test("UTF-16 is named as the cause", () => {
     expect(() => read({ "main.conf": Buffer.from("port 1", "utf16le") })).toThrow("UTF-16");
   });

@@ -24,6 +24,7 @@ export const CATEGORIES: readonly Category[] = [
   "connection",
   "transaction",
   "scripting",
+  "json",
 ];
 
 /** Says what is wrong with an ACL rule, in Redis's words. The message never repeats the rule: it may be a password. */
@@ -46,16 +47,16 @@ const OPTIONAL_FAMILIES = [
   /^(?:cluster|commandlog|hotkeys|module)(?:\|[a-z-]+)?$/,
   /^ar(?:count|del|delrange|get|getrange|grep|info|insert|lastitems|len|mget|mset|next|op|ring|scan|seek|set)$/,
   /^v(?:add|card|dim|emb|getattr|info|ismember|links|randmember|range|rem|setattr|sim)$/,
-  /^(?:bf|cf|cms|ft|json|tdigest|topk|ts)\.\w+$/,
+  /^(?:bf|cf|cms|ft|tdigest|topk|ts)\.\w+$/,
 ];
 
 /** Commands of Redis that Onelane lacks, wholly or in part. Files written for Redis name them, and that is no misspelling. */
 export const isOptionalCommand = (name: string) =>
   OPTIONAL_COMMANDS.has(name) || OPTIONAL_FAMILIES.some((family) => family.test(name));
 
-/** The same for categories: that of arrays, and those of the modules that Redis comes with. */
+/** The same for categories: that of arrays, and those of the other modules that Redis comes with. */
 export const isOptionalCategory = (subject: string) =>
-  /^@(?:array|bloom|cms|cuckoo|json|search|tdigest|timeseries|topk)$/.test(subject);
+  /^@(?:array|bloom|cms|cuckoo|search|tdigest|timeseries|topk)$/.test(subject);
 
 /** What the meaning of a rule depends on. */
 export interface RuleContext {

@@ -36,7 +36,7 @@ type KnownReplies<Text> = Each<
   Each<"XRANGE XREVRANGE", [id: Text, fields: Text[]][] | null> &
   Each<"ZADD ZSCORE", number | null> & {
     SET: "OK" | Text | null;
-    TYPE: "none" | "string" | "list" | "set" | "zset" | "hash" | "stream";
+    TYPE: "none" | "string" | "list" | "set" | "zset" | "hash" | "stream" | "ReJSON-RL";
     HGETALL: Map<Text, Text>;
     ZINCRBY: number;
   };

@@ -1,7 +1,8 @@
 import type { SubkeyExpirer } from "../keyspace/keyspace.js";
 import type { Container, TypeName, Value } from "../keyspace/value.js";
-import type { DataType } from "./data-type.js";
+import type { DataType, Module } from "./data-type.js";
 import { HASH } from "./hash.js";
+import { JSON_DOCUMENT } from "./json.js";
 import { LIST } from "./list.js";
 import { SET } from "./set.js";
 import { SORTED_SET } from "./sorted-set.js";
@@ -18,7 +19,13 @@ export const DATA_TYPES: { readonly [Name in TypeName]: DataType<ValueOf<Name>> 
   zset: SORTED_SET,
   hash: HASH,
   stream: STREAM,
+  "ReJSON-RL": JSON_DOCUMENT,
 };
+
+/** By the name of each one's type. */
+export const MODULES: ReadonlyMap<string, Module> = new Map(
+  Object.entries(DATA_TYPES).flatMap(([name, { module }]) => (module ? [[name, module] as const] : [])),
+);
 
 /** Give its methods only the value that it was asked for. */
 export function dataTypeOf(value: Value): DataType<Value> {

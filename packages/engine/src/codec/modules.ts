@@ -1,18 +1,70 @@
 // What Redis's modules put into RDB data.
 import { check } from "./format.js";
 import type { Input, Reading } from "./input.js";
+import type { Output, Writing } from "./output.js";
 
 const NAME_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 const NAME_LENGTH = 9;
 /** Each item of a module's data starts with one of these, so the data can be passed without the module. */
 const ITEM = { end: 0, signed: 1, unsigned: 2, float: 3, double: 4, string: 5 };
 
-/** The name of a module's type, as in "ReJSON-RL". Its ID has six bits for each letter, and then ten for a version. */
-export function readModuleType(input: Input): string {
+const ENCODING_BITS = 10;
+
+/** A module's type, as in "ReJSON-RL". Its ID has six bits for each letter, and then ten for the version of its encoding. */
+export function readModuleType(input: Input): { readonly name: string; readonly encoding: number } {
   const id = input.uint64();
-  return Array.from({ length: NAME_LENGTH }, (_, at) => NAME_LETTERS[Number((id >> BigInt(58 - 6 * at)) & 63n)]).join(
-    "",
+  const letters = Array.from(
+    { length: NAME_LENGTH },
+    (_, at) => NAME_LETTERS[Number((id >> BigInt(58 - 6 * at)) & 63n)],
   );
+  return { name: letters.join(""), encoding: Number(BigInt.asUintN(ENCODING_BITS, id)) };
+}
+
+/** Writes a value of a module's type that is one string, of a length that is known before its pieces are. */
+export function* writeModuleString(
+  output: Output,
+  type: string,
+  encoding: number,
+  length: number,
+  pieces: Iterable<string>,
+): Writing {
+  const letters = [...type].reduce((bits, letter) => (bits << 6n) | BigInt(NAME_LETTERS.indexOf(letter)), 0n);
+  output.length((letters << BigInt(ENCODING_BITS)) | BigInt(encoding));
+  output.length(ITEM.string);
+  output.length(length);
+  for (const piece of pieces) yield output.text(piece);
+  output.length(ITEM.end);
+}
+
+/** Reads the items of a module's value, each of which must be of the kind that is asked for. */
+export class ModuleItems {
+  constructor(private readonly input: Input) {}
+
+  /** Redis writes a signed one as unsigned too. */
+  integer(): bigint {
+    return this.expect(ITEM.unsigned).uint64();
+  }
+
+  double(): number {
+    return this.expect(ITEM.double).double();
+  }
+
+  string(): string {
+    return this.expect(ITEM.string).string();
+  }
+
+  blob(): Input {
+    return this.expect(ITEM.string).blob();
+  }
+
+  end(): void {
+    this.expect(ITEM.end);
+  }
+
+  private expect(kind: number): Input {
+    check(this.input.length() === kind, "a module's data is damaged");
+    return this.input;
+  }
 }
 
 /** Passes a module's items, and returns how many of them were strings. */

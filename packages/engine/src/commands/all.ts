@@ -18,6 +18,12 @@ import { hashWriteCommands } from "./hashes/writing.js";
 import { hyperLogLogCommands } from "./hyperloglog/counting.js";
 import { hyperLogLogInspectionCommands } from "./hyperloglog/inspecting.js";
 import { introspectionCommands } from "./introspection/command.js";
+import { jsonArrayCommands } from "./json/arrays.js";
+import { jsonGetCommands } from "./json/getting.js";
+import { jsonInspectCommands } from "./json/inspecting.js";
+import { jsonRemoveCommands } from "./json/removing.js";
+import { jsonScalarCommands } from "./json/scalars.js";
+import { jsonSetCommands } from "./json/setting.js";
 import { databaseCommands } from "./keys/databases.js";
 import { existenceCommands } from "./keys/existence.js";
 import { expiryCommands } from "./keys/expiry.js";
@@ -94,6 +100,12 @@ export const BUILT_IN_COMMANDS = [
   infoCommands,
   introspectionCommands,
   lcsCommands,
+  jsonArrayCommands,
+  jsonGetCommands,
+  jsonInspectCommands,
+  jsonRemoveCommands,
+  jsonScalarCommands,
+  jsonSetCommands,
   listEndCommands,
   listIndexCommands,
   listMovingCommands,

@@ -1,7 +1,7 @@
 import { stringBytes } from "../text/bytes.js";
 
 /** Each has one entry in `DATA_TYPES`, which the compiler asks for. */
-export type TypeName = "string" | "list" | "set" | "zset" | "hash" | "stream";
+export type TypeName = "string" | "list" | "set" | "zset" | "hash" | "stream" | "ReJSON-RL";
 
 /** A value that changes in place, through its type's editor. */
 export interface Container {

@@ -1,3 +1,4 @@
+import { MODULES } from "../catalog/all.js";
 import type { ReadonlyKeyTable } from "../keyspace/key-table.js";
 import { type InfoFields, type InfoValue, safeInfoName } from "../monitoring/info.js";
 import { addNeutralFields } from "../monitoring/neutral-fields.js";
@@ -186,6 +187,11 @@ export function addInfoSections(lane: Lane): void {
   info.add("stats", () => statsFields(lane));
   info.add("replication", () => ({ role: "master", connected_slaves: 0, master_repl_offset: 0 }));
   info.add("stats", () => lane.access.log.infoFields());
+  for (const { name, version } of MODULES.values()) {
+    info.add("modules", () => ({
+      module: { name, ver: version, api: 1, filters: 0, usedby: "[]", using: "[]", options: "[]" },
+    }));
+  }
   info.add("transactions", () => transactionFields(lane));
   info.add("commandstats", () => commandFields(lane));
   info.add("errorstats", () => errorFields(lane));

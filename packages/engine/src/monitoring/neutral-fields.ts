@@ -54,7 +54,6 @@ const NEUTRAL_FIELDS: Partial<Record<InfoSection, InfoFields>> = {
     ),
   },
   hotkeys: {},
-  modules: {},
   keysizes: {},
   debug: zeros(`
     eventloop_duration_aof_sum eventloop_duration_cron_sum eventloop_duration_max eventloop_cmd_per_cycle_max

@@ -104,7 +104,7 @@ export class RecordLoader {
     else if (opcode === OPCODE.aux) this.keepAux(input.string(), input.string());
     else if (opcode === OPCODE.library) this.loadLibrary(input.string());
     else if (opcode === OPCODE.end) this.hasEnded = true;
-    else if (opcode === OPCODE.moduleAux) this.openModule = readModuleType(input);
+    else if (opcode === OPCODE.moduleAux) this.openModule = readModuleType(input).name;
     // Tables here grow without a pause, so they need no hint of their size.
     else for (let hints = opcode === OPCODE.slotSizeHint ? 3 : 2; hints > 0; hints--) input.length();
   }

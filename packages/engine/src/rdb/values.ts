@@ -1,4 +1,4 @@
-import { DATA_TYPES, dataTypeOf } from "../catalog/all.js";
+import { DATA_TYPES, dataTypeOf, MODULES } from "../catalog/all.js";
 import type { RdbReader } from "../catalog/data-type.js";
 import { OPCODE, type RdbVersion, TYPE, UnknownRdbType, VALKEY_TYPES, VALKEY_VERSION_MIN } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
@@ -17,14 +17,22 @@ const READERS: Readonly<Record<number, RdbReader | undefined>> = Object.fromEntr
 export function readValue(input: Input, firstByte: number, version: number): Reading<Value | undefined> {
   const isValkeys = version >= VALKEY_VERSION_MIN && firstByte > TYPE.stream3;
   const type = isValkeys ? VALKEY_TYPES + firstByte : firstByte;
-  return READERS[type]?.(input) ?? refuse(input, type);
+  if (type === TYPE.module || type === TYPE.earlyModule) return readModuleValue(input, type);
+  return READERS[type]?.(input) ?? refuse(type);
 }
 
-function* refuse(input: Input, type: number): Reading<never> {
-  if (type === TYPE.module || type === TYPE.earlyModule) {
-    const name = yield* input.once(() => readModuleType(input));
+function* readModuleValue(input: Input, type: number): Reading<Value | undefined> {
+  const { name, encoding } = yield* input.once(() => readModuleType(input));
+  const module = MODULES.get(name);
+  if (module === undefined)
     throw new UnknownRdbType(`its type is ${name}, which comes from a module that Onelane does not have`);
-  }
+  const read = type === TYPE.module ? module.readers[encoding] : undefined;
+  if (read === undefined)
+    throw new UnknownRdbType(`its type is ${name} in encoding ${encoding}, which Onelane does not know`);
+  return yield* read(input);
+}
+
+function refuse(type: number): never {
   if (type === TYPE.array) throw new UnknownRdbType("its type is array, which Onelane does not have");
   const owner = type < VALKEY_TYPES ? "Redis" : "Valkey";
   throw new UnknownRdbType(`its type is ${owner}'s number ${type % VALKEY_TYPES}, which Onelane does not know`);

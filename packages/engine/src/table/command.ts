@@ -37,6 +37,7 @@ export type Group =
   | "sorted-set"
   | "geo"
   | "stream"
+  | "json"
   | "generic"
   | "pubsub"
   | "transactions"
@@ -68,6 +69,7 @@ const GROUP_CATEGORIES: Readonly<Record<Group, readonly Category[]>> = {
   "sorted-set": ["sortedset"],
   geo: ["geo"],
   stream: ["stream"],
+  json: ["json"],
   generic: ["keyspace"],
   pubsub: [],
   transactions: ["transaction"],

@@ -8,6 +8,7 @@ export const READ_WHOLE = {
   hash: (key) => ["HGETALL", key],
   zset: (key) => ["ZRANGE", key, "0", "-1", "WITHSCORES"],
   stream: (key) => ["XINFO", "STREAM", key, "FULL", "COUNT", "0"],
+  "ReJSON-RL": (key) => ["JSON.GET", key],
 };
 
 export const show = (resp) => showReply(resp)[0];

@@ -100,6 +100,8 @@ export class Player {
       keys.filter(({ value }) => value.isExhausted),
       "empty collections",
     ).toHaveLength(0);
+    for (const { value, type } of keys)
+      if (type === "ReJSON-RL") expect(value.size, "a document's size").toEqual(value.clone().size);
     for (const { index, table } of this.lane.keyspace.databases) {
       const values = keys.filter(({ db }) => db === index).map(({ value }) => value);
       const times = values.flatMap(({ nextExpiryMs }) => nextExpiryMs ?? []);

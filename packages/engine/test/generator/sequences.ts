@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { quoteWord } from "../../src/text/words.js";
 import { mostly } from "./arbitraries.js";
 import { callOf, GENERATED } from "./commands.js";
+import { JSON_DATA, JSON_FILLERS } from "./families/json.js";
 import { GROUPS } from "./words.js";
 
 // Random command sequences. A step is `{ kind, calls }`, where each call is a list of words and the kind is "plain",
@@ -35,7 +36,7 @@ const SMALL_DATA = lines(
   ...times(6, (at) => `XADD x1 ${at + 1}-1 a ${at}`),
   "XGROUP CREATE x1 g 0",
   "XREADGROUP GROUP g ann COUNT 4 STREAMS x1 >",
-);
+).concat(JSON_DATA);
 
 /** By group, ways to fill a key to about `size`. The sizes lie around those at which a form changes. */
 const FILLERS = {
@@ -55,6 +56,7 @@ const FILLERS = {
   geo: [
     (size) => many("GEOADD g2", size, (at) => [13 + Math.sin(at) * (at % 90), 38 + Math.cos(at) * (at % 45), `m${at}`]),
   ],
+  json: JSON_FILLERS,
   stream: [
     (size) => [
       ...times(size >> 1, (at) => ["XADD", "x2", `${at + 1}-1`, "a", String(at)]),

@@ -3,6 +3,7 @@ import { PORTABLE_VERSION } from "../../src/codec/format.js";
 import { dumpValue } from "../../src/rdb/payload.js";
 import { newSession } from "../support/harness.js";
 import { between, count, edgy, mostly, openOrClosed, pick } from "./arbitraries.js";
+import { JSON_WORDS } from "./families/json.js";
 import { STREAM_WORDS } from "./families/streams.js";
 import { STRING_WORDS } from "./families/strings.js";
 
@@ -19,6 +20,7 @@ const HOME_KEYS = {
   "sorted-set": ["z1", "z2", "z3"],
   geo: ["g1", "g2"],
   stream: ["x1", "x2"],
+  json: ["j1", "j2"],
 };
 export const GROUPS = Object.keys(HOME_KEYS);
 export const DATABASES = [0, 1, 2];
@@ -117,6 +119,7 @@ const WORDS = {
   width: distance,
   height: distance,
 
+  ...JSON_WORDS,
   ...STREAM_WORDS,
   ...STRING_WORDS,
 };

@@ -19,6 +19,12 @@ const LARGE = {
       redis.call('XREADGROUP', 'GROUP', 'g', 'c', 'COUNT', 500, 'STREAMS', 'k', '>')`,
     `redis.call('XDEL', 'k', ${COUNT} - n) redis.call('XADD', 'k', '*', 'f', n) redis.call('XACK', 'k', 'g', n)`,
   ],
+  document: [
+    `redis.call('JSON.SET', 'k', '$', '{"object":{},"array":[]}')
+      ${forEach(`'JSON.SET', 'k', '$.object.m' .. i, cjson.encode({ ${TEXT} })`)} ${forEach("'JSON.ARRAPPEND', 'k', '$.array', i")}`,
+    `redis.call('JSON.ARRPOP', 'k', '$.array', 0) redis.call('JSON.ARRAPPEND', 'k', '$.object.m' .. (${COUNT} - n), n)
+      for i = 1, 3000 do redis.call('JSON.DEL', 'k', '$.object.m' .. (n * 3000 + i - 3000)) end`,
+  ],
   string: ["redis.call('SET', 'k', string.rep('x', 2^21))", "redis.call('SET', 'k', n)"],
   bitmap: [
     "redis.call('SETBIT', 'k', 2^23, 1)",

@@ -6,8 +6,8 @@ import { newSession } from "../support/harness.js";
 
 const NO_CHECKSUM = "\0".repeat(8);
 const STRING_KEY = "\0\x01k\x01v";
-/** The ID of the module type "ReJSON-RL", version 3, as a length. */
-const JSON_MODULE = "\x81\x45\xe2\x52\x38\xdf\x91\x2c\x03";
+/** The ID of the module type of Bloom filters, as a length. */
+const BLOOM_MODULE = "\x81\x30\x16\xe5\xa2\x89\xbe\xf8\x04";
 
 function load(header, records) {
   const warnings = [];
@@ -28,7 +28,7 @@ test.each(["REDIS0012", "REDIS0014", "REDIS0031", "VALKEY080", "VALKEY095"])(
 
 test.each([
   ["REDIS0014", "\x1c\x03odd", "its type is array"],
-  ["REDIS0014", `\x07\x03odd${JSON_MODULE}`, "its type is ReJSON-RL"],
+  ["REDIS0014", `\x07\x03odd${BLOOM_MODULE}`, "its type is MBbloom--"],
   ["REDIS0015", "\x2a\x03odd", "its type is Redis's number 42"],
   ["VALKEY081", "\x18\x03odd", "its type is Valkey's number 24"],
 ])("in a file of %s, the key and the type that is not known are named (%#)", (header, record, fault) => {
@@ -36,14 +36,14 @@ test.each([
 });
 
 test("what modules write apart from keys is passed over, with a warning if it is more than counts", () => {
-  const moduleData = (items) => `\xf7${JSON_MODULE}\x02\x02${items}\0`;
+  const moduleData = (items) => `\xf7${BLOOM_MODULE}\x02\x02${items}\0`;
   const unused = load("REDIS0014", moduleData("\x02\0") + STRING_KEY);
   expect([unused.send("GET k"), unused.warnings]).toEqual(['"v"', []]);
   const used = load(
     "REDIS0014",
     moduleData(`\x01\x07\x03${"\0".repeat(4)}\x04${"\0".repeat(8)}\x05\x03idx`) + STRING_KEY,
   );
-  expect([used.send("GET k"), used.warnings]).toEqual(['"v"', [expect.stringContaining("ReJSON-RL")]]);
+  expect([used.send("GET k"), used.warnings]).toEqual(['"v"', [expect.stringContaining("MBbloom--")]]);
 });
 
 test("a payload of a later version is judged by its type", () => {

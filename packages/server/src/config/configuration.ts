@@ -25,6 +25,12 @@ export interface ConfigSource {
   readonly renames: readonly Directive[];
 }
 
+/** A file that was written for Redis with JSON loads that as a module. */
+function checkModule(path = ""): void {
+  if (!/\b(?:lib)?rejson\.(?:so|dylib)$/.test(path))
+    throw new OperatorError("Onelane cannot load modules. Of Redis's, only JSON is built in");
+}
+
 function knownSetting(spelling: string): SettingName {
   const name = findSetting(spelling);
   if (name !== undefined) return name;
@@ -95,7 +101,7 @@ export class Configuration {
       if (word === "user") this.users.push(directive);
       else if (word === "rename-command") this.renames.push(directive);
       else if (word === "include") this.include(onlyValue(word, values));
-      else if (word === "loadmodule") throw new OperatorError("Onelane cannot load modules");
+      else if (word === "loadmodule") checkModule(values[0]);
       else this.set(name, values);
     } catch (error) {
       throw error instanceof OperatorError ? faultAt(directive, error.message) : error;

@@ -67,7 +67,7 @@ test("the single AOF of Redis 5 and 6 is imported, without a transaction that a 
 
 test.each([
   ["dump.rdb", "REDIS0009\x00\x01k", /dump.rdb cannot be loaded.*at byte \d+.*redis-check-rdb/],
-  ["appendonly.aof", encode("JSON.SET", "k"), /appendonly.aof cannot be loaded.*unknown command 'JSON.SET'/],
+  ["appendonly.aof", encode("BF.ADD", "k"), /appendonly.aof cannot be loaded.*unknown command 'BF.ADD'/],
 ])("a %s that cannot be loaded stops the start", (name, text, message) => {
   expect(tryToStart(dirWith(name, text))).toMatchObject({ status: 1, output: expect.stringMatching(message) });
 });

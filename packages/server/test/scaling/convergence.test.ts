@@ -17,6 +17,9 @@ const LASTING_MS = 600_000;
 const isSpecified = (words) =>
   !/STOREDIST|BYLEX|GEOSEARCHSTORE.*COUNT|GEORADIUS.*COUNT|SORT.*,BY,/is.test(words.join());
 
+/** Without the module, Redis can load no JSON document. */
+const hasNoJson = (words) => !words.some((word) => /^json\./i.test(word));
+
 /** Redis 7.0 prints scores with more digits, and knows less of a stream's readers. */
 async function readKey(wire, key) {
   const type = (await wire.send("TYPE", key)).slice(1);
@@ -77,7 +80,7 @@ describe.skipIf(!hasProgram("redis-server", "replication with Redis"))(`with Red
   test("Redis and Onelane replicas of Onelane converge across a dropped link", async () => {
     const nodes = [startNode(["--appendonly", "yes"]), startNode([], REDIS), startNode()];
     const [primary, ...replicas] = await Promise.all(nodes);
-    await expectConvergence(primary, replicas, SEED);
+    await expectConvergence(primary, replicas, SEED, hasNoJson);
   });
 
   test.each(["yes", "no"])("Onelane follows Redis with repl-diskless-sync %s", async (isDiskless) => {

@@ -5,6 +5,7 @@ import { keyword } from "../../text/bytes.js";
 import { REDIS_VERSION } from "../../version.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
+import { moduleList } from "../server/modules.js";
 import { clientNameArg } from "./labels.js";
 
 const NO_PROTOCOL = new ReplyError("NOPROTO unsupported protocol version");
@@ -54,7 +55,7 @@ export const helloCommands = defineCommands("connection", [
         id: client.id,
         mode: info.fields("cluster").cluster_enabled === 1 ? "cluster" : "standalone",
         role: info.fields("replication").role === "master" ? "master" : "replica",
-        modules: [],
+        modules: moduleList(),
       });
     },
   },

@@ -1,3 +1,4 @@
+import { MODULES } from "../../catalog/all.js";
 import type { Lane } from "../../lane/lane.js";
 import { err, SYNTAX } from "../../protocol/errors.js";
 import type { Reply } from "../../protocol/reply.js";
@@ -25,7 +26,7 @@ function listFilter(args: readonly string[]): (command: Command) => boolean {
   const value = keyword(args[2]);
   switch (keyword(args[1])) {
     case "module":
-      return () => false;
+      return ({ spec }) => [...MODULES.values()].some(({ name, group }) => name === args[2] && group === spec.group);
     case "aclcat":
       return ({ categories }) => [...categories].some((category) => category === value);
     case "pattern":

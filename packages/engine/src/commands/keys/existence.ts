@@ -4,6 +4,7 @@ import { reserveItems } from "../../memory/costs.js";
 import { Status } from "../../protocol/reply.js";
 import { ABSENT } from "../../structures/dict.js";
 import { keyRange, oneKey } from "../../table/key-specs.js";
+import { isKeyword } from "../../text/bytes.js";
 import { matchesGlob } from "../../text/glob.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { cursorArg, scanOptions, scanRows } from "../scanning.js";
@@ -121,7 +122,7 @@ export const existenceCommands = defineCommands("generic", [
       reserveItems(db, Math.min(count, table.size));
       const next = scanRows(table, cursor, count, (row) => {
         const key = table.keyAt(row);
-        if (matches(key) && (type === undefined || typeOf(table.valueAt(row)) === type)) keys.push(key);
+        if (matches(key) && (type === undefined || isKeyword(typeOf(table.valueAt(row)), type))) keys.push(key);
       });
       // Only now, since removing an expired key moves rows.
       return [next, keys.filter((key) => db.locate(key) !== ABSENT)];

@@ -1,6 +1,7 @@
 import { Verbatim } from "../../protocol/reply.js";
 import { keyword } from "../../text/bytes.js";
 import { defineCommands } from "../define.js";
+import { moduleList } from "./modules.js";
 
 export const infoCommands = defineCommands("server", [
   {
@@ -15,12 +16,12 @@ export const infoCommands = defineCommands("server", [
   },
   {
     name: "module|list",
-    summary: "Lists the loaded modules. Onelane cannot load any.",
+    summary: "Lists the modules whose types are built in. Onelane cannot load others.",
     syntax: "",
     arity: 2,
     flags: ["admin", "noscript"],
     isReversible: true,
-    run: () => [],
+    run: moduleList,
   },
   {
     name: "time",

@@ -1,0 +1,133 @@
+// What the JSON commands share: finding a document and the values of a path, and checking what is to be put there.
+import { COMPACT, formatJson } from "../../json/format.js";
+import type { FloatFormat } from "../../json/narrow-floats.js";
+import { parseJson } from "../../json/parse.js";
+import { Effort } from "../../json/path/effort.js";
+import { parsePath } from "../../json/path/parser.js";
+import { distinct, type Match, select } from "../../json/path/select.js";
+import { isStatic, type Path } from "../../json/path/syntax.js";
+import type { Size } from "../../json/size.js";
+import { CHILDREN_MAX, childCount, isParent, type Json, NESTING_LIMIT, nestingOf } from "../../json/value.js";
+import type { Client } from "../../lane/client.js";
+import { clip, err } from "../../protocol/errors.js";
+import { type Reply, ReplyError } from "../../protocol/reply.js";
+import { STRING_BYTES_MAX } from "../../text/bytes.js";
+import { JsonDocument } from "../../types/json/document.js";
+import { JsonEditor } from "../../types/json/editor.js";
+
+/** RedisJSON's errors, of which some have no code. */
+const WRONG_TYPE = new ReplyError("Existing key has wrong Redis type");
+export const NO_KEY = err("could not perform this operation on a key that doesn't exist");
+const TOO_DEEP = err(`recursion limit exceeded: a document must have fewer than ${NESTING_LIMIT} levels`);
+const TOO_LONG = err(`A document's text may have ${STRING_BYTES_MAX} bytes`);
+export const TOO_WIDE = err(`An array or object may hold ${CHILDREN_MAX} values`);
+
+export const noPath = ({ text }: Path, orElse = "") => err(`Path '${clip(text)}' does not exist${orElse}`);
+
+/** Without a path, a command means the root, and answers as for the older form. */
+export const pathArg = (text = ".") => parsePath(text);
+
+/** One command's use of JSON keys. */
+export class JsonAccess {
+  private readonly effort: Effort;
+  private readonly allowed = new Set<JsonDocument>();
+
+  constructor(readonly client: Client) {
+    this.effort = new Effort(this.reserve);
+    // What was accepted once must not be refused when it is replayed.
+    if (client.isReplaying) this.effort.allowFor(Infinity);
+  }
+
+  readonly reserve = (bytes: number) => this.client.db.shared.room.reserveScratch(bytes);
+
+  find(key: string): JsonDocument | undefined {
+    const value = this.client.db.get(key);
+    if (value === undefined || value instanceof JsonDocument) return value;
+    throw WRONG_TYPE;
+  }
+
+  require(key: string): JsonDocument {
+    const document = this.find(key);
+    if (document === undefined) throw NO_KEY;
+    return document;
+  }
+
+  parse(text: string, floats?: FloatFormat): Json {
+    return parseJson(text, { reserve: this.reserve, floats });
+  }
+
+  format(value: Json, layout = COMPACT): string {
+    return formatJson(value, layout, this.reserve);
+  }
+
+  select(document: JsonDocument, { steps }: Pick<Path, "steps">): Match[] {
+    if (!this.allowed.has(document)) this.effort.allowFor(document.size.textBytes);
+    this.allowed.add(document);
+    return select(document.rootMatch, steps, this.effort);
+  }
+
+  /** The places that a write changes, each once. */
+  targets(document: JsonDocument, path: Path): Match[] {
+    const matches = this.select(document, path);
+    return isStatic(path) ? matches : distinct(matches);
+  }
+
+  /** Throws unless values of this size can be put at each of the places, or, if they are `children`, into each. */
+  checkRoom(
+    document: JsonDocument,
+    targets: readonly Match[],
+    size: Size,
+    values: readonly Json[],
+    children = 0,
+  ): void {
+    const nesting =
+      values.reduce<number>((deepest, value) => Math.max(deepest, nestingOf(value)), 0) + Math.sign(children);
+    for (const { depth, value } of targets) {
+      if (depth + nesting >= NESTING_LIMIT) throw TOO_DEEP;
+      if (isParent(value) && childCount(value) + children > CHILDREN_MAX) throw TOO_WIDE;
+    }
+    if (document.size.textBytes + targets.length * (size.textBytes + children) > STRING_BYTES_MAX) throw TOO_LONG;
+    this.client.db.shared.room.reserveData(targets.length * size.bytes);
+  }
+
+  /** Makes a value the whole of a key. Like RedisJSON, it keeps the key's time to live. */
+  store(key: string, root: Json, event: string): void {
+    const { db } = this.client;
+    const document = new JsonDocument(root);
+    if (document.size.textBytes > STRING_BYTES_MAX) throw TOO_LONG;
+    db.shared.room.reserveBuilt(document.bytes);
+    db.set(key, document, "keep");
+    db.notify(document.type, event, key);
+  }
+
+  /**
+   * Changes each target, the deepest first, since a change may take the values below it out of the document.
+   * Returns what `change` gave for each.
+   */
+  edit<Result>(
+    key: string,
+    document: JsonDocument,
+    event: string,
+    targets: readonly Match[],
+    change: (editor: JsonEditor, target: Match) => Result,
+  ): Map<Match, Result> {
+    const editor = new JsonEditor(this.client.db, key, document);
+    const ordered = targets.toSorted((a, b) => b.depth - a.depth);
+    const results = new Map(ordered.map((target) => [target, change(editor, target)]));
+    editor.finish(event);
+    return results;
+  }
+}
+
+/** A JSONPath gets a reply for each match, and null where that was of the wrong kind. The older form gets the last. */
+export function writeReply(
+  path: Path,
+  matches: readonly Match[],
+  results: ReadonlyMap<Match, Reply>,
+  orElse: string,
+): Reply {
+  if (!path.isLegacy) return matches.map((match) => results.get(match) ?? null);
+  const last = matches.findLast((match) => results.has(match));
+  if (last === undefined) throw noPath(path, orElse);
+  return results.get(last) as Reply;
+}

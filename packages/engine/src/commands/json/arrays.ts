@@ -1,0 +1,123 @@
+import type { Match } from "../../json/path/select.js";
+import { sizeOf } from "../../json/size.js";
+import { cloneJson, type Json } from "../../json/value.js";
+import type { Client } from "../../lane/client.js";
+import { err } from "../../protocol/errors.js";
+import type { Reply } from "../../protocol/reply.js";
+import { oneKey } from "../../table/key-specs.js";
+import { isKeyword } from "../../text/bytes.js";
+import { parseInt64 } from "../../text/integers.js";
+import { integerArg } from "../arguments.js";
+import { defineCommands } from "../define.js";
+import { JsonAccess, pathArg, writeReply } from "./access.js";
+import { formatArg, formatted, NOT_ON_RESP2 } from "./replies.js";
+
+const OUT_OF_BOUNDS = err("index out of bounds");
+const NOT_AN_ARRAY = " or not an array";
+
+const arrayOf = ({ value }: Match) => value as Json[];
+const fromEnd = (index: number, { length }: readonly Json[]) => (index < 0 ? length + index : index);
+const clamp = (index: number, array: readonly Json[]) => Math.max(Math.min(fromEnd(index, array), array.length - 1), 0);
+
+function findArrays(access: JsonAccess, key: string, pathText: string | undefined) {
+  const path = pathArg(pathText);
+  const document = access.require(key);
+  const matches = access.targets(document, path);
+  return {
+    document,
+    arrays: matches.filter(({ value }) => Array.isArray(value)),
+    reply: (results: ReadonlyMap<Match, Reply>) => writeReply(path, matches, results, NOT_AN_ARRAY),
+  };
+}
+
+/** Without an index, at the end. */
+function insert(client: Client, event: string, [key, path]: string[], texts: string[], index?: number): Reply {
+  const access = new JsonAccess(client);
+  const values = texts.map((text) => access.parse(text));
+  const { document, arrays, reply } = findArrays(access, key, path);
+  const startIn = (array: Json[]) => fromEnd(index ?? array.length, array);
+  if (arrays.map(arrayOf).some((array) => startIn(array) < 0 || startIn(array) > array.length)) throw OUT_OF_BOUNDS;
+  access.checkRoom(document, arrays, sizeOf(values), values, values.length);
+  return reply(
+    access.edit(key, document, event, arrays, (editor, target) => {
+      const array = arrayOf(target);
+      editor.splice(array, startIn(array), 0, arrays.length === 1 ? values : values.map(cloneJson));
+      return array.length;
+    }),
+  );
+}
+
+export const jsonArrayCommands = defineCommands("json", [
+  {
+    name: "json.arrappend",
+    summary: "Adds values to the end of the arrays at a path.",
+    syntax: "key path json...",
+    arity: -4,
+    flags: ["write", "denyoom"],
+    keys: oneKey("RW insert"),
+    run: (client, args) => insert(client, "json.arrappend", args, args.slice(2)),
+  },
+  {
+    name: "json.arrinsert",
+    summary: "Adds values before an index of the arrays at a path.",
+    syntax: "key path index json...",
+    arity: -5,
+    flags: ["write", "denyoom"],
+    keys: oneKey("RW insert"),
+    run: (client, args) => insert(client, "json.arrinsert", args, args.slice(3), integerArg(args[2])),
+  },
+  {
+    name: "json.arrpop",
+    summary: "Removes and gives an element, by default the last, of the arrays at a path.",
+    syntax: "key [FORMAT <STRINGS | EXPAND1 | EXPAND>] [path [index]]",
+    arity: -2,
+    flags: ["write"],
+    keys: oneKey("RW access delete"),
+    run(client, args) {
+      const hasFormat = args.length > 2 && isKeyword(args[1], "format");
+      const format = hasFormat ? formatArg(args[2], "strings") : "text";
+      if (hasFormat && client.protocol === 2) throw NOT_ON_RESP2;
+      const [path, indexText = ""] = args.slice(hasFormat ? 3 : 1);
+      // RedisJSON takes an index that is no integer for the default.
+      const index = Number(parseInt64(indexText) ?? -1);
+      const access = new JsonAccess(client);
+      const { document, arrays, reply } = findArrays(access, args[0], path);
+      // The replies come first, since making one may fail for want of room.
+      const popped = new Map<Match, Reply>();
+      for (const target of arrays) {
+        const array = arrayOf(target);
+        popped.set(target, array.length === 0 ? null : formatted(access, array[clamp(index, array)], format));
+      }
+      const filled = arrays.filter((target) => arrayOf(target).length > 0);
+      access.edit(args[0], document, "json.arrpop", filled, (editor, target) =>
+        editor.splice(arrayOf(target), clamp(index, arrayOf(target)), 1),
+      );
+      // The format decides only the reply, and would be refused in a replay, which speaks RESP2.
+      if (hasFormat && filled.length > 0) client.journalAs("JSON.ARRPOP", args.toSpliced(1, 2));
+      return reply(popped);
+    },
+  },
+  {
+    name: "json.arrtrim",
+    summary: "Keeps only a range of the arrays at a path.",
+    syntax: "key path start stop",
+    arity: 5,
+    flags: ["write"],
+    keys: oneKey("RW delete"),
+    run(client, [key, path, startText, stopText]) {
+      const access = new JsonAccess(client);
+      const [first, last] = [integerArg(startText), integerArg(stopText)];
+      const { document, arrays, reply } = findArrays(access, key, path);
+      return reply(
+        access.edit(key, document, "json.arrtrim", arrays, (editor, target) => {
+          const array = arrayOf(target);
+          const end = Math.min(clamp(last, array) + 1, array.length);
+          const start = Math.min(Math.max(fromEnd(first, array), 0), end);
+          if (end < array.length) editor.splice(array, end, array.length - end);
+          if (start > 0) editor.splice(array, 0, start);
+          return array.length;
+        }),
+      );
+    },
+  },
+]);

@@ -1,0 +1,167 @@
+import { FLOAT_FORMATS, type FloatFormat } from "../../json/narrow-floats.js";
+import { type Match, outermost } from "../../json/path/select.js";
+import { isStatic, type Path } from "../../json/path/syntax.js";
+import { Size, sizeOf } from "../../json/size.js";
+import { CHILDREN_MAX, cloneJson, type Json, JsonObject } from "../../json/value.js";
+import { err, SYNTAX, wrongArity } from "../../protocol/errors.js";
+import { OK, ReplyError } from "../../protocol/reply.js";
+import { keyRange, oneKey } from "../../table/key-specs.js";
+import type { JsonDocument } from "../../types/json/document.js";
+import { Options } from "../arguments.js";
+import { defineCommands } from "../define.js";
+import { JsonAccess, pathArg, TOO_WIDE } from "./access.js";
+
+const NOT_AT_ROOT = err("new objects must be created at the root");
+const NOT_STATIC = new ReplyError("Err wrong static path");
+const NO_SUCH_INDEX = err("array index out of range");
+
+interface Write {
+  readonly key: string;
+  readonly path: Path;
+  readonly value: Json;
+  readonly event: string;
+  readonly condition?: "nx" | "xx";
+}
+
+function parseSetOptions(options: Options) {
+  let condition: Write["condition"];
+  let floats: FloatFormat | undefined;
+  while (options.remaining > 0) {
+    const word = options.keyword();
+    if ((word === "nx" || word === "xx") && condition === undefined) {
+      condition = word;
+    } else if (word === "fpha") {
+      if (options.remaining === 0) throw wrongArity("json.set");
+      const name = options.keyword();
+      if (!Object.hasOwn(FLOAT_FORMATS, name)) throw err("invalid FPHA type");
+      floats = FLOAT_FORMATS[name as keyof typeof FLOAT_FORMATS];
+    } else if (word !== "format") {
+      throw SYNTAX;
+    } else if (!options.accept("json") && !options.accept("string")) {
+      throw err("wrong format");
+    }
+  }
+  return { condition, floats };
+}
+
+/** For a path that has found nothing. False if there is no object that its last name could be added to. */
+function addMember(access: JsonAccess, document: JsonDocument, { key, path, value, event }: Write): boolean {
+  if (!isStatic(path)) throw NOT_STATIC;
+  const [last] = path.steps[path.steps.length - 1].selectors;
+  const parents = access.select(document, { steps: path.steps.slice(0, -1) });
+  if (parents.length === 0) return false;
+  if (last.kind !== "name") throw NO_SUCH_INDEX;
+  const object = parents[0].value;
+  if (!(object instanceof JsonObject)) return false;
+  access.checkRoom(document, parents, new Size().addMember(last.name, value), [value], 1);
+  access.edit(key, document, event, parents, (editor) => editor.addMember(object, last.name, value));
+  return true;
+}
+
+/** Creates what is absent, and leaves what is there to `change`. False if nothing was written. */
+function write(
+  access: JsonAccess,
+  request: Write,
+  change: (document: JsonDocument, targets: Match[]) => void,
+): boolean {
+  const { key, path, value, event, condition } = request;
+  const document = access.find(key);
+  const targets = document === undefined ? [] : access.targets(document, path);
+  if (condition === (targets.length > 0 ? "nx" : "xx")) return false;
+  if (document !== undefined && targets.length === 0) return addMember(access, document, request);
+  if (document !== undefined) change(document, targets);
+  else if (path.steps.length > 0) throw NOT_AT_ROOT;
+  else access.store(key, value, event);
+  return true;
+}
+
+function set(access: JsonAccess, request: Write): boolean {
+  const { key, path, value, event } = request;
+  return write(access, request, (document, matches) => {
+    if (path.steps.length === 0) return access.store(key, value, event);
+    const targets = outermost(matches);
+    access.checkRoom(document, targets, sizeOf(value), [value]);
+    access.edit(key, document, event, targets, (editor, target) =>
+      editor.replace(target, target === targets[0] ? value : cloneJson(value)),
+    );
+  });
+}
+
+function wouldOverfill(target: Json | undefined, patch: Json): boolean {
+  if (!(target instanceof JsonObject && patch instanceof JsonObject)) return false;
+  let isFull = target.size + patch.size > CHILDREN_MAX;
+  patch.visitMembers((value, name) => {
+    isFull ||= wouldOverfill(target.get(name), value);
+  });
+  return isFull;
+}
+
+export const jsonSetCommands = defineCommands("json", [
+  {
+    name: "json.set",
+    summary: "Replaces the values at a path, or adds a member, or a document.",
+    syntax: "key path json [NX | XX] [FPHA <BF16 | FP16 | FP32 | FP64>]",
+    arity: -4,
+    flags: ["write", "denyoom"],
+    keys: oneKey("RW access update"),
+    run(client, args) {
+      const access = new JsonAccess(client);
+      const { condition, floats } = parseSetOptions(new Options(args, 3));
+      const value = access.parse(args[2], floats);
+      return set(access, { key: args[0], path: pathArg(args[1]), value, event: "json.set", condition }) ? OK : null;
+    },
+  },
+  {
+    name: "json.mset",
+    summary: "Does several JSON.SETs. If one fails, none has any effect.",
+    syntax: "<key path json>...",
+    arity: -4,
+    flags: ["write", "denyoom"],
+    keys: [keyRange(1, -1, "RW access update", 3)],
+    run(client, args) {
+      if (args.length % 3 !== 0) throw wrongArity("json.mset");
+      const access = new JsonAccess(client);
+      const { undo } = client.db.shared;
+      // A later path may depend on an earlier value, so they cannot all be checked first.
+      const savepoint = undo.open();
+      let isWhole = true;
+      try {
+        for (let at = 0; at < args.length; at += 3) {
+          const request = {
+            key: args[at],
+            path: pathArg(args[at + 1]),
+            value: access.parse(args[at + 2]),
+            event: "json.mset",
+          };
+          isWhole = set(access, request) && isWhole;
+        }
+      } catch (error) {
+        undo.rollBack(savepoint);
+        client.lane.skipJournal();
+        throw error;
+      }
+      undo.release();
+      return isWhole ? OK : null;
+    },
+  },
+  {
+    name: "json.merge",
+    summary: "Merges a patch into the values at a path, as RFC 7396 does: a null removes its member.",
+    syntax: "key path json",
+    arity: -4,
+    flags: ["write", "denyoom"],
+    keys: oneKey("RW access update"),
+    run(client, [key, pathText, json, extra]) {
+      if (extra !== undefined) throw SYNTAX;
+      const access = new JsonAccess(client);
+      const request = { key, path: pathArg(pathText), value: access.parse(json), event: "json.merge" };
+      const { value, event } = request;
+      const isWritten = write(access, request, (document, targets) => {
+        access.checkRoom(document, targets, sizeOf(value), [value]);
+        if (targets.some((target) => wouldOverfill(target.value, value))) throw TOO_WIDE;
+        access.edit(key, document, event, targets, (editor, target) => editor.merge(target, value));
+      });
+      return isWritten ? OK : null;
+    },
+  },
+]);

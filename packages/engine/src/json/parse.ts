@@ -1,0 +1,223 @@
+import { isUtf8 } from "node:buffer";
+import { ReplyError } from "../protocol/reply.js";
+import { detach, toByteString } from "../text/bytes.js";
+import { INT64_MIN } from "../text/integers.js";
+import { type FloatFormat, narrow } from "./narrow-floats.js";
+import { toDouble, UINT64_MAX } from "./numbers.js";
+import {
+  CHILDREN_MAX,
+  isNumber,
+  type Json,
+  type JsonNumber,
+  JsonObject,
+  NESTING_LIMIT,
+  toFloat,
+  toInteger,
+} from "./value.js";
+
+const NOT_UTF8 = new ReplyError("Couldn't parse as UTF-8 string");
+
+const BEYOND_ASCII = /[\x80-\xff]/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids these in a string.
+const PLAIN_TEXT = /[^"\\\x00-\x1f]*/y;
+const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;
+const CONTINUES_NUMBER = /^[\d.eE]/;
+const ESCAPES = new Map(
+  Object.entries({ '"': '"', "\\": "\\", "/": "/", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" }),
+);
+const SAFE_DIGITS = 15;
+const INTEGER_DIGITS_MAX = 20;
+
+/** Two bytes of text can become an array, so room is asked for as values are made, and not by the text's length. */
+const VALUE_BYTES_MAX = 128;
+const VALUES_PER_RESERVATION = 8192;
+
+export interface ParseOptions {
+  /** Throws unless there is room for this many more bytes. */
+  readonly reserve?: (bytes: number) => void;
+  /** Arrays of numbers are rounded to this. */
+  readonly floats?: FloatFormat;
+}
+
+export function checkUtf8(text: string): void {
+  if (BEYOND_ASCII.test(text) && !isUtf8(Buffer.from(text, "latin1"))) throw NOT_UTF8;
+}
+
+/** Its errors have RedisJSON's words, which come without a code. */
+export class JsonParser {
+  private valueCount = 0;
+
+  constructor(
+    private readonly text: string,
+    public at = 0,
+    private readonly options: ParseOptions = {},
+  ) {}
+
+  value(depth = 0): Json {
+    if (++this.valueCount % VALUES_PER_RESERVATION === 0)
+      this.options.reserve?.(VALUES_PER_RESERVATION * VALUE_BYTES_MAX);
+    const char = this.peek("a value");
+    if (char === '"') return this.string();
+    if (char === "-" || (char >= "0" && char <= "9")) return this.number();
+    if (char === "t") return this.word("true", true);
+    if (char === "f") return this.word("false", false);
+    if (char === "n") return this.word("null", null);
+    if (char !== "[" && char !== "{") throw this.fault("expected value");
+    if (depth + 1 === NESTING_LIMIT) throw this.fault("recursion limit exceeded");
+    this.at++;
+    return char === "[" ? this.array(depth + 1) : this.object(depth + 1);
+  }
+
+  end(): void {
+    if (this.skipBlanks() !== undefined) throw this.fault("trailing characters");
+  }
+
+  private array(depth: number): Json[] {
+    const items: Json[] = [];
+    while (this.hasNext("]", "a list", items.length)) items.push(this.value(depth));
+    const { floats } = this.options;
+    // The copy is without the room that V8 has left for growth.
+    if (floats === undefined || !items.every(isNumber)) return items.slice();
+    return items.map((item) => {
+      const narrowed = narrow(toDouble(item), floats);
+      if (!Number.isFinite(narrowed)) throw this.fault(`value out of range for ${floats.name}`, this.at - 1);
+      return toFloat(narrowed);
+    });
+  }
+
+  private object(depth: number): JsonObject {
+    const object = new JsonObject();
+    while (this.hasNext("}", "an object", object.size)) {
+      if (this.peek("an object") !== '"') throw this.fault("key must be a string");
+      const name = this.string();
+      if (this.peek("an object") !== ":") throw this.fault("expected `:`");
+      this.at++;
+      object.set(name, this.value(depth));
+    }
+    return object.trim();
+  }
+
+  /** Passes the comma before the next child, or the closing bracket. */
+  private hasNext(closer: string, what: string, count: number): boolean {
+    const char = this.peek(what);
+    if (char !== closer && count === 0) return true;
+    if (char !== closer && char !== ",") throw this.fault(`expected \`,\` or \`${closer}\``);
+    this.at++;
+    if (char === closer) return false;
+    if (count === CHILDREN_MAX) throw this.fault(`more than ${CHILDREN_MAX} values in ${what}`);
+    if (this.peek("a value") === closer) throw this.fault("trailing comma");
+    return true;
+  }
+
+  private word(word: string, value: Json): Json {
+    for (const char of word) {
+      if (this.at === this.text.length) throw this.fault("EOF while parsing a value");
+      if (this.text[this.at] !== char) throw this.fault("expected ident");
+      this.at++;
+    }
+    return value;
+  }
+
+  private number(): JsonNumber {
+    NUMBER.lastIndex = this.at;
+    const match = NUMBER.exec(this.text);
+    this.at += match?.[0].length ?? 1;
+    if (match === null || CONTINUES_NUMBER.test(this.text.charAt(this.at))) throw this.fault("invalid number");
+    const [digits, fraction, exponent] = match;
+    if (fraction === undefined && exponent === undefined && digits !== "-0" && digits.length <= INTEGER_DIGITS_MAX) {
+      if (digits.length <= SAFE_DIGITS) return Number(digits);
+      const integer = BigInt(digits);
+      if (integer >= INT64_MIN && integer <= UINT64_MAX) return toInteger(integer);
+    }
+    const double = Number(digits);
+    if (!Number.isFinite(double)) throw this.fault("number out of range", this.at - 1);
+    return toFloat(double);
+  }
+
+  private string(): string {
+    const start = ++this.at;
+    this.skipPlainText();
+    if (this.text[this.at] === '"') return detach(this.text.slice(start, this.at++));
+    // An escape is never shorter than what it stands for, so the rest of the string's text is room enough.
+    const bytes = Buffer.allocUnsafe(this.stringEnd() - start);
+    let length = bytes.write(this.text.slice(start, this.at), "latin1");
+    while (this.text[this.at] !== '"') {
+      length += bytes.write(this.escape(), length, "latin1");
+      const from = this.at;
+      this.skipPlainText();
+      if (this.at > from) length += bytes.write(this.text.slice(from, this.at), length, "latin1");
+    }
+    this.at++;
+    return bytes.toString("latin1", 0, length);
+  }
+
+  private stringEnd(): number {
+    let at = this.at;
+    while (at < this.text.length && this.text[at] !== '"') at += this.text[at] === "\\" ? 2 : 1;
+    return at;
+  }
+
+  private skipPlainText(): void {
+    PLAIN_TEXT.lastIndex = this.at;
+    PLAIN_TEXT.test(this.text);
+    this.at = PLAIN_TEXT.lastIndex;
+    const char = this.text[this.at];
+    if (char === undefined) throw this.fault("EOF while parsing a string");
+    if (char < " ") throw this.fault("control character (\\u0000-\\u001F) found while parsing a string");
+  }
+
+  /** The bytes that the escape at the backslash stands for. */
+  private escape(): string {
+    const letter = this.text[++this.at];
+    if (letter === undefined) throw this.fault("EOF while parsing a string");
+    const simple = ESCAPES.get(letter);
+    if (simple === undefined && letter !== "u") throw this.fault("invalid escape");
+    this.at++;
+    if (simple !== undefined) return simple;
+    let char = this.codeUnit();
+    if (char >= "\ud800" && char < "\udc00" && this.text.startsWith("\\u", this.at)) {
+      this.at += 2;
+      char += this.codeUnit();
+    }
+    if (!char.isWellFormed()) throw this.fault("lone leading surrogate in hex escape", this.at - 1);
+    return toByteString(char);
+  }
+
+  private codeUnit(): string {
+    const digits = this.text.slice(this.at, this.at + 4);
+    this.at += digits.length;
+    if (!/^[\da-f]{4}$/i.test(digits)) throw this.fault("invalid escape", this.at - 1);
+    return String.fromCharCode(Number.parseInt(digits, 16));
+  }
+
+  private skipBlanks(): string | undefined {
+    let char = this.text[this.at];
+    while (char === " " || char === "\n" || char === "\r" || char === "\t") char = this.text[++this.at];
+    return char;
+  }
+
+  private peek(what: string): string {
+    const char = this.skipBlanks();
+    if (char === undefined) throw this.fault(`EOF while parsing ${what}`);
+    return char;
+  }
+
+  private fault(reason: string, at = this.at): ReplyError {
+    const end = Math.min(at + 1, this.text.length);
+    let [line, lineStart] = [1, 0];
+    for (let next = this.text.indexOf("\n"); next >= 0 && next < end; next = this.text.indexOf("\n", lineStart)) {
+      line++;
+      lineStart = next + 1;
+    }
+    return new ReplyError(`${reason} at line ${line} column ${end - lineStart}`);
+  }
+}
+
+/** Reads a byte string that holds one JSON value. Throws a ReplyError if it does not. */
+export function parseJson(text: string, options?: ParseOptions): Json {
+  checkUtf8(text);
+  const parser = new JsonParser(text, 0, options);
+  const value = parser.value();
+  parser.end();
+  return value;
+}

@@ -1,0 +1,61 @@
+import { COMPACT, piecesOf } from "../../json/format.js";
+import type { Match } from "../../json/path/select.js";
+import { type Size, sizeOf } from "../../json/size.js";
+import { cloneJson, type Json, type Parent, slotsOf } from "../../json/value.js";
+import type { Container } from "../../keyspace/value.js";
+
+const OVERHEAD_BYTES = 160;
+
+export class JsonDocument implements Container {
+  readonly type = "ReJSON-RL";
+  readonly encoding = "raw";
+  readonly isExhausted = false;
+  readonly size: Size;
+  /** The root has a parent too, so that it is replaced as any other value is. */
+  private readonly top: Json[];
+  /** While a snapshot is writing the document: the children that each changed parent had. It goes with that snapshot. */
+  private frozenSlots: WeakRef<Map<Parent, (Json | undefined)[]>> | undefined;
+
+  constructor(root: Json = null, size = sizeOf(root)) {
+    this.top = [root];
+    this.size = size;
+  }
+
+  get bytes(): number {
+    return OVERHEAD_BYTES + this.size.bytes;
+  }
+
+  get root(): Json {
+    return this.top[0];
+  }
+
+  get rootMatch(): Match {
+    return { value: this.root, parent: this.top, place: 0, above: undefined, depth: 0 };
+  }
+
+  clone(): JsonDocument {
+    return new JsonDocument(cloneJson(this.root));
+  }
+
+  /** The pieces of its text as it is now, whatever changes before they are read. */
+  freeze(): Iterable<string> {
+    const saved = new Map<Parent, (Json | undefined)[]>();
+    const reference = new WeakRef(saved);
+    this.frozenSlots = reference;
+    return this.thawAfter(
+      reference,
+      piecesOf(this.root, COMPACT, (parent) => saved.get(parent) ?? slotsOf(parent)),
+    );
+  }
+
+  /** Must come before a parent's children change. */
+  prepare(parent: Parent): void {
+    const saved = this.frozenSlots?.deref();
+    if (saved?.has(parent) === false) saved.set(parent, slotsOf(parent).slice());
+  }
+
+  private *thawAfter(reference: JsonDocument["frozenSlots"], pieces: Iterable<string>): Iterable<string> {
+    yield* pieces;
+    if (this.frozenSlots === reference) this.frozenSlots = undefined;
+  }
+}
