@@ -2,6 +2,8 @@ import { Engine } from "../../dist/engine.js";
 import { elapsedMs, inTurns } from "../servers.mjs";
 
 const CALLS = 100_000;
+/** Both documents have this many members in use, spread evenly, so that only their size differs. */
+const MEMBERS = 10;
 const UNDONE = "#!lua flags=atomic\nredis.call('JSON.SET', KEYS[1], ARGV[1], ARGV[2]) return redis.error_reply('undo')";
 
 /** An object of records, of about that many bytes. */
@@ -18,10 +20,10 @@ const byDocument = (name, change) => ({
     const [large, small] = [1e6, 1e3].map((bytes) => {
       const session = new Engine().session();
       const records = recordsOf(bytes);
-      const paths = records.map(([user]) => `$.${user}.id`);
+      const paths = records.filter((_, n) => n % (records.length / MEMBERS) === 0).map(([user]) => `$.${user}.id`);
       session.call("JSON.SET", "k", "$", JSON.stringify(Object.fromEntries(records)));
       const changeAll = () => {
-        for (let i = 0; i < CALLS; i++) change(session, paths[(i * 7919) % paths.length], i);
+        for (let i = 0; i < CALLS; i++) change(session, paths[i % MEMBERS], i);
       };
       return async () => (1000 * (await elapsedMs(changeAll))) / CALLS;
     });

@@ -38,7 +38,7 @@ the lines that differ, keeps comments, and leaves included files alone.
 ## The file
 
 The format is that of redis.conf, and \`-\` in place of its name reads standard input. Every setting of Redis 8.8 and
-Valkey 9.1 is known. A misspelt name, a bad value or \`loadmodule\` stops start-up, with the file and line.
+Valkey 9.1 is known. A misspelt name, a bad value or \`loadmodule\` of anything but JSON stops start-up, with the file and line.
 
 ${table(
   ["Line", "Meaning"],

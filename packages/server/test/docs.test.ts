@@ -12,11 +12,13 @@ const PAGES = [
   "docs/embedding.md",
   "docs/durability.md",
   "docs/testing.md",
+  "docs/json.md",
   ...PACKAGES.map((name) => `packages/${name}/README.md`),
 ];
 const INSTALLED = {
   onelane: ".",
   ioredis: "node_modules/ioredis",
+  redis: "node_modules/redis",
   ...Object.fromEntries(PACKAGES.map((name) => [`@onelane/${name}`, `packages/${name}`])),
 };
 

@@ -7,12 +7,15 @@ const SLICES = 8;
 // Entry 256 × n + b is the checksum of byte b followed by n zeros, in two halves, so that eight bytes take one step.
 const LOW = new Int32Array(256 * SLICES);
 const HIGH = new Int32Array(256 * SLICES);
-for (let byte = 0; byte < 256; byte++) {
-  let crc = BigInt(byte);
-  for (let slice = 0; slice < SLICES; slice++) {
-    for (let bit = 0; bit < 8; bit++) crc = (crc >> 1n) ^ (crc & 1n ? POLYNOMIAL : 0n);
-    LOW[256 * slice + byte] = Number(BigInt.asIntN(32, crc));
-    HIGH[256 * slice + byte] = Number(BigInt.asIntN(32, crc >> 32n));
+
+function fillTables(): void {
+  for (let byte = 0; byte < 256; byte++) {
+    let crc = BigInt(byte);
+    for (let slice = 0; slice < SLICES; slice++) {
+      for (let bit = 0; bit < 8; bit++) crc = (crc >> 1n) ^ (crc & 1n ? POLYNOMIAL : 0n);
+      LOW[256 * slice + byte] = Number(BigInt.asIntN(32, crc));
+      HIGH[256 * slice + byte] = Number(BigInt.asIntN(32, crc >> 32n));
+    }
   }
 }
 
@@ -26,6 +29,11 @@ const mix = (table: Int32Array, word: number, base: number) =>
 export class Crc64 {
   private low = 0;
   private high = 0;
+
+  constructor() {
+    // This takes milliseconds, which a test file that makes no checksum should not pay.
+    if (LOW[1] === 0) fillTables();
+  }
 
   update(bytes: Uint8Array): this {
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -28,13 +28,17 @@ export class ScriptRunner<Caller extends ScriptCaller> {
   /** The answer to other clients while a script is over its time limit. */
   busyError: ReplyError | undefined;
 
-  private readonly globals: Globals;
+  private madeGlobals: Globals | undefined;
 
   constructor(
     private readonly dispatcher: Dispatcher<Caller>,
     private readonly supervision: Supervision,
-  ) {
-    this.globals = makeGlobals(dispatcher, supervision, () => this.current as ScriptRun);
+  ) {}
+
+  /** They are made for the first script, since many engines run none. */
+  private get globals(): Globals {
+    this.madeGlobals ??= makeGlobals(this.dispatcher, this.supervision, () => this.current as ScriptRun);
+    return this.madeGlobals;
   }
 
   run(caller: Caller, program: Program, invocation: Invocation): Reply {

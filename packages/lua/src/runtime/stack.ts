@@ -48,8 +48,15 @@ function fitsOnStack(args: readonly undefined[]): boolean {
 
 const argumentsFilling = (bytes: number): undefined[] => new Array(bytes / 8);
 
-/** Node gives a worker 4 MiB of stack, and the main thread 984 KiB, or 864 KiB on arm64. */
-const STACK_BYTES = [3712 * KIB, 896 * KIB].find((bytes) => fitsOnStack(argumentsFilling(bytes))) ?? 800 * KIB;
+const fits = (bytes: number) => fitsOnStack(argumentsFilling(bytes));
+
+/** Node gives a worker 4 MiB of stack, and the main thread 984 KiB, or 864 KiB on arm64. A large try is slow, so it comes last. */
+function measureStack(): number {
+  if (!fits(896 * KIB)) return 800 * KIB;
+  return fits(1024 * KIB) && fits(3712 * KIB) ? 3712 * KIB : 896 * KIB;
+}
+
+const STACK_BYTES = measureStack();
 const DEPTH_MAX = depthOfBytes(STACK_BYTES - HOST_STACK_BYTES);
 
 /** Frame sizes are estimates, so beyond this depth the real stack is looked at too, every 16 KiB. */

@@ -17,8 +17,8 @@ const LASTING_MS = 600_000;
 const isSpecified = (words) =>
   !/STOREDIST|BYLEX|GEOSEARCHSTORE.*COUNT|GEORADIUS.*COUNT|SORT.*,BY,/is.test(words.join());
 
-/** Without the module, Redis can load no JSON document. */
-const hasNoJson = (words) => !words.some((word) => /^json\./i.test(word));
+/** Redis 7.0 can hold neither a JSON document nor a pending entry that has no owner. */
+const suitsOldRedis = (words) => !words.some((word) => /^(?:json\.|xnack$)/i.test(word));
 
 /** Redis 7.0 prints scores with more digits, and knows less of a stream's readers. */
 async function readKey(wire, key) {
@@ -80,7 +80,7 @@ describe.skipIf(!hasProgram("redis-server", "replication with Redis"))(`with Red
   test("Redis and Onelane replicas of Onelane converge across a dropped link", async () => {
     const nodes = [startNode(["--appendonly", "yes"]), startNode([], REDIS), startNode()];
     const [primary, ...replicas] = await Promise.all(nodes);
-    await expectConvergence(primary, replicas, SEED, hasNoJson);
+    await expectConvergence(primary, replicas, SEED, suitsOldRedis);
   });
 
   test.each(["yes", "no"])("Onelane follows Redis with repl-diskless-sync %s", async (isDiskless) => {
