@@ -17,8 +17,8 @@ const LASTING_MS = 600_000;
 const isSpecified = (words) =>
   !/STOREDIST|BYLEX|GEOSEARCHSTORE.*COUNT|GEORADIUS.*COUNT|SORT.*,BY,/is.test(words.join());
 
-/** Redis 7.0 can hold neither a JSON document nor a pending entry that has no owner. */
-const suitsOldRedis = (words) => !words.some((word) => /^(?:json\.|xnack$)/i.test(word));
+/** Redis 7.0 has no JSON, no times for fields and no NACKs, and drops a transaction that holds a command that it lacks. */
+const suitsOldRedis = (words) => !words.some((word) => /^(?:json\..*|xnack|h[gs]etex|hp?expire(?:at)?)$/i.test(word));
 
 /** Redis 7.0 prints scores with more digits, and knows less of a stream's readers. */
 async function readKey(wire, key) {

@@ -31,7 +31,7 @@ const journalExpiry = (client: Client, key: string, atMs: number, fields: readon
 
 /**
  * Journals values that have been set, and then any expiry times that their fields have kept. HSETEX could say both at
- * once, but a replica that does not know it would lose the values too.
+ * once, but a replica that does not know it would then lose even values that have no time.
  */
 export function journalValues(client: Client, hash: HashEditor, pairs: readonly string[]): void {
   client.journalAs("HSET", [hash.key, ...pairs]);
