@@ -157,12 +157,12 @@ export interface Likeness {
   /** Whether 1 and 1.0 are equal, as they are in a filter and not for JSON.ARRINDEX. */
   readonly mixesNumbers: boolean;
   /** Is told of the work. */
-  spend?(steps: number): void;
+  spend(steps: number): void;
 }
 
 /** The order of an object's members makes no difference. */
 export function isEqualJson(a: Json, b: Json | undefined, likeness: Likeness): boolean {
-  likeness.spend?.(typeof a === "string" ? 1 + (a.length >> 6) : 1);
+  likeness.spend(typeof a === "string" ? 1 + (a.length >> 6) : 1);
   if (isNumber(a) && isNumber(b)) {
     const [x, y] = [magnitudeOf(a), magnitudeOf(b)];
     return x <= y && x >= y && (likeness.mixesNumbers || isInteger(a) === isInteger(b));

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CommandError, Engine } from "../../src/index.js";
+import { Matcher } from "../../src/json/path/matcher.js";
 import { newSession } from "../support/harness.js";
 
 const DOCUMENT = '{"s":"ab","n":1,"f":1.5,"t":true,"z":null,"a":[1,2.0,[3]],"o":{"n":5,"s":"é"}}';
@@ -172,7 +173,16 @@ describe("like any type", () => {
     journal();
     for (const line of ["HELLO 3", "JSON.SET k $.n 1", "JSON.MSET k $.n 2 k $ {", "JSON.ARRPOP k FORMAT EXPAND $.a"])
       send(line);
-    expect(journal()).toEqual(["JSON.SET k $.n 1", "JSON.ARRPOP k $.a"]);
+    expect(journal()).toEqual(["JSON.SET k $.n 1", "JSON.ARRPOP k $.a -1"]);
+  });
+
+  test("a path named like the option is replayed as a path", () => {
+    const [original, replay] = [newSession(), newSession()];
+    for (const line of ["HELLO 3", `JSON.SET k $ '{"format":[1,2]}'`, "JSON.ARRPOP k FORMAT EXPAND format 0"])
+      original.send(line);
+    const [, pop] = original.journal();
+    replay.send(`JSON.SET k $ '{"format":[1,2]}'`);
+    expect([replay.send(pop), replay.send("JSON.ARRLEN k .format")]).toEqual(['"1"', ":1"]);
   });
 
   test.each([false, true])("an object whose members come and go does not grow (atomic: %s)", (isAtomic) => {
@@ -182,5 +192,32 @@ describe("like any type", () => {
       for (const line of ["MULTI", `JSON.SET k m${n} 1`, `JSON.DEL k m${n - 40}`, "EXEC"]) send(line);
     expect(client.db.get("k").root.placeCount).toBeLessThan(90);
     expect(JSON.parse(send("JSON.OBJKEYS k")).slice(0, 3)).toEqual(["first", "m460", "m461"]);
+  });
+});
+
+describe("a path that finds too much", () => {
+  const zeros = (count) => JSON.stringify(Array(count).fill(0));
+  const often = `$[${Array(10_000).fill(0)}]`;
+
+  test.each([
+    ["ARRINDEX", "k", often, 1],
+    ["DEBUG", "MEMORY", "k", often],
+    ["RESP", "k", often],
+  ])("cannot make JSON.%s go through one array again and again", (...words) => {
+    expect(withDocument(`[${zeros(10_000)}]`).json(...words)).toContain("too many steps");
+  });
+
+  test("changes nothing", () => {
+    const { json } = withDocument(zeros(2 ** 20 + 1));
+    expect(json("SET", "k", "$[*]", 1)).toBe("-ERR One command may change 1048576 places of a document");
+    expect(json("GET", "k", "$[0]")).toBe("[0]");
+  });
+
+  test("ends once its regular expression has had its time", () => {
+    let nowMs = 0;
+    const matcher = new Matcher({ monotonicMs: () => (nowMs += 600) });
+    const match = () => matcher.matches("a", "a", false, 0);
+    expect([match(), match()]).toEqual([true, true]);
+    expect(match).toThrow(expect.objectContaining({ message: expect.stringContaining("takes too long") }));
   });
 });

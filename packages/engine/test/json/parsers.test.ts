@@ -26,7 +26,9 @@ const query = (text, path) =>
   attempt(() => {
     const { rootMatch } = new JsonDocument(parseJson(toByteString(text)));
     return formatJson(
-      select(rootMatch, parsePath(toByteString(path)).steps, new Effort(() => {})).map(({ value }) => value),
+      select(rootMatch, parsePath(toByteString(path)).steps, new Effort(() => {}, { monotonicMs: () => 0 })).map(
+        ({ value }) => value,
+      ),
     );
   });
 
@@ -134,13 +136,25 @@ describe(`paths (ONELANE_SEED=${SEED})`, () => {
   test.each([
     ["[".repeat(100) + "]".repeat(100), "$..*..*..*..*..*", "too many steps"],
     ["[".repeat(100) + "]".repeat(100), `$${"[0,0,0]".repeat(40)}`, "too many steps"],
-    [JSON.stringify(["a".repeat(50_000)]), "$[?@ =~ 'a{1000}b']", "too many steps"],
+    [JSON.stringify(["a".repeat(100_000)]), "$[?@ =~ 'a{1000}b']", "takes too long"],
+    ['["a"]', `$[?@ =~ '${"[a-z]{1000}".repeat(100)}']`, "repeats written out"],
+    ['["a"]', `$[?@ =~ '(${"a".repeat(100)}){1000}']`, "repeats written out"],
     ["[1]", `$[?'a' =~ '${"a".repeat(3000)}']`, "regular expressions may have"],
     ["[1]", `$[?${"(".repeat(5000)}]`, "may nest"],
     ["[1]", `$[?1${" + 1".repeat(5000)}]`, "may nest"],
     ["[1]", "a".repeat(70_000), "may have 65536 bytes"],
   ])("work without bound is refused (%#)", (text, path, complaint) => {
     expect(query(text, path).message).toContain(complaint);
+  });
+
+  test("an ordinary pattern goes through many strings", () => {
+    const emails = JSON.stringify([...Array(20_000).fill("somebody.with.a.name@example.com"), "a@b.org"]);
+    expect(query(emails, '$[?@ =~ "^[a-z0-9.]{1,64}@[a-z-]{1,63}[.]org$"]')).toBe('["a@b.org"]');
+  });
+
+  test("nested filters over a deep document do not overflow the stack", () => {
+    const test = Array.from({ length: 20 }).reduce((inner) => `@==1&&$..[?${inner}]`, "1==1");
+    expect(query(`${"[".repeat(126)}1${"]".repeat(126)}`, `$..[?${test}]`)).toBe("[1]");
   });
 
   test("a pattern that backtracking would never finish is simply answered", () => {

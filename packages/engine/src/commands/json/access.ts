@@ -5,8 +5,8 @@ import { parseJson } from "../../json/parse.js";
 import { Effort } from "../../json/path/effort.js";
 import { parsePath } from "../../json/path/parser.js";
 import { distinct, type Match, select } from "../../json/path/select.js";
-import { isStatic, type Path } from "../../json/path/syntax.js";
-import type { Size } from "../../json/size.js";
+import type { Path } from "../../json/path/syntax.js";
+import { type Size, sizeOf } from "../../json/size.js";
 import { CHILDREN_MAX, childCount, isParent, type Json, NESTING_LIMIT, nestingOf } from "../../json/value.js";
 import type { Client } from "../../lane/client.js";
 import { clip, err } from "../../protocol/errors.js";
@@ -22,6 +22,13 @@ const TOO_DEEP = err(`recursion limit exceeded: a document must have fewer than 
 const TOO_LONG = err(`A document's text may have ${STRING_BYTES_MAX} bytes`);
 export const TOO_WIDE = err(`An array or object may hold ${CHILDREN_MAX} values`);
 
+const TARGETS_MAX = 2 ** 20;
+const TOO_MANY_TARGETS = err(`One command may change ${TARGETS_MAX} places of a document`);
+/** What is kept about each until the command ends: its result, and how to undo its change. */
+const TARGET_BYTES = 1024;
+/** Walking a value that has been found takes a step for this much of its text. */
+const TEXT_BYTES_PER_STEP = 8;
+
 export const noPath = ({ text }: Path, orElse = "") => err(`Path '${clip(text)}' does not exist${orElse}`);
 
 /** Without a path, a command means the root, and answers as for the older form. */
@@ -29,11 +36,11 @@ export const pathArg = (text = ".") => parsePath(text);
 
 /** One command's use of JSON keys. */
 export class JsonAccess {
-  private readonly effort: Effort;
+  readonly effort: Effort;
   private readonly allowed = new Set<JsonDocument>();
 
   constructor(readonly client: Client) {
-    this.effort = new Effort(this.reserve);
+    this.effort = new Effort(this.reserve, client.lane.host.clock);
     // What was accepted once must not be refused when it is replayed.
     if (client.isReplaying) this.effort.allowFor(Infinity);
   }
@@ -69,7 +76,17 @@ export class JsonAccess {
   /** The places that a write changes, each once. */
   targets(document: JsonDocument, path: Path): Match[] {
     const matches = this.select(document, path);
-    return isStatic(path) ? matches : distinct(matches);
+    if (matches.length < 2) return matches;
+    if (matches.length > TARGETS_MAX) throw TOO_MANY_TARGETS;
+    this.reserve(matches.length * TARGET_BYTES);
+    return distinct(matches);
+  }
+
+  /** The memory of a value that the reply goes through. A path can find the same large one many times. */
+  measure(value: Json): number {
+    const { bytes, textBytes } = sizeOf(value);
+    this.effort.spend(textBytes / TEXT_BYTES_PER_STEP);
+    return bytes;
   }
 
   /** Throws unless values of this size can be put at each of the places, or, if they are `children`, into each. */

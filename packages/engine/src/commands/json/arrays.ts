@@ -19,6 +19,9 @@ const arrayOf = ({ value }: Match) => value as Json[];
 const fromEnd = (index: number, { length }: readonly Json[]) => (index < 0 ? length + index : index);
 const clamp = (index: number, array: readonly Json[]) => Math.max(Math.min(fromEnd(index, array), array.length - 1), 0);
 
+/** The same path, in a form that cannot be taken for the option. */
+const unambiguous = (path: string) => (isKeyword(path, "format") ? `.${path}` : path);
+
 function findArrays(access: JsonAccess, key: string, pathText: string | undefined) {
   const path = pathArg(pathText);
   const document = access.require(key);
@@ -77,23 +80,23 @@ export const jsonArrayCommands = defineCommands("json", [
       const hasFormat = args.length > 2 && isKeyword(args[1], "format");
       const format = hasFormat ? formatArg(args[2], "strings") : "text";
       if (hasFormat && client.protocol === 2) throw NOT_ON_RESP2;
-      const [path, indexText = ""] = args.slice(hasFormat ? 3 : 1);
+      const [path = ".", indexText = ""] = args.slice(hasFormat ? 3 : 1);
       // RedisJSON takes an index that is no integer for the default.
-      const index = Number(parseInt64(indexText) ?? -1);
+      const index = parseInt64(indexText) ?? -1;
       const access = new JsonAccess(client);
       const { document, arrays, reply } = findArrays(access, args[0], path);
       // The replies come first, since making one may fail for want of room.
       const popped = new Map<Match, Reply>();
       for (const target of arrays) {
         const array = arrayOf(target);
-        popped.set(target, array.length === 0 ? null : formatted(access, array[clamp(index, array)], format));
+        popped.set(target, array.length === 0 ? null : formatted(access, array[clamp(Number(index), array)], format));
       }
       const filled = arrays.filter((target) => arrayOf(target).length > 0);
       access.edit(args[0], document, "json.arrpop", filled, (editor, target) =>
-        editor.splice(arrayOf(target), clamp(index, arrayOf(target)), 1),
+        editor.splice(arrayOf(target), clamp(Number(index), arrayOf(target)), 1),
       );
       // The format decides only the reply, and would be refused in a replay, which speaks RESP2.
-      if (hasFormat && filled.length > 0) client.journalAs("JSON.ARRPOP", args.toSpliced(1, 2));
+      if (hasFormat && filled.length > 0) client.journalAs("JSON.ARRPOP", [args[0], unambiguous(path), String(index)]);
       return reply(popped);
     },
   },

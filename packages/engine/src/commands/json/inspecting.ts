@@ -1,5 +1,5 @@
 import type { Path } from "../../json/path/syntax.js";
-import { SLOT_BYTES, sizeOf } from "../../json/size.js";
+import { SLOT_BYTES } from "../../json/size.js";
 import { isEqualJson, type Json, JsonObject, jsonTypeOf } from "../../json/value.js";
 import { reserveItems } from "../../memory/costs.js";
 import { err, wrongArity } from "../../protocol/errors.js";
@@ -52,19 +52,21 @@ const asking = (name: string, summary: string, question: (access: JsonAccess) =>
   },
 });
 
-function namesOf({ client }: JsonAccess, object: JsonObject): string[] {
+function namesOf({ client, effort }: JsonAccess, object: JsonObject): string[] {
   const names: string[] = [];
+  effort.spend(object.size);
   reserveItems(client.db, object.size);
   object.visitMembers((_value, name) => names.push(name));
   return names;
 }
 
 /** An index beyond either end means that end, and a `stop` of 0 means the last. */
-function indexOf(array: readonly Json[], wanted: Json, start: number, stop: number): number {
+function indexOf({ effort }: JsonAccess, array: readonly Json[], wanted: Json, start: number, stop: number): number {
+  const likeness = { mixesNumbers: false, spend: (steps: number) => effort.spend(steps) };
   const { length } = array;
   const end = stop > 0 ? Math.min(stop, length) : length + stop;
   for (let at = Math.max(start < 0 ? length + start : Math.min(start, length - 1), 0); at < end; at++) {
-    if (isEqualJson(wanted, array[at], { mixesNumbers: false })) return at;
+    if (isEqualJson(wanted, array[at], likeness)) return at;
   }
   return -1;
 }
@@ -116,7 +118,7 @@ export const jsonInspectCommands = defineCommands("json", [
       const access = new JsonAccess(client);
       const [wanted, start, stop] = [access.parse(json), integerArg(startText), integerArg(stopText)];
       return answer(access, key, path, {
-        ask: (value) => (Array.isArray(value) ? indexOf(value, wanted, start, stop) : undefined),
+        ask: (value) => (Array.isArray(value) ? indexOf(access, value, wanted, start, stop) : undefined),
         noKey: noPath,
         noMatch: noPath,
         wrongKind: expected("array"),
@@ -134,8 +136,9 @@ export const jsonInspectCommands = defineCommands("json", [
       if (keyword(subcommand) === "help") return DEBUG_HELP;
       if (keyword(subcommand) !== "memory") throw err("unknown subcommand - try `JSON.DEBUG HELP`");
       if (key === undefined) throw wrongArity("json.debug");
-      return answer(new JsonAccess(client), key, path, {
-        ask: (value) => SLOT_BYTES + sizeOf(value).bytes,
+      const access = new JsonAccess(client);
+      return answer(access, key, path, {
+        ask: (value) => SLOT_BYTES + access.measure(value),
         noKey: ({ isLegacy }) => (isLegacy ? 0 : []),
         noMatch: noPath,
       });

@@ -1,6 +1,5 @@
 // JSON values as RESP's own types.
 import { toDouble } from "../../json/numbers.js";
-import { sizeOf } from "../../json/size.js";
 import { isInteger, isNumber, isParent, type Json, type JsonNumber, type JsonObject } from "../../json/value.js";
 import { err } from "../../protocol/errors.js";
 import { Double, mapReply, type Reply, Status } from "../../protocol/reply.js";
@@ -44,13 +43,13 @@ function mark(value: Json): Reply {
 }
 
 export function formatted(access: JsonAccess, value: Json, format: Format): Reply {
-  if (format === "text" || (format === "expand1" && isParent(value))) return access.format(value);
-  access.reserve(sizeOf(value).bytes);
-  return expand(value);
+  if (format === "text") return access.format(value);
+  access.reserve(access.measure(value));
+  return format === "expand1" && isParent(value) ? access.format(value) : expand(value);
 }
 
 /** JSON.RESP's form, in which the first item of a list says whether it is an array or an object. */
 export function marked(access: JsonAccess, value: Json): Reply {
-  access.reserve(sizeOf(value).bytes);
+  access.reserve(access.measure(value));
   return mark(value);
 }

@@ -15,6 +15,9 @@ const NOT_AT_ROOT = err("new objects must be created at the root");
 const NOT_STATIC = new ReplyError("Err wrong static path");
 const NO_SUCH_INDEX = err("array index out of range");
 
+/** Each member of a patch is a change, whose inverse takes more than the member does. */
+const UNDO_BYTES_PER_PATCH_BYTE = 8;
+
 interface Write {
   readonly key: string;
   readonly path: Path;
@@ -157,7 +160,9 @@ export const jsonSetCommands = defineCommands("json", [
       const request = { key, path: pathArg(pathText), value: access.parse(json), event: "json.merge" };
       const { value, event } = request;
       const isWritten = write(access, request, (document, targets) => {
-        access.checkRoom(document, targets, sizeOf(value), [value]);
+        const size = sizeOf(value);
+        access.checkRoom(document, targets, size, [value]);
+        if (client.db.shared.undo.isActive) access.reserve(targets.length * size.bytes * UNDO_BYTES_PER_PATCH_BYTE);
         if (targets.some((target) => wouldOverfill(target.value, value))) throw TOO_WIDE;
         access.edit(key, document, event, targets, (editor, target) => editor.merge(target, value));
       });

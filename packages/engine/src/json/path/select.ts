@@ -1,4 +1,5 @@
-import { forEachChild, isParent, type Json, JsonObject, type Parent, slotOf, slotsOf } from "../value.js";
+import { err } from "../../protocol/errors.js";
+import { CHILDREN_MAX, forEachChild, isParent, type Json, JsonObject, type Parent, slotOf, slotsOf } from "../value.js";
 import type { Effort } from "./effort.js";
 import type { Operand } from "./operations.js";
 import type { Expression, Selector, Step } from "./syntax.js";
@@ -19,6 +20,8 @@ export function childMatch(above: Match, place: number): Match {
   return { value: slotsOf(parent)[slotOf(parent, place)] as Json, parent, place, above, depth: above.depth + 1 };
 }
 
+const TOO_MANY = err(`A path may find ${CHILDREN_MAX} values`);
+
 const fromEnd = (index: number, length: number) => (index < 0 ? length + index : index);
 
 class Selection {
@@ -37,19 +40,27 @@ class Selection {
     return matches;
   }
 
-  /** A value's own children come before anything that is deeper in it. */
-  private step(match: Match, step: Step, found: Match[]): void {
-    const { value } = match;
-    if (!isParent(value)) return;
-    for (const selector of step.selectors) {
-      this.effort.spend(1);
-      this.pick(match, value, selector, (place) => this.effort.spend(1) && found.push(childMatch(match, place)));
+  /**
+   * A value's own children come before anything that is deeper in it. Filters nest by recursion, so this must not
+   * descend by it too.
+   */
+  private step(start: Match, step: Step, found: Match[]): void {
+    const pending = isParent(start.value) ? [start] : [];
+    while (pending.length > 0) {
+      const match = pending.pop() as Match;
+      const parent = match.value as Parent;
+      for (const selector of step.selectors) {
+        this.effort.spend(1);
+        this.pick(match, parent, selector, (place) => {
+          this.effort.spend(1);
+          if (found.push(childMatch(match, place)) > CHILDREN_MAX) throw TOO_MANY;
+        });
+      }
+      if (!step.isRecursive) return;
+      const places: number[] = [];
+      forEachChild(parent, (child, place) => this.effort.spend(1) && isParent(child) && places.push(place));
+      for (const place of places.reverse()) pending.push(childMatch(match, place));
     }
-    if (!step.isRecursive) return;
-    forEachChild(
-      value,
-      (child, place) => this.effort.spend(1) && isParent(child) && this.step(childMatch(match, place), step, found),
-    );
   }
 
   private pick(match: Match, parent: Parent, selector: Selector, take: (place: number) => void): void {
@@ -112,7 +123,6 @@ export const select = (root: Match, steps: readonly Step[], effort: Effort): Mat
 
 /** Without repeats, which a path such as `$[0,0]` gives. */
 export function distinct(matches: Match[]): Match[] {
-  if (matches.length < 2) return matches;
   const seen = new Map<Parent, Set<number>>();
   return matches.filter(({ parent, place }) => {
     const places = seen.get(parent) ?? new Set();
