@@ -1,2 +1,2 @@
-export { type Server, type ServerOptions, startServer } from "./embedded/start-server.js";
+export { type RestAccess, type Server, type ServerOptions, startServer } from "./embedded/start-server.js";
 export type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "./embedded/testing-types.js";

@@ -13,12 +13,14 @@ const PAGES = [
   "docs/durability.md",
   "docs/testing.md",
   "docs/json.md",
+  "docs/rest.md",
   ...PACKAGES.map((name) => `packages/${name}/README.md`),
 ];
 const INSTALLED = {
   onelane: ".",
   ioredis: "node_modules/ioredis",
   redis: "node_modules/redis",
+  "@upstash/redis": "node_modules/@upstash/redis",
   ...Object.fromEntries(PACKAGES.map((name) => [`@onelane/${name}`, `packages/${name}`])),
 };
 
@@ -35,7 +37,7 @@ const examples = PAGES.flatMap((page) =>
 
 test.each(examples)("%s: example %i runs, and gives the values that it shows", (_page, _number, code) => {
   const dir = temporaryDir();
-  mkdirSync(join(dir, "node_modules/@onelane"), { recursive: true });
+  for (const scope of ["@onelane", "@upstash"]) mkdirSync(join(dir, "node_modules", scope), { recursive: true });
   for (const [name, path] of Object.entries(INSTALLED)) symlinkSync(join(ROOT, path), join(dir, "node_modules", name));
   const checked = code.replace(SHOWN_VALUE, "shown.deepEqual($1, $2);");
   writeFileSync(join(dir, "example.mjs"), `import shown from "node:assert/strict";\n${checked}`);

@@ -44,6 +44,15 @@ test("the command gets a server, and has the standard streams to itself", async 
   expect(await ended).toEqual({ code: 7, stdout: "", stderr: "typed" });
 });
 
+test("--rest gives the command a URL and a token for Upstash's client", async () => {
+  const command = node(`
+    const { UPSTASH_REDIS_REST_URL: url, UPSTASH_REDIS_REST_TOKEN: token } = process.env;
+    if (url) fetch(url + "/ping?_token=" + token).then((response) => response.text()).then(console.log);
+  `);
+  expect((await run(["--rest", ...command])).stdout).toBe('{"result":"PONG"}\n');
+  expect((await run(command)).stdout).toBe("");
+});
+
 test("arguments reach the command as they are", async () => {
   const args = ["a b", "$HOME", "*", "", "--", "--port", "'\"", "é;"];
   const { stdout } = await run(node("console.log(JSON.stringify(process.argv.slice(1)))", ...args));

@@ -4,13 +4,14 @@ import type { Settings } from "../settings/settings.js";
 import type { Command } from "../table/command.js";
 import type { CommandLookup } from "../table/command-table.js";
 import { type DenialContext, DenialLog } from "./denial-log.js";
-import { matchesPassword } from "./passwords.js";
+import { isSameSecret, matchesPassword } from "./passwords.js";
 import type { RuleContext } from "./rules.js";
 import type { Denial } from "./selector.js";
 import { User } from "./user.js";
 
 const DEFAULT_NAME = "default";
 const WRONG_PASSWORD = new ReplyError("WRONGPASS invalid username-password pair or user is disabled.");
+const WRONG_TOKEN = new ReplyError("WRONGPASS invalid or missing auth token");
 
 /** A client, as far as access control is concerned. */
 export interface Principal {
@@ -119,6 +120,27 @@ export class AccessControl implements RuleContext {
     }
     this.record(client, { reason: "auth", context: "toplevel", object: client.lastCommand?.wireName ?? "", username });
     throw WRONG_PASSWORD;
+  }
+
+  /**
+   * Logs a client of REST in, or returns the refusal. `rest-token` stands for the default user, and "name:password"
+   * for any user. Unlike AUTH, it lets nobody in as a user who needs no password.
+   */
+  authenticateToken(client: Principal, token: string): ReplyError | undefined {
+    const own = this.settings.values["rest-token"];
+    const colon = token.indexOf(":");
+    const named = colon < 0 ? undefined : this.users.get(token.slice(0, colon));
+    const isOwn = isSameSecret(own, token) && own !== "";
+    const isNamed = matchesPassword(named?.passwordHashes ?? [], token.slice(colon + 1));
+    const user = isOwn ? this.defaultUser : named;
+    if (user?.isEnabled && (isOwn || isNamed)) {
+      client.user = user;
+      client.isAuthenticated = true;
+      return undefined;
+    }
+    // No part of a token is logged, unless it is the name of a user.
+    this.record(client, { reason: "auth", context: "toplevel", object: "REST", username: user?.name ?? DEFAULT_NAME });
+    return WRONG_TOKEN;
   }
 
   /** Checks a request against the client's user, and logs a denial. */

@@ -27,3 +27,5 @@ export function matchesPassword(hashes: Iterable<string>, password: string): boo
   const given = Buffer.from(hash(password), "hex");
   return [...hashes].filter((known) => timingSafeEqual(given, Buffer.from(known, "hex"))).length > 0;
 }
+
+export const isSameSecret = (known: string, given: string) => matchesPassword([hash(known)], given);

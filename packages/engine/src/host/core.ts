@@ -88,6 +88,11 @@ export class EngineCore {
     return client;
   }
 
+  /** For a client of REST. Returns the refusal, if there is one. */
+  authenticateToken(client: HostClient, token: string): ReplyError | undefined {
+    return this.#lane.access.authenticateToken(client as Client, token);
+  }
+
   disconnect(client: HostClient): void {
     this.#lane.disconnect(client as Client);
   }

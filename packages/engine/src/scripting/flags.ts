@@ -3,8 +3,18 @@ import { FLAG } from "../table/command.js";
 import { splitWords } from "../text/words.js";
 import { SHEBANG_BYTES_MAX } from "./limits.js";
 
-/** Redis's flags, in the order in which FUNCTION LIST gives them. */
-export const FUNCTION_FLAGS = ["no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys"] as const;
+/**
+ * Redis's flags, in the order in which FUNCTION LIST gives them. The last is Upstash's, and lets scripts on different
+ * keys overlap there. In one lane it changes nothing.
+ */
+export const FUNCTION_FLAGS = [
+  "no-writes",
+  "allow-oom",
+  "allow-stale",
+  "no-cluster",
+  "allow-cross-slot-keys",
+  "allow-key-locking",
+] as const;
 /** A library cannot be flagged atomic, or Redis could no longer load it from our files. */
 const SCRIPT_FLAGS = [...FUNCTION_FLAGS, "atomic"] as const;
 

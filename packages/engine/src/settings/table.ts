@@ -69,6 +69,11 @@ const TLS = {
   "tls-prefer-server-ciphers": setting(yesNo, "no", "Whether the server's order of ciphers decides.", START_UP),
 };
 
+const REST = {
+  "rest-port": setting(integer(0, 65535), "0", "The port for Upstash's REST protocol. 0 is none.", START_UP),
+  "rest-token": setting(text, "", "The token that stands for the default user there.", { ...SERVER, isSecret: true }),
+};
+
 const ACCESS = {
   requirepass: setting(text, "", "The default user's password. Empty asks for none.", { isSecret: true }),
   "protected-mode": setting(
@@ -267,6 +272,7 @@ const PROCESS = {
 export const SETTING_TOPICS = {
   Network: NETWORK,
   TLS,
+  REST,
   Access: ACCESS,
   Memory: MEMORY,
   Persistence: PERSISTENCE,

@@ -6,7 +6,7 @@ import type { CommonWiring } from "./wiring.js";
 // What the main thread and its workers say to each other. All of it is rare, so it goes by `postMessage`.
 
 export interface Endpoint {
-  readonly kind: "tcp" | "tls" | "unix";
+  readonly kind: "tcp" | "tls" | "unix" | "rest";
   /** An address, or a socket's path. */
   readonly host: string;
   readonly port: number;

@@ -44,6 +44,8 @@ export interface Peer {
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
+  /** That of a REST request. The first reply says whether it was accepted. */
+  readonly token?: string;
 }
 
 /** The settings of an I/O thread that can change while it runs. */

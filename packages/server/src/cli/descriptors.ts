@@ -26,9 +26,11 @@ export function fitClientsToDescriptors(settings: Settings, warn: (message: stri
   if (!(limit > 0)) return Infinity;
   const { maxclients, "io-threads": ioThreads } = settings.values;
   const reserved = RESERVED + RESERVED_PER_IO_THREAD * ioThreads;
-  const clientsMax = limit - reserved;
+  // REST takes as many HTTP connections again.
+  const perClient = settings.values["rest-token"] === "" ? 1 : 2;
+  const clientsMax = Math.floor((limit - reserved) / perClient);
   if (maxclients <= clientsMax) return clientsMax;
-  const cause = `this process may open only ${limit} files. Raise ulimit -n to ${maxclients + reserved}`;
+  const cause = `this process may open only ${limit} files. Raise ulimit -n to ${perClient * maxclients + reserved}`;
   if (clientsMax <= 0) throw new OperatorError(`No client could be served, because ${cause}`);
   settings.set("maxclients", clientsMax);
   warn(`maxclients is lowered to ${clientsMax}, because ${cause}`);

@@ -1,7 +1,7 @@
 import { describeSetting, SETTING_NAMES } from "@onelane/engine/host";
 import { SUBCOMMANDS } from "./subcommands.js";
 
-export const RUN_USAGE = "onelane run [redis.conf] [--setting value ...] -- <command> [argument ...]";
+export const RUN_USAGE = "onelane run [redis.conf] [--rest] [--setting value ...] -- <command> [argument ...]";
 
 export function helpText(): string {
   const settings = SETTING_NAMES.map((name) => ({ name, ...describeSetting(name) })).filter(
@@ -12,6 +12,7 @@ export function helpText(): string {
     "       onelane --help | --version",
     `       ${RUN_USAGE}`,
     "           Runs a command with REDIS_URL set to a server in memory, and exits with the command's code.",
+    "           --rest also sets UPSTASH_REDIS_REST_URL and UPSTASH_REDIS_REST_TOKEN.",
     ...Object.entries(SUBCOMMANDS).map(
       ([name, { usage, summary }]) => `       onelane ${name} ${usage}\n           ${summary}`,
     ),

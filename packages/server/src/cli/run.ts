@@ -1,10 +1,11 @@
 // `onelane run`: a server that lives as long as one command.
 
 import { fromByteString, type LogLevel, type SettingValues } from "@onelane/engine/host";
-import { showAddress } from "../address.js";
+import { reachableAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
+import { restAccessOf, turnRestOn } from "../rest/access.js";
 import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
 import { Supervisor } from "../supervisor/supervisor.js";
 import { runChild } from "./child.js";
@@ -16,7 +17,6 @@ type Log = (level: LogLevel, message: string) => void;
 /** What storing the data may take beyond `shutdown-timeout`. It covers a script that must first run out of time. */
 const STOP_MARGIN_MS = 10_000;
 const STOP_MS_MAX = 3_600_000;
-const LOOPBACK_FOR = new Map(Object.entries({ "0.0.0.0": "127.0.0.1", "::": "::1" }));
 
 /** Standard output is the command's. Each line is marked, since the command writes to standard error too. */
 const say = (message: string) => console.error("%s", message.replace(/^/gm, "onelane: "));
@@ -61,11 +61,16 @@ const percentEncode = (bytes: string) =>
   bytes.replace(/[^\w.~-]/g, (byte) => `%${Buffer.from(byte, "latin1").toString("hex").toUpperCase()}`);
 
 /** All that the command gets beyond our own environment. */
-function variablesFor(endpoints: readonly Endpoint[], { requirepass }: SettingValues): Record<string, string> {
+function variablesFor(endpoints: readonly Endpoint[], values: SettingValues): Record<string, string> {
+  const { requirepass } = values;
   const tcp = endpoints.find(({ kind }) => kind === "tcp");
   if (tcp === undefined) throw new OperatorError("REDIS_URL needs a TCP port, and bind has no address for one");
   const credentials = requirepass === "" ? "" : `default:${percentEncode(requirepass)}@`;
-  return { REDIS_URL: `redis://${credentials}${showAddress(LOOPBACK_FOR.get(tcp.host) ?? tcp.host, tcp.port)}` };
+  const rest = restAccessOf(endpoints, values);
+  return {
+    REDIS_URL: `redis://${credentials}${reachableAddress(tcp.host, tcp.port)}`,
+    ...(rest && { UPSTASH_REDIS_REST_URL: rest.url, UPSTASH_REDIS_REST_TOKEN: rest.token }),
+  };
 }
 
 function describeEnd(error: Error | undefined): string {
@@ -91,8 +96,10 @@ export async function run(argv: readonly string[]): Promise<number> {
   const divide = argv.indexOf("--");
   const [command, ...args] = argv.slice(divide + 1);
   if (divide < 0 || !command) throw new OperatorError(`Usage: ${RUN_USAGE}`);
-  const configuration = new Configuration(process.cwd()).readArguments(argv.slice(0, divide));
+  const flags = argv.slice(0, divide);
+  const configuration = new Configuration(process.cwd()).readArguments(flags.filter((flag) => flag !== "--rest"));
   const { values } = configuration.settings;
+  if (flags.includes("--rest") || values["rest-port"] !== 0) turnRestOn(configuration.settings);
   const server = await startServer(configuration);
   try {
     const env = { ...process.env, ...variablesFor(await server.ready, values) };

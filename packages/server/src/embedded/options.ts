@@ -7,12 +7,15 @@ import {
   Settings,
   type SettingValues,
 } from "@onelane/engine/host";
+import { turnRestOn } from "../rest/access.js";
 
 export interface ServerOptions {
   /** The default, 0, takes any free port. */
   readonly port?: number;
   /** The folder that keeps the data. Without one the server is in memory, and touches no file. */
   readonly dir?: string;
+  /** Also serves Upstash's REST protocol, on a free port and with a random token. See `Server.rest`. */
+  readonly rest?: boolean;
   /** Makes SPOP, RANDOMKEY and the other random choices the same in every run. */
   readonly seed?: number;
   /** Any other setting, as the binary takes it: `{ requirepass: "secret" }`. One that is undefined is left alone. */
@@ -23,7 +26,14 @@ export interface ServerOptions {
 
 /** @internal */
 export function settingsFor(options: ServerOptions): SettingValues {
-  checkOptions(options, { port: "number", dir: "string", seed: "number", settings: "object", onLog: "function" });
+  checkOptions(options, {
+    port: "number",
+    dir: "string",
+    rest: "boolean",
+    seed: "number",
+    settings: "object",
+    onLog: "function",
+  });
   const { port = 0, dir, settings: given = {} } = options;
   if (dir === "") throw invalidOption("The option 'dir' must be a folder's path. Leave it out for a server in memory");
 
@@ -38,5 +48,6 @@ export function settingsFor(options: ServerOptions): SettingValues {
   // Resolved now, so that a restart finds the data wherever the process has gone since.
   else applySettings(settings, { dir: resolve(folder) });
   if (settings.values["io-threads"] > 1) throw invalidOption("A server inside another program has one I/O thread");
+  if (options.rest || settings.values["rest-port"] !== 0) turnRestOn(settings);
   return settings.values;
 }

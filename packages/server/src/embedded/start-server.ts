@@ -3,6 +3,7 @@ import type { SettingValues } from "@onelane/engine/host";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import { OperatorError } from "../operator-error.js";
+import { restAccessOf } from "../rest/access.js";
 import { Supervisor } from "../supervisor/supervisor.js";
 import { TestControls } from "../testing/test-controls.js";
 import { type ServerOptions, settingsFor } from "./options.js";
@@ -14,11 +15,19 @@ export type { ServerOptions };
 const STOP_MARGIN_MS = 2000;
 const TIMER_MS_MAX = 2 ** 31 - 1;
 
+/** What `new Redis()` of `@upstash/redis` takes. */
+export interface RestAccess {
+  readonly url: string;
+  readonly token: string;
+}
+
 export interface Server extends AsyncDisposable {
   /** As in "redis://127.0.0.1:50123", or "unix:///tmp/redis.sock" for a server that listens on a socket alone. */
   readonly url: string;
   /** 0 for a server that listens on a socket alone. */
   readonly port: number;
+  /** Undefined unless the server was started with `rest`. */
+  readonly rest: RestAccess | undefined;
   /** Resolves when the server next stops, for whatever reason: to the error, if a thread failed. */
   readonly stopped: Promise<Error | undefined>;
   /** Sets the clock, also to the past, and holds it there until `advanceClock` or `reset`. */
@@ -46,10 +55,12 @@ const urlOf = ({ kind, host, port }: Endpoint) =>
 class EmbeddedServer implements Server {
   url = "";
   port = 0;
+  rest: RestAccess | undefined;
   stopped!: Promise<Error | undefined>;
 
   readonly #options: ServerOptions;
-  readonly #settings: SettingValues;
+  /** From the first start on, with the ports that were picked. */
+  #settings: SettingValues;
   #supervisor!: Supervisor;
   readonly #controls = new TestControls();
   #isRunning = false;
@@ -63,7 +74,7 @@ class EmbeddedServer implements Server {
   async start(): Promise<void> {
     const { seed, onLog = () => {} } = this.#options;
     const supervisor = new Supervisor({
-      settings: { ...this.#settings, port: this.port || this.#settings.port },
+      settings: this.#settings,
       log: onLog,
       picksFreePort: true,
       seed,
@@ -77,11 +88,15 @@ class EmbeddedServer implements Server {
       return error;
     });
     try {
-      const [endpoint] = await supervisor.ready;
+      const endpoints = await supervisor.ready;
+      const [endpoint] = endpoints;
       await supervisor.whileAlive(this.#controls.started);
       this.#isRunning = true;
       this.port = endpoint.port;
       this.url = urlOf(endpoint);
+      this.rest = restAccessOf(endpoints, this.#settings);
+      const restPort = endpoints.find(({ kind }) => kind === "rest")?.port ?? 0;
+      this.#settings = { ...this.#settings, port: this.port, "rest-port": restPort };
     } catch (error) {
       await this.stopped;
       throw error;
@@ -149,6 +164,8 @@ class EmbeddedServer implements Server {
 }
 
 /** Starts a server on threads of this process. It installs no signal handler, and never ends the process. */
+export function startServer(options: ServerOptions & { rest: true }): Promise<Server & { readonly rest: RestAccess }>;
+export function startServer(options?: ServerOptions): Promise<Server>;
 export async function startServer(options: ServerOptions = {}): Promise<Server> {
   const server = new EmbeddedServer(options);
   await server.start();

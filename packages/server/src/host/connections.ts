@@ -1,5 +1,5 @@
 import { type EngineCore, InvalidSetting, Prefetcher, type ReplyError } from "@onelane/engine/host";
-import { err } from "@onelane/engine/kit";
+import { err, OK } from "@onelane/engine/kit";
 import { AdaptiveWait } from "../channel/adaptive-wait.js";
 import { LentDescriptors } from "../channel/descriptors.js";
 import { Doorbell } from "../channel/doorbell.js";
@@ -55,7 +55,7 @@ class IoLink implements RecordHandler<ToEngine>, SocketLink {
       const peer: Peer = JSON.parse(bytes.toString("utf8", start, end));
       const connection = new RemoteConnection(this.owner, this, id, value, peer);
       this.connections.set(id, connection);
-      this.owner.admit(connection);
+      this.owner.admit(connection, peer);
       return;
     }
     if (kind === ToEngine.Requests || kind === ToEngine.Fragment) this.reads++;
@@ -95,7 +95,7 @@ export class Connections implements ConnectionOwner {
     readonly engine: EngineCore,
     wiring: Wiring,
     /** May give a reason to turn a new client away. */
-    private readonly refusalOf: (connection: RemoteConnection) => ReplyError | undefined,
+    private readonly refusalOf: (connection: RemoteConnection, peer: Peer) => ReplyError | undefined,
   ) {
     const { settings } = engine;
     this.idling = new AdaptiveWait(new Doorbell(wiring.engineDoorbell), SPIN_MS);
@@ -134,11 +134,12 @@ export class Connections implements ConnectionOwner {
     });
   }
 
-  admit(connection: RemoteConnection): void {
+  admit(connection: RemoteConnection, peer: Peer): void {
     const { clientCount, settings } = this.engine;
-    const refusal = clientCount > settings.values.maxclients ? TOO_MANY_CLIENTS : this.refusalOf(connection);
+    const refusal = clientCount > settings.values.maxclients ? TOO_MANY_CLIENTS : this.refusalOf(connection, peer);
     this.traffic[refusal === undefined ? "accepted" : "rejected"]++;
     if (refusal !== undefined) connection.dismiss(refusal);
+    else if (peer.token !== undefined) connection.send(OK);
   }
 
   schedule(connection: RemoteConnection): void {

@@ -1,9 +1,9 @@
-import type { Socket } from "node:net";
+import net from "node:net";
 import { Framer, type FrameSink } from "@onelane/engine/host";
 import { type LentDescriptors, writeAtOnce } from "../channel/descriptors.js";
 import { FLUSH_REPORT_BYTES, NONE, type Peer, ToEngine } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
-import { CLOSING, descriptorOf, startReading } from "./direct.js";
+import { CLOSING, descriptorOf, type Socket, startReading } from "./direct.js";
 
 /** How long a closing connection may go without taking any of its last replies. */
 const LINGER_MS = 30_000;
@@ -162,7 +162,7 @@ export class ClientSocket implements FrameSink {
   close(): void {
     this.isClosing = true;
     if (this.outgoing.length > 0) return;
-    this.socket.setTimeout(LINGER_MS, () => this.destroy());
+    if (this.socket instanceof net.Socket) this.socket.setTimeout(LINGER_MS, () => this.destroy());
     this.socket.destroySoon();
   }
 

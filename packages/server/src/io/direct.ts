@@ -2,11 +2,15 @@
 // They rest on a socket's `_handle`, which is undocumented, and this is the only file that touches it. A socket whose
 // handle is not as Node has it on Unix, as on Windows, Bun and Deno, is read and written as the stream that it is.
 import net from "node:net";
+import type { Duplex } from "node:stream";
 import { PAYLOAD_BYTES_MAX } from "../channel/ring.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
 
 /** Emitted just before a socket that `startReading` has made closes its descriptor. */
 export const CLOSING = "closing";
+
+/** A `net.Socket`, or what stands in for one. */
+export type Socket = Duplex & Pick<net.Socket, "destroySoon">;
 
 interface Handled {
   _handle?: { readonly fd?: number; readonly useUserBuffer?: unknown } | null;
@@ -24,7 +28,7 @@ class DirectSocket extends net.Socket {
 }
 
 /** The descriptor of an open listener or unencrypted socket, if it may be used directly. */
-export function descriptorOf(owner: net.Server | net.Socket): number | undefined {
+export function descriptorOf(owner: net.Server | Socket): number | undefined {
   if (USES_PUBLIC_APIS_ONLY || "encrypted" in owner) return undefined;
   const { fd = -1, useUserBuffer } = (owner as Handled)._handle ?? {};
   return fd >= 0 && typeof useUserBuffer === "function" ? fd : undefined;
@@ -34,7 +38,7 @@ export function descriptorOf(owner: net.Server | net.Socket): number | undefined
  * Starts reading a socket that was accepted paused, and returns the socket to use from now on. The bytes are valid
  * during the call only. Node offers `onread` only when a socket is made, so the connection moves to a new one.
  */
-export function startReading(accepted: net.Socket, receive: (bytes: Buffer, length: number) => void): net.Socket {
+export function startReading(accepted: Socket, receive: (bytes: Buffer, length: number) => void): Socket {
   if (descriptorOf(accepted) === undefined) {
     return accepted.on("data", (chunk: Buffer) => receive(chunk, chunk.length)).resume();
   }

@@ -7,7 +7,8 @@ import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Peer } from "../channel/records.js";
 import { OperatorError } from "../operator-error.js";
-import { descriptorOf } from "./direct.js";
+import { createRestServer } from "../rest/gateway.js";
+import { descriptorOf, type Socket } from "./direct.js";
 import { tlsOptions } from "./tls-options.js";
 
 const WILDCARDS = new Map(Object.entries({ "*": "0.0.0.0", "::*": "::" }));
@@ -38,21 +39,24 @@ async function removeStaleSocket(path: string): Promise<void> {
   probe.destroy();
 }
 
-/** Opens the TCP, TLS and Unix listeners that the settings ask for. */
+/** Opens the TCP, TLS, Unix and REST listeners that the settings ask for. */
 export class Listeners {
   constructor(
     private readonly settings: SettingValues,
-    private readonly accept: (socket: net.Socket, peer: Peer) => void,
+    private readonly accept: (socket: Socket, peer: Peer) => void,
   ) {}
 
   async open(picksFreePort: boolean): Promise<Endpoint[]> {
-    const { port, "tls-port": tlsPort, unixsocket } = this.settings;
+    const { port, "tls-port": tlsPort, unixsocket, "rest-port": restPort, "rest-token": restToken } = this.settings;
+    if (restPort !== 0 && restToken === "") throw new OperatorError("rest-port needs a rest-token");
     const endpoints = [
       ...(port !== 0 || picksFreePort ? await this.openPort("tcp", port) : []),
       ...(tlsPort !== 0 ? await this.openPort("tls", tlsPort) : []),
       ...(unixsocket !== "" ? [await this.openUnix(fromByteString(unixsocket))] : []),
+      ...(restPort !== 0 || (picksFreePort && restToken !== "") ? await this.openPort("rest", restPort) : []),
     ];
-    if (endpoints.length === 0) throw new OperatorError("Nothing to listen on: set port, tls-port or unixsocket");
+    if (endpoints.length === 0)
+      throw new OperatorError("Nothing to listen on: set port, tls-port, unixsocket or rest-port");
     return endpoints;
   }
 
@@ -95,14 +99,21 @@ export class Listeners {
     host: string,
     where: net.ListenOptions | Pick<Endpoint, "fd">,
   ): Promise<net.Server> {
-    const accept = (socket: net.Socket) => this.accept(socket, peerOf(socket, kind === "unix" ? host : undefined));
-    const server =
-      kind === "tls"
-        ? this.createTlsServer(accept)
-        : net.createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, accept);
+    const server = this.createServer(kind, host);
     await once(server.listen({ ...where, backlog: this.settings["tcp-backlog"] }), "listening");
     // A failed accept, as when descriptors run out, costs that one connection.
     return server.on("error", () => {});
+  }
+
+  private createServer(kind: Endpoint["kind"], host: string): net.Server {
+    const peer = (socket: net.Socket) => peerOf(socket, kind === "unix" ? host : undefined);
+    const accept = (socket: net.Socket) => this.accept(socket, peer(socket));
+    if (kind === "tls") return this.createTlsServer(accept);
+    if (kind !== "rest") return net.createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, accept);
+    return createRestServer(
+      (socket, origin, token) => this.accept(socket, { ...peer(origin), token }),
+      this.settings.maxclients,
+    );
   }
 
   private createTlsServer(accept: (socket: net.Socket) => void): net.Server {

@@ -1,4 +1,4 @@
-import type { Socket } from "node:net";
+import net from "node:net";
 import { AdaptiveWait } from "../channel/adaptive-wait.js";
 import { LentDescriptors } from "../channel/descriptors.js";
 import { Doorbell } from "../channel/doorbell.js";
@@ -7,6 +7,7 @@ import { ReplyGate } from "../channel/reply-gate.js";
 import { type RecordHandler, RingReader, RingWriter } from "../channel/ring.js";
 import type { CommonWiring, IoWiring } from "../channel/wiring.js";
 import { Brake, ClientSocket, type SocketOwner } from "./client-socket.js";
+import type { Socket } from "./direct.js";
 import { keepAlive } from "./keep-alive.js";
 
 /** The engine is woken after this many reads or bytes, and at the end of each pass of the event loop. */
@@ -70,7 +71,8 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
       socket.destroy();
       return;
     }
-    if (this.settings.keepAliveSeconds > 0) keepAlive(socket, this.settings.keepAliveSeconds);
+    const { keepAliveSeconds } = this.settings;
+    if (keepAliveSeconds > 0 && socket instanceof net.Socket) keepAlive(socket, keepAliveSeconds);
     do this.lastId = (this.lastId + 1) & 0x3fffffff;
     while (this.sockets.has(this.lastId));
     this.sockets.set(this.lastId, new ClientSocket(this.lastId, socket, peer, this));

@@ -143,8 +143,10 @@ export class Supervisor {
 
   private async start([firstPort, ...otherPorts]: MessagePort[]): Promise<readonly Endpoint[]> {
     const endpoints = await this.startIoThread(firstPort, undefined);
-    if (endpoints.every(({ fd }) => fd !== undefined)) {
-      await Promise.all(otherPorts.map((port) => this.startIoThread(port, endpoints)));
+    // REST stays on the first thread, which keeps the counts for its limits.
+    const shared = endpoints.filter(({ kind }) => kind !== "rest");
+    if (shared.every(({ fd }) => fd !== undefined)) {
+      await Promise.all(otherPorts.map((port) => this.startIoThread(port, shared)));
     } else if (otherPorts.length > 0) {
       this.options.log("warning", "io-threads is lowered to 1, because threads cannot share a listener on this system");
       for (const port of otherPorts) declineIoWiring(port);

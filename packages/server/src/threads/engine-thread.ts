@@ -64,7 +64,9 @@ function assemble(wiring: Wiring) {
     },
     settings,
   );
-  const connections = new Connections(engine, wiring, (connection) => protectedModeRefusal(engine, connection));
+  const connections = new Connections(engine, wiring, (connection, { token }) =>
+    token === undefined ? protectedModeRefusal(engine, connection) : engine.authenticateToken(connection.client, token),
+  );
   const persistence: Persistence = new Persistence(engine, wiring, () => replication.watchReplicas("syncedOffset"));
   const replication: Replication = new Replication(engine, persistence);
   const targets = new Targets(engine, () => isTerminated() || main.isStopWaiting());

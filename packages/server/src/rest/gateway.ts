@@ -1,0 +1,120 @@
+// Upstash's REST protocol. Each request becomes RESP on a client connection of its own, so all that holds for clients holds for it.
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import { Exchange } from "./exchange.js";
+import { MemorySocket } from "./memory-socket.js";
+import { Refusal } from "./refusal.js";
+import { errorJson } from "./replies.js";
+import { METHODS, RequestHead } from "./request.js";
+import { Response } from "./response.js";
+
+const MIB = 2 ** 20;
+/** Upstash's own limit. */
+const BODY_BYTES_MAX = 10 * MIB;
+/** A shorter body is read before its token has been accepted, which saves a round trip to the engine. */
+const UNTRUSTED_BODY_BYTES_MAX = 16 * 1024;
+const ALL_BODIES_BYTES_MAX = 256 * MIB;
+/** A client may send requests without waiting for responses. */
+const QUEUED_REQUESTS_MAX = 32;
+
+const HTTP_OPTIONS = {
+  maxHeaderSize: 16 * 1024,
+  headersTimeout: 10_000,
+  requestTimeout: 60_000,
+  keepAliveTimeout: 60_000,
+  connectionsCheckingInterval: 1000,
+  keepAlive: true,
+  keepAliveInitialDelay: 60_000,
+};
+
+const tooLarge = () => new Refusal(`ERR max request size exceeded. A body may have ${BODY_BYTES_MAX} bytes`, 413);
+
+const declaredBytes = ({ headers }: IncomingMessage) =>
+  headers["transfer-encoding"] === undefined ? Number(headers["content-length"] ?? 0) : Infinity;
+
+/** Makes a socket a client of the engine, which has the address of `origin` and logs in with the token. */
+export type Connect = (socket: MemorySocket, origin: Socket, token: string) => void;
+
+class Gateway {
+  private readonly queues = new WeakMap<Socket, { length: number; last: Promise<unknown> }>();
+  /** Of the requests that are under way. */
+  private bodyBytes = 0;
+
+  constructor(private readonly connect: Connect) {}
+
+  /** The requests of one HTTP connection run in the order in which they were sent. */
+  enqueue(request: IncomingMessage, response: ServerResponse): void {
+    const { socket } = request;
+    const queue = this.queues.get(socket) ?? { length: 0, last: Promise.resolve() };
+    this.queues.set(socket, queue);
+    if (++queue.length > QUEUED_REQUESTS_MAX) socket.destroy();
+    queue.last = queue.last.then(async () => {
+      if (!socket.destroyed) await this.respond(request, response);
+      queue.length--;
+    });
+  }
+
+  private async respond(request: IncomingMessage, http: ServerResponse): Promise<void> {
+    const response = new Response(http);
+    try {
+      await this.serve(request, response);
+    } catch (error) {
+      // One of the two connections has been lost. The client must see that, as a client of RESP would.
+      if (!(error instanceof Refusal)) return void http.destroy();
+      if (error.status === 405) http.setHeader("Allow", METHODS.join(", "));
+      response.begin(error.status, "json");
+      response.write(errorJson(error.message));
+      // A client that is still sending would not get to read the refusal.
+      request.resume();
+    }
+    response.end();
+  }
+
+  private async serve(request: IncomingMessage, response: Response): Promise<void> {
+    const head = new RequestHead(request);
+    const origin = request.socket;
+    const socket = new MemorySocket();
+    const [closeSocket, closeOrigin] = [() => socket.destroy(), () => origin.destroy()];
+    origin.once("close", closeSocket);
+    socket.once("close", closeOrigin);
+    let heldBytes = 0;
+    const exchange = new Exchange(socket, response, head.format);
+    try {
+      this.connect(socket, origin, head.token);
+      if (declaredBytes(request) > UNTRUSTED_BODY_BYTES_MAX) await exchange.awaitLogin();
+      const body = await readBody(request, (bytes) => {
+        heldBytes += bytes;
+        this.bodyBytes += bytes;
+        if (heldBytes > BODY_BYTES_MAX) throw tooLarge();
+        if (this.bodyBytes > ALL_BODIES_BYTES_MAX) throw new Refusal("ERR Too many large requests are under way", 503);
+      });
+      await exchange.answer(head.callWith(body));
+    } catch (error) {
+      // A bad token is the first thing to complain of.
+      if (error instanceof Refusal) await exchange.awaitLogin();
+      throw error;
+    } finally {
+      this.bodyBytes -= heldBytes;
+      origin.off("close", closeSocket);
+      socket.off("close", closeOrigin).destroy();
+    }
+  }
+}
+
+async function readBody(request: IncomingMessage, count: (bytes: number) => void): Promise<Buffer> {
+  if (Number(request.headers["content-length"]) > BODY_BYTES_MAX) throw tooLarge();
+  const chunks: Buffer[] = [];
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    count(chunk.length);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export function createRestServer(connect: Connect, connectionsMax: number): Server {
+  const gateway = new Gateway(connect);
+  const { createServer } = process.getBuiltinModule("node:http"); // Loading it would slow every start.
+  const server = createServer(HTTP_OPTIONS, (request, response) => gateway.enqueue(request, response));
+  server.maxConnections = connectionsMax;
+  return server;
+}

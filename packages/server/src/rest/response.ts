@@ -1,0 +1,59 @@
+import type { ServerResponse } from "node:http";
+import { setImmediate } from "node:timers/promises";
+
+/** A client that takes nothing of its response for this long is dropped. */
+const STALL_MS = 30_000;
+
+const CONTENT_TYPES = {
+  json: "application/json; charset=utf-8",
+  resp2: "application/octet-stream",
+  events: "text/event-stream; charset=utf-8",
+};
+
+/** Gathers text, so that a short response is one write with its length. */
+export class Response {
+  private text = "";
+  private encoding: BufferEncoding = "utf8";
+
+  constructor(private readonly http: ServerResponse) {}
+
+  readonly write = (text: string): void => {
+    this.text += text;
+  };
+
+  begin(status: number, content: keyof typeof CONTENT_TYPES): void {
+    this.encoding = content === "resp2" ? "latin1" : "utf8";
+    this.http.statusCode = status;
+    this.http
+      .setHeader("Content-Type", CONTENT_TYPES[content])
+      .setHeader("Cache-Control", "no-store")
+      .setHeader("X-Content-Type-Options", "nosniff");
+  }
+
+  /** Resolves once the client is ready for more, or has gone. */
+  async flush(): Promise<void> {
+    const { http, text } = this;
+    this.text = "";
+    if (text === "" || http.write(text, this.encoding) || http.destroyed) return;
+    http.setTimeout(STALL_MS);
+    await new Promise<void>((resolve) => {
+      const done = () => {
+        http.off("drain", done).off("close", done);
+        resolve();
+      };
+      http.on("drain", done).on("close", done);
+    });
+    http.setTimeout(0);
+    // A quick reader of a long reply must not keep the thread from its other sockets.
+    await setImmediate();
+  }
+
+  /** For a stream that has nothing to say. Clients and proxies give up on one that is silent. */
+  sendComment(): void {
+    this.http.write(":\n\n");
+  }
+
+  end(): void {
+    this.http.setTimeout(STALL_MS).end(this.text, this.encoding);
+  }
+}
