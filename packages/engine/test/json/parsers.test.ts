@@ -139,6 +139,7 @@ describe(`paths (ONELANE_SEED=${SEED})`, () => {
     [JSON.stringify(["a".repeat(100_000)]), "$[?@ =~ 'a{1000}b']", "takes too long"],
     ['["a"]', `$[?@ =~ '${"[a-z]{1000}".repeat(100)}']`, "repeats written out"],
     ['["a"]', `$[?@ =~ '(${"a".repeat(100)}){1000}']`, "repeats written out"],
+    ['["a"]', `$[?@ =~ ${JSON.stringify(`(${".".repeat(100)})\\Q\\E{1000}`)}]`, "repeats written out"],
     ["[1]", `$[?'a' =~ '${"a".repeat(3000)}']`, "regular expressions may have"],
     ["[1]", `$[?${"(".repeat(5000)}]`, "may nest"],
     ["[1]", `$[?1${" + 1".repeat(5000)}]`, "may nest"],
@@ -150,6 +151,10 @@ describe(`paths (ONELANE_SEED=${SEED})`, () => {
   test("an ordinary pattern goes through many strings", () => {
     const emails = JSON.stringify([...Array(20_000).fill("somebody.with.a.name@example.com"), "a@b.org"]);
     expect(query(emails, '$[?@ =~ "^[a-z0-9.]{1,64}@[a-z-]{1,63}[.]org$"]')).toBe('["a@b.org"]');
+  });
+
+  test("repeats that stand side by side do not multiply", () => {
+    expect(query('["ab-c","e"]', '$[?@ =~ "^(a|b){1,400}-([c)]|d){1,400}$"]')).toBe('["ab-c"]');
   });
 
   test("nested filters over a deep document do not overflow the stack", () => {

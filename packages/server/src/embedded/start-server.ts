@@ -26,7 +26,7 @@ export interface Server extends AsyncDisposable {
   readonly url: string;
   /** 0 for a server that listens on a socket alone. */
   readonly port: number;
-  /** Undefined unless the server was started with `rest`. */
+  /** Undefined unless the server was started with `rest`, or with the setting `rest-port` or `rest-token`. */
   readonly rest: RestAccess | undefined;
   /** Resolves when the server next stops, for whatever reason: to the error, if a thread failed. */
   readonly stopped: Promise<Error | undefined>;

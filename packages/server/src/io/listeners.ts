@@ -7,7 +7,7 @@ import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Peer } from "../channel/records.js";
 import { OperatorError } from "../operator-error.js";
-import { createRestServer } from "../rest/gateway.js";
+import { RestGateway } from "../rest/gateway.js";
 import { descriptorOf, type Socket } from "./direct.js";
 import { tlsOptions } from "./tls-options.js";
 
@@ -15,7 +15,7 @@ const WILDCARDS = new Map(Object.entries({ "*": "0.0.0.0", "::*": "::" }));
 const ABSENT_ADDRESS_CODES = new Set(["EADDRNOTAVAIL", "EAFNOSUPPORT", "EPROTONOSUPPORT"]);
 const SOCKET_OPTIONS = { allowHalfOpen: true, noDelay: true };
 
-function peerOf(socket: net.Socket, unixPath: string | undefined): Peer {
+function peerOf(socket: net.Socket, unixPath?: string): Peer {
   if (unixPath !== undefined) return { address: `${unixPath}:0`, localAddress: `${unixPath}:0`, isLocal: true };
   return {
     address: showAddress(socket.remoteAddress, socket.remotePort),
@@ -41,10 +41,17 @@ async function removeStaleSocket(path: string): Promise<void> {
 
 /** Opens the TCP, TLS, Unix and REST listeners that the settings ask for. */
 export class Listeners {
+  private readonly rest: RestGateway;
+
   constructor(
     private readonly settings: SettingValues,
     private readonly accept: (socket: Socket, peer: Peer) => void,
-  ) {}
+  ) {
+    this.rest = new RestGateway(
+      (socket, origin, token) => accept(socket, { ...peerOf(origin), token }),
+      settings.maxclients,
+    );
+  }
 
   async open(picksFreePort: boolean): Promise<Endpoint[]> {
     const { port, "tls-port": tlsPort, unixsocket, "rest-port": restPort, "rest-token": restToken } = this.settings;
@@ -106,14 +113,10 @@ export class Listeners {
   }
 
   private createServer(kind: Endpoint["kind"], host: string): net.Server {
-    const peer = (socket: net.Socket) => peerOf(socket, kind === "unix" ? host : undefined);
-    const accept = (socket: net.Socket) => this.accept(socket, peer(socket));
+    const accept = (socket: net.Socket) => this.accept(socket, peerOf(socket, kind === "unix" ? host : undefined));
     if (kind === "tls") return this.createTlsServer(accept);
-    if (kind !== "rest") return net.createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, accept);
-    return createRestServer(
-      (socket, origin, token) => this.accept(socket, { ...peer(origin), token }),
-      this.settings.maxclients,
-    );
+    if (kind === "rest") return this.rest.createServer();
+    return net.createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, accept);
   }
 
   private createTlsServer(accept: (socket: net.Socket) => void): net.Server {

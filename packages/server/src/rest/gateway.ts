@@ -1,6 +1,7 @@
 // Upstash's REST protocol. Each request becomes RESP on a client connection of its own, so all that holds for clients holds for it.
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
+import { readBody } from "./body.js";
 import { Exchange } from "./exchange.js";
 import { MemorySocket } from "./memory-socket.js";
 import { Refusal } from "./refusal.js";
@@ -8,12 +9,10 @@ import { errorJson } from "./replies.js";
 import { METHODS, RequestHead } from "./request.js";
 import { Response } from "./response.js";
 
-const MIB = 2 ** 20;
-/** Upstash's own limit. */
-const BODY_BYTES_MAX = 10 * MIB;
 /** A shorter body is read before its token has been accepted, which saves a round trip to the engine. */
 const UNTRUSTED_BODY_BYTES_MAX = 16 * 1024;
-const ALL_BODIES_BYTES_MAX = 256 * MIB;
+/** Of all requests under way. Short ones are served even beyond it. */
+const HELD_BYTES_MAX = 256 * 2 ** 20;
 /** A client may send requests without waiting for responses. */
 const QUEUED_REQUESTS_MAX = 32;
 
@@ -27,23 +26,34 @@ const HTTP_OPTIONS = {
   keepAliveInitialDelay: 60_000,
 };
 
-const tooLarge = () => new Refusal(`ERR max request size exceeded. A body may have ${BODY_BYTES_MAX} bytes`, 413);
-
 const declaredBytes = ({ headers }: IncomingMessage) =>
   headers["transfer-encoding"] === undefined ? Number(headers["content-length"] ?? 0) : Infinity;
 
 /** Makes a socket a client of the engine, which has the address of `origin` and logs in with the token. */
 export type Connect = (socket: MemorySocket, origin: Socket, token: string) => void;
 
-class Gateway {
+/** Serves every address that REST listens on, so that the limits hold for them together. */
+export class RestGateway {
   private readonly queues = new WeakMap<Socket, { length: number; last: Promise<unknown> }>();
-  /** Of the requests that are under way. */
-  private bodyBytes = 0;
+  private connectionCount = 0;
+  private heldBytes = 0;
 
-  constructor(private readonly connect: Connect) {}
+  constructor(
+    private readonly connect: Connect,
+    private readonly connectionsMax: number,
+  ) {}
 
-  /** The requests of one HTTP connection run in the order in which they were sent. */
-  enqueue(request: IncomingMessage, response: ServerResponse): void {
+  createServer(): Server {
+    const { createServer } = process.getBuiltinModule("node:http"); // Loading it would slow every start.
+    const server = createServer(HTTP_OPTIONS, (request, response) => this.enqueue(request, response));
+    return server.on("connection", (socket) => {
+      socket.once("close", () => this.connectionCount--);
+      if (++this.connectionCount > this.connectionsMax) socket.destroy();
+    });
+  }
+
+  /** The requests of one HTTP connection run in turn, each once the response before it has gone. */
+  private enqueue(request: IncomingMessage, response: ServerResponse): void {
     const { socket } = request;
     const queue = this.queues.get(socket) ?? { length: 0, last: Promise.resolve() };
     this.queues.set(socket, queue);
@@ -55,7 +65,7 @@ class Gateway {
   }
 
   private async respond(request: IncomingMessage, http: ServerResponse): Promise<void> {
-    const response = new Response(http);
+    const response = new Response(http, request.socket);
     try {
       await this.serve(request, response);
     } catch (error) {
@@ -67,7 +77,7 @@ class Gateway {
       // A client that is still sending would not get to read the refusal.
       request.resume();
     }
-    response.end();
+    await response.end();
   }
 
   private async serve(request: IncomingMessage, response: Response): Promise<void> {
@@ -77,44 +87,26 @@ class Gateway {
     const [closeSocket, closeOrigin] = [() => socket.destroy(), () => origin.destroy()];
     origin.once("close", closeSocket);
     socket.once("close", closeOrigin);
-    let heldBytes = 0;
+    let ownBytes = 0;
+    const hold = (bytes: number) => {
+      ownBytes += bytes;
+      this.heldBytes += bytes;
+      if (this.heldBytes > HELD_BYTES_MAX && ownBytes > UNTRUSTED_BODY_BYTES_MAX)
+        throw new Refusal("ERR Too many large requests are under way", 503);
+    };
     const exchange = new Exchange(socket, response, head.format);
     try {
       this.connect(socket, origin, head.token);
       if (declaredBytes(request) > UNTRUSTED_BODY_BYTES_MAX) await exchange.awaitLogin();
-      const body = await readBody(request, (bytes) => {
-        heldBytes += bytes;
-        this.bodyBytes += bytes;
-        if (heldBytes > BODY_BYTES_MAX) throw tooLarge();
-        if (this.bodyBytes > ALL_BODIES_BYTES_MAX) throw new Refusal("ERR Too many large requests are under way", 503);
-      });
-      await exchange.answer(head.callWith(body));
+      await exchange.answer(head.callWith(await readBody(request, hold), hold));
     } catch (error) {
       // A bad token is the first thing to complain of.
       if (error instanceof Refusal) await exchange.awaitLogin();
       throw error;
     } finally {
-      this.bodyBytes -= heldBytes;
+      this.heldBytes -= ownBytes;
       origin.off("close", closeSocket);
       socket.off("close", closeOrigin).destroy();
     }
   }
-}
-
-async function readBody(request: IncomingMessage, count: (bytes: number) => void): Promise<Buffer> {
-  if (Number(request.headers["content-length"]) > BODY_BYTES_MAX) throw tooLarge();
-  const chunks: Buffer[] = [];
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    count(chunk.length);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-export function createRestServer(connect: Connect, connectionsMax: number): Server {
-  const gateway = new Gateway(connect);
-  const { createServer } = process.getBuiltinModule("node:http"); // Loading it would slow every start.
-  const server = createServer(HTTP_OPTIONS, (request, response) => gateway.enqueue(request, response));
-  server.maxConnections = connectionsMax;
-  return server;
 }

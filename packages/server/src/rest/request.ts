@@ -1,7 +1,8 @@
 // What an HTTP request asks for.
 import type { IncomingMessage } from "node:http";
 import { keyword } from "@onelane/engine/kit";
-import { parseCommand, parseCommands, type Words } from "./commands.js";
+import { type Hold, parseCommand, parseCommands } from "./body.js";
+import type { Words } from "./commands.js";
 import { Refusal } from "./refusal.js";
 
 export const METHODS = ["HEAD", "GET", "POST", "PUT"];
@@ -53,11 +54,11 @@ export class RequestHead {
     this.format = formatOf(String(headers["upstash-response-format"] ?? "json"), String(headers["upstash-encoding"]));
   }
 
-  callWith(body: Buffer): Call {
+  callWith(body: Buffer, hold: Hold): Call {
     const { path, options } = this;
-    if (path.length === 0) return { kind: "command", words: parseCommand(body) };
+    if (path.length === 0) return { kind: "command", words: parseCommand(body, hold) };
     const name = keyword(path[0]);
-    if (name === "pipeline" || name === "multi-exec") return { kind: name, commands: parseCommands(body) };
+    if (name === "pipeline" || name === "multi-exec") return { kind: name, commands: parseCommands(body, hold) };
     // Node sends the answer to HEAD only once it has ended.
     if (STREAMING_COMMANDS.includes(name) && this.method !== "HEAD") return { kind: "stream", words: path };
     return { kind: "command", words: [...path, ...(body.length > 0 ? [body.toString("latin1")] : []), ...options] };

@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { setImmediate } from "node:timers/promises";
 
 /** A client that takes nothing of its response for this long is dropped. */
@@ -15,7 +16,13 @@ export class Response {
   private text = "";
   private encoding: BufferEncoding = "utf8";
 
-  constructor(private readonly http: ServerResponse) {}
+  constructor(
+    private readonly http: ServerResponse,
+    private readonly socket: Socket,
+  ) {
+    // The response before this one may have left its own running.
+    socket.setTimeout(0);
+  }
 
   readonly write = (text: string): void => {
     this.text += text;
@@ -34,16 +41,9 @@ export class Response {
   async flush(): Promise<void> {
     const { http, text } = this;
     this.text = "";
-    if (text === "" || http.write(text, this.encoding) || http.destroyed) return;
-    http.setTimeout(STALL_MS);
-    await new Promise<void>((resolve) => {
-      const done = () => {
-        http.off("drain", done).off("close", done);
-        resolve();
-      };
-      http.on("drain", done).on("close", done);
-    });
-    http.setTimeout(0);
+    if (text === "" || http.write(text, this.encoding)) return;
+    await this.until("drain");
+    this.socket.setTimeout(0);
     // A quick reader of a long reply must not keep the thread from its other sockets.
     await setImmediate();
   }
@@ -53,7 +53,25 @@ export class Response {
     this.http.write(":\n\n");
   }
 
-  end(): void {
-    this.http.setTimeout(STALL_MS).end(this.text, this.encoding);
+  /** Resolves once all has been sent, or the client has gone. */
+  end(): Promise<void> {
+    const finished = this.until("finish");
+    this.http.end(this.text, this.encoding);
+    return finished;
+  }
+
+  private async until(event: "drain" | "finish"): Promise<void> {
+    const { http, socket } = this;
+    if (socket.destroyed) return;
+    socket.setTimeout(STALL_MS);
+    await new Promise<void>((resolve) => {
+      const done = () => {
+        http.off(event, done);
+        socket.off("close", done);
+        resolve();
+      };
+      http.on(event, done);
+      socket.on("close", done);
+    });
   }
 }

@@ -77,7 +77,6 @@ describe("a command", () => {
   });
 
   test.each([
-    "blpop/q/0",
     "XREAD/COUNT/1/block/0/STREAMS/s/$",
     "select/1",
     "hello/3",
@@ -89,6 +88,12 @@ describe("a command", () => {
     "post",
   ])("such as %s is refused", async (path) => {
     expect(await server.ask(`/${path}`)).toMatch(/^400 .*is not allowed in REST, because/);
+  });
+
+  test("that may block is refused", async () => {
+    const { result } = JSON.parse((await server.ask("/acl/cat/blocking")).slice(4));
+    expect(result).toContain("blpop");
+    for (const name of result) expect(await server.ask(`/${name}/BLOCK/0`), name).toContain("because it blocks");
   });
 
   test("may read a stream or a group that is named BLOCK", async () => {

@@ -87,6 +87,7 @@ test("what is too large is refused", async () => {
   chunked.write(`${MIB.toString(16)}\r\n${"x".repeat(MIB)}\r\n`.repeat(11));
   await expect.poll(gather(chunked), PATIENCE).toMatch(/^HTTP\/1.1 413 /);
 
+  expect(await server.post("/pipeline", Array(250_001).fill(["PING"]))).toMatch(/^413 .*commands and arguments/);
   expect(await server.ask(`/get/${"k".repeat(20_000)}`)).toMatch(/^431 /);
 
   const hasty = await server.open("GET /subscribe/a");
@@ -94,4 +95,29 @@ test("what is too large is refused", async () => {
   await once(hasty, "close").catch(() => {});
   expect(await server.ask("/exists/k")).toBe('200 {"result":0}');
   expect(await server.ask("/set/k", { method: "POST", body: "x".repeat(10 * MIB) })).toBe('200 {"result":"OK"}');
+});
+
+test("large bodies share one allowance, which those who leave give back", async () => {
+  const server = await launchRest();
+  const values = JSON.stringify(["EXISTS", ...Array(450_000).fill("k")]);
+  const askMuch = () => server.ask("/", { method: "POST", body: values });
+  const senders = [];
+  for (let n = 0; n < 26; n++) {
+    senders.push(await server.open("POST /echo", `Content-Length: ${10 * MIB}`));
+    senders[n].write(Buffer.alloc(10 * MIB - 1));
+  }
+  const received = senders.map(gather);
+  await expect.poll(() => received.map((text) => text()).join(), PATIENCE).toMatch(/503 .*Too many large requests/s);
+  expect(await server.post("/", ["PING"])).toBe('200 {"result":"PONG"}');
+  for (const sender of senders) sender.destroy();
+  await expect.poll(askMuch, PATIENCE).toBe('200 {"result":0}');
+});
+
+test("connections beyond maxclients are closed, even if they ask nothing", async () => {
+  const server = await launchRest(["--maxclients", 2]);
+  const sockets = [await server.open("OPTIONS /"), await server.open("OPTIONS /")];
+  for (const socket of sockets) await expect.poll(gather(socket), PATIENCE).toContain("405");
+  await expect(server.ask("/ping")).rejects.toThrow();
+  sockets[0].destroy();
+  await expect.poll(() => server.ask("/ping"), PATIENCE).toBe('200 {"result":"PONG"}');
 });

@@ -77,7 +77,7 @@ export class JsonAccess {
   targets(document: JsonDocument, path: Path): Match[] {
     const matches = this.select(document, path);
     if (matches.length < 2) return matches;
-    if (matches.length > TARGETS_MAX) throw TOO_MANY_TARGETS;
+    if (matches.length > TARGETS_MAX && !this.client.isReplaying) throw TOO_MANY_TARGETS;
     this.reserve(matches.length * TARGET_BYTES);
     return distinct(matches);
   }

@@ -19,15 +19,29 @@ const TOO_LONG = err(
 );
 const TOO_SLOW = err("The regular expression takes too long for a document of this size");
 
-/** At most. A repeated group is taken to hold the whole pattern. */
+/** Quoted text, an escape, a class, a repeat with its counts, or any other character. */
+const TOKEN = /\\Q(.*?)(?:\\E|$)|\\[pPx]\{\w*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\{(\d+)(?:,(\d*))?\}|./gs;
+
+/** How many characters and classes a pattern has once its repeats are written out. */
 function expandedLength(pattern: string): number {
-  let [length, factor] = [pattern.length, 1];
-  for (const [, groupEnd, least, most = ""] of pattern.matchAll(/(\)?)\{(\d+)(?:,(\d*))?\}/g)) {
-    const count = Math.min(Math.max(Number(least), Number(most), 1), REPEATS_MAX);
-    if (groupEnd) factor *= count;
-    else length += count;
+  const groupStarts: number[] = [];
+  let [length, lastItemLength] = [0, 0];
+  for (const [token, quoted, least, most = ""] of pattern.matchAll(TOKEN)) {
+    if (token === "(") {
+      groupStarts.push(length);
+    } else if (token === ")") {
+      lastItemLength = length - (groupStarts.pop() ?? 0);
+    } else if (least !== undefined) {
+      const count = Math.min(Math.max(Number(least), Number(most), 1), REPEATS_MAX);
+      length += lastItemLength * (count - 1);
+      lastItemLength *= count;
+    } else if (quoted !== "") {
+      length += quoted?.length ?? 1;
+      // These are no items of their own, so a repeat after one still applies to what came before.
+      if (!"*+?".includes(token)) lastItemLength = 1;
+    }
   }
-  return length * Math.min(factor, REPEATS_MAX);
+  return length;
 }
 
 /** One command's regular expressions, within its limits. */
