@@ -225,7 +225,10 @@ test.each([
     [
       async (redis) => {
         const popped = redis.duplicate().blpop("q", 60);
-        await (await sleep(5, redis)).rpush("q", "a");
+        // On a busy machine one sleep can end before BLPOP has run, which would make a second order.
+        do await sleep(5);
+        while (!(await redis.info("clients")).includes("blocked_clients:1"));
+        await redis.rpush("q", "a");
         assert(await popped);
       },
     ],
