@@ -4,8 +4,8 @@ import { check } from "../codec/format.js";
 import type { Input, Reserve } from "../codec/input.js";
 import type { ModuleItems } from "../codec/modules.js";
 import { FLOAT_FORMATS, type FloatFormat, fromShortBits, narrow } from "../json/narrow-floats.js";
-import { type Json, JsonObject, toInteger } from "../json/value.js";
-import { INT64_MIN } from "../text/integers.js";
+import { type Json, JsonObject } from "../json/value.js";
+import { INT64_MIN, toInteger } from "../text/integers.js";
 import { CHILD_BYTES, checkedFloat, checkedText, checkParent } from "./json-forms.js";
 
 const MAJOR = { unsigned: 0, negative: 1, bytes: 2, text: 3, array: 4, map: 5, tag: 6, simple: 7 };

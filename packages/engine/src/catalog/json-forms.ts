@@ -1,9 +1,11 @@
 // The encodings in which RedisJSON has saved a document, up to 8.6.
+
 import { check } from "../codec/format.js";
 import type { Reserve } from "../codec/input.js";
 import type { ModuleItems } from "../codec/modules.js";
 import { checkUtf8, parseJson } from "../json/parse.js";
-import { CHILDREN_MAX, type Json, JsonObject, NESTING_LIMIT, toFloat, toInteger } from "../json/value.js";
+import { CHILDREN_MAX, type Json, JsonObject, NESTING_LIMIT, toFloat } from "../json/value.js";
+import { toInteger } from "../text/integers.js";
 
 const NODE = { null: 1, string: 2, float: 4, integer: 8, boolean: 16, object: 32, array: 64, member: 128 };
 export const CHILD_BYTES = 64;

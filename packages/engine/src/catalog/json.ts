@@ -1,5 +1,5 @@
 import { check, TYPE } from "../codec/format.js";
-import type { Input, Reading } from "../codec/input.js";
+import type { Input, Reading, Reserve } from "../codec/input.js";
 import { ModuleItems, writeModuleString } from "../codec/modules.js";
 import { COMPACT, piecesOf } from "../json/format.js";
 import type { Json } from "../json/value.js";
@@ -13,7 +13,7 @@ import { readText, readTextWithIndex, readTree } from "./json-forms.js";
 /** Every RedisJSON since 2.0 reads this encoding, and so does Valkey's module. */
 const TEXT_ENCODING = 3;
 
-const reader = (read: (items: ModuleItems, reserve: (bytes: number) => void) => Json) =>
+const reader = (read: (items: ModuleItems, reserve: Reserve) => Json) =>
   function* (input: Input): Reading<JsonDocument> {
     let bytes = 0;
     const reserve = (more: number) => {

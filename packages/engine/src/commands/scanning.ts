@@ -3,6 +3,7 @@ import { reserveWork } from "../memory/costs.js";
 import { err, SYNTAX } from "../protocol/errors.js";
 import type { Reply } from "../protocol/reply.js";
 import { matchesGlob } from "../text/glob.js";
+import { UINT64_MAX } from "../text/integers.js";
 import { integerArg, Options } from "./arguments.js";
 
 const DEFAULT_COUNT = 10;
@@ -24,7 +25,7 @@ interface Scannable {
 }
 
 export function cursorArg(text: string): number {
-  if (!CURSOR.test(text) || BigInt(text) >= 2n ** 64n) throw err("invalid cursor");
+  if (!CURSOR.test(text) || BigInt(text) > UINT64_MAX) throw err("invalid cursor");
   return Math.abs(Number(text));
 }
 

@@ -1,8 +1,7 @@
 import { err } from "../protocol/errors.js";
-import { INT64_MAX, INT64_MIN } from "../text/integers.js";
-import { isInteger, type JsonNumber, magnitudeOf, toFloat, toInteger } from "./value.js";
+import { INT64_MAX, INT64_MIN, toInteger, UINT64_MAX } from "../text/integers.js";
+import { isInteger, type JsonNumber, magnitudeOf, toFloat } from "./value.js";
 
-export const UINT64_MAX = 2n ** 64n - 1n;
 const OVERFLOW = err("numeric overflow");
 /** With a base other than -1, 0 or 1, a higher power needs more than 64 bits. */
 const EXPONENT_MAX = 64n;

@@ -1,19 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { ReplyError } from "../protocol/reply.js";
 import { detach, toByteString } from "../text/bytes.js";
-import { INT64_MIN } from "../text/integers.js";
+import { INT64_MIN, toInteger, UINT64_MAX } from "../text/integers.js";
 import { type FloatFormat, narrow } from "./narrow-floats.js";
-import { toDouble, UINT64_MAX } from "./numbers.js";
-import {
-  CHILDREN_MAX,
-  isNumber,
-  type Json,
-  type JsonNumber,
-  JsonObject,
-  NESTING_LIMIT,
-  toFloat,
-  toInteger,
-} from "./value.js";
+import { toDouble } from "./numbers.js";
+import { CHILDREN_MAX, isNumber, type Json, type JsonNumber, JsonObject, NESTING_LIMIT, toFloat } from "./value.js";
 
 const NOT_UTF8 = new ReplyError("Couldn't parse as UTF-8 string");
 

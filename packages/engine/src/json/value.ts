@@ -109,9 +109,6 @@ export const isNumber = (value: Json | undefined): value is JsonNumber =>
 export const toFloat = (value: number): number | WholeFloat =>
   Number.isInteger(value) ? new WholeFloat(value) : value;
 
-export const toInteger = (value: bigint): number | bigint =>
-  Number.isSafeInteger(Number(value)) ? Number(value) : value;
-
 /** A value that JavaScript's operators compare exactly. */
 export const magnitudeOf = (value: JsonNumber): number | bigint => (value instanceof WholeFloat ? value.value : value);
 

@@ -3,17 +3,22 @@ export type Int64 = number | bigint;
 
 export const INT64_MAX = 2n ** 63n - 1n;
 export const INT64_MIN = -(2n ** 63n);
+export const UINT64_MAX = 2n ** 64n - 1n;
 
 const ZERO = 48;
 const MINUS = 45;
 const SAFE_DIGITS = 15;
 const INT64_LENGTH_MAX = 20;
 
-/** Narrows to a `number` where that is exact. Undefined when the value needs more than 64 bits. */
-export function toInt64(value: bigint): Int64 | undefined {
-  if (value > INT64_MAX || value < INT64_MIN) return undefined;
+/** Narrows to a `number` where that is exact. */
+export function toInteger(value: bigint): number | bigint {
   const narrowed = Number(value);
   return Number.isSafeInteger(narrowed) ? narrowed : value;
+}
+
+/** Like `toInteger`. Undefined when the value needs more than 64 bits. */
+export function toInt64(value: bigint): Int64 | undefined {
+  return value > INT64_MAX || value < INT64_MIN ? undefined : toInteger(value);
 }
 
 /** Reads an integer as Redis does: plainly written, with no blanks, plus sign, leading zero or "-0". */

@@ -7,7 +7,7 @@ import { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
 import { restAccessOf, turnRestOn } from "../rest/access.js";
 import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
-import { Supervisor } from "../supervisor/supervisor.js";
+import { keepsData, Supervisor } from "../supervisor/supervisor.js";
 import { runChild } from "./child.js";
 import { fitClientsToDescriptors } from "./descriptors.js";
 import { RUN_USAGE } from "./help.js";
@@ -20,8 +20,6 @@ const STOP_MS_MAX = 3_600_000;
 
 /** Standard output is the command's. Each line is marked, since the command writes to standard error too. */
 const say = (message: string) => console.error("%s", message.replace(/^/gm, "onelane: "));
-
-const keepsData = ({ dir, store }: SettingValues) => dir !== "" || store !== "";
 
 /** Replaces the defaults of a server that is meant to last. Whatever was given stays. */
 function applyDefaults({ settings, given }: Configuration): void {

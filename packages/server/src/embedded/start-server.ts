@@ -4,7 +4,7 @@ import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import { OperatorError } from "../operator-error.js";
 import { restAccessOf } from "../rest/access.js";
-import { Supervisor } from "../supervisor/supervisor.js";
+import { keepsData, Supervisor } from "../supervisor/supervisor.js";
 import { TestControls } from "../testing/test-controls.js";
 import { type ServerOptions, settingsFor } from "./options.js";
 import type { CommandFilter, Fault, FaultOptions, Recording } from "./testing-types.js";
@@ -138,10 +138,10 @@ class EmbeddedServer implements Server {
   }
 
   async #stop(): Promise<void> {
-    const { dir, store, "shutdown-timeout": seconds } = this.#settings;
+    const seconds = this.#settings["shutdown-timeout"];
     const limitMs = Math.min(1000 * seconds + STOP_MARGIN_MS, TIMER_MS_MAX);
     const hasStopped = await this.#supervisor.stopWithin(limitMs);
-    if (!hasStopped && (dir !== "" || store !== "")) {
+    if (!hasStopped && keepsData(this.#settings)) {
       throw new OperatorError(
         `The server has not stored its data after ${limitMs} ms, and stops once it has. To end it now, call crash()`,
         "stop-timeout",

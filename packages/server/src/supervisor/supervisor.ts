@@ -40,6 +40,9 @@ const outOfHeap = () =>
     "too-large",
   );
 
+/** Whether a server with these settings has anything to store when it stops. */
+export const keepsData = ({ dir, store }: SettingValues) => dir !== "" || store !== "";
+
 export interface SupervisorOptions {
   readonly settings: SettingValues;
   readonly config?: ConfigSource;

@@ -1,4 +1,4 @@
-import type { Match } from "../../json/path/select.js";
+import { fromEnd, type Match } from "../../json/path/select.js";
 import { sizeOf } from "../../json/size.js";
 import { cloneJson, type Json } from "../../json/value.js";
 import type { Client } from "../../lane/client.js";
@@ -16,8 +16,8 @@ const OUT_OF_BOUNDS = err("index out of bounds");
 const NOT_AN_ARRAY = " or not an array";
 
 const arrayOf = ({ value }: Match) => value as Json[];
-const fromEnd = (index: number, { length }: readonly Json[]) => (index < 0 ? length + index : index);
-const clamp = (index: number, array: readonly Json[]) => Math.max(Math.min(fromEnd(index, array), array.length - 1), 0);
+const clamp = (index: number, array: readonly Json[]) =>
+  Math.max(Math.min(fromEnd(index, array.length), array.length - 1), 0);
 
 /** The same path, in a form that cannot be taken for the option. */
 const unambiguous = (path: string) => (isKeyword(path, "format") ? `.${path}` : path);
@@ -38,7 +38,7 @@ function insert(client: Client, event: string, [key, path]: string[], texts: str
   const access = new JsonAccess(client);
   const values = texts.map((text) => access.parse(text));
   const { document, arrays, reply } = findArrays(access, key, path);
-  const startIn = (array: Json[]) => fromEnd(index ?? array.length, array);
+  const startIn = (array: Json[]) => fromEnd(index ?? array.length, array.length);
   if (arrays.map(arrayOf).some((array) => startIn(array) < 0 || startIn(array) > array.length)) throw OUT_OF_BOUNDS;
   access.checkRoom(document, arrays, sizeOf(values), values, values.length);
   return reply(
@@ -115,7 +115,7 @@ export const jsonArrayCommands = defineCommands("json", [
         access.edit(key, document, "json.arrtrim", arrays, (editor, target) => {
           const array = arrayOf(target);
           const end = Math.min(clamp(last, array) + 1, array.length);
-          const start = Math.min(Math.max(fromEnd(first, array), 0), end);
+          const start = Math.min(Math.max(fromEnd(first, array.length), 0), end);
           if (end < array.length) editor.splice(array, end, array.length - end);
           if (start > 0) editor.splice(array, 0, start);
           return array.length;

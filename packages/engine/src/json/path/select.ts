@@ -22,7 +22,8 @@ export function childMatch(above: Match, place: number): Match {
 
 const TOO_MANY = err(`A path may find ${CHILDREN_MAX} values`);
 
-const fromEnd = (index: number, length: number) => (index < 0 ? length + index : index);
+/** A negative index counts back from the end. */
+export const fromEnd = (index: number, length: number) => (index < 0 ? length + index : index);
 
 class Selection {
   constructor(

@@ -16,9 +16,9 @@ export class JsonDocument implements Container {
   /** While a snapshot is writing the document: the children that each changed parent had. It goes with that snapshot. */
   private frozenSlots: WeakRef<Map<Parent, (Json | undefined)[]>> | undefined;
 
-  constructor(root: Json = null, size = sizeOf(root)) {
+  constructor(root: Json = null) {
     this.top = [root];
-    this.size = size;
+    this.size = sizeOf(root);
   }
 
   get bytes(): number {

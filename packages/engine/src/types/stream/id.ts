@@ -1,9 +1,10 @@
 import type { Int64 } from "../../text/integers.js";
+import { UINT64_MAX } from "../../text/integers.js";
 
 /** An entry's ID as one 128-bit number: the milliseconds above the sequence number. */
 export type StreamId = bigint;
 
-export const PART_MAX = 2n ** 64n - 1n;
+export const PART_MAX = UINT64_MAX;
 export const ID_MIN: StreamId = 0n;
 export const ID_MAX: StreamId = 2n ** 128n - 1n;
 
