@@ -20,13 +20,13 @@ const LOG_OFF = ["--appendonly", "no", "--save", "3600 1"];
 const HOUR_MS = 3_600_000;
 const UNRELATED = { status: 1, output: expect.stringMatching(/did not come from the store .*Move away the one/) };
 
-/** Writes k = "theirs" as another server would have, at that time. */
-function placeFile(dir, name, timeMs) {
+/** Writes the key k as another server would have, at that time. */
+function placeFile(dir, name, timeMs, value = "theirs") {
   const envelope = new RdbEnvelope(10, { ctime: String(Math.floor(timeMs / 1000)) });
-  const record = Buffer.from("\x00\x01k\x06theirs");
+  const record = Buffer.from(`\x00\x01k${String.fromCharCode(value.length)}${value}`);
   envelope.add(record);
   const dump = Buffer.concat([envelope.header, record, envelope.trailer()]);
-  writeFileSync(join(dir, name), name === "dump.rdb" ? dump : encode("SET", "k", "theirs"));
+  writeFileSync(join(dir, name), name === "dump.rdb" ? dump : encode("SET", "k", value));
   utimesSync(join(dir, name), new Date(timeMs), new Date(timeMs));
   return dir;
 }
@@ -52,6 +52,16 @@ test.each(["dump.rdb", "appendonly.aof"])("a %s from a clock that is ahead is im
     server = await restart(server, flags);
     expect(await server.send("GET k")).toBe('"mine"');
   }
+});
+
+test.each([
+  ["no", "dump.rdb", "appendonly.aof"],
+  ["yes", "appendonly.aof", "dump.rdb"],
+])("of Redis's two files, appendonly %s loads %s, though the other is newer", async (setting, chosen, other) => {
+  const dir = placeFile(placeFile(temporaryDir(), chosen, Date.now() - HOUR_MS, chosen), other, Date.now(), other);
+  const server = await start(["--appendonly", setting], { dir });
+  expect(await server.send("GET k")).toBe(`"${chosen}"`);
+  expect(await (await restart(server, ["--appendonly", setting])).send("GET k")).toBe(`"${chosen}"`);
 });
 
 test("with the log off, a dump supersedes the AOF that its data came from, whatever their times", async () => {

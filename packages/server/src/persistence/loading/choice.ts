@@ -28,15 +28,14 @@ function standingOf(files: RedisFiles, store: StoreFacts | undefined): Standing 
 }
 
 /** Release 0.1.0 recorded nothing else. Its stores gain a record at their next compaction, and its dumps at the next save. */
-function standingByTime({ time, storeTimeMs }: RedisFiles, store: StoreFacts): Standing {
-  if (time.latestMs <= store.timeMs) return "behind";
+function standingByTime({ timeMs, storeTimeMs }: RedisFiles, store: StoreFacts): Standing {
+  if (timeMs <= store.timeMs) return "behind";
   return storeTimeMs === store.timeMs ? "ahead" : "unrelated";
 }
 
-/** Two files of Redis's own say nothing of each other, so there the later wins. The AOF has what came during the dump. */
-function newerOf(dump: RedisFiles, aof: RedisFiles): RedisFiles {
-  if (dump.provenance?.supersedes.includes(aof.fingerprint)) return dump;
-  return aof.time.latestMs >= dump.time.earliestMs ? aof : dump;
+/** As in Redis, `appendonly` decides, unless the dump is one that Onelane saved of data that came from this AOF. */
+function eitherOf(dump: RedisFiles, aof: RedisFiles, willLog: boolean): RedisFiles {
+  return willLog && !dump.provenance?.supersedes.includes(aof.fingerprint) ? aof : dump;
 }
 
 export interface Choice {
@@ -57,7 +56,7 @@ export function choose(
 ): Choice {
   const standing = (files: RedisFiles | undefined) => files && standingOf(files, store);
   const [first, second] = [dump, aof].filter((files) => standing(files) === "ahead" || standing(files) === "unrelated");
-  const files = first && second ? newerOf(first, second) : first;
+  const files = first && second ? eitherOf(first, second, willLog) : first;
   if (files !== undefined && willLog && standing(files) === "unrelated") {
     throw new OperatorError(
       `${files.name} did not come from the store ${store?.name} as that is now, and each may hold writes that the ` +

@@ -46,6 +46,10 @@ export async function loadData(parts: LoadParts, logs: boolean, progress: LoadPr
     if (source)
       engine.log("notice", `Loading ${source.name}${others.length > 0 ? `, and not ${others.join(" or ")}` : ""}`);
 
+    if (files?.format === "aof" && dump !== undefined && logs) {
+      const wayOut = `If ${dump.name} is the newer, stop the server, move the AOF and the store away, and start again`;
+      engine.log("warning", `As in Redis, the AOF is loaded because appendonly is yes. ${wayOut}`);
+    }
     if (files !== undefined && store?.facts.lineage && !continuesStore) {
       const danger = "BGREWRITEAOF or turning appendonly on would replace it";
       engine.log("warning", `The store ${store.facts.name} may hold writes that ${files.name} lacks. ${danger}`);

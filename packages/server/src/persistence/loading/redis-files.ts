@@ -16,8 +16,8 @@ export interface RedisFiles {
   readonly fingerprint: string;
   /** Only a dump that Onelane saved has one. */
   readonly provenance?: Provenance;
-  /** When it was written. Redis notes only the second in which a dump began, so that is a span. */
-  readonly time: { readonly earliestMs: number; readonly latestMs: number };
+  /** When it was written, at the latest. It counts only beside what release 0.1.0 has stored. */
+  readonly timeMs: number;
   /** In a dump of release 0.1.0: the last change of the store that it holds all of, or else 0. */
   readonly storeTimeMs?: number;
 }
@@ -27,17 +27,11 @@ export async function findDump({ dump: path }: RedisPlaces): Promise<RedisFiles 
   const aux = readAuxFields((await readEnds(path)).head);
   const found = { format: "rdb", name: path, paths: [path], fingerprint: await fingerprintOf([path]) } as const;
   const savedMs = Number(aux.get("onelane-time"));
-  if (savedMs >= 0) {
-    return {
-      ...found,
-      time: { earliestMs: savedMs, latestMs: savedMs },
-      storeTimeMs: Number(aux.get("onelane-store-time")),
-    };
-  }
+  if (savedMs >= 0) return { ...found, timeMs: savedMs, storeTimeMs: Number(aux.get("onelane-store-time")) };
   const modifiedMs = Math.floor(statSync(path).mtimeMs);
-  const earliestMs = Math.min(modifiedMs, 1000 * Number(aux.get("ctime")) || modifiedMs);
-  const time = { earliestMs, latestMs: Math.min(modifiedMs, earliestMs + 999) };
-  return { ...found, time, provenance: readProvenance(path, aux.get(PROVENANCE_FIELD)) };
+  // Redis notes only the second in which a dump began.
+  const timeMs = Math.min(modifiedMs, 1000 * Number(aux.get("ctime")) + 999 || modifiedMs);
+  return { ...found, timeMs, provenance: readProvenance(path, aux.get(PROVENANCE_FIELD)) };
 }
 
 function readProvenance(path: string, text: string | undefined): Provenance | undefined {
@@ -57,13 +51,7 @@ export async function findAof({ aofManifest, aof }: RedisPlaces): Promise<RedisF
   const paths = hasManifest ? readManifest(aofManifest) : [aof];
   const timeMs = paths.reduce((latest, path) => Math.max(latest, Math.floor(statSync(path).mtimeMs)), 0);
   const name = hasManifest ? dirname(aofManifest) : aof;
-  return {
-    format: "aof",
-    name,
-    paths,
-    fingerprint: await fingerprintOf(paths),
-    time: { earliestMs: timeMs, latestMs: timeMs },
-  };
+  return { format: "aof", name, paths, fingerprint: await fingerprintOf(paths), timeMs };
 }
 
 /** Each line is pairs of words, as in `file appendonly.aof.1.base.rdb seq 1 type b`. */
