@@ -75,6 +75,22 @@ test.each([
   await expect(copyStore(await storeInUse(), memoryStore(), point)).rejects.toThrow(message);
 });
 
+test("restoring to a time before a store's first write is refused, with the range that it has", async () => {
+  const [source, ledger] = [memoryStore(), new Ledger()];
+  const persistence = await attach(ledger, source);
+  await expect(copyStore(source, memoryStore(), { timeMs: 1 })).rejects.toThrow("Nothing has been written");
+  vi.useFakeTimers({ toFake: ["Date"], now: 2000 });
+  ledger.add("a");
+  vi.setSystemTime(3000);
+  ledger.add("b");
+  vi.useRealTimers();
+  await persistence.close();
+  await expect(copyStore(source, memoryStore(), { timeMs: 1999 })).rejects.toThrow(
+    "only to position 0, 1970-01-01T00:00:02.000Z, and ends at position 104, 1970-01-01T00:00:03.000Z",
+  );
+  expect(await copyStore(source, memoryStore(), { timeMs: 2000 })).toMatchObject({ end: 52 });
+});
+
 test("a copy that was cut short does not pass for a sound store", async () => {
   const [source, target] = [tempDir(), memoryStore()];
   const ledger = new Ledger();

@@ -4,7 +4,7 @@ import { checkWhole, StoreError } from "../errors.js";
 import { CommandParser, encodedBytes } from "../format/commands.js";
 import { endOf, toRecords } from "../format/records.js";
 import { UNFINISHED_COPY } from "../format/snapshot.js";
-import { readLogPages, readSnapshotPages } from "../recovery/read.js";
+import { readFacts, readLogPages, readSnapshotPages } from "../recovery/read.js";
 import type { Store, StoreContents, StoredRecord } from "../store.js";
 import { type StoreSpec, withStore } from "../stores/open.js";
 import { locateStore } from "../stores/spec.js";
@@ -41,16 +41,15 @@ export function copyStore(source: StoreSpec, target: StoreSpec, until: RestorePo
 }
 
 /** The last boundary between units that is not past the point. Nothing beyond a given position is read. */
-async function findEnd(store: Store, { snapshot, end }: StoreContents, until: RestorePoint): Promise<number> {
+async function findEnd(store: Store, contents: StoreContents, until: RestorePoint): Promise<number> {
+  const { snapshot, end } = contents;
   if (until.timeMs === undefined && until.position === undefined) {
     checkWhole(warningOf(store), end);
     return end;
   }
   const { timeMs = Number.POSITIVE_INFINITY, position: limit = end } = until;
-  if (timeMs < snapshot.timeMs || limit < snapshot.position) {
-    const start = `position ${snapshot.position}, ${new Date(snapshot.timeMs).toISOString()}`;
-    throw new StoreError("refused", `The log of ${store.name} goes back only to ${start}. Use an older backup`);
-  }
+  const isTooEarly = until.timeMs !== undefined && timeMs < (await earliestTimeMs(store, contents));
+  if (isTooEarly || limit < snapshot.position) throw await beforeTheStart(store, contents);
   if (limit > end) throw new StoreError("refused", `The log of ${store.name} ends at position ${end}`);
 
   let position = snapshot.position;
@@ -66,6 +65,25 @@ async function findEnd(store: Store, { snapshot, end }: StoreContents, until: Re
     }
   }
   return boundary;
+}
+
+/** A store without a snapshot begins with its first write. It says nothing of any time before that. */
+async function earliestTimeMs(store: Store, { snapshot, end }: StoreContents): Promise<number> {
+  if (snapshot.timeMs > 0) return snapshot.timeMs;
+  for await (const [first] of readLogPages(store, snapshot.position, end)) return first.timeMs;
+  return Infinity;
+}
+
+async function beforeTheStart(store: Store, contents: StoreContents): Promise<StoreError> {
+  const earliestMs = await earliestTimeMs(store, contents);
+  if (earliestMs === Infinity) return new StoreError("refused", `Nothing has been written to ${store.name}`);
+  const point = (position: number, timeMs: number) => `position ${position}, ${new Date(timeMs).toISOString()}`;
+  const first = point(contents.snapshot.position, earliestMs);
+  const last = point(contents.end, (await readFacts(store)).timeMs);
+  return new StoreError(
+    "refused",
+    `The log of ${store.name} goes back only to ${first}, and ends at ${last}. Use an older backup`,
+  );
 }
 
 function cutAt(record: StoredRecord, end: number): StoredRecord {
