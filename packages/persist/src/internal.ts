@@ -10,5 +10,6 @@ export { Cancelled, SnapshotJob } from "./log/snapshot-job.js";
 export type { LinkEvents, Outcome, StoreCalls, StoreLink, StoreMark } from "./log/store-link.js";
 export { StoreOwner } from "./log/store-owner.js";
 export type { StoreFacts } from "./recovery/read.js";
+export { removeFile, renameFile, renameFileSync } from "./runtime/files.js";
 export { startThread, type ThreadScript, threadText } from "./runtime/installation.js";
 export { locateStore, STORE_FILE_NAME, withoutSecrets } from "./stores/spec.js";

@@ -261,9 +261,12 @@ export class EngineCore {
     }
   }
 
-  /** Refuses writes with this error, or, given none, takes them again. */
-  setWriteError(keeper: Keeper, error: ReplyError | undefined): void {
-    this.#life.setWriteError(keeper, error);
+  /**
+   * Refuses writes with this message, or, given none, takes them again. It is text because the caller may be in another
+   * bundle, whose copy of `ReplyError` the engine would not recognise.
+   */
+  setWriteError(keeper: Keeper, message: string | undefined): void {
+    this.#life.setWriteError(keeper, message === undefined ? undefined : new ReplyError(toByteString(message)));
   }
 
   /** Whether a client's write would now be neither held back nor refused for want of a place to keep it. */

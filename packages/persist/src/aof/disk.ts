@@ -1,5 +1,5 @@
-import { closeSync, fsyncSync, ftruncateSync, openSync, readFileSync, rmSync, writeSync } from "node:fs";
-import { hasCode, OWNER_ONLY, syncFolderOf } from "../runtime/files.js";
+import { closeSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from "node:fs";
+import { hasCode, OWNER_ONLY, removeFile, syncFolderOf } from "../runtime/files.js";
 import type { WritableFile } from "./writer.js";
 
 /** All that is done to an AOF's file. The simulation has a disk of its own. */
@@ -44,5 +44,5 @@ export const REAL_DISK: AofDisk = {
     };
   },
 
-  remove: (path) => rmSync(path, { force: true }),
+  remove: removeFile,
 };

@@ -1,4 +1,4 @@
-import { type EngineCore, LATEST_VERSION, ReplyError, type StartSnapshot, toByteString } from "@onelane/engine/host";
+import { type EngineCore, LATEST_VERSION, type StartSnapshot } from "@onelane/engine/host";
 import type { AofWriter } from "../aof/writer.js";
 import type { StoreFacts } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
@@ -234,7 +234,10 @@ export class LogSession {
     const failure = isLeaving ? undefined : this.failure;
     const isLogging = !isLeaving && failure === undefined && !this.needsSnapshot;
     engine.journal.holdReplies(isLogging && engine.settings.values.appendfsync !== "async");
-    engine.setWriteError("log", failure === undefined ? undefined : misconf(failure));
+    engine.setWriteError(
+      "log",
+      failure === undefined ? undefined : `MISCONF Errors writing to the AOF file: ${failure}`,
+    );
     this.isBacklogged = this.isBacklogTooLong();
     this.updateWatch();
     // This wakes the engine too, since the store may have caught up before it was watched.
@@ -245,9 +248,6 @@ export class LogSession {
     this.link.gauges.set(Gauge.IsWatched, Number(this.isBacklogged || this.isSyncAwaited));
   }
 }
-
-const misconf = (failure: string) =>
-  new ReplyError(`MISCONF Errors writing to the AOF file: ${toByteString(failure).replace(/[\r\n]+/g, " ")}`);
 
 function takeSlice(walk: ReturnType<StartSnapshot>): Uint8Array[] {
   const chunks: Uint8Array[] = [];

@@ -1,7 +1,8 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { fromByteString, type SettingValues } from "@onelane/engine/host";
+import { removeFile } from "@onelane/persist/internal";
 import { OperatorError } from "../operator-error.js";
 
 const IN_BACKGROUND = "ONELANE_IN_BACKGROUND";
@@ -43,7 +44,7 @@ export function tellStarter(outcome: Outcome): void {
 
 function writePidFile(path: string): void {
   writeFileSync(path, `${process.pid}\n`);
-  process.on("exit", () => rmSync(path, { force: true }));
+  process.on("exit", () => removeFile(path));
 }
 
 /** Node cannot send to the Unix datagram socket that systemd listens on, so its own tool does. */

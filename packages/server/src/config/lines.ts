@@ -5,12 +5,11 @@ import {
   openSync,
   readFileSync,
   realpathSync,
-  renameSync,
-  rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { removeFile, renameFileSync } from "@onelane/persist/internal";
 import { OperatorError } from "../operator-error.js";
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
@@ -62,9 +61,9 @@ export function replaceLines(path: string, lines: readonly string[], lineEnd = "
       if (old !== undefined) fchmodSync(descriptor, old.mode);
       writeFileSync(descriptor, lines.map((line) => line + lineEnd).join(""), "latin1");
     });
-    renameSync(draft, target);
+    renameFileSync(draft, target);
   } finally {
-    rmSync(draft, { force: true });
+    removeFile(draft);
   }
   if (process.platform !== "win32") withOpen(dirname(target), "r", () => {});
 }

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { OWNER_ONLY, syncFolderOf, syncPath } from "../../runtime/files.js";
+import { OWNER_ONLY, removeFile, renameFileSync, syncFolderOf, syncPath } from "../../runtime/files.js";
 import { connect } from "./driver.js";
 
 /** "1LAN" */
@@ -54,13 +54,13 @@ export function createStoreFile(path: string): void {
 }
 
 export function removeStoreFiles(path: string): void {
-  for (const suffix of ["", "-wal", "-shm", "-lock", "-owner", "-aof"]) rmSync(path + suffix, { force: true });
+  for (const suffix of ["", "-wal", "-shm", "-lock", "-owner", "-aof"]) removeFile(path + suffix);
 }
 
 /** Renames a finished file so that, even after a power failure, the new name means all of it. */
 export function publishFile(draft: string, path: string): void {
   syncPath(draft, "r+");
-  renameSync(draft, path);
+  renameFileSync(draft, path);
   syncFolderOf(path);
 }
 

@@ -4,12 +4,12 @@
 // another container, who cannot reach that socket, it renews the file lock every second.
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer, type Server, Socket } from "node:net";
 import { hostname, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { inUse, StoreError } from "../../errors.js";
-import { hasCode, OWNER_ONLY } from "../../runtime/files.js";
+import { hasCode, OWNER_ONLY, removeFile } from "../../runtime/files.js";
 import { connect, type Database } from "./driver.js";
 
 /** The lock of a process that was just killed takes a moment to go. */
@@ -123,7 +123,7 @@ export class Ownership {
   }
 
   release(): void {
-    rmSync(`${this.#path}-owner`, { force: true });
+    removeFile(`${this.#path}-owner`);
     this.#letGo();
   }
 
@@ -136,7 +136,7 @@ export class Ownership {
   }
 
   async #listen(path: string): Promise<void> {
-    if (path.startsWith("/")) rmSync(path, { force: true }); // Nobody answered there, so a crash has left it.
+    if (path.startsWith("/")) removeFile(path); // Nobody answered there, so a crash has left it.
     const server = createServer((socket) => {
       socket.on("error", () => {}).unref();
       socket.end(this.#lockAnew() ? "\n" : "", () => socket.destroy());

@@ -1,8 +1,8 @@
-import { rmSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { BackingStore } from "../../aof/store.js";
 import { checkFormat, damaged, StoreError, takenOver } from "../../errors.js";
 import { endOf } from "../../format/records.js";
+import { removeFile } from "../../runtime/files.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
 import { Connections } from "./connections.js";
 import type { Database } from "./driver.js";
@@ -85,7 +85,7 @@ export class SqliteStore implements BackingStore {
     if (this.format === 1) {
       this.#connections.write(0, (db) => db.exec(TO_FORMAT_2));
       this.format = SQLITE_FORMAT;
-      rmSync(`${this.name}-synced`, { force: true });
+      removeFile(`${this.name}-synced`);
     }
     if (id !== this.aofId) this.#write(0, (db) => db.prepare("UPDATE aof SET former_id = id, id = ?").run(id ?? null));
     this.aofId = id;

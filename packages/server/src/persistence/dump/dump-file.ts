@@ -1,10 +1,10 @@
 import { createWriteStream } from "node:fs";
-import { mkdir, open, readdir, rename, rm } from "node:fs/promises";
+import { mkdir, open, readdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
 import { RdbEnvelope, REDIS_VERSION, type Snapshot } from "@onelane/engine/host";
-import type { StoreMark } from "@onelane/persist/internal";
+import { renameFile, type StoreMark } from "@onelane/persist/internal";
 
 const DRAFT_SUFFIX = ".onelane-draft-";
 
@@ -58,7 +58,7 @@ export async function writeDump(
   try {
     await pipeline(pieces, createWriteStream(draft, { flags: "wx", mode: 0o600, flush: true }));
     await beforeReplacing?.();
-    await rename(draft, path);
+    await renameFile(draft, path);
   } finally {
     await rm(draft, { force: true });
   }

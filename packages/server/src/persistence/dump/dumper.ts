@@ -1,15 +1,13 @@
 import { existsSync } from "node:fs";
-import { rename } from "node:fs/promises";
-import { type EngineCore, PORTABLE_VERSION, ReplyError, type StartSnapshot } from "@onelane/engine/host";
-import { type DurableLog, SnapshotJob } from "@onelane/persist/internal";
+import { type EngineCore, PORTABLE_VERSION, type StartSnapshot } from "@onelane/engine/host";
+import { type DurableLog, renameFile, SnapshotJob } from "@onelane/persist/internal";
 import { type Provenance, stateOf, writeDump } from "./dump-file.js";
 import { fingerprintOf } from "./fingerprint.js";
 
-const SAVING_FAILS = new ReplyError(
+const SAVING_FAILS =
   "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. Commands that " +
-    "may modify the data set are disabled, because this instance is configured to report errors during writes if RDB " +
-    "snapshotting fails (stop-writes-on-bgsave-error option). Please check the Redis logs for details about the RDB error.",
-);
+  "may modify the data set are disabled, because this instance is configured to report errors during writes if RDB " +
+  "snapshotting fails (stop-writes-on-bgsave-error option). Please check the Redis logs for details about the RDB error.";
 
 /** Redis's files as they were found at the start. */
 export interface FoundFiles {
@@ -52,7 +50,7 @@ export class Dumper {
   }
 
   /** The answer to writes while they could not be saved. */
-  get refusal(): ReplyError | undefined {
+  get refusal(): string | undefined {
     const isFailing = this.save.consecutiveFailures > 0 && this.isReliedOn;
     return isFailing && this.engine.settings.values["stop-writes-on-bgsave-error"] ? SAVING_FAILS : undefined;
   }
@@ -104,7 +102,7 @@ export class Dumper {
     let number = 1;
     while (existsSync(`${path}.passed-over-${number}`)) number++;
     const aside = `${path}.passed-over-${number}`;
-    await rename(path, aside);
+    await renameFile(path, aside);
     const wayBack = `To load it, stop the server, move the store and any AOF away, and rename it to ${path}`;
     this.engine.log("warning", `${path} was not loaded at the start, so it has been kept as ${aside}. ${wayBack}`);
   }
