@@ -119,12 +119,12 @@ function persistenceOf(log: DurableLog, session: LogSession): Persistence {
     // Compactions finish first, or a program that never runs for long would never shorten its log.
     closing ??= log.compaction
       .settled()
-      .then(() => log.stop())
+      .then(() => log.flush().finally(() => log.stop()))
       .catch(withCode);
     return closing;
   };
   return {
-    flush: whileOpen(() => session.flush()),
+    flush: whileOpen(() => log.flush()),
     compact: whileOpen(() => log.compaction.run()),
     status: () => session.status(),
     close,

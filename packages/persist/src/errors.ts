@@ -15,6 +15,13 @@ export class StoreError extends Error {
   }
 }
 
+/** A store has no room for something. It is whole, and can be written again once there is room. */
+export class DiskFull extends StoreError {
+  constructor(message = "the disk is full") {
+    super("unavailable", message);
+  }
+}
+
 /** By name, since a store module of the user's brings its own copy of the class. */
 export const isStoreError = (error: unknown): error is StoreError =>
   (error as Error | undefined)?.name === "StoreError";

@@ -7,7 +7,7 @@ export { Gauge, Gauges } from "./log/gauges.js";
 export { LocalLink } from "./log/local-link.js";
 export type { LogSession } from "./log/log-session.js";
 export { Cancelled, SnapshotJob } from "./log/snapshot-job.js";
-export type { LinkEvents, Outcome, StoreCalls, StoreLink, StoreMark } from "./log/store-link.js";
+export type { LinkEvents, Outcome, StoreCalls, StoreLink, StoreMark, StoreNews } from "./log/store-link.js";
 export { StoreOwner } from "./log/store-owner.js";
 export type { StoreFacts } from "./recovery/read.js";
 export { removeFile, renameFile, renameFileSync } from "./runtime/files.js";

@@ -56,6 +56,8 @@ export interface Store {
    * That position is never inside a record, but may be past the end of the log.
    */
   commitDraft(info: SnapshotInfo): Awaitable<void>;
+  /** The size of the largest draft that would fit now, for a store that can tell. No larger one is begun. */
+  roomBytes?(): number;
   close(): Awaitable<void>;
 }
 

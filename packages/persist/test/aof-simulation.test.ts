@@ -39,13 +39,13 @@ function logOn(machine, core, release) {
   const { disk, store } = machine.open();
   const openStore = async () =>
     new AofStore(store, { disk, path: "aof", file: disk.read(), role: "owner", segmentBytes: SEGMENT_BYTES });
-  function connect({ takeChunks, failureChanged }) {
+  function connect({ takeChunks, tell }) {
     const gauges = new Gauges();
     const host = {
       openStore,
       pack: deflateRawSync,
       fetchChunks: async () => takeChunks(),
-      failureChanged,
+      tell,
       progressed: release,
     };
     const owner = new StoreOwner(host, gauges);

@@ -1,6 +1,16 @@
 // What the files of a crashed store give, whole and damaged.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, cpSync, existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -131,9 +141,35 @@ test("a backup that is put in the place of a crashed store is not mixed with wha
   const [{ dir, db, wal, aof }, backup] = [await crashedStore(), tempDir()];
   await copyStore(dir, backup, { position: 0 });
   copyFileSync(join(backup, "onelane.db"), db);
+  const aside = join(tempDir(), "aof");
+  await expect(recovered(dir)).rejects.toThrow(`${wal} is left from another state`);
+  renameSync(aof, aside);
+  await expect(recovered(dir)).rejects.toThrow(`${wal} is left from another state`);
+  await expect(checkStore(dir)).rejects.toThrow(`${wal} is left from another state`);
+  rmSync(wal);
+  renameSync(aside, aof);
   await expect(recovered(dir)).rejects.toThrow(/does not know .*-aof.*remove that file and .*-wal/);
-  for (const leftover of [wal, aof]) rmSync(leftover);
+  rmSync(aof);
   expect(await recovered(dir)).toEqual([]);
+});
+
+test("a WAL that a reader has kept past a clean stop is the store's own, and no earlier copy's", async () => {
+  const [dir, earlier] = [tempDir(), join(tempDir(), "earlier.db")];
+  const db = join(dir, "onelane.db");
+  await recovered(dir);
+  copyFileSync(db, earlier);
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, dir);
+  const reader = await openStore(dir, { readOnly: true });
+  ledger.add("first");
+  await persistence.close();
+  await reader.close();
+  expect(statSync(`${db}-wal`).size).toBeGreaterThan(0);
+  const other = tempDir();
+  cpSync(dir, other, { recursive: true });
+  expect(await recovered(dir)).toEqual(["first"]);
+  copyFileSync(earlier, join(other, "onelane.db"));
+  await expect(recovered(other)).rejects.toThrow("-wal is left from another state");
 });
 
 test("an AOF without its store is neither replaced nor passed over", async () => {

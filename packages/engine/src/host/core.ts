@@ -179,6 +179,11 @@ export class EngineCore {
     return this.#lane.keyspace.databases.reduce((sum, { table }) => sum + table.size, 0);
   }
 
+  /** The memory that the keys and values take, by the engine's account. */
+  get dataBytes(): number {
+    return this.#lane.keyspace.bytes;
+  }
+
   /** Clients get LOADING until `serve`. Throws if the engine holds writes, which loading would throw away. */
   beginLoading(): void {
     const { state } = this.#life;

@@ -4,7 +4,8 @@ import { type Backpressure, type Snapshot, startSnapshot } from "../rdb/snapshot
 
 /**
  * Starts the turn's snapshot, of the data as it is at this call. Take its chunks from promises or messages, never from
- * inside a request, and let the event loop turn between them. It is cancelled when the turn ends.
+ * inside a request, and let the event loop turn between them. It is cancelled when the turn ends, or
+ * starts another.
  *
  * Writers that change keys faster than the snapshot takes them are slowed down, or the old values could double the
  * memory. A "peer" is not waited for, since one that stopped reading would then stop all writes.
@@ -66,6 +67,7 @@ export class SnapshotQueue {
         if (this.lane.life.state === "broken") throw new Error("The data is not whole, so it must not be saved");
         // An embedded engine's caller may be synchronous, and could not wait.
         const holdsWriters = destination === "disk" && this.lane.host.isServer;
+        snapshot?.cancel();
         snapshot = startSnapshot(this.lane, {
           rdbVersion,
           backpressure: holdsWriters ? this.backpressure() : undefined,

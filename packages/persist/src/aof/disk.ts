@@ -1,5 +1,6 @@
-import { closeSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from "node:fs";
-import { hasCode, OWNER_ONLY, removeFile, syncFolderOf } from "../runtime/files.js";
+import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from "node:fs";
+import { DiskFull } from "../errors.js";
+import { hasCode, isFileAt, OWNER_ONLY, removeFile, syncFolderOf } from "../runtime/files.js";
 import type { WritableFile } from "./writer.js";
 
 /** All that is done to an AOF's file. The simulation has a disk of its own. */
@@ -28,6 +29,8 @@ export const REAL_DISK: AofDisk = {
       writeSync(fd, head);
       ftruncateSync(fd, fileBytes); // What has never been written takes no room.
       fsyncSync(fd);
+    } catch (error) {
+      throw hasCode(error, "ENOSPC") ? new DiskFull() : error;
     } finally {
       closeSync(fd);
     }
@@ -36,7 +39,9 @@ export const REAL_DISK: AofDisk = {
 
   open(path) {
     const fd = openSync(path, "r+");
+    const { size } = fstatSync(fd);
     return {
+      isGone: () => !isFileAt(fd, path) || fstatSync(fd).size !== size,
       write(bytes, length, offset) {
         if (writeSync(fd, bytes, 0, length, offset) < length) throw new Error(`${path} took only part of a write`);
       },

@@ -14,7 +14,6 @@ import {
   isWholeFile,
   MARK_OFFSET,
   type Mark,
-  SEGMENT_BYTES,
 } from "./format.js";
 import type { AofPlace, WritableFile } from "./writer.js";
 
@@ -27,7 +26,11 @@ export interface BackingStore extends Store {
   readonly aofId: string | undefined;
   /** The last one that it has taken all of, whose file a crash may have left. */
   readonly formerAofId: string | undefined;
+  /** Whether its file has been removed or replaced, so that nobody would find what is written to it. */
+  readonly isLost: boolean;
   setAofId(id: string | undefined): Awaitable<void>;
+  /** Makes up for the loss of any other file of its own. */
+  mendFiles(): void;
 }
 
 export interface AofOptions {
@@ -39,7 +42,9 @@ export interface AofOptions {
   readonly role: "owner" | "reader" | "reader of a stopped store";
   /** How far the store must have come, if something other than the AOF says so. */
   readonly mark?: Mark;
-  readonly segmentBytes?: number;
+  readonly segmentBytes: number;
+  /** Closes a store that is lost, and makes an empty one in its place. */
+  remake(lost: BackingStore): Promise<BackingStore>;
 }
 
 /**
@@ -51,7 +56,7 @@ export class AofStore implements Store {
   /** Says so if acknowledged writes are missing, as they may be after a power failure. */
   readonly warning: string | undefined;
 
-  readonly #store: BackingStore;
+  #store: BackingStore;
   readonly #options: AofOptions;
   /** What a crash has left in the AOF, until the store has taken it. */
   #tail: StoredRecord[] = [];
@@ -61,9 +66,8 @@ export class AofStore implements Store {
    * where the loss begins, and all before that can still be restored.
    */
   readonly #loss: { readonly what: string; readonly end: number } | undefined;
-  #isSettled = false;
   #settling: Promise<void> | undefined;
-  #marks: WritableFile | undefined;
+  #aof: { readonly place: AofPlace; readonly marks: WritableFile } | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(store: BackingStore, { file, ...options }: AofOptions) {
@@ -121,22 +125,37 @@ export class AofStore implements Store {
     return this.#store.readSnapshot(from, to);
   }
 
-  /** Makes a new, empty AOF. The store names it only once the file is sure to be there, so that its absence is damage. */
-  async startAof(): Promise<AofPlace> {
-    const { disk, path, segmentBytes = SEGMENT_BYTES } = this.#options;
-    const id = randomBytes(ID_BYTES);
-    const fileBytes = HEAD_BYTES + 2 * segmentBytes;
-    await this.#settle();
-    disk.create(path, encodeHead(id, fileBytes), fileBytes);
-    await this.#store.setAofId(id.toString("hex"));
-    this.#marks = disk.open(path);
-    this.#writeMark();
-    return { path, id: id.toString("hex"), segmentBytes };
+  /** The AOF that takes writes. There is none before the first change, or from the loss of one until the next change. */
+  get aof(): AofPlace | undefined {
+    return this.#aof?.place;
+  }
+
+  /**
+   * Looks whether the files are still there. True if the store's own is lost, after which nothing can be written until
+   * `startOver`. For a lost AOF, the next change or sync makes another.
+   */
+  checkFiles(): boolean {
+    const { isLost } = this.#store;
+    if (isLost || this.#aof?.marks.isGone()) this.#forgetAof();
+    if (!isLost) this.#store.mendFiles();
+    return isLost;
+  }
+
+  /** Puts an empty store in the place of a lost one, unless its file has come back. It must get a snapshot next. */
+  async startOver(): Promise<void> {
+    if (!this.#store.isLost) return;
+    this.#store = await this.#options.remake(this.#store);
+    this.#tail = [];
+    this.#forgetAof();
+  }
+
+  roomBytes(): number {
+    return this.#store.roomBytes?.() ?? Infinity;
   }
 
   /** Before it returns, if the store is synchronous, so that a program which never yields is not left behind. */
   append(records: readonly StoredRecord[]): Awaitable<void> {
-    if (!this.#isSettled) return this.#settle().then(() => this.append(records));
+    if (this.#aof === undefined) return this.#settle().then(() => this.append(records));
     const outcome = this.#store.append(records);
     return outcome ? outcome.then(() => this.#writeMark()) : this.#writeMark();
   }
@@ -169,7 +188,7 @@ export class AofStore implements Store {
 
   async #close(): Promise<void> {
     try {
-      if (this.#marks !== undefined) await this.#endAof(this.#marks);
+      if (this.#aof !== undefined) await this.#endAof(this.#aof.marks);
     } catch {
       // The file stays, and the next owner takes it as it would after a crash.
     }
@@ -186,30 +205,45 @@ export class AofStore implements Store {
     disk.remove(path);
   }
 
-  /** Moves what a crash has left into the store, which then stands alone. */
+  /** Readies the store for changes. */
   #settle(): Promise<void> {
-    this.#settling ??= this.#takeTail().catch((error) => {
+    this.#settling ??= this.#takeTailAndStartAof().catch((error) => {
       this.#settling = undefined;
       throw error;
     });
     return this.#settling;
   }
 
-  async #takeTail(): Promise<void> {
-    if (this.#options.role !== "owner") throw new Error(`The store ${this.name} is not open for writing`);
+  /**
+   * Moves what a crash has left into the store, and makes a new, empty AOF. The store names that only once the file is
+   * sure to be there, so that its absence is damage. Every owner has one, since naming it marks the store as in use.
+   */
+  async #takeTailAndStartAof(): Promise<void> {
+    const { disk, path, role, segmentBytes } = this.#options;
+    if (role !== "owner") throw new Error(`The store ${this.name} is not open for writing`);
     if (this.#loss) throw new Error(this.#loss.what);
     if (this.#tail.length > 0) await this.#store.append(this.#tail);
     this.#tail = [];
     await this.#store.setAofId(undefined);
-    this.#options.disk.remove(this.#options.path);
-    this.#isSettled = true;
+
+    const id = randomBytes(ID_BYTES);
+    const fileBytes = HEAD_BYTES + 2 * segmentBytes;
+    disk.create(path, encodeHead(id, fileBytes), fileBytes);
+    await this.#store.setAofId(id.toString("hex"));
+    this.#aof = { place: { path, id: id.toString("hex"), segmentBytes }, marks: disk.open(path) };
+    this.#writeMark();
+  }
+
+  #forgetAof(): void {
+    if (this.#aof === undefined) return;
+    this.#aof.marks.close();
+    this.#aof = this.#settling = undefined;
   }
 
   #writeMark(): void {
-    if (this.#marks === undefined) return;
     try {
       const mark = encodeMark({ end: this.#store.describe().end, generation: this.#store.generation });
-      this.#marks.write(mark, mark.length, MARK_OFFSET);
+      this.#aof?.marks.write(mark, mark.length, MARK_OFFSET);
     } catch {
       // The commit has succeeded, and the mark before is still true.
     }

@@ -13,6 +13,8 @@ export interface AofPlace {
 export interface WritableFile {
   /** Writes the first `length` bytes, or throws. */
   write(bytes: Buffer, length: number, offset: number): void;
+  /** Whether it has been removed, replaced or cut short since it was opened. */
+  isGone(): boolean;
   close(): void;
 }
 

@@ -49,7 +49,12 @@ export const packChunk: Pack = (chunk) => promisify(deflateRaw)(chunk, PACKING);
 export const packChunkSync = (chunk: Uint8Array): Uint8Array => deflateRawSync(chunk, PACKING);
 
 /** Writes the chunks as the store's draft. Only a few are in memory at a time. */
-export async function writeDraft(store: Store, position: number, next: NextChunk, pack: Pack): Promise<SnapshotInfo> {
+export async function writeDraft(
+  store: Pick<Store, "clearDraft" | "writeDraft">,
+  position: number,
+  next: NextChunk,
+  pack: Pack,
+): Promise<SnapshotInfo> {
   const info = { position, timeMs: Date.now(), bytes: 0, unpackedBytes: 0 };
   const write = async (parts: Uint8Array[]): Promise<void> => {
     const length = Buffer.alloc(LENGTH_BYTES);

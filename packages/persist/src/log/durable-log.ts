@@ -1,12 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { EngineCore, Staging, StartSnapshot } from "@onelane/engine/host";
 import { type AofDisk, REAL_DISK } from "../aof/disk.js";
-import { type AofPlace, AofWriter } from "../aof/writer.js";
 import type { StoreFacts } from "../recovery/read.js";
 import { Loader, type RecoveryProgress } from "../recovery/recover.js";
 import { LogSession } from "./log-session.js";
 import { Cancelled, type Report, SnapshotJob } from "./snapshot-job.js";
-import type { LinkEvents, StoreLink, StoreMark } from "./store-link.js";
+import type { LinkEvents, StoreLink, StoreMark, StoreNews } from "./store-link.js";
 
 /** The store's owner reads, verifies and unpacks this many pieces ahead, while the engine applies them. */
 const READ_AHEAD = 4;
@@ -48,7 +47,7 @@ export class DurableLog {
   /** Undefined if a reader finds no store. */
   async open(readOnly: boolean): Promise<OpenStore | undefined> {
     const link: StoreLink = this.host.connect({
-      failureChanged: (failure) => this.session?.link === link && this.noteFailure(this.session, failure),
+      tell: (news) => this.session?.link === link && this.hear(this.session, news),
       takeChunks: () => (this.session?.link === link ? this.session.takeChunks() : null),
     });
     let facts: StoreFacts | undefined;
@@ -65,10 +64,10 @@ export class DurableLog {
     const staging = this.engine.stage();
     await load(store, staging, onProgress);
     if (store.facts.warning !== undefined) this.host.report("warning", store.facts.warning);
-    const aof = logs ? await this.prepare(store) : undefined;
+    if (logs) await this.prepare(store);
     this.engine.replaceData(staging, "load");
     this.origin = store.facts;
-    if (logs) this.follow(store, aof);
+    if (logs) await this.newSession(store).follow(this.poll);
   }
 
   /** Makes the store hold the engine's data in place of its own, and logs from then on. */
@@ -91,6 +90,17 @@ export class DurableLog {
     const mark = await session.mark();
     // The store may have taken later writes meanwhile.
     return { mark: mark && { ...mark, end: Math.min(mark.end, accepted) }, isStored: status === "fulfilled" };
+  }
+
+  /** Resolves once every finished write is synced. If the store's file has been removed, the data is stored anew first. */
+  async flush(): Promise<void> {
+    const { session, compaction } = this;
+    await session?.flush().catch(async (error) => {
+      if (!session.isLost) throw error;
+      await compaction.settled();
+      if (session.isLost) await compaction.run();
+      await session.flush();
+    });
   }
 
   /** Call it whenever the store may have come further. */
@@ -127,17 +137,31 @@ export class DurableLog {
     }
   }
 
-  private async prepare({ link }: OpenStore): Promise<AofPlace | undefined> {
-    const aof = await link.call("prepareToWrite", this.engine.settings.values.appendfsync);
+  private async prepare({ link }: OpenStore): Promise<void> {
+    await link.call("prepareToWrite", this.engine.settings.values.appendfsync);
     if (this.isStopped) throw new Cancelled();
-    return aof;
   }
 
-  private follow({ link, facts }: OpenStore, place: AofPlace | undefined): LogSession {
-    const aof = place && new AofWriter((this.host.disk ?? REAL_DISK).open(place.path), place, facts.end);
-    this.session = new LogSession(this.engine, link, facts, aof);
-    this.session.follow(this.poll);
+  private newSession({ link, facts }: OpenStore): LogSession {
+    this.session = new LogSession(this.engine, link, facts, this.host.disk ?? REAL_DISK);
     return this.session;
+  }
+
+  private hear(session: LogSession, news: StoreNews): void {
+    if (news.kind === "failure") this.noteFailure(session, news.failure);
+    else if (news.kind === "lost") this.noteLoss(session);
+    else {
+      if (news.place === undefined && !session.isLost)
+        this.host.report("warning", `The AOF of ${session.storeName} has been removed, so another is being made`);
+      session.setAof(news.place);
+    }
+  }
+
+  private noteLoss(session: LogSession): void {
+    this.host.report("warning", `${session.storeName} has been removed or replaced, so the data is being stored anew`);
+    session.noteLoss();
+    // Later, since this may be in the middle of a commit.
+    void Promise.resolve().then(() => session === this.session && this.compaction.begin());
   }
 
   private noteFailure(session: LogSession, failure: string | undefined): void {
@@ -169,8 +193,11 @@ export class DurableLog {
   private async overwriteIn(store: OpenStore, start: StartSnapshot): Promise<void> {
     const { origin } = this;
     try {
-      const session = this.follow(store, await this.prepare(store));
+      await this.prepare(store);
+      const session = this.newSession(store);
+      const following = session.follow(this.poll);
       session.requireSnapshot();
+      await following;
       await this.compactIn(session, start);
     } catch (error) {
       await this.end().catch(() => {});

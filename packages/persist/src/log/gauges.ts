@@ -5,11 +5,13 @@ export enum Gauge {
   SyncedCommands,
   /** When the oldest write that is not synced was accepted, or 0. */
   AtRiskSinceMs,
+  /** The size of the largest snapshot that the store had room for a moment ago. */
+  RoomBytes,
   /** 1 while the engine wants to be woken at each change. */
   IsWatched,
 }
 
-const GAUGE_COUNT = 5;
+const GAUGE_COUNT = 6;
 
 /** The persister's progress, which the engine can read at any moment. */
 export class Gauges {

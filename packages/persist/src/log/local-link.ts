@@ -30,7 +30,7 @@ export class LocalLink implements StoreLink {
       {
         openStore: options.openStore,
         fetchChunks: () => nextTurn().then(events.takeChunks),
-        failureChanged: events.failureChanged,
+        tell: events.tell,
         progressed: () => this.gauges.get(Gauge.IsWatched) === 1 && options.onProgress?.(),
       },
       this.gauges,

@@ -1,5 +1,6 @@
 import { type EngineCore, LATEST_VERSION, type StartSnapshot } from "@onelane/engine/host";
-import type { AofWriter } from "../aof/writer.js";
+import type { AofDisk } from "../aof/disk.js";
+import { type AofPlace, AofWriter } from "../aof/writer.js";
 import type { StoreFacts } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
 import { Gauge } from "./gauges.js";
@@ -12,6 +13,11 @@ const SLICE_MS = 2;
 const SLICE_CHUNKS_MAX = 16;
 /** What is in the AOF goes into the store in commits of this size, when it comes faster than that in a second. */
 const COMMIT_BYTES = 2 * 2 ** 20;
+/** The disk is short once it has less to spare than twice the data and this much. */
+const SHORT_ROOM_BYTES = 32 * 2 ** 20;
+/** On a short disk a compaction is due once the log has this share of the room that is left, and at least this size. */
+const SHORT_LOG_SHARE = 1 / 4;
+const SHORT_LOG_BYTES_MIN = 256 * 1024;
 
 /**
  * One stretch of time in which the journal goes to an open store. It decides when replies wait, when writers are held
@@ -21,9 +27,12 @@ export class LogSession {
   readonly storeName: string;
   /** Why the store cannot be written, while it cannot. */
   failure: string | undefined;
+  /** Whether the store's file has been removed, until a snapshot has stored the data anew. */
+  isLost = false;
   /** Supplies the running compaction. */
   takeChunks: () => Uint8Array[] = () => [];
 
+  private aof: AofWriter | undefined;
   private snapshot: SnapshotInfo;
   private unsubscribe: (() => void) | undefined;
   /** What the store's positions are ahead of the feed's. */
@@ -49,7 +58,7 @@ export class LogSession {
     private readonly engine: EngineCore,
     readonly link: StoreLink,
     facts: StoreFacts,
-    private readonly aof: AofWriter | undefined,
+    private readonly disk: AofDisk,
   ) {
     engine.journal.flush();
     this.storeName = facts.name;
@@ -65,7 +74,7 @@ export class LogSession {
 
   /** Whether a client has been told of a write that the store has not taken. */
   get owesWrites(): boolean {
-    return this.isPromotedEarly || this.written < this.unheld;
+    return this.isLost || this.isPromotedEarly || this.written < this.unheld;
   }
 
   /** The log is weighed against the snapshot before packing, since that is what a compaction costs. */
@@ -76,7 +85,7 @@ export class LogSession {
     const logBytes = this.accepted + this.offset - position;
     const hasGrown =
       logBytes > 0 && unpackedBytes + logBytes >= minBytes && logBytes * 100 >= unpackedBytes * percentage;
-    return this.needsSnapshot || (percentage > 0 && hasGrown);
+    return this.needsSnapshot || (percentage > 0 && (hasGrown || this.isRunningOutOfRoom(logBytes)));
   }
 
   /** In the store's positions. */
@@ -95,12 +104,15 @@ export class LogSession {
     return { accepted, written, synced, atRisk, snapshot, failure };
   }
 
-  /** Logs every write from now on, and calls `onChange` after each batch or replacement. */
-  follow(onChange: () => void): void {
+  /**
+   * Logs every write from now on, and calls `onChange` after each batch or replacement.
+   * Resolves once the store has said whether it is failing, and where its AOF is.
+   */
+  follow(onChange: () => void): Promise<void> {
     const { journal } = this.engine;
     this.link.gauges.set(Gauge.Written, this.accepted);
     this.link.gauges.set(Gauge.Synced, this.accepted);
-    void this.link.call("follow", this.accepted);
+    const following = this.link.call("follow", this.accepted);
     this.unsubscribe = journal.subscribe({
       batch: (batch, position) => {
         this.log(batch, position);
@@ -114,6 +126,7 @@ export class LogSession {
       },
     });
     this.applyPolicy(); // It may have changed while the link was being prepared.
+    return following;
   }
 
   applyPolicy(): void {
@@ -126,6 +139,28 @@ export class LogSession {
     this.regulate();
   }
 
+  /** Writes to this AOF from now on, or to none. */
+  setAof(place: AofPlace | undefined): void {
+    const { aof, offset, link } = this;
+    if (aof !== undefined) {
+      // What only that file had is now owed by the store.
+      this.unheld = Math.max(this.unheld, aof.safeEnd - offset);
+      this.aof = undefined;
+      aof.close();
+      link.call("requestSync").catch(() => {});
+    }
+    try {
+      this.aof = place && new AofWriter(this.disk.open(place.path), place, link.gauges.get(Gauge.Written) + offset);
+    } catch {
+      // It is gone already, and the store will make another. Until then replies wait for its commits.
+    }
+  }
+
+  noteLoss(): void {
+    this.isLost = true;
+    this.requireSnapshot();
+  }
+
   /** From here on the store takes no more of the log until a compaction has succeeded. */
   requireSnapshot(): void {
     this.unstoredReplacements++;
@@ -134,13 +169,18 @@ export class LogSession {
   }
 
   async compact(start: StartSnapshot, supersedes: readonly string[] | null): Promise<void> {
+    // The data takes more room in memory than in a snapshot, so most compactions need no rehearsal.
+    if (this.engine.dataBytes > this.link.gauges.get(Gauge.RoomBytes)) {
+      this.beginWalk(start);
+      await this.link.call("rehearse");
+    }
     const { unstoredReplacements } = this;
     this.engine.journal.flush();
-    const walk = start(LATEST_VERSION);
-    this.takeChunks = () => takeSlice(walk);
+    this.beginWalk(start);
     this.snapshot = await this.link.call("compact", supersedes);
     this.unstoredReplacements -= unstoredReplacements;
     this.lacksSyncedData &&= this.needsSnapshot;
+    this.isLost &&= this.needsSnapshot;
     this.regulate();
   }
 
@@ -184,6 +224,18 @@ export class LogSession {
     return Math.max(this.link.gauges.get(Gauge.Written), (this.aof?.safeEnd ?? 0) - this.offset);
   }
 
+  private beginWalk(start: StartSnapshot): void {
+    const walk = start(LATEST_VERSION);
+    this.takeChunks = () => takeSlice(walk);
+  }
+
+  /** Waiting for the usual size would let the log take the room that its own compaction needs. */
+  private isRunningOutOfRoom(logBytes: number): boolean {
+    if (logBytes < SHORT_LOG_BYTES_MIN) return false;
+    const roomBytes = this.link.gauges.get(Gauge.RoomBytes);
+    return logBytes >= roomBytes * SHORT_LOG_SHARE && roomBytes < 2 * this.engine.dataBytes + SHORT_ROOM_BYTES;
+  }
+
   /** A batch that the AOF does not make safe is urgent, since its replies wait for the store's commit. */
   private log(batch: JournalBatch, position: number): void {
     const { engine, link } = this;
@@ -192,7 +244,8 @@ export class LogSession {
     this.accepted = position;
     this.commands += batch.commands;
     if (isSafe) link.release(position);
-    if (!engine.journal.holdsReplies) this.unheld = position;
+    // While writes are refused, batches hold only what no client is told of, such as keys that have expired.
+    if (!engine.journal.holdsReplies && this.failure === undefined) this.unheld = position;
     const commitBytes = Math.min(COMMIT_BYTES, engine.settings.values["store-backlog-limit"] / 4);
     const isUrgent = !isSafe || position - this.urged >= commitBytes;
     if (isUrgent) this.urged = position;
@@ -232,7 +285,7 @@ export class LogSession {
     const { engine } = this;
     if (this.unsubscribe === undefined && !isLeaving) return;
     const failure = isLeaving ? undefined : this.failure;
-    const isLogging = !isLeaving && failure === undefined && !this.needsSnapshot;
+    const isLogging = !isLeaving && failure === undefined && (this.isLost || !this.needsSnapshot);
     engine.journal.holdReplies(isLogging && engine.settings.values.appendfsync !== "async");
     engine.setWriteError(
       "log",

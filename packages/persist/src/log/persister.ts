@@ -1,8 +1,9 @@
-import { messageOf } from "../errors.js";
+import { DiskFull, messageOf } from "../errors.js";
 import { type NextChunk, type Pack, packChunk, writeDraft } from "../format/snapshot.js";
 import { Alarm } from "../runtime/alarm.js";
 import type { SnapshotInfo, Store, StoreContents } from "../store.js";
 import { type Append, type JournalBatch, LogQueue, type Mark } from "./queue.js";
+import { checkSnapshotFits } from "./rehearsal.js";
 
 export type SyncPolicy = "always" | "everysec" | "no" | "async";
 
@@ -70,10 +71,17 @@ export class Persister {
     this.#isSyncLate = true;
   });
 
-  /** Takes over the store, which `close` closes. */
+  /** Takes over the store, which `close` closes. On a full disk it starts as a failing one, so that reads can go on. */
   static async start(store: Store, options: PersisterOptions): Promise<Persister> {
-    await store.sync(); // An earlier process may have left writes that never reached the disk.
-    return new Persister(store, await store.describe(), options);
+    const persister = new Persister(store, await store.describe(), options);
+    try {
+      await store.sync(); // An earlier process may have left writes that never reached the disk.
+    } catch (error) {
+      if (!(error instanceof DiskFull)) throw error;
+      persister.#syncFailure = error.message;
+      persister.#syncRetry.set(RETRY_MS);
+    }
+    return persister;
   }
 
   private constructor(store: Store, { snapshot, end }: StoreContents, options: PersisterOptions) {
@@ -196,13 +204,17 @@ export class Persister {
     this.#replacements++;
   }
 
-  /** Replaces the log so far by a snapshot, which must show the data as of the last accepted batch. */
-  compact(next: NextChunk): Promise<void> {
-    if (this.#compaction) return Promise.reject(new Error("A compaction is under way"));
-    this.#compaction = this.#compact(this.#queue.cut(), next).finally(() => {
-      this.#compaction = undefined;
-    });
-    return this.#compaction;
+  /**
+   * Replaces the log so far by a snapshot, which must show the data as of the last accepted batch.
+   * `prepare` runs before the store is touched.
+   */
+  compact(next: NextChunk, prepare?: () => Promise<void>): Promise<void> {
+    return this.#runSnapshot(next, (next) => this.#compact(this.#queue.cut(), next, prepare));
+  }
+
+  /** Fails as a compaction would if this snapshot has no room in the store, but writes none of it. */
+  rehearse(next: NextChunk): Promise<void> {
+    return this.#runSnapshot(next, (next) => checkSnapshotFits(this.#store, next, this.#pack));
   }
 
   /** Closes the store without writing what is queued. */
@@ -296,24 +308,34 @@ export class Persister {
     this.#syncIfDue();
   }
 
-  async #compact(at: Mark, next: NextChunk): Promise<void> {
-    const replacements = this.#replacements;
+  #runSnapshot(next: NextChunk, job: (next: NextChunk) => Promise<void>): Promise<void> {
+    if (this.#compaction) return Promise.reject(new Error("A compaction is under way"));
     const nextUnlessClosed: NextChunk = () => {
       if (this.#isClosed) throw new Error(`The store ${this.#store.name} is closed`);
       return next();
     };
-    try {
-      const info = await writeDraft(this.#store, at.position, nextUnlessClosed, this.#pack);
-      await this.#store.commitDraft(info);
-      this.#snapshot = info;
-    } catch (error) {
-      if (this.#lacksBase) this.#appendFailed(error);
-      await this.#discardDraft();
-      throw error;
-    }
-    if (replacements === this.#replacements) this.#lacksBase = false;
+    this.#compaction = job(nextUnlessClosed)
+      .catch(async (error) => {
+        if (this.#lacksBase) this.#appendFailed(error);
+        await this.#discardDraft();
+        throw error;
+      })
+      .finally(() => {
+        this.#compaction = undefined;
+      });
+    return this.#compaction;
+  }
+
+  async #compact(at: Mark, next: NextChunk, prepare?: () => Promise<void>): Promise<void> {
+    const replacements = this.#replacements;
+    if (prepare) await prepare();
+    const info = await writeDraft(this.#store, at.position, next, this.#pack);
+    await this.#store.commitDraft(info);
+    this.#snapshot = info;
+    const hasGotBase = this.#lacksBase && replacements === this.#replacements;
+    if (hasGotBase) this.#lacksBase = false;
     this.#advance(at, at);
-    if (this.backlogBytes === 0) this.#appendFailure = undefined;
+    if (hasGotBase || this.backlogBytes === 0) this.#appendFailure = undefined;
     this.#onChange?.();
     this.commit();
   }

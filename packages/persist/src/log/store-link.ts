@@ -18,13 +18,14 @@ export interface StoreCalls {
   /** Undefined if a reader finds no store. */
   open(readOnly: boolean): Promise<StoreFacts | undefined>;
   read(): Promise<StorePiece | undefined>;
-  /** Resolves to a new AOF, if the store has one in front of it. */
-  prepareToWrite(policy: SyncPolicy): Promise<AofPlace | undefined>;
+  prepareToWrite(policy: SyncPolicy): Promise<void>;
   /** Batches follow, from this position of the journal feed on. */
   follow(position: number): void;
   setPolicy(policy: SyncPolicy): void;
   /** The data has been replaced, so batches make no sense to the store until it has a snapshot from now or later. */
   requireSnapshot(): void;
+  /** Takes a snapshot without storing it, and rejects if the store has no room for it. */
+  rehearse(): Promise<void>;
   /** The snapshot supersedes the files with these fingerprints. Null if the host knows nothing of such files. */
   compact(supersedes: readonly string[] | null): Promise<SnapshotInfo>;
   /** Has all that came before synced, whatever the policy. `flush` also waits for that. */
@@ -49,10 +50,19 @@ export interface StoreLink {
   close(): Promise<void>;
 }
 
+/** What a store's owner tells the log unasked, as plain data that can cross threads. */
+export type StoreNews =
+  /** The store has begun to fail for this reason, or has stopped failing. */
+  | { readonly kind: "failure"; readonly failure: string | undefined }
+  /** There is a new AOF to write to, or the last one is gone. */
+  | { readonly kind: "aof"; readonly place: AofPlace | undefined }
+  /** The store's file has been removed or replaced. The next compaction makes another. */
+  | { readonly kind: "lost" };
+
 /** What a link tells the log, and asks of it. */
 export interface LinkEvents {
-  /** The store has begun to fail for this reason, or has stopped failing. */
-  failureChanged(failure: string | undefined): void;
+  /** News comes before the outcome of the call that has caused it. */
+  tell(news: StoreNews): void;
   /** The next chunks of the running compaction. None are left after an empty list, and null gives it up. */
   takeChunks(): Uint8Array[] | null;
 }

@@ -1,26 +1,29 @@
 import { randomUUID } from "node:crypto";
 import { AofStore } from "../aof/store.js";
 import type { AofPlace } from "../aof/writer.js";
-import { isStoreError } from "../errors.js";
+import { isStoreError, StoreError } from "../errors.js";
 import { encodeLineage, type Lineage } from "../format/lineage.js";
-import type { Pack } from "../format/snapshot.js";
+import type { NextChunk, Pack } from "../format/snapshot.js";
 import { readFacts, readLineage, readStore, type StoreFacts, type StorePiece } from "../recovery/read.js";
-import { Alarm } from "../runtime/alarm.js";
+import { Alarm, repeat } from "../runtime/alarm.js";
 import type { SnapshotInfo, Store } from "../store.js";
 import { Gauge, type Gauges } from "./gauges.js";
 import { Persister, SYNC_PERIOD_MS, type SyncPolicy } from "./persister.js";
 import type { JournalBatch } from "./queue.js";
 import { Cancelled } from "./snapshot-job.js";
-import type { StoreCalls, StoreMark } from "./store-link.js";
+import type { StoreCalls, StoreMark, StoreNews } from "./store-link.js";
 
 const SUPERSEDED_FILES_MAX = 16;
+/** The store's files and its room are looked at this often, and its room also after this much of the log. */
+const INSPECTION_MS = 1000;
+const INSPECTION_BYTES = 256 * 1024;
 
 /** What an owner needs of the thread that it is on. Positions are the journal feed's. */
 export interface OwnerHost {
   openStore(readOnly: boolean): Promise<Store>;
   readonly pack?: Pack;
   fetchChunks(): Promise<Uint8Array[] | null>;
-  failureChanged(failure: string | undefined): void;
+  tell(news: StoreNews): void;
   /** Replies up to `released` may be sent. Later ones up to `abandoned` wait on a commit that has failed. */
   progressed(released: number, abandoned: number): void;
 }
@@ -38,7 +41,13 @@ export class StoreOwner implements StoreCalls {
   /** What the store's positions are ahead of the feed's. */
   private offset: number | undefined;
   private commands = 0;
+  /** What the log has last been told. */
   private failure: string | undefined;
+  private aof: AofPlace | undefined;
+  /** "lost" lasts until a compaction has tried to store the data anew, and "unmended" until one has succeeded. */
+  private files: "sound" | "lost" | "unmended" = "sound";
+  private roomMeasuredAt = 0;
+  private stopInspecting: (() => void) | undefined;
   private readonly commitPeriod = new Alarm(() => this.commit());
 
   constructor(
@@ -74,18 +83,19 @@ export class StoreOwner implements StoreCalls {
     return (await this.pieces.next()).value;
   }
 
-  async prepareToWrite(appendfsync: SyncPolicy): Promise<AofPlace | undefined> {
+  async prepareToWrite(appendfsync: SyncPolicy): Promise<void> {
     this.persister = await Persister.start(this.store, {
       appendfsync,
       pack: this.host.pack,
       onChange: () => this.report(),
     });
     this.closeStore = () => this.persister.close();
-    return this.store instanceof AofStore ? this.store.startAof() : undefined;
   }
 
   follow(position: number): void {
     this.offset = this.persister.accepted - position;
+    this.stopInspecting = repeat(INSPECTION_MS, () => this.inspect());
+    this.measureRoom();
     this.report();
   }
 
@@ -99,31 +109,46 @@ export class StoreOwner implements StoreCalls {
     this.persister.requireSnapshot();
   }
 
+  async rehearse(): Promise<void> {
+    // How much room there is shows only once a lost store has been closed.
+    if (this.files === "sound") await this.persister.rehearse(this.chunks());
+  }
+
   async compact(supersedes: readonly string[] | null): Promise<SnapshotInfo> {
-    const { replacements } = this;
+    const { replacements, store } = this;
+    const lostStore = this.files !== "sound" && store instanceof AofStore ? store : undefined;
+    const nextChunk = this.chunks();
     let lineage: Lineage | undefined;
-    let chunks: Uint8Array[] | null = [];
-    await this.persister.compact(async () => {
-      if (lineage === undefined) {
-        lineage = descend((await this.mark()).lineage, replacements, supersedes);
-        return encodeLineage(lineage);
-      }
-      if (chunks?.length === 0) chunks = await this.host.fetchChunks();
-      if (chunks === null) throw new Cancelled();
-      return chunks.shift();
-    });
+    const lineageAndChunks: NextChunk = async () => {
+      if (lineage !== undefined) return nextChunk();
+      lineage = descend((await this.mark()).lineage, replacements, supersedes);
+      return encodeLineage(lineage);
+    };
+    try {
+      await this.persister.compact(lineageAndChunks, lostStore && (() => lostStore.startOver()));
+      if (lostStore) this.files = "sound";
+    } catch (error) {
+      if (lostStore) this.files = "unmended";
+      throw error;
+    } finally {
+      this.measureRoom();
+      this.report();
+    }
     this.lineage = lineage;
     this.replacements -= replacements;
     return this.persister.snapshot;
   }
 
   requestSync(): void {
+    this.checkFiles();
     this.commit();
     this.persister.requestSync();
   }
 
-  flush(): Promise<void> {
-    return this.persister.flush();
+  async flush(): Promise<void> {
+    this.checkFiles();
+    if (this.files !== "sound") throw new StoreError("unavailable", `${this.store.name} has been removed or replaced`);
+    await Promise.all([this.persister.flush(), this.renewAof()]);
   }
 
   async mark(): Promise<StoreMark> {
@@ -136,6 +161,7 @@ export class StoreOwner implements StoreCalls {
   async close(): Promise<void> {
     if (this.offset !== undefined) this.tellProgress(this.offset, true);
     this.offset = undefined;
+    this.stopInspecting?.();
     this.commitPeriod.clear();
     await this.closeStore?.();
   }
@@ -159,10 +185,72 @@ export class StoreOwner implements StoreCalls {
     if (persister.written === written) this.report();
   }
 
+  /** The chunks of the snapshot that the engine has just begun. */
+  private chunks(): NextChunk {
+    let chunks: Uint8Array[] | null = [];
+    return async () => {
+      if (chunks?.length === 0) chunks = await this.host.fetchChunks();
+      if (chunks === null) throw new Cancelled();
+      return chunks.shift();
+    };
+  }
+
+  private inspect(): void {
+    this.checkFiles();
+    this.measureRoom();
+    void this.renewAof();
+  }
+
+  /** Without the AOF that it names, a store would pass for damaged at the next start. */
+  private async renewAof(): Promise<void> {
+    const { store } = this;
+    if (this.files !== "sound" || !(store instanceof AofStore) || store.aof !== undefined) return;
+    await store.sync().then(
+      () => this.report(),
+      () => {}, // The next write fails for the same reason, and the next inspection tries again.
+    );
+  }
+
+  /** Writes to a file that has been removed go on succeeding, so only looking shows that nobody will find them. */
+  private checkFiles(): void {
+    if (this.files !== "sound" || this.offset === undefined || !(this.store instanceof AofStore)) return;
+    try {
+      if (this.store.checkFiles()) {
+        this.files = "lost";
+        this.persister.requireSnapshot();
+        this.host.tell({ kind: "lost" });
+      }
+    } catch {
+      // The next write meets the same fault, and has it reported.
+    }
+    this.tellOfAof();
+  }
+
+  private tellOfAof(): void {
+    const place = this.store instanceof AofStore ? this.store.aof : undefined;
+    if (place === this.aof) return;
+    this.aof = place;
+    this.host.tell({ kind: "aof", place });
+  }
+
+  private measureRoom(): void {
+    this.roomMeasuredAt = this.persister.written;
+    let roomBytes = 0;
+    try {
+      roomBytes = this.store.roomBytes?.() ?? Infinity;
+    } catch {
+      // A store that cannot even tell has no room to count on.
+    }
+    this.gauges.set(Gauge.RoomBytes, Math.floor(Math.min(roomBytes, Number.MAX_SAFE_INTEGER)));
+  }
+
   private report(): void {
     const { offset, gauges } = this;
     if (offset === undefined) return;
-    const { written, synced, atRisk, failure } = this.persister.status();
+    if (this.persister.failure !== undefined) this.checkFiles();
+    const { written, synced, atRisk } = this.persister.status();
+    // A commit that has found the file gone is no failure yet. Its replies wait for the snapshot that takes its place.
+    const failure = this.files === "lost" ? this.failure : this.persister.failure;
     // Before any reply is released, so that INFO never shows less than a client has been told.
     gauges.set(Gauge.Written, written - offset);
     gauges.set(Gauge.Synced, synced - offset);
@@ -170,8 +258,10 @@ export class StoreOwner implements StoreCalls {
     gauges.set(Gauge.AtRiskSinceMs, atRisk.bytes > 0 ? Date.now() - atRisk.ms : 0);
     const hasChanged = failure !== this.failure;
     this.failure = failure;
-    if (hasChanged) this.host.failureChanged(failure);
+    if (hasChanged) this.host.tell({ kind: "failure", failure });
     this.tellProgress(offset, failure !== undefined);
+    this.tellOfAof();
+    if (written - this.roomMeasuredAt >= INSPECTION_BYTES) this.measureRoom();
   }
 
   private tellProgress(offset: number, abandonsRest: boolean): void {

@@ -1,3 +1,12 @@
+/** Taken now, since a test that fakes timers and runs them all would never come to the end of one that repeats. */
+const { setInterval, clearInterval } = globalThis;
+
+/** Runs a task again and again without keeping the process alive. Returns the way to stop. */
+export function repeat(periodMs: number, task: () => void): () => void {
+  const timer = setInterval(task, periodMs).unref();
+  return () => clearInterval(timer);
+}
+
 /** A timer that is set at most once at a time, and keeps no process alive. */
 export class Alarm {
   readonly #ring: () => void;

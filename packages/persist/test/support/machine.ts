@@ -87,6 +87,7 @@ export class Machine {
           mayFail();
           if (isAlive()) write(bytes, length, offset);
         },
+        isGone: () => false,
         close() {},
       }),
       remove: () => {
@@ -99,7 +100,7 @@ export class Machine {
 
   #store(isAlive, mayFail) {
     const tables = memoryStore()({ readOnly: false });
-    const store = { ...tables, generation: 0, aofId: undefined };
+    const store = { ...tables, generation: 0, aofId: undefined, isLost: false, mendFiles() {} };
     const apply = ([method, argument]) => {
       if (method === "setAofId") [store.formerAofId, store.aofId] = [store.aofId ?? store.formerAofId, argument];
       else tables[method](argument);

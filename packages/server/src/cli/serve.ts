@@ -14,6 +14,8 @@ import { fitClientsToDescriptors } from "./descriptors.js";
 /** Windows has no SIGTERM. It raises SIGHUP when the console is closed, and ends the process a few seconds later. */
 const STOP_SIGNALS = process.platform === "win32" ? ["SIGINT", "SIGBREAK", "SIGHUP"] : ["SIGINT", "SIGTERM"];
 
+const REENTRY_MS = 1000;
+
 /** Launchers wait for Redis's words, in its letter case. Like Redis, this gives a line for each kind of listener. */
 function readyLines(endpoints: readonly Endpoint[]): string[] {
   return [...new Set(endpoints.map(({ kind }) => kind))].map((kind) => {
@@ -31,6 +33,16 @@ function enter(dir: string): void {
     process.chdir(dir);
   } catch (error) {
     throw new OperatorError(`Cannot use ${dir} as dir: ${(error as Error).message}`);
+  }
+  // If the folder is removed, the store makes another, and the process would be left in the old one.
+  setInterval(() => reenter(dir), REENTRY_MS).unref();
+}
+
+function reenter(dir: string): void {
+  try {
+    process.chdir(dir);
+  } catch {
+    // It has not been made again yet.
   }
 }
 

@@ -168,6 +168,8 @@ export class Persistence implements Service, PersistenceParts {
       this.engine.settings.values.appendonly && (log.compaction.isRunning || log.compaction.isScheduled);
     if (log.session?.needsSnapshot ?? true) await log.compaction.settled();
     const { session } = log;
+    // Only a flush shows whether the store's file is still there. What a failure costs is weighed below.
+    if (session?.isLost || !session?.needsSnapshot) await log.flush().catch(() => {});
     if (mayGiveUp) return;
     if (session === undefined && isTurningOn) {
       throw new OperatorError("The log could not be turned on, so the store lacks the data");

@@ -71,6 +71,29 @@ test("a program that copies its server's folder keeps the store, and readers do 
   expect(await (await connect(server.port)).send("GET n")).toBe('"300"');
 });
 
+test.each(["everysec", "always"])("under %s, a server whose folder is removed stores its data anew", async (policy) => {
+  const server = await start(["--appendfsync", policy]);
+  await server.send("SET a 1");
+  rmSync(server.dir, { recursive: true });
+  expect([await server.send("SET b 2"), await server.send("WAITAOF 1 0 0")]).toEqual(["+OK", "[:1, :0]"]);
+  await expect.poll(server.output).toContain("has been removed or replaced, so the data is being stored anew");
+  const again = await restart(server);
+  rmSync(join(server.dir, "onelane.db"));
+  expect(await again.stop("SIGTERM")).toBe(0);
+  expect(await (await restart(again)).send("MGET a b")).toBe('["1", "2"]');
+});
+
+test("the server will not stop while another file is in the place of its store", async () => {
+  const server = await start();
+  const db = join(server.dir, "onelane.db");
+  await server.send("SET k v");
+  rmSync(db);
+  writeFileSync(db, "somebody else's");
+  expect(await server.send("SHUTDOWN")).toBe("-ERR Errors trying to SHUTDOWN. Check logs.");
+  rmSync(db);
+  expect(await (await restart(server, [], "SIGTERM")).send("GET k")).toBe('"v"');
+});
+
 function crashedStore(format) {
   const dir = temporaryDir();
   const files = JSON.parse(gunzipSync(readFileSync(fixture(`format-${format}-crashed.json.gz`))));

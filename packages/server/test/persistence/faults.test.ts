@@ -1,9 +1,9 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { binDir, PASSWORD, startPostgres } from "../../../persist/test/support/postgres.js";
-import { COMMAND, hasProgram, temporaryDir } from "../support/server.js";
+import { hasProgram } from "../support/server.js";
 import { encode } from "../support/wire.js";
 import { EVERY_TYPE, info, moodyStore, restart, sendAll, start, survey, tryToStart, untilIdle } from "./support.js";
 
@@ -77,18 +77,6 @@ test.runIf(hasProgram("prlimit", "the test of descriptors running out"))(
     expect(await (await restart(server)).send("MGET k after")).toBe('["v", "1"]');
   },
 );
-
-const MAY_MOUNT = spawnSync("unshare", ["-rm", "true"]).status === 0;
-
-test.runIf(MAY_MOUNT)("a start on a full disk says that the disk is full", async () => {
-  const server = await start();
-  await server.send("SET k v");
-  await server.stop("SIGTERM");
-  const dir = temporaryDir();
-  const script = 'mount -t tmpfs -o size=1m none "$1"; cp "$2"/* "$1"; cat /dev/zero > "$1/filler"; shift 2; exec "$@"';
-  const command = ["unshare", "-rm", "sh", "-c", script, "sh", dir, server.dir, ...COMMAND];
-  await expect(start([], { dir, command })).rejects.toThrow("cannot be opened: the disk is full");
-});
 
 test("while save points are all that keeps the data, a failed save stops writes and a shutdown", async () => {
   const server = await start(["--appendonly", "no", "--save", "3600 1"]);

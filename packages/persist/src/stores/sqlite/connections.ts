@@ -1,64 +1,110 @@
+import { closeSync, fstatSync, openSync, writeSync } from "node:fs";
 import type { Statement } from "better-sqlite3";
+import { DiskFull, StoreError } from "../../errors.js";
+import { hasCode, isFileAt } from "../../runtime/files.js";
 import { checkpoint, connect, type Database } from "./driver.js";
-import { inodeOf, PAGE_BYTES, sizeOf } from "./files.js";
+import { freePageBytes, inodeOf, PAGE_BYTES, sizeOf } from "./files.js";
+import { isFull, spaceAround } from "./volume.js";
 
 /** SQLite's own measure for when a checkpoint is due. */
 const CHECKPOINT_BYTES = 1000 * PAGE_BYTES;
+/** The main file must be able to take what is in the WAL, or nothing could be written again, not even a delete. */
+const WAL_SHARE_OF_FREE_MAX = 1 / 4;
+/** With more than this free, there is time to pad the WAL before the disk can fill. */
+const PADDING_FREE_BYTES_MAX = 2 ** 30;
 /** A commit also rewrites a leaf, and often its parent and the file's header. */
 const COMMIT_BYTES = 3 * PAGE_BYTES;
 
+const FOR_READING = "PRAGMA query_only = ON; PRAGMA cache_size = 64";
 // Checkpoints are asked for here, at SQLite's usual pace, because its automatic ones keep quiet about a failed sync.
 const FOR_WRITING = `
-  PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA wal_autocheckpoint = 0;
-  PRAGMA journal_size_limit = ${4 * CHECKPOINT_BYTES}; PRAGMA cache_size = -2048`;
+  PRAGMA query_only = OFF; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA wal_autocheckpoint = 0;
+  PRAGMA cache_size = -2048`;
+/** SQLite then keeps the WAL's index in its own memory, and not in the file `-shm`. Everyone else is locked out. */
+const WITHOUT_SHARED_MEMORY = "PRAGMA locking_mode = EXCLUSIVE";
+
+const lacksRoom = (error: unknown) => hasCode(error, "SQLITE_FULL") || hasCode(error, "SQLITE_IOERR_SHMSIZE");
+
+/**
+ * - "beside the owner": for a reader, while another process may be writing.
+ * - "first": for an owner, or the reader of a stopped store. Readers may join.
+ * - "alone": in a remote folder, where shared memory is not safe.
+ */
+export type Company = "beside the owner" | "first" | "alone";
 
 /** The connections to one store. The one that writes is opened by the first change. */
 export class Connections {
   readonly #path: string;
-  readonly #isShared: boolean;
+  readonly #company: Company;
+  #inode: bigint | undefined;
   #reader: Database | undefined;
+  /** Whether the reader does without shared memory. */
+  #isExclusive = false;
   #writer: Database | undefined;
   readonly #statements = new Map<string, Statement>();
   /** A WAL that was there before may hold pages whose sync failed, so it is copied out before anything rests on it. */
   #walBytes = Infinity;
+  /** What `padWal` has been asked to set aside, until the WAL is next emptied. */
+  #paddingBytes = 0;
   /** Set before each checkpoint and cleared after it, so that it stays set whatever breaks one off. */
   #hasCheckpointFailed = false;
-  /** The WAL that the writer has open. */
-  #walInode: bigint | undefined;
+  /** A descriptor of the WAL that the writer has open. SQLite holds no lock on that file, so closing it is harmless. */
+  #wal: number | undefined;
 
-  /** `isShared` is for a reader beside a live owner. */
-  constructor(path: string, isShared: boolean) {
+  constructor(path: string, company: Company) {
     this.#path = path;
-    this.#isShared = isShared;
+    this.#company = company;
+    this.#inode = inodeOf(path);
+  }
+
+  /** Whether the main file has been removed, moved or replaced. */
+  get isLost(): boolean {
+    return inodeOf(this.#path) !== this.#inode;
   }
 
   get reader(): Database {
-    // On closing, a read-write connection would fold a WAL into the file, and a read-only one would leave a new WAL.
-    this.#reader ??= connect(this.#path, { readonly: this.#isShared || Boolean(sizeOf(`${this.#path}-wal`)) }).exec(
-      "PRAGMA query_only = ON; PRAGMA cache_size = 64",
-    );
+    this.#reader ??= this.#connectReader();
     return this.#reader;
   }
 
-  /** For use inside `write`. */
+  /** Prepared on the connection that writes. */
   statement(sql: string): Statement {
     const statement = this.#statements.get(sql) ?? this.#writable.prepare(sql);
     this.#statements.set(sql, statement);
     return statement;
   }
 
-  /** Runs a transaction of about this size, which is on the disk when this returns. */
-  write<T>(bytes: number, change: (db: Database) => T): T {
-    if (this.#isWalGone) this.reopen();
-    if (this.#walBytes >= CHECKPOINT_BYTES) this.checkpoint("PASSIVE");
+  /** How much more the store could hold, once the WAL has gone into the main file. */
+  get roomBytes(): number {
+    const db = this.#writable;
+    const pageBytes = Number(db.pragma("page_size", { simple: true }));
+    const usedBytes = pageBytes * Number(db.pragma("page_count", { simple: true })) - freePageBytes(db);
+    const fileBytes = (sizeOf(this.#path) ?? 0) + (sizeOf(`${this.#path}-wal`) ?? 0);
+    return spaceAround(this.#path).freeBytes + fileBytes - usedBytes;
+  }
+
+  /**
+   * Runs a transaction of about this size, which is on the disk when this returns. One that `makesRoom` is tried even
+   * if the main file cannot take the WAL, since it may be what lets it.
+   */
+  write<T>(bytes: number, change: (db: Database) => T, makesRoom = false): T {
+    this.mendWal();
+    try {
+      this.#checkpointIfDue(bytes);
+    } catch (error) {
+      if (!(makesRoom && error instanceof DiskFull)) throw error;
+    }
     this.#walBytes += COMMIT_BYTES + bytes;
     const db = this.#writable;
-    this.statement("BEGIN IMMEDIATE").run();
     try {
+      this.statement("BEGIN IMMEDIATE").run();
       const result = change(db);
       this.statement("COMMIT").run();
+      this.#checkNotLost();
       if (this.#isWalGone) throw new Error("another program has removed the WAL");
       return result;
+    } catch (error) {
+      throw lacksRoom(error) ? new DiskFull() : error;
     } finally {
       if (db.inTransaction) db.exec("ROLLBACK");
     }
@@ -71,7 +117,7 @@ export class Connections {
    */
   checkpoint(mode: "PASSIVE" | "TRUNCATE"): void {
     this.#walBytes = Infinity;
-    if (this.#hasCheckpointFailed) {
+    if (this.#hasCheckpointFailed && this.#company !== "alone") {
       this.reopen();
       if (checkpoint(this.#writable, "NOOP").checkpointed > 0) throw new Error("a reader is holding up a checkpoint");
     }
@@ -80,54 +126,139 @@ export class Connections {
     db.exec("PRAGMA busy_timeout = 0"); // A reader's WAL can wait for the next one.
     try {
       checkpoint(db, mode);
+    } catch (error) {
+      if (!lacksRoom(error)) throw error;
+      this.#hasCheckpointFailed = false; // It has not come as far as the sync.
+      throw new DiskFull();
     } finally {
       db.exec("PRAGMA busy_timeout = 5000");
     }
     this.#hasCheckpointFailed = false;
     this.#walBytes = 0;
+    if (mode === "TRUNCATE") this.#paddingBytes = 0;
+  }
+
+  /**
+   * Sets room aside for a later write that `makesRoom`, in case another program fills the disk. That may have to move
+   * all that is in the WAL, and needs `bytes` besides. SQLite ignores zeros at the WAL's end, and writes over them.
+   */
+  padWal(bytes: number): void {
+    const { freeBytes } = spaceAround(this.#path);
+    if (this.#wal === undefined || freeBytes > PADDING_FREE_BYTES_MAX) return;
+    this.#paddingBytes = bytes;
+    const { size } = fstatSync(this.#wal);
+    const zeros = Math.floor(Math.min(2 * this.#walBytes + bytes - size, freeBytes * WAL_SHARE_OF_FREE_MAX));
+    if (zeros > 0) writeSync(this.#wal, Buffer.alloc(zeros), 0, zeros, size);
+  }
+
+  /** If the WAL has been removed, puts its commits into the main file and begins another. Throws if that file is lost. */
+  mendWal(): void {
+    this.#checkNotLost();
+    if (this.#isWalGone) this.reopen();
   }
 
   /** Makes SQLite take its locks anew, and, unless another process has the store open, read the WAL afresh. */
   reopen(): void {
-    if (this.#isWalGone) this.#closeBoth();
-    else this.#closeKeepingWal();
+    this.#checkNotLost();
+    const isWalGone = this.#isWalGone;
+    if (isWalGone) {
+      // Closing would copy the commits out too, but says nothing if it cannot, and they would be gone for good.
+      const { log, checkpointed } = checkpoint(this.#writable, "PASSIVE");
+      if (checkpointed < log) throw new Error("the WAL has been removed, and a reader is holding up its commits");
+    }
+    this.#close(!isWalGone);
     this.#walBytes = Infinity;
-    this.reader.pragma("user_version", { simple: true });
+    void this.reader;
+    // On a full disk, the reader that this is done for would find the store locked.
+    if (this.#isExclusive) this.#close(false);
   }
 
   /** The last connection to close folds the WAL into the file, unless that cannot be trusted. */
   close(): void {
-    if (this.#hasCheckpointFailed) this.#closeKeepingWal();
-    else this.#closeBoth();
+    this.#close(this.#hasCheckpointFailed && !this.isLost);
+  }
+
+  #connectReader(): Database {
+    this.#checkNotLost();
+    this.#isExclusive = this.#company === "alone";
+    if (!this.#isExclusive) {
+      // On closing, a read-write connection would fold a WAL into the file, and a read-only one would leave a new WAL.
+      const readonly = this.#company === "beside the owner" || Boolean(sizeOf(`${this.#path}-wal`));
+      try {
+        return this.#connect(FOR_READING, readonly);
+      } catch (error) {
+        // Even to read, SQLite needs room for its shared memory.
+        if (!(error instanceof DiskFull)) throw error;
+        this.#isExclusive = true;
+      }
+    }
+    return this.#connect(`${WITHOUT_SHARED_MEMORY}; ${FOR_READING}`);
+  }
+
+  /** SQLite opens the WAL and its index at the first read. */
+  #connect(pragmas: string, readonly = false): Database {
+    const db = connect(this.#path, { readonly });
+    try {
+      db.exec(`${pragmas}; PRAGMA user_version`);
+    } catch (error) {
+      db.close();
+      throw lacksRoom(error) ? new DiskFull() : error;
+    }
+    // An overlay file system copies a file when it is first opened for writing, which can give it another inode.
+    this.#inode = inodeOf(this.#path) ?? this.#inode;
+    return db;
   }
 
   get #writable(): Database {
-    if (this.#writer === undefined) {
-      this.#writer = connect(this.#path).exec(FOR_WRITING);
-      this.#walInode = inodeOf(`${this.#path}-wal`);
+    if (this.#writer !== undefined) return this.#writer;
+    this.#checkNotLost();
+    const isAlone = this.#company === "alone";
+    if (this.#isExclusive && !isAlone) this.#close(false);
+    // Folding a WAL in can give room back, so that is tried even on a full disk.
+    if (isFull(this.#path) && !sizeOf(`${this.#path}-wal`)) throw new DiskFull();
+    const writer = isAlone ? this.reader.exec(FOR_WRITING) : this.#connect(FOR_WRITING);
+    try {
+      this.#wal = openSync(`${this.#path}-wal`, "r+");
+    } catch (error) {
+      if (!isAlone) writer.close();
+      throw error;
     }
-    return this.#writer;
+    this.#writer = writer;
+    return writer;
+  }
+
+  #checkpointIfDue(comingBytes: number): void {
+    const walBytesMax = spaceAround(this.#path).freeBytes * WAL_SHARE_OF_FREE_MAX;
+    const isShort = this.#walBytes > 0 && this.#walBytes + comingBytes >= walBytesMax;
+    if (!isShort && this.#walBytes < CHECKPOINT_BYTES) return;
+    this.checkpoint("PASSIVE");
+    // The next commit begins the WAL anew, and cuts its file down to this size.
+    const keptBytes = Math.min(4 * CHECKPOINT_BYTES, Math.max(walBytesMax, 2 * comingBytes + this.#paddingBytes));
+    this.#writable.pragma(`journal_size_limit = ${Math.floor(keptBytes)}`, { simple: true });
+  }
+
+  #checkNotLost(): void {
+    if (this.isLost) throw new StoreError("unavailable", `${this.#path} has been removed or replaced`);
   }
 
   /** While this process's locks are lost, another user of SQLite takes itself for the last: it folds the WAL in and removes it. */
   get #isWalGone(): boolean {
-    return this.#writer !== undefined && inodeOf(`${this.#path}-wal`) !== this.#walInode;
+    return this.#wal !== undefined && !isFileAt(this.#wal, `${this.#path}-wal`);
   }
 
-  #closeKeepingWal(): void {
-    const last = connect(this.#path, { readonly: true });
+  /** While a read-only connection is open, no other is the last. */
+  #close(keepsWal: boolean): void {
+    const isShared = !this.#isExclusive && (this.#reader ?? this.#writer) !== undefined;
+    const last = keepsWal && isShared ? this.#connect(FOR_READING, true) : undefined;
     try {
-      last.pragma("user_version", { simple: true });
-      this.#closeBoth();
+      if (this.#wal !== undefined) closeSync(this.#wal);
+      this.#reader?.close();
+      this.#writer?.close();
     } finally {
-      last.close();
+      this.#reader = this.#writer = this.#wal = undefined;
+      this.#isExclusive = false;
+      this.#statements.clear();
+      last?.close();
     }
-  }
-
-  #closeBoth(): void {
-    this.#reader?.close();
-    this.#writer?.close();
-    this.#reader = this.#writer = undefined;
-    this.#statements.clear();
   }
 }

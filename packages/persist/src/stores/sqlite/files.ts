@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { OWNER_ONLY, removeFile, renameFileSync, syncFolderOf, syncPath } from "../../runtime/files.js";
-import { connect } from "./driver.js";
+import { connect, type Database } from "./driver.js";
 
 /** "1LAN" */
 export const APPLICATION_ID = 0x314c414e;
@@ -16,6 +16,7 @@ export const TO_FORMAT_2 = `
   PRAGMA user_version = 2;`;
 
 const SCHEMA = `
+  PRAGMA locking_mode = EXCLUSIVE;
   PRAGMA synchronous = OFF;
   PRAGMA page_size = ${PAGE_BYTES};
   PRAGMA auto_vacuum = INCREMENTAL;
@@ -38,6 +39,10 @@ const SCHEMA = `
 export function sizeOf(path: string): number | undefined {
   return statSync(path, { throwIfNoEntry: false })?.size;
 }
+
+/** The room inside the main file that holds nothing. */
+export const freePageBytes = (db: Database) =>
+  Number(db.pragma("page_size", { simple: true })) * Number(db.pragma("freelist_count", { simple: true }));
 
 /** The file appears whole or not at all, so one without a schema is known to be damaged rather than new. */
 export function createStoreFile(path: string): void {

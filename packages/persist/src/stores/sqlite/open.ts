@@ -1,52 +1,85 @@
-import { existsSync, realpathSync, statfsSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
 import { REAL_DISK } from "../../aof/disk.js";
-import { isWholeFile } from "../../aof/format.js";
+import { isWholeFile, SEGMENT_BYTES } from "../../aof/format.js";
 import { AofStore } from "../../aof/store.js";
 import { damaged, isStoreError, messageOf, notFound, StoreError } from "../../errors.js";
-import { hasCode } from "../../runtime/files.js";
+import { hasCode, removeFile } from "../../runtime/files.js";
 import type { OpenOptions, Store } from "../../store.js";
+import type { Company } from "./connections.js";
 import { loadDriver } from "./driver.js";
 import { createStoreFile, findLeftover, readFormat1Mark, sizeOf } from "./files.js";
+import { wasLeftByOldRelease } from "./owner-file.js";
 import { meetOwner, Ownership } from "./ownership.js";
+import { checkWalBelongs } from "./stale-wal.js";
 import { SqliteStore } from "./store.js";
+import { isFull, isRemote, spaceAround } from "./volume.js";
 
-const OPENING_BYTES = 128 * 1024;
 const READING_ATTEMPTS = 3;
+/** The AOF has two segments, so it takes at most a sixteenth of a small disk. */
+const SEGMENT_SHARE_OF_DISK_MAX = 1 / 32;
 
-export async function openSqliteStore(given: string, { readOnly, address }: OpenOptions): Promise<Store> {
+export async function openSqliteStore(given: string, options: OpenOptions): Promise<Store> {
   loadDriver();
   let ownership: Ownership | undefined;
   try {
     // Every name of one file must lead to the same lock, WAL and AOF.
     const path = existsSync(given) ? realpathSync(given) : given;
-    const bytes = sizeOf(path);
-    if (bytes === 0) throw damaged(path, "the file is empty");
-    const leftover = bytes === undefined && findLeftover(path);
-    if (leftover) {
-      const wayOut = `Put it back, or remove all files named ${path}-* to start empty or from a backup`;
-      throw new StoreError("damaged", `The store ${path} is missing, though ${leftover} is there. ${wayOut}`);
-    }
-    if (bytes === undefined && readOnly) throw notFound(path);
-    if (!readOnly) ownership = await Ownership.take(path, address, () => createStoreFile(path));
-    return withAof(path, ownership, readOnly && (await meetOwner(path)));
+    checkFileIsThere(path, options.readOnly);
+    const mayBeWrapped = wasLeftByOldRelease(path);
+    let company = companyFor(path);
+    // In a remote folder even a reader must have the store to itself.
+    if (!options.readOnly || company === "alone") ownership = await own(path, company, options);
+    else if (await meetOwner(path)) company = "beside the owner";
+    if (company !== "beside the owner") checkWalBelongs(path, mayBeWrapped);
+    return withAof(path, ownership, company, options);
   } catch (error) {
     ownership?.release();
     throw explain(given, error);
   }
 }
 
-function withAof(path: string, ownership: Ownership | undefined, hasOtherOwner: boolean): Store {
-  const role = ownership ? "owner" : hasOtherOwner ? "reader" : "reader of a stopped store";
+function checkFileIsThere(path: string, readOnly: boolean): void {
+  const bytes = sizeOf(path);
+  if (bytes === 0) throw damaged(path, "the file is empty");
+  const leftover = bytes === undefined && findLeftover(path);
+  if (leftover) {
+    const wayOut = `Put it back, or remove all files named ${path}-* to start empty or from a backup`;
+    throw new StoreError("damaged", `The store ${path} is missing, though ${leftover} is there. ${wayOut}`);
+  }
+  if (bytes === undefined && readOnly) throw notFound(path);
+}
+
+const companyFor = (path: string): Company => (isRemote(path) ? "alone" : "first");
+
+async function own(path: string, company: Company, { address, readOnly }: OpenOptions): Promise<Ownership> {
+  function createFile() {
+    // An owner that has lost its main file may have left these.
+    for (const suffix of ["-wal", "-shm", "-aof"]) removeFile(path + suffix);
+    createStoreFile(path);
+  }
+  try {
+    return await Ownership.take(path, { address, isRemote: company === "alone", createFile });
+  } catch (error) {
+    if (!(readOnly && hasCode(error, "in-use"))) throw error;
+    const why = "In a network folder or a shared one, a store cannot be read while it is in use. BGSAVE still works";
+    throw new StoreError("in-use", `${messageOf(error)}. ${why}`);
+  }
+}
+
+function withAof(path: string, ownership: Ownership | undefined, company: Company, options: OpenOptions): Store {
+  const readerRole = company === "beside the owner" ? "reader" : "reader of a stopped store";
+  const role = options.readOnly ? readerRole : "owner";
+  const segmentBytes = Math.min(SEGMENT_BYTES, Math.floor(spaceAround(path).totalBytes * SEGMENT_SHARE_OF_DISK_MAX));
+  const remake = (lost: { close(): unknown }) => remakeStore(path, lost, options);
   for (let attempt = 1; ; attempt++) {
     const [file, syncedEnd] = [REAL_DISK.read(`${path}-aof`), readFormat1Mark(path)];
-    const store = new SqliteStore(path, ownership, hasOtherOwner);
+    const store = new SqliteStore(path, ownership, company);
     const isMatch =
       store.aofId === undefined || (file !== undefined && isWholeFile(file, Buffer.from(store.aofId, "hex")));
     if (isMatch || ownership || attempt === READING_ATTEMPTS) {
       const mark = store.format === 1 ? { end: syncedEnd, generation: 0 } : undefined;
       try {
-        return new AofStore(store, { disk: REAL_DISK, path: `${path}-aof`, file, role, mark });
+        return new AofStore(store, { disk: REAL_DISK, path: `${path}-aof`, file, role, mark, segmentBytes, remake });
       } catch (error) {
         store.close();
         throw error;
@@ -56,12 +89,21 @@ function withAof(path: string, ownership: Ownership | undefined, hasOtherOwner: 
   }
 }
 
-/** SQLite reports only an I/O error if there is no room for the files that it makes even to read a store. */
-function isDiskFull(path: string): boolean {
-  const folder = dirname(path);
-  if (!existsSync(folder)) return folder !== path && isDiskFull(folder);
-  const { bavail, bsize } = statfsSync(folder);
-  return bavail * bsize < OPENING_BYTES;
+/** Makes an empty store in the place of one whose file is gone. Closing that one first gives its room back. */
+async function remakeStore(path: string, lost: { close(): unknown }, options: OpenOptions): Promise<SqliteStore> {
+  if (existsSync(path)) {
+    throw new StoreError("refused", `another file has taken the place of ${path}. Move it away, or stop this server`);
+  }
+  lost.close();
+  let ownership: Ownership | undefined;
+  try {
+    const company = companyFor(path);
+    ownership = await own(path, company, options);
+    return new SqliteStore(path, ownership, company);
+  } catch (error) {
+    ownership?.release();
+    throw explain(path, error);
+  }
 }
 
 function explain(path: string, error: unknown): StoreError {
@@ -69,7 +111,7 @@ function explain(path: string, error: unknown): StoreError {
   if (["SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"].some((code) => hasCode(error, code))) {
     return damaged(path, `SQLite cannot read its header or tables (${messageOf(error)})`);
   }
-  if (isDiskFull(path)) return new StoreError("unavailable", `The store ${path} cannot be opened: the disk is full`);
+  if (isFull(path)) return new StoreError("unavailable", `The store ${path} cannot be opened: the disk is full`);
   const needsFolder = ["SQLITE_READONLY", "SQLITE_CANTOPEN"].some((code) => hasCode(error, code));
   const hint = needsFolder ? ". Even to read it, SQLite must be able to create files in its folder" : "";
   return new StoreError("unavailable", `The store ${path} cannot be opened: ${messageOf(error)}${hint}`);

@@ -4,20 +4,22 @@
 // another container, who cannot reach that socket, it renews the file lock every second.
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { createServer, type Server, Socket } from "node:net";
-import { hostname, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { inUse, StoreError } from "../../errors.js";
+import { StoreError, takenOver } from "../../errors.js";
+import { repeat } from "../../runtime/alarm.js";
 import { hasCode, OWNER_ONLY, removeFile } from "../../runtime/files.js";
 import { connect, type Database } from "./driver.js";
+import { checkNoRemoteOwner, OwnerFile, refusal } from "./owner-file.js";
 
 /** The lock of a process that was just killed takes a moment to go. */
 const LOCK_PATIENCE_MS = 250;
 const ANSWER_PATIENCE_MS = 1000;
 const RENEWAL_MS = 1000;
-/** Taken now, since a test that fakes timers and runs them all would never come to the end of this one. */
-const { setInterval, clearInterval } = globalThis;
+/** macOS takes no longer path for a socket, and Node 20 silently cuts one off. */
+const SOCKET_PATH_BYTES_MAX = 103;
 /** Node 20 pads a name on Linux to the longer length, which Bun refuses. The other runtimes use both. */
 const ABSTRACT_NAME_BYTES = [107, 106];
 
@@ -28,7 +30,9 @@ function socketsOf(path: string): string[] {
   const { dev, ino } = statSync(path, { bigint: true });
   const name = `onelane-${createHash("sha256").update(`${dev} ${ino}`).digest("hex").slice(0, 24)}`;
   if (process.platform === "linux") return ABSTRACT_NAME_BYTES.map((bytes) => `\0${name.padEnd(bytes, "-")}`);
-  return [process.platform === "win32" ? `\\\\.\\pipe\\${name}` : join(tmpdir(), name)];
+  if (process.platform === "win32") return [`\\\\.\\pipe\\${name}`];
+  const usual = join(tmpdir(), name);
+  return [Buffer.byteLength(usual) > SOCKET_PATH_BYTES_MAX ? join("/tmp", name) : usual];
 }
 
 async function callOwner(path: string, patienceMs: number): Promise<Answer> {
@@ -58,15 +62,12 @@ function tryLock(path: string, timeout: number): Database | undefined {
   }
 }
 
-function refusal(path: string): StoreError {
-  return inUse(path, existsSync(`${path}-owner`) ? readFileSync(`${path}-owner`, "utf8").trim() : undefined);
-}
-
 /**
  * Whether the store has a live owner, whose locks then stand. Without them, SQLite would take the reader for the first
  * user of the WAL's index, and rebuild that under the owner's feet.
  */
 export async function meetOwner(path: string): Promise<boolean> {
+  await checkNoRemoteOwner(path, false);
   const answer = await callOwner(path, ANSWER_PATIENCE_MS);
   if (answer !== "silent") return answer === "ready";
   const lock = tryLock(path, 0);
@@ -78,61 +79,84 @@ export async function meetOwner(path: string): Promise<boolean> {
   );
 }
 
+/** The file lock. The read never ends, so that the lock is only ever lowered to a shared one, which keeps owners out too. */
+function holdLock(path: string): { readonly db: Database; readonly reading: IterableIterator<unknown> } {
+  try {
+    // "wx" never opens a file that exists. Closing one would drop the lock, if this process held it.
+    writeFileSync(`${path}-lock`, "", { flag: "wx", mode: OWNER_ONLY });
+  } catch (error) {
+    if (!hasCode(error, "EEXIST")) throw error;
+  }
+  const db = tryLock(path, LOCK_PATIENCE_MS)?.unsafeMode().exec("PRAGMA busy_timeout = 0");
+  if (db === undefined) throw refusal(path);
+  const reading = db.prepare("SELECT count(*) FROM sqlite_schema").pluck().iterate();
+  reading.next();
+  return { db, reading };
+}
+
+export interface OwnershipOptions {
+  /** Where the owner listens for clients. */
+  readonly address: string | undefined;
+  readonly isRemote: boolean;
+  /** Runs under the lock, if there is no store yet. */
+  createFile(): void;
+}
+
 export class Ownership {
   /** Has SQLite take its own locks anew. */
   onCall: () => void = () => {};
 
   readonly #path: string;
-  readonly #lock: Database;
-  /** A read that never ends, so that the lock is only ever lowered to a shared one, which keeps other owners out too. */
-  readonly #reading: IterableIterator<unknown>;
-  readonly #renewal: NodeJS.Timeout;
+  readonly #isRemote: boolean;
+  readonly #stopRenewing: () => void;
+  #lock: ReturnType<typeof holdLock>;
+  #file: OwnerFile | undefined;
   #servers: Server[] = [];
 
-  /** `createFile` runs under the lock, if there is no store yet. `address` is where the owner listens for clients. */
-  static async take(path: string, address: string | undefined, createFile: () => void): Promise<Ownership> {
+  static async take(path: string, { address, isRemote, createFile }: OwnershipOptions): Promise<Ownership> {
     if (existsSync(path) && (await callOwner(path, LOCK_PATIENCE_MS)) !== "absent") throw refusal(path);
-    const ownership = new Ownership(path);
+    await checkNoRemoteOwner(path, isRemote);
+    const ownership = new Ownership(path, isRemote);
     try {
       if (!existsSync(path)) createFile();
       for (const socket of socketsOf(path)) await ownership.#listen(socket);
-      const owner = `process ${process.pid} on ${hostname()}${address ? `, which listens on ${address}` : ""}`;
-      writeFileSync(`${path}-owner`, `${owner}\n`, { mode: OWNER_ONLY });
+      ownership.#file = new OwnerFile(path, address, isRemote);
       return ownership;
     } catch (error) {
-      ownership.#letGo();
+      ownership.release();
       throw error;
     }
   }
 
-  private constructor(path: string) {
+  private constructor(path: string, isRemote: boolean) {
     this.#path = path;
+    this.#isRemote = isRemote;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    try {
-      // "wx" never opens a file that exists. Closing one would drop the lock, if this process held it.
-      writeFileSync(`${path}-lock`, "", { flag: "wx", mode: OWNER_ONLY });
-    } catch (error) {
-      if (!hasCode(error, "EEXIST")) throw error;
-    }
-    const lock = tryLock(path, LOCK_PATIENCE_MS);
-    if (lock === undefined) throw refusal(path);
-    this.#lock = lock.unsafeMode().exec("PRAGMA busy_timeout = 0");
-    this.#reading = lock.prepare("SELECT count(*) FROM sqlite_schema").pluck().iterate();
-    this.#reading.next();
-    this.#renewal = setInterval(() => this.#renewLock(), RENEWAL_MS).unref();
+    this.#lock = holdLock(path);
+    this.#stopRenewing = repeat(RENEWAL_MS, () => this.#renew());
+  }
+
+  /** Call it before each write. It also keeps the lease of a program that is too busy for its timers. */
+  checkLease(): void {
+    if (!this.#isRemote) return;
+    if (this.#file?.isReplaced) throw takenOver(this.#path);
+    this.#file?.renew();
   }
 
   release(): void {
-    removeFile(`${this.#path}-owner`);
-    this.#letGo();
+    if (!this.#lock.db.open) return;
+    this.#stopRenewing();
+    for (const server of this.#servers.splice(0)) server.close();
+    try {
+      this.#file?.remove();
+    } finally {
+      this.#dropLock();
+    }
   }
 
-  #letGo(): void {
-    if (!this.#lock.open) return;
-    for (const server of this.#servers.splice(0)) server.close();
-    clearInterval(this.#renewal);
-    this.#reading.return?.();
-    this.#lock.close();
+  #dropLock(): void {
+    this.#lock.reading.return?.();
+    this.#lock.db.close();
   }
 
   async #listen(path: string): Promise<void> {
@@ -150,9 +174,17 @@ export class Ownership {
     }
   }
 
-  #renewLock(): void {
+  #renew(): void {
+    if (!existsSync(this.#path)) return; // The folder may be on its way out, which a new file would hinder.
+    this.#file?.renew();
     try {
-      this.#lock.exec(this.#lock.inTransaction ? "ROLLBACK; BEGIN EXCLUSIVE" : "BEGIN EXCLUSIVE");
+      if (!existsSync(`${this.#path}-lock`)) {
+        const lock = holdLock(this.#path);
+        this.#dropLock();
+        this.#lock = lock;
+      }
+      const { db } = this.#lock;
+      db.exec(db.inTransaction ? "ROLLBACK; BEGIN EXCLUSIVE" : "BEGIN EXCLUSIVE");
     } catch {
       // Another process is trying for it. If that has got the store, this one's next commit finds out.
     }
@@ -161,7 +193,7 @@ export class Ownership {
   #lockAnew(): boolean {
     if (this.#servers.length === 0) return false;
     try {
-      this.#renewLock();
+      this.#renew();
       this.onCall();
       return true;
     } catch {

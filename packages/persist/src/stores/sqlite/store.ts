@@ -1,20 +1,25 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { BackingStore } from "../../aof/store.js";
-import { checkFormat, damaged, StoreError, takenOver } from "../../errors.js";
+import { checkFormat, DiskFull, damaged, StoreError, takenOver } from "../../errors.js";
 import { endOf } from "../../format/records.js";
 import { removeFile } from "../../runtime/files.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
-import { Connections } from "./connections.js";
+import { type Company, Connections } from "./connections.js";
 import type { Database } from "./driver.js";
 import { APPLICATION_ID, SQLITE_FORMAT, TO_FORMAT_2 } from "./files.js";
 import type { Ownership } from "./ownership.js";
 import { selectRows } from "./rows.js";
+import { spaceAround } from "./volume.js";
+import { HAS_WASTE, STEP_BYTES, stepsToDropWaste } from "./waste.js";
 
-/** Each commit is a sync, so a draft is written, and old data dropped, in steps this large. Appends wait for one step. */
-const STEP_BYTES = 2 * 2 ** 20;
-const STEP_SNAPSHOT_RECORDS = 32;
 /** Free space that a store keeps after a compaction, if it is written so fast that it would soon take it again. */
 const BUSY_SPARE_BYTES = 128 * 2 ** 20;
+/** A draft leaves the log this much room, or as much as it has taken itself if that is less. */
+const RESERVE_BYTES = 8 * 2 ** 20;
+/** Dropping a draft writes at most this much to the WAL for each of its bytes. */
+const WAL_BYTES_TO_DROP_ONE = 1 / 32;
+/** With this much free, no write of ordinary size needs a closer look. */
+const PLENTY_BYTES = 64 * 2 ** 20;
 
 const RECORD_COLUMNS = "position, time_ms AS timeMs, checksum, data";
 const SNAPSHOT = "SELECT generation, position, time_ms AS timeMs, bytes, unpacked_bytes AS unpackedBytes FROM snapshot";
@@ -32,16 +37,19 @@ export class SqliteStore implements BackingStore {
   readonly #connections: Connections;
   readonly #ownership: Ownership | undefined;
   #contents: StoreContents;
+  /** The records of the draft that are not stored yet, and the size of those that are. */
   #draft: StoredRecord[] = [];
+  #draftBytes = 0;
+  #hasDraftGivenWay = false;
   #isClosed = false;
 
   constructor(
     readonly name: string,
     ownership: Ownership | undefined,
-    hasOtherOwner: boolean,
+    company: Company,
   ) {
     this.#ownership = ownership;
-    this.#connections = new Connections(name, hasOtherOwner);
+    this.#connections = new Connections(name, company);
     try {
       const db = this.#connections.reader;
       if (!ownership) db.exec("BEGIN");
@@ -65,7 +73,15 @@ export class SqliteStore implements BackingStore {
       this.#connections.close();
       throw error;
     }
-    if (ownership) ownership.onCall = () => this.#connections.reopen();
+    if (ownership && company !== "alone") ownership.onCall = () => this.#connections.reopen();
+  }
+
+  get isLost(): boolean {
+    return this.#isClosed || this.#connections.isLost;
+  }
+
+  mendFiles(): void {
+    this.#connections.mendWal();
   }
 
   describe(): StoreContents {
@@ -82,18 +98,22 @@ export class SqliteStore implements BackingStore {
 
   /** It goes on into the main file at once, which then tells of the AOF even if the WAL is lost. */
   setAofId(id: string | undefined): void {
+    this.#checkOpen();
     if (this.format === 1) {
       this.#connections.write(0, (db) => db.exec(TO_FORMAT_2));
       this.format = SQLITE_FORMAT;
       removeFile(`${this.name}-synced`);
     }
-    if (id !== this.aofId) this.#write(0, (db) => db.prepare("UPDATE aof SET former_id = id, id = ?").run(id ?? null));
-    this.aofId = id;
-    this.#connections.checkpoint("TRUNCATE");
+    this.#withRoomFor(0, () => {
+      if (id !== this.aofId)
+        this.#write(0, (db) => db.prepare("UPDATE aof SET former_id = id, id = ?").run(id ?? null));
+      this.aofId = id;
+      this.#connections.checkpoint("TRUNCATE");
+    });
   }
 
   append(records: readonly StoredRecord[]): void {
-    this.#insert("INSERT OR IGNORE INTO log VALUES (?, ?, ?, ?)", records);
+    this.#withRoomFor(bytesOf(records), () => this.#insert("INSERT OR IGNORE INTO log VALUES (?, ?, ?, ?)", records));
     const { snapshot, end } = this.#contents;
     this.#contents = { snapshot, end: Math.max(end, endOf(records[records.length - 1])) };
   }
@@ -101,19 +121,25 @@ export class SqliteStore implements BackingStore {
   /** Every commit has waited for the disk. */
   sync(): void {}
 
-  /** Drops the draft, and what is left of earlier snapshots. */
+  /** Drops the draft, and whatever else a crash has kept an earlier compaction from dropping. */
   async clearDraft(): Promise<void> {
+    this.#checkOpen();
     this.#draft = [];
-    for (const side of ["<", ">"]) {
-      await this.#deleteInSteps(
-        `DELETE FROM snapshot_records WHERE generation ${side} (SELECT generation FROM snapshot) LIMIT ${STEP_SNAPSHOT_RECORDS}`,
-      );
-    }
+    this.#draftBytes = 0;
+    this.#hasDraftGivenWay = false;
+    if (this.#hasWaste) await this.#dropWasteInTurns(0);
   }
 
   writeDraft(record: StoredRecord): void {
     this.#draft.push(record);
     if (bytesOf(this.#draft) >= STEP_BYTES) this.#storeDraft();
+  }
+
+  /** Each step of a draft passes through the WAL, and the reserve must stay free. A small draft needs less of both. */
+  roomBytes(): number {
+    this.#checkOpen();
+    const { roomBytes } = this.#connections;
+    return Math.max(roomBytes - STEP_BYTES - RESERVE_BYTES, roomBytes / 3);
   }
 
   async commitDraft(info: SnapshotInfo): Promise<void> {
@@ -127,6 +153,7 @@ export class SqliteStore implements BackingStore {
       snapshot: { position, timeMs, bytes, unpackedBytes },
       end: Math.max(this.#contents.end, position),
     };
+    this.#draftBytes = 0;
     await this.#giveSpaceBack(position).catch(() => {
       // The snapshot stands. What is left only takes up room until the next one, and a lasting fault fails an append.
     });
@@ -142,21 +169,48 @@ export class SqliteStore implements BackingStore {
     }
   }
 
+  /** Whether to keep spare room is decided once the old data is gone, which takes long enough to see the pace of writes. */
   async #giveSpaceBack(logStart: number): Promise<void> {
-    await this.#deleteInSteps(
-      `DELETE FROM log WHERE position < min(${logStart}, (SELECT min(position) FROM log) + ${STEP_BYTES})`,
-    );
-    await this.clearDraft();
+    await this.#dropWasteInTurns(Infinity);
     const isBusy = this.#contents.end - logStart > STEP_BYTES;
-    await this.#inSteps((db) => {
-      const [pageBytes, freePages] = ["page_size", "freelist_count"].map((name) =>
-        Number(db.pragma(name, { simple: true })),
-      );
-      if (freePages * pageBytes <= (isBusy ? BUSY_SPARE_BYTES : 0)) return false;
-      db.exec(`PRAGMA incremental_vacuum(${STEP_BYTES / pageBytes})`);
-      return true;
-    });
-    if (!isBusy) this.#connections.checkpoint("TRUNCATE");
+    const keepsSpare = isBusy && spaceAround(this.name).freeBytes > BUSY_SPARE_BYTES;
+    await this.#dropWasteInTurns(keepsSpare ? BUSY_SPARE_BYTES : 0);
+  }
+
+  get #hasWaste(): boolean {
+    return this.#connections.statement(HAS_WASTE).pluck().get() === 1;
+  }
+
+  /** Yields after each transaction. */
+  *#dropWaste(spareBytes: number): Generator<void> {
+    for (const step of stepsToDropWaste(spareBytes)) while (this.#write(STEP_BYTES / 2, step, true)) yield;
+    if (spareBytes === 0) this.#connections.checkpoint("TRUNCATE");
+  }
+
+  /** Lets appends in between the steps. */
+  async #dropWasteInTurns(spareBytes: number): Promise<void> {
+    await nextTurn();
+    for (const _ of this.#dropWaste(spareBytes)) await nextTurn();
+  }
+
+  /** A write takes room twice, in the WAL and in the main file. */
+  #lacksRoomFor(bytes: number): boolean {
+    if (spaceAround(this.name).freeBytes > 2 * bytes + PLENTY_BYTES) return false;
+    return this.#connections.roomBytes < 2 * bytes + Math.min(this.#draftBytes, RESERVE_BYTES);
+  }
+
+  /** The log comes first, so a draft gives way to it. */
+  #withRoomFor(bytes: number, write: () => void): void {
+    this.#checkOpen();
+    try {
+      if (this.#lacksRoomFor(bytes) && this.#hasWaste) throw new DiskFull();
+      write();
+    } catch (error) {
+      if (!(error instanceof DiskFull)) throw error;
+      this.#hasDraftGivenWay = this.#draftBytes > 0;
+      for (const _ of this.#dropWaste(0));
+      write();
+    }
   }
 
   #onlyRow<Row>(table: string, query: string): Row {
@@ -172,7 +226,13 @@ export class SqliteStore implements BackingStore {
   }
 
   #storeDraft(): void {
-    this.#insert("INSERT INTO snapshot_records SELECT generation + 1, ?, ?, ?, ? FROM snapshot", this.#draft.splice(0));
+    this.#checkOpen();
+    const records = this.#draft.splice(0);
+    const bytes = bytesOf(records);
+    if (this.#hasDraftGivenWay || this.#lacksRoomFor(bytes)) throw new DiskFull("the disk has no room for a snapshot");
+    this.#draftBytes += bytes;
+    this.#insert("INSERT INTO snapshot_records SELECT generation + 1, ?, ?, ?, ? FROM snapshot", records);
+    if (bytes >= STEP_BYTES) this.#connections.padWal(STEP_BYTES + this.#draftBytes * WAL_BYTES_TO_DROP_ONE);
   }
 
   #insert(sql: string, records: readonly StoredRecord[]): void {
@@ -182,23 +242,16 @@ export class SqliteStore implements BackingStore {
     });
   }
 
-  #deleteInSteps(sql: string): Promise<void> {
-    return this.#inSteps((db) => db.prepare(sql).run().changes > 0);
-  }
-
-  async #inSteps(step: (db: Database) => boolean): Promise<void> {
-    do await nextTurn();
-    while (this.#write(STEP_BYTES / 2, step));
-  }
-
   /** Any later owner gives the store another AOF, which is how this one would find out that it has been replaced. */
-  #write<T>(bytes: number, change: (db: Database) => T): T {
+  #write<T>(bytes: number, change: (db: Database) => T, makesRoom = false): T {
     this.#checkOpen();
-    return this.#connections.write(bytes, (db) => {
+    this.#ownership?.checkLease();
+    const changeIfOwner = (db: Database) => {
       const id = this.#connections.statement("SELECT id FROM aof").pluck().get();
       if (id !== (this.aofId ?? null)) throw takenOver(this.name);
       return change(db);
-    });
+    };
+    return this.#connections.write(bytes, changeIfOwner, makesRoom);
   }
 
   #checkOpen(): void {

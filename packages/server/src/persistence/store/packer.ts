@@ -1,4 +1,5 @@
-import { threadText } from "@onelane/persist/internal";
+import { realpathSync } from "node:fs";
+import { packChunkSync, threadText } from "@onelane/persist/internal";
 import { Piscina } from "piscina";
 import packThread from "./pack-thread.js?thread";
 import { PACK_TASK } from "./protocol.js";
@@ -6,11 +7,22 @@ import { fromMessage, ownedMemory, toMessage } from "./transfer.js";
 
 const POOL_IDLE_MS = 10_000;
 
+/** Node cannot start a thread once its working folder has been removed, which is just when a snapshot is needed most. */
+function mayStartThread(): boolean {
+  try {
+    realpathSync.native(".");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Compresses the chunks of snapshots on a further thread, which is there only while it is needed. */
 export class Packer {
   private pool: Piscina<DataView, DataView> | undefined;
 
-  readonly pack = (chunk: Uint8Array): Promise<Uint8Array> => {
+  readonly pack = (chunk: Uint8Array): Uint8Array | Promise<Uint8Array> => {
+    if (!this.pool?.threads.length && !mayStartThread()) return packChunkSync(chunk);
     this.pool ??= this.createPool();
     const { pool } = this;
     return new Promise((resolve, reject) => {

@@ -40,7 +40,7 @@ const owner = new StoreOwner(
       fetchedBytes = chunks?.reduce((bytes, { byteLength }) => bytes + byteLength, 0) ?? 0;
       return chunks?.map(fromMessage) ?? null;
     },
-    failureChanged: (failure) => tell({ type: "failure", failure }),
+    tell: (news) => tell({ type: "news", news }),
     progressed(released, abandoned) {
       gate.noteStored(released, abandoned);
       if (gauges.get(Gauge.IsWatched) === 1) engineDoorbell.ring();

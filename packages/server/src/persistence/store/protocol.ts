@@ -1,3 +1,4 @@
+import type { StoreNews } from "@onelane/persist/internal";
 import type { Wiring } from "../../channel/wiring.js";
 
 // The engine's thread speaks to the persister through one ring, so that a call keeps its place among the batches, and
@@ -23,7 +24,7 @@ export type FromStore =
   /** `data` is that of a piece which has been read. */
   | { readonly type: "result"; readonly id: number; readonly value: unknown; readonly data: DataView | undefined }
   | { readonly type: "error"; readonly id: number; readonly message: string; readonly code: string | undefined }
-  | { readonly type: "failure"; readonly failure: string | undefined }
+  | { readonly type: "news"; readonly news: StoreNews }
   /** It is answered with a message of chunks, or of null if the compaction has been given up. */
   | { readonly type: "chunks-wanted" };
 

@@ -127,8 +127,8 @@ export class ThreadLink implements StoreLink {
 
   private receive(message: FromStore): void {
     this.hasAnswered = true;
-    if (message.type === "failure") {
-      this.events.failureChanged(message.failure);
+    if (message.type === "news") {
+      this.events.tell(message.news);
     } else if (message.type === "chunks-wanted") {
       const chunks = this.events.takeChunks();
       // They are copied. A thread's first transfer makes V8 throw away all its optimised code that touches a typed array.

@@ -1,0 +1,103 @@
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { temporaryDir } from "../support/server.js";
+import { MAY_MOUNT, smallDisk } from "./small-disk.js";
+import { info, start, untilIdle } from "./support.js";
+
+const VALUE_BYTES = 256 * 1024;
+
+/** Writes this much of values that do not compress, over so many keys. */
+async function writeRandom(server, mib, keyCount = Infinity) {
+  for (let i = 0; i < (mib * 2 ** 20) / VALUE_BYTES; i++) {
+    expect(await server.send("SET", `key:${i % keyCount}`, randomBytes(VALUE_BYTES).toString("latin1"))).toBe("+OK");
+  }
+}
+
+describe.runIf(MAY_MOUNT)("on a small disk", () => {
+  test("a compaction that cannot fit is not begun, writes go on, and the server restarts", async () => {
+    const disk = await smallDisk(64);
+    const server = await start(["--auto-aof-rewrite-percentage", "0"], disk.place);
+    await writeRandom(server, 35);
+    await server.send("WAITAOF 1 0 0");
+    await server.send("BGREWRITEAOF");
+    await untilIdle(server);
+    await expect.poll(server.output).toMatch(/Compaction failed: the disk has no room .* MiB to spare/);
+    expect([await server.send("DEL key:0"), await server.send("WAITAOF 1 0 0")]).toEqual([":1", "[:1, :0]"]);
+    await server.stop();
+    const again = await start([], disk.place);
+    expect([await again.send("DBSIZE"), await again.send("SET k v")]).toEqual([":139", "+OK"]);
+  });
+
+  test.each([5, 12, 19])("a draft of %i MiB gives way to the log when another program fills the disk", async (mib) => {
+    const disk = await smallDisk(128);
+    const program = `
+      const [, persist, dir, mib] = process.argv;
+      const store = await (await import(persist)).openStore(dir);
+      const record = (n) => ({ position: n * ${VALUE_BYTES}, timeMs: 1, checksum: 0, data: Buffer.alloc(${VALUE_BYTES}) });
+      await store.clearDraft();
+      for (let n = 0; n < 4 * mib; n++) await store.writeDraft(record(n));
+      (await import("node:child_process")).spawnSync("sh", ["-c", "cat /dev/zero > filler"], { cwd: dir });
+      for (let n = 0; n < 4; n++) await store.append([record(n)]);
+      await store.commitDraft({ position: 0, timeMs: 1, bytes: 1, unpackedBytes: 1 }).catch((error) => console.log(error.message));
+      await store.close();`;
+    const persist = new URL("../../../../dist/persist.js", import.meta.url).href;
+    const { dir } = disk.place;
+    expect(disk.run(process.execPath, "--input-type=module", "-e", program, persist, dir, String(mib))).toEqual({
+      status: 0,
+      output: "the disk has no room for a snapshot\n",
+    });
+    expect(Number(disk.run("stat", "-c%s", join(dir, "onelane.db")).output)).toBeLessThan(2 * 2 ** 20);
+  });
+
+  test("data that is larger than the room is compacted all the same if it packs small", async () => {
+    const disk = await smallDisk(16);
+    const server = await start([], disk.place);
+    await server.send("SETRANGE zeros 30000000 x");
+    await server.send("BGREWRITEAOF");
+    await untilIdle(server);
+    expect(await info(server)).toMatchObject({ aof_last_bgrewrite_status: "ok", aof_rewrites: "1" });
+  });
+
+  test("the log is compacted before it has taken the room for that", async () => {
+    const disk = await smallDisk(32);
+    const server = await start([], disk.place);
+    for (let round = 0; round < 32; round++) {
+      await writeRandom(server, 2, 8);
+      await untilIdle(server);
+    }
+    expect(await info(server)).toMatchObject({ aof_last_write_status: "ok", aof_last_bgrewrite_status: "ok" });
+  });
+
+  test.each(["SIGTERM", "SIGKILL"])("once it is full after %s, reads are served and the tools work", async (signal) => {
+    const [disk, elsewhere] = [await smallDisk(8), temporaryDir()];
+    const { dir } = disk.place;
+    let server = await start([], disk.place);
+    await server.send("SET k v");
+    await server.send("SET brief v PX 1");
+    await server.stop(signal);
+    disk.fill();
+    expect(disk.runBinary("backup", dir, join(elsewhere, "onelane.db"))).toMatchObject({ status: 0 });
+    expect(disk.runBinary("export", dir, join(temporaryDir(), "dump.rdb"))).toMatchObject({ status: 0 });
+    disk.fill();
+
+    server = await start([], disk.place);
+    expect(await server.send("MGET k brief")).toBe('["v", nil]');
+    expect(await server.send("SET k w")).toBe("-MISCONF Errors writing to the AOF file: the disk is full");
+    expect(disk.runBinary("check", dir)).toMatchObject({ status: 0 });
+    expect(await server.stop("SIGTERM")).toBe(0);
+
+    server = await start([], disk.place);
+    disk.unfill();
+    await expect.poll(() => server.send("APPEND k w")).toBe(":2");
+    await server.stop();
+    expect(await (await start([], disk.place)).send("GET k")).toBe('"vw"');
+    expect(await (await start([], { dir: elsewhere })).send("GET k")).toBe('"v"');
+  });
+
+  test("a new store on a full disk is refused, saying so", async () => {
+    const disk = await smallDisk(1);
+    disk.fill();
+    await expect(start([], disk.place)).rejects.toThrow("cannot be opened: the disk is full");
+  });
+});
