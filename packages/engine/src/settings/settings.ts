@@ -1,6 +1,6 @@
 import { keyword } from "../text/bytes.js";
 import type { Setting } from "./definition.js";
-import { yesNo } from "./kinds.js";
+import { InvalidSetting, yesNo } from "./kinds.js";
 import { SETTINGS, type SettingName, type SettingValues } from "./table.js";
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
@@ -26,9 +26,21 @@ function defaultValues(): SettingValues {
   return Object.fromEntries(entries);
 }
 
+/** Why `Settings.change` has changed nothing. */
+export interface Refusal {
+  readonly name: SettingName;
+  readonly reason: string;
+}
+
+interface Group {
+  readonly names: readonly SettingName[];
+  readonly apply: (given: SettingName[]) => void;
+}
+
 /** The current value of every setting. Text is a byte string, as it is in CONFIG. */
 export class Settings {
   private readonly watchers = new Map<SettingName, (() => void)[]>();
+  private readonly groups: Group[] = [];
 
   /** `values` is plain data, so it can be sent to another thread. */
   constructor(readonly values: Readonly<SettingValues> = defaultValues()) {}
@@ -46,6 +58,38 @@ export class Settings {
   set<Name extends SettingName>(name: Name, value: SettingValues[Name]): void {
     Object.assign(this.values, { [name]: value });
     for (const apply of this.watchers.get(name) ?? []) apply();
+  }
+
+  /** Applies all the changes or none. */
+  change(changes: ReadonlyMap<SettingName, SettingValues[SettingName]>): Refusal | undefined {
+    const before = { ...this.values };
+    const applied: SettingName[] = [];
+    let suspect: SettingName | undefined;
+    try {
+      for (const [name, value] of changes) {
+        suspect = name;
+        applied.push(name);
+        this.set(name, value);
+      }
+      for (const { names, apply } of this.groups) {
+        const given = applied.filter((name) => names.includes(name));
+        suspect = given[0];
+        if (given.length > 0) apply(given);
+      }
+    } catch (error) {
+      if (!(error instanceof InvalidSetting) || suspect === undefined) throw error;
+      for (const name of applied) this.set(name, before[name]);
+      return { name: suspect, reason: error.message };
+    }
+  }
+
+  /**
+   * For settings that make sense only together, as a certificate and its key do. `change` calls `apply` once, when all
+   * the new values are in place and their own watchers have accepted them. It may refuse by throwing InvalidSetting,
+   * and must then have changed nothing, since it is not called again for the old values.
+   */
+  watchGroup(names: readonly SettingName[], apply: Group["apply"]): void {
+    this.groups.push({ names, apply });
   }
 
   /** Calls `apply` now and after each change. */

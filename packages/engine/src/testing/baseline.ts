@@ -51,10 +51,11 @@ export class Baseline {
   /** Only between requests. A replica keeps its data, which is its primary's. */
   restore(data: StartingData): void {
     const { settings, access, life } = this.lane;
-    for (const name of SETTING_NAMES) {
-      const isChanged = !isDeepStrictEqual(settings.values[name], this.settings[name]);
-      if (isChanged && !describeSetting(name).isImmutable) settings.set(name, this.settings[name]);
-    }
+    const changed = SETTING_NAMES.filter(
+      (name) => !describeSetting(name).isImmutable && !isDeepStrictEqual(settings.values[name], this.settings[name]),
+    );
+    const refusal = settings.change(new Map(changed.map((name) => [name, this.settings[name]])));
+    if (refusal !== undefined) throw new Error(`Cannot put ${refusal.name} back: ${refusal.reason}`);
     access.replaceAll(this.copyUsers(this.users));
     this.lane.expiresActively = true;
     // As one transaction, so that the store and the replicas get all of it or none.

@@ -26,28 +26,21 @@ function shownValue(settings: Settings, name: SettingName): string {
   return describeSetting(name).conceal?.(text) ?? text;
 }
 
+function parsed(settings: Settings, name: SettingName, text: string) {
+  try {
+    return settings.parse(name, text);
+  } catch (error) {
+    throw error instanceof InvalidSetting ? failed(name, error.message) : error;
+  }
+}
+
 /** Applies all the changes or none. */
 function applyAll(settings: Settings, changes: Map<SettingName, string>): void {
-  const before = { ...settings.values };
-  const applied: SettingName[] = [];
-  let suspect = "";
-  try {
-    const values = [...changes]
-      .filter(([name]) => !describeSetting(name).isImmutable)
-      .map(([name, text]) => {
-        suspect = name;
-        return [name, settings.parse(name, text)] as const;
-      });
-    for (const [name, value] of values) {
-      suspect = name;
-      applied.push(name);
-      settings.set(name, value);
-    }
-  } catch (error) {
-    if (!(error instanceof InvalidSetting)) throw error;
-    for (const name of applied) settings.set(name, before[name]);
-    throw failed(suspect, error.message);
-  }
+  const values = [...changes]
+    .filter(([name]) => !describeSetting(name).isImmutable)
+    .map(([name, text]) => [name, parsed(settings, name, text)] as const);
+  const refusal = settings.change(new Map(values));
+  if (refusal !== undefined) throw failed(refusal.name, refusal.reason);
 }
 
 export const configCommands = defineCommands("server", [
