@@ -13,7 +13,7 @@ test("a value that is not honoured gets one warning, at the start or when it is 
 });
 
 test("a warning leaves out the value, which may be a password", () => {
-  const { logs } = newServer({ "tls-client-key-file-pass": "hunter2" });
+  const { logs } = newServer({ "hash-seed": "hunter2" });
   expect(logs).toEqual([expect.not.stringContaining("hunter2")]);
 });
 

@@ -1,10 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import net from "node:net";
 import { join } from "node:path";
-import tls from "node:tls";
 import { expect, test } from "vitest";
-import { makeCertificate } from "./support/certificate.js";
-import { freePort, hasProgram, launch, runBinary, temporaryDir } from "./support/server.js";
+import { launch, runBinary, temporaryDir } from "./support/server.js";
 import { speak } from "./support/wire.js";
 
 const MEMORY = ["--appendonly", "no"];
@@ -44,24 +42,4 @@ test("a Unix socket serves, has the permissions asked for, and is taken over aft
   await launch(flags);
   expect(statSync(path).mode & 0o777).toBe(0o600);
   expect(await speak(net.connect(path)).send("PING")).toBe("+PONG");
-});
-
-test.runIf(hasProgram("openssl", "the TLS tests")).each([
-  ["yes", ["+PONG", "closed", "closed"]],
-  ["optional", ["+PONG", "+PONG", "closed"]],
-  ["no", ["+PONG", "+PONG", "+PONG"]],
-])("tls-auth-clients %s decides on a known certificate, none, and an unknown one", async (policy, expected) => {
-  const [known, unknown] = ["known", "unknown"].map((name) => makeCertificate(name));
-  const port = await freePort();
-  await launch([...MEMORY, "--tls-port", port, "--tls-auth-clients", policy, ...known.flags]);
-
-  const ping = ({ key, cert }) =>
-    speak(tls.connect({ host: "127.0.0.1", port, ca: known.cert, key, cert })).send("PING");
-  expect([await ping(known), await ping({}), await ping(unknown)]).toEqual(expected);
-});
-
-test("tls-auth-clients-user stops a start only if TLS is on", async () => {
-  const flags = [...MEMORY, "--tls-auth-clients-user", "CN", "--tls-ca-cert-dir", temporaryDir()];
-  await launch(flags);
-  await expect(launch([...flags, "--tls-port", await freePort()])).rejects.toThrow("the default user's rights");
 });

@@ -53,20 +53,28 @@ const NETWORK = {
 
 const TLS = {
   "tls-port": setting(integer(0, 65535), "0", "The port to listen on with TLS. 0 is none.", START_UP),
-  "tls-cert-file": setting(text, "", "The server's certificate chain, in PEM.", START_UP),
-  "tls-key-file": setting(text, "", "The server's private key, in PEM.", START_UP),
-  "tls-key-file-pass": setting(text, "", "That key's passphrase.", { ...START_UP, isSecret: true }),
-  "tls-ca-cert-file": setting(text, "", "The authorities that clients' certificates must come from.", START_UP),
+  "tls-cert-file": setting(text, "", "The server's certificate chain, in PEM.", SERVER),
+  "tls-key-file": setting(text, "", "The server's private key, in PEM.", SERVER),
+  "tls-key-file-pass": setting(text, "", "That key's passphrase.", { ...SERVER, isSecret: true }),
+  "tls-client-cert-file": setting(text, "", "The chain that it shows other servers. Empty is tls-cert-file.", SERVER),
+  "tls-client-key-file": setting(text, "", "The private key of that certificate.", SERVER),
+  "tls-client-key-file-pass": setting(text, "", "That key's passphrase.", { ...SERVER, isSecret: true }),
+  "tls-ca-cert-file": setting(
+    text,
+    "",
+    "The authorities that clients' and peers' certificates must come from.",
+    SERVER,
+  ),
   "tls-auth-clients": setting(
     oneOf("yes", "optional", "no"),
     "yes",
     "Whether a client must show a certificate.",
     START_UP,
   ),
-  "tls-protocols": setting(wordList, "TLSv1.2 TLSv1.3", "The versions of TLS to accept.", START_UP),
-  "tls-ciphers": setting(text, "", "OpenSSL's cipher list for TLS 1.2 and earlier. Empty is Node's.", START_UP),
-  "tls-ciphersuites": setting(text, "", "The cipher suites for TLS 1.3. Empty is Node's.", START_UP),
-  "tls-prefer-server-ciphers": setting(yesNo, "no", "Whether the server's order of ciphers decides.", START_UP),
+  "tls-protocols": setting(wordList, "TLSv1.2 TLSv1.3", "The versions of TLS to accept.", SERVER),
+  "tls-ciphers": setting(text, "", "OpenSSL's cipher list for TLS 1.2 and earlier. Empty is Node's.", SERVER),
+  "tls-ciphersuites": setting(text, "", "The cipher suites for TLS 1.3. Empty is Node's.", SERVER),
+  "tls-prefer-server-ciphers": setting(yesNo, "no", "Whether the server's order of ciphers decides.", SERVER),
 };
 
 const REST = {

@@ -44,19 +44,8 @@ const TLS = {
     "Clients log in with AUTH. A server with a tls-port does not start, since they would get the default user's rights.",
     AT_START,
   ),
-  "tls-auto-reload-interval": unhonoured(integer(0), "0", "A new certificate takes a restart."),
+  "tls-auto-reload-interval": unhonoured(integer(0), "0", "CONFIG SET tls-cert-file loads a new certificate."),
   "tls-ca-cert-dir": unhonoured(text, "", "Only the authorities in tls-ca-cert-file are trusted.", AT_START),
-  "tls-client-cert-file": unhonoured(
-    text,
-    "",
-    "A replica shows its primary the certificate in tls-cert-file.",
-    AT_START,
-  ),
-  "tls-client-key-file": unhonoured(text, "", "A replica uses tls-key-file.", AT_START),
-  "tls-client-key-file-pass": unhonoured(text, "", "A replica uses tls-key-file-pass.", {
-    ...AT_START,
-    isSecret: true,
-  }),
   "tls-dh-params-file": unhonoured(text, "", "Keys are exchanged on elliptic curves.", AT_START),
 };
 

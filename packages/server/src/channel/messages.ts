@@ -16,6 +16,7 @@ export interface Endpoint {
 
 export interface IoStart {
   readonly wiring: CommonWiring;
+  /** Carries the thread's `IoWiring` to the engine, and renewed TLS options back. */
   readonly enginePort: MessagePort;
   readonly settings: SettingValues;
   /** Port 0 asks for any free port, and not, as in Redis, for none. */

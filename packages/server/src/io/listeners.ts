@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { chmodSync, rmSync, statSync } from "node:fs";
 import net from "node:net";
-import type { TLSSocket } from "node:tls";
+import type { MessagePort } from "node:worker_threads";
 import { fromByteString, type SettingValues } from "@onelane/engine/host";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
@@ -9,7 +9,7 @@ import type { Peer } from "../channel/records.js";
 import { OperatorError } from "../operator-error.js";
 import { RestGateway } from "../rest/gateway.js";
 import { descriptorOf, type Socket } from "./direct.js";
-import { tlsOptions } from "./tls-options.js";
+import { TlsListeners } from "./tls-listeners.js";
 
 const WILDCARDS = new Map(Object.entries({ "*": "0.0.0.0", "::*": "::" }));
 const ABSENT_ADDRESS_CODES = new Set(["EADDRNOTAVAIL", "EAFNOSUPPORT", "EPROTONOSUPPORT"]);
@@ -42,9 +42,11 @@ async function removeStaleSocket(path: string): Promise<void> {
 /** Opens the TCP, TLS, Unix and REST listeners that the settings ask for. */
 export class Listeners {
   private readonly rest: RestGateway;
+  private tls: TlsListeners | undefined;
 
   constructor(
     private readonly settings: SettingValues,
+    private readonly tlsRenewals: MessagePort,
     private readonly accept: (socket: Socket, peer: Peer) => void,
   ) {
     this.rest = new RestGateway(
@@ -114,25 +116,12 @@ export class Listeners {
 
   private createServer(kind: Endpoint["kind"], host: string): net.Server {
     const accept = (socket: net.Socket) => this.accept(socket, peerOf(socket, kind === "unix" ? host : undefined));
-    if (kind === "tls") return this.createTlsServer(accept);
+    if (kind === "tls") {
+      this.tls ??= new TlsListeners(this.settings, this.tlsRenewals);
+      return this.tls.createServer(SOCKET_OPTIONS, accept);
+    }
     if (kind === "rest") return this.rest.createServer();
     return net.createServer({ ...SOCKET_OPTIONS, pauseOnConnect: true }, accept);
-  }
-
-  private createTlsServer(accept: (socket: net.Socket) => void): net.Server {
-    if (this.settings["tls-auth-clients-user"] !== "off") {
-      const danger = "clients would get the default user's rights in place of their own";
-      throw new OperatorError(
-        `tls-auth-clients-user is not supported, and ${danger}. Turn it off, and have them use AUTH`,
-      );
-    }
-    const { createServer } = process.getBuiltinModule("node:tls"); // Loading it would slow every start.
-    const server = createServer({ ...SOCKET_OPTIONS, ...tlsOptions(this.settings) }, (socket: TLSSocket) => {
-      // Under "optional" a client may show no certificate, but not a bad one.
-      if (socket.authorized || socket.getPeerX509Certificate() === undefined) accept(socket);
-      else socket.destroy();
-    });
-    return server.on("tlsClientError", (_error, socket) => socket.destroy());
   }
 }
 

@@ -1,21 +1,26 @@
 // Connections that this server opens to other servers.
-import { connect, type Socket } from "node:net";
+import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls, type SecureContextOptions } from "node:tls";
-import type { Address, SettingValues } from "@onelane/engine/host";
-import { tlsOptions } from "./tls-options.js";
-
-/** This server shows its own certificate, and checks the peer's. */
-export const peerTlsOptions = (values: SettingValues): SecureContextOptions =>
-  tlsOptions({ ...values, "tls-auth-clients": "yes" });
+import type { Address } from "@onelane/engine/host";
 
 /** An error on the socket is met by whoever next reads or writes it. */
 export function connectToPeer({ host, port }: Address, tls: SecureContextOptions | undefined): Socket {
   if (port === 0) throw new Error("nothing can listen on port 0");
-  // As in Redis, the authority vouches for the peer, whatever its name: Sentinel knows nodes by their addresses.
-  const socket: Socket =
-    tls === undefined
-      ? connect({ host, port })
-      : connectTls({ ...tls, host, port, checkServerIdentity: () => undefined });
+  const socket = tls === undefined ? connect({ host, port }) : connectSecurely({ host, port }, tls);
   socket.on("error", () => {}).setNoDelay(true);
   return socket;
+}
+
+function connectSecurely({ host, port }: Address, tls: SecureContextOptions): Socket {
+  return connectTls({
+    ...tls,
+    host,
+    port,
+    // Proxies choose a server by this name. Node sends none unless told to, and TLS forbids an address here.
+    servername: isIP(host) === 0 ? host : undefined,
+    // Left out, this could be turned off by NODE_TLS_REJECT_UNAUTHORIZED.
+    rejectUnauthorized: true,
+    // As in Redis, the authority vouches for the peer, whatever its name: Sentinel knows nodes by their addresses.
+    checkServerIdentity: () => undefined,
+  });
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type EngineCore, GrowingWriter } from "@onelane/engine/host";
 import { messageOf } from "@onelane/persist/internal";
 import type { Service } from "../host/service.js";
-import { peerTlsOptions } from "../io/peers.js";
+import type { TlsReloader } from "../io/tls-reloader.js";
 import type { Destination } from "./arguments.js";
 import { CANNOT_CONNECT, Target } from "./target.js";
 import { ThreadLink } from "./thread-link.js";
@@ -43,6 +43,7 @@ export class Targets implements Service {
 
   constructor(
     private readonly engine: EngineCore,
+    private readonly tls: TlsReloader,
     private readonly isStopWaiting: () => boolean,
   ) {
     engine.info.add("stats", () => ({ migrate_cached_sockets: this.cached.size }));
@@ -52,7 +53,7 @@ export class Targets implements Service {
   use(destination: Destination, work: (target: Target) => void): void {
     const usesTls = this.engine.settings.values["tls-cluster"];
     const key = cacheKey(destination, usesTls);
-    const target = this.reuse(key, destination) ?? this.connect(destination, usesTls);
+    const target = this.reuse(key, destination) ?? this.connect(destination);
     try {
       work(target);
     } finally {
@@ -89,23 +90,21 @@ export class Targets implements Service {
     }
   }
 
-  private connect(destination: Destination, usesTls: boolean): Target {
+  private connect(destination: Destination): Target {
     const { host, port, timeoutMs } = destination;
     // Given no host, Node would connect to this machine.
     if (!/^[\w.:%-]{1,255}$/.test(host)) throw CANNOT_CONNECT;
-    const { thread, tls } = this.prepare(usesTls);
-    const target = new Target(thread, ++this.lastSocketId, timeoutMs);
-    target.connect({ host, port }, tls);
+    const target = new Target(this.runningThread(), ++this.lastSocketId, timeoutMs);
+    target.connect({ host, port }, this.tls.optionsFor("tls-cluster"));
     greet(target, destination);
     return target;
   }
 
-  /** A certificate may be unreadable, or the system out of threads. Neither is a reason for the server to fail. */
-  private prepare(usesTls: boolean) {
+  /** The system may be out of threads, which is no reason for the server to fail. */
+  private runningThread(): ThreadLink {
     try {
-      const tls = usesTls ? peerTlsOptions(this.engine.settings.values) : undefined;
       if (this.thread === undefined || this.thread.hasEnded) this.thread = new ThreadLink(this.isStopWaiting);
-      return { thread: this.thread, tls };
+      return this.thread;
     } catch (error) {
       this.engine.log("warning", `MIGRATE cannot connect: ${messageOf(error)}`);
       throw CANNOT_CONNECT;

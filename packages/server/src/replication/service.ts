@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Address, EngineCore, HostClient, Reply } from "@onelane/engine/host";
 import { Wait } from "@onelane/engine/kit";
 import type { Service, StopOptions } from "../host/service.js";
+import type { TlsReloader } from "../io/tls-reloader.js";
 import { OperatorError } from "../operator-error.js";
 import { type ReplicationControls, replicationCommands } from "./commands.js";
 import { Failover } from "./failover.js";
@@ -40,6 +41,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
   constructor(
     readonly engine: EngineCore,
     readonly store: StoreView,
+    readonly tls: TlsReloader,
   ) {
     const { settings } = engine;
     if (settings.values["cluster-enabled"] && settings.values.replicaof)

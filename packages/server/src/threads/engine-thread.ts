@@ -15,6 +15,7 @@ import { serverProbe } from "../host/memory-probe.js";
 import { addProcessInfo } from "../host/process-info.js";
 import { ServerClock } from "../host/server-clock.js";
 import { parseStopOptions, Shutdown, shutdownCommands } from "../host/shutdown.js";
+import { TlsReloader } from "../io/tls-reloader.js";
 import { migrationCommands } from "../migration/command.js";
 import { Targets } from "../migration/targets.js";
 import { Persistence } from "../persistence/service.js";
@@ -68,8 +69,9 @@ function assemble(wiring: Wiring) {
     token === undefined ? protectedModeRefusal(engine, connection) : engine.authenticateToken(connection.client, token),
   );
   const persistence: Persistence = new Persistence(engine, wiring, () => replication.watchReplicas("syncedOffset"));
-  const replication: Replication = new Replication(engine, persistence);
-  const targets = new Targets(engine, () => isTerminated() || main.isStopWaiting());
+  const tls = new TlsReloader(engine, start.ioPorts.slice(0, wiring.io.length));
+  const replication: Replication = new Replication(engine, persistence, tls);
+  const targets = new Targets(engine, tls, () => isTerminated() || main.isStopWaiting());
   // Replication stops first, so that the store gets all that it has applied.
   const services = [targets, persistence, replication];
   const loop: Loop = new Loop(engine, connections, services, clock, doorbell, () => tests?.poll());

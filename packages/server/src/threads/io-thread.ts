@@ -13,7 +13,7 @@ const tell = (message: FromIoThread) => main.postMessage(message);
 
 runThread(async () => {
   const switchboard = new Switchboard(wiring, offerIoWiring(enginePort), socketSettings(settings));
-  const listeners = new Listeners(settings, (socket, peer) => switchboard.accept(socket, peer));
+  const listeners = new Listeners(settings, enginePort, (socket, peer) => switchboard.accept(socket, peer));
 
   process.on("exit", () => switchboard.takeDescriptorsBack());
   main.on("message", async () => {

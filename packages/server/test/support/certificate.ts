@@ -5,13 +5,13 @@ import { temporaryDir } from "./server.js";
 
 const REQUEST = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -addext subjectAltName=IP:127.0.0.1";
 
-/** A self-signed certificate, with the flags of a server that shows it and trusts it alone. */
-export function makeCertificate(name) {
+/** A certificate, self-signed unless it has an issuer, with the flags of a server that shows it and trusts it alone. */
+export function makeCertificate(name, issuer = undefined) {
   const dir = temporaryDir();
-  const [key, cert] = [join(dir, "key"), join(dir, "certificate")];
-  execFileSync("openssl", [...REQUEST.split(" "), "-subj", `/CN=${name}`, "-keyout", key, "-out", cert], {
-    stdio: "pipe",
-  });
-  const flags = ["--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert];
-  return { key: readFileSync(key), cert: readFileSync(cert), flags };
+  const [keyFile, certFile] = [join(dir, "key"), join(dir, "certificate")];
+  const signing = issuer ? ["-CA", issuer.certFile, "-CAkey", issuer.keyFile] : [];
+  const request = [...REQUEST.split(" "), ...signing, "-subj", `/CN=${name}`, "-keyout", keyFile, "-out", certFile];
+  execFileSync("openssl", request, { stdio: "pipe" });
+  const flags = ["--tls-cert-file", certFile, "--tls-key-file", keyFile, "--tls-ca-cert-file", certFile];
+  return { key: readFileSync(keyFile), cert: readFileSync(certFile), keyFile, certFile, flags };
 }

@@ -1,6 +1,7 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { type Address, type EngineCore, fromByteString } from "@onelane/engine/host";
 import { messageOf } from "@onelane/persist/internal";
+import type { TlsReloader } from "../../io/tls-reloader.js";
 import type { Failover } from "../failover.js";
 import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";
@@ -26,6 +27,7 @@ export interface ReplicaParts {
   readonly replicas: Replicas;
   readonly failover: Failover;
   readonly tally: LinkTally;
+  readonly tls: TlsReloader;
   /** Whether the store has synced the journal feed up to this position. */
   readonly store: StoreView;
   /** The link has gone up or down. */
@@ -87,13 +89,13 @@ export class PrimaryLink {
   }
 
   private async follow(): Promise<never> {
-    const { engine, history, replicas, failover, tally } = this.parts;
+    const { engine, history, replicas, failover, tally, tls } = this.parts;
     const { settings } = engine;
     engine.memory.checkRoomToLoad();
     this.state = "connecting";
     this.attempts++;
     tally.attempts++;
-    const primary = new PrimarySocket(this.address, settings);
+    const primary = new PrimarySocket(this.address, tls.optionsFor("tls-replication"), settings);
     this.primary = primary;
     const offer = await shakeHands(primary, settings.values, history, failover.isHandingOver);
     primary.checkOpen();

@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
+import type { SecureContextOptions } from "node:tls";
 import type { Address, Settings } from "@onelane/engine/host";
-import { connectToPeer, peerTlsOptions } from "../../io/peers.js";
+import { connectToPeer } from "../../io/peers.js";
 import { encodeCommand, TIMER_MS_MAX } from "../wire.js";
 
 const LINE_BYTES_MAX = 4096;
@@ -17,10 +18,10 @@ export class PrimarySocket {
 
   constructor(
     address: Address,
+    tls: SecureContextOptions | undefined,
     private readonly settings: Settings,
   ) {
-    const { values } = settings;
-    this.socket = connectToPeer(address, values["tls-replication"] ? peerTlsOptions(values) : undefined);
+    this.socket = connectToPeer(address, tls);
     this.chunks = this.socket[Symbol.asyncIterator]();
   }
 
