@@ -1,101 +1,95 @@
-// The driver's libpq mode turns one URL into TLS options. This adds what that mode leaves out: the PG* variables, the
-// default files, and the second attempt of "allow" and "prefer".
-import { existsSync } from "node:fs";
+// Turns libpq's TLS parameters into Node's options, which leave the driver nothing to decide.
+import { X509Certificate } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { isIP } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { ConnectionOptions, SecureVersion } from "node:tls";
+import type { Parameters } from "./parameters.js";
 
-const MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"] as const;
-type Mode = (typeof MODES)[number];
+/** One way to connect: with these options for TLS, or in plain text. */
+export type Route = ConnectionOptions | false;
 
-/** The driver's own parameter `ssl` keeps its meaning, so that a URL which relies on it is not weakened. */
-const MODE_OF_SSL = new Map([
-  ["true", "verify-full"],
-  ["1", "verify-full"],
-  ["no-verify", "require"],
-  ["false", "disable"],
-  ["0", "disable"],
-]);
-
-/** One way to connect, as a URL that leaves the driver nothing to decide about TLS. */
-export interface Route {
-  readonly url: string;
-  readonly isEncrypted: boolean;
-}
-
-/** The ways to connect that libpq would try, in its order. `hostOf` says where the driver would go for a URL. */
-export function routesTo(url: string, hostOf: (url: string) => string): Route[] {
-  const mode = modeOf(url);
-  const noTls = { sslmode: "disable", sslnegotiation: "postgres", sslrootcert: "", sslcert: "", sslkey: "" };
-  const plain = { url: withParameters(url, noTls), isEncrypted: false };
-  if (mode === "disable" || hostOf(plain.url).startsWith("/")) return [plain];
-  const encrypted = { url: withParameters(url, tlsParameters(url, mode)), isEncrypted: true };
+/** The ways to connect that libpq would try, in its order. */
+export function routesFor(parameters: Parameters): Route[] {
+  const { host, hostaddr, sslrootcert, sslnegotiation } = parameters;
+  const mode = parameters.sslmode ?? (sslrootcert === "system" ? "verify-full" : "prefer");
+  if (sslrootcert === "system" && mode !== "verify-full")
+    throw new Error("sslrootcert=system needs sslmode=verify-full");
+  if (mode === "disable" || (hostaddr ?? host)?.startsWith("/")) return [false];
+  const encrypted = tlsOptions(parameters, mode);
   if (mode !== "allow" && mode !== "prefer") return [encrypted];
-  if (settingOf(url, "sslnegotiation") === "direct")
+  if (sslnegotiation === "direct")
     throw new Error("sslnegotiation=direct needs sslmode=require, verify-ca or verify-full");
-  return mode === "allow" ? [plain, encrypted] : [encrypted, plain];
+  return mode === "allow" ? [false, encrypted] : [encrypted, false];
 }
 
-function modeOf(url: string): Mode {
-  const usesSystemRoots = settingOf(url, "sslrootcert") === "system";
-  const ssl = parameterOf(url, "ssl");
-  const asked =
-    parameterOf(url, "sslmode") ??
-    (ssl ? (MODE_OF_SSL.get(ssl) ?? "") : process.env.PGSSLMODE || (usesSystemRoots ? "verify-full" : "prefer"));
-  const mode = MODES.find((known) => known === asked);
-  if (mode === undefined) {
-    // The value is not repeated, since a mistyped URL can leave the password in it.
-    const hint = asked === "no-verify" ? ". Use require instead of no-verify" : "";
-    throw new Error(`sslmode, or PGSSLMODE, must be one of ${MODES.join(", ")}${hint}`);
-  }
-  if (usesSystemRoots && mode !== "verify-full") throw new Error("sslrootcert=system needs sslmode=verify-full");
-  return mode;
-}
-
-function tlsParameters(url: string, mode: Mode): Record<string, string> {
-  const root = settingOf(url, "sslrootcert") || defaultFile("root.crt");
-  if (mode === "verify-ca" && !root)
+function tlsOptions(parameters: Parameters, mode: string): ConnectionOptions {
+  const { host, hostaddr, sslrootcert } = parameters;
+  const ca = sslrootcert === "system" ? undefined : readPem(sslrootcert, "root.crt");
+  if (mode === "verify-ca" && ca === undefined)
     throw new Error("sslmode=verify-ca needs a root certificate: set sslrootcert or PGSSLROOTCERT");
-  const sslcert = settingOf(url, "sslcert") || defaultFile("postgresql.crt");
-  const sslkey = sslcert && (settingOf(url, "sslkey") || defaultFile("postgresql.key"));
-  if (sslcert && !sslkey) throw new Error("The client certificate has no key: set sslkey or PGSSLKEY");
+  if (ca !== undefined) checkRoot(ca);
+  // In libpq, every weaker mode also checks the authority if it has a root certificate.
+  const checksAuthority = mode === "verify-full" || ca !== undefined;
   return {
-    // In libpq, every weaker mode checks the authority if it has a root certificate. The driver's "require" does that.
-    sslmode: mode === "verify-full" ? mode : "require",
-    sslrootcert: root === "system" ? "" : root,
-    sslcert,
-    sslkey,
+    ca,
+    rejectUnauthorized: checksAuthority,
+    ...(mode !== "verify-full" && { checkServerIdentity: () => undefined }),
+    // The driver is given the address to connect to, but the certificate is for the name.
+    ...(hostaddr && host && { host, servername: isIP(host) === 0 ? host : undefined }),
+    crl: checksAuthority ? revocationLists(parameters) : undefined,
+    minVersion: versionOf(parameters.ssl_min_protocol_version),
+    maxVersion: versionOf(parameters.ssl_max_protocol_version),
+    ...clientCertificate(parameters),
   };
 }
 
-/** Empty if there is no such file. */
-function defaultFile(name: string): string {
+/** Node would take an empty file to mean its own authorities, any of which could then vouch for the server. */
+function checkRoot(pem: string): void {
+  try {
+    new X509Certificate(pem);
+  } catch {
+    throw new Error("The root certificate's file holds no certificate in PEM");
+  }
+}
+
+function revocationLists({ sslcrl }: Parameters): string[] | undefined {
+  const pem = readPem(sslcrl, "root.crl");
+  // Deno takes the option, and then accepts a revoked certificate.
+  if (pem !== undefined && "Deno" in globalThis) throw new Error("Deno cannot check sslcrl or root.crl");
+  // Node reads only the first list of each text.
+  return pem?.split(/(?<=-----END X509 CRL-----)(?=.*-----BEGIN)/s);
+}
+
+function clientCertificate({ sslcertmode, sslcert, sslkey, sslpassword }: Parameters): ConnectionOptions {
+  const cert = sslcertmode === "disable" ? undefined : readPem(sslcert, "postgresql.crt");
+  if (cert === undefined) return {};
+  const key = readPem(sslkey, "postgresql.key");
+  if (key === undefined) throw new Error("The client certificate has no key: set sslkey or PGSSLKEY");
+  return { cert, key, passphrase: sslpassword };
+}
+
+/** libpq takes these names in any case, and Node in one. */
+function versionOf(name: string | undefined): SecureVersion | undefined {
+  return name?.replace(/^tlsv/i, "TLSv") as SecureVersion | undefined;
+}
+
+/** A file that was named must exist. The default one need not. */
+function readPem(named: string | undefined, defaultName: string): string | undefined {
+  const path = named ?? defaultFile(defaultName);
+  return path === undefined ? undefined : readFileSync(path, "utf8");
+}
+
+function defaultFile(name: string): string | undefined {
   try {
     const folder =
       process.platform === "win32"
         ? join(process.env.APPDATA ?? homedir(), "postgresql")
         : join(homedir(), ".postgresql");
-    return existsSync(join(folder, name)) ? join(folder, name) : "";
+    return existsSync(join(folder, name)) ? join(folder, name) : undefined;
   } catch {
     // A container's user may have no home.
-    return "";
+    return undefined;
   }
-}
-
-function settingOf(url: string, name: string): string | undefined {
-  return parameterOf(url, name) ?? process.env[`PG${name.toUpperCase()}`];
-}
-
-/** Not by `new URL`, which refuses a user without a host, as in the URL of a Unix socket. */
-function parameterOf(url: string, name: string): string | undefined {
-  return new URLSearchParams(/^[^?#]*\?([^#]*)/.exec(url)?.[1]).getAll(name).at(-1);
-}
-
-/** The driver takes the last of two parameters with one name. */
-function withParameters(url: string, parameters: Record<string, string>): string {
-  const [base] = url.split("#");
-  // If the URL has a stray space or "%", the driver escapes all of it again, and would then misread an escaped path.
-  const added = `${new URLSearchParams({ ...parameters, uselibpqcompat: "true" })}`.replace(/%2F|%3A|%5C/g, (escaped) =>
-    decodeURIComponent(escaped),
-  );
-  return `${base}${base.includes("?") ? "&" : "?"}${added}`;
 }
