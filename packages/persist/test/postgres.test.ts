@@ -1,4 +1,5 @@
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,10 +11,19 @@ import { RECORD_BYTES_MAX, toRecords } from "../src/format/records.js";
 import { attach, copyStore, openStore } from "../src/index.js";
 import { locateStore, withoutSecrets } from "../src/internal.js";
 import { entriesIn, Ledger, tempDir } from "./support/ledger.js";
-import { binDir, listen, makeCertificate, PASSWORD, startPostgres } from "./support/postgres.js";
+import {
+  binDir,
+  listen,
+  makeCertificate,
+  PASSWORD,
+  pgbouncer,
+  startPgbouncer,
+  startPostgres,
+} from "./support/postgres.js";
 
 vi.setConfig({ testTimeout: 60_000, hookTimeout: 120_000 });
 if (!binDir) console.warn("Skipping the PostgreSQL store's tests: initdb was not found");
+if (!pgbouncer) console.warn("Skipping the tests behind a pooler: pgbouncer was not found");
 
 test.each([
   ["postgres://me:pw@db:5432/app?sslmode=require", "postgres://db:5432/app"],
@@ -272,6 +282,122 @@ describe.skipIf(!binDir)("PostgreSQL", () => {
     await expect(openStore(`${await postgres.newStore()}&sslmode=require`)).rejects.toThrow("does not support SSL");
   });
 
+  /** The URL of a new database. */
+  async function newDatabase(name) {
+    await postgres.query(`CREATE DATABASE ${name}`);
+    return postgres.url.replace(/postgres$/, name);
+  }
+
+  test("dbname picks the database, over the path and PGDATABASE", async () => {
+    const url = await newDatabase("named");
+    vi.stubEnv("PGDATABASE", "template1");
+    onTestFinished(() => vi.unstubAllEnvs());
+    await storeEntry(`${postgres.url}?dbname=named`, "a");
+    expect(await entriesIn(url)).toEqual(["a"]);
+    expect(await entriesIn(url.replace("/named", "?dbname=named"))).toEqual(["a"]);
+  });
+
+  test("an owner's session is not ended for being idle", async () => {
+    const url = `${await postgres.newStore()}%20-c%20idle_session_timeout%3D1h`;
+    const { ledger, persistence } = await attached(url);
+    await postgres.query(
+      "ALTER TABLE onelane_log ADD setting text DEFAULT current_setting('idle_session_timeout')",
+      url,
+    );
+    ledger.add("a");
+    await persistence.flush();
+    expect(await postgres.query("SELECT DISTINCT setting FROM onelane_log", url)).toEqual([{ setting: "0" }]);
+  });
+
+  const AS_OF_0_2_0 = "ALTER TABLE onelane_store REPLICA IDENTITY DEFAULT";
+
+  test("a new store, and one of 0.2.0, work under a publication of all tables", async () => {
+    const url = await newDatabase("published");
+    await postgres.query("CREATE PUBLICATION everything FOR ALL TABLES", url);
+    await storeEntry(url, "a");
+    await postgres.query(AS_OF_0_2_0, url);
+    const { ledger, persistence } = await attached(url);
+    for (const entry of ["b", "c"]) {
+      ledger.add(entry);
+      await persistence.compact();
+    }
+    expect(await entriesIn(url)).toEqual(["a", "b", "c"]);
+  });
+
+  test("a store of 0.2.0 opens while a backup reads it, and for a role that does not own it", async () => {
+    await postgres.query("CREATE SCHEMA lent");
+    const url = onPath("lent");
+    await storeEntry(url, "a");
+    await postgres.query(
+      `${AS_OF_0_2_0}; CREATE USER guest PASSWORD '${PASSWORD}';
+       GRANT USAGE ON SCHEMA lent TO guest; GRANT ALL ON ALL TABLES IN SCHEMA lent TO guest`,
+      url,
+    );
+    await storeEntry(`${url}&user=guest`, "b");
+    await opened(url, { readOnly: true });
+    await storeEntry(url, "c");
+    expect(await entriesIn(url)).toEqual(["a", "b", "c"]);
+  });
+
+  describe.skipIf(!pgbouncer)("behind PgBouncer", () => {
+    /** Has the pool open so many sessions, and gives each one's search path and keep-alive setting. */
+    async function sessionsOf(url, count) {
+      const clients = Array.from({ length: count }, () => new pg.Client(url));
+      const settings = [];
+      for (const client of clients) {
+        await client.connect();
+        await client.query("BEGIN");
+        settings.push(
+          (await client.query("SELECT name FROM pg_settings WHERE source = 'session' AND name ~ 'search_path|tcp_'"))
+            .rows,
+        );
+      }
+      for (const client of clients) await client.query("COMMIT").then(() => client.end());
+      return settings.flat();
+    }
+
+    test.each([
+      [{ pool_mode: "transaction" }, 3],
+      [{ pool_mode: "transaction", default_pool_size: 1 }, 1],
+      [{ pool_mode: "transaction", server_round_robin: 1 }, 2],
+      [{ pool_mode: "statement" }, 0],
+    ])("%j is refused, and nothing is left behind", async (settings, sessions) => {
+      const { url, directUrl } = await startPgbouncer(postgres, settings);
+      await sessionsOf(url, sessions);
+      await expect(openStore(url)).rejects.toThrow("Connect to PostgreSQL directly, or through a pool in session mode");
+      expect(await sessionsOf(url, sessions)).toEqual([]);
+      const traces = `SELECT FROM pg_tables WHERE tablename ~ 'onelane'
+        UNION ALL SELECT FROM pg_locks JOIN pg_database d ON d.oid = database
+        WHERE locktype = 'advisory' AND datname = current_database()`;
+      expect(await postgres.query(traces, directUrl)).toEqual([]);
+    });
+
+    test("a backup may read in transaction mode", async () => {
+      const { url, directUrl } = await startPgbouncer(postgres, { pool_mode: "transaction", default_pool_size: 1 });
+      await storeEntry(directUrl, "a");
+      const reader = await openStore(url, { readOnly: true });
+      expect(await reader.readLog(0, (await reader.describe()).end)).toHaveLength(1);
+      await reader.close();
+      expect(await sessionsOf(url, 1)).toEqual([]);
+    });
+
+    test("session mode keeps a store for one owner, also through a new connection", async () => {
+      const { url } = await startPgbouncer(postgres, { pool_mode: "session" });
+      const { ledger, persistence } = await attached(url);
+      await cutOwners();
+      ledger.add("a");
+      await vi.waitFor(() => persistence.flush(), { timeout: 20_000 });
+      await expect(openStore(url)).rejects.toThrow("is in use");
+      expect(await entriesIn(url)).toEqual(["a"]);
+    });
+
+    test("session mode needs no session to spare", async () => {
+      const { url, directUrl } = await startPgbouncer(postgres, { pool_mode: "session", default_pool_size: 1 });
+      await storeEntry(url, "a");
+      expect(await entriesIn(directUrl)).toEqual(["a"]);
+    });
+  });
+
   test("a newer format is refused", async () => {
     const url = await postgres.newStore();
     await (await openStore(url)).close();
@@ -295,18 +421,35 @@ describe.skipIf(!binDir)("PostgreSQL with TLS", () => {
   beforeAll(async () => {
     dir = mkdtempSync(join(tmpdir(), "onelane certificates-"));
     const [server, client] = ["server", "certified", "stranger"].map((name) => makeCertificate(dir, name));
+    // PostgreSQL shows a certificate that "server" has issued, as Node 26 does not look for a root in revocation lists.
+    const issued = makeCertificate(dir, "issued", server);
+    const openssl = (line) => execFileSync("openssl", line.split(" "), { cwd: dir, stdio: "pipe" });
+    openssl(`pkey -in certified.key -aes128 -passout pass:${PASSWORD} -out locked.key`);
+    writeFileSync(join(dir, "empty.crt"), "");
+    writeFileSync(join(dir, "index"), "");
+    writeFileSync(
+      join(dir, "ca.conf"),
+      "[ca]\ndefault_ca=own\n[own]\ndatabase=index\ndefault_md=sha256\ndefault_crl_days=1",
+    );
+    const asAuthority = (name, line) => openssl(`ca -config ca.conf -cert ${name}.crt -keyfile ${name}.key ${line}`);
+    const lists = ["stranger", "server"].map((name) => asAuthority(name, "-gencrl"));
+    writeFileSync(join(dir, "clean.crl"), Buffer.concat(lists));
+    asAuthority("server", "-revoke issued.crt");
+    asAuthority("server", "-gencrl -out revoked.crl");
     postgres = await startPostgres({
-      "server.crt": readFileSync(server.cert),
-      "server.key": readFileSync(server.key),
+      "server.crt": Buffer.concat([issued, server].map(({ cert }) => readFileSync(cert))),
+      "server.key": readFileSync(issued.key),
       "clients.crt": readFileSync(client.cert),
       "postgresql.auto.conf": "ssl = on\nssl_ca_file = 'clients.crt'\n",
       "pg_hba.conf": `local all all password
         host all onelane 127.0.0.1/32 password
+        host all scram 127.0.0.1/32 scram-sha-256
         hostssl all encrypted 127.0.0.1/32 trust
         hostnossl all plain 127.0.0.1/32 trust
         hostssl all certified 127.0.0.1/32 cert\n`,
     });
-    for (const role of ["encrypted", "plain", "certified"]) await postgres.query(`CREATE USER ${role} SUPERUSER`);
+    for (const role of ["encrypted", "plain", "certified", "scram"])
+      await postgres.query(`CREATE USER ${role} SUPERUSER PASSWORD '${PASSWORD}'`);
   });
   afterAll(async () => {
     await postgres?.stop();
@@ -314,7 +457,7 @@ describe.skipIf(!binDir)("PostgreSQL with TLS", () => {
   });
   beforeEach(() => {
     vi.stubEnv("HOME", tempDir());
-    for (const name of Object.keys(process.env)) if (name.startsWith("PGSSL")) vi.stubEnv(name, undefined);
+    for (const name of Object.keys(process.env)) if (name.startsWith("PG")) vi.stubEnv(name, undefined);
   });
   afterEach(() => vi.unstubAllEnvs());
 
@@ -323,7 +466,7 @@ describe.skipIf(!binDir)("PostgreSQL with TLS", () => {
     let url = await postgres.newStore();
     const variables = [];
     for (const [name, text] of new URLSearchParams(settings)) {
-      const value = /\.(crt|key)$/.test(text) ? join(dir, text) : text;
+      const value = /\.(crt|key|crl)$/.test(text) ? join(dir, text) : text;
       if (name.startsWith("PG")) variables.push([name, value]);
       else url += `&${name}=${encodeURIComponent(value)}`;
     }
@@ -380,6 +523,32 @@ describe.skipIf(!binDir)("PostgreSQL with TLS", () => {
     ["user=certified&sslcert=certified.crt", /has no key/],
     ["user=certified&sslcert=certified.crt&sslkey=certified.key", /^TLS$/],
     ["user=certified&PGSSLCERT=certified.crt&PGSSLKEY=certified.key", /^TLS$/],
+    [`user=certified&sslcert=certified.crt&sslkey=locked.key&sslpassword=${PASSWORD}`, /^TLS$/],
+    ["user=certified&sslcert=certified.crt&sslkey=certified.key&sslcertmode=disable", /requires a valid client/],
+    ["sslmode=verify-ca&sslrootcert=empty.crt", /holds no certificate/],
+    ["sslmode=verify-ca&sslrootcert=server.crt&sslcrl=clean.crl", /^TLS$/],
+    ["sslmode=verify-ca&sslrootcert=server.crt&PGSSLCRL=revoked.crl", /revoked/],
+    ["sslmode=verify-ca&sslrootcert=server.crt&sslcrl=empty.crt", /CRL/],
+    ["sslmode=verify-full&sslrootcert=server.crt&host=db.test&hostaddr=127.0.0.1", /^TLS$/],
+    ["sslmode=verify-full&sslrootcert=server.crt&host=other.test&PGHOSTADDR=127.0.0.1", /does not match/],
+    ["sslmode=require&ssl_min_protocol_version=tlsv1.3", /^TLS$/],
+    ["sslmode=require&ssl_min_protocol_version=TLSv1.3&ssl_max_protocol_version=TLSv1.2", /no protocols available/],
+    ["requiressl=1&user=plain", /no pg_hba.conf entry/],
+    ["PGREQUIRESSL=1&user=plain", /no pg_hba.conf entry/],
+    ["user=scram&sslmode=require&channel_binding=require", /^TLS$/],
+    ["user=scram&sslmode=allow&channel_binding=require", /^TLS$/],
+    ["user=scram&sslmode=disable&channel_binding=require", /needs TLS/],
+    ["user=scram&sslmode=disable", /^plain$/],
+    ["user=scram&channel_binding=disable&require_auth=md5,scram-sha-256", /^TLS$/],
+    ["user=scram&require_auth=password", /asks for SCRAM, which require_auth forbids/],
+    ["channel_binding=require", /asks for a password in clear text, with no binding/],
+    ["PGCHANNELBINDING=require&user=encrypted", /did not authenticate/],
+    ["require_auth=!md5,!none", /^TLS$/],
+    ["require_auth=none&user=encrypted", /^TLS$/],
+    ["PGREQUIREAUTH=!none&user=encrypted", /did not authenticate/],
+    ["target_session_attrs=read-write", /^TLS$/],
+    ["PGTARGETSESSIONATTRS=standby", /is not standby/],
+    ["sslmode=require&supa=base-pooler.x&pgbouncer=true&connect_timeout=15&gssencmode=disable", /^TLS$/],
   ])("%j gives %s", async (settings, outcome) => {
     expect(await outcomeOf(settings)).toMatch(outcome);
   });

@@ -3,14 +3,15 @@ import { isStoreError, messageOf, StoreError } from "../../errors.js";
 import { Alarm } from "../../runtime/alarm.js";
 import { withoutSecrets } from "../spec.js";
 import { connect } from "./connect.js";
+import { sharesSession } from "./pooler.js";
 
 const GOODBYE_TIMEOUT_MS = 1000;
 const RECONNECT_MS = 250;
 
 export type Query = <Row extends QueryResultRow>(text: string, values?: unknown[]) => Promise<Row[]>;
 
-/** Runs on each new connection before anything else does. */
-export type Prepare = (query: Query) => Promise<void>;
+/** Runs on each new connection before anything else does. `isShared` tells whether a pooler lends the session to others. */
+export type Prepare = (query: Query, isShared: () => Promise<boolean>) => Promise<void>;
 
 /** One connection at a time, used by one job at a time. After any failure the next job gets a new one. */
 export class Session {
@@ -69,12 +70,13 @@ export class Session {
   }
 
   async #connect(): Promise<Client> {
-    const client = await connect(this.#url, this.#applicationName);
+    const open = () => connect(this.#url, this.#applicationName);
+    const client = await open();
     client.on("error", () => {
       if (this.#client === client) void this.#disconnect();
     });
     this.#client = client;
-    await this.#prepare(queryOn(client));
+    await this.#prepare(queryOn(client), () => sharesSession(client, open));
     return client;
   }
 

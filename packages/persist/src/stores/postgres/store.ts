@@ -4,35 +4,20 @@ import { endOf } from "../../format/records.js";
 import type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord } from "../../store.js";
 import { evictHolder, takeLock } from "./lock.js";
 import { ownerName } from "./owner-name.js";
-import { enterSchema, findSchema } from "./schema.js";
+import { addReplicaIdentity, createTables, FORMAT_VERSION, findTables, type Tables } from "./schema.js";
 import { type Query, Session } from "./session.js";
 
-/** It has no AOF, so format 1 still describes it. */
-const FORMAT_VERSION = 1;
 const SWEEP_ROWS = 256;
 /** PostgreSQL refuses a message of 1 GiB, and each statement's data is copied on its way out. */
 const STATEMENT_BYTES_MAX = 4 * 1024 * 1024;
 /** A record's four numbers take at most this much as text. */
 const RECORD_OVERHEAD_BYTES = 64;
 
-const SCHEMA = `
-  CREATE TABLE onelane_store (
-    format integer NOT NULL, owner uuid, generation bigint NOT NULL, position bigint NOT NULL,
-    time_ms bigint NOT NULL, bytes bigint NOT NULL, unpacked_bytes bigint NOT NULL);
-  CREATE TABLE onelane_log (
-    position bigint PRIMARY KEY, time_ms bigint NOT NULL, checksum bigint NOT NULL, data bytea NOT NULL);
-  CREATE TABLE onelane_snapshot (
-    generation bigint, position bigint, time_ms bigint NOT NULL, checksum bigint NOT NULL, data bytea NOT NULL,
-    PRIMARY KEY (generation, position));
-  ALTER TABLE onelane_log ALTER data SET STORAGE EXTERNAL;
-  ALTER TABLE onelane_snapshot ALTER data SET STORAGE EXTERNAL;
-  INSERT INTO onelane_store VALUES (${FORMAT_VERSION}, NULL, 0, 0, 0, 0, 0)`;
-
 const WAIT_FOR_DISK =
   "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 /** Starts every change. It yields no row to one who has lost the store, and makes a takeover wait for the change. */
-const OWNED = "owned AS (SELECT generation, position FROM onelane_store WHERE owner = $1 FOR SHARE)";
+const owned = (store: string) => `owned AS (SELECT generation, position FROM ${store} WHERE owner = $1 FOR SHARE)`;
 
 /** The driver gives bigint as text, and float8 as a number. */
 const RECORD_COLUMNS = `r.position::float8, r.time_ms::float8 AS "timeMs", r.checksum::float8, r.data`;
@@ -46,6 +31,14 @@ export async function openPostgresStore(url: string, options: OpenOptions): Prom
     await store.close();
     throw error;
   }
+}
+
+function behindPooler(store: string): StoreError {
+  return new StoreError(
+    "unavailable",
+    `The store ${store} is behind a pooler in transaction or statement mode, where its lock cannot keep a second ` +
+      "server out. Connect to PostgreSQL directly, or through a pool in session mode (pool_mode=session in PgBouncer)",
+  );
 }
 
 /** Splits the records into runs that each fit one statement. */
@@ -74,19 +67,16 @@ class PostgresStore implements Store {
   readonly #owner = randomUUID();
   /** The server process of the last connection. */
   #backendPid: number | undefined;
-  /** Chosen once, so that a new connection comes back to the same tables and the same lock. */
-  #schema: string | null = null;
+  /** Chosen by the first connection, so that a later one comes back to the same tables and the same lock. */
+  #tables!: Tables;
   #hasConnected = false;
   #end = 0;
 
   constructor(url: string, { readOnly, address }: OpenOptions) {
-    this.#session = new Session(url, readOnly ? "onelane" : ownerName(address), async (query) => {
-      this.#schema ??= await findSchema(query);
-      if (this.#schema === null) {
-        if (readOnly) throw notFound(this.name);
-        throw new StoreError("unavailable", `The search path of ${this.name} has no schema that exists`);
-      }
-      await enterSchema(query, this.#schema);
+    this.#session = new Session(url, readOnly ? "onelane" : ownerName(address), async (query, isShared) => {
+      // A reader's work is one transaction, which a pooler keeps in one session.
+      if (!readOnly && (await isShared())) throw behindPooler(this.name);
+      this.#tables ??= await this.#findTables(query, readOnly);
       if (readOnly) await this.#beginReading(query);
       else if (this.#hasConnected) await this.#reclaim(query);
       else await this.#claim(query);
@@ -103,11 +93,11 @@ class PostgresStore implements Store {
   }
 
   readLog(from: number, to: number): Promise<StoredRecord[]> {
-    return this.#read("onelane_log r", from, to);
+    return this.#read(`${this.#tables.log} r`, from, to);
   }
 
   readSnapshot(from: number, to: number): Promise<StoredRecord[]> {
-    return this.#read("onelane_snapshot r JOIN onelane_store USING (generation)", from, to);
+    return this.#read(`${this.#tables.snapshot} r JOIN ${this.#tables.store} USING (generation)`, from, to);
   }
 
   append(records: readonly StoredRecord[]): Promise<void> {
@@ -129,20 +119,22 @@ class PostgresStore implements Store {
   sync(): void {}
 
   clearDraft(): Promise<void> {
-    return this.#sweep("onelane_snapshot", "r.generation <> owned.generation");
+    return this.#sweep(this.#tables.snapshot, "r.generation <> owned.generation");
   }
 
   async writeDraft({ position, timeMs, checksum, data }: StoredRecord): Promise<void> {
-    const insert = "INSERT INTO onelane_snapshot SELECT generation + 1, $2, $3, $4, $5 FROM owned";
+    const insert = `INSERT INTO ${this.#tables.snapshot} SELECT generation + 1, $2, $3, $4, $5 FROM owned`;
     await this.#session.run((query) => this.#change(query, insert, position, timeMs, checksum, data));
   }
 
   async commitDraft({ position, timeMs, bytes, unpackedBytes }: SnapshotInfo): Promise<void> {
     await this.#session.run(async (query) => {
       const switched = await query(
-        `UPDATE onelane_store SET generation = generation + 1, position = $2, time_ms = $3, bytes = $4, unpacked_bytes = $5
+        `UPDATE ${this.#tables.store} s
+         SET generation = generation + 1, position = $2, time_ms = $3, bytes = $4, unpacked_bytes = $5
          WHERE owner = $1
-           AND $4 = (SELECT coalesce(sum(length(data)), 0) FROM onelane_snapshot r WHERE r.generation > onelane_store.generation)
+           AND $4 = (SELECT coalesce(sum(length(data)), 0)
+                     FROM ${this.#tables.snapshot} r WHERE r.generation > s.generation)
          RETURNING 1`,
         [this.#owner, position, timeMs, bytes, unpackedBytes],
       );
@@ -152,12 +144,19 @@ class PostgresStore implements Store {
       }
       this.#end = Math.max(this.#end, position);
     });
-    await this.#sweep("onelane_log", "r.position < owned.position");
+    await this.#sweep(this.#tables.log, "r.position < owned.position");
     await this.clearDraft();
   }
 
   close(): Promise<void> {
     return this.#session.close();
+  }
+
+  async #findTables(query: Query, readOnly: boolean): Promise<Tables> {
+    const tables = await findTables(query);
+    if (tables !== null) return tables;
+    if (readOnly) throw notFound(this.name);
+    throw new StoreError("unavailable", `The search path of ${this.name} has no schema that exists`);
   }
 
   async #beginReading(query: Query): Promise<void> {
@@ -168,34 +167,36 @@ class PostgresStore implements Store {
 
   async #claim(query: Query): Promise<void> {
     await this.#lock(query);
-    if (!(await this.#exists(query))) await query(SCHEMA);
-    await query("UPDATE onelane_store SET owner = $1", [this.#owner]);
+    if (await this.#exists(query)) await addReplicaIdentity(query, this.#tables);
+    else await createTables(query, this.#tables);
+    await query(`UPDATE ${this.#tables.store} SET owner = $1`, [this.#owner]);
   }
 
   async #reclaim(query: Query): Promise<void> {
     await this.#checkOwner(query);
     // PostgreSQL may not have noticed yet that our last connection is dead, and then that still holds the lock.
-    await evictHolder(query, this.#backendPid);
+    await evictHolder(query, this.#tables.schema, this.#backendPid);
     await this.#lock(query);
+    await addReplicaIdentity(query, this.#tables);
   }
 
   async #lock(query: Query): Promise<void> {
     await query(WAIT_FOR_DISK);
-    this.#backendPid = await takeLock(query, this.name);
+    this.#backendPid = await takeLock(query, this.#tables.schema, this.name);
   }
 
   async #checkOwner(query: Query): Promise<void> {
-    if ((await query("SELECT FROM onelane_store WHERE owner = $1", [this.#owner])).length === 0)
+    if ((await query(`SELECT FROM ${this.#tables.store} WHERE owner = $1`, [this.#owner])).length === 0)
       throw takenOver(this.name);
   }
 
   /** Throws if there is a store, but not of our format. */
   async #exists(query: Query): Promise<boolean> {
-    const tables = await query(
-      "SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'onelane_store'",
-    );
+    const tables = await query("SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = 'onelane_store'", [
+      this.#tables.schema,
+    ]);
     if (tables.length === 0) return false;
-    const rows = await query<{ format: number }>("SELECT format FROM onelane_store");
+    const rows = await query<{ format: number }>(`SELECT format FROM ${this.#tables.store}`);
     if (rows.length !== 1) throw damaged(this.name, `its table onelane_store has ${rows.length} rows instead of one`);
     checkFormat(this.name, rows[0].format, FORMAT_VERSION);
     return true;
@@ -204,8 +205,9 @@ class PostgresStore implements Store {
   async #describe(query: Query): Promise<StoreContents> {
     const [{ end, ...snapshot }] = await query<SnapshotInfo & { end: number }>(
       `SELECT position::float8, time_ms::float8 AS "timeMs", bytes::float8, unpacked_bytes::float8 AS "unpackedBytes",
-         greatest(position, (SELECT position + length(data) FROM onelane_log ORDER BY position DESC LIMIT 1))::float8 AS end
-       FROM onelane_store`,
+         greatest(position,
+           (SELECT position + length(data) FROM ${this.#tables.log} ORDER BY position DESC LIMIT 1))::float8 AS end
+       FROM ${this.#tables.store}`,
     );
     return { snapshot, end };
   }
@@ -219,7 +221,7 @@ class PostgresStore implements Store {
     // One blob and offsets into it, because the driver would send an array of blobs as hexadecimal text.
     await this.#change(
       query,
-      `INSERT INTO onelane_log
+      `INSERT INTO ${this.#tables.log}
        SELECT r.position, r.time_ms, r.checksum, substring($2::bytea FROM (r.position - $3 + 1)::int FOR r.bytes)
        FROM owned, unnest($4::bigint[], $5::bigint[], $6::bigint[], $7::int[]) AS r (position, time_ms, checksum, bytes)
        ON CONFLICT DO NOTHING`,
@@ -235,7 +237,8 @@ class PostgresStore implements Store {
   /** Runs a statement that draws on `owned`, with parameters from $2 on, and returns how many rows it changed. */
   async #change(query: Query, statement: string, ...values: unknown[]): Promise<number> {
     const rows = await query<{ changes: number }>(
-      `WITH ${OWNED}, changed AS (${statement} RETURNING 1) SELECT (SELECT count(*) FROM changed)::int AS changes FROM owned`,
+      `WITH ${owned(this.#tables.store)}, changed AS (${statement} RETURNING 1)
+       SELECT (SELECT count(*) FROM changed)::int AS changes FROM owned`,
       [this.#owner, ...values],
     );
     if (rows.length === 0) throw takenOver(this.name);
