@@ -81,14 +81,21 @@ describe("reading", () => {
     ["timeout", "'timeout' needs a value"],
     ["import-mode yes", "only 'no' is supported"],
     ["loadmodule x.so", "cannot load modules"],
+    ["loadmodule libgeojson.so", "cannot load modules"],
     ["include absent.conf", "Cannot read"],
     ["include main.conf", "includes itself"],
   ])("'%s' is refused with its file and line", (line, message) => {
     expect(() => read({ "main.conf": `port 1\n${line}` })).toThrow(new RegExp(`main.conf:2: .*${message}`));
   });
 
-  test("the module for JSON may be asked for, since it is built in", () => {
-    expect(() => read({ "main.conf": "loadmodule ./modules/redisjson/rejson.so" })).not.toThrow();
+  test.each([
+    "./modules/redisjson/rejson.so",
+    "librejson.dylib",
+    "redisjson.so",
+    "json.so",
+    "/usr/lib/valkey/libjson.so",
+  ])("the module %s may be asked for, since JSON is built in", (path) => {
+    expect(() => read({ "main.conf": `loadmodule ${path}` })).not.toThrow();
   });
 
   test("UTF-16 is named as the cause", () => {

@@ -25,10 +25,10 @@ export interface ConfigSource {
   readonly renames: readonly Directive[];
 }
 
-/** A file that was written for Redis with JSON loads that as a module. */
+/** A file that was written for Redis or Valkey with JSON loads that as a module. */
 function checkModule(path = ""): void {
-  if (!/\b(?:lib)?rejson\.(?:so|dylib)$/.test(path))
-    throw new OperatorError("Onelane cannot load modules. Of Redis's, only JSON is built in");
+  if (!/\b(?:lib)?(?:re|redis)?json\.(?:so|dylib)$/.test(path))
+    throw new OperatorError("Onelane cannot load modules. Of Redis's and Valkey's, only JSON is built in");
 }
 
 function knownSetting(spelling: string): SettingName {
