@@ -42,9 +42,8 @@ export const JSON_DOCUMENT: DataType<JsonDocument> = {
   ...FROM_CONTAINER,
   eventLetter: "d",
   objectType: 5,
-  digest(document, digest) {
-    for (const piece of piecesOf(document.root, COMPACT)) digest.mix(piece);
-  },
+  // RedisJSON 8.8 gives Redis no way to digest a document, so only the key, its type and its having an expiry count.
+  digest() {},
   rdbType: () => TYPE.module,
   write(output, document, _version, isSliced) {
     const pieces = isSliced ? document.freeze() : piecesOf(document.root, COMPACT);

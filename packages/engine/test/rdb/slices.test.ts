@@ -34,7 +34,8 @@ const LARGE = {
 };
 
 const DEBUGGABLE = { settings: { "enable-debug-command": "yes" } };
-const contentOf = ({ send }) => [send("DEBUG DIGEST"), send("XPENDING k g")];
+/** The digest covers neither a stream's pending entries nor what a document holds. */
+const contentOf = ({ send }) => [send("DEBUG DIGEST"), send("XPENDING k g"), send("JSON.GET k")];
 
 test.each(Object.entries(LARGE))(
   "a large %s is saved in slices, as it was, while it is written",

@@ -101,6 +101,15 @@ test("DEBUG DIGEST gives what Redis 8.8 does for the same data", () => {
   );
 });
 
+test("a document is digested as Redis digests a module's value that has no digest of its own", () => {
+  const { send } = newSession({ settings: { "enable-debug-command": "yes" } });
+  for (const line of ["JSON.SET doc $ {}", "JSON.SET brief $ [1]", "EXPIRE brief 1000", "SET s v"]) send(line);
+  expect(send("DEBUG DIGEST")).toBe("+b685e7471e8e482adf9b3c1ac1dd42465b54098c");
+  expect(send("DEBUG DIGEST-VALUE doc brief")).toBe(
+    "[+865b1024b47cf7b38672487172782cb7502865bb, +60deeedb68451de74764a3893712e32c4a862438]",
+  );
+});
+
 test("a score is digested by the digits that Redis 8.8 gives it, which are not always the shortest", () => {
   const { send } = newSession({ settings: { "enable-debug-command": "yes" } });
   send("ZADD z 1800000000 a 1798742727.368873 b 1e-7 c 0.00012 d 5e-324 e");
