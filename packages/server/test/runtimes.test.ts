@@ -45,6 +45,8 @@ test("where code may not be generated, scripts get an error, and all else goes o
     expect(await server.send(...words)).toMatch(/^-ERR .*--disallow-code-generation-from-strings/);
   }
   expect(await server.send("INCR a")).toBe(":1");
+  await server.send("JSON.SET", "doc", "$", '["ab","c"]');
+  expect(await server.send("JSON.DEL", "doc", '$[?(@ =~ "^a\\\\w")]')).toBe(":1");
   await server.send("BGREWRITEAOF");
   await untilIdle(server);
   await expect.poll(server.output).toContain("Compaction finished");

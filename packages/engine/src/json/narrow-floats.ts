@@ -1,10 +1,12 @@
-// The floats that RedisJSON 8.8 can keep an array of numbers in. Here they are doubles, rounded to the same values.
+// The floats that RedisJSON 8.8 can keep an array of numbers in. Here each is the double that RedisJSON prints for it.
 
 export interface FloatFormat {
   /** As RedisJSON's error names it. */
   readonly name: string;
   readonly fractionBits: number;
   readonly exponentMax: number;
+  /** Set by `asStored`. */
+  readonly isStored?: boolean;
 }
 
 export const FLOAT_FORMATS = {
@@ -23,16 +25,39 @@ function round(value: number, { fractionBits, exponentMax }: FloatFormat): numbe
   return Math.abs(rounded) >= 2 ** (exponentMax + 1) ? Infinity : rounded;
 }
 
-/** The double with the fewest digits that the format rounds as it does this one, which is what RedisJSON would print. */
-export function narrow(value: number, format: FloatFormat): number {
-  if (format === FLOAT_FORMATS.fp64 || value === 0) return value;
-  const rounded = round(value, format);
-  if (!Number.isFinite(rounded)) return rounded;
+/** Like `toPrecision`, but a value that is just halfway goes to the even digit. */
+function toEvenPrecision(value: number, digits: number): string {
+  const longer = value.toExponential(digits);
+  const isHalfway = Number(longer) === value && /[02468]\.?5e/.test(longer);
+  return isHalfway ? longer.replace("5e", "0e") : value.toPrecision(digits);
+}
+
+/** The double with the fewest digits that the format rounds to this value of its own. */
+function shortest(held: number, format: FloatFormat): number {
   for (let digits = 1; ; digits++) {
-    const candidate = Number(rounded.toPrecision(digits));
-    if (candidate === rounded || round(candidate, format) === rounded) return candidate;
+    // RedisJSON prints an FP32 by another algorithm than the short formats, and that breaks ties in another way.
+    const candidate = Number(format === FLOAT_FORMATS.fp32 ? toEvenPrecision(held, digits) : held.toPrecision(digits));
+    if (candidate === held || round(candidate, format) === held) return candidate;
   }
 }
+
+/** What RedisJSON prints for a number in an array of this format. Infinite if it is too large. */
+export function narrow(value: number, format: FloatFormat): number {
+  if (format === FLOAT_FORMATS.fp64 || value === 0) return value;
+  // RedisJSON 8.8 reaches the two short formats by way of FP32, so it rounds twice.
+  const held = round(format.isStored ? value : Math.fround(value), format);
+  if (!Number.isFinite(held)) return Infinity;
+  // It prints their whole numbers in full: 8192.0, although 8190.0 would round to the same FP16.
+  const isInFull = Number.isInteger(held) && format !== FLOAT_FORMATS.fp32 && !format.isStored;
+  return isInFull ? held : shortest(held, format);
+}
+
+/**
+ * The format as release 0.2.0 applied it, which rounded once and shortened whole numbers too. Only that release has
+ * logged FPHA, and a store's log must give the numbers that it gave then.
+ */
+export const asStored = (format: FloatFormat): FloatFormat =>
+  format === FLOAT_FORMATS.fp64 ? format : { ...format, isStored: true };
 
 /** Reads the 16 bits of an FP16 or BF16. */
 export function fromShortBits(bits: number, { fractionBits, exponentMax }: FloatFormat): number {

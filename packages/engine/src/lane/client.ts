@@ -51,6 +51,8 @@ export class Client {
   isMonitor = false;
   /** What the peer is to us, if this is a replication link. */
   link: "replica" | "master" | undefined;
+  /** It replays the log of an Onelane store, and not what Redis has written or a primary sends. */
+  isReplayingStore = false;
   replyMode: ReplyMode = "on";
   subscriptions: Subscriptions | undefined;
   tracker: Tracker | undefined;

@@ -30,6 +30,7 @@ export class Replayer {
     const { isRecording } = journal;
     const queue = this.client.transaction?.queue;
     journal.isRecording = false;
+    this.client.isReplayingStore = onFailure === undefined;
     this.lane.execute(this.client, command[0], command.slice(1));
     journal.isRecording = isRecording;
 

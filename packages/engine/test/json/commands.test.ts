@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CommandError, Engine } from "../../src/index.js";
-import { Matcher } from "../../src/json/path/matcher.js";
+import { Matcher } from "../../src/json/regex/matcher.js";
 import { newSession } from "../support/harness.js";
 
 const DOCUMENT = '{"s":"ab","n":1,"f":1.5,"t":true,"z":null,"a":[1,2.0,[3]],"o":{"n":5,"s":"é"}}';
@@ -89,6 +89,12 @@ test.each([
   ["[1,2,3]", "ARRPOP k . -9", "1", "[2,3]"],
   ["[[1,2,3],[4]]", "ARRTRIM k $..* 1 -2", [1, 0, null, null, null, null], "[[2],[]]"],
   ["0", "SET k $ [[1,0.1,2049],1e100] FPHA FP16", "OK", "[[1.0,0.1,2048.0],1e100]"],
+  ["0", "SET k $ [8192,65504,-4100,3.14159] FPHA FP16", "OK", "[8192.0,65504.0,-4100.0,3.14]"],
+  ["0", "SET k $ [1024,65536,0.3] FPHA BF16", "OK", "[1024.0,65536.0,0.3]"],
+  ["0", "SET k $ [2049.00001] FPHA FP16", "OK", "[2048.0]"],
+  ["0", "SET k $ [16777216,2147483648,172481.125] FPHA FP32", "OK", "[16777216.0,2147483600.0,172481.12]"],
+  ['{"é":1}', 'SET k $["\\u00e9"] 2', "OK", '{"é":2}'],
+  ["{}", 'SET k $["a\\tb"] 2', "OK", '{"a\\tb":2}'],
 ])("on %s, %s gives %j and leaves %s", (before, line, reply, after) => {
   const { json } = withDocument(before);
   expect([json(...words(line)), json("GET", "k")]).toEqual([reply, after]);
@@ -173,16 +179,7 @@ describe("like any type", () => {
     journal();
     for (const line of ["HELLO 3", "JSON.SET k $.n 1", "JSON.MSET k $.n 2 k $ {", "JSON.ARRPOP k FORMAT EXPAND $.a"])
       send(line);
-    expect(journal()).toEqual(["JSON.SET k $.n 1", "JSON.ARRPOP k $.a -1"]);
-  });
-
-  test("a path named like the option is replayed as a path", () => {
-    const [original, replay] = [newSession(), newSession()];
-    for (const line of ["HELLO 3", `JSON.SET k $ '{"format":[1,2]}'`, "JSON.ARRPOP k FORMAT EXPAND format 0"])
-      original.send(line);
-    const [, pop] = original.journal();
-    replay.send(`JSON.SET k $ '{"format":[1,2]}'`);
-    expect([replay.send(pop), replay.send("JSON.ARRLEN k .format")]).toEqual(['"1"', ":1"]);
+    expect(journal()).toEqual(["JSON.SET k $.n 1", 'JSON.ARRPOP k $[\\"a\\"] -1']);
   });
 
   test.each([false, true])("an object whose members come and go does not grow (atomic: %s)", (isAtomic) => {
@@ -215,9 +212,12 @@ describe("a path that finds too much", () => {
 
   test("ends once its regular expression has had its time", () => {
     let nowMs = 0;
-    const matcher = new Matcher({ monotonicMs: () => (nowMs += 600) });
-    const match = () => matcher.matches("a", "a", false, 0);
+    const matcher = new Matcher({ monotonicMs: () => (nowMs += 100) });
+    const search = { syntax: "rust", isWhole: false };
+    const match = () => matcher.matches("a", "a", search, 0);
     expect([match(), match()]).toEqual([true, true]);
-    expect(match).toThrow(expect.objectContaining({ message: expect.stringContaining("takes too long") }));
+    expect(() => Array.from({ length: 10 }, match)).toThrow(
+      expect.objectContaining({ message: expect.stringContaining("takes too long") }),
+    );
   });
 });

@@ -104,8 +104,15 @@ describe(`paths (ONELANE_SEED=${SEED})`, () => {
     ["$.i[?(@.p>=$.min && @.n!='ink' || @.p<2)].p", "[1,3]"],
     ['$.i[?(@.n =~ "(?i)^p\\w")].p', "[1]"],
     ['$.i[?(@.n =~ "^.$")].p', "[3]"],
-    ['$.i[?(@.n =~ "(")].p', "[]"],
+    ['$.i[?(@.n =~ "^\\\\w$")].p', "[3]"],
+    ['$.i[?search(@.n, "\\bink")].p', "[2.0]"],
+    ['$.i[?(@.n == "\\u00e9")].p', "[3]"],
+    ['$["a\\u0020b"]', "[0]"],
     ["$.i[?!@.t].p", "[2.0]"],
+    ["$.i[?length(@.t)].p", "[1,3]"],
+    ["$.i[?1 && !first(@.t)].p", "[2.0,3]"],
+    ["$.i[?@t[1] == $min].p", "[1]"],
+    ["$..t[?@in[1] || @-1 == 1]", "[1,2]"],
     ["$.i[?@.t == [1,2.0]].p", "[1]"],
     ["$.i[?length(@.n) == 1 && count(@.*) == 3].p", "[3]"],
     ["$.i[?match(@.n, 'in') || search(@.n, 'en')].p", "[1]"],
@@ -119,6 +126,50 @@ describe(`paths (ONELANE_SEED=${SEED})`, () => {
   });
 
   test.each([
+    ["@.t[*] == 2", "[0,1]"],
+    ["2 == @.t[*]", "[0,1]"],
+    ["@.t[*] != 2", "[2,3]"],
+    ["@.t[*] < 2", "[0]"],
+    ["@.t[*] >= 4", "[2]"],
+    ["@.t[*] == $[2].t[*]", "[2]"],
+    ["@.t[*] > $[0].t[*]", "[0,1,2]"],
+    ["@.s[*] =~ '^b'", "[0]"],
+    ["'xyz' =~ @.s[*]", "[2]"],
+    ["@.t[*] in [1,4]", "[0,2]"],
+    ["@.t[*] nin [1,4]", "[1,3]"],
+    ["3 in @.t[*]", "[2]"],
+    ["@.* anyof [4]", "[2]"],
+    ["@.t noneof [2]", "[2,3]"],
+    ["@.* size 1", "[1]"],
+    ["sum(@.t[*]) == 7", "[2]"],
+    ["length(@.s[*]) == 1", "[]"],
+    ["@.b > false", "[0]"],
+    ["@.b <= null", "[2]"],
+  ])("with none or several values on a side, %s finds %s", (filter, found) => {
+    const rows = [
+      { id: 0, t: [1, 2], s: ["a", "b"], b: true },
+      { id: 1, t: [2], b: false },
+      { id: 2, t: [3, 4], s: ["c", "y"], b: null },
+      { id: 3 },
+    ];
+    expect(query(JSON.stringify(rows), `$[?${filter}].id`)).toBe(found);
+  });
+
+  test.each([
+    ['"\\ud83d\\ude00"', "😀"],
+    ['"é\\n\\/\\\\n"', "é\n/\\n"],
+    [`'\\'\\"'`, `'"`],
+  ])("the quoted name %s is %j", (quoted, name) => {
+    expect(query(JSON.stringify({ [name]: 1 }), `$[${quoted}]`)).toBe("[1]");
+  });
+
+  test.each([
+    '$["\\d"]',
+    '$["\\u00e"]',
+    '$["\\ud83d"]',
+    '$[?@ == "\\x41"]',
+    "$[?length(@, 1) == 1]",
+    "$[?match(@)]",
     "",
     "$.",
     "$..",
@@ -139,7 +190,9 @@ describe(`paths (ONELANE_SEED=${SEED})`, () => {
     [JSON.stringify(["a".repeat(100_000)]), "$[?@ =~ 'a{1000}b']", "takes too long"],
     ['["a"]', `$[?@ =~ '${"[a-z]{1000}".repeat(100)}']`, "repeats written out"],
     ['["a"]', `$[?@ =~ '(${"a".repeat(100)}){1000}']`, "repeats written out"],
-    ['["a"]', `$[?@ =~ ${JSON.stringify(`(${".".repeat(100)})\\Q\\E{1000}`)}]`, "repeats written out"],
+    ['["a"]', `$[?@ =~ ${JSON.stringify(`(?x)(${".".repeat(100)}) {1000}`)}]`, "repeats written out"],
+    ['["a"]', `$[?@ =~ '${"\\w".repeat(200)}']`, "ranges"],
+    [JSON.stringify([Array(2000).fill(1)]), "$[?@[*] < @[*]]", "too many steps"],
     ["[1]", `$[?'a' =~ '${"a".repeat(3000)}']`, "regular expressions may have"],
     ["[1]", `$[?${"(".repeat(5000)}]`, "may nest"],
     ["[1]", `$[?1${" + 1".repeat(5000)}]`, "may nest"],

@@ -47,6 +47,7 @@ const SAMPLES = [
     cbor("86 d840 42 01ff d84d 42 feff d854 44 662e 00bc da00010000 42 9a3e d855 44 cdcccc3d d847 48 0000000000000080"),
     "[[1,255],[-2],[0.1,-1.0],[0.3],[0.1],[9223372036854775808]]",
   ],
+  ["whole numbers in FP16 and BF16", cbor("82 d854 44 0070 ff7b da00010000 42 8047"), "[[8192.0,65504.0],[65536.0]]"],
 ];
 
 test.each(SAMPLES)("a document that RedisJSON has saved as %s loads", (_form, bytes, text) => {

@@ -1,10 +1,12 @@
 // What the JSON commands share: finding a document and the values of a path, and checking what is to be put there.
 import { COMPACT, formatJson } from "../../json/format.js";
-import type { FloatFormat } from "../../json/narrow-floats.js";
+import { asStored, type FloatFormat } from "../../json/narrow-floats.js";
 import { parseJson } from "../../json/parse.js";
+import { REDIS_JSON } from "../../json/path/dialect.js";
 import { Effort } from "../../json/path/effort.js";
-import { parsePath } from "../../json/path/parser.js";
+import { PATH_BYTES_MAX, parsePath } from "../../json/path/parser.js";
 import { distinct, type Match, select } from "../../json/path/select.js";
+import { STORED } from "../../json/path/stored-dialect.js";
 import type { Path } from "../../json/path/syntax.js";
 import { type Size, sizeOf } from "../../json/size.js";
 import { CHILDREN_MAX, childCount, isParent, type Json, NESTING_LIMIT, nestingOf } from "../../json/value.js";
@@ -14,6 +16,7 @@ import { type Reply, ReplyError } from "../../protocol/reply.js";
 import { STRING_BYTES_MAX } from "../../text/bytes.js";
 import { JsonDocument } from "../../types/json/document.js";
 import { JsonEditor } from "../../types/json/editor.js";
+import { type Change, journalPlaces } from "./journalling.js";
 
 /** RedisJSON's errors, of which some have no code. */
 const WRONG_TYPE = new ReplyError("Existing key has wrong Redis type");
@@ -30,9 +33,6 @@ const TARGET_BYTES = 1024;
 const TEXT_BYTES_PER_STEP = 8;
 
 export const noPath = ({ text }: Path, orElse = "") => err(`Path '${clip(text)}' does not exist${orElse}`);
-
-/** Without a path, a command means the root, and answers as for the older form. */
-export const pathArg = (text = ".") => parsePath(text);
 
 /** One command's use of JSON keys. */
 export class JsonAccess {
@@ -59,7 +59,15 @@ export class JsonAccess {
     return document;
   }
 
-  parse(text: string, floats?: FloatFormat): Json {
+  /** Without a path, a command means the root, and answers as for the older form. */
+  path(text = "."): Path {
+    const { isReplaying, isReplayingStore } = this.client;
+    // The journal spells out names that a wildcard or a filter has found, however long they are.
+    return parsePath(text, isReplayingStore ? STORED : REDIS_JSON, isReplaying ? Infinity : PATH_BYTES_MAX);
+  }
+
+  parse(text: string, format?: FloatFormat): Json {
+    const floats = format !== undefined && this.client.isReplayingStore ? asStored(format) : format;
     return parseJson(text, { reserve: this.reserve, floats });
   }
 
@@ -108,30 +116,32 @@ export class JsonAccess {
   }
 
   /** Makes a value the whole of a key. Like RedisJSON, it keeps the key's time to live. */
-  store(key: string, root: Json, event: string): void {
+  store(change: Change, root: Json): void {
+    const { key, event } = change;
     const { db } = this.client;
     const document = new JsonDocument(root);
     if (document.size.textBytes > STRING_BYTES_MAX) throw TOO_LONG;
     db.shared.room.reserveBuilt(document.bytes);
+    journalPlaces(this.client, change, [document.rootMatch]);
     db.set(key, document, "keep");
     db.notify(document.type, event, key);
   }
 
   /**
    * Changes each target, the deepest first, since a change may take the values below it out of the document.
-   * Returns what `change` gave for each.
+   * Returns what `apply` gave for each.
    */
   edit<Result>(
-    key: string,
+    change: Change,
     document: JsonDocument,
-    event: string,
     targets: readonly Match[],
-    change: (editor: JsonEditor, target: Match) => Result,
+    apply: (editor: JsonEditor, target: Match) => Result,
   ): Map<Match, Result> {
-    const editor = new JsonEditor(this.client.db, key, document);
+    journalPlaces(this.client, change, targets);
+    const editor = new JsonEditor(this.client.db, change.key, document);
     const ordered = targets.toSorted((a, b) => b.depth - a.depth);
-    const results = new Map(ordered.map((target) => [target, change(editor, target)]));
-    editor.finish(event);
+    const results = new Map(ordered.map((target) => [target, apply(editor, target)]));
+    editor.finish(change.event);
     return results;
   }
 }

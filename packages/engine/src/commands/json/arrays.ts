@@ -9,7 +9,7 @@ import { isKeyword } from "../../text/bytes.js";
 import { parseInt64 } from "../../text/integers.js";
 import { integerArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { JsonAccess, pathArg, writeReply } from "./access.js";
+import { JsonAccess, writeReply } from "./access.js";
 import { formatArg, formatted, NOT_ON_RESP2 } from "./replies.js";
 
 const OUT_OF_BOUNDS = err("index out of bounds");
@@ -19,14 +19,12 @@ const arrayOf = ({ value }: Match) => value as Json[];
 const clamp = (index: number, array: readonly Json[]) =>
   Math.max(Math.min(fromEnd(index, array.length), array.length - 1), 0);
 
-/** The same path, in a form that cannot be taken for the option. */
-const unambiguous = (path: string) => (isKeyword(path, "format") ? `.${path}` : path);
-
 function findArrays(access: JsonAccess, key: string, pathText: string | undefined) {
-  const path = pathArg(pathText);
+  const path = access.path(pathText);
   const document = access.require(key);
   const matches = access.targets(document, path);
   return {
+    path,
     document,
     arrays: matches.filter(({ value }) => Array.isArray(value)),
     reply: (results: ReadonlyMap<Match, Reply>) => writeReply(path, matches, results, NOT_AN_ARRAY),
@@ -34,15 +32,16 @@ function findArrays(access: JsonAccess, key: string, pathText: string | undefine
 }
 
 /** Without an index, at the end. */
-function insert(client: Client, event: string, [key, path]: string[], texts: string[], index?: number): Reply {
+function insert(client: Client, event: string, args: string[], texts: string[], index?: number): Reply {
+  const [key, pathText] = args;
   const access = new JsonAccess(client);
   const values = texts.map((text) => access.parse(text));
-  const { document, arrays, reply } = findArrays(access, key, path);
+  const { path, document, arrays, reply } = findArrays(access, key, pathText);
   const startIn = (array: Json[]) => fromEnd(index ?? array.length, array.length);
   if (arrays.map(arrayOf).some((array) => startIn(array) < 0 || startIn(array) > array.length)) throw OUT_OF_BOUNDS;
   access.checkRoom(document, arrays, sizeOf(values), values, values.length);
   return reply(
-    access.edit(key, document, event, arrays, (editor, target) => {
+    access.edit({ key, path, event, operands: args.slice(2) }, document, arrays, (editor, target) => {
       const array = arrayOf(target);
       editor.splice(array, startIn(array), 0, arrays.length === 1 ? values : values.map(cloneJson));
       return array.length;
@@ -80,11 +79,11 @@ export const jsonArrayCommands = defineCommands("json", [
       const hasFormat = args.length > 2 && isKeyword(args[1], "format");
       const format = hasFormat ? formatArg(args[2], "strings") : "text";
       if (hasFormat && client.protocol === 2) throw NOT_ON_RESP2;
-      const [path = ".", indexText = ""] = args.slice(hasFormat ? 3 : 1);
+      const [pathText = ".", indexText = ""] = args.slice(hasFormat ? 3 : 1);
       // RedisJSON takes an index that is no integer for the default.
       const index = parseInt64(indexText) ?? -1;
       const access = new JsonAccess(client);
-      const { document, arrays, reply } = findArrays(access, args[0], path);
+      const { path, document, arrays, reply } = findArrays(access, args[0], pathText);
       // The replies come first, since making one may fail for want of room.
       const popped = new Map<Match, Reply>();
       for (const target of arrays) {
@@ -92,11 +91,11 @@ export const jsonArrayCommands = defineCommands("json", [
         popped.set(target, array.length === 0 ? null : formatted(access, array[clamp(Number(index), array)], format));
       }
       const filled = arrays.filter((target) => arrayOf(target).length > 0);
-      access.edit(args[0], document, "json.arrpop", filled, (editor, target) =>
+      // The format decides only the reply, and would be refused in a replay, which speaks RESP2.
+      const change = { key: args[0], path, event: "json.arrpop", operands: [String(index)], isRewritten: hasFormat };
+      access.edit(change, document, filled, (editor, target) =>
         editor.splice(arrayOf(target), clamp(Number(index), arrayOf(target)), 1),
       );
-      // The format decides only the reply, and would be refused in a replay, which speaks RESP2.
-      if (hasFormat && filled.length > 0) client.journalAs("JSON.ARRPOP", [args[0], unambiguous(path), String(index)]);
       return reply(popped);
     },
   },
@@ -107,19 +106,24 @@ export const jsonArrayCommands = defineCommands("json", [
     arity: 5,
     flags: ["write"],
     keys: oneKey("RW delete"),
-    run(client, [key, path, startText, stopText]) {
+    run(client, [key, pathText, startText, stopText]) {
       const access = new JsonAccess(client);
       const [first, last] = [integerArg(startText), integerArg(stopText)];
-      const { document, arrays, reply } = findArrays(access, key, path);
+      const { path, document, arrays, reply } = findArrays(access, key, pathText);
       return reply(
-        access.edit(key, document, "json.arrtrim", arrays, (editor, target) => {
-          const array = arrayOf(target);
-          const end = Math.min(clamp(last, array) + 1, array.length);
-          const start = Math.min(Math.max(fromEnd(first, array.length), 0), end);
-          if (end < array.length) editor.splice(array, end, array.length - end);
-          if (start > 0) editor.splice(array, 0, start);
-          return array.length;
-        }),
+        access.edit(
+          { key, path, event: "json.arrtrim", operands: [startText, stopText] },
+          document,
+          arrays,
+          (editor, target) => {
+            const array = arrayOf(target);
+            const end = Math.min(clamp(last, array) + 1, array.length);
+            const start = Math.min(Math.max(fromEnd(first, array.length), 0), end);
+            if (end < array.length) editor.splice(array, end, array.length - end);
+            if (start > 0) editor.splice(array, 0, start);
+            return array.length;
+          },
+        ),
       );
     },
   },

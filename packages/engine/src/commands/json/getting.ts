@@ -8,10 +8,10 @@ import { keyword } from "../../text/bytes.js";
 import { JsonDocument } from "../../types/json/document.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { JsonAccess, noPath, pathArg } from "./access.js";
+import { JsonAccess, noPath } from "./access.js";
 import { type Format, formatArg, formatted, marked, NOT_ON_RESP2 } from "./replies.js";
 
-function parseGet(options: Options, isResp3: boolean) {
+function parseGet(access: JsonAccess, options: Options, isResp3: boolean) {
   const layout = { ...COMPACT };
   const paths: string[] = [];
   let format: Format = "text";
@@ -30,7 +30,11 @@ function parseGet(options: Options, isResp3: boolean) {
       paths.push(text);
     }
   }
-  return { layout, paths: paths.length === 0 ? [pathArg()] : paths.map(pathArg), format: isResp3 ? format : "text" };
+  return {
+    layout,
+    paths: paths.length === 0 ? [access.path()] : paths.map((text) => access.path(text)),
+    format: isResp3 ? format : "text",
+  };
 }
 
 const valuesAt = (access: JsonAccess, document: JsonDocument, path: Path) =>
@@ -52,9 +56,9 @@ function gather(access: JsonAccess, document: JsonDocument, paths: readonly Path
 }
 
 /** JSON.MGET has a null for what would be an error in JSON.GET. */
-function pathOrNothing(text: string): Path | undefined {
+function pathOrNothing(access: JsonAccess, text: string): Path | undefined {
   try {
-    return pathArg(text);
+    return access.path(text);
   } catch (error) {
     if (error instanceof ReplyError) return undefined;
     throw error;
@@ -71,7 +75,7 @@ export const jsonGetCommands = defineCommands("json", [
     keys: oneKey("RO access"),
     run(client, args) {
       const access = new JsonAccess(client);
-      const { layout, paths, format } = parseGet(new Options(args, 1), client.protocol === 3);
+      const { layout, paths, format } = parseGet(access, new Options(args, 1), client.protocol === 3);
       const document = access.find(args[0]);
       if (document === undefined) return null;
       if (format === "text") return access.format(gather(access, document, paths), layout);
@@ -87,7 +91,7 @@ export const jsonGetCommands = defineCommands("json", [
     keys: [keyRange(1, -2, "RO access")],
     run(client, args) {
       const access = new JsonAccess(client);
-      const path = pathOrNothing(args[args.length - 1]);
+      const path = pathOrNothing(access, args[args.length - 1]);
       return args.slice(0, -1).map((key) => {
         const document = client.db.get(key);
         if (path === undefined || !(document instanceof JsonDocument)) return null;
@@ -106,7 +110,7 @@ export const jsonGetCommands = defineCommands("json", [
     keys: oneKey("RO access"),
     run(client, [key, pathText]) {
       const access = new JsonAccess(client);
-      const path = pathArg(pathText);
+      const path = access.path(pathText);
       const document = access.find(key);
       if (document === undefined) return null;
       if (path.isLegacy) return marked(access, firstAt(access, document, path));

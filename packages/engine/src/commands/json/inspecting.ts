@@ -8,7 +8,7 @@ import { keyAt, oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import { integerArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
-import { JsonAccess, NO_KEY, noPath, pathArg } from "./access.js";
+import { JsonAccess, NO_KEY, noPath } from "./access.js";
 
 type Outcome = (path: Path, found: Json) => Reply;
 
@@ -30,7 +30,7 @@ const expected =
     new ReplyError(`WRONGTYPE wrong type of path value - expected ${kind} but found ${jsonTypeOf(found)}`);
 
 function answer(access: JsonAccess, key: string, pathText: string | undefined, question: Question): Reply {
-  const path = pathArg(pathText);
+  const path = access.path(pathText);
   const document = access.find(key);
   if (document === undefined) return question.noKey(path);
   const matches = access.select(document, path);

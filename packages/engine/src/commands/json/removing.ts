@@ -5,7 +5,8 @@ import { wrongArity } from "../../protocol/errors.js";
 import { oneKey } from "../../table/key-specs.js";
 import { JsonEditor } from "../../types/json/editor.js";
 import { type CommandSpec, defineCommands } from "../define.js";
-import { JsonAccess, pathArg } from "./access.js";
+import { JsonAccess } from "./access.js";
+import { journalPlaces } from "./journalling.js";
 
 function remove(editor: JsonEditor, targets: readonly Match[]): void {
   const elements = new Map<Json[], number[]>();
@@ -30,10 +31,11 @@ const deleting = (name: string, summary: string): CommandSpec => ({
   run(client, [key, pathText]) {
     const { db } = client;
     const access = new JsonAccess(client);
-    const path = pathArg(pathText);
+    const path = access.path(pathText);
     const document = access.find(key);
     const targets = document === undefined ? [] : outermost(access.targets(document, path));
     if (document === undefined || targets.length === 0) return 0;
+    journalPlaces(client, { key, path, event: "json.del", operands: [] }, targets);
     // As in RedisJSON, the key goes with the last thing in its root.
     const takesAll =
       path.steps.length === 0 ||
@@ -70,10 +72,10 @@ export const jsonRemoveCommands = defineCommands("json", [
     run(client, [key, pathText, extra]) {
       if (extra !== undefined) throw wrongArity("json.clear");
       const access = new JsonAccess(client);
-      const path = pathArg(pathText);
+      const path = access.path(pathText);
       const document = access.require(key);
       const targets = outermost(access.targets(document, path).filter(isClearable));
-      return access.edit(key, document, "json.clear", targets, (editor, target) =>
+      return access.edit({ key, path, event: "json.clear", operands: [] }, document, targets, (editor, target) =>
         editor.replace(target, cleared(target.value)),
       ).size;
     },

@@ -7,7 +7,7 @@ import { ReplyError } from "../../protocol/reply.js";
 import { oneKey } from "../../table/key-specs.js";
 import { stringBytes } from "../../text/bytes.js";
 import { type CommandSpec, defineCommands } from "../define.js";
-import { JsonAccess, noPath, pathArg, writeReply } from "./access.js";
+import { JsonAccess, noPath, writeReply } from "./access.js";
 import { numberReply } from "./replies.js";
 
 const NOT_A_NUMBER = err("bad input number");
@@ -24,7 +24,7 @@ const calculating = (name: string, summary: string, arithmetic: Arithmetic): Com
   keys: oneKey("RW access update"),
   run(client, [key, pathText, operandText]) {
     const access = new JsonAccess(client);
-    const [path, operand] = [pathArg(pathText), access.parse(operandText)];
+    const [path, operand] = [access.path(pathText), access.parse(operandText)];
     if (!isNumber(operand)) throw NOT_A_NUMBER;
     const document = access.require(key);
     const matches = access.targets(document, path);
@@ -36,7 +36,7 @@ const calculating = (name: string, summary: string, arithmetic: Arithmetic): Com
       }),
     );
     access.checkRoom(document, targets, NUMBER_SIZE, []);
-    access.edit(key, document, name, targets, (editor, target) =>
+    access.edit({ key, path, event: name, operands: [operandText] }, document, targets, (editor, target) =>
       editor.replace(target, results.get(target) as JsonNumber),
     );
 
@@ -61,12 +61,13 @@ export const jsonScalarCommands = defineCommands("json", [
     keys: oneKey("RW access update"),
     run(client, [key, pathText]) {
       const access = new JsonAccess(client);
-      const path = pathArg(pathText);
+      const path = access.path(pathText);
       const document = access.require(key);
       const matches = access.targets(document, path);
       const targets = matches.filter(({ value }) => typeof value === "boolean");
       access.checkRoom(document, targets, ONE_LETTER, []);
-      const results = access.edit(key, document, "json.toggle", targets, (editor, target) => {
+      const change = { key, path, event: "json.toggle", operands: [] };
+      const results = access.edit(change, document, targets, (editor, target) => {
         editor.replace(target, !target.value);
         return path.isLegacy ? String(!target.value) : Number(!target.value);
       });
@@ -83,8 +84,9 @@ export const jsonScalarCommands = defineCommands("json", [
     run(client, [key, ...rest]) {
       if (rest.length > 2) throw wrongArity("json.strappend");
       const access = new JsonAccess(client);
-      const suffix = access.parse(rest.pop() as string);
-      const path = pathArg(rest[0]);
+      const operands = rest.splice(-1);
+      const suffix = access.parse(operands[0]);
+      const path = access.path(rest[0]);
       const document = access.require(key);
       if (typeof suffix !== "string") {
         throw new ReplyError(`WRONGTYPE wrong type of path value - expected string but found ${jsonTypeOf(suffix)}`);
@@ -94,11 +96,16 @@ export const jsonScalarCommands = defineCommands("json", [
       access.checkRoom(document, targets, new Size().add(stringBytes(suffix), quotedLength(suffix), 1), []);
       // Each string is copied, and a rollback may keep the old one.
       access.reserve(targets.reduce((bytes, { value }) => bytes + (value as string).length, 0));
-      const results = access.edit(key, document, "json.strappend", targets, (editor, target) => {
-        const text = [target.value, suffix].join("");
-        editor.replace(target, text);
-        return text.length;
-      });
+      const results = access.edit(
+        { key, path, event: "json.strappend", operands },
+        document,
+        targets,
+        (editor, target) => {
+          const text = [target.value, suffix].join("");
+          editor.replace(target, text);
+          return text.length;
+        },
+      );
       return writeReply(path, matches, results, " or not a string");
     },
   },

@@ -1,6 +1,6 @@
 import { FLOAT_FORMATS, type FloatFormat } from "../../json/narrow-floats.js";
 import { type Match, outermost } from "../../json/path/select.js";
-import { isStatic, type Path } from "../../json/path/syntax.js";
+import { isStatic } from "../../json/path/syntax.js";
 import { Size, sizeOf } from "../../json/size.js";
 import { CHILDREN_MAX, cloneJson, type Json, JsonObject } from "../../json/value.js";
 import { err, SYNTAX, wrongArity } from "../../protocol/errors.js";
@@ -9,7 +9,8 @@ import { keyRange, oneKey } from "../../table/key-specs.js";
 import type { JsonDocument } from "../../types/json/document.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { JsonAccess, pathArg, TOO_WIDE } from "./access.js";
+import { JsonAccess, TOO_WIDE } from "./access.js";
+import type { Change } from "./journalling.js";
 
 const NOT_AT_ROOT = err("new objects must be created at the root");
 const NOT_STATIC = new ReplyError("Err wrong static path");
@@ -18,11 +19,8 @@ const NO_SUCH_INDEX = err("array index out of range");
 /** Each member of a patch is a change, whose inverse takes more than the member does. */
 const UNDO_BYTES_PER_PATCH_BYTE = 8;
 
-interface Write {
-  readonly key: string;
-  readonly path: Path;
+interface Write extends Change {
   readonly value: Json;
-  readonly event: string;
   readonly condition?: "nx" | "xx";
 }
 
@@ -48,7 +46,8 @@ function parseSetOptions(options: Options) {
 }
 
 /** For a path that has found nothing. False if there is no object that its last name could be added to. */
-function addMember(access: JsonAccess, document: JsonDocument, { key, path, value, event }: Write): boolean {
+function addMember(access: JsonAccess, document: JsonDocument, request: Write): boolean {
+  const { path, value } = request;
   if (!isStatic(path)) throw NOT_STATIC;
   const [last] = path.steps[path.steps.length - 1].selectors;
   const parents = access.select(document, { steps: path.steps.slice(0, -1) });
@@ -57,7 +56,7 @@ function addMember(access: JsonAccess, document: JsonDocument, { key, path, valu
   const object = parents[0].value;
   if (!(object instanceof JsonObject)) return false;
   access.checkRoom(document, parents, new Size().addMember(last.name, value), [value], 1);
-  access.edit(key, document, event, parents, (editor) => editor.addMember(object, last.name, value));
+  access.edit(request, document, parents, (editor) => editor.addMember(object, last.name, value));
   return true;
 }
 
@@ -67,24 +66,24 @@ function write(
   request: Write,
   change: (document: JsonDocument, targets: Match[]) => void,
 ): boolean {
-  const { key, path, value, event, condition } = request;
+  const { key, path, value, condition } = request;
   const document = access.find(key);
   const targets = document === undefined ? [] : access.targets(document, path);
   if (condition === (targets.length > 0 ? "nx" : "xx")) return false;
   if (document !== undefined && targets.length === 0) return addMember(access, document, request);
   if (document !== undefined) change(document, targets);
   else if (path.steps.length > 0) throw NOT_AT_ROOT;
-  else access.store(key, value, event);
+  else access.store(request, value);
   return true;
 }
 
 function set(access: JsonAccess, request: Write): boolean {
-  const { key, path, value, event } = request;
+  const { path, value } = request;
   return write(access, request, (document, matches) => {
-    if (path.steps.length === 0) return access.store(key, value, event);
+    if (path.steps.length === 0) return access.store(request, value);
     const targets = outermost(matches);
     access.checkRoom(document, targets, sizeOf(value), [value]);
-    access.edit(key, document, event, targets, (editor, target) =>
+    access.edit(request, document, targets, (editor, target) =>
       editor.replace(target, target === targets[0] ? value : cloneJson(value)),
     );
   });
@@ -111,7 +110,13 @@ export const jsonSetCommands = defineCommands("json", [
       const access = new JsonAccess(client);
       const { condition, floats } = parseSetOptions(new Options(args, 3));
       const value = access.parse(args[2], floats);
-      return set(access, { key: args[0], path: pathArg(args[1]), value, event: "json.set", condition }) ? OK : null;
+      // The journal gets the numbers as they were rounded, so that they do not depend on who replays it.
+      const isRewritten = floats !== undefined;
+      const operands = [isRewritten ? access.format(value) : args[2]];
+      const path = access.path(args[1]);
+      return set(access, { key: args[0], path, value, event: "json.set", operands, isRewritten, condition })
+        ? OK
+        : null;
     },
   },
   {
@@ -125,6 +130,9 @@ export const jsonSetCommands = defineCommands("json", [
       if (args.length % 3 !== 0) throw wrongArity("json.mset");
       const access = new JsonAccess(client);
       const { undo } = client.db.shared;
+      const paths = args.filter((_, at) => at % 3 === 1).map((text) => access.path(text));
+      // Once one write is journalled by itself, the request is not, so the others must be too.
+      const isRewritten = paths.some((path) => path.dependsOnDialect);
       // A later path may depend on an earlier value, so they cannot all be checked first.
       const savepoint = undo.open();
       let isWhole = true;
@@ -132,9 +140,11 @@ export const jsonSetCommands = defineCommands("json", [
         for (let at = 0; at < args.length; at += 3) {
           const request = {
             key: args[at],
-            path: pathArg(args[at + 1]),
+            path: paths[at / 3],
             value: access.parse(args[at + 2]),
             event: "json.mset",
+            operands: [args[at + 2]],
+            isRewritten,
           };
           isWhole = set(access, request) && isWhole;
         }
@@ -157,14 +167,20 @@ export const jsonSetCommands = defineCommands("json", [
     run(client, [key, pathText, json, extra]) {
       if (extra !== undefined) throw SYNTAX;
       const access = new JsonAccess(client);
-      const request = { key, path: pathArg(pathText), value: access.parse(json), event: "json.merge" };
-      const { value, event } = request;
+      const request = {
+        key,
+        path: access.path(pathText),
+        value: access.parse(json),
+        event: "json.merge",
+        operands: [json],
+      };
+      const { value } = request;
       const isWritten = write(access, request, (document, targets) => {
         const size = sizeOf(value);
         access.checkRoom(document, targets, size, [value]);
         if (client.db.shared.undo.isActive) access.reserve(targets.length * size.bytes * UNDO_BYTES_PER_PATCH_BYTE);
         if (targets.some((target) => wouldOverfill(target.value, value))) throw TOO_WIDE;
-        access.edit(key, document, event, targets, (editor, target) => editor.merge(target, value));
+        access.edit(request, document, targets, (editor, target) => editor.merge(target, value));
       });
       return isWritten ? OK : null;
     },

@@ -1,6 +1,6 @@
 import { err } from "../../protocol/errors.js";
+import { Matcher, type Search } from "../regex/matcher.js";
 import type { Likeness } from "../value.js";
-import { Matcher } from "./matcher.js";
 
 /** A step is about one value looked at. These leave room for several passes over every value of a document. */
 const STEPS_MIN = 1_000_000;
@@ -42,8 +42,8 @@ export class Effort implements Likeness {
     return true;
   }
 
-  matches(pattern: string, text: string, isWhole: boolean): boolean {
+  matches(pattern: string, text: string, search: Search): boolean {
     this.matcher ??= new Matcher(this.clock);
-    return this.matcher.matches(pattern, text, isWhole, this.textBytes);
+    return this.matcher.matches(pattern, text, search, this.textBytes);
   }
 }

@@ -1,19 +1,20 @@
-// The operators and functions of filters.
+// What the operators and functions of filters do with one value for each operand.
 import { fromByteString } from "../../text/bytes.js";
 import { toDouble } from "../numbers.js";
+import type { Search } from "../regex/matcher.js";
 import { childCount, isEqualJson, isInteger, isNumber, isParent, type Json, magnitudeOf, toFloat } from "../value.js";
 import type { Effort } from "./effort.js";
 
-/** Undefined stands for nothing: a query that has not found exactly one value, or an operation on the wrong kind. */
+/** Undefined stands for nothing: a query that has found no value to use, or an operation on the wrong kind. */
 export type Operand = Json | undefined;
 export type Operation = (effort: Effort, ...operands: Operand[]) => Operand;
 
 /** Joined strings are only compared, so this is ample. */
 const CONCAT_BYTES_MAX = 2 ** 20;
 
-const isEqual: Operation = (effort, a, b) => a !== undefined && isEqualJson(a, b, effort);
+export const isEqual: Operation = (effort, a, b) => a !== undefined && isEqualJson(a, b, effort);
 
-/** Only numbers have an order, and strings, by their bytes. */
+/** Compares two numbers, or two strings by their bytes. */
 const ordering =
   (holds: (a: number | bigint | string, b: number | bigint | string) => boolean): Operation =>
   (effort, a, b) => {
@@ -23,7 +24,7 @@ const ordering =
     return holds(a, b);
   };
 
-const isIn: Operation = (effort, item, list) =>
+export const isIn: Operation = (effort, item, list) =>
   Array.isArray(list) && list.some((other) => isEqual(effort, item, other));
 
 const onLists =
@@ -42,10 +43,10 @@ const lengthOf: Operation = (effort, value) => {
 
 const hasSize: Operation = (effort, value, size) => isEqual(effort, lengthOf(effort, value), size);
 
-const matching =
-  (isWhole: boolean): Operation =>
+export const matching =
+  (search: Search): Operation =>
   (effort, text, pattern) =>
-    typeof text === "string" && typeof pattern === "string" && effort.matches(pattern, text, isWhole);
+    typeof text === "string" && typeof pattern === "string" && effort.matches(pattern, text, search);
 
 const finite = (value: number) => (Number.isFinite(value) ? toFloat(value) : undefined);
 
@@ -80,47 +81,44 @@ const concat: Operation = (effort, ...parts) => {
   return effort.spend(length >> 4) && length <= CONCAT_BYTES_MAX ? parts.join("") : undefined;
 };
 
-const table = (operations: Record<string, Operation>): ReadonlyMap<string, Operation> =>
-  new Map(Object.entries(operations));
+export const isSubset = onLists((list, isShared) => list.every(isShared));
+export const sharesAny = onLists((list, isShared) => list.some(isShared));
 
-export const COMPARISONS = table({
-  "==": isEqual,
-  "!=": (effort, a, b) => !isEqual(effort, a, b),
+export const ORDERINGS: Readonly<Record<string, Operation>> = {
   "<": ordering((a, b) => a < b),
   "<=": ordering((a, b) => a <= b),
   ">": ordering((a, b) => a > b),
   ">=": ordering((a, b) => a >= b),
-  "=~": matching(false),
-  in: isIn,
-  nin: (effort, item, list) => !isIn(effort, item, list),
-  subsetof: onLists((list, isShared) => list.every(isShared)),
-  anyof: onLists((list, isShared) => list.some(isShared)),
-  noneof: onLists((list, isShared) => !list.some(isShared)),
+};
+
+export const SIZE_TESTS: Readonly<Record<string, Operation>> = {
   size: hasSize,
   sizeof: hasSize,
   empty(effort, value, isWanted) {
     const length = lengthOf(effort, value);
     return length !== undefined && (length === 0) === isWanted;
   },
-});
+};
 
-export const SUMS = table({ "+": numeric((a, b) => a + b), "-": numeric((a, b) => a - b) });
-export const PRODUCTS = table({
+export const SUMS = { "+": numeric((a, b) => a + b), "-": numeric((a, b) => a - b) };
+export const PRODUCTS = {
   "*": numeric((a, b) => a * b),
   "/": numeric((a, b) => a / b),
   "%": numeric((a, b) => a % b),
-});
+};
 export const NEGATE = numeric((a) => -a);
 
-export const FUNCTIONS = table({
+export const VALUE_FUNCTIONS: Readonly<Record<string, Operation>> = {
   length: lengthOf,
   value: (_effort, value) => value,
-  match: matching(true),
-  search: matching(false),
   concat,
   abs: numeric(Math.abs),
   ceiling: numeric(Math.ceil),
   floor: numeric(Math.floor),
+};
+
+/** Their first operand is an array. */
+export const LIST_FUNCTIONS: Readonly<Record<string, Operation>> = {
   sum: aggregate(total),
   avg: aggregate(mean),
   stddev: aggregate(deviation),
@@ -129,4 +127,4 @@ export const FUNCTIONS = table({
   first: (effort, list) => elementAt(effort, list, 0),
   last: (effort, list) => elementAt(effort, list, -1),
   index: elementAt,
-});
+};

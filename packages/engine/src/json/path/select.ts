@@ -93,11 +93,13 @@ class Selection {
     return this.follow(expression.from === "$" ? this.root : current, expression.steps);
   }
 
-  private evaluate(expression: Expression, current: Match): Operand {
-    if (expression.kind === "query") {
-      const matches = this.matchesOf(expression, current);
-      return matches.length === 1 ? matches[0].value : undefined;
-    }
+  private valuesOf(expression: Expression, current: Match): Json[] {
+    if (expression.kind === "query") return this.matchesOf(expression, current).map(({ value }) => value);
+    const value = this.evaluate(expression, current);
+    return value === undefined ? [] : [value];
+  }
+
+  private evaluate(expression: Exclude<Expression, { kind: "query" }>, current: Match): Operand {
     this.effort.spend(1);
     switch (expression.kind) {
       case "literal":
@@ -111,10 +113,7 @@ class Selection {
       case "or":
         return expression.operands.some((operand) => this.holds(operand, current));
       case "call":
-        return expression.operation(
-          this.effort,
-          ...expression.operands.map((operand) => this.evaluate(operand, current)),
-        );
+        return expression.call(this.effort, ...expression.operands.map((operand) => this.valuesOf(operand, current)));
     }
   }
 }

@@ -1,6 +1,7 @@
 // A JSONPath, once it has been parsed.
 import type { Json } from "../value.js";
-import type { Operation } from "./operations.js";
+import type { Effort } from "./effort.js";
+import type { Operand } from "./operations.js";
 
 export interface Path {
   /** As the client wrote it. */
@@ -8,7 +9,12 @@ export interface Path {
   /** It does not start with `$`. Commands then answer for one value, and not with a list. */
   readonly isLegacy: boolean;
   readonly steps: readonly Step[];
+  /** It has a filter or an escape that another release, or RedisJSON, may read in another way or not at all. */
+  readonly dependsOnDialect: boolean;
 }
+
+/** An operator or a function. For each operand it gets all the values that were found, which may be none. */
+export type Call = (effort: Effort, ...operands: Json[][]) => Operand;
 
 export interface Step {
   /** It follows `..`, and so applies at every depth. */
@@ -29,12 +35,11 @@ export type Expression =
   /** The number of values that a query finds. */
   | { readonly kind: "count"; readonly of: Expression }
   | { readonly kind: "not" | "and" | "or"; readonly operands: readonly Expression[] }
-  /** An operator or a function. */
-  | { readonly kind: "call"; readonly operation: Operation; readonly operands: readonly Expression[] };
+  | { readonly kind: "call"; readonly call: Call; readonly operands: readonly Expression[] };
 
-/** Whether it names one place, whatever the document holds. Only such a path can add a member. */
-export const isStatic = ({ steps }: Pick<Path, "steps">) =>
-  steps.every(
-    ({ isRecursive, selectors: [first, second] }) =>
-      !isRecursive && !second && (first.kind === "name" || first.kind === "index"),
-  );
+/** Whether it picks one child at most, whatever the document holds. */
+export const isStaticStep = ({ isRecursive, selectors: [first, second] }: Step) =>
+  !isRecursive && !second && (first.kind === "name" || first.kind === "index");
+
+/** Whether it names one place. Only such a path can add a member. */
+export const isStatic = ({ steps }: Pick<Path, "steps">) => steps.every(isStaticStep);
