@@ -66,7 +66,8 @@ class IoLink implements RecordHandler<ToEngine>, SocketLink {
 
 /** Every client of every I/O thread. Those with requests to run take turns. */
 export class Connections implements ConnectionOwner {
-  readonly encoder = new ReplyEncoder();
+  readonly requesterEncoder = new ReplyEncoder();
+  readonly bystanderEncoder = new ReplyEncoder();
   readonly messages: MessageBoard;
   readonly idling: AdaptiveWait;
   readonly traffic = {
@@ -99,7 +100,7 @@ export class Connections implements ConnectionOwner {
   ) {
     const { settings } = engine;
     this.idling = new AdaptiveWait(new Doorbell(wiring.engineDoorbell), SPIN_MS);
-    this.messages = new MessageBoard(engine, this.encoder);
+    this.messages = new MessageBoard(engine, this.bystanderEncoder);
     this.gate = new ReplyGate(wiring);
     this.links = wiring.io.map((io) => new IoLink(this, io));
     this.memory = new ClientMemory(engine, () => this.all, this.traffic);
@@ -190,7 +191,8 @@ export class Connections implements ConnectionOwner {
 
   /** Hands the replies to the I/O threads. */
   publish(): void {
-    this.encoder.flush();
+    this.requesterEncoder.flush();
+    this.bystanderEncoder.flush();
     if (!this.hasWork || this.messages.isDue) this.idling.served += this.messages.flush();
     for (const link of this.links) link.publish();
   }

@@ -39,7 +39,10 @@ const NO_ROOM = new ReplyError("OOM this request is larger than the room left in
 
 export interface ConnectionOwner {
   readonly engine: EngineCore;
-  readonly encoder: ReplyEncoder;
+  /** Gathers all that goes to the client whose requests are running, be it a reply or a push. */
+  readonly requesterEncoder: ReplyEncoder;
+  /** For what goes to any other client and does not suit `messages`, such as a line of MONITOR. */
+  readonly bystanderEncoder: ReplyEncoder;
   readonly messages: MessageBoard;
   readonly memory: ClientMemory;
   readonly traffic: { inputBytes: number; outputBytes: number; inputLimitHits: number; outputLimitHits: number };
@@ -122,9 +125,17 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
 
   send(reply: Reply): void {
     if (!this.isWritable) return;
-    const { encoder, engine, messages } = this.owner;
-    if (isPush(reply) && messages.post(this.mailbox, reply, this.client.protocol)) return;
-    messages.empty(this.mailbox);
+    const { engine, messages } = this.owner;
+    let encoder = this.owner.requesterEncoder;
+    if (!encoder.isFor(this)) {
+      if (engine.current === this.client) {
+        this.beginRequest();
+      } else {
+        if (isPush(reply) && messages.post(this.mailbox, reply, this.client.protocol)) return;
+        messages.empty(this.mailbox);
+        encoder = this.owner.bystanderEncoder;
+      }
+    }
     const bytes = encoder.encode(this, reply, this.client.protocol, engine.journal.positionForReply);
     if (bytes > QUICK_REPLY_BYTES_MAX) engine.lap();
   }
@@ -220,10 +231,12 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
       const untilMs = engine.lap() + TURN_MS;
       client.traffic.turns++;
       client.traffic.requests++;
+      this.beginRequest();
       engine.execute(client, first.name, first.args);
       while (inbox.ready !== undefined && this.canRun && engine.lapMs < untilMs) {
         const { name, args } = inbox.take() as Request;
         client.traffic.requests++;
+        this.beginRequest();
         engine.execute(client, name, args);
       }
     }
@@ -253,9 +266,24 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     this.owner.engine.wake();
   }
 
+  /**
+   * Makes a request's reply and its pushes to this client leave in one write, whatever it sends to others in between.
+   * A caching client that got the reply to its SET alone would read its old value until the invalidation came.
+   * At least half the encoder is left free, so only a request that sends more than that can be split.
+   */
+  private beginRequest(): void {
+    const encoder = this.owner.requesterEncoder;
+    if (encoder.isFor(this) && !encoder.isHalfFull) return;
+    this.flush();
+    encoder.begin(this);
+  }
+
+  /** Passes on what has been gathered for this client. */
   private flush(): void {
-    this.owner.encoder.flush();
-    this.owner.messages.empty(this.mailbox);
+    const { requesterEncoder, bystanderEncoder, messages } = this.owner;
+    if (requesterEncoder.isFor(this)) requesterEncoder.flush();
+    if (bystanderEncoder.isFor(this)) bystanderEncoder.flush();
+    messages.empty(this.mailbox);
   }
 
   private pass(bytes: Buffer, start: number, end: number, position: number): void {

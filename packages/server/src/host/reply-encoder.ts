@@ -18,11 +18,24 @@ export class ReplyEncoder extends RespWriter {
     super(Buffer.allocUnsafeSlow(PAYLOAD_BYTES_MAX));
   }
 
+  get isHalfFull(): boolean {
+    return 2 * this.length > PAYLOAD_BYTES_MAX;
+  }
+
+  isFor(recipient: Recipient): boolean {
+    return recipient === this.recipient;
+  }
+
+  /** Passes on what it holds, and starts a new record. */
+  begin(recipient: Recipient): void {
+    this.flush();
+    this.recipient = recipient;
+  }
+
   /** Returns the reply's length. */
   encode(recipient: Recipient, reply: Reply, protocol: Protocol, position: number): number {
-    if (recipient !== this.recipient) this.flush();
+    if (recipient !== this.recipient) this.begin(recipient);
     const start = this.deliveredBytes + this.length;
-    this.recipient = recipient;
     if (position > this.position) this.position = position;
     try {
       this.writeReply(reply, protocol);
