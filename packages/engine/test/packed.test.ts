@@ -49,3 +49,43 @@ describe.each(Object.entries(TYPES))("a small %s", (_, { add, remove, read }) =>
     expect(send(read)).toBe(before);
   });
 });
+
+describe.each([
+  ["hash", "HSCAN"],
+  ["set", "SSCAN"],
+  ["zset", "ZSCAN"],
+])("a %s with a long entry", (type, scan) => {
+  const { add, remove } = TYPES[type];
+  const LONG = "x".repeat(65);
+
+  test("is compact again once that entry is rolled back, even if it was too large to be packed", () => {
+    const { send } = newSession();
+    for (const i of range(128)) send(...add(`m${i}`));
+    send(remove, "k", "m0");
+    for (const line of ["CLIENT ATOMIC ON", "MULTI"]) send(line);
+    if (type === "hash") send("HSET", "k", "m1", LONG);
+    send(...add(LONG));
+    send("INCR k");
+    expect([send("EXEC").slice(0, 10), send("OBJECT ENCODING k")]).toEqual(["-EXECABORT", '"listpack"']);
+  });
+
+  test.each([
+    ["grows past the other limits", (step) => range(60).map((i) => add(`new${step}-${i}`))],
+    ["loses the long entry and others", (step) => [LONG, `gone${step}`].map((name) => [remove, "k", name])],
+    ["is reordered", (step) => (type === "zset" ? [["ZINCRBY", "k", 100, `m${step}`]] : [add(`m${step}`)])],
+  ])("is scanned in pages that miss nothing while it %s", (_, changesAt) => {
+    const { send } = newSession();
+    for (const i of range(40)) for (const name of [`m${i}`, `gone${i}`]) send(...add(name));
+    send(...add(LONG));
+    const seen = new Set();
+    let [cursor, steps] = ["0", 0];
+    do {
+      const [next, items] = JSON.parse(send(scan, "k", cursor, "COUNT", 5));
+      expect(items.length).toBeLessThanOrEqual(10);
+      for (const item of items) seen.add(item);
+      for (const words of changesAt(steps++)) send(...words);
+      cursor = next;
+    } while (cursor !== "0");
+    expect(range(40).filter((i) => !seen.has(`m${i}`))).toEqual([]);
+  });
+});

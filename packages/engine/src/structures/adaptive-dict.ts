@@ -6,14 +6,18 @@ const ARRAY_OVERHEAD_BYTES = 128;
 const ARRAY_SLOT_BYTES = 10;
 const INDEXED_OVERHEAD_BYTES = 512;
 
+/** How far a collection has grown. It never goes back, except when a change is undone. */
+export type Growth = "compact" | "long-entries" | "indexed";
+
 /**
  * What hashes and sets are made of: names, each with or without a value. A few short ones are packed into one string.
- * A few longer ones are kept in a plain array. Both these forms are compact: they keep their order, and are searched.
- * More are kept in a `Dict`. Positions follow `Dict`'s rule for scans.
+ * A few longer ones are kept in a plain array. Both these forms keep their order, and are searched. More are kept in a
+ * `Dict`. Positions follow `Dict`'s rule for scans, in each form and from one form to the next.
  */
 export abstract class AdaptiveDict implements Rows<string> {
   /** Not counted while it is packed. */
   private textBytes = 0;
+  private hasHeldLongEntry = false;
 
   constructor(private entries: PackedList | string[] | Dict<string> = new PackedList()) {}
 
@@ -28,8 +32,14 @@ export abstract class AdaptiveDict implements Rows<string> {
     return this.entries instanceof PackedList ? this.entries : undefined;
   }
 
+  get growth(): Growth {
+    if (this.entries instanceof Dict) return "indexed";
+    return this.hasHeldLongEntry ? "long-entries" : "compact";
+  }
+
+  /** Whether it has stayed within the default limits of Redis's listpacks and intsets, in number and in length. */
   get isCompact(): boolean {
-    return !(this.entries instanceof Dict);
+    return this.growth === "compact";
   }
 
   get size(): number {
@@ -75,7 +85,7 @@ export abstract class AdaptiveDict implements Rows<string> {
 
   /** Only where entries have a value. */
   setValueAt(position: number, value: string): void {
-    if (value.length > PACKED_ELEMENT_BYTES_MAX) this.unpack();
+    if (value.length > PACKED_ELEMENT_BYTES_MAX) this.admitLongEntry();
     const { entries } = this;
     if (entries instanceof PackedList) {
       this.entries = entries.with(2 * position + 1, value);
@@ -99,8 +109,8 @@ export abstract class AdaptiveDict implements Rows<string> {
 
   /** Adds a name that is absent. It is the exact inverse of `removeAt`. */
   insertAt(position: number, name: string, value = ""): void {
-    if (this.size >= PACKED_ENTRIES_MAX || Math.max(name.length, value.length) > PACKED_ELEMENT_BYTES_MAX)
-      this.unpack();
+    if (Math.max(name.length, value.length) > PACKED_ELEMENT_BYTES_MAX) this.admitLongEntry();
+    else if (this.size >= PACKED_ENTRIES_MAX) this.unpack();
     const { entries, width } = this;
     if (!(entries instanceof PackedList)) this.textBytes += this.entryBytes(name, value);
     if (entries instanceof Dict) entries.restoreAt(position, name, value);
@@ -109,10 +119,11 @@ export abstract class AdaptiveDict implements Rows<string> {
     else this.entries = entries.toSpliced(2 * position, 0, name, value);
   }
 
-  /** The inverse of adding a name, which may have ended the compact form. */
-  takeBack(position: number, wasCompact: boolean): void {
-    this.removeAt(position);
-    if (!wasCompact || this.isCompact) return;
+  /** Completes the inverse of a change, given `growth` from before it. */
+  restoreGrowth(growth: Growth): void {
+    if (growth === "indexed") return;
+    this.hasHeldLongEntry = growth === "long-entries";
+    if (!(this.entries instanceof Dict)) return;
     const entryAt = (at: number) => [this.keyAt(at), this.valueAt(at)].slice(0, this.width);
     this.entries = Array.from({ length: this.size }, (_, at) => entryAt(at)).flat();
   }
@@ -121,6 +132,7 @@ export abstract class AdaptiveDict implements Rows<string> {
   repack(list: PackedList): void {
     this.entries = list;
     this.textBytes = 0;
+    this.hasHeldLongEntry = false;
   }
 
   /** The entries as they are now, whatever changes later. */
@@ -128,15 +140,21 @@ export abstract class AdaptiveDict implements Rows<string> {
     return this.entries instanceof Dict ? this.entries.freeze() : this.toDict();
   }
 
-  /** Comes before an insertion, and leaves the compact forms if that would pass `compactSizeMax`. */
+  /** Comes before an insertion, and moves to a `Dict` if that would pass `compactSizeMax`. */
   protected makeRoom(compactSizeMax: number): void {
-    if (this.isCompact && this.size >= compactSizeMax) this.entries = this.toDict();
+    if (!(this.entries instanceof Dict) && this.size >= compactSizeMax) this.entries = this.toDict();
   }
 
   protected copyTo(copy: AdaptiveDict): void {
     const { entries } = this;
     copy.entries = entries instanceof Dict ? this.toDict() : Array.isArray(entries) ? entries.slice() : entries;
     copy.textBytes = this.textBytes;
+    copy.hasHeldLongEntry = this.hasHeldLongEntry;
+  }
+
+  private admitLongEntry(): void {
+    this.hasHeldLongEntry = true;
+    this.unpack();
   }
 
   private unpack(): void {

@@ -119,12 +119,13 @@ export class SetEditor extends Editor<MemberSet> {
   add(member: string): boolean {
     if (this.has(member)) return false;
     const set = this.open();
-    const { isCompact, isNumeric } = set;
+    const { growth, isNumeric } = set;
     const position = set.append(member);
     this.changed(
       this.isUndoable &&
         ((own) => {
-          own.takeBack(position, isCompact);
+          own.removeAt(position);
+          own.restoreGrowth(growth);
           own.isNumeric = isNumeric;
         }),
     );

@@ -2,7 +2,7 @@ import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
 import { type Container, definePackedForm } from "../keyspace/value.js";
 import { ABSENT, DICT_ROW_BYTES, Dict, type Rows } from "../structures/dict.js";
-import { PackedList } from "../structures/packed-list.js";
+import { PACKED_ELEMENT_BYTES_MAX, PackedList } from "../structures/packed-list.js";
 import { PackedRanks } from "../structures/packed-ranks.js";
 import { type EntryTest, type EntryVisitor, RankTree } from "../structures/rank-tree.js";
 import { stringBytes } from "../text/bytes.js";
@@ -38,7 +38,7 @@ export interface ReadonlySortedSet {
 export class SortedSet implements Container, ReadonlySortedSet {
   readonly type = "zset";
   private order: PackedRanks | RankTree;
-  /** Each member's score, once there are many. */
+  /** Each member's score, once there are many or one is long. A scan in pages needs it, since ranks move both ways. */
   private index: Dict<number> | undefined;
   /** It means nothing while the set is packed. */
   private textBytes = 0;
@@ -114,7 +114,8 @@ export class SortedSet implements Container, ReadonlySortedSet {
   /** Adds a member that is absent, with any score but NaN. This is also how a fresh set is filled. */
   add(member: string, score: number): void {
     if (this.order instanceof PackedRanks && !this.order.hasRoomFor(member)) this.unpack();
-    if (this.isCompact && this.size === COMPACT_MEMBERS_MAX) this.index = this.toIndex();
+    const outgrows = this.size === COMPACT_MEMBERS_MAX || member.length > PACKED_ELEMENT_BYTES_MAX;
+    if (outgrows && this.isCompact) this.index = this.toIndex();
     this.restoreAt(this.size, member, withoutNegativeZero(score));
   }
 

@@ -111,15 +111,28 @@ export class HashEditor extends Editor<Hash> {
   }
 
   private add(hash: Hash, field: string, value: string): Inverse<Hash> {
-    const { isCompact } = hash;
+    const { growth } = hash;
     hash.append(field, value);
-    return this.isUndoable && ((own) => own.takeBack(own.size - 1, isCompact));
+    return (
+      this.isUndoable &&
+      ((own) => {
+        own.removeAt(own.size - 1);
+        own.restoreGrowth(growth);
+      })
+    );
   }
 
   private replace(hash: Hash, position: number, value: string): Inverse<Hash> {
     const previous = this.isUndoable ? hash.valueAt(position) : "";
+    const { growth } = hash;
     hash.setValueAt(position, value);
-    return this.isUndoable && ((own) => own.setValueAt(position, previous));
+    return (
+      this.isUndoable &&
+      ((own) => {
+        own.setValueAt(position, previous);
+        own.restoreGrowth(growth);
+      })
+    );
   }
 
   /** Clears the field's expiry time as part of the change that `inverse` undoes, and returns the inverse of both. */
