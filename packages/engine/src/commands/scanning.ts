@@ -13,6 +13,8 @@ interface ScanOptions {
   readonly count: number;
   /** In lower case. Only SCAN has it. */
   readonly type: string | undefined;
+  /** Upstash's WITHTYPE, which only SCAN has. */
+  readonly hasTypes: boolean;
   /** Only HSCAN can leave them out. */
   readonly hasValues: boolean;
   matches(name: string): boolean;
@@ -39,17 +41,19 @@ export function scanOptions(
   let pattern: string | undefined;
   let type: string | undefined;
   let count = DEFAULT_COUNT;
+  let hasTypes = false;
   let hasValues = true;
   while (options.remaining > 0) {
     if (options.accept("match")) pattern = options.next();
     else if (options.accept("count")) count = integerArg(options.next());
     else if (allowsType && options.accept("type")) type = options.keyword();
+    else if (allowsType && options.accept("withtype")) hasTypes = true;
     else if (!options.accept("novalues")) throw SYNTAX;
     else if (allowsNoValues) hasValues = false;
     else throw err("NOVALUES option can only be used in HSCAN");
     if (count < 1) throw SYNTAX;
   }
-  return { count, type, hasValues, matches: (name) => pattern === undefined || matchesGlob(pattern, name) };
+  return { count, type, hasTypes, hasValues, matches: (name) => pattern === undefined || matchesGlob(pattern, name) };
 }
 
 /** Visits one step's rows and returns the next cursor, which is the number of rows that are still to come. */

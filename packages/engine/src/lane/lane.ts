@@ -291,6 +291,13 @@ export class Lane {
     this.afterReplyTasks.push(task);
   }
 
+  /** Does work whose pushes go out ahead of the running request's reply. Only for a command that is a whole request. */
+  beforeReply(work: () => void): void {
+    this.hasCallBegun = false;
+    work();
+    this.hasCallBegun = true;
+  }
+
   journalAs(dbIndex: number, name: string, args: readonly string[]): void {
     this.isJournalled = true;
     this.shared.journal.record(dbIndex, name, args);

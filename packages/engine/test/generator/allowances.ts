@@ -114,6 +114,8 @@ const ALWAYS = [
     why: "Redis's event names a field as often as it was given, though it is deleted only once.",
     skips: (words) => /XAT,[01],/i.test(words.join()) && new Set(words).size < words.length,
   },
+  { commands: /^HSETEX$/, why: "NX and XX are Valkey's.", skips: (words) => has(words, "NX") || has(words, "XX") },
+  { commands: /^SCAN$/, why: "WITHTYPE is Upstash's.", skips: (words) => has(words, "WITHTYPE") },
   {
     commands: /INCRBYFLOAT$/,
     why: "On x86, Redis has only 64 bits for the sum.",

@@ -29,6 +29,16 @@ test.each(["base64", false])("@upstash/redis works with responseEncoding: %s", a
   await expect(redis.lpop("n")).rejects.toThrow("WRONGTYPE");
 });
 
+test("it can scan keys with their types", async () => {
+  const redis = new Redis(server.rest);
+  await redis.pipeline().set("a:text", 1).hset("a:hash", { f: 1 }).sadd("b", 1).exec();
+  const keys = [
+    { key: "a:text", type: "string" },
+    { key: "a:hash", type: "hash" },
+  ];
+  expect(await redis.scan(0, { match: "a:*", withType: true })).toEqual(["0", keys]);
+});
+
 test("its subscribers get messages", async () => {
   const redis = new Redis(server.rest);
   const [byName, byPattern, messages] = [redis.subscribe("chat"), redis.psubscribe("ch*"), []];

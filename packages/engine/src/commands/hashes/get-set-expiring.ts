@@ -1,5 +1,5 @@
 import type { Client } from "../../lane/client.js";
-import { err, wrongArity } from "../../protocol/errors.js";
+import { err, SYNTAX, wrongArity } from "../../protocol/errors.js";
 import { oneKey } from "../../table/key-specs.js";
 import { HashEditor } from "../../types/hash/editor.js";
 import { Options } from "../arguments.js";
@@ -60,20 +60,29 @@ function parseSetting(client: Client, args: string[]) {
   const options = new Options(args, 1);
   const expiry = new ExpiryOption(client, "hsetex", "keepttl");
   let condition: "fnx" | "fxx" | undefined;
+  // These two are Valkey's, which lets either be repeated.
+  let keyCondition: "nx" | "xx" | undefined;
   const pairs = fieldsAmongOptions(options, SETTING, () => {
+    const keyWord = (["nx", "xx"] as const).find((name) => options.accept(name));
+    if (keyWord !== undefined) {
+      if ((keyCondition ?? keyWord) !== keyWord) throw SYNTAX;
+      keyCondition = keyWord;
+      return true;
+    }
     const word = (["fnx", "fxx"] as const).find((name) => options.accept(name));
     if (word === undefined) return expiry.take(options);
     if (condition !== undefined) throw err("Only one of FXX or FNX arguments can be specified");
     condition = word;
     return true;
   });
-  return { pairs, condition, atMs: expiry.atMs, keepsExpiries: expiry.hasOwnWord };
+  return { pairs, keyCondition, condition, atMs: expiry.atMs, keepsExpiries: expiry.hasOwnWord };
 }
 
 function setAndExpire(client: Client, args: string[]) {
-  const { pairs, condition, atMs, keepsExpiries } = parseSetting(client, args);
+  const { pairs, keyCondition, condition, atMs, keepsExpiries } = parseSetting(client, args);
   const fields = pairs.filter((_, at) => at % 2 === 0);
   const hash = new HashEditor(client.db, args[0], fields);
+  if (keyCondition === (hash.current === undefined ? "xx" : "nx")) return 0;
   const exists = (field: string) => hash.current?.get(field) !== undefined;
   if ((condition === "fnx" && fields.some(exists)) || (condition === "fxx" && !fields.every(exists))) return 0;
   if (atMs !== undefined) reserveExpiries(client, fields);
@@ -97,8 +106,8 @@ export const expiringFieldCommands = defineCommands("hash", [
   },
   {
     name: "hsetex",
-    summary: "Sets fields of a hash with their expiry times, perhaps only if none or all of them exist.",
-    syntax: `key [FNX | FXX] [${EXPIRY_SYNTAX} | KEEPTTL] FIELDS numfields <field value>...`,
+    summary: "Sets fields of a hash with their expiry times, perhaps depending on whether they or the key exist.",
+    syntax: `key [NX | XX] [FNX | FXX] [${EXPIRY_SYNTAX} | KEEPTTL] FIELDS numfields <field value>...`,
     arity: -6,
     flags: ["write", "denyoom", "fast"],
     keys: oneKey("RW update"),

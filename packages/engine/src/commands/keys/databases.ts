@@ -1,14 +1,20 @@
 import { forbidInCluster } from "../../cluster/rules.js";
+import type { Database } from "../../keyspace/database.js";
+import type { Client } from "../../lane/client.js";
 import { err } from "../../protocol/errors.js";
 import { OK } from "../../protocol/reply.js";
 import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 
 /** Both modes take constant time, since the garbage collector frees the keys. */
-function checkFlushMode(args: string[]): void {
+function flush({ lane, role, isInExec }: Client, args: string[], databases?: readonly Database[]): void {
   const options = new Options(args);
-  if (!options.accept("async")) options.accept("sync");
+  const isAsync = options.accept("async");
+  if (!isAsync) options.accept("sync");
   options.end();
+  // Redis 8.8 blocks the client of a SYNC flush where it can, so that client's invalidation comes before its reply.
+  if (isAsync || isInExec || role !== "normal") lane.keyspace.flush(databases);
+  else lane.beforeReply(() => lane.keyspace.flush(databases));
 }
 
 export const databaseCommands = defineCommands("server", [
@@ -28,9 +34,8 @@ export const databaseCommands = defineCommands("server", [
     arity: -1,
     flags: ["write"],
     categories: ["keyspace", "dangerous"],
-    run({ db, lane }, args) {
-      checkFlushMode(args);
-      lane.keyspace.flush([db]);
+    run(client, args) {
+      flush(client, args, [client.db]);
       return OK;
     },
   },
@@ -41,9 +46,9 @@ export const databaseCommands = defineCommands("server", [
     arity: -1,
     flags: ["write"],
     categories: ["keyspace", "dangerous"],
-    run({ lane }, args) {
-      checkFlushMode(args);
-      lane.keyspace.flush();
+    run(client, args) {
+      flush(client, args);
+      const { lane } = client;
       const { current } = lane;
       lane.shared.undo.whenCommitted(() => lane.host.flushedAll?.(current?.connection));
       return OK;

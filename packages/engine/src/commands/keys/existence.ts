@@ -110,22 +110,23 @@ export const existenceCommands = defineCommands("generic", [
   },
   {
     name: "scan",
-    summary: "Lists keys a few at a time.",
-    syntax: "cursor [MATCH pattern] [COUNT count] [TYPE type]",
+    summary: "Lists keys a few at a time. With Upstash's WITHTYPE, each is followed by its type.",
+    syntax: "cursor [MATCH pattern] [COUNT count] [TYPE type] [WITHTYPE]",
     arity: -2,
     flags: ["readonly"],
     run({ db }, args) {
       const { table } = db;
       const cursor = cursorArg(args[0]);
-      const { count, type, matches } = scanOptions(args, 1, true);
+      const { count, type, hasTypes, matches } = scanOptions(args, 1, true);
       const keys: string[] = [];
-      reserveItems(db, Math.min(count, table.size));
+      reserveItems(db, (hasTypes ? 2 : 1) * Math.min(count, table.size));
       const next = scanRows(table, cursor, count, (row) => {
         const key = table.keyAt(row);
         if (matches(key) && (type === undefined || isKeyword(typeOf(table.valueAt(row)), type))) keys.push(key);
       });
       // Only now, since removing an expired key moves rows.
-      return [next, keys.filter((key) => db.locate(key) !== ABSENT)];
+      const live = keys.filter((key) => db.locate(key) !== ABSENT);
+      return [next, hasTypes ? live.flatMap((key) => [key, typeOf(table.valueAt(table.find(key)))]) : live];
     },
   },
 ]);
