@@ -1,4 +1,4 @@
-// The commands that REST does not take.
+// What REST must know of commands: which it does not take, and where their values stand.
 import { keyword } from "@onelane/engine/kit";
 
 /** A command's name and arguments, as bytes. */
@@ -42,3 +42,17 @@ export function refusalOf(words: Words): string | undefined {
   const reason = reasonAgainst(name, words);
   return reason && `ERR Command "${name.toUpperCase()}" is not allowed in REST, because ${reason}`;
 }
+
+const preceding = (wordCount: number, names: string) => names.split(" ").map((name) => [name, wordCount] as const);
+
+/** For the commands that take a value which may be empty: how many words come before it, counting the name. */
+const WORDS_BEFORE_VALUE = new Map([
+  ...preceding(1, "echo"),
+  ...preceding(2, "set setnx getset append mset msetnx delifeq publish spublish"),
+  ...preceding(2, "lpush rpush lpushx rpushx lpos sadd srem sismember smismember zrem zscore zmscore zrank zrevrank"),
+  ...preceding(3, "setex psetex setrange hset hmset hsetnx lset lrem smove zadd zincrby json.set json.merge"),
+  ...preceding(4, "linsert xadd"),
+]);
+
+/** Whether these words stop just before their command's value. */
+export const lacksValue = (words: Words) => WORDS_BEFORE_VALUE.get(keyword(words[0])) === words.length;

@@ -2,10 +2,11 @@
 import type { IncomingMessage } from "node:http";
 import { keyword } from "@onelane/engine/kit";
 import { type Hold, parseCommand, parseCommands } from "./body.js";
-import type { Words } from "./commands.js";
+import { lacksValue, type Words } from "./commands.js";
 import { Refusal } from "./refusal.js";
 
-export const METHODS = ["HEAD", "GET", "POST", "PUT"];
+const METHODS_WITH_BODY = ["POST", "PUT"];
+export const METHODS = ["HEAD", "GET", ...METHODS_WITH_BODY];
 const STREAMING_COMMANDS = ["subscribe", "psubscribe", "monitor"];
 const TOKEN_PARAMETER = "_token";
 
@@ -61,7 +62,9 @@ export class RequestHead {
     if (name === "pipeline" || name === "multi-exec") return { kind: name, commands: parseCommands(body, hold) };
     // Node sends the answer to HEAD only once it has ended.
     if (STREAMING_COMMANDS.includes(name) && this.method !== "HEAD") return { kind: "stream", words: path };
-    return { kind: "command", words: [...path, ...(body.length > 0 ? [body.toString("latin1")] : []), ...options] };
+    // Clients send no body and an empty one alike. Left out of `/set/k?NX`, it would make the option the value.
+    const hasValue = body.length > 0 || (METHODS_WITH_BODY.includes(this.method) && lacksValue(path));
+    return { kind: "command", words: [...path, ...(hasValue ? [body.toString("latin1")] : []), ...options] };
   }
 }
 

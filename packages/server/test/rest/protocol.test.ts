@@ -26,6 +26,16 @@ describe("a command", () => {
     expect(await server.ask("/echo/")).toBe(result(""));
   });
 
+  test("has an empty value if its path stops at the value, and the body is empty", async () => {
+    expect(await postText("/set/empty?NX", "")).toBe(result("OK"));
+    expect(await postText("/set/empty?NX", "")).toBe(result(null));
+    expect(await postText("/get/empty", "")).toBe(result(""));
+    expect(await postText("/hset/fields/f", "")).toBe(result(1));
+    expect(await postText("/set/empty/full?XX", "")).toBe(result("OK"));
+    expect(await postText("/get/empty", "")).toBe(result("full"));
+    expect(await server.ask("/set/empty")).toMatch(/^400 .*wrong number of arguments/);
+  });
+
   test.each(["9007199254740993", "1.0", "-0", "1e+21", "true"])("keeps %s as it was written", async (text) => {
     expect(await postText("/", `["MSET", "q\\"1\\\\", "-2", "n", ${text}]`)).toBe(result("OK"));
     expect(await server.post("/", ["MGET", 'q"1\\', "n"])).toBe(result(["-2", text]));
