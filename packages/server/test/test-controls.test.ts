@@ -1,3 +1,6 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startServer } from "../src/index.js";
@@ -188,4 +191,10 @@ test("faults and recordings outlast a restart, and a recording can be read after
   await redis.get("k");
   await server.close();
   expect([fault.hits, recording.commands.map(({ name }) => name)]).toEqual([1, ["eval", "set", "get"]]);
+});
+
+test("no control keeps memory for each time that it is used", async () => {
+  const program = fileURLToPath(new URL("fixtures/controls-program.mjs", import.meta.url));
+  const { stdout } = await promisify(execFile)(process.execPath, ["--expose-gc", program]);
+  expect(JSON.parse(stdout)).toEqual([]);
 });

@@ -25,11 +25,13 @@ export class TestHooks implements Interceptor {
   }
 
   inject(rule: FaultRule): void {
+    this.forgetEnded();
     this.faults.push(rule);
     this.lane.interceptor = this;
   }
 
   record(rule: Rule, keep: (command: RecordedCommand) => void): void {
+    this.forgetEnded();
     this.recorders.push(new Recorder(rule, keep));
     this.lane.interceptor = this;
   }

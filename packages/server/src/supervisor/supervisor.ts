@@ -67,6 +67,9 @@ export class Supervisor {
   private readonly ioThreads: Worker[] = [];
   private readonly events = new EventEmitter();
   private readonly wiring = createCommonWiring();
+  /** Those of the `whileAlive` calls that are under way. */
+  private readonly rejecters = new Set<(error: Error) => void>();
+  private endCause: Error | undefined;
 
   constructor(private readonly options: SupervisorOptions) {
     const { settings, config, clientsMax, seed, testing } = options;
@@ -74,6 +77,10 @@ export class Supervisor {
     const channels = Array.from({ length: settings["io-threads"] }, () => new MessageChannel());
     const ioPorts = channels.map(({ port1 }) => port1);
     this.ended = once(this.events, "ended").then(([error]) => error);
+    void this.ended.then((error) => {
+      this.endCause = error ?? new OperatorError("The server has stopped", "closed");
+      for (const reject of this.rejecters) reject(this.endCause);
+    });
 
     const start: EngineStart = {
       wiring: this.wiring,
@@ -128,10 +135,12 @@ export class Supervisor {
 
   /** Rejects if the server stops first. */
   whileAlive<T>(work: Promise<T>): Promise<T> {
-    const failure = this.ended.then((error) => {
-      throw error ?? new OperatorError("The server has stopped", "closed");
+    // A race with `ended` would leave a reaction on it for each call, for as long as the server lives.
+    return new Promise((resolve, reject) => {
+      if (this.endCause !== undefined) reject(this.endCause);
+      this.rejecters.add(reject);
+      work.then(resolve, reject).finally(() => this.rejecters.delete(reject));
     });
-    return Promise.race([work, failure]);
   }
 
   /** Ends the threads wherever they are. With several I/O threads, end the process instead: they share descriptors. */
