@@ -3,7 +3,10 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { Settings } from "@onelane/engine/host";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { fitClientsToDescriptors } from "../src/cli/descriptors.js";
+import { divideArguments } from "../src/cli/run-arguments.js";
 import { COMMAND, freePort, launch, runBinary, temporaryDir } from "./support/server.js";
 
 const IOREDIS = JSON.stringify(createRequire(import.meta.url).resolve("ioredis"));
@@ -100,8 +103,45 @@ test("the log goes to standard error, from warnings up unless a level or a file 
   expect(readFileSync(join(cwd, "log"), "utf8")).toMatch(/usual.*\n.*grave/);
 });
 
-test.each([[[]], [["npm", "test"]], [["--port", "1", "--"]]])("%j gets the usage", async (args) => {
+test.each([[[]], [["--rest"]], [["--port", "1", "--"]]])("%j gets the usage", async (args) => {
   expect(await run(args)).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining("Usage: onelane run") });
+});
+
+test.each([
+  ["", "npm test"],
+  ["", "npm test -- --watch"],
+  ["", "node --test -- a"],
+  ["--rest", "npm test"],
+  ["--atomic yes --requirepass --secret", "pytest -x -- a"],
+  ["--save 60 1 --rest", "npm test -- a"],
+  ["--bind 127.0.0.1", "npm test"],
+  ["redis.conf", "npm test"],
+  ["redis.conf --port 0", "node --test"],
+])("'%s' is told from '%s' with the divider, and where PowerShell has dropped it", (before, after) => {
+  const [flags, command] = [before, after].map((text) => text.split(" ").filter(Boolean));
+  expect(divideArguments([...flags, "--", ...command])).toEqual({ flags, command });
+  expect(divideArguments([...flags, ...command])).toEqual({ flags, command });
+});
+
+test("the divider allows a value of several words, and a file of any name", () => {
+  const file = join(temporaryDir(), "settings");
+  writeFileSync(file, "");
+  for (const flags of [["--save", "60", "1"], ["--save"], ["--port 0"], [file], [file, "--port", "0"]]) {
+    expect(divideArguments([...flags, "--", "npm"])).toEqual({ flags, command: ["npm"] });
+  }
+});
+
+test("a command runs without the divider", async () => {
+  const { stdout } = await run(["--atomic", "yes", ...printing("await redis.config('GET', 'atomic')").slice(1)]);
+  expect(stdout).toBe("[ 'atomic', 'yes' ]\n");
+});
+
+test("on Windows no report is made to learn a limit on open files, since it has none", () => {
+  const getReport = vi.spyOn(process.report, "getReport");
+  vi.spyOn(process, "platform", "get").mockReturnValue("win32");
+  onTestFinished(() => void vi.restoreAllMocks());
+  expect(fitClientsToDescriptors(new Settings(), () => {})).toBe(Infinity);
+  expect(getReport).not.toHaveBeenCalled();
 });
 
 test("the help has it", () => {

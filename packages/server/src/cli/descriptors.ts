@@ -12,9 +12,10 @@ interface Report {
 
 /** NaN if there is no limit. Deno's report leaves it out, but a shell inherits it. */
 function descriptorsMax(): number {
+  // On Windows Node's report has no limits, and making it takes time.
+  if (process.platform === "win32") return Number.NaN;
   const reported = (process.report.getReport() as Report).userLimits?.open_files.soft;
-  if (reported !== undefined || process.platform === "win32") return Number(reported);
-  return Number(execSync("ulimit -n"));
+  return Number(reported ?? execSync("ulimit -n"));
 }
 
 /**

@@ -11,6 +11,7 @@ import { keepsData, Supervisor } from "../supervisor/supervisor.js";
 import { runChild } from "./child.js";
 import { fitClientsToDescriptors } from "./descriptors.js";
 import { RUN_USAGE } from "./help.js";
+import { divideArguments, REST_FLAG } from "./run-arguments.js";
 
 type Log = (level: LogLevel, message: string) => void;
 
@@ -91,13 +92,12 @@ async function storeData(server: Supervisor, values: SettingValues): Promise<str
 
 /** Takes the arguments after `run`. Returns the process's exit code. */
 export async function run(argv: readonly string[]): Promise<number> {
-  const divide = argv.indexOf("--");
-  const [command, ...args] = argv.slice(divide + 1);
-  if (divide < 0 || !command) throw new OperatorError(`Usage: ${RUN_USAGE}`);
-  const flags = argv.slice(0, divide);
-  const configuration = new Configuration(process.cwd()).readArguments(flags.filter((flag) => flag !== "--rest"));
+  const { flags, command: words } = divideArguments(argv);
+  const [command, ...args] = words;
+  if (!command) throw new OperatorError(`Usage: ${RUN_USAGE}`);
+  const configuration = new Configuration(process.cwd()).readArguments(flags.filter((flag) => flag !== REST_FLAG));
   const { values } = configuration.settings;
-  if (flags.includes("--rest") || values["rest-port"] !== 0) turnRestOn(configuration.settings);
+  if (flags.includes(REST_FLAG) || values["rest-port"] !== 0) turnRestOn(configuration.settings);
   const server = await startServer(configuration);
   try {
     const env = { ...process.env, ...variablesFor(await server.ready, values) };
