@@ -3,7 +3,13 @@
 
 export { InvalidRule, isOptionalCommand, isValidUsername, joinSelectors, type RuleContext } from "./access/rules.js";
 export { User } from "./access/user.js";
-export { LATEST_VERSION, PORTABLE_VERSION } from "./codec/format.js";
+export {
+  LATEST_VERSION,
+  PORTABLE_VERSION,
+  type RdbVersion,
+  TYPE as RDB_TYPE,
+  VALKEY_VERSION_MIN,
+} from "./codec/format.js";
 export { codedError, invalidOption } from "./coded-error.js";
 export { EngineCore } from "./host/core.js";
 export { applySettings, CORE } from "./host/options.js";

@@ -184,6 +184,11 @@ export class EngineCore {
     return this.#lane.keyspace.bytes;
   }
 
+  /** Whether a snapshot that starts now has a JSON document in it. */
+  get holdsJson(): boolean {
+    return this.#lane.keyspace.databases.some(({ table }) => table.documentCount > 0);
+  }
+
   /** Clients get LOADING until `serve`. Throws if the engine holds writes, which loading would throw away. */
   beginLoading(): void {
     const { state } = this.#life;

@@ -1,11 +1,13 @@
-import type { JournalBatch, Replacement } from "../keyspace/journal.js";
+import type { JournalBatch, NeedsOf, Replacement } from "../keyspace/journal.js";
 import type { Lane } from "../lane/lane.js";
 
 const MESSAGE_OVERHEAD_BYTES = 256;
 
 export interface JournalListener {
   /** `position` is the feed's at the end of the batch. Listeners share the chunks, so none may change or transfer them. */
-  batch(batch: JournalBatch, position: number): void;
+  batch(batch: JournalBatch, position: number, needs: number): void;
+  /** Sees each command as it is recorded. The answers for a batch, joined, are its `needs`. One listener may have this. */
+  readonly needsOf?: NeedsOf;
   /** All the data has been replaced. Every listener must say what that means for what it has been given so far. */
   replaced(cause: Replacement): void;
   /** A client's PUBLISH, after the unit that it was part of. Messages are not data, so batches do not hold them. */
@@ -53,10 +55,12 @@ export class JournalFeed {
   }
 
   flush(): void {
-    const batch = this.lane.shared.journal.take();
+    const { journal } = this.lane.shared;
+    const needs = journal.batchNeeds;
+    const batch = journal.take();
     if (batch === undefined) return;
     for (const chunk of batch.chunks) this.handedBytes += chunk.length;
-    for (const listener of this.listeners) listener.batch(batch, this.handedBytes);
+    for (const listener of this.listeners) listener.batch(batch, this.handedBytes, needs);
   }
 
   /** Makes the next command name its database, for a reader that starts here and skips the batches' openings. */
@@ -69,6 +73,7 @@ export class JournalFeed {
     this.flush();
     this.listeners = listeners;
     this.lane.shared.journal.isRecording = listeners.length > 0;
+    this.lane.shared.journal.needsOf = listeners.find(({ needsOf }) => needsOf)?.needsOf;
     this.lane.pubsub.relay = listeners.some(({ message }) => message) ? this.relay : undefined;
   }
 

@@ -15,7 +15,11 @@ export interface JournalMark {
   readonly bytes: number;
   readonly commands: number;
   readonly dbIndex: number;
+  readonly needs: number;
 }
+
+/** Says what a reader must know to apply a command, as bits that mean something only to the function's owner. */
+export type NeedsOf = (name: string, args: readonly string[]) => number;
 
 const MULTI = Buffer.from("*1\r\n$5\r\nMULTI\r\n");
 const selectCommand = (dbIndex: number) =>
@@ -30,19 +34,27 @@ export class Journal {
   isRecording = false;
   /** Told when all the data is replaced, which is the one change that the journal holds no commands for. */
   onReplaced: ((cause: Replacement) => void) | undefined;
+  needsOf: NeedsOf | undefined;
 
   private readonly writer = new GrowingWriter();
   private dbIndex = 0;
   private unitCommands = 0;
+  private unitNeeds = 0;
 
   private finishedBytes = 0;
   private finishedCommands = 0;
+  private finishedNeeds = 0;
   private finishedDbIndex = 0;
   private batchOpening = selectCommand(0);
   private batchDbIndex = 0;
 
   get hasFinishedUnits(): boolean {
     return this.finishedCommands > 0;
+  }
+
+  /** What `needsOf` has said of the next batch's commands, taken together. */
+  get batchNeeds(): number {
+    return this.finishedNeeds;
   }
 
   /** All the bytes that have not been taken. */
@@ -64,6 +76,7 @@ export class Journal {
     }
     this.writer.writeCommand(name, args);
     this.unitCommands++;
+    if (this.needsOf !== undefined) this.unitNeeds |= this.needsOf(name, args);
   }
 
   /** Makes the next command name its database, for a reader that starts here and skips the batches' openings. */
@@ -72,12 +85,14 @@ export class Journal {
   }
 
   mark(): JournalMark {
-    return { bytes: this.writer.size - this.finishedBytes, commands: this.unitCommands, dbIndex: this.dbIndex };
+    const bytes = this.writer.size - this.finishedBytes;
+    return { bytes, commands: this.unitCommands, dbIndex: this.dbIndex, needs: this.unitNeeds };
   }
 
   rewind(mark: JournalMark): void {
     this.writer.truncate(this.finishedBytes + mark.bytes);
     this.unitCommands = mark.commands;
+    this.unitNeeds = mark.needs;
     this.dbIndex = mark.dbIndex;
   }
 
@@ -94,6 +109,7 @@ export class Journal {
     };
     this.finishedBytes = 0;
     this.finishedCommands = 0;
+    this.finishedNeeds = 0;
     if (this.batchDbIndex !== this.finishedDbIndex) {
       this.batchDbIndex = this.finishedDbIndex;
       this.batchOpening = selectCommand(this.batchDbIndex);
@@ -108,7 +124,9 @@ export class Journal {
     }
     this.finishedBytes = this.writer.size;
     this.finishedCommands += this.unitCommands;
+    this.finishedNeeds |= this.unitNeeds;
     this.finishedDbIndex = this.dbIndex;
     this.unitCommands = 0;
+    this.unitNeeds = 0;
   }
 }

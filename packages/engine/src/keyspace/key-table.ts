@@ -33,6 +33,7 @@ export type ReadonlyKeyTable = Readonly<
     | "subexpiries"
     | "nextDueMs"
     | "rdbVersion"
+    | "documentCount"
     | "countOfRdbVersion"
     | "find"
     | "storedAsciiKey"
@@ -53,6 +54,8 @@ export type TableWalk = Pick<KeyTable, "stepWalk" | "endWalk">;
 export class KeyTable {
   /** An estimate of the memory held. `Database` adds what editors change inside a value. */
   bytes = 0;
+  /** How many of the values are JSON documents, which a Redis can load only if it has the module. */
+  documentCount = 0;
 
   private readonly dict = new Dict<Value>(COLUMNS);
   private readonly deadlines = new DeadlineHeap((row, slot) => this.dict.setExtraAt(row, DEADLINE_SLOT, slot));
@@ -178,6 +181,7 @@ export class KeyTable {
     const stored = storedForm(value);
     const previous = this.dict.valueAt(row);
     this.bytes += bytesOf(stored) - bytesOf(previous);
+    this.documentCount += documentsIn(stored) - documentsIn(previous);
     if ((rdbVersionOf(previous) ?? rdbVersionOf(stored)) !== undefined) {
       this.track(this.keyAt(row), rdbVersionOf(previous), stored);
     }
@@ -208,7 +212,9 @@ export class KeyTable {
   removeAt(row: number): void {
     this.setExpiryAt(row, undefined);
     this.bytes -= this.bytesAt(row);
-    const version = rdbVersionOf(this.dict.valueAt(row));
+    const stored = this.dict.valueAt(row);
+    this.documentCount -= documentsIn(stored);
+    const version = rdbVersionOf(stored);
     if (version !== undefined) this.track(this.keyAt(row), version, "");
     this.dict.removeAt(row);
     if (row < this.size) this.followMove(row);
@@ -268,6 +274,7 @@ export class KeyTable {
     this.dict.setExtraAt(row, ACCESS, access);
     this.dict.setExtraAt(row, MARKS, this.walk | formOf(value, stored));
     this.bytes += ROW_BYTES + stringBytes(key) + bytesOf(stored);
+    this.documentCount += documentsIn(stored);
     if (rdbVersionOf(stored) !== undefined) this.track(key, undefined, stored);
   }
 
@@ -276,3 +283,5 @@ export class KeyTable {
     if (slot !== ABSENT) this.deadlines.setIdAt(slot, row);
   }
 }
+
+const documentsIn = (stored: Value) => (typeof stored !== "string" && stored.type === "ReJSON-RL" ? 1 : 0);

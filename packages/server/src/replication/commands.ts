@@ -21,9 +21,12 @@ import {
   type Wait,
 } from "@onelane/engine/kit";
 import type { Failover } from "./failover.js";
+import { ALL_NEEDS } from "./needs.js";
+import { abilitiesOfValkey, REDIS_8_ABILITIES } from "./primary/abilities.js";
 import type { Replconf } from "./primary/replica.js";
 import type { Replicas } from "./primary/replicas.js";
 import type { ReplicationState } from "./state.js";
+import { ONELANE_CAPABILITY } from "./wire.js";
 
 const ALREADY_FOLLOWING = new Status("OK Already connected to specified master");
 const NO_LINK = new ReplyError("NOMASTERLINK Can't SYNC while not connected with my master");
@@ -105,6 +108,19 @@ function readFilter(value: string): Replconf["content"] {
   return words.length > 0 ? "libraries" : "nothing";
 }
 
+function noteCapability(replconf: Replconf, name: string): void {
+  if (name === "eof") {
+    replconf.readsEndMark = true;
+  } else if (name === "psync2") {
+    replconf.followsNewId = true;
+  } else if (name === "rdb-channel-repl") {
+    replconf.isRedis8 = true;
+    replconf.abilities |= REDIS_8_ABILITIES;
+  } else if (name === ONELANE_CAPABILITY) {
+    replconf.abilities = ALL_NEEDS;
+  }
+}
+
 function configure(replication: ReplicationControls, client: HostClient, args: string[]): Reply {
   if (args.length % 2 !== 0) throw SYNTAX;
   const replconf = replication.replicas.replconfOf(client);
@@ -122,8 +138,11 @@ function configure(replication: ReplicationControls, client: HostClient, args: s
       if (!/^[\w.:%-]{1,255}$/.test(value)) throw err("REPLCONF ip-address must be a host name or an IP address");
       replconf.host = value;
     } else if (option === "capa") {
-      replconf.readsEndMark ||= value.toLowerCase() === "eof";
-      replconf.followsNewId ||= value.toLowerCase() === "psync2";
+      noteCapability(replconf, value.toLowerCase());
+    } else if (option === "version") {
+      // Of other servers, only Valkey sends this.
+      if (!/^\d+\.\d+\.\d+$/.test(value)) throw err(`Unrecognized version format: ${value.slice(0, 128)}`);
+      replconf.abilities |= abilitiesOfValkey(Number.parseInt(value, 10));
     } else if (option === "rdb-only") {
       replconf.wantsOnlyRdb = rangedArg(value, 0, 1) === 1;
     } else if (option === "rdb-filter-only") {

@@ -141,6 +141,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     const replica = this.replicas.of(client);
     if (replica?.state === "loading") replica.goOnline();
     if (replica?.state !== "online") return;
+    if (!replica.hasAcknowledged) this.replicas.confirmAbilities(replica);
     replica.appliedOffset = Math.max(replica.appliedOffset, appliedOffset);
     replica.syncedOffset = Math.max(replica.syncedOffset, syncedOffset);
     replica.heardAtMs = performance.now();

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { Settings } from "@onelane/engine/host";
 import { Backlog } from "./backlog.js";
+import { NEED, type Needs } from "./needs.js";
 
 const NO_ID = "0".repeat(40);
+const EACH_NEED = Object.values(NEED);
 
 export const randomId = () => randomBytes(20).toString("hex");
 
@@ -20,11 +22,14 @@ export class ReplicationState {
   dbIndex = 0;
   /** Without one, the ID and offset do not follow the data. */
   backlog: Backlog | undefined;
+  /** For each need, the offset after the last bytes that had it. */
+  private readonly neededUntil = new Map<Needs, number>();
 
   constructor(private readonly settings: Settings) {}
 
-  append(bytes: Uint8Array): void {
+  append(bytes: Uint8Array, needs: Needs): void {
     this.offset += bytes.length;
+    if (needs !== 0) for (const need of EACH_NEED) if (needs & need) this.neededUntil.set(need, this.offset);
     this.backlog?.append(bytes, this.settings.values["repl-backlog-size"]);
   }
 
@@ -42,6 +47,7 @@ export class ReplicationState {
     this.previousId = NO_ID;
     this.previousIdEndOffset = undefined;
     this.backlog = undefined;
+    this.neededUntil.clear();
   }
 
   /** Goes on under a new ID, and still serves replicas that know only the one before. */
@@ -49,6 +55,13 @@ export class ReplicationState {
     this.previousId = this.id;
     this.previousIdEndOffset = this.offset;
     this.id = id;
+  }
+
+  /** What it takes to apply the stream from this offset on. */
+  needsSince(offset: number): Needs {
+    let needs = 0;
+    for (const [need, untilOffset] of this.neededUntil) if (untilOffset > offset) needs |= need;
+    return needs;
   }
 
   /** What a node at that place lacks, or undefined if only a full sync can bring it here. */

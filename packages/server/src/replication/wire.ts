@@ -6,6 +6,9 @@ export const END_MARK_BYTES = 40;
 /** The RDB field that says which database the stream after it starts in. */
 export const STREAM_DB_FIELD = "repl-stream-db";
 
+/** How an Onelane replica makes itself known. It stops at a command that it lacks, so it may be sent any. */
+export const ONELANE_CAPABILITY = "onelane";
+
 /** A timer that is set for longer fires at once. */
 export const TIMER_MS_MAX = 2 ** 31 - 1;
 

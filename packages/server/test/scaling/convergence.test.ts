@@ -4,11 +4,11 @@ import { promisify } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { READ_WHOLE } from "../../../engine/test/generator/contents.js";
-import { requestsOf, runs, SEED, sequences } from "../../../engine/test/generator/sequences.js";
+import { requestsOf, runs, SEED, sequenceAround, sequences } from "../../../engine/test/generator/sequences.js";
 import { DATABASES } from "../../../engine/test/generator/words.js";
 import { hasProgram, launch, temporaryDir } from "../support/server.js";
 import { encode } from "../support/wire.js";
-import { caughtUp, REDIS, startNode, startRelay } from "./support.js";
+import { caughtUp, fullSyncsOf, REDIS, startNode, startRelay } from "./support.js";
 
 /** Keys that expire sooner could go between two readings. */
 const LASTING_MS = 600_000;
@@ -17,8 +17,19 @@ const LASTING_MS = 600_000;
 const isSpecified = (words) =>
   !/STOREDIST|BYLEX|GEOSEARCHSTORE.*COUNT|GEORADIUS.*COUNT|SORT.*,BY,/is.test(words.join());
 
-/** Redis 7.0 has no JSON, no times for fields and no NACKs, and drops a transaction that holds a command that it lacks. */
-const suitsOldRedis = (words) => !words.some((word) => /^(?:json\..*|xnack|h[gs]etex|hp?expire(?:at)?)$/i.test(word));
+/** Redis 7.0 has no JSON, no times for fields, no idempotent IDs and no NACKs. Any of these makes it sync again. */
+const NEWER_WORD = /^(?:json\..*|xnack|h[gs]etex|hp?expire(?:at)?|idmp(?:auto)?|xcfgset|xidmprecord)$/i;
+const suitsOldRedis = (words) => !words.some((word) => NEWER_WORD.test(word));
+
+/** Deletes the keys that Redis 7.0 could not load, by the version near the end of their payloads. */
+const DELETE_NEWER_KEYS = `
+  for _, db in ipairs(ARGV) do
+    redis.call('SELECT', db)
+    for _, key in ipairs(redis.call('KEYS', '*')) do
+      local payload = redis.call('DUMP', key)
+      if payload and (payload:byte(-10) > 11 or redis.call('TYPE', key).ok == 'ReJSON-RL') then redis.call('DEL', key) end
+    end
+  end`;
 
 /** Redis 7.0 prints scores with more digits, and knows less of a stream's readers. */
 async function readKey(wire, key) {
@@ -52,6 +63,20 @@ async function contentsOf(node, fromMs) {
   return contents;
 }
 
+async function play(wire, requests) {
+  wire.write(requests.map((words) => encode(...words)).join(""));
+  for (const _request of requests) expect(await wire.read()).not.toBe("closed");
+}
+
+/** Returns the number of keys. */
+async function expectSameContents(primary, replicas, label) {
+  await caughtUp(primary, ...replicas);
+  const fromMs = Date.now() + LASTING_MS;
+  const expected = await contentsOf(primary, fromMs);
+  for (const replica of replicas) expect(await contentsOf(replica, fromMs), label).toEqual(expected);
+  return Object.keys(expected).length;
+}
+
 /** Random commands run on the primary. The replicas join after one round, and are cut off for another. */
 async function expectConvergence(primary, replicas, seed, isSent = (_words) => true) {
   const relay = await startRelay(primary);
@@ -60,27 +85,35 @@ async function expectConvergence(primary, replicas, seed, isSent = (_words) => t
   let keyCount = 0;
   for (const [round, steps] of rounds.entries()) {
     if (round === 5) relay.cut();
-    const requests = steps.flatMap(requestsOf).filter(isSent);
-    wire.write(requests.map((words) => encode(...words)).join(""));
-    for (const _request of requests) expect(await wire.read()).not.toBe("closed");
+    await play(wire, steps.flatMap(requestsOf).filter(isSent));
     relay.mend();
     if (round === 0) await Promise.all(replicas.map((replica) => replica.follow(relay)));
-    await caughtUp(primary, ...replicas);
-    const fromMs = Date.now() + LASTING_MS;
-    const expected = await contentsOf(primary, fromMs);
-    keyCount += Object.keys(expected).length;
-    for (const replica of replicas) expect(await contentsOf(replica, fromMs), `round ${round}`).toEqual(expected);
+    keyCount += await expectSameContents(primary, replicas, `round ${round}`);
   }
   expect(keyCount).toBeGreaterThan(rounds.length);
   expect(await primary.info("sync_full")).toBe(`${replicas.length}`);
   expect(await primary.info("sync_partial_ok")).toBe(`${replicas.length}`);
+  return relay;
 }
 
 describe.skipIf(!hasProgram("redis-server", "replication with Redis"))(`with Redis (ONELANE_SEED=${SEED})`, () => {
   test("Redis and Onelane replicas of Onelane converge across a dropped link", async () => {
     const nodes = [startNode(["--appendonly", "yes"]), startNode([], REDIS), startNode()];
     const [primary, ...replicas] = await Promise.all(nodes);
-    await expectConvergence(primary, replicas, SEED, suitsOldRedis);
+    const relay = await expectConvergence(primary, replicas, SEED, suitsOldRedis);
+
+    // Now every command is sent. Redis comes back only when the data that it cannot hold has gone again.
+    const [wire, [redis, onelane]] = [await primary.connect(), replicas];
+    const groups = ["json", "hash", "stream"];
+    for (const [round, group] of groups.entries()) {
+      const [steps] = fc.sample(sequenceAround(group, 120), { seed: SEED, numRuns: 1 });
+      relay.hold();
+      if (round === 1) relay.drop();
+      await play(wire, [...steps.flatMap(requestsOf), ["EVAL", DELETE_NEWER_KEYS, 0, ...DATABASES]]);
+      relay.mend();
+      await expectSameContents(primary, replicas, group);
+    }
+    expect([redis, onelane].map((replica) => fullSyncsOf(primary, replica))).toEqual([1 + groups.length, 1]);
   });
 
   test.each(["yes", "no"])("Onelane follows Redis with repl-diskless-sync %s", async (isDiskless) => {

@@ -60,8 +60,12 @@ export async function listen(onSocket) {
 /** Stands between a replica and its primary, so that a test can cut the link. */
 export async function startRelay({ port }) {
   let isCut = false;
-  const relay = await listen((socket) => {
+  let mended = Promise.resolve();
+  let release = () => {};
+  const relay = await listen(async (socket) => {
     if (isCut) return socket.destroy();
+    await mended;
+    if (socket.destroyed) return;
     const upstream = net.connect({ host: "127.0.0.1", port, noDelay: true }).on("error", () => socket.destroy());
     socket.on("close", () => upstream.destroy());
     socket.pipe(upstream).pipe(socket);
@@ -72,8 +76,14 @@ export async function startRelay({ port }) {
       isCut = true;
       relay.dropAll();
     },
+    /** Leaves the links that are up, and has new ones wait for `mend`. */
+    hold() {
+      mended = new Promise((resolve) => (release = resolve));
+    },
+    drop: relay.dropAll,
     mend() {
       isCut = false;
+      release();
     },
   };
 }
@@ -100,3 +110,6 @@ export async function runProgram(port, name, ...args) {
   });
   await vi.waitFor(async () => (await connect(port)).close(), { timeout: 30_000 });
 }
+
+/** How many full syncs the primary's log shows for this replica. */
+export const fullSyncsOf = (primary, { port }) => primary.output().split(`:${port} gets a full sync`).length - 1;

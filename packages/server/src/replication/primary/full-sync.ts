@@ -1,9 +1,11 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import type { EngineCore, StartSnapshot } from "@onelane/engine/host";
+import type { EngineCore, RdbVersion, StartSnapshot } from "@onelane/engine/host";
 import { PORTABLE_VERSION, RdbEnvelope, REDIS_VERSION } from "@onelane/engine/host";
+import { NEED } from "../needs.js";
 import { type ReplicationState, randomId } from "../state.js";
 import type { StoreView } from "../store-view.js";
 import { STREAM_DB_FIELD } from "../wire.js";
+import { abilitiesOfVersion } from "./abilities.js";
 import type { Replconf, Replica } from "./replica.js";
 
 /** The snapshot waits while a replica has this much of it unread. */
@@ -73,8 +75,15 @@ export class FullSync {
     this.copies = replicas.map((replica) => new Copy(replica, history));
   }
 
-  async run(content: Replconf["content"], start: StartSnapshot, store: StoreView): Promise<void> {
-    const snapshot = content === "all" ? start(PORTABLE_VERSION, "peer") : this.withoutKeys(content);
+  async run(
+    content: Replconf["content"],
+    leastVersion: RdbVersion,
+    start: StartSnapshot,
+    store: StoreView,
+  ): Promise<void> {
+    const snapshot = content === "all" ? start(leastVersion, "peer") : this.withoutKeys(content);
+    const proven = abilitiesOfVersion(snapshot.version) | (content === "all" && this.engine.holdsJson ? NEED.json : 0);
+    for (const { replica } of this.copies) replica.proven = proven;
     const aux = { "redis-ver": REDIS_VERSION, [STREAM_DB_FIELD]: String(this.history.dbIndex) };
     // `redis-cli --rdb` keeps the file. Replicas do not, and need not wait for the store's answer.
     // A file without the keys must never pass for a copy of the store.

@@ -1,5 +1,6 @@
 import type { HostClient } from "@onelane/engine/host";
 import type { RemoteConnection } from "../../host/remote-connection.js";
+import { describeNeeds, type Needs } from "../needs.js";
 import { secondsSince } from "../wire.js";
 
 /** What a peer has said of itself with REPLCONF. */
@@ -10,6 +11,10 @@ export class Replconf {
   readsEndMark = false;
   /** It understands that a stream can go on under a new ID. */
   followsNewId = false;
+  /** It has named a capability that came with Redis 8.0. */
+  isRedis8 = false;
+  /** The needs that it meets, by what it has said. */
+  abilities: Needs = 0;
   wantsOnlyRdb = false;
   /** What its RDB is to hold. `redis-cli --functions-rdb` asks for the libraries alone. */
   content: "all" | "libraries" | "nothing" = "all";
@@ -31,6 +36,8 @@ export class Replica {
   appliedOffset = -1;
   syncedOffset = -1;
   heardAtMs = performance.now();
+  /** The needs that it meets if it has loaded its last full sync. Until it has, it applies none of the stream. */
+  proven: Needs = 0;
   readonly connection: RemoteConnection;
 
   /** The stream since its snapshot began. */
@@ -67,11 +74,21 @@ export class Replica {
     this.send(Buffer.from(`${text}\r\n`));
   }
 
-  /** Passes on the next bytes of the stream. */
-  stream(bytes: Uint8Array): void {
-    if (this.state === "online") {
+  /** The needs that it may not meet. A tool that sends SYNC only reads the stream, and WAIT never counts it. */
+  lacking(needs: Needs): Needs {
+    return this.usesPsync ? needs & ~(this.proven | this.replconf.abilities) : 0;
+  }
+
+  /** Passes on the next bytes of the stream, unless it might skip them. It then comes back, and gets a full sync. */
+  stream(bytes: Uint8Array, needs: Needs): void {
+    if (this.state === "waiting" || this.client.isClosing) return;
+    if (this.replconf.wantsOnlyRdb && this.state !== "online") return;
+    const lacking = this.lacking(needs);
+    if (lacking !== 0) {
+      this.drop(`a write needs ${describeNeeds(lacking)}, which its last full sync did not. It must sync again`);
+    } else if (this.state === "online") {
       this.send(bytes);
-    } else if (this.state !== "waiting" && !this.replconf.wantsOnlyRdb) {
+    } else {
       this.withheld.push(new Uint8Array(bytes));
       this.charge(bytes.length + PIECE_OVERHEAD_BYTES);
     }

@@ -1,6 +1,8 @@
 import type { EngineCore, HostClient } from "@onelane/engine/host";
+import type { Needs } from "../needs.js";
 import type { ReplicationState } from "../state.js";
 import type { StoreView } from "../store-view.js";
+import { AbilityRecords } from "./abilities.js";
 import { FullSync } from "./full-sync.js";
 import { Replconf, Replica } from "./replica.js";
 
@@ -13,6 +15,7 @@ export class Replicas {
 
   private readonly byClient = new Map<HostClient, Replica>();
   private readonly replconfs = new WeakMap<HostClient, Replconf>();
+  private readonly abilities = new AbilityRecords();
   private isSyncing = false;
 
   constructor(
@@ -40,9 +43,14 @@ export class Replicas {
   }
 
   /** Adds whole units to the stream. */
-  append(bytes: Uint8Array): void {
-    this.history.append(bytes);
-    for (const replica of this.byClient.values()) replica.stream(bytes);
+  append(bytes: Uint8Array, needs: Needs = 0): void {
+    this.history.append(bytes, needs);
+    for (const replica of this.byClient.values()) replica.stream(bytes, needs);
+  }
+
+  /** Call it for a replica's first acknowledgement. */
+  confirmAbilities(replica: Replica): void {
+    this.abilities.noteAcknowledged(replica);
   }
 
   /** Takes on a replica that says it is at this place, if it says so. False if it needs a full sync. */
@@ -55,7 +63,9 @@ export class Replicas {
     // Catching up must not itself break the output limit, or it would be tried for ever.
     const catchUpBytesMax = values["client-output-buffer-limit"].slave.hardBytes || Infinity;
     const isNear = place !== undefined && this.history.offset - place.offset < catchUpBytesMax / 2;
-    const missing = isNear ? this.history.since(place.id, place.offset) : undefined;
+    replica.proven = this.abilities.provenBy(replica);
+    const mayGoOn = isNear && replica.lacking(this.history.needsSince(place.offset)) === 0;
+    const missing = mayGoOn ? this.history.since(place.id, place.offset) : undefined;
     const name = `${replica.host}:${replica.replconf.port}`;
     this.engine.log("notice", `The replica ${name} ${missing ? "goes on where it was" : "gets a full sync"}`);
     if (missing === undefined) {
@@ -82,21 +92,26 @@ export class Replicas {
       else if (state === "waiting" || (state === "copying" && !replconf.readsEndMark)) replica.send(KEEP_ALIVE);
       else if (replica.hasAcknowledged && replica.lagSeconds > timeoutSeconds) replica.drop("it has fallen silent");
     }
+    void this.syncWaiting();
   }
 
-  /** Those that are waiting for the same content when a turn comes share its snapshot. */
+  /** Those that are waiting for the same content and version when a turn comes share its snapshot. */
   private async syncWaiting(): Promise<void> {
-    const { engine, history } = this;
-    const waiting = () => this.all.filter(({ state }) => state === "waiting");
+    const { engine, history, abilities } = this;
+    const isDue = (replica: Replica) => replica.lagSeconds >= abilities.secondsToWait(replica);
+    const waiting = () => this.all.filter((replica) => replica.state === "waiting" && isDue(replica));
     if (this.isSyncing) return;
     this.isSyncing = true;
     while (waiting().length > 0) {
       await engine.snapshots.run(async (start) => {
-        const content = waiting()[0]?.replconf.content;
-        if (content === undefined) return;
-        const replicas = waiting().filter(({ replconf }) => replconf.content === content);
         engine.journal.forgetDatabase();
-        await new FullSync(engine, history, replicas).run(content, start, this.store);
+        const [first] = waiting();
+        if (first === undefined) return;
+        const versionFor = (replica: Replica) => abilities.versionFor(replica, history.needsSince(0));
+        const [content, version] = [first.replconf.content, versionFor(first)];
+        const replicas = waiting().filter((one) => one.replconf.content === content && versionFor(one) === version);
+        for (const replica of replicas) abilities.noteSyncBegun(replica, version);
+        await new FullSync(engine, history, replicas).run(content, version, start, this.store);
       });
     }
     this.isSyncing = false;

@@ -1,4 +1,5 @@
 import type { EngineCore, JournalBatch } from "@onelane/engine/host";
+import { type Needs, needsOfEffect } from "../needs.js";
 import type { ReplicationState } from "../state.js";
 import { encodeCommand, secondsSince } from "../wire.js";
 import type { Replicas } from "./replicas.js";
@@ -20,7 +21,8 @@ export class ReplicationFeed {
     private readonly replicas: Replicas,
   ) {
     this.unsubscribe = engine.journal.subscribe({
-      batch: (batch, position) => this.addBatch(batch, position),
+      batch: (batch, position, needs) => this.addBatch(batch, position, needs),
+      needsOf: needsOfEffect,
       // A primary's data is replaced only by a reload, which leaves it as its replicas have it.
       replaced() {},
       // The transaction that published it may have made this node a replica.
@@ -55,13 +57,13 @@ export class ReplicationFeed {
     this.unsubscribe();
   }
 
-  private addBatch({ chunks }: JournalBatch, position: number): void {
+  private addBatch({ chunks }: JournalBatch, position: number, needs: Needs): void {
     if (this.engine.journal.holdsReplies) this.replicas.heldPosition = position;
-    for (const chunk of chunks.slice(1)) this.add(chunk);
+    for (const chunk of chunks.slice(1)) this.add(chunk, needs);
   }
 
-  private add(bytes: Uint8Array): void {
-    this.replicas.append(bytes);
+  private add(bytes: Uint8Array, needs: Needs = 0): void {
+    this.replicas.append(bytes, needs);
     this.writtenOffset = this.history.offset;
   }
 }

@@ -1,6 +1,7 @@
 import { type Connection, type EngineCore, type HostClient, type Reply, ReplyError } from "@onelane/engine/host";
 import { CommandParser, encodedBytes } from "@onelane/persist/internal";
 import { showAddress } from "../../address.js";
+import { type Needs, needsOf } from "../needs.js";
 import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";
 import type { PrimarySocket } from "./primary-socket.js";
@@ -20,6 +21,9 @@ export class Applier implements Connection {
   /** Of `pending`: the bytes of the commands that have been read, and of those that have taken effect. */
   private parsedBytes = 0;
   private appliedBytes = 0;
+  /** What this node's own replicas need: for the transaction that is open, and for what has taken effect. */
+  private openNeeds: Needs = 0;
+  private appliedNeeds: Needs = 0;
   private isAckWanted = false;
   private failure: ReplyError | undefined;
 
@@ -66,26 +70,31 @@ export class Applier implements Connection {
 
   private run(words: string[]): void {
     const { client } = this;
-    const name = words[0];
+    const [name, args] = [words[0], words.slice(1)];
+    this.openNeeds |= needsOf(name.toUpperCase(), args);
     if (name.length === "replconf".length && name.toLowerCase() === "replconf") this.isAckWanted = true;
-    else this.engine.execute(client, name, words.slice(1));
+    else this.engine.execute(client, name, args);
     if (this.failure !== undefined) throw new Error(`one of its commands fails here: ${this.failure.message}`);
     this.parsedBytes += encodedBytes(words);
-    if (!client.isInTransaction) this.appliedBytes = this.parsedBytes;
+    if (client.isInTransaction) return;
+    this.appliedBytes = this.parsedBytes;
+    this.appliedNeeds |= this.openNeeds;
+    this.openNeeds = 0;
   }
 
   /** This node's own replicas get the very bytes that it got, so that offsets mean the same everywhere. */
   private passOn(): void {
-    const { appliedBytes, pending } = this;
+    const { appliedBytes, appliedNeeds, pending } = this;
     if (appliedBytes === 0) return;
     const last = pending[pending.length - 1];
     const cut = last.length - (this.inputBytes - appliedBytes);
-    for (const chunk of pending.slice(0, -1)) this.replicas.append(chunk);
-    this.replicas.append(last.subarray(0, cut));
+    for (const chunk of pending.slice(0, -1)) this.replicas.append(chunk, appliedNeeds);
+    this.replicas.append(last.subarray(0, cut), appliedNeeds);
     this.pending = cut < last.length ? [last.subarray(cut)] : [];
     this.history.dbIndex = this.client.dbIndex;
     this.inputBytes -= appliedBytes;
     this.parsedBytes -= appliedBytes;
     this.appliedBytes = 0;
+    this.appliedNeeds = 0;
   }
 }

@@ -1,5 +1,6 @@
 import type { SettingValues } from "@onelane/engine/host";
 import type { ReplicationState } from "../state.js";
+import { ONELANE_CAPABILITY } from "../wire.js";
 import type { PrimarySocket } from "./primary-socket.js";
 
 /** With an offset, a full sync follows. Without, the stream goes on from where this node is. */
@@ -36,7 +37,7 @@ export async function shakeHands(
   const port = (values["tls-replication"] && values["tls-port"]) || values.port;
   await ask("REPLCONF", "listening-port", values["replica-announce-port"] || port);
   if (values["replica-announce-ip"] !== "") await ask("REPLCONF", "ip-address", values["replica-announce-ip"]);
-  await ask("REPLCONF", "capa", "eof", "capa", "psync2");
+  await ask("REPLCONF", "capa", "eof", "capa", "psync2", "capa", ONELANE_CAPABILITY);
   await ask("REPLCONF", "version", VALKEY_VERSION);
 
   const hasPlace = history.backlog !== undefined;

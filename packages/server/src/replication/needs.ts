@@ -1,0 +1,109 @@
+// What a replica must know, beyond Redis 7.0, to apply a command of the stream. Redis skips a command that it lacks,
+// with the rest of its transaction, and still acknowledges the offset. So such a command must never reach it.
+import { RDB_TYPE, VALKEY_VERSION_MIN } from "@onelane/engine/host";
+import { keyword } from "@onelane/engine/kit";
+
+/** A set of `NEED`'s bits. */
+export type Needs = number;
+
+/**
+ * A replica does not list its commands, but one that has loaded an RDB version has the commands of the release that
+ * brought it: 11 came with Redis 7.2, 12 with 7.4, 13 with 8.6 and 14 with 8.8. What came in between counts as the next.
+ */
+export const NEED = {
+  rdb11: 1 << 0,
+  rdb12: 1 << 1,
+  rdb13: 1 << 2,
+  rdb14: 1 << 3,
+  valkeyRdb: 1 << 4,
+  /** Valkey 9 has these two, though it reads none of Redis's versions from 12 on. */
+  fieldExpiry: 1 << 5,
+  hsetex: 1 << 6,
+  json: 1 << 7,
+  onelane: 1 << 8,
+} as const;
+
+export const ALL_NEEDS: Needs = Object.values(NEED).reduce((all: Needs, need) => all | need, 0);
+
+export const describeNeeds = (needs: Needs) =>
+  Object.entries(NEED)
+    .flatMap(([name, need]) => (needs & need ? [DESCRIPTIONS[name as keyof typeof NEED]] : []))
+    .join(" and ");
+
+const DESCRIPTIONS: Record<keyof typeof NEED, string> = {
+  rdb11: "Redis 7.2",
+  rdb12: "Redis 7.4",
+  rdb13: "Redis 8.6",
+  rdb14: "Redis 8.8",
+  valkeyRdb: "Valkey 9",
+  fieldExpiry: "expiring hash fields",
+  hsetex: "HSETEX",
+  json: "JSON",
+  onelane: "Onelane's function flags",
+};
+
+type Rule = Needs | ((args: readonly string[]) => Needs);
+
+const PAYLOAD_VERSION_FROM_END = 10;
+const PAYLOAD_NEEDS: Record<number, Needs> = { 11: NEED.rdb11, 12: NEED.rdb12, 13: NEED.rdb13 };
+
+/** A DUMP payload starts with its type, and ends with its version and a checksum. */
+function payloadNeeds(payload = ""): Needs {
+  const version = payload.charCodeAt(payload.length - PAYLOAD_VERSION_FROM_END);
+  const ofType = payload.charCodeAt(0) === RDB_TYPE.module ? NEED.json : 0;
+  if (version >= VALKEY_VERSION_MIN) return ofType | NEED.valkeyRdb;
+  return ofType | (version >= 14 ? NEED.rdb14 : (PAYLOAD_NEEDS[version] ?? 0));
+}
+
+/** A library that only mentions the flag costs a full sync, and no more. */
+const functionNeeds: Rule = (args) =>
+  (keyword(args[0] ?? "") === "restore" ? payloadNeeds(args[1]) : 0) |
+  (args.some((arg) => /allow-key-locking/i.test(arg)) ? NEED.onelane : 0);
+
+const NEWER_STREAM_OPTIONS = ["keepref", "delref", "acked", "idmp", "idmpauto"];
+const PRECEDE_A_NUMBER = ["maxlen", "minid", "limit", "=", "~"];
+
+/** XADD's options end at its ID, after which a field may be named like one. */
+function streamOptionNeeds(args: readonly string[]): Needs {
+  for (let at = 1, previous = ""; at < args.length; at++) {
+    const word = keyword(args[at]);
+    if (NEWER_STREAM_OPTIONS.includes(word)) return NEED.rdb13;
+    if (word !== "nomkstream" && !PRECEDE_A_NUMBER.includes(word) && !PRECEDE_A_NUMBER.includes(previous)) break;
+    previous = word;
+  }
+  return 0;
+}
+
+const COMPARISON = /^ifd?(?:eq|ne)$/i;
+const setNeeds: Rule = (args) => (args.some((arg, at) => at > 1 && COMPARISON.test(arg)) ? NEED.rdb13 : 0);
+const bitopNeeds: Rule = ([operation = ""]) => (/^(?:and|or|xor|not)$/i.test(operation) ? 0 : NEED.rdb13);
+const aggregateNeeds: Rule = (args) =>
+  args.some((arg, at) => at > 2 && keyword(arg) === "count" && keyword(args[at - 1]) === "aggregate") ? NEED.rdb14 : 0;
+
+const all = (rule: Rule, names: string) => names.split(" ").map((name) => [name, rule] as const);
+
+/** The journal has few of these. The others come from a Redis or Valkey primary, whose stream a replica passes on. */
+const RULES = new Map<string, Rule>([
+  ...all(NEED.fieldExpiry, "HEXPIRE HPEXPIRE HEXPIREAT HPEXPIREAT HPERSIST"),
+  ...all(NEED.hsetex, "HSETEX HGETEX HGETDEL"),
+  ...all(NEED.rdb13, "XCFGSET XIDMPRECORD XDELEX XACKDEL DELEX MSETEX"),
+  ...all(NEED.rdb14, "XNACK INCREX"),
+  ...all(NEED.valkeyRdb, "DELIFEQ"),
+  ...all((args) => payloadNeeds(args[2]), "RESTORE RESTORE-ASKING"),
+  ...all(functionNeeds, "FUNCTION"),
+  ...all(streamOptionNeeds, "XADD XTRIM"),
+  ...all(setNeeds, "SET"),
+  ...all(bitopNeeds, "BITOP"),
+  ...all(aggregateNeeds, "ZUNIONSTORE ZINTERSTORE"),
+]);
+
+/** The name must be in capitals. */
+export function needsOf(name: string, args: readonly string[]): Needs {
+  const rule = RULES.get(name);
+  if (rule === undefined) return name.startsWith("JSON.") ? NEED.json : 0;
+  return typeof rule === "number" ? rule : rule(args);
+}
+
+/** The journal follows its XTRIM with ACKED by an XDEL of the same entries, which serves any replica. */
+export const needsOfEffect = (name: string, args: readonly string[]): Needs =>
+  name === "XTRIM" ? 0 : needsOf(name, args);
