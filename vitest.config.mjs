@@ -4,13 +4,18 @@ import { Bundler } from "./scripts/build/bundler.mjs";
 import { reporters } from "./scripts/testing/no-skips.mjs";
 
 const packages = fileURLToPath(new URL("packages", import.meta.url));
+/** A folder in which the packed packages are installed, to be tested in place of the source. */
+const installed = process.env.ONELANE_INSTALLED;
 
 export default defineConfig({
   // Tests run the source of every package. Those of the binary run dist/cli.js, so they need `npm run build` first.
   plugins: [new Bundler().embed],
   resolve: {
     alias: [
-      { find: /^@onelane\/(\w+)$/, replacement: `${packages}/$1/src/index.ts` },
+      {
+        find: /^@onelane\/(\w+)$/,
+        replacement: installed ? `${installed}/node_modules/@onelane/$1/dist/$1.js` : `${packages}/$1/src/index.ts`,
+      },
       { find: /^@onelane\/(\w+)\/(\w+)$/, replacement: `${packages}/$1/src/$2.ts` },
     ],
   },

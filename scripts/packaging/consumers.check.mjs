@@ -67,3 +67,16 @@ test("@onelane/engine installs and works by itself, and @onelane/persist can joi
   await npmInstall(app, ["--ignore-scripts", tarball("onelane-persist")]);
   expect(await compileAndRun(app, "engine-with-store.mts")).toBe("");
 });
+
+test("the tests of a failing store pass on the separate packages", async () => {
+  const app = newApp();
+  await npmInstall(app, [
+    "--ignore-scripts",
+    ...["engine", "persist", "server"].map((name) => tarball(`onelane-${name}`)),
+  ]);
+  const vitest = [...NEWEST_NODE.command, join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "--reporter=json"];
+  const options = { env: { ONELANE_INSTALLED: app } };
+  const report = JSON.parse(await run(join(ROOT, "packages/server"), [...vitest, "persistence/hosts"], options));
+  expect(report).toMatchObject({ success: true, numPassedTests: report.numTotalTests });
+  expect(report.numTotalTests).toBeGreaterThan(0);
+});

@@ -1,12 +1,13 @@
 // What a failing, slow, damaged or oversized store does, which must be the same for the server and for `attach`.
+// These also run on the packed packages, each of which has its own copy of every class that it bundles.
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Engine } from "@onelane/engine";
 import { attach } from "@onelane/persist";
+import { startServer } from "@onelane/server";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { startServer } from "../../src/index.js";
 import { BINARY, temporaryDir } from "../support/server.js";
 import { moodyStore } from "./support.js";
 
@@ -79,6 +80,7 @@ describe.each(Object.entries(HOSTS))("%s", (_, open) => {
     await call("SET", "doubtful", 1);
     await expect.poll(() => call("DEL", "nothing")).toBe("MISCONF");
     expect([await call("SET", "refused", 1), await call("GET", "before")]).toEqual(["MISCONF", "1"]);
+    expect(await call("EVAL", "return redis.call('SET', 'refused', 1)", 0)).toBe("MISCONF");
     store.clear("fail", "append");
     await expect.poll(() => call("SET", "after", 1)).toBe("OK");
     await close();
