@@ -1,0 +1,24 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { BINARY } from "../support/server.js";
+
+const PRELOAD = fileURLToPath(new URL("fixtures/small-machine.cjs", import.meta.url));
+
+/** Only Linux tells a process's peak and mappings, and only it limits the mappings. */
+export const IS_LINUX = process.platform === "linux";
+
+/** The start of a command line for a Node that believes in these limits, on every thread. */
+export const nodeWithin = (limits: { CONTAINER_MIB?: number; MAPPINGS_MAX?: number }) => [
+  "env",
+  ...Object.entries(limits).map(([name, value]) => `${name}=${value}`),
+  `NODE_OPTIONS=--require ${JSON.stringify(PRELOAD)}`,
+  process.execPath,
+];
+
+/** Options for `launch`. */
+export const inContainer = (mib: number) => ({ command: [...nodeWithin({ CONTAINER_MIB: mib }), BINARY] });
+
+/** The most resident memory that a process has had, in MiB, or 0 where the system does not tell. */
+export function peakMib({ pid }: { pid: number | undefined }): number {
+  return IS_LINUX ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "latin1"))?.[1]) / 1024 : 0;
+}
