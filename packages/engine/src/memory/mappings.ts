@@ -1,0 +1,37 @@
+// Linux limits how many memory mappings a process may have, and V8 aborts when it is refused one.
+// biome-ignore lint/style/noRestrictedImports: This is no disk, but the only way to ask the kernel for that limit.
+import { readFileSync } from "node:fs";
+import { getHeapSpaceStatistics } from "node:v8";
+
+/** V8 maps each page of its heap by itself, at a random address, so the kernel cannot merge them. */
+const PAGE_BYTES = 256 * 1024;
+/** For libraries, stacks, buffers, the young generation and the other threads' heaps. An idle server has about 400. */
+const OTHER_MAPPINGS = 1024;
+/** Pages are not quite full, and a collection fills new ones before it frees the old. */
+const FILLED_SHARE = 0.9;
+
+function readMappingsMax(): number {
+  try {
+    return Number.parseInt(readFileSync("/proc/sys/vm/max_map_count", "latin1"), 10) || Infinity;
+  } catch {
+    // Other systems have no such limit, and a sandbox may hide it.
+    return Infinity;
+  }
+}
+
+let mappableBytes: number | undefined;
+
+/** The largest heap that `vm.max_map_count` allows: about 14 GiB, at the kernel's default of 65,530. */
+export function mappableHeapBytes(): number {
+  mappableBytes ??= (readMappingsMax() - OTHER_MAPPINGS) * PAGE_BYTES * FILLED_SHARE;
+  return mappableBytes;
+}
+
+/**
+ * How much of `mappableHeapBytes` a heap may be using. An object of more than half a page has a mapping of its own, so
+ * such objects can take twice as many for their size. V8 does not say how many there are, so this assumes the worst.
+ */
+export function mappedBytes(heapBytes: number): number {
+  const large = getHeapSpaceStatistics().find(({ space_name }) => space_name === "large_object_space");
+  return heapBytes + (large?.space_used_size ?? 0);
+}
