@@ -1,21 +1,27 @@
 // The encodings in which RedisJSON has saved a document, up to 8.6.
 
 import { check } from "../codec/format.js";
-import type { Reserve } from "../codec/input.js";
+import type { Reading, Reserve } from "../codec/input.js";
 import type { ModuleItems } from "../codec/modules.js";
 import { checkUtf8, parseJson } from "../json/parse.js";
+import { parseJsonPieces } from "../json/parse-pieces.js";
 import { CHILDREN_MAX, type Json, JsonObject, NESTING_LIMIT, toFloat } from "../json/value.js";
 import { toInteger } from "../text/integers.js";
 
 const NODE = { null: 1, string: 2, float: 4, integer: 8, boolean: 16, object: 32, array: 64, member: 128 };
 export const CHILD_BYTES = 64;
 
-export const readText = (items: ModuleItems, reserve: Reserve): Json => parseJson(items.string(), { reserve });
+export function* readText(items: ModuleItems, reserve: Reserve): Reading<Json> {
+  const text = yield* items.input.once(() => items.stringOrPieces());
+  return typeof text === "string" ? parseJson(text, { reserve }) : yield* parseJsonPieces(text, { reserve });
+}
 
 /** A pre-release of 2.0 put the document's place in a search index after it. */
-export function readTextWithIndex(items: ModuleItems, reserve: Reserve): Json {
-  const root = readText(items, reserve);
-  if (items.integer() > 0n) for (const _ of ["index", "key"]) items.string();
+export function* readTextWithIndex(items: ModuleItems, reserve: Reserve): Reading<Json> {
+  const root = yield* readText(items, reserve);
+  yield* items.input.once(() => {
+    if (items.integer() > 0n) for (const _ of ["index", "key"]) items.string();
+  });
   return root;
 }
 

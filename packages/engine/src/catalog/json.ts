@@ -13,7 +13,14 @@ import { readText, readTextWithIndex, readTree } from "./json-forms.js";
 /** Every RedisJSON since 2.0 reads this encoding, and so does Valkey's module. */
 const TEXT_ENCODING = 3;
 
-const reader = (read: (items: ModuleItems, reserve: Reserve) => Json) =>
+type Form<Result> = (items: ModuleItems, reserve: Reserve) => Result;
+
+const inOneStep =
+  (read: Form<Json>): Form<Reading<Json>> =>
+  (items, reserve) =>
+    items.input.once(() => read(items, reserve));
+
+const reader = (read: Form<Reading<Json>>) =>
   function* (input: Input): Reading<JsonDocument> {
     let bytes = 0;
     const reserve = (more: number) => {
@@ -21,12 +28,9 @@ const reader = (read: (items: ModuleItems, reserve: Reserve) => Json) =>
       input.checkSize({ bytes });
     };
     try {
-      const document = yield* input.once(() => {
-        const items = new ModuleItems(input);
-        const root = read(items, reserve);
-        items.end();
-        return new JsonDocument(root);
-      });
+      const items = new ModuleItems(input);
+      const document = new JsonDocument(yield* read(items, reserve));
+      yield* input.once(() => items.end());
       check(document.size.textBytes <= STRING_BYTES_MAX, "a JSON document is too long");
       return document;
     } catch (error) {
@@ -55,10 +59,10 @@ export const JSON_DOCUMENT: DataType<JsonDocument> = {
     version: 80800,
     group: "json",
     readers: {
-      0: reader(readTree),
+      0: reader(inOneStep(readTree)),
       2: reader(readTextWithIndex),
       [TEXT_ENCODING]: reader(readText),
-      4: reader(readCbor),
+      4: reader(inOneStep(readCbor)),
     },
   },
 };

@@ -1,7 +1,9 @@
-import { TYPE } from "../codec/format.js";
+import { check, TYPE } from "../codec/format.js";
+import type { Input, Reading } from "../codec/input.js";
 import type { Output, Writing } from "../codec/output.js";
+import { StringPieces } from "../codec/string-pieces.js";
 import { parseInt64 } from "../text/integers.js";
-import { type MutableString, viewBytes } from "../types/string.js";
+import { BUFFERED_BYTES_MIN, loadedString, MUTABLE_BYTES_MAX, type MutableString, viewBytes } from "../types/string.js";
 import type { DataType } from "./data-type.js";
 
 const EMBEDDED_LENGTH_MAX = 44;
@@ -9,6 +11,20 @@ const EMBEDDED_LENGTH_MAX = 44;
 function* writePages(output: Output, length: number, pages: Iterable<Buffer>): Writing {
   output.length(length);
   for (const page of pages) yield output.bytes(page);
+}
+
+/** Undefined, with nothing read, for a string that is too long to be read in one step. */
+export const readShortString = (input: Input) => (input.hasLongString(BUFFERED_BYTES_MIN) ? undefined : input.string());
+
+/** A long string's length comes first, so its buffer is filled as the bytes come. */
+function* readString(input: Input): Reading<string | MutableString> {
+  const source = yield* input.once(() => readShortString(input) ?? new StringPieces(input));
+  if (typeof source === "string") return source;
+  check(source.length <= MUTABLE_BYTES_MAX, "a string is too long");
+  input.room?.claim(source.length);
+  const buffer = Buffer.allocUnsafeSlow(source.length);
+  for (let at = 0; at < buffer.length; ) at += (yield* source.next()).copy(buffer, at);
+  return loadedString(buffer);
 }
 
 export const STRING: DataType<string | MutableString> = {
@@ -28,5 +44,5 @@ export const STRING: DataType<string | MutableString> = {
     output.string(value);
     return [];
   },
-  readers: { [TYPE.string]: (input) => input.once(() => input.stringValue()) },
+  readers: { [TYPE.string]: readString },
 };

@@ -1,8 +1,7 @@
-import type { Container, Value } from "../keyspace/value.js";
+import type { Container } from "../keyspace/value.js";
 import { STRING_BYTES_MAX } from "../text/bytes.js";
 import { type Int64, toInt64 } from "../text/integers.js";
 import { sharedWord } from "../text/shared-words.js";
-import { MUTABLE_BYTES_MAX, MutableString, storedString } from "../types/string.js";
 import { check, TAG } from "./format.js";
 import { expandLzf } from "./lzf.js";
 
@@ -18,6 +17,14 @@ const UNRESERVED_BYTES = 2 ** 20;
 /** Throws unless there is room for this many more bytes. */
 export type Reserve = (bytes: number) => void;
 
+/** How a load finds room for what is large. */
+export interface LoadingRoom {
+  /** Collects garbage if this many more bytes would not fit beside it. */
+  make(bytes: number): void;
+  /** The same for bytes that will stay. Throws if they cannot. */
+  claim(bytes: number): void;
+}
+
 /** A cursor over RDB data. Every read is checked against the end, and no length is trusted before its bytes are here. */
 export class Input {
   at = 0;
@@ -25,12 +32,13 @@ export class Input {
   isPartial = false;
   /** After a pause, how many bytes from `at` on it takes to get further. */
   wantedBytes = 0;
+  room: LoadingRoom | undefined;
   private reservedBytes = UNRESERVED_BYTES;
 
   /** Compression lets a few bytes stand for a great many, so a client's data comes with `reserve`. */
   constructor(
     public buffer: Buffer,
-    private readonly reserve?: Reserve,
+    readonly reserve?: Reserve,
   ) {}
 
   get remaining(): number {
@@ -100,7 +108,9 @@ export class Input {
 
   text(length: number): string {
     check(length <= STRING_BYTES_MAX, "a string is too long");
-    return sharedWord(this.buffer, this.skip(length), this.at);
+    const start = this.skip(length);
+    if (length > UNRESERVED_BYTES) this.room?.make(length);
+    return sharedWord(this.buffer, start, this.at);
   }
 
   /** Little-endian, of 1 to 6 bytes, or 8. */
@@ -140,13 +150,14 @@ export class Input {
     return String(this.signed(1 << (tag - TAG.int8)));
   }
 
-  /** The string that a key holds, which may be a bitmap too long for `string`. */
-  stringValue(): Value {
+  /** Whether the next string has at least this many bytes, which must be 16 KiB or more. It stays unread. */
+  hasLongString(lengthMin: number): boolean {
+    const start = this.at;
     const tag = this.byte();
-    if (tag !== TAG.length32 && tag !== TAG.lzf) return this.string(tag);
-    const { buffer } = this.blob(tag);
-    check(buffer.length <= MUTABLE_BYTES_MAX, "a string is too long");
-    return buffer.length <= STRING_BYTES_MAX ? storedString(buffer.toString("latin1")) : new MutableString(buffer);
+    if (tag === TAG.lzf) this.length();
+    const length = tag === TAG.lzf ? this.length() : tag === TAG.length32 ? this.length(tag) : 0;
+    this.at = start;
+    return length >= lengthMin;
   }
 
   /** A string that holds a structure of its own. */

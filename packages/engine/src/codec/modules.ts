@@ -2,6 +2,7 @@
 import { check } from "./format.js";
 import type { Input, Reading } from "./input.js";
 import type { Output, Writing } from "./output.js";
+import { StringPieces } from "./string-pieces.js";
 
 const NAME_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 const NAME_LENGTH = 9;
@@ -36,9 +37,12 @@ export function* writeModuleString(
   output.length(ITEM.end);
 }
 
+/** A module's string of this length is read in pieces. */
+const LONG_STRING_BYTES = 64 * 1024;
+
 /** Reads the items of a module's value, each of which must be of the kind that is asked for. */
 export class ModuleItems {
-  constructor(private readonly input: Input) {}
+  constructor(readonly input: Input) {}
 
   /** Redis writes a signed one as unsigned too. */
   integer(): bigint {
@@ -51,6 +55,11 @@ export class ModuleItems {
 
   string(): string {
     return this.expect(ITEM.string).string();
+  }
+
+  stringOrPieces(): string | StringPieces {
+    const input = this.expect(ITEM.string);
+    return input.hasLongString(LONG_STRING_BYTES) ? new StringPieces(input) : input.string();
   }
 
   blob(): Input {

@@ -1,3 +1,4 @@
+import type { LoadingRoom } from "../codec/input.js";
 import type { Lane } from "../lane/lane.js";
 import { Replayer } from "../lane/replayer.js";
 import type { ReplyError } from "../protocol/reply.js";
@@ -7,6 +8,19 @@ import { createLane } from "./create-lane.js";
 
 /** A short command can store much more than its own length. */
 const COMMAND_BYTES = 4096;
+
+/** `otherBytes` says how much data must fit beside what the lane holds. */
+function roomIn(lane: Lane, otherBytes: (lane: Lane) => number): LoadingRoom {
+  const { policy } = lane.memory;
+  return {
+    make: (bytes) => policy.makeRoomToLoad(bytes),
+    claim(bytes) {
+      policy.checkAccountToLoad(otherBytes(lane) + bytes);
+      policy.makeRoomToLoad(bytes);
+      policy.checkRoomToLoad();
+    },
+  };
+}
 
 /**
  * Data that is being loaded, apart from what is served. Nobody sees it until `EngineCore.replaceData` takes all of it,
@@ -35,9 +49,18 @@ export class Staging {
     replayer.apply(command, onFailure);
   }
 
+  /** For a reader that is about to allocate this much for a command. It may collect garbage, and never throws. */
+  makeRoom(bytes: number): void {
+    this.open().lane.memory.policy.makeRoomToLoad(bytes);
+  }
+
   loadSnapshotChunk(chunk: Uint8Array): void {
     const { lane } = this.open();
-    loadSnapshotChunk(lane, chunk, () => lane.memory.policy.checkRoomToLoad());
+    loadSnapshotChunk(
+      lane,
+      chunk,
+      roomIn(lane, () => 0),
+    );
   }
 
   /** Takes a whole RDB file, piece by piece. */
@@ -57,7 +80,7 @@ export class Staging {
   /** After each piece, `otherBytes` says how much data must fit beside what the lane holds. */
   private readRdb(otherBytes: (lane: Lane) => number): Pick<RdbLoader, "feed" | "finish"> {
     const { lane } = this.open();
-    const loader = new RdbLoader(lane);
+    const loader = new RdbLoader(lane, roomIn(lane, otherBytes));
     return {
       feed(piece) {
         lane.memory.policy.checkRoomToLoad();

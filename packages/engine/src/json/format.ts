@@ -13,13 +13,25 @@ export interface Layout {
 export const COMPACT: Layout = { indent: "", newline: "", space: "" };
 
 const PIECE_BYTES = 32 * 1024;
+const LONG_STRING_BYTES = 2 ** 20;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON escapes these.
 const NEEDS_ESCAPE = /["\\\x00-\x1f]/;
 
 /** JavaScript escapes just what RedisJSON does, and passes the bytes of UTF-8 through. */
 const quote = (text: string) => (NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`);
 
-export const quotedLength = (text: string) => (NEEDS_ESCAPE.test(text) ? JSON.stringify(text).length : text.length + 2);
+/** A long string's quoted text without the quotes, in pieces, since a second copy of all of it may not fit. */
+function* escapedPieces(text: string): Generator<string> {
+  for (let at = 0; at < text.length; at += PIECE_BYTES) yield quote(text.slice(at, at + PIECE_BYTES)).slice(1, -1);
+}
+
+export function quotedLength(text: string): number {
+  if (!NEEDS_ESCAPE.test(text)) return text.length + 2;
+  if (text.length < LONG_STRING_BYTES) return JSON.stringify(text).length;
+  let length = 2;
+  for (const piece of escapedPieces(text)) length += piece.length;
+  return length;
+}
 
 export function formatScalar(value: Exclude<Json, Parent>): string {
   if (typeof value === "string") return quote(value);
@@ -41,6 +53,7 @@ export function* piecesOf(root: Json, { indent, newline, space }: Layout, readSl
   const levels: Level[] = [];
   let parts: string[] = [];
   let length = 0;
+  let longString: string | undefined;
   const add = (part: string) => {
     parts.push(part);
     length += part.length;
@@ -50,12 +63,22 @@ export function* piecesOf(root: Json, { indent, newline, space }: Layout, readSl
     if (indent !== "") for (const _ of levels) add(indent);
   };
   const begin = (value: Json) => {
+    if (typeof value === "string" && value.length >= LONG_STRING_BYTES) {
+      longString = value;
+      return;
+    }
     if (!isParent(value)) return add(formatScalar(value));
     add(Array.isArray(value) ? "[" : "{");
     levels.push({ parent: value, slot: 0, isEmpty: true });
   };
 
-  for (begin(root); levels.length > 0; ) {
+  for (begin(root); levels.length > 0 || longString !== undefined; ) {
+    if (longString !== undefined) {
+      yield `${parts.join("")}"`;
+      yield* escapedPieces(longString);
+      [parts, length, longString] = [['"'], 1, undefined];
+      continue;
+    }
     const level = levels[levels.length - 1];
     const slots = readSlots(level.parent);
     const isArray = Array.isArray(level.parent);

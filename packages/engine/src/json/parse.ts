@@ -30,8 +30,12 @@ export interface ParseOptions {
   readonly floats?: FloatFormat;
 }
 
+export function checkUtf8Bytes(bytes: Uint8Array): void {
+  if (!isUtf8(bytes)) throw NOT_UTF8;
+}
+
 export function checkUtf8(text: string): void {
-  if (BEYOND_ASCII.test(text) && !isUtf8(Buffer.from(text, "latin1"))) throw NOT_UTF8;
+  if (BEYOND_ASCII.test(text)) checkUtf8Bytes(Buffer.from(text, "latin1"));
 }
 
 /** Its errors have RedisJSON's words, which come without a code. */
@@ -39,14 +43,13 @@ export class JsonParser {
   private valueCount = 0;
 
   constructor(
-    private readonly text: string,
+    protected text: string,
     public at = 0,
     private readonly options: ParseOptions = {},
   ) {}
 
   value(depth = 0): Json {
-    if (++this.valueCount % VALUES_PER_RESERVATION === 0)
-      this.options.reserve?.(VALUES_PER_RESERVATION * VALUE_BYTES_MAX);
+    this.countValue();
     const char = this.peek("a value");
     if (char === '"') return this.string();
     if (char === "-" || (char >= "0" && char <= "9")) return this.number();
@@ -54,13 +57,23 @@ export class JsonParser {
     if (char === "f") return this.word("false", false);
     if (char === "n") return this.word("null", null);
     if (char !== "[" && char !== "{") throw this.fault("expected value");
-    if (depth + 1 === NESTING_LIMIT) throw this.fault("recursion limit exceeded");
-    this.at++;
+    this.enter(depth);
     return char === "[" ? this.array(depth + 1) : this.object(depth + 1);
   }
 
   end(): void {
     if (this.skipBlanks() !== undefined) throw this.fault("trailing characters");
+  }
+
+  protected countValue(): void {
+    if (++this.valueCount % VALUES_PER_RESERVATION === 0)
+      this.options.reserve?.(VALUES_PER_RESERVATION * VALUE_BYTES_MAX);
+  }
+
+  /** Passes the opening bracket of a value that is inside so many others. */
+  protected enter(depth: number): void {
+    if (depth + 1 === NESTING_LIMIT) throw this.fault("recursion limit exceeded");
+    this.at++;
   }
 
   private array(depth: number): Json[] {
@@ -79,24 +92,37 @@ export class JsonParser {
   private object(depth: number): JsonObject {
     const object = new JsonObject();
     while (this.hasNext("}", "an object", object.size)) {
-      if (this.peek("an object") !== '"') throw this.fault("key must be a string");
+      this.expectName();
       const name = this.string();
-      if (this.peek("an object") !== ":") throw this.fault("expected `:`");
-      this.at++;
+      this.passColon();
       object.set(name, this.value(depth));
     }
     return object.trim();
   }
 
-  /** Passes the comma before the next child, or the closing bracket. */
-  private hasNext(closer: string, what: string, count: number): boolean {
+  protected expectName(): void {
+    if (this.peek("an object") !== '"') throw this.fault("key must be a string");
+  }
+
+  protected passColon(): void {
+    if (this.peek("an object") !== ":") throw this.fault("expected `:`");
+    this.at++;
+  }
+
+  /** Passes the comma before the next child, or the closing bracket, for which it returns false. */
+  protected passSeparator(closer: string, what: string, count: number): boolean {
     const char = this.peek(what);
     if (char !== closer && count === 0) return true;
     if (char !== closer && char !== ",") throw this.fault(`expected \`,\` or \`${closer}\``);
     this.at++;
     if (char === closer) return false;
     if (count === CHILDREN_MAX) throw this.fault(`more than ${CHILDREN_MAX} values in ${what}`);
-    if (this.peek("a value") === closer) throw this.fault("trailing comma");
+    return true;
+  }
+
+  private hasNext(closer: string, what: string, count: number): boolean {
+    if (!this.passSeparator(closer, what, count)) return false;
+    if (count > 0 && this.peek("a value") === closer) throw this.fault("trailing comma");
     return true;
   }
 
@@ -130,7 +156,7 @@ export class JsonParser {
     this.skipPlainText();
     if (this.text[this.at] === '"') return detach(this.text.slice(start, this.at++));
     // An escape is never shorter than what it stands for, so the rest of the string's text is room enough.
-    const bytes = Buffer.allocUnsafe(this.stringEnd() - start);
+    const bytes = Buffer.allocUnsafe(this.stringEnd(this.at) - start);
     let length = bytes.write(this.text.slice(start, this.at), "latin1");
     while (this.text[this.at] !== '"') {
       length += bytes.write(this.escape(), length, "latin1");
@@ -142,23 +168,34 @@ export class JsonParser {
     return bytes.toString("latin1", 0, length);
   }
 
-  private stringEnd(): number {
-    let at = this.at;
+  protected stringEnd(from: number): number {
+    let at = from;
     while (at < this.text.length && this.text[at] !== '"') at += this.text[at] === "\\" ? 2 : 1;
     return at;
   }
 
-  private skipPlainText(): void {
+  protected passPlainText(): void {
     PLAIN_TEXT.lastIndex = this.at;
     PLAIN_TEXT.test(this.text);
     this.at = PLAIN_TEXT.lastIndex;
+  }
+
+  /** Goes on to the next quote or backslash. */
+  private skipPlainText(): void {
+    this.passPlainText();
     const char = this.text[this.at];
-    if (char === undefined) throw this.fault("EOF while parsing a string");
-    if (char < " ") throw this.fault("control character (\\u0000-\\u001F) found while parsing a string");
+    if (char === undefined || char < " ") throw this.stringFault();
+  }
+
+  /** For plain text that has ended at neither of those. */
+  protected stringFault(): ReplyError {
+    return this.at < this.text.length
+      ? this.fault("control character (\\u0000-\\u001F) found while parsing a string")
+      : this.fault("EOF while parsing a string");
   }
 
   /** The bytes that the escape at the backslash stands for. */
-  private escape(): string {
+  protected escape(): string {
     const letter = this.text[++this.at];
     if (letter === undefined) throw this.fault("EOF while parsing a string");
     const simple = ESCAPES.get(letter);
@@ -181,7 +218,7 @@ export class JsonParser {
     return String.fromCharCode(Number.parseInt(digits, 16));
   }
 
-  private skipBlanks(): string | undefined {
+  protected skipBlanks(): string | undefined {
     let char = this.text[this.at];
     while (char === " " || char === "\n" || char === "\r" || char === "\t") char = this.text[++this.at];
     return char;

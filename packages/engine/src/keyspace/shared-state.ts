@@ -28,11 +28,13 @@ export interface KeyspaceObserver {
  */
 export type ExpiryMode = "delete" | "hide" | "ignore";
 
-/** Asked before a command allocates far more than it was sent, and before it changes anything. All throw OOM. */
+/** Asked before a command allocates far more than it was sent, and before it changes anything. It throws OOM. */
 interface Room {
   reserveData(bytes: number): void;
   reserveBuilt(bytes: number): void;
   reserveScratch(bytes: number): void;
+  /** False for a store's or a primary's command, which was accepted already and so has to fit. */
+  mayRefuse(): boolean;
 }
 
 /** What is "actively" expired went when it was due, and not when a command came upon it. */

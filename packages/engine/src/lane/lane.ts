@@ -107,6 +107,7 @@ export class Lane {
       reserveData: (bytes) => this.memory.reserveData(bytes),
       reserveBuilt: (bytes) => this.memory.reserveBuilt(bytes),
       reserveScratch: (bytes) => this.memory.reserveScratch(bytes),
+      mayRefuse: () => this.requester === "client",
     });
     this.keyspace = new Keyspace(this.shared, settings.values.databases);
     this.watches = new Watches(settings.values.databases);
@@ -216,6 +217,22 @@ export class Lane {
     if (this.memory.isLimited && client.role !== "replay") this.evict();
     this.beginUnit(client);
     this.dispatch(client, name, args);
+    this.endUnit();
+    if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
+  }
+
+  /** Like MULTI, the requests that `work` executes, and EXEC, except that each runs at once and nothing is queued. */
+  executeTransaction(client: Client, work: () => void): void {
+    this.setTime();
+    this.beginUnit(client);
+    // MULTI and EXEC still run, around an empty queue, so that MONITOR and the statistics see them.
+    this.dispatch(client, "MULTI", []);
+    const { transaction } = client;
+    client.transaction = undefined;
+    client.isInExec = true;
+    work();
+    client.transaction = transaction;
+    this.dispatch(client, "EXEC", []);
     this.endUnit();
     if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
   }

@@ -207,6 +207,7 @@ export class MemoryLimits {
     const requester = this.requester();
     if (requester === "client") throw HEAP_FULL;
     if (requester === "store") this.policy.reserveToLoad(bytes);
+    else this.policy.makeRoomToLoad(bytes);
   }
 
   /** False if time ran out first. */

@@ -2,6 +2,7 @@ import { forgetReturnedFrames, type ScriptHeap } from "@onelane/lua";
 import { codedError } from "../coded-error.js";
 import type { Clock } from "../surroundings.js";
 import { machineMemoryBytes } from "./heap.js";
+import { mappableHeapBytes } from "./mappings.js";
 import type { MemoryProbe } from "./probe.js";
 import { HEAP_SHARE, MACHINE_SHARE } from "./shares.js";
 
@@ -14,7 +15,10 @@ const COLLECTION_SPACING_MAX = 30;
 
 function tooLarge(heapBytes: number): Error {
   const heap = `a heap of ${Math.round(heapBytes / 2 ** 20)} MiB`;
-  const wayOut = "Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory";
+  const wayOut =
+    heapBytes >= mappableHeapBytes() - 2 ** 20
+      ? "Raise the system's limit on memory mappings, as with sysctl vm.max_map_count=1048576"
+      : "Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory";
   return codedError("too-large", `The data does not fit in ${heap}. Nothing stored was lost. ${wayOut}`);
 }
 
@@ -37,6 +41,7 @@ export class MemoryPolicy implements ScriptHeap {
   private dataCreditBytes = CREDIT_BYTES;
   private scratchCreditBytes = CREDIT_BYTES;
   private loadingCreditBytes = LOADING_CREDIT_BYTES;
+  private bufferCreditBytes = CREDIT_BYTES;
   /** Live memory that the account does not know of, at most. */
   private unaccountedBytes = Infinity;
   private shortSinceMs: number | undefined;
@@ -113,10 +118,22 @@ export class MemoryPolicy implements ScriptHeap {
       Math.min(heapBytesMax * share, heapBytesMax * HEAP_SHARE.loadingScratch - pendingBytes);
     this.loadingCreditBytes = LOADING_CREDIT_BYTES;
     this.checkAccountToLoad(0);
-    if (!probe.isShared && this.measuredBytes > this.bytesFor("cache")) this.freeDeadBuffers();
+    this.freeDeadBuffersToLoad(pendingBytes);
     if (fits(HEAP_SHARE.loadingGarbage)) return;
     this.collectGarbage();
     if (!fits(HEAP_SHARE.live)) throw tooLarge(heapBytesMax);
+  }
+
+  /** Collects garbage if this much more would not fit beside it. It refuses nothing, so it may run in mid-transaction. */
+  makeRoomToLoad(bytes: number): void {
+    this.bufferCreditBytes -= bytes;
+    if (this.bufferCreditBytes < 0) this.freeDeadBuffersToLoad(bytes);
+  }
+
+  /** Is told of a snapshot's chunks, which are garbage once they have been handed on. */
+  noteSaved(bytes: number): void {
+    this.bufferCreditBytes -= bytes;
+    if (this.bufferCreditBytes < 0 && this.isShortOfRoom(0)) this.freeDeadBuffers();
   }
 
   /** Throws "too-large" if the account would pass what may be loaded, with this much that is held elsewhere. */
@@ -145,11 +162,22 @@ export class MemoryPolicy implements ScriptHeap {
     this.unaccountedBytes = this.measuredBytes - this.accountedAtCollection;
   }
 
+  private freeDeadBuffersToLoad(pendingBytes: number): void {
+    if (this.isShortOfRoom(pendingBytes)) this.freeDeadBuffers(pendingBytes, this.bytesFor("deadBuffers"));
+  }
+
+  /** Whether dead buffers are worth a collection. A host program's buffers cannot be told from ours. */
+  private isShortOfRoom(pendingBytes: number): boolean {
+    this.bufferCreditBytes = CREDIT_BYTES;
+    return !this.probe.isShared && this.measuredBytes + pendingBytes > this.bytesFor("cache");
+  }
+
   /** V8 lets 64 MB of them pile up and more. A collection takes time for the heap, so a larger one allows more. */
-  private freeDeadBuffers(): void {
+  private freeDeadBuffers(pendingBytes = 0, deadBytesMax = Infinity): void {
     const { heapBytes, externalBytes } = this.probe.measure();
     this.leastExternalBytes = Math.min(this.leastExternalBytes, externalBytes);
-    if (externalBytes - this.leastExternalBytes < Math.max(DEAD_BUFFER_BYTES_MIN, heapBytes)) return;
+    const allowedBytes = Math.min(Math.max(DEAD_BUFFER_BYTES_MIN, heapBytes), deadBytesMax);
+    if (externalBytes + pendingBytes - this.leastExternalBytes < allowedBytes) return;
     this.collectGarbage();
     this.leastExternalBytes = this.probe.measure().externalBytes;
   }

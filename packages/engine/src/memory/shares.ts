@@ -6,6 +6,8 @@ export const HEAP_SHARE = {
   compiledScripts: 0.08,
   /** Tracked keys are bounded by size as well as by count, since long keys and many readers take room. */
   trackedKeys: 0.1,
+  /** While a load is short of room, buffers may grow by this much between two collections. */
+  deadBuffers: 0.1,
   /** A cache evicts from here on even if `maxmemory` is higher, so that it never has to refuse a write. */
   cache: 0.6,
   /** A collection that leaves more than this has not made enough room to be worth repeating soon. */

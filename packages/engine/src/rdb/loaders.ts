@@ -1,5 +1,6 @@
 import { CHECKSUM_BYTES, check, RdbError } from "../codec/format.js";
-import { Input, type Reading } from "../codec/input.js";
+import { Input, type LoadingRoom, type Reading } from "../codec/input.js";
+import { GatheredBytes } from "../structures/gathered-bytes.js";
 import { agrees, Crc64 } from "./crc64.js";
 import { HEADER_BYTES, versionInHeader } from "./envelope.js";
 import { type LoadTarget, RecordLoader } from "./records.js";
@@ -15,12 +16,13 @@ abstract class PiecewiseLoader {
   protected isDone = false;
   /** The bytes before the input's buffer. */
   protected passedBytes = 0;
-  private held: Uint8Array[] = [];
-  protected heldBytes = 0;
+  /** A copy of the start of an element that is not whole yet, since the caller may fill its buffer again. */
+  protected held = new GatheredBytes();
   private readonly reading = this.read();
 
-  constructor(target: LoadTarget) {
+  constructor(target: LoadTarget, room?: LoadingRoom) {
     this.input.isPartial = true;
+    this.input.room = room;
     this.records = new RecordLoader(target, this.input);
   }
 
@@ -30,25 +32,27 @@ abstract class PiecewiseLoader {
   protected passed(_bytes: Uint8Array): void {}
 
   protected take(piece: Uint8Array): void {
-    const { input } = this;
-    if (this.heldBytes + piece.length < input.wantedBytes) {
-      this.hold(piece);
-      return;
+    const { input, held, passedBytes } = this;
+    if (held.length > 0 || piece.length < input.wantedBytes) {
+      held.add(piece);
+      if (held.length < input.wantedBytes) return;
     }
-    input.buffer =
-      this.heldBytes === 0
-        ? Buffer.from(piece.buffer, piece.byteOffset, piece.length)
-        : Buffer.concat([...this.held, piece]);
-    this.held = [];
-    this.heldBytes = 0;
+    input.buffer = held.length > 0 ? held.view : Buffer.from(piece.buffer, piece.byteOffset, piece.length);
     try {
       this.isDone = this.reading.next().done === true;
     } catch (error) {
       throw error instanceof RdbError ? this.failure(error.message, this.passedBytes + input.at) : error;
     }
     this.dropRead();
-    if (!this.isDone) this.hold(input.buffer);
+    // If nothing could be read, what is held stays where it is, since it may be too large to copy.
+    if (this.passedBytes > passedBytes || held.length === 0) {
+      this.held = new GatheredBytes();
+      if (!this.isDone) this.held.add(input.buffer);
+      held.clear();
+    }
     input.buffer = Buffer.alloc(0);
+    // For a moment there will be both the element's bytes and its strings.
+    if (!this.isDone && input.wantedBytes > SLICE_BYTES) input.room?.make(2 * input.wantedBytes);
   }
 
   protected dropRead(): void {
@@ -64,13 +68,7 @@ abstract class PiecewiseLoader {
   }
 
   truncation(): RdbError {
-    return this.failure("the data ends too soon", this.passedBytes + this.heldBytes);
-  }
-
-  /** Keeps a copy, since the caller may fill its buffer again. */
-  private hold(bytes: Uint8Array): void {
-    this.held.push(Buffer.from(bytes));
-    this.heldBytes += bytes.length;
+    return this.failure("the data ends too soon", this.passedBytes + this.held.length);
   }
 }
 
@@ -123,19 +121,19 @@ export class RdbLoader extends PiecewiseLoader {
 }
 
 class ChunkLoader extends PiecewiseLoader {
-  constructor(target: LoadTarget) {
-    super(target);
+  constructor(target: LoadTarget, room?: LoadingRoom) {
+    super(target, room);
     // A walk saves each key once, and the store's checksums vouch for what it saved.
     this.records.checksForRepeats = false;
   }
 
   /** False if the chunk's last key goes on in the next one. */
-  load(chunk: Uint8Array, beforeSlice?: () => void): boolean {
+  load(chunk: Uint8Array): boolean {
     for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
-      beforeSlice?.();
+      this.input.room?.claim(0);
       this.take(chunk.subarray(at, at + SLICE_BYTES));
     }
-    return this.heldBytes === 0 && this.records.isBetweenKeys;
+    return this.held.length === 0 && this.records.isBetweenKeys;
   }
 
   protected *read(): Reading<void> {
@@ -148,12 +146,12 @@ const unfinished = new WeakMap<LoadTarget, ChunkLoader>();
 
 /**
  * Loads one of a snapshot's chunks, in their order, as `RdbLoader` would. Throws an RdbError if it is damaged.
- * `beforeSlice` can stop it by throwing, even in the middle of a key.
+ * `room` can stop it by throwing, even in the middle of a key.
  */
-export function loadSnapshotChunk(target: LoadTarget, chunk: Uint8Array, beforeSlice?: () => void): void {
-  const loader = unfinished.get(target) ?? new ChunkLoader(target);
+export function loadSnapshotChunk(target: LoadTarget, chunk: Uint8Array, room?: LoadingRoom): void {
+  const loader = unfinished.get(target) ?? new ChunkLoader(target, room);
   unfinished.delete(target);
-  if (!loader.load(chunk, beforeSlice)) unfinished.set(target, loader);
+  if (!loader.load(chunk)) unfinished.set(target, loader);
 }
 
 /** Throws an RdbError if the last chunk that was loaded has left a key unfinished. */

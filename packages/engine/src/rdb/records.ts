@@ -1,3 +1,4 @@
+import { readShortString } from "../catalog/string.js";
 import { check, LATEST_VERSION, OPCODE, RdbError, TYPE, VALKEY_VERSION_MIN } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
 import { readModuleType, skipModuleItems } from "../codec/modules.js";
@@ -78,13 +79,18 @@ export class RecordLoader {
     }
   }
 
-  /** Reads a whole record, except for a collection, which it only opens. */
+  /** Reads a whole record, except for a collection or a long string, which it only opens. */
   private readRecord(): void {
     const { input } = this;
     const type = input.byte();
-    if (type === TYPE.string) this.store(input.string(), input.stringValue());
-    else if (type < OPCODE.moduleKeyMetadata) this.open = { key: input.string(), type };
-    else this.readInstruction(type);
+    if (type >= OPCODE.moduleKeyMetadata) {
+      this.readInstruction(type);
+      return;
+    }
+    const key = input.string();
+    const text = type === TYPE.string ? readShortString(input) : undefined;
+    if (text === undefined) this.open = { key, type };
+    else this.store(key, text);
   }
 
   private readInstruction(opcode: number): void {

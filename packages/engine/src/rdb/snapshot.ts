@@ -30,6 +30,7 @@ interface Source {
   readonly keyspace: Keyspace;
   readonly functions: { sources(): readonly string[] };
   readonly settings: Settings;
+  readonly memory: { readonly policy: { noteSaved(bytes: number): void } };
 }
 
 /** Says when too much has been saved early and waits for `next`, and when half of that has been taken. */
@@ -94,7 +95,10 @@ class Walk implements Snapshot {
   next(): Uint8Array | undefined {
     for (this.walkOn(); this.first !== undefined; this.walkOn()) {
       const { done, value } = this.first.chunks.next();
-      if (!done) return value;
+      if (!done) {
+        this.source.memory.policy.noteSaved(value.length);
+        return value;
+      }
       this.count(-this.first.bytes);
       this.first = this.first.next;
     }

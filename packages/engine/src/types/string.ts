@@ -9,11 +9,18 @@ import { STRING_BYTES_MAX } from "../text/bytes.js";
 export const MUTABLE_BYTES_MAX = 2 ** 29;
 
 const OVERHEAD_BYTES = 256;
-const BUFFERED_BYTES_MIN = 32 * 1024;
+export const BUFFERED_BYTES_MIN = 32 * 1024;
 const BUFFERED_BYTES_MAX = 2 ** 20;
 /** Buffers of that size come and go in the allocator's own heap, which was measured at 7% more than they hold. */
 const ALLOCATOR_GAPS = 1.07;
+/** From here on a loaded string stays in the buffer that it was read into, since a second copy may not fit. */
+const UNCOPIED_BYTES_MIN = 8 * 2 ** 20;
 const GROWTH = 1.5;
+/**
+ * A snapshot does not record a string's spare room, so a replayed write may have to grow a string that the original
+ * write did not. All the data can grow by this much and still fit between where writes stop and where loading does.
+ */
+const REPLAYED_GROWTH = 1.1;
 const NO_BYTES = Buffer.alloc(0);
 
 /** A string that is written in place, as APPEND, SETRANGE, bitmaps and HyperLogLogs need. */
@@ -66,10 +73,10 @@ export class MutableString implements Container {
     if (this.frozen !== undefined && !this.frozen.deref()?.preserve(start, end)) this.frozen = undefined;
   }
 
-  /** Pads with zeros. Capacity grows by half, so that appending takes amortised constant time. */
-  extendTo(length: number): void {
+  /** Pads with zeros. Capacity grows by a factor, so that appending takes amortised constant time. */
+  extendTo(length: number, growth = GROWTH): void {
     if (length > this.buffer.length) {
-      const larger = Buffer.alloc(Math.min(Math.max(length, Math.ceil(GROWTH * this.length)), MUTABLE_BYTES_MAX));
+      const larger = Buffer.alloc(Math.min(Math.max(length, Math.ceil(growth * this.length)), MUTABLE_BYTES_MAX));
       this.buffer.copy(larger, 0, 0, this.length);
       this.buffer = larger;
     }
@@ -91,6 +98,15 @@ export interface StringView {
  */
 export const storedString = (text: string): string | MutableString =>
   text.length >= BUFFERED_BYTES_MIN && text.length < BUFFERED_BYTES_MAX ? new MutableString(text) : text;
+
+/** Like `storedString`, for a long string that has been loaded. It takes the buffer over. */
+export function loadedString(buffer: Buffer): string | MutableString {
+  if (buffer.length >= BUFFERED_BYTES_MAX && buffer.length < UNCOPIED_BYTES_MIN) return buffer.toString("latin1");
+  const value = new MutableString();
+  value.buffer = buffer;
+  value.length = buffer.length;
+  return value;
+}
 
 export function isString(value: Value): value is string | MutableString {
   return typeof value === "string" || value instanceof MutableString;
@@ -143,7 +159,8 @@ export class StringEditor extends Editor<MutableString> {
   write(offset: number, text: string): void {
     const end = offset + text.length;
     if (end > MUTABLE_BYTES_MAX) throw STRING_TOO_LONG;
-    this.reserve(end);
+    const growth = this.db.shared.room.mayRefuse() ? GROWTH : REPLAYED_GROWTH;
+    this.reserve(end, growth);
     if (this.bare !== undefined) {
       this.value = new MutableString(this.bare);
       this.bare = undefined;
@@ -152,18 +169,18 @@ export class StringEditor extends Editor<MutableString> {
     const value = this.open();
     const inverse = this.isUndoable && inverseOfWrite(value, offset, end);
     value.prepareToWrite(offset, end);
-    value.extendTo(end);
+    value.extendTo(end, growth);
     if (text.length === 1) value.buffer[offset] = text.charCodeAt(0);
     else value.buffer.write(text, offset, text.length, "latin1");
     this.changed(inverse);
   }
 
-  private reserve(end: number): void {
+  private reserve(end: number, growth: number): void {
     if (end <= (this.value?.buffer.length ?? 0)) return;
     const length = this.current?.length ?? 0;
     const { room } = this.db.shared;
     // A bare string that does not grow is only copied, as it is when PFCOUNT caches its count.
-    if (end > length) room.reserveData(Math.max(end, GROWTH * length));
+    if (end > length) room.reserveData(Math.max(end, growth * length));
     else room.reserveScratch(length);
   }
 }

@@ -86,6 +86,12 @@ export async function writeDraft(
   return info;
 }
 
+/**
+ * zlib joins a longer result into a buffer of just its size, which can be handed to another thread. A shorter one is a
+ * part of this buffer, all of which would be copied.
+ */
+const UNPACKING = { chunkSize: 32 * 1024 };
+
 /** Turns a snapshot's records back into chunks. */
 export class ChunkUnpacker {
   #parts: Uint8Array[] = [];
@@ -99,7 +105,8 @@ export class ChunkUnpacker {
     this.#parts.push(data);
     this.#missingBytes -= data.length;
     if (this.#missingBytes > 0) return undefined;
-    const frame = Buffer.concat(this.#parts.splice(0));
-    return inflateRawSync(frame.subarray(LENGTH_BYTES), { chunkSize: ZLIB_BUFFER_BYTES });
+    const parts = this.#parts.splice(0);
+    const frame = parts.length === 1 ? data : Buffer.concat(parts);
+    return inflateRawSync(frame.subarray(LENGTH_BYTES), UNPACKING);
   }
 }
