@@ -1,7 +1,7 @@
 // What the server needs beyond the public API. None of it is a promise to other users.
 export { messageOf } from "./errors.js";
-export { CommandParser, encodedBytes } from "./format/commands.js";
 export { packChunkSync } from "./format/snapshot.js";
+export { UnitReader, type UnitSink } from "./format/units.js";
 export { DurableLog, type OpenStore } from "./log/durable-log.js";
 export { Gauge, Gauges } from "./log/gauges.js";
 export { LocalLink } from "./log/local-link.js";

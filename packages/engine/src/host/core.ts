@@ -41,7 +41,10 @@ export class EngineCore {
   readonly commands: Pick<CommandTable<Client>, "add" | "find" | "rename">;
   readonly info: Pick<Info, "add">;
   readonly access: AccessControl;
-  readonly memory: Pick<MemoryPolicy, "admitsData" | "checkRoomToLoad" | "clientBytesMax">;
+  readonly memory: Pick<
+    MemoryPolicy,
+    "admitsData" | "checkAccountToLoad" | "checkRoomToLoad" | "makeRoomToLoad" | "clientBytesMax"
+  >;
   readonly testing: TestHooks;
 
   readonly #life = new LifeCycle();
@@ -106,6 +109,15 @@ export class EngineCore {
     try {
       if (isClockRead) this.#lane.executeUnit(client as Client, name, args);
       else this.#lane.executeNext(client as Client, name, args);
+    } catch (error) {
+      throw this.break(error);
+    }
+  }
+
+  /** For a primary's transaction, which the host holds itself. What `work` executes for the client is one unit. */
+  executeTransaction(client: HostClient, work: () => void): void {
+    try {
+      this.#lane.executeTransaction(client as Client, work);
     } catch (error) {
       throw this.break(error);
     }

@@ -37,12 +37,10 @@ export class Staging {
     return this.parts?.lane;
   }
 
-  /** Whether the last command belongs to a MULTI that no EXEC has closed yet. It has no effect until one does. */
-  get isInTransaction(): boolean {
-    return this.parts?.replayer.isInTransaction ?? false;
-  }
-
-  /** With `onFailure`, a known command that fails is skipped. */
+  /**
+   * With `onFailure`, a known command that fails is skipped. A transaction's commands take effect as they come, so the
+   * caller must not use data whose commands have ended inside one.
+   */
   replay(command: readonly string[], onFailure?: (name: string, error: ReplyError) => void): void {
     const { lane, replayer } = this.open();
     lane.memory.policy.reserveToLoad(command.reduce((bytes, word) => bytes + word.length, COMMAND_BYTES));

@@ -4,7 +4,10 @@ import { isKeyword } from "../text/bytes.js";
 import { Client } from "./client.js";
 import type { Lane } from "./lane.js";
 
-/** Applies stored commands, without journalling them again. A MULTI that no EXEC follows has no effect. */
+/**
+ * Applies stored commands, without journalling them again. Those of a transaction take effect as they come, since a
+ * queue could need more room than the work did. So a caller whose commands end inside one must throw the data away.
+ */
 export class Replayer {
   private readonly client: Client;
   private lastReply: Reply = null;
@@ -16,30 +19,23 @@ export class Replayer {
     this.client = new Client(lane, 0, { ...NO_CONNECTION, send }, "replay");
   }
 
-  /** Whether the last command belongs to a MULTI that no EXEC has closed yet. */
-  get isInTransaction(): boolean {
-    return this.client.isInTransaction;
-  }
-
   /**
    * Throws if the command fails, since what Onelane stored had once succeeded. Redis logs some commands that fail, so
    * for its files there is `onFailure`, which is told of a command that ran and failed by its own fault.
    */
   apply(command: readonly string[], onFailure?: (name: string, error: ReplyError) => void): void {
+    const [name] = command;
+    if (command.length === 1 && (isKeyword(name, "multi") || isKeyword(name, "exec"))) return;
     const { journal } = this.lane.shared;
     const { isRecording } = journal;
-    const queue = this.client.transaction?.queue;
     journal.isRecording = false;
     this.client.isReplayingStore = onFailure === undefined;
-    this.lane.execute(this.client, command[0], command.slice(1));
+    this.lane.execute(this.client, name, command.slice(1));
     journal.isRecording = isRecording;
 
     const reply = this.lastReply;
-    if (reply instanceof ReplyError) this.fail(command[0], reply, this.lane.hasCallBegun ? onFailure : undefined);
-    if (!Array.isArray(reply)) return;
-    for (const [at, item] of reply.entries()) {
-      if (item instanceof ReplyError) this.fail(queue?.[at]?.command.name ?? command[0], item, onFailure);
-    }
+    this.lastReply = null; // It may be a large value that the command has just removed.
+    if (reply instanceof ReplyError) this.fail(name, reply, this.lane.hasCallBegun ? onFailure : undefined);
   }
 
   /** Going on without room would lose data, and without a SELECT would put it into the wrong database. */

@@ -11,6 +11,8 @@ export interface Connection {
   readonly inputBytes: number;
   /** Output that the peer has not yet taken. */
   readonly outputBytes: number;
+  /** For a host that keeps an open transaction itself, as it does a primary's: how many commands that has so far. */
+  readonly queuedCommands?: number | undefined;
   send(reply: Reply): void;
   /** The client has stopped waiting, and can be given requests again. */
   resume(): void;

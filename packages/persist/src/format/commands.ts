@@ -1,21 +1,31 @@
 import { sharedWord } from "@onelane/engine/host";
 import RedisParser from "redis-parser";
+import { notACommand, SplitCommand, type WordOptions } from "./split-command.js";
+
+/** redis-parser makes a Buffer for each word of a command, so this bounds how many there are at a time. */
+const SLICE_BYTES = 64 * 1024;
 
 /** Reads RESP commands from bytes that may be split anywhere. Arguments come out as latin1 strings. */
 export class CommandParser {
   readonly #parser: RedisParser;
+  readonly #onCommand: (args: string[], bytes: number) => void;
+  readonly #options: WordOptions;
   #inTransaction = false;
-  /** Fed, and not yet part of a whole command. */
+  /** Of the slice that redis-parser is reading, what is not yet part of a whole command. */
   #openBytes = 0;
+  #split: SplitCommand | undefined;
 
-  constructor(onCommand: (args: string[]) => void) {
+  /** `onCommand` is also told the length of the command's RESP. */
+  constructor(onCommand: (args: string[], bytes: number) => void, options: WordOptions = {}) {
+    this.#onCommand = onCommand;
+    this.#options = options;
     this.#parser = new RedisParser({
       returnBuffers: true,
       returnReply: (reply) => {
         const args = toArguments(reply);
-        this.#openBytes -= encodedBytes(args);
-        if (args.length === 1) this.#follow(args[0].toUpperCase());
-        onCommand(args);
+        const bytes = encodedBytes(args);
+        this.#openBytes -= bytes;
+        this.#pass(args, bytes);
       },
       returnError: notACommand,
     });
@@ -28,17 +38,43 @@ export class CommandParser {
 
   /** Whether the bytes so far stop short of the end of a command or of a transaction. */
   get isCutShort(): boolean {
-    return this.#inTransaction || this.#openBytes !== 0;
+    return this.#inTransaction || this.#split !== undefined;
   }
 
+  /** It keeps no reference to the bytes. */
   feed(data: Uint8Array): void {
-    this.#openBytes += data.length;
-    this.#parser.execute(Buffer.from(data.buffer, data.byteOffset, data.length));
+    const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+    for (let at = 0; at < bytes.length; ) {
+      at +=
+        this.#split === undefined
+          ? this.#readWhole(bytes.subarray(at, at + SLICE_BYTES))
+          : this.#readSplit(this.#split, bytes.subarray(at));
+    }
   }
 
-  #follow(name: string): void {
+  /** Reads the commands that end within the slice, and returns their length. */
+  #readWhole(slice: Buffer): number {
+    this.#openBytes = slice.length;
+    this.#parser.execute(slice);
+    this.#parser.reset();
+    if (this.#openBytes > 0) this.#split = new SplitCommand(this.#options);
+    return slice.length - this.#openBytes;
+  }
+
+  #readSplit(split: SplitCommand, bytes: Buffer): number {
+    const readBytes = split.read(bytes);
+    if (split.isWhole) {
+      this.#split = undefined;
+      this.#pass(split.words, split.bytes);
+    }
+    return readBytes;
+  }
+
+  #pass(args: string[], bytes: number): void {
+    const name = args.length === 1 ? args[0].toUpperCase() : undefined;
     if (name === "MULTI") this.#inTransaction = true;
     else if (name === "EXEC") this.#inTransaction = false;
+    this.#onCommand(args, bytes);
   }
 }
 
@@ -59,8 +95,4 @@ export function encodedBytes(args: readonly string[]): number {
 function toArguments(reply: unknown): string[] {
   if (!Array.isArray(reply) || reply.length === 0) notACommand();
   return reply.map((arg) => (arg instanceof Buffer ? sharedWord(arg) : notACommand()));
-}
-
-function notACommand(): never {
-  throw new Error("it holds something other than a command");
 }

@@ -6,9 +6,14 @@ import { readStore, type StorePiece } from "./read.js";
 
 /** What recovery fills: an engine. */
 export interface RecoveryTarget {
-  /** Applies one stored command. The arguments are latin1 strings, one character a byte. */
+  /**
+   * Applies one stored command. The arguments are latin1 strings, one character a byte. It need not wait for a
+   * transaction's EXEC, since recovery fails if the log ends before that.
+   */
   replay(args: string[]): void;
   loadSnapshotChunk(chunk: Uint8Array): void;
+  /** Is told before this many bytes are allocated for a long argument, so that it can collect garbage first. */
+  makeRoom?(bytes: number): void;
 }
 
 export interface RecoveryProgress {
@@ -26,13 +31,14 @@ export class Loader {
   constructor(storeName: string, target: RecoveryTarget) {
     this.#storeName = storeName;
     this.#target = target;
-    this.#parser = new CommandParser((args) => {
+    const replay = (args: string[]) => {
       try {
         target.replay(args);
       } catch (error) {
         throw this.#refusal(`the log after position ${this.#logPosition}`, error);
       }
-    });
+    };
+    this.#parser = new CommandParser(replay, { makeRoom: (bytes) => target.makeRoom?.(bytes) });
   }
 
   load({ kind, data, position }: StorePiece): void {

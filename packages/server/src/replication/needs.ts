@@ -44,11 +44,14 @@ const DESCRIPTIONS: Record<keyof typeof NEED, string> = {
 
 type Rule = Needs | ((args: readonly string[]) => Needs);
 
+/** A long word of a transaction that is passed on before it is applied. It could hold anything. */
+const UNREAD = "";
 const PAYLOAD_VERSION_FROM_END = 10;
 const PAYLOAD_NEEDS: Record<number, Needs> = { 11: NEED.rdb11, 12: NEED.rdb12, 13: NEED.rdb13 };
 
 /** A DUMP payload starts with its type, and ends with its version and a checksum. */
 function payloadNeeds(payload = ""): Needs {
+  if (payload === UNREAD) return NEED.rdb14 | NEED.json;
   const version = payload.charCodeAt(payload.length - PAYLOAD_VERSION_FROM_END);
   const ofType = payload.charCodeAt(0) === RDB_TYPE.module ? NEED.json : 0;
   if (version >= VALKEY_VERSION_MIN) return ofType | NEED.valkeyRdb;
@@ -58,7 +61,7 @@ function payloadNeeds(payload = ""): Needs {
 /** A library that only mentions the flag costs a full sync, and no more. */
 const functionNeeds: Rule = (args) =>
   (keyword(args[0] ?? "") === "restore" ? payloadNeeds(args[1]) : 0) |
-  (args.some((arg) => /allow-key-locking/i.test(arg)) ? NEED.onelane : 0);
+  (args.some((arg) => arg === UNREAD || /allow-key-locking/i.test(arg)) ? NEED.onelane : 0);
 
 const NEWER_STREAM_OPTIONS = ["keepref", "delref", "acked", "idmp", "idmpauto"];
 const PRECEDE_A_NUMBER = ["maxlen", "minid", "limit", "=", "~"];

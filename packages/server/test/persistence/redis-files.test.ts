@@ -51,7 +51,7 @@ test("an AOF reads the same however it is split, and its time stamps are not tak
   const aof = Buffer.from(`#TS:1\r\n#TS:1\r\n${encode(...commands[0])}#TS:3\r\n${encode(...commands[1])}`);
   for (let size = 1; size <= aof.length; size++) {
     const read = [];
-    const reader = new AofReader((command) => read.push(command));
+    const reader = new AofReader({ replay: (command) => read.push(command), makeRoom() {} }, () => {});
     for (let at = 0; at < aof.length; at += size) reader.feed(aof.subarray(at, at + size));
     expect([read, reader.isCutShort]).toEqual([commands, false]);
   }

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BINARY } from "../support/server.js";
-import { startNode } from "./support.js";
+import { caughtUp, startNode } from "./support.js";
 
 const WITH_SMALL_HEAP = { command: [process.execPath, "--max-old-space-size=48", BINARY] };
 const WITH_128_MIB = { command: [process.execPath, "--max-old-space-size=128", BINARY] };
@@ -39,4 +39,25 @@ test("a full cache keeps its keys for what it does not store, and takes a large 
   expect(await client.dbsize()).toBeGreaterThan(1000);
   await client.client("PAUSE", 300, "WRITE");
   expect(await client.set("large", "x".repeat(20e6))).toBe("OK");
+});
+
+test("a replica follows a script that deletes all that its heap holds, and shows none of it early", async () => {
+  const [primary, replica] = [await startNode([], WITH_SMALL_HEAP), await startNode([], WITH_SMALL_HEAP)];
+  await replica.follow(primary);
+  for (let n = 0; n < 150; n++) await primary.client.eval(ADD_KEYS, 0, n, 1);
+  await caughtUp(primary, replica);
+  await primary.client.eval("for n = 0, 149 do for i = 1, 1000 do redis.call('del', n .. ':' .. i) end end", 0);
+  const sizes = new Set([150_000]);
+  await expect.poll(async () => sizes.add(await replica.client.dbsize()).has(0)).toBe(true);
+  expect([...sizes, await primary.info("sync_full")]).toEqual([150_000, 0, "1"]);
+  expect(replica.output()).not.toContain("Cannot follow");
+});
+
+test("a replica that has no room for one transaction goes on serving what it had before", async () => {
+  const [primary, replica] = [await startNode(), await startNode([], WITH_SMALL_HEAP)];
+  await primary.client.set("before", 1);
+  await replica.follow(primary);
+  await primary.client.eval(ADD_KEYS, 0, "large", 60_000);
+  await expect.poll(replica.output).toContain("does not fit");
+  expect(await replica.client.keys("*")).toEqual(["before"]);
 });

@@ -1,4 +1,5 @@
-import { Framer, type FrameSink, parseRequests, STRING_BYTES_MAX } from "@onelane/engine/host";
+import { Framer, type FrameSink, type ReplyError, STRING_BYTES_MAX, type Staging } from "@onelane/engine/host";
+import { UnitReader } from "@onelane/persist/internal";
 
 /**
  * Reads the commands of a Redis AOF. It checks them as a client's are checked, so that a length which is no number is
@@ -6,30 +7,33 @@ import { Framer, type FrameSink, parseRequests, STRING_BYTES_MAX } from "@onelan
  */
 export class AofReader implements FrameSink {
   private readonly framer = new Framer(this, { bulkBytesMax: STRING_BYTES_MAX });
-  private fragments: Buffer[] = [];
+  private readonly units: UnitReader;
 
-  constructor(private readonly apply: (command: string[]) => void) {
+  constructor(staging: Pick<Staging, "replay" | "makeRoom">, onFailure: (name: string, error: ReplyError) => void) {
     this.framer.trust();
+    this.units = new UnitReader({
+      apply: (command) => staging.replay(command, onFailure),
+      applyTogether: (applyAll) => applyAll(),
+      makeRoom: (bytes) => staging.makeRoom(bytes),
+    });
   }
 
+  /** Whether it has ended inside a command or transaction, which then has had no effect. */
   get isCutShort(): boolean {
-    return !this.framer.isBetweenRequests;
+    return !this.framer.isBetweenRequests || this.units.isCutShort;
   }
 
+  /** It may keep the bytes, so they must not be written again. */
   feed(bytes: Buffer): void {
     this.framer.feed(bytes);
   }
 
   fragment(bytes: Buffer, start: number, end: number): void {
-    this.fragments.push(Buffer.from(bytes.subarray(start, end)));
+    this.units.feed(bytes.subarray(start, end));
   }
 
   requests(bytes: Buffer, start: number, end: number): void {
-    const whole = Buffer.concat([...this.fragments, bytes.subarray(start, end)]);
-    this.fragments = [];
-    for (let request = parseRequests(whole, 0, whole.length); request !== undefined; request = request.next) {
-      this.apply([request.name, ...request.args]);
-    }
+    this.units.feed(bytes.subarray(start, end));
   }
 
   /** A line such as `#TS:1700000000` is an annotation. Any other may be part of a value, and must not be run. */

@@ -56,7 +56,7 @@ async function loadAof(engine: EngineCore, staging: Staging, path: string, progr
     if (++skipped <= WARNINGS_MAX)
       engine.log("warning", `Skipped a failing ${name.toUpperCase()} in ${path}: ${message}`);
   };
-  const reader = new AofReader((command) => staging.replay(command, skip));
+  const reader = new AofReader(staging, skip);
   let preamble: ReturnType<Staging["loadRdb"]> | undefined;
   let offset = 0;
   for await (const piece of readPieces(path, progress)) {
@@ -74,7 +74,7 @@ async function loadAof(engine: EngineCore, staging: Staging, path: string, progr
   }
   preamble?.finish();
   if (skipped > WARNINGS_MAX) engine.log("warning", `Skipped ${skipped} failing commands of ${path} in all`);
-  return reader.isCutShort || staging.isInTransaction;
+  return reader.isCutShort;
 }
 
 /** A crash of Redis can cut its newest file short. */

@@ -1,5 +1,13 @@
-import { type Connection, type EngineCore, type HostClient, type Reply, ReplyError } from "@onelane/engine/host";
-import { CommandParser, encodedBytes } from "@onelane/persist/internal";
+import {
+  type Connection,
+  type EngineCore,
+  FLAG,
+  type HostClient,
+  isKeyword,
+  type Reply,
+  ReplyError,
+} from "@onelane/engine/host";
+import { UnitReader, type UnitSink } from "@onelane/persist/internal";
 import { showAddress } from "../../address.js";
 import { type Needs, needsOf } from "../needs.js";
 import type { Replicas } from "../primary/replicas.js";
@@ -7,7 +15,7 @@ import type { ReplicationState } from "../state.js";
 import type { PrimarySocket } from "./primary-socket.js";
 
 /** Runs the primary's commands. A transaction takes effect at its EXEC, and only then counts as received. */
-export class Applier implements Connection {
+export class Applier implements Connection, UnitSink {
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal = false;
@@ -16,14 +24,16 @@ export class Applier implements Connection {
   inputBytes = 0;
   readonly client: HostClient;
 
-  private readonly parser = new CommandParser((words) => this.run(words));
+  private readonly units = new UnitReader(this);
   private pending: Buffer[] = [];
-  /** Of `pending`: the bytes of the commands that have been read, and of those that have taken effect. */
-  private parsedBytes = 0;
-  private appliedBytes = 0;
-  /** What this node's own replicas need: for the transaction that is open, and for what has taken effect. */
+  /** The bytes of the stream that came before `pending`. */
+  private passedBytes = 0;
+  /** What the open transaction writes before it first removes anything. The primary had room for that much more. */
+  private growthBytes = 0;
+  private isGrowing = true;
+  /** What this node's own replicas need: for the transaction that is open, and for the whole units in `pending`. */
   private openNeeds: Needs = 0;
-  private appliedNeeds: Needs = 0;
+  private wholeNeeds: Needs = 0;
   private isAckWanted = false;
   private failure: ReplyError | undefined;
 
@@ -39,14 +49,20 @@ export class Applier implements Connection {
     this.client = engine.connectPrimary(this, history.dbIndex);
   }
 
+  get queuedCommands(): number | undefined {
+    return this.units.queuedCommands;
+  }
+
   /** True if the primary has asked how far this node is. */
-  apply(chunk: Buffer): boolean {
+  receive(chunk: Buffer): boolean {
+    // A transaction cannot be given up once it has begun to take effect, so one that is too large is noticed here.
+    this.engine.memory.checkAccountToLoad(this.growthBytes);
     this.pending.push(chunk);
     this.inputBytes += chunk.length;
     this.isAckWanted = false;
     this.engine.lap();
     try {
-      this.parser.feed(chunk);
+      this.units.feed(chunk);
     } catch (error) {
       // The data may now differ from the primary's, which only a full sync mends.
       this.history.forget();
@@ -54,12 +70,47 @@ export class Applier implements Connection {
       throw error;
     }
     this.passOn();
+    this.history.dbIndex = this.client.dbIndex;
     return this.isAckWanted;
   }
 
+  apply(command: string[]): void {
+    const [name, args] = [command[0], command.slice(1)];
+    if (!this.client.isInExec) this.wholeNeeds |= needsOf(name.toUpperCase(), args);
+    if (isKeyword(name, "replconf")) this.isAckWanted = true;
+    else this.engine.execute(this.client, name, args);
+    if (!this.client.isInExec) this.checkFailure();
+  }
+
+  hold([name, ...args]: string[], bytes: number): void {
+    this.openNeeds |= needsOf(name.toUpperCase(), args);
+    const command = this.engine.commands.find(name, args, true);
+    if (command?.accepts(args)) {
+      this.isGrowing &&= command.has(FLAG.denyoom) || !command.has(FLAG.write);
+      if (this.isGrowing && command.has(FLAG.denyoom)) this.growthBytes += bytes;
+    } else {
+      // It can only be refused, which ends the link before any of the transaction has taken effect.
+      this.apply([name, ...args]);
+    }
+  }
+
+  applyTogether(applyAll: () => void): void {
+    this.wholeNeeds |= this.openNeeds;
+    this.openNeeds = 0;
+    // The chunks of a long transaction can be freed as they are applied only if they are not kept here too.
+    if (this.pending.length > 1) this.passOn();
+    this.growthBytes = 0;
+    this.isGrowing = true;
+    this.engine.executeTransaction(this.client, applyAll);
+    this.checkFailure();
+  }
+
+  makeRoom(bytes: number): void {
+    this.engine.memory.makeRoomToLoad(bytes);
+  }
+
   send(reply: Reply): void {
-    const error = Array.isArray(reply) ? reply.find((item) => item instanceof ReplyError) : reply;
-    if (error instanceof ReplyError) this.failure = error;
+    if (reply instanceof ReplyError) this.failure ??= reply;
   }
 
   resume(): void {}
@@ -68,33 +119,22 @@ export class Applier implements Connection {
     this.primary.close("its connection was killed");
   }
 
-  private run(words: string[]): void {
-    const { client } = this;
-    const [name, args] = [words[0], words.slice(1)];
-    this.openNeeds |= needsOf(name.toUpperCase(), args);
-    if (name.length === "replconf".length && name.toLowerCase() === "replconf") this.isAckWanted = true;
-    else this.engine.execute(client, name, args);
+  private checkFailure(): void {
     if (this.failure !== undefined) throw new Error(`one of its commands fails here: ${this.failure.message}`);
-    this.parsedBytes += encodedBytes(words);
-    if (client.isInTransaction) return;
-    this.appliedBytes = this.parsedBytes;
-    this.appliedNeeds |= this.openNeeds;
-    this.openNeeds = 0;
   }
 
   /** This node's own replicas get the very bytes that it got, so that offsets mean the same everywhere. */
   private passOn(): void {
-    const { appliedBytes, appliedNeeds, pending } = this;
+    const { pending, wholeNeeds } = this;
+    const appliedBytes = this.units.wholeBytes - this.passedBytes;
     if (appliedBytes === 0) return;
     const last = pending[pending.length - 1];
     const cut = last.length - (this.inputBytes - appliedBytes);
-    for (const chunk of pending.slice(0, -1)) this.replicas.append(chunk, appliedNeeds);
-    this.replicas.append(last.subarray(0, cut), appliedNeeds);
+    for (const chunk of pending.slice(0, -1)) this.replicas.append(chunk, wholeNeeds);
+    this.replicas.append(last.subarray(0, cut), wholeNeeds);
     this.pending = cut < last.length ? [last.subarray(cut)] : [];
-    this.history.dbIndex = this.client.dbIndex;
     this.inputBytes -= appliedBytes;
-    this.parsedBytes -= appliedBytes;
-    this.appliedBytes = 0;
-    this.appliedNeeds = 0;
+    this.passedBytes += appliedBytes;
+    this.wholeNeeds = 0;
   }
 }

@@ -154,7 +154,7 @@ export class PrimaryLink {
         primary.checkOpen();
         await pace.run(() => {
           engine.memory.checkRoomToLoad();
-          if (applier.apply(chunk)) this.acknowledge();
+          if (applier.receive(chunk)) this.acknowledge();
           engine.journal.flush();
           engine.wake();
         });
