@@ -21,7 +21,7 @@ const FLAGS = [
   // A test suite only ever meets a cold server, so code skips the interpreter and is profiled from its first call.
   "--always-sparkplug",
   "--no-lazy-feedback-allocation",
-  // For `collectByFlag`, and for the threads that are started later.
+  // For `COLLECTOR_BY_FLAG`, and for the threads that are started later.
   "--expose-gc",
 ];
 
@@ -75,10 +75,17 @@ export function lowerBackgroundThreads(): void {
   }
 }
 
-let collector: (() => void) | undefined;
+let collector: NodeJS.GCFunction | undefined;
 
-/** The engine's own way to collect needs no flag, but pauses twice as long. */
-export function collectByFlag(): void {
-  collector ??= runInNewContext("gc") as () => void;
-  collector();
+function gcFunction(): NodeJS.GCFunction {
+  collector ??= runInNewContext("gc") as NodeJS.GCFunction;
+  return collector;
 }
+
+/** These need `--expose-gc`. */
+export const COLLECTOR_BY_FLAG = {
+  /** The engine's own way to collect needs no flag, but pauses twice as long. */
+  collectGarbage: () => gcFunction()(),
+  /** From Node 22 on, V8 keeps the pages that it has emptied, unless it collects as a last resort. */
+  releasePages: () => gcFunction()({ type: "major", execution: "sync", flavor: "last-resort" }),
+};

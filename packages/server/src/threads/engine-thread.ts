@@ -22,7 +22,7 @@ import { Persistence } from "../persistence/service.js";
 import { Replication } from "../replication/service.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
 import { TestOrders } from "../testing/test-orders.js";
-import { boundGarbage, collectByFlag, tuneV8 } from "../v8-tuning.js";
+import { boundGarbage, COLLECTOR_BY_FLAG, tuneV8 } from "../v8-tuning.js";
 import { MainThread } from "./main-thread.js";
 
 const SWEEP_INTERVAL_MS = 1000;
@@ -60,7 +60,7 @@ function assemble(wiring: Wiring) {
         shutdown.hurryScript();
         loop.serveWhileBusy();
       },
-      memory: serverProbe(setsFlags ? collectByFlag : undefined),
+      memory: serverProbe(setsFlags ? COLLECTOR_BY_FLAG : undefined),
       isServer: true,
     },
     settings,
