@@ -81,6 +81,11 @@ export class Framer {
     return this.argumentsLeft === 0 && this.carried === undefined;
   }
 
+  /** The start of a line whose end has not come yet. */
+  get unfinishedLine(): string {
+    return this.carried?.toString("latin1") ?? "";
+  }
+
   /** What is still to come of the argument that is being read. */
   get awaitedBytes(): number {
     return this.bulkBytesLeft;

@@ -53,7 +53,7 @@ test("an AOF reads the same however it is split, and its time stamps are not tak
     const read = [];
     const reader = new AofReader({ replay: (command) => read.push(command), makeRoom() {} }, () => {});
     for (let at = 0; at < aof.length; at += size) reader.feed(aof.subarray(at, at + size));
-    expect([read, reader.isCutShort]).toEqual([commands, false]);
+    expect([read, reader.finish()]).toEqual([commands, false]);
   }
 });
 
@@ -95,6 +95,32 @@ test.each([
     status: 1,
     output: expect.stringMatching(/cannot be loaded.*invalid .*length/),
   });
+});
+
+test.each([
+  ["LF", "\n", 1],
+  ["LF", "\n", 10_000],
+  ["CR", "\r", 1],
+  ["CR CR LF", "\r\r\n", 1],
+])("an AOF whose line ends have become %s (%j, %i commands) is refused, naming them", (_, lineEnd, count) => {
+  const changed = encode("SET", "k", "v").replaceAll("\r\n", lineEnd).repeat(count);
+  expect(tryToStart(dirWith("appendonly.aof", changed))).toMatchObject({
+    status: 1,
+    output: expect.stringContaining("line ends are not CRLF"),
+  });
+});
+
+test("an AOF passes for cut off wherever a crash can end it, and nowhere else", () => {
+  const whole = encode("SET", "a", 1);
+  const rest = `#TS:1\r\n${encode("SET", "key", "two\nlines")}`;
+  function finish(text) {
+    const reader = new AofReader({ replay() {}, makeRoom() {} }, () => {});
+    reader.feed(Buffer.from(whole + text));
+    return reader.finish();
+  }
+  for (let length = 1; length < rest.length; length++) expect(finish(rest.slice(0, length))).toBe(length !== 7);
+  expect(() => finish("*1\n$4\nPING\n")).toThrow("line ends are not CRLF");
+  for (const text of ["*1\n", "*2x", "some text"]) expect(() => finish(text)).toThrow("other than a command");
 });
 
 test("a line of text in an AOF is refused, and not run", () => {

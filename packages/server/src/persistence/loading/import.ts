@@ -74,7 +74,7 @@ async function loadAof(engine: EngineCore, staging: Staging, path: string, progr
   }
   preamble?.finish();
   if (skipped > WARNINGS_MAX) engine.log("warning", `Skipped ${skipped} failing commands of ${path} in all`);
-  return reader.isCutShort;
+  return reader.finish();
 }
 
 /** A crash of Redis can cut its newest file short. */
