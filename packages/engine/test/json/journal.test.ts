@@ -29,7 +29,7 @@ function replayed(commands, from = "store") {
 const setting = (text) => ["JSON.SET", "k", "$", text];
 const shown = (text) => replayed([setting(text)]);
 
-describe("a write whose path has a filter or an escape", () => {
+describe("a write whose path has a filter, an escape or an index from the end", () => {
   const DOCUMENT = String.raw`{"r":[{"t":[1,2],"v":[[2,1],2]},{"t":[2,3],"v":[5]},{"t":[4],"v":[]}],"a\"\\\n":[true,"s",2]}`;
 
   function run(document, ...words) {
@@ -47,6 +47,9 @@ describe("a write whose path has a filter or an escape", () => {
     ["JSON.CLEAR", "k", "$.r[?@.t[*] == 2].v"],
     ["JSON.SET", "k", "$.r[?@.t[*] == 2].t[-1]", "0", "XX"],
     ["JSON.SET", "k", String.raw`$.r[0]["\u00e9"]`, "0", "NX"],
+    ["JSON.SET", "k", "$.r[-9].new", "0"],
+    ["JSON.DEL", "k", "$.r[*].t[-2]"],
+    ["JSON.NUMINCRBY", "k", "$.r[-9].t[-9]", "1"],
     ["JSON.MSET", "k", "$.n", "1", "k", "$.r[?@.t[*] == 3]", "0", "k", "$.r[*].t", "1"],
     ["JSON.MERGE", "k", "$..[?@.t[*] == 2]", '{"t":null,"u":1}'],
     ["JSON.NUMINCRBY", "k", "$..[?@ > 1]", "0.5"],
@@ -86,6 +89,7 @@ describe("a write whose path has a filter or an escape", () => {
 
 test.each([
   ['[["a","b"],["a"],["c"]]', ["JSON.DEL", "k", '$[?@[*] != "a"]'], '[["a"]]', '[["a","b"],["a"]]'],
+  ["[1,2]", ["JSON.DEL", "k", "$[-9]"], "[1,2]", "[2]"],
   ["[true,false]", ["JSON.DEL", "k", "$[?@ > false]"], "[true,false]", "[false]"],
   ["[[1],2]", ["JSON.DEL", "k", "$[?length(@)]"], "[[1],2]", "[2]"],
   ["[[1],2,[3]]", ["JSON.DEL", "k", "$[?@ noneof [3]]"], "[2,[3]]", "[[3]]"],

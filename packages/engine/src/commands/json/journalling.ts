@@ -17,6 +17,8 @@ export interface Change {
   readonly operands: readonly string[];
   /** The request cannot be journalled as it came, whatever its path. */
   readonly isRewritten?: boolean;
+  /** The path names a new member, and the target is the object that gets it. */
+  readonly addsMember?: boolean;
 }
 
 /**
@@ -24,10 +26,10 @@ export interface Change {
  * tables. So the journal gets the places that it has found. Call this after the last check and before the first change.
  */
 export function journalPlaces(client: Client, change: Change, targets: readonly Match[]): void {
-  const { key, path, event, operands, isRewritten } = change;
+  const { key, path, event, operands, isRewritten, addsMember } = change;
   const { journal, room } = client.db.shared;
   if (!(path.dependsOnDialect || isRewritten) || !journal.isRecording || targets.length === 0) return;
-  const paths = pathsTo(targets, path);
+  const paths = pathsTo(targets, path, addsMember);
   const bytesEach = operands.reduce((bytes, operand) => bytes + operand.length, key.length);
   const bytes = paths.reduce((sum, text) => sum + text.length + bytesEach, 0);
   if (paths.length > 1 && bytes > STRING_BYTES_MAX) throw TOO_LONG;

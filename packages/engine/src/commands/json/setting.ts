@@ -56,7 +56,8 @@ function addMember(access: JsonAccess, document: JsonDocument, request: Write): 
   const object = parents[0].value;
   if (!(object instanceof JsonObject)) return false;
   access.checkRoom(document, parents, new Size().addMember(last.name, value), [value], 1);
-  access.edit(request, document, parents, (editor) => editor.addMember(object, last.name, value));
+  const change = { ...request, addsMember: true };
+  access.edit(change, document, parents, (editor) => editor.addMember(object, last.name, value));
   return true;
 }
 

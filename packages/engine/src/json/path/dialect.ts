@@ -21,6 +21,8 @@ export type Calls = ReadonlyMap<string, Call>;
 export interface Dialect {
   /** What is between the quotes of a name or a string. Undefined if it has an escape that means nothing. */
   unescape(written: string): string | undefined;
+  /** Whether an index before the start of an array finds its first element, and not nothing. */
+  readonly clampsIndexes: boolean;
   readonly comparisons: Calls;
   readonly functions: Calls;
   mayCall(name: string, operandCount: number): boolean;
@@ -79,6 +81,7 @@ const WITH_TWO_OPERANDS = new Set(["match", "search", "index"]);
 /** That of RedisJSON 8.8, with the operators and functions that later releases add. */
 export const REDIS_JSON: Dialect = {
   unescape: unescapeAll,
+  clampsIndexes: true,
   comparisons: callsOf(
     [onAnyPair, { "==": isEqual, "=~": SEARCH, ...SIZE_TESTS }],
     [negated(onAnyPair), { "!=": isEqual }],

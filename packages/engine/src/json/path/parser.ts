@@ -6,7 +6,7 @@ import { checkUtf8, JsonParser } from "../parse.js";
 import { type Calls, callsOf, type Dialect, onSingles, REDIS_JSON } from "./dialect.js";
 import { unescapeQuotes } from "./escapes.js";
 import { NEGATE, PRODUCTS, SUMS } from "./operations.js";
-import type { Expression, Path, Selector, Step } from "./syntax.js";
+import { type Expression, mayUndershoot, type Path, type Selector, type Step } from "./syntax.js";
 
 export const PATH_BYTES_MAX = 64 * 1024;
 /** Of filters, parentheses and operators. Parsing and evaluating both recurse that deep. */
@@ -80,7 +80,8 @@ class PathParser {
     const start = this.integer();
     if (!this.accept(":")) {
       if (start === undefined) throw this.expected("a quoted name, an index, a slice, '*', '?'");
-      return { kind: "index", index: start };
+      this.dependsOnDialect ||= mayUndershoot(start);
+      return { kind: "index", index: start, isClamped: this.dialect.clampsIndexes };
     }
     const end = this.integer() ?? Infinity;
     const step = (this.accept(":") ? this.integer() : undefined) ?? 1;

@@ -2,7 +2,7 @@
 import { JsonObject, type Parent } from "../value.js";
 import { quoteName } from "./escapes.js";
 import type { Match } from "./select.js";
-import { isStaticStep, type Path, type Step } from "./syntax.js";
+import { isStaticStep, mayUndershoot, type Path, type Step } from "./syntax.js";
 
 /** Keeps a path far shorter than a reader's limit, unless its names are long. */
 const PLACES_PER_PATH = 1000;
@@ -10,7 +10,11 @@ const PLACES_PER_PATH = 1000;
 const spellPlace = ({ parent, place }: Match) =>
   parent instanceof JsonObject ? quoteName(parent.slots[2 * place] as string) : String(place);
 
-function spellStaticStep({ selectors: [selector] }: Step): string {
+/** Whether it picks the same one child in every dialect, so that it can be written down as it is. */
+const isPlainStep = (step: Step) =>
+  isStaticStep(step) && !step.selectors.some((one) => one.kind === "index" && mayUndershoot(one.index));
+
+function spellPlainStep({ selectors: [selector] }: Step): string {
   if (selector.kind === "name") return `[${quoteName(selector.name)}]`;
   return selector.kind === "index" ? `[${selector.index}]` : "";
 }
@@ -22,14 +26,16 @@ function ancestorOf(match: Match, levels: number): Match {
 /**
  * Paths that together find just the targets. `$.a[?(@.n > 1)].b` may give `$["a"][7,4,0]["b"]`. The deepest places come
  * first, and the last of an array before its others, so that a change at one path moves nothing that a later one names.
+ *
+ * With `addsMember`, the path's last step names a member that is not there yet, and the targets are what will hold it.
  */
-export function pathsTo(targets: readonly Match[], { steps }: Path): string[] {
-  const ending = steps.slice(steps.findLastIndex((step) => !isStaticStep(step)) + 1);
-  const endingText = ending.map(spellStaticStep).join("");
+export function pathsTo(targets: readonly Match[], { steps }: Path, addsMember = false): string[] {
+  const ending = steps.slice(steps.findLastIndex((step) => !isPlainStep(step)) + 1);
+  const endingText = ending.map(spellPlainStep).join("");
   if (ending.length === steps.length) return [`$${endingText}`];
 
   const siblings = new Map<Parent, Match[]>();
-  const picked = targets.map((target) => ancestorOf(target, ending.length));
+  const picked = targets.map((target) => ancestorOf(target, ending.length - Number(addsMember)));
   for (const match of picked.sort((a, b) => b.depth - a.depth || b.place - a.place)) {
     if (siblings.get(match.parent)?.push(match) === undefined) siblings.set(match.parent, [match]);
   }

@@ -73,7 +73,8 @@ class Selection {
       const place = selector.kind === "name" ? parent.find(selector.name) : undefined;
       if (place !== undefined) take(place);
     } else if (selector.kind === "index") {
-      const place = fromEnd(selector.index, parent.length);
+      const counted = fromEnd(selector.index, parent.length);
+      const place = selector.isClamped ? Math.max(counted, 0) : counted;
       if (place >= 0 && place < parent.length) take(place);
     } else if (selector.kind === "slice") {
       const end = Math.min(fromEnd(selector.end, parent.length), parent.length);

@@ -32,6 +32,7 @@ const COMPARISONS: Readonly<Record<string, Operation>> = {
 
 export const STORED: Dialect = {
   unescape: unescapeQuotes,
+  clampsIndexes: false,
   comparisons: callsOf([onSingles, COMPARISONS]),
   functions: callsOf([
     onSingles,

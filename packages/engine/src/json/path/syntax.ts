@@ -9,7 +9,7 @@ export interface Path {
   /** It does not start with `$`. Commands then answer for one value, and not with a list. */
   readonly isLegacy: boolean;
   readonly steps: readonly Step[];
-  /** It has a filter or an escape that another release, or RedisJSON, may read in another way or not at all. */
+  /** It has a filter, an escape or an index that another release, or RedisJSON, may read in another way or not at all. */
   readonly dependsOnDialect: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface Step {
 
 export type Selector =
   | { readonly kind: "name"; readonly name: string }
-  | { readonly kind: "index"; readonly index: number }
+  | { readonly kind: "index"; readonly index: number; readonly isClamped: boolean }
   | { readonly kind: "slice"; readonly start: number; readonly end: number; readonly step: number }
   | { readonly kind: "all" }
   | { readonly kind: "filter"; readonly test: Expression };
@@ -36,6 +36,9 @@ export type Expression =
   | { readonly kind: "count"; readonly of: Expression }
   | { readonly kind: "not" | "and" | "or"; readonly operands: readonly Expression[] }
   | { readonly kind: "call"; readonly call: Call; readonly operands: readonly Expression[] };
+
+/** Whether the index could be before the start of an array that has elements, which dialects differ on. */
+export const mayUndershoot = (index: number) => index < -1;
 
 /** Whether it picks one child at most, whatever the document holds. */
 export const isStaticStep = ({ isRecursive, selectors: [first, second] }: Step) =>
