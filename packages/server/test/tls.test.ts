@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { generateKeyPairSync, X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
@@ -125,6 +126,15 @@ describe.runIf(hasProgram("openssl", "the TLS tests"))("with certificates", () =
     expect((await server.handshake()).name).toBe("own");
     expect(await server.set(pair)).toBe("+OK");
     expect((await server.handshake()).name).toBe("next");
+  });
+
+  test("a pipe is refused, since reading it would hold up every client", async () => {
+    const pipe = join(temporaryDir(), "pipe");
+    execFileSync("mkfifo", [pipe]);
+    const server = await launchTls(makeCertificate("own").flags);
+    expect(await server.set(`tls-ca-cert-file ${pipe}`)).toBe(refusal("tls-ca-cert-file"));
+    const plain = await (await launch([...MEMORY, "--tls-cert-file", pipe])).connect();
+    expect(await plain.send("CONFIG SET tls-cluster yes")).toBe(refusal("tls-cluster"));
   });
 
   test("a CA file that is no PEM stops the start", async () => {

@@ -1,6 +1,6 @@
 // Turns the TLS settings into Node's options. Node accepts much that can never lead to a handshake, so this checks first.
 import { constants, createPrivateKey, X509Certificate } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import type { SecureContextOptions, SecureVersion } from "node:tls";
 import { fromByteString, type SettingValues } from "@onelane/engine/host";
 import { OperatorError } from "../operator-error.js";
@@ -10,7 +10,15 @@ const CERTIFICATE_START = /(?=-----BEGIN (?:TRUSTED |X509 )?CERTIFICATE-----)/;
 
 /** How the names of the settings for one certificate and its key begin. */
 type Identity = "tls" | "tls-client";
-type FileSetting = `${Identity}-${"cert" | "key"}-file` | "tls-ca-cert-file";
+
+const FILE_SETTINGS = [
+  "tls-cert-file",
+  "tls-key-file",
+  "tls-client-cert-file",
+  "tls-client-key-file",
+  "tls-ca-cert-file",
+] as const;
+type FileSetting = (typeof FILE_SETTINGS)[number];
 
 /** Loading it would slow every start. */
 export const loadTls = () => process.getBuiltinModule("node:tls");
@@ -25,6 +33,15 @@ export function listenerTlsOptions(settings: SettingValues): SecureContextOption
 /** For connections to other servers, whose certificates are always checked. */
 export function peerTlsOptions(settings: SettingValues): SecureContextOptions {
   return contextOptions(settings, settings["tls-client-cert-file"] === "" ? "tls" : "tls-client", true);
+}
+
+/** A pipe or a device may never end. Only a start can wait for one, since a reload holds up every client. */
+export function checkFilesAreRegular(settings: SettingValues): void {
+  for (const name of FILE_SETTINGS) {
+    const path = fromByteString(settings[name]);
+    if (existsSync(path) && !statSync(path).isFile())
+      throw new OperatorError(`Cannot read ${name}: it is not a regular file`);
+  }
 }
 
 function contextOptions(settings: SettingValues, identity: Identity, hasAuthorities: boolean): SecureContextOptions {

@@ -2,7 +2,7 @@ import type { SecureContextOptions } from "node:tls";
 import type { MessagePort } from "node:worker_threads";
 import { type EngineCore, InvalidSetting, type SettingName } from "@onelane/engine/host";
 import { isOperatorError } from "../operator-error.js";
-import { listenerTlsOptions, peerTlsOptions } from "./tls-options.js";
+import { checkFilesAreRegular, listenerTlsOptions, peerTlsOptions } from "./tls-options.js";
 
 const CONTEXT_SETTINGS: readonly SettingName[] = [
   "tls-cert-file",
@@ -35,7 +35,7 @@ export class TlsReloader {
     engine.settings.watchGroup([...CONTEXT_SETTINGS, ...PEER_SWITCHES], (names) => {
       try {
         if (names.some((name) => CONTEXT_SETTINGS.includes(name))) this.reload();
-        else this.peerOptions ??= this.readPeerOptions();
+        else if (this.peerOptions === undefined && this.hasTlsPeers) this.loadForPeers();
       } catch (error) {
         if (!isOperatorError(error)) throw error;
         engine.log("warning", `TLS stays as it was. ${error.message}`);
@@ -52,13 +52,22 @@ export class TlsReloader {
   /** Reads everything before it changes anything. */
   private reload(): void {
     const { values } = this.engine.settings;
+    checkFilesAreRegular(values);
     const listenerOptions = values["tls-port"] === 0 ? undefined : listenerTlsOptions(values);
     this.peerOptions = this.readPeerOptions();
     if (listenerOptions !== undefined) for (const thread of this.ioThreads) thread.postMessage(listenerOptions);
   }
 
+  private loadForPeers(): void {
+    checkFilesAreRegular(this.engine.settings.values);
+    this.peerOptions = this.readPeerOptions();
+  }
+
+  private get hasTlsPeers(): boolean {
+    return PEER_SWITCHES.some((name) => this.engine.settings.values[name]);
+  }
+
   private readPeerOptions(): SecureContextOptions | undefined {
-    const { values } = this.engine.settings;
-    return PEER_SWITCHES.some((name) => values[name]) ? peerTlsOptions(values) : undefined;
+    return this.hasTlsPeers ? peerTlsOptions(this.engine.settings.values) : undefined;
   }
 }
