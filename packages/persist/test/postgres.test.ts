@@ -29,6 +29,9 @@ test.each([
   ["postgres://me:pw@db:5432/app?sslmode=require", "postgres://db:5432/app"],
   ["postgres://me:p/w?#@x@db/app", "postgres://db/app"],
   ["postgresql://db/app?user=me&password=p@w", "postgresql://db/app"],
+  ["postgres://me:pw@db/app?sslmode=require&dbname=other", "postgres://db/app?dbname=other"],
+  ["postgres:///app?password=p@w&host=/run/db&port=5433", "postgres:///app?host=/run/db&port=5433"],
+  ["postgres://db/app?dbname=other?password=pw", "postgres://db/app"],
   ["/data/me@work", "/data/me@work"],
 ])("%s is shown as %s", (spec, shown) => {
   expect(withoutSecrets(spec)).toBe(shown);

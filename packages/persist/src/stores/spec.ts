@@ -8,6 +8,9 @@ const URL_SCHEME = /^([a-z][a-z0-9+.-]+):\/\//i;
 /** A URL with a typing error or stray quotes, or a connection string in one of PostgreSQL's other forms. */
 const ALMOST_A_URL = /\w\w:\/\/|postgres(ql)?:|(^|[\s;])(host|dbname|password)\s*=/i;
 
+/** These override the start of a PostgreSQL URL. A value with any other character could hold a mistyped password. */
+const PLACE_PARAMETERS = /(?<=[?&])(?:host|hostaddr|port|dbname)=[\w%./:-]+(?=&|$)/g;
+
 export type StoreLocation =
   { readonly kind: "sqlite" | "module"; readonly path: string } | { readonly kind: "postgres"; readonly url: string };
 
@@ -32,11 +35,13 @@ export function locateStore(spec: string, base = "."): StoreLocation {
   return { kind: "sqlite", path: isFile ? path : join(path, STORE_FILE_NAME) };
 }
 
-/** The text of a store's location that is safe to show: a URL loses its user, password and parameters. */
+/** The text of a store's location that is safe to show: a URL keeps only what says where the store is. */
 export function withoutSecrets(spec: string): string {
   const scheme = URL_SCHEME.exec(spec)?.[0];
   if (!scheme) return spec;
   // Not by a URL parser, which would take part of a password with a stray "/" or "?" for the host.
   const rest = spec.slice(scheme.length).replace(/[?&]\w*password=.*/is, "");
-  return scheme + rest.slice(rest.lastIndexOf("@") + 1).replace(/[?#].*/s, "");
+  const start = scheme + rest.slice(rest.lastIndexOf("@") + 1).replace(/[?#].*/s, "");
+  const places = spec.match(PLACE_PARAMETERS);
+  return places === null ? start : `${start}?${places.join("&")}`;
 }
