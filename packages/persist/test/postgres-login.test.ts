@@ -37,6 +37,7 @@ test.each([
   [`:${PASSWORD}/@db/app`, "Write / and ? in a password"],
   [":5432,other:5432/app", "one host"],
   [",other/app", "only one host"],
+  ["/app%00database%00other", "dbname must not hold %00"],
   ["?service=app", "service is not supported"],
   ["?schema=app", "search_path"],
   ["?passfile=secrets", "Set PGPASSFILE"],

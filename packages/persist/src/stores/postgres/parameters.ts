@@ -134,7 +134,8 @@ export function parametersOf(url: string): Parameters {
   for (const [name, { variable, check }] of Object.entries(RULES) as [Name, Rule][]) {
     const value = given.get(name) ?? ((variable && process.env[variable]) || undefined);
     if (value === undefined) continue;
-    const problem = check?.(value);
+    // The protocol ends a value at a zero byte, and would take what follows for other parameters.
+    const problem = value.includes("\0") ? "must not hold %00" : check?.(value);
     if (problem !== undefined) throw new Error(`${given.has(name) ? name : variable} ${problem}`);
     if (value !== "") parameters[name] = value;
   }
