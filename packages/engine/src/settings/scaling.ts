@@ -15,7 +15,7 @@ const hostName: Kind<string> = {
 };
 
 export const CLUSTER_SETTINGS = {
-  "tls-cluster": setting(yesNo, "no", "Whether MIGRATE connects with TLS, using this server's certificate.", {
+  "tls-cluster": setting(yesNo, "no", "Whether MIGRATE connects with TLS.", {
     needsServer: true,
   }),
   "cluster-enabled": setting(
@@ -65,7 +65,7 @@ export const REPLICATION_SETTINGS = {
     isSecret: true,
   }),
   masterauth: setting(text, "", "The password that it logs in with.", { ...alsoCalled("primaryauth"), isSecret: true }),
-  "tls-replication": setting(yesNo, "no", "Whether it connects with TLS, using this server's certificate.", SERVER),
+  "tls-replication": setting(yesNo, "no", "Whether it connects with TLS.", SERVER),
   "replica-serve-stale-data": setting(
     yesNo,
     "yes",
