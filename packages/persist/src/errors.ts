@@ -17,6 +17,8 @@ export class StoreError extends Error {
 
 /** A store has no room for something. It is whole, and can be written again once there is room. */
 export class DiskFull extends StoreError {
+  readonly isDiskFull = true;
+
   constructor(message = "the disk is full") {
     super("unavailable", message);
   }
@@ -25,6 +27,8 @@ export class DiskFull extends StoreError {
 /** By name, since a store module of the user's brings its own copy of the class. */
 export const isStoreError = (error: unknown): error is StoreError =>
   (error as Error | undefined)?.name === "StoreError";
+
+export const isDiskFull = (error: unknown): error is DiskFull => (error as DiskFull | undefined)?.isDiskFull === true;
 
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join("; ");

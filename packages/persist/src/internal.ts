@@ -12,4 +12,5 @@ export { StoreOwner } from "./log/store-owner.js";
 export type { StoreFacts } from "./recovery/read.js";
 export { removeFile, renameFile, renameFileSync } from "./runtime/files.js";
 export { startThread, type ThreadScript, threadText } from "./runtime/installation.js";
+export { openSpec } from "./stores/open.js";
 export { locateStore, STORE_FILE_NAME, withoutSecrets } from "./stores/spec.js";

@@ -1,7 +1,17 @@
 // Files that are removed or replaced under a store's owner.
-import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, truncateSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  truncateSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { attach, copyStore, openStore } from "../src/index.js";
 import { entriesIn, Ledger, tempDir } from "./support/ledger.js";
 
@@ -60,12 +70,15 @@ test("an idle store makes up for its files by itself", async () => {
   }
 });
 
-test("a file that has taken the store's place is not written over, and writes are refused until it has gone", async () => {
+test.each([
+  ["by a rename", renameSync],
+  ["by a copy", copyFileSync],
+])("a file that takes the store's place %s is left alone, and writes are refused until it has gone", async (_, put) => {
   const { dir, db, ledger, persistence } = await attached();
   const [backup, draft] = [join(tempDir(), "backup.db"), join(dir, "draft")];
   await copyStore(dir, backup);
   copyFileSync(backup, draft);
-  renameSync(draft, db);
+  put(draft, db);
   await expect(persistence.flush()).rejects.toThrow("another file has taken the place");
   expect(() => ledger.add("refused")).toThrow(/^MISCONF .*Move it away/);
   expect(readFileSync(db).equals(readFileSync(backup))).toBe(true);
@@ -74,6 +87,35 @@ test("a file that has taken the store's place is not written over, and writes ar
   ledger.add("after");
   await persistence.close();
   expect(await entriesIn(dir)).toEqual(["before", "after"]);
+});
+
+test("a store that is only touched goes on", async () => {
+  const { dir, db, ledger, persistence, warnings } = await attached();
+  utimesSync(db, 1, 1);
+  ledger.add("after");
+  await persistence.close();
+  expect([await entriesIn(dir), warnings]).toEqual([["before", "after"], []]);
+});
+
+test("a crash while the data is being stored anew does not pass for an empty store, and a moved file has its commits", async () => {
+  const dir = tempDir();
+  const [db, moved, ledger] = [join(dir, "onelane.db"), join(tempDir(), "moved.db"), new Ledger()];
+  const store = await openStore(dir);
+  const persistence = await attach(ledger, store, { onError() {} });
+  ledger.add("before");
+  await persistence.flush();
+  const { written } = persistence.status();
+  let found: Promise<string>;
+  vi.spyOn(store, "writeDraft").mockImplementationOnce((record) => {
+    found = entriesAfterCrash(dir).catch(String);
+    return store.writeDraft(record);
+  });
+  renameSync(db, moved);
+  await persistence.close();
+  expect(await found).toContain("never finished");
+  const saved = tempDir();
+  await copyStore(moved, saved, { position: written });
+  expect(await entriesIn(saved)).toEqual(["before"]);
 });
 
 test("a removed WAL's commits are kept while a reader holds them up", async () => {

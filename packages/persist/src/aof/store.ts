@@ -187,12 +187,14 @@ export class AofStore implements Store {
   }
 
   async #close(): Promise<void> {
+    const hasLostWrites = this.#aof !== undefined && this.#store.isLost;
     try {
       if (this.#aof !== undefined) await this.#endAof(this.#aof.marks);
     } catch {
       // The file stays, and the next owner takes it as it would after a crash.
     }
     await this.#store.close();
+    if (hasLostWrites) throw new StoreError("unavailable", `${this.name} has been removed or replaced`);
   }
 
   /** The file goes, unless it has writes that the store has not taken. */
@@ -262,4 +264,7 @@ function checkAofBelongs(store: BackingStore, path: string, file: Buffer | undef
   );
 }
 
-export const warningOf = (store: Store) => (store instanceof AofStore ? store.warning : undefined);
+/** Without `instanceof`, since a store module may return a store that another copy of this package has opened. */
+export const asAofStore = (store: Store) => ("startOver" in store ? (store as AofStore) : undefined);
+
+export const warningOf = (store: Store) => asAofStore(store)?.warning;

@@ -1,4 +1,4 @@
-import { DiskFull, messageOf } from "../errors.js";
+import { isDiskFull, messageOf } from "../errors.js";
 import { type NextChunk, type Pack, packChunk, writeDraft } from "../format/snapshot.js";
 import { Alarm } from "../runtime/alarm.js";
 import type { SnapshotInfo, Store, StoreContents } from "../store.js";
@@ -77,7 +77,7 @@ export class Persister {
     try {
       await store.sync(); // An earlier process may have left writes that never reached the disk.
     } catch (error) {
-      if (!(error instanceof DiskFull)) throw error;
+      if (!isDiskFull(error)) throw error;
       persister.#syncFailure = error.message;
       persister.#syncRetry.set(RETRY_MS);
     }

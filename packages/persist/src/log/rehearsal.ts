@@ -12,7 +12,7 @@ const showMib = (bytes: number) => `${(Math.max(bytes, 0) / 2 ** 20).toFixed(1)}
 export async function checkSnapshotFits(store: Store, next: NextChunk, pack: Pack): Promise<void> {
   await store.clearDraft();
   const roomBytes = store.roomBytes?.() ?? Infinity;
-  const scale = {
+  const counter = {
     clearDraft() {},
     writeDraft(record: StoredRecord) {
       if (endOf(record) <= roomBytes) return;
@@ -21,5 +21,5 @@ export async function checkSnapshotFits(store: Store, next: NextChunk, pack: Pac
       );
     },
   };
-  await writeDraft(scale, 0, next, pack);
+  await writeDraft(counter, 0, next, pack);
 }

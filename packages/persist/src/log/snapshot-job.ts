@@ -22,6 +22,8 @@ export class SnapshotJob {
 
   private startedAtMs: number | undefined;
   private retryAtMs = 0;
+  /** The size of the data at the last failure. */
+  private failedDataBytes = 0;
   private scheduled: Promise<void> | undefined;
   private latest: Promise<void> = Promise.resolve();
 
@@ -44,9 +46,13 @@ export class SnapshotJob {
     return this.startedAtMs === undefined ? -1 : Math.floor((performance.now() - this.startedAtMs) / 1000);
   }
 
-  /** After a failure it holds back for a while, and longer after each further one. */
+  /**
+   * After a failure it holds back for a while, and longer after each further one. Once half the data has gone it does
+   * not, since the room that was lacking may now be there, and not for long.
+   */
   get mayRunByItself(): boolean {
-    return !this.isRunning && !this.isScheduled && performance.now() >= this.retryAtMs;
+    if (this.isRunning || this.isScheduled) return false;
+    return performance.now() >= this.retryAtMs || 2 * this.engine.dataBytes < this.failedDataBytes;
   }
 
   /** Settles as a run does that starts no earlier than now. */
@@ -77,12 +83,14 @@ export class SnapshotJob {
     const startedAtMs = performance.now();
     this.startedAtMs = startedAtMs;
     this.runs++;
+    const { dataBytes } = this.engine;
     try {
       await this.work(start);
       this.consecutiveFailures = this.retryAtMs = 0;
       this.report("notice", `${this.name} finished in ${Math.round(performance.now() - startedAtMs)} ms`);
     } catch (error) {
       if (error instanceof Cancelled) throw error;
+      this.failedDataBytes = dataBytes;
       this.retryAtMs = performance.now() + Math.min(RETRY_MS * 2 ** this.consecutiveFailures++, RETRY_MS_MAX);
       this.report("warning", `${this.name} failed: ${messageOf(error)}`);
       throw error;

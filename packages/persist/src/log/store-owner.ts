@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { AofStore } from "../aof/store.js";
+import { type AofStore, asAofStore } from "../aof/store.js";
 import type { AofPlace } from "../aof/writer.js";
 import { isStoreError, StoreError } from "../errors.js";
 import { encodeLineage, type Lineage } from "../format/lineage.js";
@@ -35,6 +35,8 @@ export class StoreOwner implements StoreCalls {
   private pieces!: AsyncGenerator<StorePiece>;
   private persister!: Persister;
 
+  /** The same store, if it is SQLite's. */
+  private aofStore: AofStore | undefined;
   private lineage: Lineage | undefined;
   private replacements = 0;
   private closeStore: (() => Promise<void> | void) | undefined;
@@ -72,6 +74,7 @@ export class StoreOwner implements StoreCalls {
       if (readOnly && isStoreError(error) && error.code === "not-found") return undefined;
       throw error;
     }
+    this.aofStore = asAofStore(this.store);
     this.closeStore = () => this.store.close();
     this.pieces = readStore(this.store);
     const facts = await readFacts(this.store);
@@ -115,8 +118,8 @@ export class StoreOwner implements StoreCalls {
   }
 
   async compact(supersedes: readonly string[] | null): Promise<SnapshotInfo> {
-    const { replacements, store } = this;
-    const lostStore = this.files !== "sound" && store instanceof AofStore ? store : undefined;
+    const { replacements } = this;
+    const lostStore = this.files === "sound" ? undefined : this.aofStore;
     const nextChunk = this.chunks();
     let lineage: Lineage | undefined;
     const lineageAndChunks: NextChunk = async () => {
@@ -181,7 +184,7 @@ export class StoreOwner implements StoreCalls {
     this.commitPeriod.clear();
     persister.commit();
     // Behind an AOF, a commit is a sync, so it costs nothing to count it as one at once.
-    if (this.store instanceof AofStore) persister.requestSync();
+    if (this.aofStore !== undefined) persister.requestSync();
     if (persister.written === written) this.report();
   }
 
@@ -203,8 +206,8 @@ export class StoreOwner implements StoreCalls {
 
   /** Without the AOF that it names, a store would pass for damaged at the next start. */
   private async renewAof(): Promise<void> {
-    const { store } = this;
-    if (this.files !== "sound" || !(store instanceof AofStore) || store.aof !== undefined) return;
+    const store = this.aofStore;
+    if (this.files !== "sound" || store === undefined || store.aof !== undefined) return;
     await store.sync().then(
       () => this.report(),
       () => {}, // The next write fails for the same reason, and the next inspection tries again.
@@ -213,9 +216,9 @@ export class StoreOwner implements StoreCalls {
 
   /** Writes to a file that has been removed go on succeeding, so only looking shows that nobody will find them. */
   private checkFiles(): void {
-    if (this.files !== "sound" || this.offset === undefined || !(this.store instanceof AofStore)) return;
+    if (this.files !== "sound" || this.offset === undefined) return;
     try {
-      if (this.store.checkFiles()) {
+      if (this.aofStore?.checkFiles()) {
         this.files = "lost";
         this.persister.requireSnapshot();
         this.host.tell({ kind: "lost" });
@@ -227,7 +230,7 @@ export class StoreOwner implements StoreCalls {
   }
 
   private tellOfAof(): void {
-    const place = this.store instanceof AofStore ? this.store.aof : undefined;
+    const place = this.aofStore?.aof;
     if (place === this.aof) return;
     this.aof = place;
     this.host.tell({ kind: "aof", place });

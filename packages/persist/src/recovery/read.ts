@@ -48,7 +48,7 @@ export function readLogPages(store: Store, from: number, to: number): AsyncGener
 
 export function readSnapshotPages(store: Store, snapshot: SnapshotInfo): AsyncGenerator<StoredRecord[]> {
   if (snapshot.bytes === UNFINISHED_COPY.bytes && snapshot.unpackedBytes === UNFINISHED_COPY.unpackedBytes) {
-    throw damaged(store.name, "it is a copy that was never finished");
+    throw damaged(store.name, "it is a copy that was never finished, of another store or of a server's memory");
   }
   return readPages(store, `snapshot ${snapshot.position}`, 0, snapshot.bytes);
 }

@@ -4,7 +4,7 @@ import { messageOf, StoreError } from "../errors.js";
 import type { OpenOptions, Store, StoreOpener } from "../store.js";
 import { openPostgresStore } from "./postgres/store.js";
 import { locateStore } from "./spec.js";
-import { openSqliteStore } from "./sqlite/open.js";
+import { openSqliteStore, type SqliteOptions } from "./sqlite/open.js";
 
 /** A folder or SQLite file, a `postgres://` URL, the path of a module that exports an opener, or an opener. */
 export type StoreSpec = string | StoreOpener;
@@ -27,7 +27,7 @@ const missingMethods = (store: Store) => METHODS.filter((method) => typeof store
 
 /** Takes a store that is open already, or opens one as its owner. */
 export async function ownStore(store: Store | StoreSpec): Promise<Store> {
-  if (typeof store !== "object") return openStore(store);
+  if (typeof store !== "object") return openSpec(store, { readOnly: false });
   if (missingMethods(store).length > 0) throw invalidOption(NOT_A_STORE);
   return store;
 }
@@ -37,13 +37,18 @@ export async function openStore(
   spec: StoreSpec,
   { readOnly = false, address }: Partial<OpenOptions> = {},
 ): Promise<Store> {
+  return openSpec(spec, { readOnly, address, mayBeWrapped: true });
+}
+
+/** `openStore` for Onelane's own use. */
+export async function openSpec(spec: StoreSpec, { readOnly, address, mayBeWrapped }: SqliteOptions): Promise<Store> {
   const options = { readOnly, ...(address && { address }) };
   if (typeof spec === "function") return spec(options);
   if (typeof spec !== "string" || spec === "") throw invalidOption(NOT_A_STORE);
   const location = locateStore(spec);
   switch (location.kind) {
     case "sqlite":
-      return openSqliteStore(location.path, options);
+      return openSqliteStore(location.path, { ...options, mayBeWrapped });
     case "postgres":
       return openPostgresStore(location.url, options);
     case "module":
@@ -70,7 +75,7 @@ export async function withStore<T>(
   options: OpenOptions,
   job: (store: Store) => Promise<T>,
 ): Promise<T> {
-  const store = await openStore(spec, options);
+  const store = await openSpec(spec, options);
   try {
     return await job(store);
   } finally {

@@ -2,15 +2,8 @@ import { existsSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
 import { EngineCore, fromByteString, PORTABLE_VERSION, quoteWord, Settings } from "@onelane/engine/host";
-import {
-  checkStore,
-  copyStore,
-  openStore,
-  type RestorePoint,
-  readCommands,
-  type StoreContents,
-} from "@onelane/persist";
-import { DurableLog, LocalLink, messageOf, withoutSecrets } from "@onelane/persist/internal";
+import { checkStore, copyStore, type RestorePoint, readCommands, type StoreContents } from "@onelane/persist";
+import { DurableLog, LocalLink, messageOf, openSpec, withoutSecrets } from "@onelane/persist/internal";
 import { serverProbe } from "../host/memory-probe.js";
 import { ServerClock } from "../host/server-clock.js";
 import { OperatorError } from "../operator-error.js";
@@ -90,7 +83,7 @@ async function exportRdb([source, path]: string[]): Promise<void> {
   if (existsSync(path)) throw new OperatorError(`${path} exists already. Name a new file`);
   const engine = createOfflineEngine();
   const log = new DurableLog(engine, {
-    connect: (events) => new LocalLink(events, { openStore: (readOnly) => openStore(source, { readOnly }) }),
+    connect: (events) => new LocalLink(events, { openStore: (readOnly) => openSpec(source, { readOnly }) }),
     report: (level, text) => engine.log(level, text),
   });
   const store = await log.open(true);

@@ -3,13 +3,13 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gunzipSync } from "node:zlib";
+import { crc32, gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { connect as openDatabase } from "../../../persist/src/stores/sqlite/driver.js";
 import { startServer } from "../../src/index.js";
 import { COMMAND, hasProgram, runBinary, temporaryDir } from "../support/server.js";
 import { connect, encode } from "../support/wire.js";
-import { restart, start, tryToStart } from "./support.js";
+import { moodyStore, restart, start, tryToStart } from "./support.js";
 
 const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 
@@ -100,6 +100,26 @@ function crashedStore(format) {
   for (const [name, base64] of Object.entries(files)) writeFileSync(join(dir, name), base64, "base64");
   return dir;
 }
+
+test.each([1, 2])("a backup of format %i is not given the WAL that a crash of release 0.2.0 has left", (format) => {
+  const dir = crashedStore(2);
+  writeFileSync(join(dir, "onelane.db-owner"), "process 1 on a host\n");
+  rmSync(join(dir, "onelane.db-aof"));
+  cpSync(fixture(`format-${format}.db`), join(dir, "onelane.db"));
+  expect(tryToStart(dir)).toMatchObject({ status: 1, output: expect.stringContaining("-wal is left from another") });
+});
+
+test("a store that release 0.2.0 wrote through a module, and so without an AOF, opens whole after a crash", async () => {
+  const [live, store] = [await start(), moodyStore()];
+  await live.stop("SIGTERM");
+  const command = Buffer.from(encode("SET", "k", "v"));
+  const db = openDatabase(join(live.dir, "onelane.db"));
+  db.prepare("INSERT INTO log VALUES (0, 1, ?, ?)").run(crc32(command, crc32("log 0 1")), command);
+  cpSync(live.dir, store.dir, { recursive: true });
+  db.close();
+  writeFileSync(join(store.dir, "onelane.db-owner"), "process 1 on a host\n");
+  expect(await (await start(store.flags, store)).send("GET k")).toBe('"v"');
+});
 
 test("a crashed store of format 1 is refused without its WAL", () => {
   const dir = crashedStore(1);

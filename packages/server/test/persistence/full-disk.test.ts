@@ -5,6 +5,7 @@ import { temporaryDir } from "../support/server.js";
 import { MAY_MOUNT, smallDisk } from "./small-disk.js";
 import { info, start, untilIdle } from "./support.js";
 
+const DIST = new URL("../../../../dist/", import.meta.url).href;
 const VALUE_BYTES = 256 * 1024;
 
 /** Writes this much of values that do not compress, over so many keys. */
@@ -32,18 +33,16 @@ describe.runIf(MAY_MOUNT)("on a small disk", () => {
   test.each([5, 12, 19])("a draft of %i MiB gives way to the log when another program fills the disk", async (mib) => {
     const disk = await smallDisk(128);
     const program = `
-      const [, persist, dir, mib] = process.argv;
-      const store = await (await import(persist)).openStore(dir);
+      const store = await (await import("${DIST}persist.js")).openStore(dir);
       const record = (n) => ({ position: n * ${VALUE_BYTES}, timeMs: 1, checksum: 0, data: Buffer.alloc(${VALUE_BYTES}) });
       await store.clearDraft();
-      for (let n = 0; n < 4 * mib; n++) await store.writeDraft(record(n));
+      for (let n = 0; n < ${4 * mib}; n++) await store.writeDraft(record(n));
       (await import("node:child_process")).spawnSync("sh", ["-c", "cat /dev/zero > filler"], { cwd: dir });
       for (let n = 0; n < 4; n++) await store.append([record(n)]);
       await store.commitDraft({ position: 0, timeMs: 1, bytes: 1, unpackedBytes: 1 }).catch((error) => console.log(error.message));
       await store.close();`;
-    const persist = new URL("../../../../dist/persist.js", import.meta.url).href;
     const { dir } = disk.place;
-    expect(disk.run(process.execPath, "--input-type=module", "-e", program, persist, dir, String(mib))).toEqual({
+    expect(disk.runModule(program)).toEqual({
       status: 0,
       output: "the disk has no room for a snapshot\n",
     });
@@ -57,6 +56,49 @@ describe.runIf(MAY_MOUNT)("on a small disk", () => {
     await server.send("BGREWRITEAOF");
     await untilIdle(server);
     expect(await info(server)).toMatchObject({ aof_last_bgrewrite_status: "ok", aof_rewrites: "1" });
+  });
+
+  test("a compaction that had no room is tried again as soon as the data has gone", async () => {
+    const disk = await smallDisk(32);
+    const server = await start(["--auto-aof-rewrite-percentage", "0"], disk.place);
+    await writeRandom(server, 17);
+    await server.send("WAITAOF 1 0 0");
+    // Each failure doubles the wait, which so reaches a minute.
+    for (let failures = 0; failures < 6; failures++) {
+      await server.send("BGREWRITEAOF");
+      await untilIdle(server);
+    }
+    expect(await info(server)).toMatchObject({ aof_rewrites_consecutive_failures: "6" });
+    await server.send("CONFIG SET auto-aof-rewrite-percentage 100");
+    await server.send("FLUSHALL");
+    await expect.poll(() => info(server)).toMatchObject({ aof_last_bgrewrite_status: "ok" });
+  });
+
+  test("a slow reader fills the disk only until it has finished", async () => {
+    const disk = await smallDisk(16);
+    const { status, output } = disk.runModule(`
+      const { attach, openStore } = await import("${DIST}persist.js");
+      const { Engine } = await import("${DIST}engine.js");
+      const engine = new Engine();
+      const persistence = await attach(engine, dir, { onError() {} });
+      const reader = await openStore(dir, { readOnly: true });
+      const { randomBytes } = await import("node:crypto");
+      try {
+        for (let left = 200; left > 0; left--) {
+          engine.session().call("SET", "k", randomBytes(100_000));
+          await persistence.flush();
+        }
+      } catch (error) {
+        console.log(error.message);
+      }
+      await reader.close();
+      await persistence.compact();
+      console.log(engine.session().call("SET", "k", "v"));
+      await persistence.close();`);
+    expect([status, output]).toEqual([
+      0,
+      expect.stringMatching(/full until a reader, such as a backup, has finished\nOK\n$/),
+    ]);
   });
 
   test("the log is compacted before it has taken the room for that", async () => {

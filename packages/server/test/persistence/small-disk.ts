@@ -29,6 +29,9 @@ export async function smallDisk(mib) {
     fill: () => spawnSync("sh", ["-c", 'cat /dev/zero >> "$1"', "sh", filler]),
     unfill: () => rmSync(filler, { force: true }),
     run,
+    /** Runs this text as an ES module, in which `dir` is the disk's folder. */
+    runModule: (text) =>
+      run(process.execPath, "--input-type=module", "-e", `const dir = process.argv[1]; ${text}`, dir),
     runBinary: (...args) => run(...COMMAND, ...args),
   };
 }

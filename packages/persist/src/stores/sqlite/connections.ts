@@ -3,7 +3,8 @@ import type { Statement } from "better-sqlite3";
 import { DiskFull, StoreError } from "../../errors.js";
 import { hasCode, isFileAt } from "../../runtime/files.js";
 import { checkpoint, connect, type Database } from "./driver.js";
-import { freePageBytes, inodeOf, PAGE_BYTES, sizeOf } from "./files.js";
+import { freePageBytes, PAGE_BYTES, sizeOf } from "./files.js";
+import { MainFile } from "./main-file.js";
 import { isFull, spaceAround } from "./volume.js";
 
 /** SQLite's own measure for when a checkpoint is due. */
@@ -27,16 +28,16 @@ const lacksRoom = (error: unknown) => hasCode(error, "SQLITE_FULL") || hasCode(e
 
 /**
  * - "beside the owner": for a reader, while another process may be writing.
- * - "first": for an owner, or the reader of a stopped store. Readers may join.
- * - "alone": in a remote folder, where shared memory is not safe.
+ * - "shared": for an owner, or the reader of a stopped store. Readers may join.
+ * - "exclusive": in a remote folder, where shared memory is not safe.
  */
-export type Company = "beside the owner" | "first" | "alone";
+export type Access = "beside the owner" | "shared" | "exclusive";
 
 /** The connections to one store. The one that writes is opened by the first change. */
 export class Connections {
   readonly #path: string;
-  readonly #company: Company;
-  #inode: bigint | undefined;
+  readonly #access: Access;
+  readonly #main: MainFile;
   #reader: Database | undefined;
   /** Whether the reader does without shared memory. */
   #isExclusive = false;
@@ -46,20 +47,22 @@ export class Connections {
   #walBytes = Infinity;
   /** What `padWal` has been asked to set aside, until the WAL is next emptied. */
   #paddingBytes = 0;
+  /** Whether a reader has kept the last checkpoint from copying all of the WAL, which then only grows. */
+  #isHeldUp = false;
   /** Set before each checkpoint and cleared after it, so that it stays set whatever breaks one off. */
   #hasCheckpointFailed = false;
   /** A descriptor of the WAL that the writer has open. SQLite holds no lock on that file, so closing it is harmless. */
   #wal: number | undefined;
 
-  constructor(path: string, company: Company) {
+  constructor(path: string, access: Access) {
     this.#path = path;
-    this.#company = company;
-    this.#inode = inodeOf(path);
+    this.#access = access;
+    this.#main = new MainFile(path);
   }
 
-  /** Whether the main file has been removed, moved or replaced. */
+  /** Whether the main file has been removed, moved, replaced or copied over. */
   get isLost(): boolean {
-    return inodeOf(this.#path) !== this.#inode;
+    return this.#main.state !== "there";
   }
 
   get reader(): Database {
@@ -76,18 +79,15 @@ export class Connections {
 
   /** How much more the store could hold, once the WAL has gone into the main file. */
   get roomBytes(): number {
-    const db = this.#writable;
-    const pageBytes = Number(db.pragma("page_size", { simple: true }));
-    const usedBytes = pageBytes * Number(db.pragma("page_count", { simple: true })) - freePageBytes(db);
-    const fileBytes = (sizeOf(this.#path) ?? 0) + (sizeOf(`${this.#path}-wal`) ?? 0);
-    return spaceAround(this.#path).freeBytes + fileBytes - usedBytes;
+    const reusableBytes = freePageBytes(this.#writable) + (this.#isHeldUp ? 0 : (sizeOf(`${this.#path}-wal`) ?? 0));
+    return spaceAround(this.#path).freeBytes + reusableBytes - this.#growthBytes;
   }
 
   /**
    * Runs a transaction of about this size, which is on the disk when this returns. One that `makesRoom` is tried even
    * if the main file cannot take the WAL, since it may be what lets it.
    */
-  write<T>(bytes: number, change: (db: Database) => T, makesRoom = false): T {
+  write<T>(bytes: number, change: (db: Database) => T, { makesRoom = false } = {}): T {
     this.mendWal();
     try {
       this.#checkpointIfDue(bytes);
@@ -116,8 +116,9 @@ export class Connections {
    * how far it has come, and copies the whole WAL anew.
    */
   checkpoint(mode: "PASSIVE" | "TRUNCATE"): void {
+    this.#checkNotLost();
     this.#walBytes = Infinity;
-    if (this.#hasCheckpointFailed && this.#company !== "alone") {
+    if (this.#hasCheckpointFailed && this.#access !== "exclusive") {
       this.reopen();
       if (checkpoint(this.#writable, "NOOP").checkpointed > 0) throw new Error("a reader is holding up a checkpoint");
     }
@@ -125,17 +126,28 @@ export class Connections {
     this.#hasCheckpointFailed = true;
     db.exec("PRAGMA busy_timeout = 0"); // A reader's WAL can wait for the next one.
     try {
-      checkpoint(db, mode);
+      const { log, checkpointed } = checkpoint(db, mode);
+      this.#isHeldUp = checkpointed < log;
     } catch (error) {
       if (!lacksRoom(error)) throw error;
       this.#hasCheckpointFailed = false; // It has not come as far as the sync.
       throw new DiskFull();
     } finally {
+      this.#main.noteWritten();
       db.exec("PRAGMA busy_timeout = 5000");
     }
     this.#hasCheckpointFailed = false;
     this.#walBytes = 0;
     if (mode === "TRUNCATE") this.#paddingBytes = 0;
+  }
+
+  /** Runs a change of the AOF's ID, and puts it into the main file, which then tells of the AOF even without the WAL. */
+  renameAof(id: string | undefined, change: () => void): void {
+    this.#checkNotLost();
+    this.#main.aofId = undefined;
+    change();
+    this.checkpoint("TRUNCATE");
+    if (!this.#isHeldUp) this.#main.aofId = id;
   }
 
   /**
@@ -164,26 +176,38 @@ export class Connections {
     if (isWalGone) {
       // Closing would copy the commits out too, but says nothing if it cannot, and they would be gone for good.
       const { log, checkpointed } = checkpoint(this.#writable, "PASSIVE");
+      this.#main.noteWritten();
       if (checkpointed < log) throw new Error("the WAL has been removed, and a reader is holding up its commits");
     }
     this.#close(!isWalGone);
     this.#walBytes = Infinity;
     void this.reader;
-    // On a full disk, the reader that this is done for would find the store locked.
+    // On a full disk that connection is exclusive, and would lock out the very tool that has asked for this.
     if (this.#isExclusive) this.#close(false);
   }
 
-  /** The last connection to close folds the WAL into the file, unless that cannot be trusted. */
+  /** The last connection to close folds the WAL into the file, unless that cannot be trusted or is another's. */
   close(): void {
-    this.#close(this.#hasCheckpointFailed && !this.isLost);
+    const { state } = this.#main;
+    if (state === "gone") this.#foldWalIntoMovedFile();
+    this.#close(state === "overwritten" || (state === "there" && this.#hasCheckpointFailed));
+  }
+
+  /** SQLite skips this for a file that is no longer at its path, though someone may have kept it elsewhere. */
+  #foldWalIntoMovedFile(): void {
+    try {
+      if (this.#writer !== undefined) checkpoint(this.#writer, "PASSIVE");
+    } catch {
+      // The data is stored anew from memory, and not from that file.
+    }
   }
 
   #connectReader(): Database {
     this.#checkNotLost();
-    this.#isExclusive = this.#company === "alone";
+    this.#isExclusive = this.#access === "exclusive";
     if (!this.#isExclusive) {
       // On closing, a read-write connection would fold a WAL into the file, and a read-only one would leave a new WAL.
-      const readonly = this.#company === "beside the owner" || Boolean(sizeOf(`${this.#path}-wal`));
+      const readonly = this.#access === "beside the owner" || Boolean(sizeOf(`${this.#path}-wal`));
       try {
         return this.#connect(FOR_READING, readonly);
       } catch (error) {
@@ -204,23 +228,22 @@ export class Connections {
       db.close();
       throw lacksRoom(error) ? new DiskFull() : error;
     }
-    // An overlay file system copies a file when it is first opened for writing, which can give it another inode.
-    this.#inode = inodeOf(this.#path) ?? this.#inode;
+    this.#main.noteOpened();
     return db;
   }
 
   get #writable(): Database {
     if (this.#writer !== undefined) return this.#writer;
     this.#checkNotLost();
-    const isAlone = this.#company === "alone";
-    if (this.#isExclusive && !isAlone) this.#close(false);
+    const isRemote = this.#access === "exclusive";
+    if (this.#isExclusive && !isRemote) this.#close(false);
     // Folding a WAL in can give room back, so that is tried even on a full disk.
     if (isFull(this.#path) && !sizeOf(`${this.#path}-wal`)) throw new DiskFull();
-    const writer = isAlone ? this.reader.exec(FOR_WRITING) : this.#connect(FOR_WRITING);
+    const writer = isRemote ? this.reader.exec(FOR_WRITING) : this.#connect(FOR_WRITING);
     try {
       this.#wal = openSync(`${this.#path}-wal`, "r+");
     } catch (error) {
-      if (!isAlone) writer.close();
+      if (!isRemote) writer.close();
       throw error;
     }
     this.#writer = writer;
@@ -228,13 +251,22 @@ export class Connections {
   }
 
   #checkpointIfDue(comingBytes: number): void {
-    const walBytesMax = spaceAround(this.#path).freeBytes * WAL_SHARE_OF_FREE_MAX;
+    const { freeBytes } = spaceAround(this.#path);
+    const walBytesMax = freeBytes * WAL_SHARE_OF_FREE_MAX;
+    const wouldOvergrow = () => this.#isHeldUp && freeBytes < this.#growthBytes + 2 * (COMMIT_BYTES + comingBytes);
     const isShort = this.#walBytes > 0 && this.#walBytes + comingBytes >= walBytesMax;
-    if (!isShort && this.#walBytes < CHECKPOINT_BYTES) return;
+    if (!isShort && this.#walBytes < CHECKPOINT_BYTES && !wouldOvergrow()) return;
     this.checkpoint("PASSIVE");
+    if (wouldOvergrow()) throw new DiskFull("the disk is full until a reader, such as a backup, has finished");
     // The next commit begins the WAL anew, and cuts its file down to this size.
     const keptBytes = Math.min(4 * CHECKPOINT_BYTES, Math.max(walBytesMax, 2 * comingBytes + this.#paddingBytes));
     this.#writable.pragma(`journal_size_limit = ${Math.floor(keptBytes)}`, { simple: true });
+  }
+
+  /** How much the main file will grow by taking the WAL. */
+  get #growthBytes(): number {
+    const count = (name: string) => Number(this.#writable.pragma(name, { simple: true }));
+    return count("page_size") * count("page_count") - (sizeOf(this.#path) ?? 0);
   }
 
   #checkNotLost(): void {

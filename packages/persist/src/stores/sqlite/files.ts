@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
+import { UNFINISHED_COPY } from "../../format/snapshot.js";
 import { OWNER_ONLY, removeFile, renameFileSync, syncFolderOf, syncPath } from "../../runtime/files.js";
 import { connect, type Database } from "./driver.js";
 
@@ -44,14 +45,20 @@ export function sizeOf(path: string): number | undefined {
 export const freePageBytes = (db: Database) =>
   Number(db.pragma("page_size", { simple: true })) * Number(db.pragma("freelist_count", { simple: true }));
 
-/** The file appears whole or not at all, so one without a schema is known to be damaged rather than new. */
-export function createStoreFile(path: string): void {
+/**
+ * The file appears whole or not at all, so one without a schema is known to be damaged rather than new.
+ * One that `awaitsData` is refused by any start until it has been given a snapshot.
+ */
+export function createStoreFile(path: string, awaitsData: boolean): void {
   const draft = `${path}-new`;
   removeStoreFiles(draft);
   writeFileSync(draft, "", { mode: OWNER_ONLY }); // SQLite gives its other files the mode of this one.
   const db = connect(draft);
   try {
     db.exec(SCHEMA);
+    const { bytes, unpackedBytes } = UNFINISHED_COPY;
+    const markUnfinished = "UPDATE snapshot SET time_ms = ?, bytes = ?, unpacked_bytes = ?";
+    if (awaitsData) db.prepare(markUnfinished).run(Date.now(), bytes, unpackedBytes);
   } finally {
     db.close();
   }
@@ -68,8 +75,6 @@ export function publishFile(draft: string, path: string): void {
   renameFileSync(draft, path);
   syncFolderOf(path);
 }
-
-export const inodeOf = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
 
 /** What a crash has left of a store, though its main file is gone. */
 export const findLeftover = (path: string) => [`${path}-wal`, `${path}-aof`].find((file) => sizeOf(file));

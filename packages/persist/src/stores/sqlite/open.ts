@@ -5,7 +5,7 @@ import { AofStore } from "../../aof/store.js";
 import { damaged, isStoreError, messageOf, notFound, StoreError } from "../../errors.js";
 import { hasCode, removeFile } from "../../runtime/files.js";
 import type { OpenOptions, Store } from "../../store.js";
-import type { Company } from "./connections.js";
+import type { Access } from "./connections.js";
 import { loadDriver } from "./driver.js";
 import { createStoreFile, findLeftover, readFormat1Mark, sizeOf } from "./files.js";
 import { wasLeftByOldRelease } from "./owner-file.js";
@@ -18,20 +18,26 @@ const READING_ATTEMPTS = 3;
 /** The AOF has two segments, so it takes at most a sixteenth of a small disk. */
 const SEGMENT_SHARE_OF_DISK_MAX = 1 / 32;
 
-export async function openSqliteStore(given: string, options: OpenOptions): Promise<Store> {
+export interface SqliteOptions extends OpenOptions {
+  /** Whether a program has opened it by itself, perhaps to pass it on as a store of its own. */
+  readonly mayBeWrapped?: boolean;
+}
+
+export async function openSqliteStore(given: string, options: SqliteOptions): Promise<Store> {
   loadDriver();
   let ownership: Ownership | undefined;
   try {
     // Every name of one file must lead to the same lock, WAL and AOF.
     const path = existsSync(given) ? realpathSync(given) : given;
     checkFileIsThere(path, options.readOnly);
-    const mayBeWrapped = wasLeftByOldRelease(path);
-    let company = companyFor(path);
+    // Release 0.2.0 wrote to such a store without an AOF, so nothing shows which WAL is its own.
+    const hasUnmarkedWal = options.mayBeWrapped && wasLeftByOldRelease(path);
+    let access = accessFor(path);
     // In a remote folder even a reader must have the store to itself.
-    if (!options.readOnly || company === "alone") ownership = await own(path, company, options);
-    else if (await meetOwner(path)) company = "beside the owner";
-    if (company !== "beside the owner") checkWalBelongs(path, mayBeWrapped);
-    return withAof(path, ownership, company, options);
+    if (!options.readOnly || access === "exclusive") ownership = await own(path, access, options);
+    else if (await meetOwner(path)) access = "beside the owner";
+    if (access !== "beside the owner" && !hasUnmarkedWal) checkWalBelongs(path);
+    return withAof(path, ownership, access, options);
   } catch (error) {
     ownership?.release();
     throw explain(given, error);
@@ -49,16 +55,16 @@ function checkFileIsThere(path: string, readOnly: boolean): void {
   if (bytes === undefined && readOnly) throw notFound(path);
 }
 
-const companyFor = (path: string): Company => (isRemote(path) ? "alone" : "first");
+const accessFor = (path: string): Access => (isRemote(path) ? "exclusive" : "shared");
 
-async function own(path: string, company: Company, { address, readOnly }: OpenOptions): Promise<Ownership> {
-  function createFile() {
-    // An owner that has lost its main file may have left these.
-    for (const suffix of ["-wal", "-shm", "-aof"]) removeFile(path + suffix);
-    createStoreFile(path);
-  }
+async function own(
+  path: string,
+  access: Access,
+  { address, readOnly }: OpenOptions,
+  createFile = () => createStoreFile(path, false),
+): Promise<Ownership> {
   try {
-    return await Ownership.take(path, { address, isRemote: company === "alone", createFile });
+    return await Ownership.take(path, { address, isRemote: access === "exclusive", createFile });
   } catch (error) {
     if (!(readOnly && hasCode(error, "in-use"))) throw error;
     const why = "In a network folder or a shared one, a store cannot be read while it is in use. BGSAVE still works";
@@ -66,14 +72,14 @@ async function own(path: string, company: Company, { address, readOnly }: OpenOp
   }
 }
 
-function withAof(path: string, ownership: Ownership | undefined, company: Company, options: OpenOptions): Store {
-  const readerRole = company === "beside the owner" ? "reader" : "reader of a stopped store";
+function withAof(path: string, ownership: Ownership | undefined, access: Access, options: OpenOptions): Store {
+  const readerRole = access === "beside the owner" ? "reader" : "reader of a stopped store";
   const role = options.readOnly ? readerRole : "owner";
   const segmentBytes = Math.min(SEGMENT_BYTES, Math.floor(spaceAround(path).totalBytes * SEGMENT_SHARE_OF_DISK_MAX));
   const remake = (lost: { close(): unknown }) => remakeStore(path, lost, options);
   for (let attempt = 1; ; attempt++) {
     const [file, syncedEnd] = [REAL_DISK.read(`${path}-aof`), readFormat1Mark(path)];
-    const store = new SqliteStore(path, ownership, company);
+    const store = new SqliteStore(path, ownership, access);
     const isMatch =
       store.aofId === undefined || (file !== undefined && isWholeFile(file, Buffer.from(store.aofId, "hex")));
     if (isMatch || ownership || attempt === READING_ATTEMPTS) {
@@ -97,9 +103,12 @@ async function remakeStore(path: string, lost: { close(): unknown }, options: Op
   lost.close();
   let ownership: Ownership | undefined;
   try {
-    const company = companyFor(path);
-    ownership = await own(path, company, options);
-    return new SqliteStore(path, ownership, company);
+    const access = accessFor(path);
+    ownership = await own(path, access, options, () => {
+      for (const suffix of ["-wal", "-shm", "-aof"]) removeFile(path + suffix);
+      createStoreFile(path, true);
+    });
+    return new SqliteStore(path, ownership, access);
   } catch (error) {
     ownership?.release();
     throw explain(path, error);

@@ -175,7 +175,7 @@ export class Ownership {
   }
 
   #renew(): void {
-    if (!existsSync(this.#path)) return; // The folder may be on its way out, which a new file would hinder.
+    if (!existsSync(this.#path)) return; // A new file would make a removal of the folder that is under way fail.
     this.#file?.renew();
     try {
       if (!existsSync(`${this.#path}-lock`)) {

@@ -4,7 +4,7 @@ import { checkFormat, DiskFull, damaged, StoreError, takenOver } from "../../err
 import { endOf } from "../../format/records.js";
 import { removeFile } from "../../runtime/files.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
-import { type Company, Connections } from "./connections.js";
+import { type Access, Connections } from "./connections.js";
 import type { Database } from "./driver.js";
 import { APPLICATION_ID, SQLITE_FORMAT, TO_FORMAT_2 } from "./files.js";
 import type { Ownership } from "./ownership.js";
@@ -46,10 +46,10 @@ export class SqliteStore implements BackingStore {
   constructor(
     readonly name: string,
     ownership: Ownership | undefined,
-    company: Company,
+    access: Access,
   ) {
     this.#ownership = ownership;
-    this.#connections = new Connections(name, company);
+    this.#connections = new Connections(name, access);
     try {
       const db = this.#connections.reader;
       if (!ownership) db.exec("BEGIN");
@@ -73,7 +73,7 @@ export class SqliteStore implements BackingStore {
       this.#connections.close();
       throw error;
     }
-    if (ownership && company !== "alone") ownership.onCall = () => this.#connections.reopen();
+    if (ownership && access !== "exclusive") ownership.onCall = () => this.#connections.reopen();
   }
 
   get isLost(): boolean {
@@ -96,7 +96,6 @@ export class SqliteStore implements BackingStore {
     return this.#read("snapshot_records WHERE generation = (SELECT generation FROM snapshot) AND", from, to);
   }
 
-  /** It goes on into the main file at once, which then tells of the AOF even if the WAL is lost. */
   setAofId(id: string | undefined): void {
     this.#checkOpen();
     if (this.format === 1) {
@@ -104,16 +103,16 @@ export class SqliteStore implements BackingStore {
       this.format = SQLITE_FORMAT;
       removeFile(`${this.name}-synced`);
     }
-    this.#withRoomFor(0, () => {
+    const update = () => {
       if (id !== this.aofId)
         this.#write(0, (db) => db.prepare("UPDATE aof SET former_id = id, id = ?").run(id ?? null));
       this.aofId = id;
-      this.#connections.checkpoint("TRUNCATE");
-    });
+    };
+    this.#writeWithRoom(0, () => this.#connections.renameAof(id, update));
   }
 
   append(records: readonly StoredRecord[]): void {
-    this.#withRoomFor(bytesOf(records), () => this.#insert("INSERT OR IGNORE INTO log VALUES (?, ?, ?, ?)", records));
+    this.#writeWithRoom(bytesOf(records), () => this.#insert("INSERT OR IGNORE INTO log VALUES (?, ?, ?, ?)", records));
     const { snapshot, end } = this.#contents;
     this.#contents = { snapshot, end: Math.max(end, endOf(records[records.length - 1])) };
   }
@@ -135,7 +134,10 @@ export class SqliteStore implements BackingStore {
     if (bytesOf(this.#draft) >= STEP_BYTES) this.#storeDraft();
   }
 
-  /** Each step of a draft passes through the WAL, and the reserve must stay free. A small draft needs less of both. */
+  /**
+   * A draft needs room for itself, for one step in the WAL, and for the reserve. Neither of those is larger than the
+   * draft, so a third of the room is always enough.
+   */
   roomBytes(): number {
     this.#checkOpen();
     const { roomBytes } = this.#connections;
@@ -183,7 +185,8 @@ export class SqliteStore implements BackingStore {
 
   /** Yields after each transaction. */
   *#dropWaste(spareBytes: number): Generator<void> {
-    for (const step of stepsToDropWaste(spareBytes)) while (this.#write(STEP_BYTES / 2, step, true)) yield;
+    for (const step of stepsToDropWaste(spareBytes))
+      while (this.#write(STEP_BYTES / 2, step, { makesRoom: true })) yield;
     if (spareBytes === 0) this.#connections.checkpoint("TRUNCATE");
   }
 
@@ -199,8 +202,8 @@ export class SqliteStore implements BackingStore {
     return this.#connections.roomBytes < 2 * bytes + Math.min(this.#draftBytes, RESERVE_BYTES);
   }
 
-  /** The log comes first, so a draft gives way to it. */
-  #withRoomFor(bytes: number, write: () => void): void {
+  /** Runs a write of this size. If the disk is short, the draft and any other waste give way to it. */
+  #writeWithRoom(bytes: number, write: () => void): void {
     this.#checkOpen();
     try {
       if (this.#lacksRoomFor(bytes) && this.#hasWaste) throw new DiskFull();
@@ -208,7 +211,7 @@ export class SqliteStore implements BackingStore {
     } catch (error) {
       if (!(error instanceof DiskFull)) throw error;
       this.#hasDraftGivenWay = this.#draftBytes > 0;
-      for (const _ of this.#dropWaste(0));
+      Array.from(this.#dropWaste(0)); // All its steps at once, since the write cannot wait for turns.
       write();
     }
   }
@@ -243,7 +246,7 @@ export class SqliteStore implements BackingStore {
   }
 
   /** Any later owner gives the store another AOF, which is how this one would find out that it has been replaced. */
-  #write<T>(bytes: number, change: (db: Database) => T, makesRoom = false): T {
+  #write<T>(bytes: number, change: (db: Database) => T, options?: { makesRoom: boolean }): T {
     this.#checkOpen();
     this.#ownership?.checkLease();
     const changeIfOwner = (db: Database) => {
@@ -251,7 +254,7 @@ export class SqliteStore implements BackingStore {
       if (id !== (this.aofId ?? null)) throw takenOver(this.name);
       return change(db);
     };
-    return this.#connections.write(bytes, changeIfOwner, makesRoom);
+    return this.#connections.write(bytes, changeIfOwner, options);
   }
 
   #checkOpen(): void {

@@ -1,5 +1,5 @@
 // What the file system that holds a store is like.
-import { existsSync, realpathSync, statfsSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 
 /** Linux's numbers for file systems whose files another kernel may have open too. */
@@ -9,7 +9,6 @@ const REMOTE_TYPES = new Set([
   0xff534d42, // CIFS
   0xfe534d42, // SMB 2
   0x01021997, // 9P, as under WSL
-  0x65735546, // FUSE, which includes virtiofs and sshfs
   0x6a656a63, // Docker Desktop's bind mounts
   0x786f4256, // VirtualBox's shared folders
   0x00c36400, // Ceph
@@ -18,6 +17,14 @@ const REMOTE_TYPES = new Set([
   0x5346414f, // AFS
   0x6b414653, // kAFS
 ]);
+
+/** FUSE serves virtiofs and sshfs, but also local disks of exFAT or NTFS, and containers that run without root. */
+const FUSE_TYPE = 0x65735546;
+const LOCAL_FUSE = / - (?:fuseblk|fuse\.fuse-overlayfs)\b/;
+/** Root may use what a file system keeps from other users, except for this many blocks on ext4. */
+const UNUSABLE_BLOCKS = 4096;
+const MOUNTS = "/proc/self/mountinfo";
+const IS_ROOT = process.getuid?.() === 0;
 
 /** With less than this free, SQLite's side files and the AOF cannot be made. */
 const OPENING_BYTES = 128 * 1024;
@@ -34,13 +41,15 @@ export interface Space {
 }
 
 /** A file system that does not know its size counts as endless. */
-export function spaceAround(path: string): Space {
-  const { bsize, blocks, bavail, bfree } = statfsSync(folderOf(path));
+export const spaceAround = (path: string): Space => spaceIn(dirname(path));
+
+function spaceIn(folder: string): Space {
+  const { bsize, blocks, bavail, bfree } = statfsSync(folder);
   if (!(bsize * blocks > 0)) return { freeBytes: Infinity, totalBytes: Infinity };
-  return { freeBytes: bsize * (process.getuid?.() === 0 ? bfree : bavail), totalBytes: bsize * blocks };
+  return { freeBytes: bsize * Math.max(bavail, IS_ROOT ? bfree - UNUSABLE_BLOCKS : 0), totalBytes: bsize * blocks };
 }
 
-export const isFull = (path: string) => spaceAround(path).freeBytes < OPENING_BYTES;
+export const isFull = (path: string) => spaceIn(folderOf(path)).freeBytes < OPENING_BYTES;
 
 /**
  * Whether the file is in a network folder, or one that a virtual machine shares with its host. Memory that is mapped
@@ -50,5 +59,15 @@ export function isRemote(path: string): boolean {
   const folder = folderOf(path);
   // This also turns the letter of a mapped drive into the name of its share.
   if (process.platform === "win32") return realpathSync.native(folder).startsWith("\\\\");
-  return process.platform === "linux" && REMOTE_TYPES.has(statfsSync(folder).type >>> 0);
+  if (process.platform !== "linux") return false;
+  const type = statfsSync(folder).type >>> 0;
+  return type === FUSE_TYPE ? !LOCAL_FUSE.test(mountOf(folder) ?? "") : REMOTE_TYPES.has(type);
+}
+
+/** Linux's line for the mount that holds the folder. Its third word is the device's two numbers. */
+function mountOf(folder: string): string | undefined {
+  const { dev } = statSync(folder);
+  const device = `${(dev >>> 8) & 0xfff}:${(dev & 0xff) | ((dev >>> 20) << 8)}`;
+  const mounts = existsSync(MOUNTS) ? readFileSync(MOUNTS, "latin1").split("\n") : [];
+  return mounts.find((line) => line.split(" ")[2] === device);
 }

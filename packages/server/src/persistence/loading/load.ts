@@ -48,7 +48,7 @@ export async function loadData(parts: LoadParts, logs: boolean, progress: LoadPr
 
     if (files?.format === "aof" && dump !== undefined && logs) {
       const wayOut = `If ${dump.name} is the newer, stop the server, move the AOF and the store away, and start again`;
-      engine.log("warning", `As in Redis, the AOF is loaded because appendonly is yes. ${wayOut}`);
+      engine.log("warning", `The AOF is loaded because appendonly is yes, which is the default here. ${wayOut}`);
     }
     if (files !== undefined && store?.facts.lineage && !continuesStore) {
       const danger = "BGREWRITEAOF or turning appendonly on would replace it";

@@ -1,8 +1,15 @@
 // The entry of the persister's thread.
 import { once } from "node:events";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { openStore } from "@onelane/persist";
-import { Gauge, Gauges, locateStore, messageOf, type StoreCalls, StoreOwner } from "@onelane/persist/internal";
+import {
+  Gauge,
+  Gauges,
+  locateStore,
+  messageOf,
+  openSpec,
+  type StoreCalls,
+  StoreOwner,
+} from "@onelane/persist/internal";
 import { Doorbell } from "../../channel/doorbell.js";
 import { ReplyGate } from "../../channel/reply-gate.js";
 import { type RecordHandler, RingReader } from "../../channel/ring.js";
@@ -30,7 +37,7 @@ let fetchedBytes = 0;
 
 const owner = new StoreOwner(
   {
-    openStore: (readOnly) => openStore(start.spec, { readOnly, address: start.address }),
+    openStore: (readOnly) => openSpec(start.spec, { readOnly, address: start.address }),
     pack: new Packer().pack,
     async fetchChunks() {
       tell({ type: "chunks-wanted" });
