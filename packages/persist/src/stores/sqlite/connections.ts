@@ -11,8 +11,8 @@ import { isFull, spaceAround } from "./volume.js";
 const CHECKPOINT_BYTES = 1000 * PAGE_BYTES;
 /** The main file must be able to take what is in the WAL, or nothing could be written again, not even a delete. */
 const WAL_SHARE_OF_FREE_MAX = 1 / 4;
-/** With more than this free, there is time to pad the WAL before the disk can fill. */
-const PADDING_FREE_BYTES_MAX = 2 ** 30;
+/** With more than this free, there is still time to take precautions before the disk can fill. */
+const SHORT_FREE_BYTES = 2 ** 30;
 /** A commit also rewrites a leaf, and often its parent and the file's header. */
 const COMMIT_BYTES = 3 * PAGE_BYTES;
 
@@ -78,7 +78,9 @@ export class Connections {
   }
 
   /** How much more the store could hold, once the WAL has gone into the main file. */
-  get roomBytes(): number {
+  measureRoom(): number {
+    // The reader may have finished.
+    if (this.#isHeldUp && spaceAround(this.#path).freeBytes < SHORT_FREE_BYTES) this.checkpoint("PASSIVE");
     const reusableBytes = freePageBytes(this.#writable) + (this.#isHeldUp ? 0 : (sizeOf(`${this.#path}-wal`) ?? 0));
     return spaceAround(this.#path).freeBytes + reusableBytes - this.#growthBytes;
   }
@@ -156,7 +158,7 @@ export class Connections {
    */
   padWal(bytes: number): void {
     const { freeBytes } = spaceAround(this.#path);
-    if (this.#wal === undefined || freeBytes > PADDING_FREE_BYTES_MAX) return;
+    if (this.#wal === undefined || freeBytes > SHORT_FREE_BYTES) return;
     this.#paddingBytes = bytes;
     const { size } = fstatSync(this.#wal);
     const zeros = Math.floor(Math.min(2 * this.#walBytes + bytes - size, freeBytes * WAL_SHARE_OF_FREE_MAX));

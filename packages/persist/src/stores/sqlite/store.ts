@@ -140,7 +140,7 @@ export class SqliteStore implements BackingStore {
    */
   roomBytes(): number {
     this.#checkOpen();
-    const { roomBytes } = this.#connections;
+    const roomBytes = this.#connections.measureRoom();
     return Math.max(roomBytes - STEP_BYTES - RESERVE_BYTES, roomBytes / 3);
   }
 
@@ -199,7 +199,7 @@ export class SqliteStore implements BackingStore {
   /** A write takes room twice, in the WAL and in the main file. */
   #lacksRoomFor(bytes: number): boolean {
     if (spaceAround(this.name).freeBytes > 2 * bytes + PLENTY_BYTES) return false;
-    return this.#connections.roomBytes < 2 * bytes + Math.min(this.#draftBytes, RESERVE_BYTES);
+    return this.#connections.measureRoom() < 2 * bytes + Math.min(this.#draftBytes, RESERVE_BYTES);
   }
 
   /** Runs a write of this size. If the disk is short, the draft and any other waste give way to it. */
