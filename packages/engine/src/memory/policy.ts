@@ -118,9 +118,11 @@ export class MemoryPolicy implements ScriptHeap {
       Math.min(heapBytesMax * share, heapBytesMax * HEAP_SHARE.loadingScratch - pendingBytes);
     this.loadingCreditBytes = LOADING_CREDIT_BYTES;
     this.checkAccountToLoad(0);
-    this.freeDeadBuffersToLoad(pendingBytes);
-    if (fits(HEAP_SHARE.loadingGarbage)) return;
-    this.collectGarbage();
+    // Every collection is followed by the stricter check, since V8 aborts after a few that leave its heap nearly full.
+    if (!this.freeDeadBuffersToLoad(pendingBytes)) {
+      if (fits(HEAP_SHARE.loadingGarbage)) return;
+      this.collectGarbage();
+    }
     if (!fits(HEAP_SHARE.live)) throw tooLarge(heapBytesMax);
   }
 
@@ -162,8 +164,8 @@ export class MemoryPolicy implements ScriptHeap {
     this.unaccountedBytes = this.measuredBytes - this.accountedAtCollection;
   }
 
-  private freeDeadBuffersToLoad(pendingBytes: number): void {
-    if (this.isShortOfRoom(pendingBytes)) this.freeDeadBuffers(pendingBytes, this.bytesFor("deadBuffers"));
+  private freeDeadBuffersToLoad(pendingBytes: number): boolean {
+    return this.isShortOfRoom(pendingBytes) && this.freeDeadBuffers(pendingBytes, this.bytesFor("deadBuffers"));
   }
 
   /** Whether dead buffers are worth a collection. A host program's buffers cannot be told from ours. */
@@ -172,14 +174,18 @@ export class MemoryPolicy implements ScriptHeap {
     return !this.probe.isShared && this.measuredBytes + pendingBytes > this.bytesFor("cache");
   }
 
-  /** V8 lets 64 MB of them pile up and more. A collection takes time for the heap, so a larger one allows more. */
-  private freeDeadBuffers(pendingBytes = 0, deadBytesMax = Infinity): void {
+  /**
+   * V8 lets 64 MB of them pile up and more. A collection takes time for the heap, so a larger one allows more.
+   * True if it has collected.
+   */
+  private freeDeadBuffers(pendingBytes = 0, deadBytesMax = Infinity): boolean {
     const { heapBytes, externalBytes } = this.probe.measure();
     this.leastExternalBytes = Math.min(this.leastExternalBytes, externalBytes);
     const allowedBytes = Math.min(Math.max(DEAD_BUFFER_BYTES_MIN, heapBytes), deadBytesMax);
-    if (externalBytes + pendingBytes - this.leastExternalBytes < allowedBytes) return;
+    if (externalBytes + pendingBytes - this.leastExternalBytes < allowedBytes) return false;
     this.collectGarbage();
     this.leastExternalBytes = this.probe.measure().externalBytes;
+    return true;
   }
 
   private fits(bytes: number, liveShare: number, usedShare: number): boolean {
