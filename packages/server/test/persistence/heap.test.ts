@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startNode } from "../scaling/support.js";
 import { BINARY, temporaryDir } from "../support/server.js";
+import { inContainer, peakMib } from "./small-machine.js";
 import { restart, sendAll, start, untilIdle } from "./support.js";
 
 const SMALL_HEAP = ["--max-old-space-size=48", BINARY];
@@ -65,4 +66,22 @@ test.each([
   expect(digest).toMatch(/^\+[0-9a-f]{40}$/);
   await first.stop();
   expect(await (await start(WITH_DEBUG, { ...WITH_SMALL_HEAP, dir: first.dir })).send("DEBUG DIGEST")).toBe(digest);
+});
+
+const ADD_TO_DOCUMENT = `
+  redis.call('json.set', 'k', '$', '[]', 'NX')
+  for i = 1, 40 do redis.call('json.arrappend', 'k', '$', '"' .. string.rep('x', 50000) .. '"') end`;
+
+test.each([
+  ["a bitmap", [["SETBIT", "k", 8 * 50e6 - 1, 1]], "STRLEN", ":50000000"],
+  ["a document", Array(25).fill(["EVAL", ADD_TO_DOCUMENT, 0]), "JSON.ARRLEN", ":1000"],
+])("%s of 50 MB loads from a snapshot inside a container of 256 MiB", async (_, commands, question, answer) => {
+  const first = await start();
+  for (const command of commands) await first.send(...command);
+  await first.send("BGREWRITEAOF");
+  await untilIdle(first);
+  await first.stop("SIGTERM");
+  const second = await start([], { ...inContainer(256), dir: first.dir });
+  expect(await second.send(question, "k")).toBe(answer);
+  expect(peakMib(second)).toBeLessThan(256);
 });

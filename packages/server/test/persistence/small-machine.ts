@@ -18,7 +18,14 @@ export const nodeWithin = (limits: { CONTAINER_MIB?: number; MAPPINGS_MAX?: numb
 /** Options for `launch`. */
 export const inContainer = (mib: number) => ({ command: [...nodeWithin({ CONTAINER_MIB: mib }), BINARY] });
 
-/** The most resident memory that a process has had, in MiB, or 0 where the system does not tell. */
-export function peakMib({ pid }: { pid: number | undefined }): number {
-  return IS_LINUX ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "latin1"))?.[1]) / 1024 : 0;
+/** A size in a process's status, in MiB, or 0 where the system does not tell. */
+function statusMib(pid: number | undefined, field: string): number {
+  if (!IS_LINUX) return 0;
+  return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "latin1"))?.[1]) / 1024;
 }
+
+/** The most resident memory that a process has had. */
+export const peakMib = ({ pid }: { pid: number | undefined }) => statusMib(pid, "VmHWM");
+
+/** The part of that which is Node's own program file. A container that is short of memory drops it, and kills nobody. */
+export const programMib = ({ pid }: { pid: number | undefined }) => statusMib(pid, "RssFile");
