@@ -83,7 +83,9 @@ ${table(
 )}
 
 The heap is 85% of the machine's or container's memory, after 128 MiB for the rest of the process. To choose a smaller
-one, set \`NODE_OPTIONS=--max-old-space-size=<MiB>\`. If \`maxmemory\` is above 60% of the heap, eviction starts there.
+one, set \`NODE_OPTIONS=--max-old-space-size=<MiB>\`. On Linux it is also at most what
+[\`vm.max_map_count\` allows](operations.md#large-heaps-on-linux), which by default is 14 GiB.
+If \`maxmemory\` is above 60% of the heap, eviction starts there.
 Before it refuses a write, the engine collects garbage, which holds up all clients for as long as that takes.
 
 A server with \`maxmemory\` and an eviction policy makes room instead of refusing. It still refuses a single request or
