@@ -56,6 +56,8 @@ const KINDS = {
 } satisfies Record<string, { add: string; ask(key: string, i: number): Command; count: string | undefined }>;
 type Kind = keyof typeof KINDS;
 
+const SINGLE_KEY_KINDS = ["text", "list", "hash", "json"] as const;
+
 const kindOf = (slot: string) => slot.replace(/\d+$/, "") as Kind | "text";
 const numberIn = (reply: string) => Number(reply.slice(1));
 
@@ -166,7 +168,7 @@ export class WorkMaker {
   shrinkage(): Work {
     return this.pick([
       () => this.deleteByScript(),
-      () => this.deleteByScript(),
+      () => this.churn(),
       () => this.churn(),
       () => this.deleteKey(),
       () => (this.random() < 0.3 ? FLUSH : this.deleteKey()),
@@ -235,7 +237,7 @@ export class WorkMaker {
   }
 
   private deleteByScript(): Work {
-    const { slot, size } = this.slot("keys");
+    const { slot, size } = this.filledSlot(["keys"]);
     return {
       name: `a script deletes the ${size} keys of ${slot}`,
       slot,
@@ -246,7 +248,7 @@ export class WorkMaker {
 
   /** Deleting is never refused, so this is the longest unit that a full server takes. */
   private churn(): Work {
-    const { slot } = this.slot("text");
+    const { slot } = this.filledSlot(SINGLE_KEY_KINDS);
     const count = this.upTo(this.sizes.unitCommandsMax);
     return {
       name: `a script sets the expiry time of ${slot} ${count} times, and deletes it`,
@@ -259,7 +261,7 @@ export class WorkMaker {
   }
 
   private deleteKey(): Work {
-    const { slot } = this.slot(this.pick(["text", "list", "hash", "json"]));
+    const { slot } = this.filledSlot(SINGLE_KEY_KINDS);
     return { name: `${slot} is deleted`, slot, commands: [["DEL", slot]], after: () => EMPTY };
   }
 
@@ -272,6 +274,13 @@ export class WorkMaker {
 
   private slot(kind: Kind | "text"): { slot: string; size: number } {
     const slot = `${kind}${Math.floor(this.random() * SLOTS_OF_A_KIND)}`;
+    return { slot, size: this.model.sizeOf(slot) };
+  }
+
+  /** One that holds something, if any does. */
+  private filledSlot(kinds: readonly (Kind | "text")[]): { slot: string; size: number } {
+    const slots = kinds.flatMap((kind) => Array.from({ length: SLOTS_OF_A_KIND }, (_, at) => `${kind}${at}`));
+    const slot = this.pick(slots.filter((name) => this.model.sizeOf(name) > 0)) ?? slots[0];
     return { slot, size: this.model.sizeOf(slot) };
   }
 

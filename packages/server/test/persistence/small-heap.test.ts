@@ -7,8 +7,12 @@ import { Model, type Sizes, WorkMaker } from "./random-work.js";
 import { inContainer, peakMib, programMib } from "./small-machine.js";
 import { start, untilIdle } from "./support.js";
 
-const { ONELANE_SEED, ONELANE_SEEDS = 2 } = process.env;
-const SEEDS = ONELANE_SEED ? [Number(ONELANE_SEED)] : Array.from({ length: Number(ONELANE_SEEDS) }, (_, i) => i + 1);
+const { ONELANE_SEED, ONELANE_SEEDS = 1 } = process.env;
+/** Not every story has a long unit in the log of a full heap when it restarts. This one does. */
+const FIRST_SEED = 3;
+const SEEDS = ONELANE_SEED
+  ? [Number(ONELANE_SEED)]
+  : Array.from({ length: Number(ONELANE_SEEDS) }, (_, i) => FIRST_SEED + i);
 
 /** It has a heap of 108 MiB, which takes 68 MiB of data. */
 const CONTAINER_MIB = 256;

@@ -41,15 +41,20 @@ test("a full cache keeps its keys for what it does not store, and takes a large 
   expect(await client.set("large", "x".repeat(20e6))).toBe("OK");
 });
 
-test("a replica follows a script that deletes all that its heap holds, and shows none of it early", async () => {
+test("a replica follows a script of more commands than its heap could queue, and shows none of it early", async () => {
   const [primary, replica] = [await startNode([], WITH_SMALL_HEAP), await startNode([], WITH_SMALL_HEAP)];
   await replica.follow(primary);
-  for (let n = 0; n < 150; n++) await primary.client.eval(ADD_KEYS, 0, n, 1);
+  for (let n = 0; n < 100; n++) await primary.client.eval(ADD_KEYS, 0, n, 1);
   await caughtUp(primary, replica);
-  await primary.client.eval("for n = 0, 149 do for i = 1, 1000 do redis.call('del', n .. ':' .. i) end end", 0);
-  const sizes = new Set([150_000]);
+  const touchAndDelete = `
+    for n = 0, 99 do for i = 1, 1000 do
+      for seconds = 100, 101 do redis.call('expire', n .. ':' .. i, seconds) end
+      redis.call('del', n .. ':' .. i)
+    end end`;
+  await primary.client.eval(touchAndDelete, 0);
+  const sizes = new Set([100_000]);
   await expect.poll(async () => sizes.add(await replica.client.dbsize()).has(0)).toBe(true);
-  expect([...sizes, await primary.info("sync_full")]).toEqual([150_000, 0, "1"]);
+  expect([...sizes, await primary.info("sync_full")]).toEqual([100_000, 0, "1"]);
   expect(replica.output()).not.toContain("Cannot follow");
 });
 
