@@ -37,6 +37,12 @@ export interface Work {
 /** "refused" means that some or all of it got an error, such as OOM. "in doubt" means that no reply came. */
 export type Outcome = "done" | "refused" | "in doubt";
 
+/** ONELANE_SEED=n replays one story, and ONELANE_SEEDS=n runs more of them. */
+export function seedsFrom(first: number): number[] {
+  const { ONELANE_SEED, ONELANE_SEEDS = 1 } = process.env;
+  return ONELANE_SEED ? [Number(ONELANE_SEED)] : Array.from({ length: Number(ONELANE_SEEDS) }, (_, i) => first + i);
+}
+
 const EMPTY: Holding = { size: 0 };
 const SLOTS_OF_A_KIND = 2;
 const SAMPLE_BYTES = 32;
@@ -67,7 +73,7 @@ const loop = (call: string, opening = "") => `
   ${opening}
   for i = first, ARGV[2] - 1 do
     local reply = redis.pcall(${call})
-    if type(reply) == 'table' and reply.err then return i - first end
+    if type(reply) == 'table' and reply.err then return reply.err:find('^MISCONF') and reply or i - first end
   end
   return ARGV[2] - first`;
 /** A document needs an array to append to. If the first item is then refused, that array is all it holds. */
@@ -117,14 +123,15 @@ export class Model {
     }
   }
 
-  /** Empties the slots that are in doubt, so that work on them can go on. The server must be taking writes. */
-  async settle({ send }: Client): Promise<void> {
+  /** Empties the slots that are in doubt, so that work on them can go on. False if the server does not take that. */
+  async settle({ send }: Client): Promise<boolean> {
     const deleteAll = "for _, key in ipairs(redis.call('KEYS', ARGV[1] .. '*')) do redis.call('DEL', key) end return 1";
     for (const slot of this.doubted) {
-      expect(await send("EVAL", deleteAll, 0, slot)).toBe(":1");
+      if ((await send("EVAL", deleteAll, 0, slot)) !== ":1") return false;
       this.slots.delete(slot);
     }
     this.doubted.clear();
+    return true;
   }
 }
 

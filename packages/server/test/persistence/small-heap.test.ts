@@ -1,18 +1,13 @@
 // Fills a server in a small container with random work, and restarts it at random points.
 // ONELANE_SEED=n replays one run, as far as the collector's timing lets the same writes be refused.
-// ONELANE_SEEDS=n runs more of them.
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFailed, test } from "vitest";
-import { Model, type Sizes, WorkMaker } from "./random-work.js";
+import { Model, type Sizes, seedsFrom, WorkMaker } from "./random-work.js";
 import { inContainer, peakMib, programMib } from "./small-machine.js";
 import { start, untilIdle } from "./support.js";
 
-const { ONELANE_SEED, ONELANE_SEEDS = 1 } = process.env;
 /** Not every story has a long unit in the log of a full heap when it restarts. This one does. */
-const FIRST_SEED = 3;
-const SEEDS = ONELANE_SEED
-  ? [Number(ONELANE_SEED)]
-  : Array.from({ length: Number(ONELANE_SEEDS) }, (_, i) => FIRST_SEED + i);
+const SEEDS = seedsFrom(3);
 
 /** It has a heap of 108 MiB, which takes 68 MiB of data. */
 const CONTAINER_MIB = 256;
@@ -35,7 +30,7 @@ test.each(SEEDS)("whatever a small heap has acknowledged loads in the same conta
   let highestMib = 0;
   for (let restarts = 0; restarts < RESTARTS; restarts++) {
     const client = await server.connect();
-    await model.settle(client);
+    expect(await model.settle(client)).toBe(true);
     for (let left = Math.ceil(maker.random() * STEPS_MAX); left > 0; left--) {
       const work = chance(isFull ? 0.7 : 0.1) ? maker.shrinkage() : maker.growth();
       const outcome = await model.perform(client, work);

@@ -10,6 +10,9 @@ const PIECE_BYTES = 256 * 1024;
 const RDB_START = /^(REDIS|VALKEY)/;
 const WARNINGS_MAX = 10;
 
+/** That is no fault of the file, and has a way out of its own. */
+const isTooLarge = (error: unknown) => (error as { code?: string }).code === "too-large";
+
 /** Loads Redis's files, and only reads them. */
 export async function importRedisFiles(
   engine: EngineCore,
@@ -25,7 +28,7 @@ export async function importRedisFiles(
       if (files.format === "rdb") await loadRdb(staging, path, progress);
       else if (await loadAof(engine, staging, path, progress)) acceptCut(engine, path, index === last);
     } catch (error) {
-      if (error instanceof Cancelled || (error as { code?: string }).code === "too-large") throw error;
+      if (error instanceof Cancelled || isTooLarge(error)) throw error;
       const wayOut = `Check it with redis-check-${files.format}, or move ${files.name} away to start without it`;
       throw new OperatorError(
         `${path} cannot be loaded, and was left as it is. ${messageOf(error)}. ${wayOut}`,
@@ -67,6 +70,7 @@ async function loadAof(engine: EngineCore, staging: Staging, path: string, progr
       try {
         reader.feed(piece.subarray(commandsAt - offset));
       } catch (error) {
+        if (isTooLarge(error)) throw error;
         throw new Error(`Between bytes ${commandsAt} and ${offset + piece.length}: ${messageOf(error)}`);
       }
     }
