@@ -92,7 +92,8 @@ export class Connections {
   write<T>(bytes: number, change: (db: Database) => T, { makesRoom = false } = {}): T {
     this.mendWal();
     try {
-      this.#checkpointIfDue(bytes);
+      // A checkpoint that cannot finish would only take the last of the room.
+      if (!makesRoom || this.#growthBytes <= spaceAround(this.#path).freeBytes) this.#checkpointIfDue(bytes);
     } catch (error) {
       if (!(makesRoom && error instanceof DiskFull)) throw error;
     }
