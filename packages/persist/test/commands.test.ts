@@ -37,6 +37,12 @@ describe("the command parser", () => {
       expect(parse(bytes.subarray(0, end), 5).isCutShort).toBe(end < bytes.length);
   });
 
+  test("takes no room for words that a damaged count only promises", () => {
+    const beforeBytes = process.memoryUsage().heapUsed;
+    expect(parse(Buffer.from("*30000000\r\n$3\r\nSET\r\n"), Infinity)).toEqual({ read: [], isCutShort: true });
+    expect(process.memoryUsage().heapUsed - beforeBytes).toBeLessThan(50e6);
+  });
+
   test.each(["+OK\r\n", "*0\r\n", "*1\r\n:1\r\n", "*1\r\n$x\r\n", "*1\r\n$999999999\r\n"])("refuses %j", (text) => {
     for (const size of [1, Infinity]) expect(() => parse(Buffer.from(text), size)).toThrow("other than a command");
   });

@@ -4,6 +4,9 @@ import { notACommand, SplitCommand, type WordOptions } from "./split-command.js"
 
 /** redis-parser makes a Buffer for each word of a command, so this bounds how many there are at a time. */
 const SLICE_BYTES = 64 * 1024;
+/** redis-parser allocates for a count as soon as it reads it. A slice cannot hold so many words, so it is not asked. */
+const LONG_COUNT = /^\*\d{6}/;
+const LONG_COUNT_BYTES = 7;
 
 /** Reads RESP commands from bytes that may be split anywhere. Arguments come out as latin1 strings. */
 export class CommandParser {
@@ -55,7 +58,7 @@ export class CommandParser {
   /** Reads the commands that end within the slice, and returns their length. */
   #readWhole(slice: Buffer): number {
     this.#openBytes = slice.length;
-    this.#parser.execute(slice);
+    if (!LONG_COUNT.test(sharedWord(slice, 0, Math.min(slice.length, LONG_COUNT_BYTES)))) this.#parser.execute(slice);
     this.#parser.reset();
     if (this.#openBytes > 0) this.#split = new SplitCommand(this.#options);
     return slice.length - this.#openBytes;

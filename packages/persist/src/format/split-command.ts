@@ -4,6 +4,8 @@ const LF = 10;
 const LINE_END_BYTES = 2;
 const HEADER = /^([*$])(0|[1-9]\d{0,9})\r\n$/;
 const HEADER_BYTES_MAX = 13;
+/** A count may be damaged, so beyond this the list of words grows only as they come. */
+const TRUSTED_WORDS_MAX = 2 ** 20;
 
 export interface WordOptions {
   /** Is told before this many bytes are allocated for a word that comes in pieces. */
@@ -27,6 +29,7 @@ export class SplitCommand {
   isWhole = false;
 
   private header = "";
+  private statedCount = 0;
   private wordCount = 0;
   /** What is still to come of the word that is being read, with its line end. */
   private awaitedBytes = 0;
@@ -47,14 +50,15 @@ export class SplitCommand {
 
   private readHeader(piece: Buffer, at: number): number {
     const end = piece.indexOf(LF, at) + 1 || piece.length;
-    const mark = this.words.length === 0 ? "*" : "$";
+    const mark = this.statedCount === 0 ? "*" : "$";
     this.header += sharedWord(piece, at, end);
     if (this.header[0] !== mark || this.header.length > HEADER_BYTES_MAX) notACommand();
     if (piece[end - 1] !== LF) return end;
     const count = Number((HEADER.exec(this.header) ?? notACommand())[2]);
     this.header = "";
     if (mark === "$") return this.beginWord(piece, end, count);
-    this.words = count > 0 ? new Array(count) : notACommand();
+    this.statedCount = count > 0 ? count : notACommand();
+    this.words = new Array(Math.min(count, TRUSTED_WORDS_MAX));
     return end;
   }
 
@@ -81,6 +85,6 @@ export class SplitCommand {
 
   private add(word: string): void {
     this.words[this.wordCount++] = word;
-    this.isWhole = this.wordCount === this.words.length;
+    this.isWhole = this.wordCount === this.statedCount;
   }
 }
