@@ -194,11 +194,16 @@ describe.skipIf(!hasProgram("redis-server", "replication to Redis"))("Redis 7.0"
     expect(newer.filter((name) => needsOf(name.toUpperCase(), []) === 0)).toEqual([]);
   });
 
-  test("syncs again as the replica of a replica", async () => {
+  test.each([1, 200_000])("syncs again as the replica of a replica, for a transaction with %i bytes", async (bytes) => {
     const [primary, middle, redis] = await Promise.all([startNode(), startNode(), startNode([], REDIS)]);
     await middle.follow(primary);
     await redis.follow(middle);
-    await primary.client.multi().set("paid", "yes").call("JSON.SET", "j", "$", 1).del("j").exec();
+    await primary.client
+      .multi()
+      .set("paid", "yes")
+      .call("JSON.SET", "j", "$", `"${"x".repeat(bytes)}"`)
+      .del("j")
+      .exec();
     await caughtUp(primary, middle, redis);
     expect([await redis.client.get("paid"), fullSyncsOf(middle, redis)]).toEqual(["yes", 2]);
   });

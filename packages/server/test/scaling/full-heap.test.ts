@@ -58,11 +58,28 @@ test("a replica follows a script of more commands than its heap could queue, and
   expect(replica.output()).not.toContain("Cannot follow");
 });
 
-test("a replica that has no room for one transaction goes on serving what it had before", async () => {
+const ADD_MEMBERS = `for n = 1, 1000 do
+  local members = {}
+  for i = 1, 1000 do members[i] = 'm' .. n * 1000 + i end
+  redis.call('sadd', n, unpack(members))
+end`;
+
+test.each([
+  ["long values", ADD_KEYS],
+  ["long values after a removal", `redis.call('del', 'before') ${ADD_KEYS}`],
+  ["short members", ADD_MEMBERS],
+])("a replica that has no room for one transaction of %s goes on serving what it had before", async (_, script) => {
   const [primary, replica] = [await startNode(), await startNode([], WITH_SMALL_HEAP)];
   await primary.client.set("before", 1);
   await replica.follow(primary);
-  await primary.client.eval(ADD_KEYS, 0, "large", 60_000);
+  await primary.client.eval(script, 0, "large", 60_000);
   await expect.poll(replica.output).toContain("does not fit");
   expect(await replica.client.keys("*")).toEqual(["before"]);
+});
+
+test("a replica gets past a transaction that only seems too large, even while the backlog has it", async () => {
+  const [primary, replica] = [await startNode(["--repl-backlog-size", "100mb"]), await startNode([], WITH_SMALL_HEAP)];
+  await replica.follow(primary);
+  await primary.client.eval("for i = 1, 1000 do redis.call('set', 'k', string.rep('x', 40000) .. i) end", 0);
+  await expect.poll(() => replica.client.getrange("k", -4, -1)).toBe("1000");
 });

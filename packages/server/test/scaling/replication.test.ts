@@ -182,6 +182,15 @@ test("a replica shows nothing of a damaged sync or half a transaction, and only 
   await expect.poll(() => replica.client.dbsize()).toBe(2);
 });
 
+test("a replica applies none of a transaction that has a second MULTI in it", async () => {
+  const [primary, replica] = await Promise.all([mockPrimary(), startNode()]);
+  await replica.client.replicaof("127.0.0.1", primary.port);
+  const stream = [["MULTI"], ["SET", "a", 1], ["MULTI"], ["SET", "b", 1], ["EXEC"]].map((words) => encode(...words));
+  (await primary.nextSync()).socket.write(Buffer.concat([fullSync(), Buffer.from(stream.join(""))]));
+  await expect.poll(replica.output).toContain("a MULTI inside a transaction");
+  expect(await replica.client.keys("*")).toEqual(["new"]);
+});
+
 test("a replica that does not read is dropped, and holds up no compaction", async () => {
   const primary = await startNode([...LOGGED, "--repl-timeout", 1]);
   const fill = "for n = 1, 300 do redis.call('set', n, string.rep('x', 100000)) end";

@@ -14,6 +14,9 @@ import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";
 import type { PrimarySocket } from "./primary-socket.js";
 
+/** About what storing a word takes beyond its RESP. For a short key or member that is most of the cost. */
+const WORD_OVERHEAD_BYTES = 48;
+
 /** Runs the primary's commands. A transaction takes effect at its EXEC, and only then counts as received. */
 export class Applier implements Connection, UnitSink {
   readonly address: string;
@@ -28,9 +31,8 @@ export class Applier implements Connection, UnitSink {
   private pending: Buffer[] = [];
   /** The bytes of the stream that came before `pending`. */
   private passedBytes = 0;
-  /** What the open transaction writes before it first removes anything. The primary had room for that much more. */
+  /** What the open transaction may add. What it overwrites or removes is not known until it runs, so that is ignored. */
   private growthBytes = 0;
-  private isGrowing = true;
   /** What this node's own replicas need: for the transaction that is open, and for the whole units in `pending`. */
   private openNeeds: Needs = 0;
   private wholeNeeds: Needs = 0;
@@ -55,16 +57,16 @@ export class Applier implements Connection, UnitSink {
 
   /** True if the primary has asked how far this node is. */
   receive(chunk: Buffer): boolean {
-    // A transaction cannot be given up once it has begun to take effect, so one that is too large is noticed here.
-    this.engine.memory.checkAccountToLoad(this.growthBytes);
     this.pending.push(chunk);
     this.inputBytes += chunk.length;
     this.isAckWanted = false;
     this.engine.lap();
     try {
+      // A transaction cannot be given up once it has begun to take effect, so one that may not fit is refused here.
+      this.engine.memory.checkAccountToLoad(this.growthBytes);
       this.units.feed(chunk);
     } catch (error) {
-      // The data may now differ from the primary's, which only a full sync mends.
+      // Only a full sync mends data that differs from the primary's, or gets past a transaction that was refused.
       this.history.forget();
       this.replicas.dropAll("this node has lost track of its primary");
       throw error;
@@ -85,9 +87,9 @@ export class Applier implements Connection, UnitSink {
   hold([name, ...args]: string[], bytes: number): void {
     this.openNeeds |= needsOf(name.toUpperCase(), args);
     const command = this.engine.commands.find(name, args, true);
+    if (command?.name === "multi") throw new Error("it has sent a MULTI inside a transaction");
     if (command?.accepts(args)) {
-      this.isGrowing &&= command.has(FLAG.denyoom) || !command.has(FLAG.write);
-      if (this.isGrowing && command.has(FLAG.denyoom)) this.growthBytes += bytes;
+      if (command.has(FLAG.denyoom)) this.growthBytes += bytes + args.length * WORD_OVERHEAD_BYTES;
     } else {
       // It can only be refused, which ends the link before any of the transaction has taken effect.
       this.apply([name, ...args]);
@@ -100,7 +102,6 @@ export class Applier implements Connection, UnitSink {
     // The chunks of a long transaction can be freed as they are applied only if they are not kept here too.
     if (this.pending.length > 1) this.passOn();
     this.growthBytes = 0;
-    this.isGrowing = true;
     this.engine.executeTransaction(this.client, applyAll);
     this.checkFailure();
   }

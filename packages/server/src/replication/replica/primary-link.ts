@@ -189,6 +189,8 @@ export class PrimaryLink {
     if (this.parts.engine.life.state === "broken" && this.lacksRoomForBoth) throw error;
     const isTooLarge = (error as NodeJS.ErrnoException).code === "too-large";
     const triesSpool = isTooLarge && this.state === "sync" && !this.lacksRoomForBoth;
+    // A transaction is refused on an estimate, and the full sync that follows finds out whether its result fits.
+    const triesSync = this.isUp && this.parts.history.backlog === undefined;
     const complaint = messageOf(error) || String((error as NodeJS.ErrnoException).code);
     this.primary?.close(complaint);
     this.primary = this.download = undefined;
@@ -196,7 +198,7 @@ export class PrimaryLink {
     this.state = "connect";
     if (this.isClosed) return;
     this.lacksRoomForBoth ||= triesSpool;
-    if (isTooLarge) this.retryMs = triesSpool ? RETRY_MS : RETRY_MS_MAX; // Each try collects all garbage.
+    if (isTooLarge) this.retryMs = triesSpool || triesSync ? RETRY_MS : RETRY_MS_MAX; // Each try collects all garbage.
     if (triesSpool)
       this.parts.engine.log("notice", "The primary's data does not fit beside ours, so it will wait on disk");
     else if (complaint !== this.lastComplaint) this.log("warning", complaint);
