@@ -83,7 +83,7 @@ ${table(
 )}
 
 The heap is 85% of the machine's or container's memory, after 128 MiB for the rest of the process. To choose a smaller
-one, set \`NODE_OPTIONS=--max-old-space-size=<MiB>\`. On Linux it is also at most what
+one, set \`NODE_OPTIONS=--max-old-space-size=<MiB>\`. On Linux, small values are also limited to what
 [\`vm.max_map_count\` allows](operations.md#large-heaps-on-linux), which by default is 14 GiB.
 If \`maxmemory\` is above 60% of the heap, eviction starts there.
 Before it refuses a write, the engine collects garbage, which holds up all clients for as long as that takes.

@@ -117,7 +117,7 @@ export class Lane {
     this.notifications = new Notifications(this.pubsub, settings);
     this.access = new AccessControl(settings, this.commands, this.clients, this.shared);
     this.memory = new MemoryLimits(this.keyspace, settings, host, () => this.requester);
-    this.tracking = new Tracking(this, settings, this.shared, this.memory.policy.bytesFor("trackedKeys"));
+    this.tracking = new Tracking(this, settings, this.shared, this.memory.policy.heapBytesFor("trackedKeys"));
     this.memory.addOverhead(() => this.pubsub.bytes + this.tracking.keys.bytes);
     this.scripts = new ScriptCache(this.memory);
     this.functions = new Libraries(this.shared, { host, memory: this.memory });

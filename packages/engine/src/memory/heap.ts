@@ -3,7 +3,6 @@ import { totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
 // biome-ignore lint/style/noRestrictedImports: It starts no thread, and only asks what this one may use.
 import { getEnvironmentData, resourceLimits, setEnvironmentData } from "node:worker_threads";
-import { mappableHeapBytes } from "./mappings.js";
 import { MACHINE_SHARE } from "./shares.js";
 
 const MIB = 2 ** 20;
@@ -16,7 +15,7 @@ const PROCESS_BYTES = 128 * MIB;
 export const HEAP_BYTES_MIN = 32 * MIB;
 
 /** Bun's engine sets no limit on the heap. Its stand-in for V8's statistics is slow, and makes one up. */
-const IS_V8 = process.versions.bun === undefined;
+export const IS_V8 = process.versions.bun === undefined;
 
 export interface HeapUse {
   /** Garbage counts until it is collected. */
@@ -38,12 +37,9 @@ export function measureHeap(): HeapUse {
 /** The container's limit if there is one, or else the machine's memory. */
 export const machineMemoryBytes = () => Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
-/** The heap at which V8 would run out of memory mappings, and abort. */
-export const mappingLimitBytes = () => (IS_V8 ? mappableHeapBytes() : Infinity);
-
 /** The largest heap that this machine can give an engine. */
 export const engineShareBytes = () =>
-  Math.max(Math.min((machineMemoryBytes() - PROCESS_BYTES) * MACHINE_SHARE.heap, mappingLimitBytes()), HEAP_BYTES_MIN);
+  Math.max((machineMemoryBytes() - PROCESS_BYTES) * MACHINE_SHARE.heap, HEAP_BYTES_MIN);
 
 const FLAGS = "onelane: flags";
 const processFlags = () => `${getEnvironmentData(FLAGS) ?? ""} ${process.execArgv.join(" ")}`;
@@ -82,6 +78,6 @@ let limitBytes: number | undefined;
 
 /** The lasting data at which V8 aborts. The young generation cannot hold any, so it does not count. */
 export function heapLimitBytes(): number {
-  limitBytes ??= IS_V8 ? Math.min(oldGenerationBytes(), mappingLimitBytes()) : Infinity;
+  limitBytes ??= IS_V8 ? oldGenerationBytes() : Infinity;
   return limitBytes;
 }

@@ -2,6 +2,7 @@
 // biome-ignore lint/style/noRestrictedImports: This is no disk, but the only way to ask the kernel for that limit.
 import { readFileSync } from "node:fs";
 import { getHeapSpaceStatistics } from "node:v8";
+import { HEAP_BYTES_MIN } from "./heap.js";
 
 /** V8 maps each page of its heap by itself, at a random address, so the kernel cannot merge them. */
 const PAGE_BYTES = 256 * 1024;
@@ -19,19 +20,29 @@ function readMappingsMax(): number {
   }
 }
 
-let mappableBytes: number | undefined;
-
-/** The largest heap that `vm.max_map_count` allows: about 14 GiB, at the kernel's default of 65,530. */
-export function mappableHeapBytes(): number {
-  mappableBytes ??= (readMappingsMax() - OTHER_MAPPINGS) * PAGE_BYTES * FILLED_SHARE;
-  return mappableBytes;
+/** Buffers and long strings are beside the heap. The kernel merges their mappings, so they do not count here. */
+export interface MappingProbe {
+  /** The largest heap that `vm.max_map_count` allows: about 14 GiB, at the kernel's default of 65,530. */
+  readonly limitBytes: number;
+  /** How much of that the heap may be using, garbage included. */
+  measure(): number;
 }
 
 /**
- * How much of `mappableHeapBytes` a heap may be using. An object of more than half a page has a mapping of its own, so
- * such objects can take twice as many for their size. V8 does not say how many there are, so this assumes the worst.
+ * An object of more than half a page has a mapping of its own, so such objects can take twice as many for their size.
+ * V8 does not say how many there are, so this assumes the worst.
  */
-export function mappedBytes(heapBytes: number): number {
-  const large = getHeapSpaceStatistics().find(({ space_name }) => space_name === "large_object_space");
-  return heapBytes + (large?.space_used_size ?? 0);
+function measureMappedBytes(): number {
+  let bytes = 0;
+  for (const { space_name, space_used_size } of getHeapSpaceStatistics())
+    bytes += space_name === "large_object_space" ? 2 * space_used_size : space_used_size;
+  return bytes;
+}
+
+let mappableBytes: number | undefined;
+
+/** Undefined for a heap that would have mappings to spare even if all its objects counted twice. */
+export function mappingProbe(heapBytesMax: number): MappingProbe | undefined {
+  mappableBytes ??= Math.max((readMappingsMax() - OTHER_MAPPINGS) * PAGE_BYTES * FILLED_SHARE, HEAP_BYTES_MIN);
+  return 2 * heapBytesMax > mappableBytes ? { limitBytes: mappableBytes, measure: measureMappedBytes } : undefined;
 }

@@ -2,7 +2,7 @@ import { forgetReturnedFrames, type ScriptHeap } from "@onelane/lua";
 import { codedError } from "../coded-error.js";
 import type { Clock } from "../surroundings.js";
 import { machineMemoryBytes } from "./heap.js";
-import { mappableHeapBytes } from "./mappings.js";
+import { MappingRoom } from "./mapping-room.js";
 import type { MemoryProbe } from "./probe.js";
 import { HEAP_SHARE, MACHINE_SHARE } from "./shares.js";
 
@@ -13,12 +13,11 @@ const DEAD_BUFFER_BYTES_MIN = 16 * 2 ** 20;
 /** However long memory stays full, forced collections take about a thirtieth of the time. */
 const COLLECTION_SPACING_MAX = 30;
 
-function tooLarge(heapBytes: number): Error {
+const MORE_MEMORY = "Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory";
+const MORE_MAPPINGS = "Raise the system's limit on memory mappings, as with sysctl vm.max_map_count=1048576";
+
+function tooLarge(heapBytes: number, wayOut = MORE_MEMORY): Error {
   const heap = `a heap of ${Math.round(heapBytes / 2 ** 20)} MiB`;
-  const wayOut =
-    heapBytes >= mappableHeapBytes() - 2 ** 20
-      ? "Raise the system's limit on memory mappings, as with sysctl vm.max_map_count=1048576"
-      : "Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory";
   return codedError("too-large", `The data does not fit in ${heap}. Nothing stored was lost. ${wayOut}`);
 }
 
@@ -47,15 +46,23 @@ export class MemoryPolicy implements ScriptHeap {
   private shortSinceMs: number | undefined;
   private nextCollectionMs = -Infinity;
   private accountedAtCollection = 0;
+  private readonly mappings: MappingRoom | undefined;
 
   constructor(
     private readonly probe: MemoryProbe,
     private readonly clock: Clock,
     private readonly accountedBytes: () => number,
-  ) {}
+  ) {
+    this.mappings = probe.mappings && new MappingRoom(probe.mappings, accountedBytes);
+  }
 
   bytesFor(use: keyof typeof HEAP_SHARE): number {
     return Math.floor(this.probe.limitBytes * HEAP_SHARE[use]);
+  }
+
+  /** Small keys and elements are all on the heap, so they may have less room than `bytesFor` says. */
+  heapBytesFor(use: keyof typeof HEAP_SHARE): number {
+    return Math.floor(Math.min(this.probe.limitBytes, this.mappings?.limitBytes ?? Infinity) * HEAP_SHARE[use]);
   }
 
   /** What is measured, garbage included. A host program's buffers are not ours, and ours are on the account. */
@@ -111,7 +118,7 @@ export class MemoryPolicy implements ScriptHeap {
    * that stay, and the others are freed early where memory is short.
    */
   checkRoomToLoad(pendingBytes = 0): void {
-    const { probe } = this;
+    const { probe, mappings } = this;
     const { heapBytesMax } = probe;
     const fits = (share: number) =>
       probe.measure().heapBytes <=
@@ -120,10 +127,11 @@ export class MemoryPolicy implements ScriptHeap {
     this.checkAccountToLoad(0);
     // Every collection is followed by the stricter check, since V8 aborts after a few that leave its heap nearly full.
     if (!this.freeDeadBuffersToLoad(pendingBytes)) {
-      if (fits(HEAP_SHARE.loadingGarbage)) return;
+      if (fits(HEAP_SHARE.loadingGarbage) && this.hasMappings(HEAP_SHARE.loadingScratch)) return;
       this.collectGarbage();
     }
     if (!fits(HEAP_SHARE.live)) throw tooLarge(heapBytesMax);
+    if (mappings?.isWithin(HEAP_SHARE.scratch) === false) throw tooLarge(mappings.limitBytes, MORE_MAPPINGS);
   }
 
   /** Collects garbage if this much more would not fit beside it. It refuses nothing, so it may run in mid-transaction. */
@@ -153,7 +161,8 @@ export class MemoryPolicy implements ScriptHeap {
   /** A script answers only for what grows while it runs, so a host program's buffers do no harm here. */
   measureForScript(pendingBytes: number): ReturnType<ScriptHeap["measureForScript"]> {
     const { heapBytes, externalBytes } = this.probe.measure();
-    const hasRoom = heapBytes + pendingBytes <= this.probe.heapBytesMax * HEAP_SHARE.live;
+    const hasRoom =
+      heapBytes + pendingBytes <= this.probe.heapBytesMax * HEAP_SHARE.live && this.hasMappings(HEAP_SHARE.live);
     return { usedBytes: heapBytes + externalBytes, hasRoom };
   }
 
@@ -162,6 +171,11 @@ export class MemoryPolicy implements ScriptHeap {
     this.probe.collectGarbage();
     this.accountedAtCollection = this.accountedBytes();
     this.unaccountedBytes = this.measuredBytes - this.accountedAtCollection;
+    this.mappings?.noteCollection();
+  }
+
+  private hasMappings(liveShare: number, usedShare = liveShare): boolean {
+    return this.mappings?.isWithin(liveShare, usedShare) ?? true;
   }
 
   private freeDeadBuffersToLoad(pendingBytes: number): boolean {
@@ -201,7 +215,7 @@ export class MemoryPolicy implements ScriptHeap {
 
   private get mayCollect(): boolean {
     const deletedBytes = this.accountedAtCollection - this.accountedBytes();
-    return deletedBytes > this.bytesFor("deleted") || this.clock.monotonicMs() >= this.nextCollectionMs;
+    return deletedBytes > this.heapBytesFor("deleted") || this.clock.monotonicMs() >= this.nextCollectionMs;
   }
 
   private fitsAsItIs(bytes: number, liveShare: number, usedShare: number): boolean {
@@ -210,7 +224,8 @@ export class MemoryPolicy implements ScriptHeap {
     const accountedBytes = this.accountedBytes();
     const liveBytes = Math.min(accountedBytes + this.unaccountedBytes, usedBytes);
     this.unaccountedBytes = liveBytes - accountedBytes;
-    return liveBytes + bytes <= limitBytes * liveShare && usedBytes + bytes <= limitBytes * usedShare;
+    const fits = liveBytes + bytes <= limitBytes * liveShare && usedBytes + bytes <= limitBytes * usedShare;
+    return fits && this.hasMappings(liveShare, usedShare);
   }
 
   /** The wait grows with the shortage, so that a brief one, whose cause has become garbage, ends soon. */

@@ -1,13 +1,6 @@
 import { collectGarbage } from "./collector.js";
-import {
-  engineShareBytes,
-  HEAP_BYTES_MIN,
-  type HeapUse,
-  heapLimitBytes,
-  mappingLimitBytes,
-  measureHeap,
-} from "./heap.js";
-import { mappedBytes } from "./mappings.js";
+import { engineShareBytes, HEAP_BYTES_MIN, type HeapUse, heapLimitBytes, IS_V8, measureHeap } from "./heap.js";
+import { type MappingProbe, mappingProbe } from "./mappings.js";
 
 /** Real measurements, as against the keyspace's estimates. */
 export interface MemoryProbe {
@@ -19,14 +12,10 @@ export interface MemoryProbe {
   readonly heapBytesMax: number;
   /** About what an engine with no data holds, mostly in code. */
   readonly emptyBytes: number;
+  /** Undefined where the heap cannot grow large enough to run out of memory mappings. */
+  readonly mappings?: MappingProbe | undefined;
   measure(): HeapUse;
   collectGarbage(): void;
-}
-
-/** Counts the heap as full as its mappings are, if those are the fuller. `share` is its limit's part of what they allow. */
-function measureWithMappings(share: number): HeapUse {
-  const { heapBytes, externalBytes } = measureHeap();
-  return { heapBytes: Math.max(heapBytes, Math.floor(share * mappedBytes(heapBytes))), externalBytes };
 }
 
 /** Measures the thread that calls it. */
@@ -34,8 +23,14 @@ export function threadProbe({ isShared }: Pick<MemoryProbe, "isShared">): Memory
   const heapBytes = Math.max(heapLimitBytes(), HEAP_BYTES_MIN);
   const limitBytes = Math.min(heapBytes, engineShareBytes());
   const heapBytesMax = Number.isFinite(heapBytes) ? heapBytes : limitBytes;
-  const mappingShare = Math.min(limitBytes / Math.max(mappingLimitBytes(), HEAP_BYTES_MIN), 1);
-  // `mappedBytes` is at most twice the heap, so a heap of less than half of what can be mapped need not ask.
-  const measure = mappingShare > 1 / 2 ? () => measureWithMappings(mappingShare) : measureHeap;
-  return { isShared, limitBytes, heapBytesMax, emptyBytes: 8 * 2 ** 20, measure, collectGarbage };
+  const mappings = IS_V8 ? mappingProbe(limitBytes) : undefined;
+  return {
+    isShared,
+    limitBytes,
+    heapBytesMax,
+    emptyBytes: 8 * 2 ** 20,
+    mappings,
+    measure: measureHeap,
+    collectGarbage,
+  };
 }

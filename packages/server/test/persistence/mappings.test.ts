@@ -26,6 +26,16 @@ test.runIf(IS_LINUX).each([
   expect(readFileSync(`/proc/${server.pid}/maps`, "latin1").split("\n").length).toBeLessThan(MAPPINGS_MAX);
 });
 
+test.runIf(IS_LINUX)("large values, which need few mappings, may take more room than the heap could", async () => {
+  const options = { command: [...NODE, BINARY] };
+  const first = await start([], options);
+  const fill = "for i = 1, 1200 do redis.call('setrange', i, 99999, 'x') end return 1";
+  expect(await first.send("EVAL", fill, 0)).toMatch(/^:1/);
+  await first.stop();
+  const second = await start([], { ...options, dir: first.dir });
+  expect(await second.send("DBSIZE")).toMatch(/^:1200/);
+});
+
 test.runIf(IS_LINUX).each(["Engine", "startServer"])("%s refuses writes before its mappings run out", async (host) => {
   const { stdout } = await promisify(execFile)(NODE[0], [...NODE.slice(1), PROGRAM, host, ADD, String(DATA_MB_MAX)]);
   const { refusal, mappings } = JSON.parse(stdout);
