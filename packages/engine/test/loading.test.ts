@@ -65,6 +65,16 @@ test("strings that grew into their spare room after a snapshot load in the same 
   expect(staging.lane?.keyspace.bytes).toBeLessThan(8 * MIB);
 });
 
+test("a client may not add to a long JSON array that there is no room to copy, but a stored command may", () => {
+  let heapBytes = 0;
+  const session = newSession({ host: { memory: fakeProbe(100 * MIB, () => heapBytes) } });
+  session.send("JSON.SET", "k", "$", JSON.stringify(Array(3 * MIB).fill(0)));
+  heapBytes = 60 * MIB;
+  expect(session.send("JSON.ARRAPPEND k . 1")).toMatch(/^-OOM/);
+  new Replayer(session.lane).apply(["JSON.ARRAPPEND", "k", ".", "1"]);
+  expect(session.send("JSON.ARRLEN k")).toBe(`:${3 * MIB + 1}`);
+});
+
 test("a string that cannot fit is refused before its bytes have come", () => {
   const session = newSession();
   session.send("SETRANGE k 9000000 x");

@@ -1,5 +1,5 @@
 import { fromEnd, type Match } from "../../json/path/select.js";
-import { sizeOf } from "../../json/size.js";
+import { SLOT_BYTES, sizeOf } from "../../json/size.js";
 import { cloneJson, type Json } from "../../json/value.js";
 import type { Client } from "../../lane/client.js";
 import { err } from "../../protocol/errors.js";
@@ -14,6 +14,9 @@ import { formatArg, formatted, NOT_ON_RESP2 } from "./replies.js";
 
 const OUT_OF_BOUNDS = err("index out of bounds");
 const NOT_AN_ARRAY = " or not an array";
+/** V8 grows an array by copying it into one that is half as large again. From this length on, that needs asking for. */
+const LONG_ARRAY_ITEMS = 2 ** 20;
+const ARRAY_GROWTH = 1.5;
 
 const arrayOf = ({ value }: Match) => value as Json[];
 const clamp = (index: number, array: readonly Json[]) =>
@@ -31,6 +34,13 @@ function findArrays(access: JsonAccess, key: string, pathText: string | undefine
   };
 }
 
+/** V8 does not say when an array is full, so a client's write needs room for a copy each time. */
+function reserveGrowth(access: JsonAccess, arrays: readonly Match[]): void {
+  let items = 0;
+  for (const target of arrays) items += arrayOf(target).length;
+  if (items >= LONG_ARRAY_ITEMS && !access.client.isReplaying) access.reserve(ARRAY_GROWTH * items * SLOT_BYTES);
+}
+
 /** Without an index, at the end. */
 function insert(client: Client, event: string, args: string[], texts: string[], index?: number): Reply {
   const [key, pathText] = args;
@@ -40,6 +50,7 @@ function insert(client: Client, event: string, args: string[], texts: string[], 
   const startIn = (array: Json[]) => fromEnd(index ?? array.length, array.length);
   if (arrays.map(arrayOf).some((array) => startIn(array) < 0 || startIn(array) > array.length)) throw OUT_OF_BOUNDS;
   access.checkRoom(document, arrays, sizeOf(values), values, values.length);
+  reserveGrowth(access, arrays);
   return reply(
     access.edit({ key, path, event, operands: args.slice(2) }, document, arrays, (editor, target) => {
       const array = arrayOf(target);
