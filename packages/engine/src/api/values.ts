@@ -100,6 +100,8 @@ function toValue<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
       return /^-?\d+$/.test(reply.digits) ? BigInt(reply.digits) : asText(reply.digits);
     case "verbatim":
       return decode(reply.text);
+    case "lent-bytes":
+      return decode(reply.bytes.toString("latin1"));
     default: {
       const items = reply.items.map((item) => toValue(item, decode));
       if (reply.kind === "map") return new Map(inPairs(items));

@@ -13,6 +13,8 @@ export interface Connection {
   readonly outputBytes: number;
   /** For a host that keeps an open transaction itself, as it does a primary's: how many commands that has so far. */
   readonly queuedCommands?: number | undefined;
+  /** Whether `send` is done with a reply when it returns, so that the reply may refer to bytes that change later. */
+  readonly encodesAtOnce?: boolean;
   send(reply: Reply): void;
   /** The client has stopped waiting, and can be given requests again. */
   resume(): void;

@@ -16,6 +16,7 @@ export type Reply =
   | Double
   | BigNumber
   | Verbatim
+  | LentBytes
   | Aggregate
   | typeof NULL_ARRAY;
 
@@ -82,6 +83,12 @@ export class Verbatim {
     readonly text: string,
     readonly format = "txt",
   ) {}
+}
+
+/** A bulk string that is still the stored value's own memory. It is only for a connection that `encodesAtOnce`. */
+export class LentBytes {
+  readonly kind = "lent-bytes";
+  constructor(readonly bytes: Buffer) {}
 }
 
 /** A list with a shape of its own in RESP3. Except for "several", RESP2 sends `items` as one flat array. */

@@ -65,6 +65,9 @@ export abstract class RespWriter {
         if (protocol === 2) this.bulk(reply.text);
         else this.line(`=${reply.text.length + 4}\r\n${reply.format}:`, reply.text);
         break;
+      case "lent-bytes":
+        this.bulkBytes(reply.bytes);
+        break;
       default:
         this.aggregate(reply, protocol);
     }
@@ -101,6 +104,17 @@ export abstract class RespWriter {
       this.text(text);
       this.lineEnd();
     }
+  }
+
+  private bulkBytes(bytes: Buffer): void {
+    this.header(BULK, bytes.length);
+    for (let at = 0; at < bytes.length; ) {
+      if (this.length + bytes.length - at > this.buffer.length) this.makeRoom(bytes.length - at);
+      const copied = bytes.copy(this.buffer, this.length, at);
+      this.length += copied;
+      at += copied;
+    }
+    this.lineEnd();
   }
 
   /** Nearly every word of the journal is one of these, and needs one check for room instead of three. */

@@ -46,6 +46,8 @@ export class Excerpt {
         return this.add(reply.digits);
       case "verbatim":
         return this.quoted(reply.text);
+      case "lent-bytes":
+        return this.quoted(reply.bytes.toString("latin1"));
       default:
         return this.replies(reply.items);
     }

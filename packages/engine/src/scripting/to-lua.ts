@@ -46,6 +46,8 @@ function typed(reply: Extract<Reply, { kind: string }>, protocol: Protocol): Lua
     case "verbatim":
       if (protocol === 2) return reply.text;
       return tagged("verbatim_string", LuaTable.fromRecord({ string: reply.text, format: reply.format }));
+    case "lent-bytes":
+      return reply.bytes.toString("latin1");
     default:
       return aggregate(reply, protocol);
   }

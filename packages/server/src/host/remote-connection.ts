@@ -63,6 +63,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
+  readonly encodesAtOnce = true;
   readonly client: HostClient;
   /** Whether it is in the owner's queue, or having its turn. */
   isScheduled = false;

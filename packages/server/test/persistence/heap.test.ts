@@ -68,6 +68,24 @@ test.each([
   expect(await (await start(WITH_DEBUG, { ...WITH_SMALL_HEAP, dir: first.dir })).send("DEBUG DIGEST")).toBe(digest);
 });
 
+test("a long string that has been loaded can be read on a full heap, and a transaction's reply is its own", async () => {
+  const first = await start();
+  await first.send("SETRANGE", "k", 12e6 - 3, "end");
+  await first.send("SETRANGE", "other", 2e6, "x");
+  await first.send("BGREWRITEAOF");
+  await untilIdle(first);
+  await first.stop("SIGTERM");
+  const { client } = await startNode(["--appendonly", "yes"], { ...WITH_SMALL_HEAP, dir: first.dir });
+  const [[, before]] = await client.multi().getBuffer("other").setrange("other", 0, "y").exec();
+  expect(before[0]).toBe(0);
+  const fill = async () => {
+    for (let mb = 0; mb < 50; mb++) await client.eval(ADD_ONE_MB, 0);
+  };
+  await expect(fill()).rejects.toThrow("OOM");
+  const isWhole = (text) => text === "end".padStart(12e6, "\0");
+  expect([await client.get("k"), ...(await client.mget("k")), await client.getdel("k")].every(isWhole)).toBe(true);
+});
+
 const ADD_TO_DOCUMENT = `
   redis.call('json.set', 'k', '$', '[]', 'NX')
   for i = 1, 40 do redis.call('json.arrappend', 'k', '$', '"' .. string.rep('x', 50000) .. '"') end`;

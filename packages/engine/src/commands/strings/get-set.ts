@@ -1,11 +1,11 @@
 import type { Database } from "../../keyspace/database.js";
 import type { Client } from "../../lane/client.js";
 import { err, wrongArity } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
+import { LentBytes, OK } from "../../protocol/reply.js";
 import { countedKeys, foundKeys, type KeyUse, keyRange, oneKey } from "../../table/key-specs.js";
 import { keyword } from "../../text/bytes.js";
 import type { Int64 } from "../../text/integers.js";
-import { isString, readString, storedString, textOf, viewString } from "../../types/string.js";
+import { isString, type MutableString, storedString, textOf, viewBytes, viewString } from "../../types/string.js";
 import { Options, rangedArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { EXPIRY_SYNTAX, type ExpiryUnit, expireAt, expireOnArrival, expiryArg, persist } from "../expiry-times.js";
@@ -15,10 +15,20 @@ import { expiryOf, parseSetOptions, type SetOptions } from "./set-options.js";
 const BAD_KEY_COUNT = err("invalid numkeys value");
 const KEY_COUNT_MAX = 2 ** 31 - 1;
 
-/** What a command that also writes the key has in common with GET. */
-function getBeforeWrite(db: Database, key: string): string | null {
-  db.countRead(key);
-  return readString(db, key);
+/** From this length on, there may be no room to copy a string that is kept in a buffer. */
+const LENT_BYTES_MIN = 2 ** 20;
+
+/** A script or a transaction could write to the buffer before the reply is sent, so those get a copy. */
+function stringReply(client: Client, value: string | MutableString | undefined): string | LentBytes | null {
+  if (typeof value !== "object") return value ?? null;
+  const mayLend = value.length >= LENT_BYTES_MIN && client.connection.encodesAtOnce && !client.isInExec;
+  return mayLend ? new LentBytes(viewBytes(value)) : textOf(client.db, value);
+}
+
+/** What a command that also writes the key has in common with GET. It must not write to the old value itself. */
+function getBeforeWrite(client: Client, key: string): string | LentBytes | null {
+  client.db.countRead(key);
+  return stringReply(client, viewString(client.db, key));
 }
 
 function store(db: Database, key: string, value: string, expiry?: "keep"): void {
@@ -46,7 +56,7 @@ function setWithOptions(client: Client, args: string[]) {
   const [key, value] = args;
   const options = parseSetOptions(new Options(args, 2), "set");
   const atMs = expiryOf(options, client, "set");
-  const previous = options.returnsPrevious ? getBeforeWrite(db, key) : null;
+  const previous = options.returnsPrevious ? getBeforeWrite(client, key) : null;
   if (!maySet(db, key, options)) return previous;
   if (atMs === undefined) {
     const keepsExpiry = options.lifetime === "keepttl";
@@ -110,7 +120,7 @@ export const getSetCommands = defineCommands("string", [
     arity: 2,
     flags: ["readonly", "fast"],
     keys: oneKey("RO access"),
-    run: ({ db }, args) => readString(db, args[0]),
+    run: (client, args) => stringReply(client, viewString(client.db, args[0])),
   },
   {
     name: "set",
@@ -148,7 +158,7 @@ export const getSetCommands = defineCommands("string", [
     flags: ["write", "denyoom", "fast"],
     keys: oneKey("RW access update"),
     run(client, [key, value]) {
-      const previous = getBeforeWrite(client.db, key);
+      const previous = getBeforeWrite(client, key);
       store(client.db, key, value);
       client.journalAs("SET", [key, value]);
       return previous;
@@ -161,8 +171,9 @@ export const getSetCommands = defineCommands("string", [
     arity: 2,
     flags: ["write", "fast"],
     keys: oneKey("RW access delete"),
-    run({ db }, [key]) {
-      const value = getBeforeWrite(db, key);
+    run(client, [key]) {
+      const { db } = client;
+      const value = getBeforeWrite(client, key);
       if (db.delete(key)) db.notify("generic", "del", key);
       return value;
     },
@@ -177,7 +188,7 @@ export const getSetCommands = defineCommands("string", [
     run(client, args) {
       const [key] = args;
       const options = parseSetOptions(new Options(args, 1), "getex");
-      const value = getBeforeWrite(client.db, key);
+      const value = getBeforeWrite(client, key);
       if (value === null) return null;
       const atMs = expiryOf(options, client, "getex");
       if (atMs !== undefined) expireAt(client, key, atMs);
@@ -192,10 +203,10 @@ export const getSetCommands = defineCommands("string", [
     arity: -2,
     flags: ["readonly", "fast"],
     keys: [keyRange(1, -1, "RO access")],
-    run: ({ db }, keys) =>
+    run: (client, keys) =>
       keys.map((key) => {
-        const value = db.get(key);
-        return value !== undefined && isString(value) ? textOf(db, value) : null;
+        const value = client.db.get(key);
+        return value !== undefined && isString(value) ? stringReply(client, value) : null;
       }),
   },
   {
