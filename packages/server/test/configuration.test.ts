@@ -228,5 +228,7 @@ test("with a small heap, writing for ever gets OOM, and deleting makes room agai
   expect(await client.send("EVAL", script, 0)).toMatch(/^-OOM /);
   expect(await converse(client, ["STRLEN 1", "FLUSHALL", "SET k v"])).toEqual([":1001", "+OK", "+OK"]);
   expect(await client.send("SETRANGE bits 4000000 x")).toBe(":4000001");
-  expect((await client.send("MGET", ...Array(30).fill("bits"))).slice(0, 5)).toBe("-OOM ");
+  // A script needs a copy of each, where a client is sent the bitmap itself.
+  const copies = await client.send("EVAL", "return redis.call('MGET', unpack(KEYS))", 30, ...Array(30).fill("bits"));
+  expect(copies.slice(0, 5)).toBe("-OOM ");
 });
