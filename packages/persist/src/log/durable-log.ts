@@ -19,6 +19,8 @@ export interface LogHost {
   connect(events: LinkEvents): StoreLink;
   readonly report: Report;
   readonly disk?: AofDisk;
+  /** Whether writers can wait for a compaction. Those of an embedded engine may be synchronous, and cannot. */
+  readonly holdsWriters?: boolean;
   /** Fingerprints of Redis's files that hold nothing newer than the engine does. */
   readonly supersededFiles?: () => readonly string[];
 }
@@ -184,7 +186,7 @@ export class DurableLog {
 
   private async compactIn(session: LogSession, start: StartSnapshot): Promise<void> {
     try {
-      await session.compact(start, this.host.supersededFiles?.() ?? null);
+      await session.compact(start, this.host.supersededFiles?.() ?? null, this.host.holdsWriters ?? false);
     } catch (error) {
       throw session === this.session ? error : new Cancelled();
     }

@@ -6,6 +6,7 @@ import type { SnapshotInfo } from "../store.js";
 import { Gauge } from "./gauges.js";
 import { type DurabilityStatus, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "./persister.js";
 import type { JournalBatch } from "./queue.js";
+import { isRunningOutOfRoom, logAllowance } from "./short-disk.js";
 import type { StoreLink, StoreMark } from "./store-link.js";
 
 /** How long the engine spends on a snapshot before it serves requests again, but for one chunk. */
@@ -13,11 +14,6 @@ const SLICE_MS = 2;
 const SLICE_CHUNKS_MAX = 16;
 /** What is in the AOF goes into the store in commits of this size, when it comes faster than that in a second. */
 const COMMIT_BYTES = 2 * 2 ** 20;
-/** The disk is short once it has less to spare than twice the data and this much. */
-const SHORT_ROOM_BYTES = 32 * 2 ** 20;
-/** On a short disk a compaction is due once the log has this share of the room that is left, and at least this size. */
-const SHORT_LOG_SHARE = 1 / 4;
-const SHORT_LOG_BYTES_MIN = 256 * 1024;
 
 /**
  * One stretch of time in which the journal goes to an open store. It decides when replies wait, when writers are held
@@ -50,6 +46,8 @@ export class LogSession {
   /** A batch that the store has not committed, and when it was made. It is the first since the store passed the one before. */
   private awaitedPosition = 0;
   private awaitedSinceMs = 0;
+  /** Writers wait from here on, so that the log leaves the running compaction its room. */
+  private allowedPosition = Infinity;
   private isBacklogged = false;
   private isSyncAwaited = false;
 
@@ -85,7 +83,8 @@ export class LogSession {
     const logBytes = this.accepted + this.offset - position;
     const hasGrown =
       logBytes > 0 && unpackedBytes + logBytes >= minBytes && logBytes * 100 >= unpackedBytes * percentage;
-    return this.needsSnapshot || (percentage > 0 && (hasGrown || this.isRunningOutOfRoom(logBytes)));
+    const isShort = isRunningOutOfRoom(logBytes, this.roomBytes, this.engine);
+    return this.needsSnapshot || (percentage > 0 && (hasGrown || isShort));
   }
 
   /** In the store's positions. */
@@ -168,20 +167,28 @@ export class LogSession {
     this.regulate();
   }
 
-  async compact(start: StartSnapshot, supersedes: readonly string[] | null): Promise<void> {
-    // The data takes more room in memory than in a snapshot, so most compactions need no rehearsal.
-    if (this.engine.dataBytes > this.link.gauges.get(Gauge.RoomBytes)) {
+  /** With `holdsWriters`, writers that would take the snapshot's room on the disk wait for it. */
+  async compact(start: StartSnapshot, supersedes: readonly string[] | null, holdsWriters: boolean): Promise<void> {
+    const { roomBytes } = this;
+    const { dataBytes } = this.engine;
+    if (holdsWriters) this.allowedPosition = this.link.gauges.get(Gauge.Written) + logAllowance(roomBytes, dataBytes);
+    try {
+      // The data takes more room in memory than in a snapshot, so most compactions need no rehearsal.
+      if (dataBytes > roomBytes) {
+        this.beginWalk(start);
+        await this.link.call("rehearse");
+      }
+      const { unstoredReplacements } = this;
+      this.engine.journal.flush();
       this.beginWalk(start);
-      await this.link.call("rehearse");
+      this.snapshot = await this.link.call("compact", supersedes);
+      this.unstoredReplacements -= unstoredReplacements;
+      this.lacksSyncedData &&= this.needsSnapshot;
+      this.isLost &&= this.needsSnapshot;
+    } finally {
+      this.allowedPosition = Infinity;
+      this.regulate();
     }
-    const { unstoredReplacements } = this;
-    this.engine.journal.flush();
-    this.beginWalk(start);
-    this.snapshot = await this.link.call("compact", supersedes);
-    this.unstoredReplacements -= unstoredReplacements;
-    this.lacksSyncedData &&= this.needsSnapshot;
-    this.isLost &&= this.needsSnapshot;
-    this.regulate();
   }
 
   /** Resolves once every finished write is synced. */
@@ -224,16 +231,13 @@ export class LogSession {
     return Math.max(this.link.gauges.get(Gauge.Written), (this.aof?.safeEnd ?? 0) - this.offset);
   }
 
+  private get roomBytes(): number {
+    return this.link.gauges.get(Gauge.RoomBytes);
+  }
+
   private beginWalk(start: StartSnapshot): void {
     const walk = start(LATEST_VERSION);
     this.takeChunks = () => takeSlice(walk);
-  }
-
-  /** Waiting for the usual size would let the log take the room that its own compaction needs. */
-  private isRunningOutOfRoom(logBytes: number): boolean {
-    if (logBytes < SHORT_LOG_BYTES_MIN) return false;
-    const roomBytes = this.link.gauges.get(Gauge.RoomBytes);
-    return logBytes >= roomBytes * SHORT_LOG_SHARE && roomBytes < 2 * this.engine.dataBytes + SHORT_ROOM_BYTES;
   }
 
   /** A batch that the AOF does not make safe is urgent, since its replies wait for the store's commit. */
@@ -275,7 +279,7 @@ export class LogSession {
   /** A failing store refuses writes instead of keeping them waiting. */
   private isBacklogTooLong(): boolean {
     if (this.unsubscribe === undefined || this.failure !== undefined) return false;
-    if (this.isPromotedEarly) return true;
+    if (this.isPromotedEarly || this.accepted > this.allowedPosition) return true;
     const limit = this.engine.settings.values["store-backlog-limit"];
     return this.accepted - this.link.gauges.get(Gauge.Written) > (this.isBacklogged ? limit / 2 : limit);
   }

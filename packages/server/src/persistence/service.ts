@@ -51,6 +51,7 @@ export class Persistence implements Service, PersistenceParts {
         return this.link;
       },
       report: (level, text) => engine.log(level, text),
+      holdsWriters: true,
       supersededFiles: () => this.dumper.supersededFiles,
     });
     this.dumper = new Dumper(engine, this.log, this.places.dump);

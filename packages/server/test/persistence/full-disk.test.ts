@@ -101,13 +101,10 @@ describe.runIf(MAY_MOUNT)("on a small disk", () => {
     ]);
   });
 
-  test("the log is compacted before it has taken the room for that", async () => {
-    const disk = await smallDisk(32);
+  test("the log never takes the room for its compaction, however fast a quarter of the disk is overwritten", async () => {
+    const disk = await smallDisk(64);
     const server = await start([], disk.place);
-    for (let round = 0; round < 32; round++) {
-      await writeRandom(server, 2, 8);
-      await untilIdle(server);
-    }
+    await writeRandom(server, 128, 64);
     expect(await info(server)).toMatchObject({ aof_last_write_status: "ok", aof_last_bgrewrite_status: "ok" });
   });
 
