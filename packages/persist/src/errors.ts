@@ -72,6 +72,10 @@ export function takenOver(store: string): StoreError {
   return new StoreError("in-use", `Another server has taken over the store ${store}. Stop this one`);
 }
 
+export function lost(store: string): StoreError {
+  return new StoreError("unavailable", `${store} has been removed or replaced`);
+}
+
 export function notFound(store: string): StoreError {
   return new StoreError("not-found", `There is no store at ${store}`);
 }

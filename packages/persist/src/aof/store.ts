@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { StoreError } from "../errors.js";
+import { lost, StoreError } from "../errors.js";
 import { toRecords } from "../format/records.js";
 import type { Awaitable, SnapshotInfo, Store, StoreContents, StoredRecord } from "../store.js";
 import type { AofDisk } from "./disk.js";
@@ -44,7 +44,7 @@ export interface AofOptions {
   readonly mark?: Mark;
   readonly segmentBytes: number;
   /** Closes a store that is lost, and makes an empty one in its place. */
-  remake(lost: BackingStore): Promise<BackingStore>;
+  remake(store: BackingStore): Promise<BackingStore>;
 }
 
 /**
@@ -194,7 +194,7 @@ export class AofStore implements Store {
       // The file stays, and the next owner takes it as it would after a crash.
     }
     await this.#store.close();
-    if (hasLostWrites) throw new StoreError("unavailable", `${this.name} has been removed or replaced`);
+    if (hasLostWrites) throw lost(this.name);
   }
 
   /** The file goes, unless it has writes that the store has not taken. */

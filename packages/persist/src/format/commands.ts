@@ -89,7 +89,7 @@ function headerBytes(count: number): number {
 }
 
 /** The length of a command in RESP. */
-export function encodedBytes(args: readonly string[]): number {
+function encodedBytes(args: readonly string[]): number {
   let bytes = headerBytes(args.length);
   for (const { length } of args) bytes += headerBytes(length) + length + 2;
   return bytes;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type AofStore, asAofStore } from "../aof/store.js";
 import type { AofPlace } from "../aof/writer.js";
-import { isStoreError, StoreError } from "../errors.js";
+import { isStoreError, lost } from "../errors.js";
 import { encodeLineage, type Lineage } from "../format/lineage.js";
 import type { NextChunk, Pack } from "../format/snapshot.js";
 import { readFacts, readLineage, readStore, type StoreFacts, type StorePiece } from "../recovery/read.js";
@@ -150,7 +150,7 @@ export class StoreOwner implements StoreCalls {
 
   async flush(): Promise<void> {
     this.checkFiles();
-    if (this.files !== "sound") throw new StoreError("unavailable", `${this.store.name} has been removed or replaced`);
+    if (this.files !== "sound") throw lost(this.store.name);
     await Promise.all([this.persister.flush(), this.renewAof()]);
   }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { warningOf } from "../aof/store.js";
 import { checkWhole, StoreError } from "../errors.js";
-import { CommandParser, encodedBytes } from "../format/commands.js";
+import { CommandParser } from "../format/commands.js";
 import { endOf, toRecords } from "../format/records.js";
 import { UNFINISHED_COPY } from "../format/snapshot.js";
 import { readFacts, readLogPages, readSnapshotPages } from "../recovery/read.js";
@@ -54,8 +54,8 @@ async function findEnd(store: Store, contents: StoreContents, until: RestorePoin
 
   let position = snapshot.position;
   let boundary = position;
-  const parser = new CommandParser((args) => {
-    position += encodedBytes(args);
+  const parser = new CommandParser((_args, bytes) => {
+    position += bytes;
     if (!parser.inTransaction && position <= limit) boundary = position;
   });
   for await (const page of readLogPages(store, position, limit)) {

@@ -1,6 +1,6 @@
 import { warningOf } from "../aof/store.js";
 import { checkWhole, StoreError } from "../errors.js";
-import { CommandParser, encodedBytes } from "../format/commands.js";
+import { CommandParser } from "../format/commands.js";
 import { RECORD_BYTES_MAX } from "../format/records.js";
 import { readLogPages } from "../recovery/read.js";
 import type { StoredRecord } from "../store.js";
@@ -22,15 +22,15 @@ export async function* readCommands(spec: StoreSpec): AsyncGenerator<LoggedComma
     ...(await store.describe()),
     warning: warningOf(store),
   }));
-  const parsed: string[][] = [];
-  const parser = new CommandParser((args) => parsed.push(args));
+  const parsed: { args: string[]; bytes: number }[] = [];
+  const parser = new CommandParser((args, bytes) => parsed.push({ args, bytes }));
   let position = snapshot.position;
   for (let from = position; from < end; ) {
     for (const record of await readStretch(spec, from, end)) {
       parser.feed(record.data);
-      for (const args of parsed.splice(0)) {
+      for (const { args, bytes } of parsed.splice(0)) {
         yield { position, timeMs: record.timeMs, args };
-        position += encodedBytes(args);
+        position += bytes;
       }
       from += record.data.length;
     }

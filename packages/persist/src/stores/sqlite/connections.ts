@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, writeSync } from "node:fs";
 import type { Statement } from "better-sqlite3";
-import { DiskFull, StoreError } from "../../errors.js";
+import { DiskFull, isDiskFull, lost } from "../../errors.js";
 import { hasCode, isFileAt } from "../../runtime/files.js";
-import { checkpoint, connect, type Database } from "./driver.js";
+import { checkpoint, connect, type Database, readPragma } from "./driver.js";
 import { freePageBytes, PAGE_BYTES, sizeOf } from "./files.js";
 import { MainFile } from "./main-file.js";
 import { isFull, spaceAround } from "./volume.js";
@@ -95,7 +95,7 @@ export class Connections {
       // A checkpoint that cannot finish would only take the last of the room.
       if (!makesRoom || this.#growthBytes <= spaceAround(this.#path).freeBytes) this.#checkpointIfDue(bytes);
     } catch (error) {
-      if (!(makesRoom && error instanceof DiskFull)) throw error;
+      if (!(makesRoom && isDiskFull(error))) throw error;
     }
     this.#walBytes += COMMIT_BYTES + bytes;
     const db = this.#writable;
@@ -215,7 +215,7 @@ export class Connections {
         return this.#connect(FOR_READING, readonly);
       } catch (error) {
         // Even to read, SQLite needs room for its shared memory.
-        if (!(error instanceof DiskFull)) throw error;
+        if (!isDiskFull(error)) throw error;
         this.#isExclusive = true;
       }
     }
@@ -268,12 +268,12 @@ export class Connections {
 
   /** How much the main file will grow by taking the WAL. */
   get #growthBytes(): number {
-    const count = (name: string) => Number(this.#writable.pragma(name, { simple: true }));
-    return count("page_size") * count("page_count") - (sizeOf(this.#path) ?? 0);
+    const db = this.#writable;
+    return readPragma(db, "page_size") * readPragma(db, "page_count") - (sizeOf(this.#path) ?? 0);
   }
 
   #checkNotLost(): void {
-    if (this.isLost) throw new StoreError("unavailable", `${this.#path} has been removed or replaced`);
+    if (this.isLost) throw lost(this.#path);
   }
 
   /** While this process's locks are lost, another user of SQLite takes itself for the last: it folds the WAL in and removes it. */

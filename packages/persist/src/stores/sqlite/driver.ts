@@ -49,6 +49,8 @@ export function connect(path: string, { readonly = false, timeout = 5000 } = {})
   return new (loadDriver())(path, { readonly, timeout, fileMustExist: true });
 }
 
+export const readPragma = (db: Database, name: string) => Number(db.pragma(name, { simple: true }));
+
 export interface CheckpointResult {
   /** Pages in the WAL, and how many of them are in the main file too. */
   readonly log: number;

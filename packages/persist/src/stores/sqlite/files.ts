@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { UNFINISHED_COPY } from "../../format/snapshot.js";
 import { OWNER_ONLY, removeFile, renameFileSync, syncFolderOf, syncPath } from "../../runtime/files.js";
-import { connect, type Database } from "./driver.js";
+import { connect, type Database, readPragma } from "./driver.js";
 
 /** "1LAN" */
 export const APPLICATION_ID = 0x314c414e;
@@ -42,8 +42,7 @@ export function sizeOf(path: string): number | undefined {
 }
 
 /** The room inside the main file that holds nothing. */
-export const freePageBytes = (db: Database) =>
-  Number(db.pragma("page_size", { simple: true })) * Number(db.pragma("freelist_count", { simple: true }));
+export const freePageBytes = (db: Database) => readPragma(db, "page_size") * readPragma(db, "freelist_count");
 
 /**
  * The file appears whole or not at all, so one without a schema is known to be damaged rather than new.

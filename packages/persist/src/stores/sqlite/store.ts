@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { BackingStore } from "../../aof/store.js";
-import { checkFormat, DiskFull, damaged, StoreError, takenOver } from "../../errors.js";
+import { checkFormat, DiskFull, damaged, isDiskFull, StoreError, takenOver } from "../../errors.js";
 import { endOf } from "../../format/records.js";
 import { removeFile } from "../../runtime/files.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
 import { type Access, Connections } from "./connections.js";
-import type { Database } from "./driver.js";
+import { type Database, readPragma } from "./driver.js";
 import { APPLICATION_ID, SQLITE_FORMAT, TO_FORMAT_2 } from "./files.js";
 import type { Ownership } from "./ownership.js";
 import { selectRows } from "./rows.js";
@@ -53,10 +53,10 @@ export class SqliteStore implements BackingStore {
     try {
       const db = this.#connections.reader;
       if (!ownership) db.exec("BEGIN");
-      if (db.pragma("application_id", { simple: true }) !== APPLICATION_ID) {
+      if (readPragma(db, "application_id") !== APPLICATION_ID) {
         throw new StoreError("refused", `${name} is not an Onelane store. It was left as it is. Choose another path`);
       }
-      this.format = Number(db.pragma("user_version", { simple: true }));
+      this.format = readPragma(db, "user_version");
       checkFormat(name, this.format, SQLITE_FORMAT);
       const { generation, ...snapshot } = this.#onlyRow<SnapshotInfo & { generation: number }>("snapshot", SNAPSHOT);
       this.generation = generation;
@@ -209,7 +209,7 @@ export class SqliteStore implements BackingStore {
       if (this.#lacksRoomFor(bytes) && this.#hasWaste) throw new DiskFull();
       write();
     } catch (error) {
-      if (!(error instanceof DiskFull)) throw error;
+      if (!isDiskFull(error)) throw error;
       this.#hasDraftGivenWay = this.#draftBytes > 0;
       Array.from(this.#dropWaste(0)); // All its steps at once, since the write cannot wait for turns.
       write();

@@ -40,9 +40,9 @@ export interface Space {
   readonly totalBytes: number;
 }
 
-/** A file system that does not know its size counts as endless. */
 export const spaceAround = (path: string): Space => spaceIn(dirname(path));
 
+/** A file system that does not know its size counts as endless. */
 function spaceIn(folder: string): Space {
   const { bsize, blocks, bavail, bfree } = statfsSync(folder);
   if (!(bsize * blocks > 0)) return { freeBytes: Infinity, totalBytes: Infinity };

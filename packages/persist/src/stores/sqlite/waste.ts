@@ -1,5 +1,5 @@
 // Giving back the room of what a store no longer needs: drafts, earlier snapshots, and the log before its snapshot.
-import type { Database } from "./driver.js";
+import { type Database, readPragma } from "./driver.js";
 import { freePageBytes } from "./files.js";
 
 /** Each commit is a sync, so a draft is written, and old data dropped, in steps this large. Appends wait for one step. */
@@ -27,7 +27,7 @@ const shrinkingTo =
   (spareBytes: number): Step =>
   (db) => {
     if (freePageBytes(db) <= spareBytes) return false;
-    db.exec(`PRAGMA incremental_vacuum(${STEP_BYTES / Number(db.pragma("page_size", { simple: true }))})`);
+    db.exec(`PRAGMA incremental_vacuum(${STEP_BYTES / readPragma(db, "page_size")})`);
     return true;
   };
 
