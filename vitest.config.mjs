@@ -16,6 +16,8 @@ export default defineConfig({
         find: /^@onelane\/(\w+)$/,
         replacement: installed ? `${installed}/node_modules/@onelane/$1/dist/$1.js` : `${packages}/$1/src/index.ts`,
       },
+      { find: "@onelane/engine/border", replacement: `${packages}/engine/src/border/index.ts` },
+      { find: "@onelane/engine/kit", replacement: `${packages}/engine/src/border/kit.ts` },
       { find: /^@onelane\/(\w+)\/(\w+)$/, replacement: `${packages}/$1/src/$2.ts` },
     ],
   },

@@ -33,7 +33,10 @@ const IOREDIS_AS_ESM = 'export * from "./ioredis.js";\nexport { Redis as default
 for (const folder of Object.keys(PACKAGES)) rmSync(`${folder}/dist`, { recursive: true, force: true });
 const { status } = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "--build"], { stdio: "inherit" });
 if (status !== 0) process.exit(status ?? 1);
-cpSync("packages/engine/dist/types/testing/types.d.ts", "packages/server/dist/types/embedded/testing-types.d.ts");
+cpSync(
+  "packages/engine/dist/types/border/testing/types.d.ts",
+  "packages/server/dist/types/embedded/testing-types.d.ts",
+);
 writeFileSync("packages/engine/dist/types/ioredis.d.mts", IOREDIS_AS_ESM);
 
 for (const [folder, entries] of Object.entries(PACKAGES)) {

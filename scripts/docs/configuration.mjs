@@ -1,4 +1,4 @@
-import { SETTING_TOPICS, SETTINGS } from "../../packages/engine/src/settings/table.js";
+import { SETTING_TOPICS, SETTINGS } from "../../packages/engine/src/base/settings/table.js";
 
 const code = (text) => `\`${text === "" ? '""' : text.replaceAll("|", "\\|")}\``;
 const table = (heads, rows) =>

@@ -1,3 +1,3 @@
-export { explore } from "./explore/explore.js";
-export type { Exploration, ExploreOptions } from "./explore/options.js";
-export { RaceError } from "./explore/race-error.js";
+export { explore } from "./api/explore/explore.js";
+export type { Exploration, ExploreOptions } from "./api/explore/options.js";
+export { RaceError } from "./api/explore/race-error.js";

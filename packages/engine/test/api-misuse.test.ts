@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { CORE } from "../src/host.js";
+import { CORE } from "../src/border/index.js";
 import { defineCommand, Engine } from "../src/index.js";
 
 afterEach(() => vi.useRealTimers().unstubAllGlobals());

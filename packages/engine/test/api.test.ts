@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { expect, test, vi } from "vitest";
-import { CORE } from "../src/host.js";
+import { CORE } from "../src/border/index.js";
 import { CommandError, defineCommand, Engine } from "../src/index.js";
-import { threadProbe } from "../src/memory/probe.js";
+import { threadProbe } from "../src/lane/memory/probe.js";
 
 function thrownBy(work) {
   try {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseSyntax } from "../src/table/syntax.js";
+import { parseSyntax } from "../src/lane/table/syntax.js";
 import { newSession } from "./support/harness.js";
 
 describe("HELLO", () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { DeadlineHeap } from "../src/structures/deadline-heap.js";
-import { ABSENT, Dict } from "../src/structures/dict.js";
+import { DeadlineHeap } from "../src/base/structures/deadline-heap.js";
+import { ABSENT, Dict } from "../src/base/structures/dict.js";
 import { seededRandom } from "./support/harness.js";
 
 test("a dict agrees with a Map as it grows over several pages and shrinks to nothing", () => {

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { loadSnapshotChunk } from "../src/rdb/loaders.js";
-import { startSnapshot } from "../src/rdb/snapshot.js";
+import { loadSnapshotChunk } from "../src/data/rdb/loaders.js";
+import { startSnapshot } from "../src/data/rdb/snapshot.js";
 import { newSession, START_MS } from "./support/harness.js";
 
 const fieldsUpTo = (count) => Array.from({ length: count }, (_, at) => `f${at}`);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { packLibraries } from "../src/scripting/payload.js";
+import { packLibraries } from "../src/lane/scripting/payload.js";
 import { newSession } from "./support/harness.js";
 
 const library = (name, functionName, result) =>

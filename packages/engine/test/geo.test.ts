@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { metresBetween } from "../src/geo/sphere.js";
+import { metresBetween } from "../src/data/geo/sphere.js";
 import { newSession, seededRandom } from "./support/harness.js";
 
 function withSicily() {

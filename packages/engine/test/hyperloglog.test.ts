@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { readString } from "../src/types/string.js";
+import { readString } from "../src/data/types/string.js";
 import { newSession } from "./support/harness.js";
 
 const visitors = (from, to) => Array.from({ length: to - from }, (_, n) => `visitor-${from + n}`);

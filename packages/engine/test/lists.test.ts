@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Deque } from "../src/structures/deque.js";
+import { Deque } from "../src/base/structures/deque.js";
 import { newSession, seededRandom } from "./support/harness.js";
 
 const contentsOf = (deque) => Array.from({ length: deque.size }, (_, index) => deque.at(index));

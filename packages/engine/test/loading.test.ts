@@ -1,19 +1,19 @@
 // What is large is loaded in pieces, and in no more room than the work took.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { OPCODE, TAG, TYPE } from "../src/codec/format.js";
-import { Output } from "../src/codec/output.js";
-import { Staging } from "../src/host/staging.js";
-import { formatJson } from "../src/json/format.js";
-import { parseJson } from "../src/json/parse.js";
-import { parseJsonPieces } from "../src/json/parse-pieces.js";
-import { sizeOf } from "../src/json/size.js";
-import { Replayer } from "../src/lane/replayer.js";
-import { RdbEnvelope } from "../src/rdb/envelope.js";
-import { RdbLoader } from "../src/rdb/loaders.js";
-import { startSnapshot } from "../src/rdb/snapshot.js";
-import { GatheredBytes } from "../src/structures/gathered-bytes.js";
-import { toByteString } from "../src/text/bytes.js";
+import { GatheredBytes } from "../src/base/structures/gathered-bytes.js";
+import { toByteString } from "../src/base/text/bytes.js";
+import { Staging } from "../src/border/staging.js";
+import { OPCODE, TAG, TYPE } from "../src/data/codec/format.js";
+import { Output } from "../src/data/codec/output.js";
+import { formatJson } from "../src/data/json/format.js";
+import { parseJson } from "../src/data/json/parse.js";
+import { parseJsonPieces } from "../src/data/json/parse-pieces.js";
+import { sizeOf } from "../src/data/json/size.js";
+import { RdbEnvelope } from "../src/data/rdb/envelope.js";
+import { RdbLoader } from "../src/data/rdb/loaders.js";
+import { startSnapshot } from "../src/data/rdb/snapshot.js";
+import { Replayer } from "../src/lane/dispatch/replayer.js";
 import { SEED } from "./generator/sequences.js";
 import { fakeProbe, newSession } from "./support/harness.js";
 

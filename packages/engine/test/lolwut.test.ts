@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { REDIS_VERSION } from "../src/version.js";
+import { REDIS_VERSION } from "../src/base/version.js";
 import { newSession } from "./support/harness.js";
 
 const roadsOf = (reply) => reply.match(/\|[ #>]*\|/g);

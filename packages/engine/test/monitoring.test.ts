@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { Histogram } from "../src/structures/histogram.js";
+import { Histogram } from "../src/base/structures/histogram.js";
 import { newSession } from "./support/harness.js";
 
 /** The fields of INFO, as one client sees them. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ReplyError } from "../src/protocol/reply.js";
+import { ReplyError } from "../src/base/protocol/reply.js";
 import { newSession } from "./support/harness.js";
 
 const serving = { host: { serveWhileBusy() {} } };

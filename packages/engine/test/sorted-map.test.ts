@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SortedMap } from "../src/structures/sorted-map.js";
+import { SortedMap } from "../src/base/structures/sorted-map.js";
 import { seededRandom } from "./support/harness.js";
 
 test("a sorted map agrees with a sorted array while it grows to three levels and empties again", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RankTree } from "../src/structures/rank-tree.js";
+import { RankTree } from "../src/base/structures/rank-tree.js";
 import { newSession, seededRandom } from "./support/harness.js";
 
 function withBoard() {

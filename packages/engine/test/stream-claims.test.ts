@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { Replayer } from "../src/lane/replayer.js";
+import { Replayer } from "../src/lane/dispatch/replayer.js";
 import { newSession } from "./support/harness.js";
 
 const idsIn = (reply) => Array.from(reply.matchAll(/"(\d+)-0"/g), ([, ms]) => Number(ms));

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { STREAM } from "../src/catalog/stream.js";
-import { LATEST_VERSION, TYPE } from "../src/codec/format.js";
-import { Replayer } from "../src/lane/replayer.js";
-import { dumpValue } from "../src/rdb/payload.js";
-import { contentId } from "../src/types/stream/content-id.js";
+import { STREAM } from "../src/data/catalog/stream.js";
+import { LATEST_VERSION, TYPE } from "../src/data/codec/format.js";
+import { dumpValue } from "../src/data/rdb/payload.js";
+import { contentId } from "../src/data/types/stream/content-id.js";
+import { Replayer } from "../src/lane/dispatch/replayer.js";
 import { newSession, START_MS } from "./support/harness.js";
 
 /** XINFO's duration, size, producers, IDs, IDs ever added, and duplicates. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Replayer } from "../src/lane/replayer.js";
+import { Replayer } from "../src/lane/dispatch/replayer.js";
 import { newSession, START_MS } from "./support/harness.js";
 
 const MAX = "18446744073709551615";

@@ -1,6 +1,6 @@
 import { xxhash3, xxhash128 } from "hash-wasm";
 import { expect, test } from "vitest";
-import { xxh3Hex64, xxh3Hex128 } from "../src/text/xxh3.js";
+import { xxh3Hex64, xxh3Hex128 } from "../src/base/text/xxh3.js";
 
 test("the hashes of nothing are xxHash's published ones", () => {
   expect(xxh3Hex64("")).toBe("2d06800538d394c2");

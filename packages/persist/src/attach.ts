@@ -1,4 +1,4 @@
-import { CORE, checkOptions, codedError, type EngineCore, invalidOption } from "@onelane/engine/host";
+import { CORE, checkOptions, codedError, type EngineCore, invalidOption } from "@onelane/engine/border";
 import { isStoreError, messageOf, StoreError } from "./errors.js";
 import { DurableLog, type OpenStore } from "./log/durable-log.js";
 import { LocalLink } from "./log/local-link.js";

@@ -1,7 +1,7 @@
 // Each row of the durability table, for a real engine and its log on a store with an AOF in front of it. The machine
 // tears writes, fails writes and syncs, dies between any two steps, and keeps any subset of the pages that were not synced.
 import { deflateRawSync } from "node:zlib";
-import { CORE } from "@onelane/engine/host";
+import { CORE } from "@onelane/engine/border";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { AofStore } from "../src/aof/store.js";
 import { DurableLog, Gauges, StoreOwner } from "../src/internal.js";

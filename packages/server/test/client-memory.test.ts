@@ -1,8 +1,8 @@
-import { EngineCore, machineMemoryBytes, Settings } from "@onelane/engine/host";
+import { EngineCore, machineMemoryBytes, Settings } from "@onelane/engine/border";
 import { expect, test, vi } from "vitest";
-import { ClientMemory } from "../src/host/client-memory.js";
-import { serverProbe } from "../src/host/memory-probe.js";
-import { ServerClock } from "../src/host/server-clock.js";
+import { ClientMemory } from "../src/serving/client-memory.js";
+import { serverProbe } from "../src/serving/memory-probe.js";
+import { ServerClock } from "../src/serving/server-clock.js";
 import { launch } from "./support/server.js";
 import { encode } from "./support/wire.js";
 

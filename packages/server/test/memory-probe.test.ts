@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { releasingPages } from "../src/host/memory-probe.js";
+import { releasingPages } from "../src/serving/memory-probe.js";
 
 test("the pages that a heap has emptied are released once, when buffers need their room", () => {
   let use = { heapBytes: 0, externalBytes: 0 };

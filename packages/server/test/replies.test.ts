@@ -2,8 +2,8 @@ import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { LentDescriptors } from "../src/channel/descriptors.js";
-import { Mailbox, MessageBoard } from "../src/host/message-board.js";
 import { Slabs } from "../src/persistence/store/slabs.js";
+import { Mailbox, MessageBoard } from "../src/serving/message-board.js";
 import { launch, temporaryDir } from "./support/server.js";
 import { encode } from "./support/wire.js";
 

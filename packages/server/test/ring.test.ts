@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { seededRandom } from "../../engine/src/structures/random.js";
+import { seededRandom } from "../../engine/src/base/structures/random.js";
 import { Doorbell } from "../src/channel/doorbell.js";
 import { createRingMemory, PAYLOAD_BYTES_MAX, RingReader, RingWriter } from "../src/channel/ring.js";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { Settings } from "@onelane/engine/host";
+import { Settings } from "@onelane/engine/border";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { fitClientsToDescriptors } from "../src/cli/descriptors.js";
 import { divideArguments } from "../src/cli/run-arguments.js";

@@ -1,10 +1,10 @@
-import type { Database } from "../keyspace/database.js";
-import type { Client } from "../lane/client.js";
-import { err, NOT_FLOAT, NOT_INTEGER, SYNTAX } from "../protocol/errors.js";
-import type { ReplyError } from "../protocol/reply.js";
-import { isKeyword, keyword } from "../text/bytes.js";
-import { parseDouble } from "../text/doubles.js";
-import { type Int64, parseInt64 } from "../text/integers.js";
+import { err, NOT_FLOAT, NOT_INTEGER, SYNTAX } from "../base/protocol/errors.js";
+import type { ReplyError } from "../base/protocol/reply.js";
+import { isKeyword, keyword } from "../base/text/bytes.js";
+import { parseDouble } from "../base/text/doubles.js";
+import { type Int64, parseInt64 } from "../base/text/integers.js";
+import type { Database } from "../data/keyspace/database.js";
+import type { Client } from "../lane/dispatch/client.js";
 
 const INT32_LIMIT = 2 ** 31;
 

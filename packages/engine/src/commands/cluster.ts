@@ -1,8 +1,8 @@
-import type { NodeView } from "../cluster/node.js";
-import { SLOT_COUNT, slotOfKey } from "../cluster/slots.js";
-import type { Client } from "../lane/client.js";
-import { clip, err } from "../protocol/errors.js";
-import { mapReply, OK, type Reply, Verbatim } from "../protocol/reply.js";
+import { clip, err } from "../base/protocol/errors.js";
+import { mapReply, OK, type Reply, Verbatim } from "../base/protocol/reply.js";
+import type { NodeView } from "../lane/cluster/node.js";
+import { SLOT_COUNT, slotOfKey } from "../lane/cluster/slots.js";
+import type { Client } from "../lane/dispatch/client.js";
 import { integerArg } from "./arguments.js";
 import { type CommandSpec, defineCommands } from "./define.js";
 

@@ -1,5 +1,5 @@
-import type { Client } from "../lane/client.js";
-import type { Group, GroupedSpec, Spec } from "../table/command.js";
+import type { Client } from "../lane/dispatch/client.js";
+import type { Group, GroupedSpec, Spec } from "../lane/table/command.js";
 
 /** A command whose handler is given the lane's client, and can reach the whole lane through it. */
 export type CommandSpec = Spec<Client>;

@@ -1,9 +1,10 @@
 // The conditions that Valkey 9.2 lets EXEC carry. Redis has none.
-import type { Database } from "../keyspace/database.js";
-import { err } from "../protocol/errors.js";
-import type { FoundKey } from "../table/key-specs.js";
-import { keyword } from "../text/bytes.js";
-import { viewString } from "../types/string.js";
+
+import { err } from "../base/protocol/errors.js";
+import { keyword } from "../base/text/bytes.js";
+import type { Database } from "../data/keyspace/database.js";
+import { viewString } from "../data/types/string.js";
+import type { FoundKey } from "../lane/table/key-specs.js";
 import { passes } from "./strings/comparisons.js";
 
 export const CONDITIONS_SYNTAX = "[IFEQ key value | IFNE key value | NX key | XX key]...";

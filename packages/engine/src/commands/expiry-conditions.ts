@@ -1,4 +1,4 @@
-import type { Int64 } from "../text/integers.js";
+import type { Int64 } from "../base/text/integers.js";
 
 export type ExpiryCondition = (atMs: Int64, currentMs: Int64 | undefined) => boolean;
 

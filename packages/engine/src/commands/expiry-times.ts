@@ -1,6 +1,6 @@
-import type { Client } from "../lane/client.js";
-import { err } from "../protocol/errors.js";
-import { addInt64, type Int64, multiplyInt64 } from "../text/integers.js";
+import { err } from "../base/protocol/errors.js";
+import { addInt64, type Int64, multiplyInt64 } from "../base/text/integers.js";
+import type { Client } from "../lane/dispatch/client.js";
 import { int64Arg } from "./arguments.js";
 import { deleteKey } from "./storing.js";
 

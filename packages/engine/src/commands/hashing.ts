@@ -1,5 +1,5 @@
-import { err } from "../protocol/errors.js";
-import { canHash } from "../text/xxh3.js";
+import { err } from "../base/protocol/errors.js";
+import { canHash } from "../base/text/xxh3.js";
 
 /** Comes before any change, in a command that will need XXH3. */
 export function checkCanHash(): void {

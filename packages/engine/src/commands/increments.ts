@@ -1,7 +1,7 @@
-import { err, NOT_FLOAT } from "../protocol/errors.js";
-import { detach } from "../text/bytes.js";
-import { type Decimal, exactSum, formatDecimal, parseDecimal } from "../text/decimals.js";
-import { addInt64, type Int64 } from "../text/integers.js";
+import { err, NOT_FLOAT } from "../base/protocol/errors.js";
+import { detach } from "../base/text/bytes.js";
+import { type Decimal, exactSum, formatDecimal, parseDecimal } from "../base/text/decimals.js";
+import { addInt64, type Int64 } from "../base/text/integers.js";
 
 export function decimalArg(text: string, error = NOT_FLOAT): Decimal | "infinite" {
   const value = parseDecimal(text);

@@ -1,5 +1,5 @@
-import { err } from "../protocol/errors.js";
-import { INT64_MAX } from "../text/integers.js";
+import { err } from "../base/protocol/errors.js";
+import { INT64_MAX } from "../base/text/integers.js";
 import { choiceArg, Options, rangedArg } from "./arguments.js";
 
 const BAD_KEY_COUNT = err("numkeys should be greater than 0");

@@ -1,8 +1,8 @@
-import type { Client } from "../lane/client.js";
-import type { SubscriptionKind } from "../messaging/pubsub.js";
-import { err, SUBCOMMAND_MISUSED } from "../protocol/errors.js";
-import { pushReply, type Reply, severalReplies } from "../protocol/reply.js";
-import { matchesGlob } from "../text/glob.js";
+import { err, SUBCOMMAND_MISUSED } from "../base/protocol/errors.js";
+import { pushReply, type Reply, severalReplies } from "../base/protocol/reply.js";
+import { matchesGlob } from "../base/text/glob.js";
+import type { Client } from "../lane/dispatch/client.js";
+import type { SubscriptionKind } from "../lane/messaging/pubsub.js";
 import { type CommandSpec, defineCommands } from "./define.js";
 
 /** How the commands for one kind of subscription are named and described. */

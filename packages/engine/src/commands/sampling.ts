@@ -1,8 +1,8 @@
-import type { Database } from "../keyspace/database.js";
-import { reserveWork } from "../memory/costs.js";
-import { err, SYNTAX } from "../protocol/errors.js";
-import { keyword } from "../text/bytes.js";
-import { INT64_MAX } from "../text/integers.js";
+import { err, SYNTAX } from "../base/protocol/errors.js";
+import { keyword } from "../base/text/bytes.js";
+import { INT64_MAX } from "../base/text/integers.js";
+import type { Database } from "../data/keyspace/database.js";
+import { reserveWork } from "../lane/memory/costs.js";
 import { rangedArg } from "./arguments.js";
 
 /** A negative count allows repeats, so only this bounds the reply. */

@@ -1,9 +1,9 @@
-import type { Database } from "../keyspace/database.js";
-import { reserveWork } from "../memory/costs.js";
-import { err, SYNTAX } from "../protocol/errors.js";
-import type { Reply } from "../protocol/reply.js";
-import { matchesGlob } from "../text/glob.js";
-import { UINT64_MAX } from "../text/integers.js";
+import { err, SYNTAX } from "../base/protocol/errors.js";
+import type { Reply } from "../base/protocol/reply.js";
+import { matchesGlob } from "../base/text/glob.js";
+import { UINT64_MAX } from "../base/text/integers.js";
+import type { Database } from "../data/keyspace/database.js";
+import { reserveWork } from "../lane/memory/costs.js";
 import { integerArg, Options } from "./arguments.js";
 
 const DEFAULT_COUNT = 10;

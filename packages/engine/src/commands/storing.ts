@@ -1,6 +1,6 @@
-import type { Database } from "../keyspace/database.js";
-import { bytesOf, typeOf, type Value } from "../keyspace/value.js";
-import type { Client } from "../lane/client.js";
+import type { Database } from "../data/keyspace/database.js";
+import { bytesOf, typeOf, type Value } from "../data/keyspace/value.js";
+import type { Client } from "../lane/dispatch/client.js";
 
 const JOURNAL_BATCH_LENGTH = 1024;
 

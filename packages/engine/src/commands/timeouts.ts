@@ -1,6 +1,6 @@
-import type { Client } from "../lane/client.js";
-import { err } from "../protocol/errors.js";
-import { parseLenientDouble } from "../text/doubles.js";
+import { err } from "../base/protocol/errors.js";
+import { parseLenientDouble } from "../base/text/doubles.js";
+import type { Client } from "../lane/dispatch/client.js";
 import { integerArg } from "./arguments.js";
 
 /** Turns a blocking command's time-out into a Unix time. A time-out of 0 waits for ever. */

@@ -1,9 +1,9 @@
-import type { Client } from "../lane/client.js";
-import { discardedBecauseOf, Transaction } from "../lane/transaction.js";
-import { err } from "../protocol/errors.js";
-import { NULL_ARRAY, OK, type Reply, ReplyError } from "../protocol/reply.js";
-import { FLAG } from "../table/command.js";
-import { foundKeys, keyRange } from "../table/key-specs.js";
+import { err } from "../base/protocol/errors.js";
+import { NULL_ARRAY, OK, type Reply, ReplyError } from "../base/protocol/reply.js";
+import type { Client } from "../lane/dispatch/client.js";
+import { discardedBecauseOf, Transaction } from "../lane/dispatch/transaction.js";
+import { FLAG } from "../lane/table/command.js";
+import { foundKeys, keyRange } from "../lane/table/key-specs.js";
 import { defineCommands } from "./define.js";
 import { CONDITIONS_SYNTAX, conditionKeys, keyOfUnmetCondition } from "./exec-conditions.js";
 

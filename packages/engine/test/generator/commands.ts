@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { BUILT_IN_COMMANDS } from "../../src/commands/all.js";
-import { parseSyntax } from "../../src/table/syntax.js";
+import { parseSyntax } from "../../src/lane/table/syntax.js";
 import { junk, mostly } from "./arbitraries.js";
 import { wordFor } from "./words.js";
 

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { LATEST_VERSION } from "../../src/codec/format.js";
 import { BUILT_IN_COMMANDS } from "../../src/commands/all.js";
-import { Replayer } from "../../src/lane/replayer.js";
-import { loadSnapshotChunk } from "../../src/rdb/loaders.js";
-import { startSnapshot } from "../../src/rdb/snapshot.js";
+import { LATEST_VERSION } from "../../src/data/codec/format.js";
+import { loadSnapshotChunk } from "../../src/data/rdb/loaders.js";
+import { startSnapshot } from "../../src/data/rdb/snapshot.js";
+import { Replayer } from "../../src/lane/dispatch/replayer.js";
 import { START_MS, seededRandom } from "../support/harness.js";
 import { callOf, EXCLUDED, GENERATED } from "./commands.js";
 import { itemsOf, show } from "./contents.js";

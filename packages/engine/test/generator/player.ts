@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import { typeOf } from "../../src/keyspace/value.js";
-import { NO_CONNECTION } from "../../src/protocol/connection.js";
-import { GrowingWriter } from "../../src/protocol/growing-writer.js";
+import { NO_CONNECTION } from "../../src/base/protocol/connection.js";
+import { GrowingWriter } from "../../src/base/protocol/growing-writer.js";
+import { typeOf } from "../../src/data/keyspace/value.js";
 import { newLane, START_MS, seededRandom } from "../support/harness.js";
 import { READ_WHOLE, show, showPortable } from "./contents.js";
 import { requestsOf } from "./sequences.js";

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { quoteWord } from "../../src/text/words.js";
+import { quoteWord } from "../../src/base/text/words.js";
 import { mostly } from "./arbitraries.js";
 import { callOf, GENERATED } from "./commands.js";
 import { JSON_DATA, JSON_FILLERS } from "./families/json.js";

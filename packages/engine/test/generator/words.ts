@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { PORTABLE_VERSION } from "../../src/codec/format.js";
-import { dumpValue } from "../../src/rdb/payload.js";
+import { PORTABLE_VERSION } from "../../src/data/codec/format.js";
+import { dumpValue } from "../../src/data/rdb/payload.js";
 import { newSession } from "../support/harness.js";
 import { between, count, edgy, mostly, openOrClosed, pick } from "./arbitraries.js";
 import { JSON_WORDS } from "./families/json.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Replayer } from "../../src/lane/replayer.js";
+import { Replayer } from "../../src/lane/dispatch/replayer.js";
 import { newSession } from "../support/harness.js";
 
 /** The commands that a session has journalled since the last look, each as its words. */

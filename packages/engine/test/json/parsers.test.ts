@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { formatJson } from "../../src/json/format.js";
-import { parseJson } from "../../src/json/parse.js";
-import { Effort } from "../../src/json/path/effort.js";
-import { parsePath } from "../../src/json/path/parser.js";
-import { select } from "../../src/json/path/select.js";
-import { sizeOf } from "../../src/json/size.js";
-import { ReplyError } from "../../src/protocol/reply.js";
-import { fromByteString, toByteString } from "../../src/text/bytes.js";
-import { JsonDocument } from "../../src/types/json/document.js";
+import { ReplyError } from "../../src/base/protocol/reply.js";
+import { fromByteString, toByteString } from "../../src/base/text/bytes.js";
+import { formatJson } from "../../src/data/json/format.js";
+import { parseJson } from "../../src/data/json/parse.js";
+import { Effort } from "../../src/data/json/path/effort.js";
+import { parsePath } from "../../src/data/json/path/parser.js";
+import { select } from "../../src/data/json/path/select.js";
+import { sizeOf } from "../../src/data/json/size.js";
+import { JsonDocument } from "../../src/data/types/json/document.js";
 import { runs, SEED } from "../generator/sequences.js";
 
 /** The result, or the client's error. Anything else that is thrown is a fault of ours, and fails the test. */

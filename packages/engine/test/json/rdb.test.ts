@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { makePayload } from "../../src/data/rdb/payload.js";
 import { Engine } from "../../src/index.js";
-import { makePayload } from "../../src/rdb/payload.js";
 import { runs } from "../generator/sequences.js";
 
 const hex = (text) => Buffer.from(text.replaceAll(" ", ""), "hex").toString("latin1");

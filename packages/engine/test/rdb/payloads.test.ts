@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { RdbError } from "../../src/codec/format.js";
-import { RdbLoader } from "../../src/rdb/loaders.js";
-import { dumpValue, makePayload } from "../../src/rdb/payload.js";
+import { RdbError } from "../../src/data/codec/format.js";
+import { RdbLoader } from "../../src/data/rdb/loaders.js";
+import { dumpValue, makePayload } from "../../src/data/rdb/payload.js";
 import { fakeProbe, newSession, START_MS, seededRandom } from "../support/harness.js";
 import { describeKey, fileOf, SMALL_KEYS } from "./samples.js";
 

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { RdbLoader } from "../../src/rdb/loaders.js";
+import { RdbLoader } from "../../src/data/rdb/loaders.js";
 import { REDIS_VERSION, startRedis } from "../generator/redis-process.js";
 import { newSession, seededRandom } from "../support/harness.js";
 import { ALL_KEYS, describeAll, describeKey, fileOf, KEYS, LIBRARY, SMALL_KEYS, shown } from "./samples.js";

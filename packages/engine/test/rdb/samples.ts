@@ -1,5 +1,5 @@
-import { RdbEnvelope } from "../../src/rdb/envelope.js";
-import { startSnapshot } from "../../src/rdb/snapshot.js";
+import { RdbEnvelope } from "../../src/data/rdb/envelope.js";
+import { startSnapshot } from "../../src/data/rdb/snapshot.js";
 import { showReply } from "../support/show.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n)).flat();

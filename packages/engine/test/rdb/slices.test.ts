@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { checkSnapshotEnd, loadSnapshotChunk } from "../../src/rdb/loaders.js";
-import { startSnapshot } from "../../src/rdb/snapshot.js";
+import { checkSnapshotEnd, loadSnapshotChunk } from "../../src/data/rdb/loaders.js";
+import { startSnapshot } from "../../src/data/rdb/snapshot.js";
 import { newSession } from "../support/harness.js";
 import { chunksOf } from "./samples.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { RdbLoader } from "../../src/rdb/loaders.js";
-import { makePayload } from "../../src/rdb/payload.js";
-import { startSnapshot } from "../../src/rdb/snapshot.js";
+import { RdbLoader } from "../../src/data/rdb/loaders.js";
+import { makePayload } from "../../src/data/rdb/payload.js";
+import { startSnapshot } from "../../src/data/rdb/snapshot.js";
 import { newSession } from "../support/harness.js";
 
 const NO_CHECKSUM = "\0".repeat(8);

@@ -1,9 +1,9 @@
-import { createLane } from "../../src/host/create-lane.js";
-import { threadProbe } from "../../src/memory/probe.js";
-import { GrowingWriter } from "../../src/protocol/growing-writer.js";
-import { Settings } from "../../src/settings/settings.js";
-import { seededRandom } from "../../src/structures/random.js";
-import { splitWords } from "../../src/text/words.js";
+import { GrowingWriter } from "../../src/base/protocol/growing-writer.js";
+import { Settings } from "../../src/base/settings/settings.js";
+import { seededRandom } from "../../src/base/structures/random.js";
+import { splitWords } from "../../src/base/text/words.js";
+import { createLane } from "../../src/border/create-lane.js";
+import { threadProbe } from "../../src/lane/memory/probe.js";
 import { showReplies } from "./show.js";
 
 export const START_MS = 1_700_000_000_000;

@@ -1,4 +1,4 @@
-import { sharedWord } from "@onelane/engine/host";
+import { sharedWord } from "@onelane/engine/border";
 import RedisParser from "redis-parser";
 import { notACommand, SplitCommand, type WordOptions } from "./split-command.js";
 

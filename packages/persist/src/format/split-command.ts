@@ -1,4 +1,4 @@
-import { GatheredBytes, STRING_BYTES_MAX, sharedWord } from "@onelane/engine/host";
+import { GatheredBytes, STRING_BYTES_MAX, sharedWord } from "@onelane/engine/border";
 
 const LF = 10;
 const LINE_END_BYTES = 2;

@@ -1,4 +1,4 @@
-import { codedError, engineShareBytes, isKeyword } from "@onelane/engine/host";
+import { codedError, engineShareBytes, isKeyword } from "@onelane/engine/border";
 import { CommandParser } from "./commands.js";
 
 /** A transaction of up to this size stays parsed, which saves reading it twice. */

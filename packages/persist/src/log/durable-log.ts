@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { EngineCore, Staging, StartSnapshot } from "@onelane/engine/host";
+import type { EngineCore, Staging, StartSnapshot } from "@onelane/engine/border";
 import { type AofDisk, REAL_DISK } from "../aof/disk.js";
 import type { StoreFacts } from "../recovery/read.js";
 import { Loader, type RecoveryProgress } from "../recovery/recover.js";

@@ -1,4 +1,4 @@
-import { type EngineCore, LATEST_VERSION, type StartSnapshot } from "@onelane/engine/host";
+import { type EngineCore, LATEST_VERSION, type StartSnapshot } from "@onelane/engine/border";
 import type { AofDisk } from "../aof/disk.js";
 import { type AofPlace, AofWriter } from "../aof/writer.js";
 import type { StoreFacts } from "../recovery/read.js";

@@ -1,4 +1,4 @@
-import type { EngineCore, LogLevel, StartSnapshot } from "@onelane/engine/host";
+import type { EngineCore, LogLevel, StartSnapshot } from "@onelane/engine/border";
 import { messageOf } from "../errors.js";
 
 const RETRY_MS = 2000;

@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { invalidOption } from "@onelane/engine/host";
+import { invalidOption } from "@onelane/engine/border";
 import { messageOf, StoreError } from "../errors.js";
 import type { OpenOptions, Store, StoreOpener } from "../store.js";
 import { openPostgresStore } from "./postgres/store.js";

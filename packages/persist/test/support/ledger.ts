@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Engine } from "@onelane/engine";
-import { CORE } from "@onelane/engine/host";
+import { CORE } from "@onelane/engine/border";
 import { onTestFinished } from "vitest";
 import { checkStore } from "../../src/index.js";
 

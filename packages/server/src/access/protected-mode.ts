@@ -1,4 +1,4 @@
-import { type Connection, type EngineCore, ReplyError } from "@onelane/engine/host";
+import { type Connection, type EngineCore, ReplyError } from "@onelane/engine/border";
 
 const DENIED = new ReplyError(
   "DENIED Redis is running in protected mode because protected mode is enabled and no password is set for the " +

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type EngineCore, fromByteString, toByteString } from "@onelane/engine/host";
+import { type EngineCore, fromByteString, toByteString } from "@onelane/engine/border";
 import { defineCommands, err, OK } from "@onelane/engine/kit";
 import { type Directive, faultAt, replaceLines } from "../config/lines.js";
 import { parseUsers, readAclFile } from "../config/user-lines.js";

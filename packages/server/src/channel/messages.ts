@@ -1,5 +1,5 @@
 import type { MessagePort } from "node:worker_threads";
-import type { FaultRule, LogLevel, RecordedCommand, Rule, SettingValues, StartingData } from "@onelane/engine/host";
+import type { FaultRule, LogLevel, RecordedCommand, Rule, SettingValues, StartingData } from "@onelane/engine/border";
 import type { ConfigSource } from "../config/configuration.js";
 import type { CommonWiring } from "./wiring.js";
 

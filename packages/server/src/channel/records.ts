@@ -1,4 +1,4 @@
-import type { SettingValues } from "@onelane/engine/host";
+import type { SettingValues } from "@onelane/engine/border";
 
 // What an I/O thread and the engine say to each other. A record's id is that of a connection within its I/O thread.
 

@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { fromByteString, type SettingValues } from "@onelane/engine/host";
+import { fromByteString, type SettingValues } from "@onelane/engine/border";
 import { removeFile } from "@onelane/persist/internal";
 import { OperatorError } from "../operator-error.js";
 

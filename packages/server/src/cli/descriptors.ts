@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import type { Settings } from "@onelane/engine/host";
+import type { Settings } from "@onelane/engine/border";
 import { OperatorError } from "../operator-error.js";
 
 /** For Node, the store, its threads, dumps and the link to a primary. */

@@ -1,4 +1,4 @@
-import { describeSetting, SETTING_NAMES } from "@onelane/engine/host";
+import { describeSetting, SETTING_NAMES } from "@onelane/engine/border";
 import { SUBCOMMANDS } from "./subcommands.js";
 
 export const RUN_USAGE = "onelane run [redis.conf] [--rest] [--setting value ...] -- <command> [argument ...]";

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The `onelane` binary.
 
-import { ONELANE_VERSION, REDIS_VERSION } from "@onelane/engine/host";
+import { ONELANE_VERSION, REDIS_VERSION } from "@onelane/engine/border";
 import { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
 import { daemonize, shouldDaemonize, tellStarter } from "./daemon.js";

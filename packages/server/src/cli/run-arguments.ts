@@ -3,7 +3,7 @@
 // may be missing, and any `--` that is there may be the command's, as in `onelane run npm test -- --watch`.
 
 import { statSync } from "node:fs";
-import { describeSetting, findSetting } from "@onelane/engine/host";
+import { describeSetting, findSetting } from "@onelane/engine/border";
 
 export const REST_FLAG = "--rest";
 const DIVIDER = "--";

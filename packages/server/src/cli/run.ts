@@ -1,6 +1,6 @@
 // `onelane run`: a server that lives as long as one command.
 
-import { fromByteString, type LogLevel, type SettingValues } from "@onelane/engine/host";
+import { fromByteString, type LogLevel, type SettingValues } from "@onelane/engine/border";
 import { reachableAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import { Configuration } from "../config/configuration.js";

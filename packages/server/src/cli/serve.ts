@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { describeSetting, fromByteString, ONELANE_VERSION } from "@onelane/engine/host";
+import { describeSetting, fromByteString, ONELANE_VERSION } from "@onelane/engine/border";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Configuration } from "../config/configuration.js";

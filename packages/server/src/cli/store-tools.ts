@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
-import { EngineCore, fromByteString, PORTABLE_VERSION, quoteWord, Settings } from "@onelane/engine/host";
+import { EngineCore, fromByteString, PORTABLE_VERSION, quoteWord, Settings } from "@onelane/engine/border";
 import { checkStore, copyStore, type RestorePoint, readCommands, type StoreContents } from "@onelane/persist";
 import { DurableLog, LocalLink, messageOf, openSpec, withoutSecrets } from "@onelane/persist/internal";
-import { serverProbe } from "../host/memory-probe.js";
-import { ServerClock } from "../host/server-clock.js";
 import { OperatorError } from "../operator-error.js";
 import { stateOf, writeDump } from "../persistence/dump/dump-file.js";
+import { serverProbe } from "../serving/memory-probe.js";
+import { ServerClock } from "../serving/server-clock.js";
 import { SUBCOMMANDS, type Subcommand } from "./subcommands.js";
 
 const DATABASES_MAX = 4096;

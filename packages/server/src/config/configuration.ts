@@ -9,7 +9,7 @@ import {
   Settings,
   splitWords,
   toByteString,
-} from "@onelane/engine/host";
+} from "@onelane/engine/border";
 import { OperatorError } from "../operator-error.js";
 import { readFlags } from "./flags.js";
 import { expandWildcards } from "./includes.js";

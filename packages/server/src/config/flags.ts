@@ -1,4 +1,4 @@
-import { splitWords, toByteString } from "@onelane/engine/host";
+import { splitWords, toByteString } from "@onelane/engine/border";
 import { OperatorError } from "../operator-error.js";
 import { type Directive, faultAt } from "./lines.js";
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { matchesGlob } from "@onelane/engine/host";
+import { matchesGlob } from "@onelane/engine/border";
 
 const isPattern = (path: string) => /[*?[]/.test(path);
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();

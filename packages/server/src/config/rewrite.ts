@@ -6,7 +6,7 @@ import {
   SETTING_NAMES,
   type SettingName,
   splitWords,
-} from "@onelane/engine/host";
+} from "@onelane/engine/border";
 import { OperatorError } from "../operator-error.js";
 import { Configuration } from "./configuration.js";
 import { type Directive, isBlankOrComment, readLines, replaceLines } from "./lines.js";

@@ -1,4 +1,4 @@
-import { type EngineCore, fromByteString, isOptionalCommand, toByteString } from "@onelane/engine/host";
+import { type EngineCore, fromByteString, isOptionalCommand, toByteString } from "@onelane/engine/border";
 import { defineCommands, err, OK } from "@onelane/engine/kit";
 import type { ConfigSource } from "./configuration.js";
 import { faultAt } from "./lines.js";

@@ -5,7 +5,7 @@ import {
   joinSelectors,
   type RuleContext,
   User,
-} from "@onelane/engine/host";
+} from "@onelane/engine/border";
 import { type Directive, faultAt, isBlankOrComment, readLines } from "./lines.js";
 
 function parseUser(directive: Directive, context: RuleContext): User {

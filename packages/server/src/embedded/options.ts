@@ -6,7 +6,7 @@ import {
   invalidOption,
   Settings,
   type SettingValues,
-} from "@onelane/engine/host";
+} from "@onelane/engine/border";
 import { turnRestOn } from "../rest/access.js";
 
 export interface ServerOptions {

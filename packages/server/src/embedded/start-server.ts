@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { SettingValues } from "@onelane/engine/host";
+import type { SettingValues } from "@onelane/engine/border";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import { OperatorError } from "../operator-error.js";

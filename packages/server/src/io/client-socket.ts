@@ -1,5 +1,5 @@
 import net from "node:net";
-import { Framer, type FrameSink } from "@onelane/engine/host";
+import { Framer, type FrameSink } from "@onelane/engine/border";
 import { type LentDescriptors, writeAtOnce } from "../channel/descriptors.js";
 import { FLUSH_REPORT_BYTES, NONE, type Peer, ToEngine } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";

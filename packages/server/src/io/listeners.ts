@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { chmodSync, rmSync, statSync } from "node:fs";
 import net from "node:net";
 import type { MessagePort } from "node:worker_threads";
-import { fromByteString, type SettingValues } from "@onelane/engine/host";
+import { fromByteString, type SettingValues } from "@onelane/engine/border";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Peer } from "../channel/records.js";

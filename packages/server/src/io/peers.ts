@@ -1,7 +1,7 @@
 // Connections that this server opens to other servers.
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls, type SecureContextOptions } from "node:tls";
-import type { Address } from "@onelane/engine/host";
+import type { Address } from "@onelane/engine/border";
 
 /** An error on the socket is met by whoever next reads or writes it. */
 export function connectToPeer({ host, port }: Address, tls: SecureContextOptions | undefined): Socket {

@@ -1,7 +1,7 @@
 import type net from "node:net";
 import type { SecureContextOptions, Server, TLSSocket } from "node:tls";
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
-import type { SettingValues } from "@onelane/engine/host";
+import type { SettingValues } from "@onelane/engine/border";
 import { OperatorError } from "../operator-error.js";
 import { listenerTlsOptions, loadTls } from "./tls-options.js";
 

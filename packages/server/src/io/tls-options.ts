@@ -2,7 +2,7 @@
 import { constants, createPrivateKey, X509Certificate } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import type { SecureContextOptions, SecureVersion } from "node:tls";
-import { fromByteString, type SettingValues } from "@onelane/engine/host";
+import { fromByteString, type SettingValues } from "@onelane/engine/border";
 import { OperatorError } from "../operator-error.js";
 
 const VERSIONS: readonly SecureVersion[] = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"];

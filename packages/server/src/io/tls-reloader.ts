@@ -1,6 +1,6 @@
 import type { SecureContextOptions } from "node:tls";
 import type { MessagePort } from "node:worker_threads";
-import { type EngineCore, InvalidSetting, type SettingName } from "@onelane/engine/host";
+import { type EngineCore, InvalidSetting, type SettingName } from "@onelane/engine/border";
 import { isOperatorError } from "../operator-error.js";
 import { checkFilesAreRegular, listenerTlsOptions, peerTlsOptions } from "./tls-options.js";
 

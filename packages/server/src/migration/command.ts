@@ -1,4 +1,4 @@
-import { type EngineCore, GrowingWriter, type HostClient, type Reply, type ReplyError } from "@onelane/engine/host";
+import { type EngineCore, GrowingWriter, type HostClient, type Reply, type ReplyError } from "@onelane/engine/border";
 import { defineCommands, deleteMovedKeys, type GroupedSpec, OK, restoreArgs, Status } from "@onelane/engine/kit";
 import { MIGRATE_KEYS, type Migration, parseMigration } from "./arguments.js";
 import type { Targets } from "./targets.js";

@@ -1,7 +1,7 @@
 // What the engine's thread and the thread of MIGRATE's sockets say to each other.
 import type { SecureContextOptions } from "node:tls";
 import type { MessagePort } from "node:worker_threads";
-import type { Address } from "@onelane/engine/host";
+import type { Address } from "@onelane/engine/border";
 
 export interface SocketThreadStart {
   readonly port: MessagePort;

@@ -1,5 +1,5 @@
 import type { SecureContextOptions } from "node:tls";
-import { type Address, ReplyError } from "@onelane/engine/host";
+import { type Address, ReplyError } from "@onelane/engine/border";
 import { err } from "@onelane/engine/kit";
 import type { Step } from "./protocol.js";
 import type { ThreadLink } from "./thread-link.js";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { type EngineCore, GrowingWriter } from "@onelane/engine/host";
+import { type EngineCore, GrowingWriter } from "@onelane/engine/border";
 import { messageOf } from "@onelane/persist/internal";
-import type { Service } from "../host/service.js";
 import type { TlsReloader } from "../io/tls-reloader.js";
+import type { Service } from "../serving/service.js";
 import type { Destination } from "./arguments.js";
 import { CANNOT_CONNECT, Target } from "./target.js";
 import { ThreadLink } from "./thread-link.js";

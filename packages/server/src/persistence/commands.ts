@@ -1,4 +1,4 @@
-import type { EngineCore } from "@onelane/engine/host";
+import type { EngineCore } from "@onelane/engine/border";
 import { deadlineArg, defineCommands, err, type GroupedSpec, integerArg, Status, SYNTAX } from "@onelane/engine/kit";
 import type { DurableLog } from "@onelane/persist/internal";
 import type { Dumper } from "./dump/dumper.js";

@@ -1,4 +1,4 @@
-import { type InfoFields, toByteString } from "@onelane/engine/host";
+import { type InfoFields, toByteString } from "@onelane/engine/border";
 import type { LogSession } from "@onelane/persist/internal";
 import type { PersistenceParts } from "./commands.js";
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { fromByteString, type SettingValues } from "@onelane/engine/host";
+import { fromByteString, type SettingValues } from "@onelane/engine/border";
 import { locateStore, messageOf, STORE_FILE_NAME } from "@onelane/persist/internal";
 import { OperatorError } from "../operator-error.js";
 

@@ -1,10 +1,10 @@
-import type { Connection, EngineCore, HostClient, Reply } from "@onelane/engine/host";
+import type { Connection, EngineCore, HostClient, Reply } from "@onelane/engine/border";
 import { OK, type Wait } from "@onelane/engine/kit";
 import { Cancelled, DurableLog, messageOf } from "@onelane/persist/internal";
 import type { Wiring } from "../channel/wiring.js";
-import { RemoteConnection } from "../host/remote-connection.js";
-import type { Service, StopOptions } from "../host/service.js";
 import { OperatorError } from "../operator-error.js";
+import { RemoteConnection } from "../serving/remote-connection.js";
+import type { Service, StopOptions } from "../serving/service.js";
 import { type PersistenceParts, persistenceCommands } from "./commands.js";
 import { PROVENANCE_FIELD } from "./dump/dump-file.js";
 import { Dumper } from "./dump/dumper.js";

@@ -1,4 +1,4 @@
-import type { EngineCore, HostClient, Reply } from "@onelane/engine/host";
+import type { EngineCore, HostClient, Reply } from "@onelane/engine/border";
 import { err, Wait } from "@onelane/engine/kit";
 import type { DurableLog } from "@onelane/persist/internal";
 

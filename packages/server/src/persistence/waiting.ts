@@ -1,4 +1,4 @@
-import { type EngineCore, type HostClient, toByteString } from "@onelane/engine/host";
+import { type EngineCore, type HostClient, toByteString } from "@onelane/engine/border";
 import { err, OK, Wait } from "@onelane/engine/kit";
 import { messageOf } from "@onelane/persist/internal";
 

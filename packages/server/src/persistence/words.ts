@@ -1,4 +1,4 @@
-import { fromByteString, type SettingValues } from "@onelane/engine/host";
+import { fromByteString, type SettingValues } from "@onelane/engine/border";
 import { showAddress } from "../address.js";
 
 const MIB = 2 ** 20;

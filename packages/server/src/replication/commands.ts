@@ -6,7 +6,7 @@ import {
   type Reply,
   ReplyError,
   splitWords,
-} from "@onelane/engine/host";
+} from "@onelane/engine/border";
 import {
   deadlineArg,
   defineCommands,

@@ -1,4 +1,4 @@
-import type { Address, EngineCore, Reply } from "@onelane/engine/host";
+import type { Address, EngineCore, Reply } from "@onelane/engine/border";
 import { defineCommands, err, type GroupedSpec, integerArg, OK, Options, SYNTAX } from "@onelane/engine/kit";
 import type { Failover, FailoverRequest } from "./failover.js";
 

@@ -1,4 +1,4 @@
-import type { Address, EngineCore } from "@onelane/engine/host";
+import type { Address, EngineCore } from "@onelane/engine/border";
 import { err } from "@onelane/engine/kit";
 import type { Replica } from "./primary/replica.js";
 import type { Replicas } from "./primary/replicas.js";

@@ -1,6 +1,6 @@
 // What a replica must know, beyond Redis 7.0, to apply a command of the stream. Redis skips a command that it lacks,
 // with the rest of its transaction, and still acknowledges the offset. So such a command must never reach it.
-import { RDB_TYPE, VALKEY_VERSION_MIN } from "@onelane/engine/host";
+import { RDB_TYPE, VALKEY_VERSION_MIN } from "@onelane/engine/border";
 import { keyword } from "@onelane/engine/kit";
 
 /** A set of `NEED`'s bits. */

@@ -1,5 +1,5 @@
 // ROLE and INFO replication, in the shapes that Sentinel and client libraries read.
-import type { InfoFields, Reply, SettingValues } from "@onelane/engine/host";
+import type { InfoFields, Reply, SettingValues } from "@onelane/engine/border";
 import type { Failover } from "./failover.js";
 import type { Replica } from "./primary/replica.js";
 import type { Replicas } from "./primary/replicas.js";

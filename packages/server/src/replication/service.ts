@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Address, EngineCore, HostClient, Reply } from "@onelane/engine/host";
+import type { Address, EngineCore, HostClient, Reply } from "@onelane/engine/border";
 import { Wait } from "@onelane/engine/kit";
-import type { Service, StopOptions } from "../host/service.js";
 import type { TlsReloader } from "../io/tls-reloader.js";
 import { OperatorError } from "../operator-error.js";
+import type { Service, StopOptions } from "../serving/service.js";
 import { type ReplicationControls, replicationCommands } from "./commands.js";
 import { Failover } from "./failover.js";
 import { failoverCommands } from "./failover-command.js";

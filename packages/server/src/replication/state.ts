@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Settings } from "@onelane/engine/host";
+import type { Settings } from "@onelane/engine/border";
 import { Backlog } from "./backlog.js";
 import { NEED, type Needs } from "./needs.js";
 

@@ -1,4 +1,4 @@
-import { GrowingWriter } from "@onelane/engine/host";
+import { GrowingWriter } from "@onelane/engine/border";
 
 /** The length of the random text that ends an RDB whose size is not known beforehand. */
 export const END_MARK_BYTES = 40;

@@ -1,6 +1,6 @@
 // How a server that is started for a test, on free ports, tells its clients where REST is.
 import { randomBytes } from "node:crypto";
-import { fromByteString, type Settings, type SettingValues } from "@onelane/engine/host";
+import { fromByteString, type Settings, type SettingValues } from "@onelane/engine/border";
 import { reachableAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 

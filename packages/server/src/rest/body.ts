@@ -1,6 +1,6 @@
 // Reading a request's body, and the commands in it.
 import type { IncomingMessage } from "node:http";
-import { toByteString } from "@onelane/engine/host";
+import { toByteString } from "@onelane/engine/border";
 import type { Words } from "./commands.js";
 import { Refusal } from "./refusal.js";
 

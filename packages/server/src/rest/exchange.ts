@@ -1,4 +1,4 @@
-import { GrowingWriter } from "@onelane/engine/host";
+import { GrowingWriter } from "@onelane/engine/border";
 import { refusalOf, type Words } from "./commands.js";
 import type { MemorySocket } from "./memory-socket.js";
 import { Refusal } from "./refusal.js";

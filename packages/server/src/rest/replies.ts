@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { fromByteString } from "@onelane/engine/host";
+import { fromByteString } from "@onelane/engine/border";
 
 const LF = 10;
 const LINE_END = "\r\n";

@@ -1,5 +1,5 @@
 import { appendFileSync } from "node:fs";
-import type { LogLevel } from "@onelane/engine/host";
+import type { LogLevel } from "@onelane/engine/border";
 import { type DestinationStream, type Logger, pino } from "pino";
 import { OperatorError } from "../operator-error.js";
 

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import timers from "node:timers/promises";
 import { MessageChannel, type MessagePort, type ResourceLimits, type Worker } from "node:worker_threads";
-import { engineShareBytes, type LogLevel, type SettingValues, shareHeapFlags } from "@onelane/engine/host";
+import { engineShareBytes, type LogLevel, type SettingValues, shareHeapFlags } from "@onelane/engine/border";
 import { startThread, type ThreadScript } from "@onelane/persist/internal";
 import type {
   Endpoint,

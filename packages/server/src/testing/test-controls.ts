@@ -11,7 +11,7 @@ import {
   type Recording,
   STARTING_BYTES_MAX,
   type StartingData,
-} from "@onelane/engine/host";
+} from "@onelane/engine/border";
 import {
   type ClockShift,
   REAL_CLOCK,

@@ -1,7 +1,7 @@
 import { receiveMessageOnPort } from "node:worker_threads";
-import type { Baseline, EngineCore, StartingData } from "@onelane/engine/host";
+import type { Baseline, EngineCore, StartingData } from "@onelane/engine/border";
 import { REAL_CLOCK, type Recorded, type TestOrder, type TestReport, type TestStart } from "../channel/messages.js";
-import type { ServerClock } from "../host/server-clock.js";
+import type { ServerClock } from "../serving/server-clock.js";
 
 /** A reset lets the requests that have arrived run first. Clients that never pause must not put it off for ever. */
 const DRAIN_PASSES_MAX = 100;

@@ -1,5 +1,5 @@
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
-import { fromByteString, type LogLevel, type Settings } from "@onelane/engine/host";
+import { fromByteString, type LogLevel, type Settings } from "@onelane/engine/border";
 import type { FromEngineThread, ToEngineThread } from "../channel/messages.js";
 
 const LEVELS = ["debug", "verbose", "notice", "warning", "nothing"];

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { RdbEnvelope } from "@onelane/engine/host";
+import { RdbEnvelope } from "@onelane/engine/border";
 import { expect, test } from "vitest";
 import { runBinary, temporaryDir } from "../support/server.js";
 import { encode } from "../support/wire.js";

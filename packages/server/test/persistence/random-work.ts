@@ -2,7 +2,7 @@
 // The data is in slots, each one key or one family of keys. A piece of work changes one slot, or flushes them all.
 import { createCipheriv, createHash } from "node:crypto";
 import { expect } from "vitest";
-import { seededRandom } from "../../../engine/src/structures/random.js";
+import { seededRandom } from "../../../engine/src/base/structures/random.js";
 import { encode, type speak } from "../support/wire.js";
 
 export interface Sizes {

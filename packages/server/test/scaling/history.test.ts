@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { Settings } from "@onelane/engine/host";
+import { Settings } from "@onelane/engine/border";
 import { expect, test } from "vitest";
 import { ReplicationState } from "../../src/replication/state.js";
 

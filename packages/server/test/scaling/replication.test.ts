@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import net from "node:net";
-import { RdbEnvelope } from "@onelane/engine/host";
+import { RdbEnvelope } from "@onelane/engine/border";
 import { expect, onTestFinished, test } from "vitest";
 import { moodyStore } from "../persistence/support.js";
 import { makeCertificate } from "../support/certificate.js";

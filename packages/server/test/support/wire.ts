@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import net from "node:net";
 import { onTestFinished } from "vitest";
-import { splitWords } from "../../../engine/src/text/words.js";
+import { splitWords } from "../../../engine/src/base/text/words.js";
 import { showReply } from "../../../engine/test/support/show.js";
 
 export const encode = (...words) =>

@@ -1,5 +1,5 @@
-import { err, SYNTAX } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
 import { defineCommands } from "../define.js";
 
 const NO_PASSWORD_SET = err(

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { explainDenial } from "../../access/refusals.js";
-import { CATEGORIES } from "../../access/rules.js";
-import { clip, err, SUBCOMMAND_MISUSED, wrongArity } from "../../protocol/errors.js";
-import { Double, OK, recordReply } from "../../protocol/reply.js";
-import { keyword } from "../../text/bytes.js";
+import { clip, err, SUBCOMMAND_MISUSED, wrongArity } from "../../base/protocol/errors.js";
+import { Double, OK, recordReply } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import { explainDenial } from "../../lane/access/refusals.js";
+import { CATEGORIES } from "../../lane/access/rules.js";
 import { integerArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

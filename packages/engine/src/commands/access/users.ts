@@ -1,8 +1,8 @@
-import { isPasswordRule } from "../../access/passwords.js";
-import { InvalidRule, isValidUsername, joinSelectors } from "../../access/rules.js";
-import { User } from "../../access/user.js";
-import { clip, err } from "../../protocol/errors.js";
-import { OK, recordReply, setReply } from "../../protocol/reply.js";
+import { clip, err } from "../../base/protocol/errors.js";
+import { OK, recordReply, setReply } from "../../base/protocol/reply.js";
+import { isPasswordRule } from "../../lane/access/passwords.js";
+import { InvalidRule, isValidUsername, joinSelectors } from "../../lane/access/rules.js";
+import { User } from "../../lane/access/user.js";
 import { defineCommands } from "../define.js";
 
 function applyRules(user: User, words: readonly string[]): void {

@@ -1,8 +1,8 @@
-import type { Client } from "../../lane/client.js";
-import { err, SYNTAX } from "../../protocol/errors.js";
-import { keyAt, keyRange, oneKey } from "../../table/key-specs.js";
-import { bitAt, byteAt, byteOf, countOnes, findBit, maskOf, onesInWord } from "../../text/bits.js";
-import { StringEditor, viewBytes, viewString } from "../../types/string.js";
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import { bitAt, byteAt, byteOf, countOnes, findBit, maskOf, onesInWord } from "../../base/text/bits.js";
+import { StringEditor, viewBytes, viewString } from "../../data/types/string.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { keyAt, keyRange, oneKey } from "../../lane/table/key-specs.js";
 import { choiceArg, int64Arg, integerArg, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { combine } from "./combining.js";

@@ -1,8 +1,9 @@
 // BITOP. A source that is shorter than the longest counts as padded with zeros.
-import type { Client } from "../../lane/client.js";
-import { err } from "../../protocol/errors.js";
-import { type BitOperator, combineBits, tallyBits } from "../../text/bits.js";
-import { MutableString, viewBytes, viewString } from "../../types/string.js";
+
+import { err } from "../../base/protocol/errors.js";
+import { type BitOperator, combineBits, tallyBits } from "../../base/text/bits.js";
+import { MutableString, viewBytes, viewString } from "../../data/types/string.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { choiceArg } from "../arguments.js";
 import { storeResult } from "../storing.js";
 

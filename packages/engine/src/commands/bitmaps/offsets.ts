@@ -1,6 +1,6 @@
-import type { Client } from "../../lane/client.js";
-import { err } from "../../protocol/errors.js";
-import { byteOf } from "../../text/bits.js";
+import { err } from "../../base/protocol/errors.js";
+import { byteOf } from "../../base/text/bits.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { integerArg } from "../arguments.js";
 
 const BAD_OFFSET = err("bit offset is not an integer or out of range");

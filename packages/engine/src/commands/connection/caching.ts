@@ -1,7 +1,7 @@
-import type { Client } from "../../lane/client.js";
-import type { Tracker, TrackingMode } from "../../messaging/tracker.js";
-import { clip, err, SYNTAX } from "../../protocol/errors.js";
-import { OK, recordReply, setReply } from "../../protocol/reply.js";
+import { clip, err, SYNTAX } from "../../base/protocol/errors.js";
+import { OK, recordReply, setReply } from "../../base/protocol/reply.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import type { Tracker, TrackingMode } from "../../lane/messaging/tracker.js";
 import { integerArg, Options, switchArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { CLIENT_FLAGS } from "./flags.js";

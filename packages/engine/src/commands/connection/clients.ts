@@ -1,10 +1,10 @@
-import type { Client, ClientClass } from "../../lane/client.js";
-import { clientLine } from "../../lane/client-line.js";
-import type { Lane } from "../../lane/lane.js";
-import { clip, err, SUBCOMMAND_MISUSED, SYNTAX } from "../../protocol/errors.js";
-import { OK, ReplyError, Verbatim } from "../../protocol/reply.js";
-import { keyword } from "../../text/bytes.js";
-import { INT64_MAX } from "../../text/integers.js";
+import { clip, err, SUBCOMMAND_MISUSED, SYNTAX } from "../../base/protocol/errors.js";
+import { OK, ReplyError, Verbatim } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import { INT64_MAX } from "../../base/text/integers.js";
+import type { Client, ClientClass } from "../../lane/dispatch/client.js";
+import { clientLine } from "../../lane/dispatch/client-line.js";
+import type { Lane } from "../../lane/dispatch/lane.js";
 import { integerArg, Options, rangedArg, switchArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { deadlineArg } from "../timeouts.js";

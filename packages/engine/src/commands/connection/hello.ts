@@ -1,8 +1,8 @@
-import type { Client } from "../../lane/client.js";
-import { clip, err } from "../../protocol/errors.js";
-import { type Protocol, ReplyError, recordReply } from "../../protocol/reply.js";
-import { keyword } from "../../text/bytes.js";
-import { REDIS_VERSION } from "../../version.js";
+import { clip, err } from "../../base/protocol/errors.js";
+import { type Protocol, ReplyError, recordReply } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import { REDIS_VERSION } from "../../base/version.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { moduleList } from "../server/modules.js";

@@ -1,4 +1,4 @@
-import { err } from "../../protocol/errors.js";
+import { err } from "../../base/protocol/errors.js";
 
 /** Every connection may keep a few of these, and CLIENT LIST shows them all. */
 const LABEL_BYTES_MAX = 1024;

@@ -1,7 +1,7 @@
-import type { Client } from "../../lane/client.js";
-import { clip, err, SYNTAX } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
-import { keyword } from "../../text/bytes.js";
+import { clip, err, SYNTAX } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { switchArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { ADMIN_FLAGS, CLIENT_FLAGS } from "./flags.js";

@@ -1,6 +1,6 @@
-import { forbidInCluster } from "../../cluster/rules.js";
-import { wrongArity } from "../../protocol/errors.js";
-import { OK, Status } from "../../protocol/reply.js";
+import { wrongArity } from "../../base/protocol/errors.js";
+import { OK, Status } from "../../base/protocol/reply.js";
+import { forbidInCluster } from "../../lane/cluster/rules.js";
 import { databaseAt, databaseIndexArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

@@ -1,7 +1,7 @@
-import { type Point, pointOf } from "../../geo/grid.js";
-import type { Shape } from "../../geo/sphere.js";
-import { err, SYNTAX } from "../../protocol/errors.js";
-import type { ReadonlySortedSet } from "../../types/sorted-set.js";
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import { type Point, pointOf } from "../../data/geo/grid.js";
+import type { Shape } from "../../data/geo/sphere.js";
+import type { ReadonlySortedSet } from "../../data/types/sorted-set.js";
 import { doubleArg, integerArg, type Options } from "../arguments.js";
 import { pointArgs, unitArg } from "./values.js";
 

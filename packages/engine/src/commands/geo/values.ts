@@ -1,8 +1,8 @@
-import { isOnMap, type Point } from "../../geo/grid.js";
-import { err } from "../../protocol/errors.js";
-import { Double, type Reply } from "../../protocol/reply.js";
-import { keyword } from "../../text/bytes.js";
-import { formatDouble } from "../../text/doubles.js";
+import { err } from "../../base/protocol/errors.js";
+import { Double, type Reply } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import { formatDouble } from "../../base/text/doubles.js";
+import { isOnMap, type Point } from "../../data/geo/grid.js";
 import { doubleArg } from "../arguments.js";
 
 export const UNIT_SYNTAX = "M | KM | FT | MI";

@@ -1,8 +1,9 @@
 // What the commands that set, change or clear the expiry times of fields have in common.
-import type { Client } from "../../lane/client.js";
-import { err } from "../../protocol/errors.js";
-import type { HashEditor } from "../../types/hash/editor.js";
-import { FIELD_EXPIRY_MS_MAX } from "../../types/hash/field-expiries.js";
+
+import { err } from "../../base/protocol/errors.js";
+import type { HashEditor } from "../../data/types/hash/editor.js";
+import { FIELD_EXPIRY_MS_MAX } from "../../data/types/hash/field-expiries.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { int64Arg } from "../arguments.js";
 import { type ExpiryUnit, invalidExpiry, toExpiryMs } from "../expiry-times.js";
 

@@ -1,6 +1,6 @@
-import { err } from "../../protocol/errors.js";
-import { oneKey } from "../../table/key-specs.js";
-import { HashEditor, readHash } from "../../types/hash/editor.js";
+import { err } from "../../base/protocol/errors.js";
+import { HashEditor, readHash } from "../../data/types/hash/editor.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { Options } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { EXPIRY_CONDITIONS } from "../expiry-conditions.js";

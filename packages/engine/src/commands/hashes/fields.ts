@@ -1,8 +1,8 @@
 // The `FIELDS numfields field...` argument.
-import { clip, err } from "../../protocol/errors.js";
-import type { ReplyError } from "../../protocol/reply.js";
-import { isKeyword } from "../../text/bytes.js";
-import { INT64_MAX } from "../../text/integers.js";
+import { clip, err } from "../../base/protocol/errors.js";
+import type { ReplyError } from "../../base/protocol/reply.js";
+import { isKeyword } from "../../base/text/bytes.js";
+import { INT64_MAX } from "../../base/text/integers.js";
 import { type Options, rangedArg } from "../arguments.js";
 
 /** For a command that takes nothing else after its key. */

@@ -1,7 +1,7 @@
-import type { Client } from "../../lane/client.js";
-import { err, SYNTAX, wrongArity } from "../../protocol/errors.js";
-import { oneKey } from "../../table/key-specs.js";
-import { HashEditor } from "../../types/hash/editor.js";
+import { err, SYNTAX, wrongArity } from "../../base/protocol/errors.js";
+import { HashEditor } from "../../data/types/hash/editor.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { EXPIRY_SYNTAX, EXPIRY_UNITS } from "../expiry-times.js";

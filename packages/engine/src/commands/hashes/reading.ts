@@ -1,10 +1,10 @@
-import type { Database } from "../../keyspace/database.js";
-import type { Client } from "../../lane/client.js";
-import { reserveItems, reserveWork } from "../../memory/costs.js";
-import { mapReply, pairsReply, type Reply } from "../../protocol/reply.js";
-import { oneKey } from "../../table/key-specs.js";
-import { readHash } from "../../types/hash/editor.js";
-import type { ReadonlyHash } from "../../types/hash/live-fields.js";
+import { mapReply, pairsReply, type Reply } from "../../base/protocol/reply.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { readHash } from "../../data/types/hash/editor.js";
+import type { ReadonlyHash } from "../../data/types/hash/live-fields.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { reserveItems, reserveWork } from "../../lane/memory/costs.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";

@@ -1,8 +1,8 @@
-import type { Database } from "../../keyspace/database.js";
-import { err, wrongArity } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
-import { oneKey } from "../../table/key-specs.js";
-import { HashEditor } from "../../types/hash/editor.js";
+import { err, wrongArity } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { HashEditor } from "../../data/types/hash/editor.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { int64Arg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";

@@ -1,15 +1,15 @@
-import { encodeDense } from "../../hyperloglog/dense.js";
-import { COUNT_AT, cachedCount, encodeCount, isDense } from "../../hyperloglog/header.js";
-import { estimate, type Observation, observe, REGISTER_COUNT } from "../../hyperloglog/registers.js";
-import { addToDense, addToSparse, readSketch, registersOf, storeSketch } from "../../hyperloglog/sketch.js";
-import { EMPTY_SKETCH } from "../../hyperloglog/sparse.js";
-import type { Database } from "../../keyspace/database.js";
-import { writeRefusal } from "../../lane/admission.js";
-import type { Client } from "../../lane/client.js";
-import { OK } from "../../protocol/reply.js";
-import { keyAt, keyRange, oneKey } from "../../table/key-specs.js";
-import { INT64_MAX, type Int64, toInt64 } from "../../text/integers.js";
-import { StringEditor } from "../../types/string.js";
+import { OK } from "../../base/protocol/reply.js";
+import { INT64_MAX, type Int64, toInt64 } from "../../base/text/integers.js";
+import { encodeDense } from "../../data/hyperloglog/dense.js";
+import { COUNT_AT, cachedCount, encodeCount, isDense } from "../../data/hyperloglog/header.js";
+import { estimate, type Observation, observe, REGISTER_COUNT } from "../../data/hyperloglog/registers.js";
+import { addToDense, addToSparse, readSketch, registersOf, storeSketch } from "../../data/hyperloglog/sketch.js";
+import { EMPTY_SKETCH } from "../../data/hyperloglog/sparse.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { StringEditor } from "../../data/types/string.js";
+import { writeRefusal } from "../../lane/dispatch/admission.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { keyAt, keyRange, oneKey } from "../../lane/table/key-specs.js";
 import { defineCommands } from "../define.js";
 
 const sparseBytesMax = ({ lane }: Client) => lane.settings.values["hll-sparse-max-bytes"];

@@ -1,13 +1,13 @@
-import { encodeDense } from "../../hyperloglog/dense.js";
-import { isDense } from "../../hyperloglog/header.js";
-import { estimate, observe, REGISTER_COUNT } from "../../hyperloglog/registers.js";
-import { addToSparse, readSketch, registersOf } from "../../hyperloglog/sketch.js";
-import { describeSparse, EMPTY_SKETCH } from "../../hyperloglog/sparse.js";
-import type { Client } from "../../lane/client.js";
-import { clip, err } from "../../protocol/errors.js";
-import { OK, type Reply, Status } from "../../protocol/reply.js";
-import { keyAt } from "../../table/key-specs.js";
-import { keyword } from "../../text/bytes.js";
+import { clip, err } from "../../base/protocol/errors.js";
+import { OK, type Reply, Status } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import { encodeDense } from "../../data/hyperloglog/dense.js";
+import { isDense } from "../../data/hyperloglog/header.js";
+import { estimate, observe, REGISTER_COUNT } from "../../data/hyperloglog/registers.js";
+import { addToSparse, readSketch, registersOf } from "../../data/hyperloglog/sketch.js";
+import { describeSparse, EMPTY_SKETCH } from "../../data/hyperloglog/sparse.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { keyAt } from "../../lane/table/key-specs.js";
 import { defineCommands } from "../define.js";
 
 const SELF_TEST_SIZES = [100, 1000, 100_000];

@@ -1,6 +1,6 @@
-import { mapReply, type Reply, recordReply } from "../../protocol/reply.js";
-import type { Command } from "../../table/command.js";
-import { parseSyntax, type Syntax } from "../../table/syntax.js";
+import { mapReply, type Reply, recordReply } from "../../base/protocol/reply.js";
+import type { Command } from "../../lane/table/command.js";
+import { parseSyntax, type Syntax } from "../../lane/table/syntax.js";
 import { flagSet } from "./command-info.js";
 
 /** An argument as COMMAND DOCS has it. Placeholders carry no type, so every value is a "string". */

@@ -1,7 +1,7 @@
-import { CATEGORIES } from "../../access/rules.js";
-import { type Reply, recordReply, Status, setReply } from "../../protocol/reply.js";
-import { type Command, FLAG } from "../../table/command.js";
-import { type KeySpec, keyRange } from "../../table/key-specs.js";
+import { type Reply, recordReply, Status, setReply } from "../../base/protocol/reply.js";
+import { CATEGORIES } from "../../lane/access/rules.js";
+import { type Command, FLAG } from "../../lane/table/command.js";
+import { type KeySpec, keyRange } from "../../lane/table/key-specs.js";
 
 /** Redis keeps this flag to itself. */
 const HIDDEN_FLAGS = FLAG.may_replicate;

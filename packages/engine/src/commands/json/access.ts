@@ -1,21 +1,22 @@
 // What the JSON commands share: finding a document and the values of a path, and checking what is to be put there.
-import { COMPACT, formatJson } from "../../json/format.js";
-import { asStored, type FloatFormat } from "../../json/narrow-floats.js";
-import { parseJson } from "../../json/parse.js";
-import { REDIS_JSON } from "../../json/path/dialect.js";
-import { Effort } from "../../json/path/effort.js";
-import { PATH_BYTES_MAX, parsePath } from "../../json/path/parser.js";
-import { distinct, type Match, select } from "../../json/path/select.js";
-import { STORED } from "../../json/path/stored-dialect.js";
-import type { Path } from "../../json/path/syntax.js";
-import { type Size, sizeOf } from "../../json/size.js";
-import { CHILDREN_MAX, childCount, isParent, type Json, NESTING_LIMIT, nestingOf } from "../../json/value.js";
-import type { Client } from "../../lane/client.js";
-import { clip, err } from "../../protocol/errors.js";
-import { type Reply, ReplyError } from "../../protocol/reply.js";
-import { STRING_BYTES_MAX } from "../../text/bytes.js";
-import { JsonDocument } from "../../types/json/document.js";
-import { JsonEditor } from "../../types/json/editor.js";
+
+import { clip, err } from "../../base/protocol/errors.js";
+import { type Reply, ReplyError } from "../../base/protocol/reply.js";
+import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
+import { COMPACT, formatJson } from "../../data/json/format.js";
+import { asStored, type FloatFormat } from "../../data/json/narrow-floats.js";
+import { parseJson } from "../../data/json/parse.js";
+import { REDIS_JSON } from "../../data/json/path/dialect.js";
+import { Effort } from "../../data/json/path/effort.js";
+import { PATH_BYTES_MAX, parsePath } from "../../data/json/path/parser.js";
+import { distinct, type Match, select } from "../../data/json/path/select.js";
+import { STORED } from "../../data/json/path/stored-dialect.js";
+import type { Path } from "../../data/json/path/syntax.js";
+import { type Size, sizeOf } from "../../data/json/size.js";
+import { CHILDREN_MAX, childCount, isParent, type Json, NESTING_LIMIT, nestingOf } from "../../data/json/value.js";
+import { JsonDocument } from "../../data/types/json/document.js";
+import { JsonEditor } from "../../data/types/json/editor.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { type Change, journalPlaces } from "./journalling.js";
 
 /** RedisJSON's errors, of which some have no code. */

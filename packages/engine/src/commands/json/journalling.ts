@@ -1,9 +1,9 @@
-import { pathsTo } from "../../json/path/places.js";
-import type { Match } from "../../json/path/select.js";
-import type { Path } from "../../json/path/syntax.js";
-import type { Client } from "../../lane/client.js";
-import { err } from "../../protocol/errors.js";
-import { STRING_BYTES_MAX } from "../../text/bytes.js";
+import { err } from "../../base/protocol/errors.js";
+import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
+import { pathsTo } from "../../data/json/path/places.js";
+import type { Match } from "../../data/json/path/select.js";
+import type { Path } from "../../data/json/path/syntax.js";
+import type { Client } from "../../lane/dispatch/client.js";
 
 const TOO_LONG = err(`The paths of the places that one command changes may have ${STRING_BYTES_MAX} bytes`);
 

@@ -1,9 +1,9 @@
-import { toDouble } from "../../json/numbers.js";
-import { type Match, outermost } from "../../json/path/select.js";
-import { childCount, isNumber, isParent, type Json, JsonObject, type Parent } from "../../json/value.js";
-import { wrongArity } from "../../protocol/errors.js";
-import { oneKey } from "../../table/key-specs.js";
-import { JsonEditor } from "../../types/json/editor.js";
+import { wrongArity } from "../../base/protocol/errors.js";
+import { toDouble } from "../../data/json/numbers.js";
+import { type Match, outermost } from "../../data/json/path/select.js";
+import { childCount, isNumber, isParent, type Json, JsonObject, type Parent } from "../../data/json/value.js";
+import { JsonEditor } from "../../data/types/json/editor.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { JsonAccess } from "./access.js";
 import { journalPlaces } from "./journalling.js";

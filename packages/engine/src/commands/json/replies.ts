@@ -1,10 +1,11 @@
 // JSON values as RESP's own types.
-import { toDouble } from "../../json/numbers.js";
-import { isInteger, isNumber, isParent, type Json, type JsonNumber, type JsonObject } from "../../json/value.js";
-import { err } from "../../protocol/errors.js";
-import { Double, mapReply, type Reply, Status } from "../../protocol/reply.js";
-import { keyword } from "../../text/bytes.js";
-import { INT64_MAX } from "../../text/integers.js";
+
+import { err } from "../../base/protocol/errors.js";
+import { Double, mapReply, type Reply, Status } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import { INT64_MAX } from "../../base/text/integers.js";
+import { toDouble } from "../../data/json/numbers.js";
+import { isInteger, isNumber, isParent, type Json, type JsonNumber, type JsonObject } from "../../data/json/value.js";
 import type { JsonAccess } from "./access.js";
 
 export const NOT_ON_RESP2 = err("FORMAT argument is not supported on RESP2");

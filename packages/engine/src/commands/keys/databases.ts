@@ -1,8 +1,8 @@
-import { forbidInCluster } from "../../cluster/rules.js";
-import type { Database } from "../../keyspace/database.js";
-import type { Client } from "../../lane/client.js";
-import { err } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
+import { err } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { forbidInCluster } from "../../lane/cluster/rules.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

@@ -1,11 +1,11 @@
-import type { Database } from "../../keyspace/database.js";
-import { typeOf } from "../../keyspace/value.js";
-import { reserveItems } from "../../memory/costs.js";
-import { Status } from "../../protocol/reply.js";
-import { ABSENT } from "../../structures/dict.js";
-import { keyRange, oneKey } from "../../table/key-specs.js";
-import { isKeyword } from "../../text/bytes.js";
-import { matchesGlob } from "../../text/glob.js";
+import { Status } from "../../base/protocol/reply.js";
+import { ABSENT } from "../../base/structures/dict.js";
+import { isKeyword } from "../../base/text/bytes.js";
+import { matchesGlob } from "../../base/text/glob.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { typeOf } from "../../data/keyspace/value.js";
+import { reserveItems } from "../../lane/memory/costs.js";
+import { keyRange, oneKey } from "../../lane/table/key-specs.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { cursorArg, scanOptions, scanRows } from "../scanning.js";
 

@@ -1,7 +1,7 @@
-import { clip, err } from "../../protocol/errors.js";
-import { oneKey } from "../../table/key-specs.js";
-import { keyword } from "../../text/bytes.js";
-import { addInt64, type Int64, toInt64 } from "../../text/integers.js";
+import { clip, err } from "../../base/protocol/errors.js";
+import { keyword } from "../../base/text/bytes.js";
+import { addInt64, type Int64, toInt64 } from "../../base/text/integers.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { int64Arg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { EXPIRY_CONDITIONS, type ExpiryCondition } from "../expiry-conditions.js";

@@ -1,11 +1,11 @@
-import { dataTypeOf } from "../../catalog/all.js";
-import { forbidInCluster } from "../../cluster/rules.js";
-import type { Database } from "../../keyspace/database.js";
-import { bytesOf } from "../../keyspace/value.js";
-import { err, NO_SUCH_KEY, SYNTAX } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
-import { ABSENT } from "../../structures/dict.js";
-import { keyAt, oneKey } from "../../table/key-specs.js";
+import { err, NO_SUCH_KEY, SYNTAX } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
+import { ABSENT } from "../../base/structures/dict.js";
+import { dataTypeOf } from "../../data/catalog/all.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { bytesOf } from "../../data/keyspace/value.js";
+import { forbidInCluster } from "../../lane/cluster/rules.js";
+import { keyAt, oneKey } from "../../lane/table/key-specs.js";
 import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

@@ -1,9 +1,9 @@
-import { dataTypeOf } from "../../catalog/all.js";
-import type { Database } from "../../keyspace/database.js";
-import type { Value } from "../../keyspace/value.js";
-import { err } from "../../protocol/errors.js";
-import type { Reply } from "../../protocol/reply.js";
-import { keyAt } from "../../table/key-specs.js";
+import { err } from "../../base/protocol/errors.js";
+import type { Reply } from "../../base/protocol/reply.js";
+import { dataTypeOf } from "../../data/catalog/all.js";
+import type { Database } from "../../data/keyspace/database.js";
+import type { Value } from "../../data/keyspace/value.js";
+import { keyAt } from "../../lane/table/key-specs.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 
 const untracked = (cause: string) =>

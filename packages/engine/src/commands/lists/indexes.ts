@@ -1,8 +1,8 @@
-import { reserveItems } from "../../memory/costs.js";
-import { err, NO_SUCH_KEY } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
-import { oneKey } from "../../table/key-specs.js";
-import { ListEditor, readList } from "../../types/list.js";
+import { err, NO_SUCH_KEY } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
+import { ListEditor, readList } from "../../data/types/list.js";
+import { reserveItems } from "../../lane/memory/costs.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { clampRange, integerArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

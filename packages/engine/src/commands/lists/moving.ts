@@ -1,7 +1,7 @@
-import type { Database } from "../../keyspace/database.js";
-import type { End } from "../../structures/deque.js";
-import { keyAt } from "../../table/key-specs.js";
-import { ListEditor } from "../../types/list.js";
+import type { End } from "../../base/structures/deque.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { ListEditor } from "../../data/types/list.js";
+import { keyAt } from "../../lane/table/key-specs.js";
 import { choiceArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { deadlineArg } from "../timeouts.js";

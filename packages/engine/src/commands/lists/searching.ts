@@ -1,7 +1,7 @@
-import { err, SYNTAX } from "../../protocol/errors.js";
-import { oneKey } from "../../table/key-specs.js";
-import { INT64_MAX } from "../../text/integers.js";
-import { ListEditor, type ReadonlyList, readList } from "../../types/list.js";
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import { INT64_MAX } from "../../base/text/integers.js";
+import { ListEditor, type ReadonlyList, readList } from "../../data/types/list.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { choiceArg, Options, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

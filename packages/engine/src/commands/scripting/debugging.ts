@@ -1,9 +1,9 @@
-import type { Client } from "../../lane/client.js";
-import { err } from "../../protocol/errors.js";
-import { OK, type Reply, ReplyError } from "../../protocol/reply.js";
-import { endOfSession, stopAfter } from "../../scripting/debug-session.js";
-import { Trace } from "../../scripting/trace.js";
-import { keyword } from "../../text/bytes.js";
+import { err } from "../../base/protocol/errors.js";
+import { OK, type Reply, ReplyError } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { endOfSession, stopAfter } from "../../lane/scripting/debug-session.js";
+import { Trace } from "../../lane/scripting/trace.js";
 import { defineCommands } from "../define.js";
 
 const BAD_MODE = err("Use SCRIPT DEBUG YES/SYNC/NO");

@@ -1,4 +1,4 @@
-import { keyword } from "../../text/bytes.js";
+import { keyword } from "../../base/text/bytes.js";
 
 /** SYNC and ASYNC are the same here, since the garbage collector frees what is flushed. */
 export const isFlushMode = (args: readonly string[]) =>

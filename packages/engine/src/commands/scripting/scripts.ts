@@ -1,5 +1,5 @@
-import { err } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
+import { err } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
 import { defineCommands } from "../define.js";
 import { isFlushMode } from "./flush-mode.js";
 

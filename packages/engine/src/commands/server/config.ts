@@ -1,11 +1,11 @@
-import type { Client } from "../../lane/client.js";
-import { clip, err, SYNTAX } from "../../protocol/errors.js";
-import { mapReply, OK } from "../../protocol/reply.js";
-import { InvalidSetting } from "../../settings/kinds.js";
-import { describeSetting, findSetting, SETTING_SPELLINGS, type Settings } from "../../settings/settings.js";
-import type { SettingName } from "../../settings/table.js";
-import { keyword } from "../../text/bytes.js";
-import { matchesGlob } from "../../text/glob.js";
+import { clip, err, SYNTAX } from "../../base/protocol/errors.js";
+import { mapReply, OK } from "../../base/protocol/reply.js";
+import { InvalidSetting } from "../../base/settings/kinds.js";
+import { describeSetting, findSetting, SETTING_SPELLINGS, type Settings } from "../../base/settings/settings.js";
+import type { SettingName } from "../../base/settings/table.js";
+import { keyword } from "../../base/text/bytes.js";
+import { matchesGlob } from "../../base/text/glob.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { defineCommands } from "../define.js";
 
 const failed = (spelling: string, reason: string) =>

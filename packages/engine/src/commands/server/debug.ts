@@ -1,10 +1,4 @@
-import { LATEST_VERSION } from "../../codec/format.js";
-import { KeyTable, type ReadonlyKeyTable } from "../../keyspace/key-table.js";
-import { typeOf } from "../../keyspace/value.js";
-import type { Client } from "../../lane/client.js";
-import { argumentBytes } from "../../memory/costs.js";
-import { digestOfKey, digestOfKeyspace } from "../../monitoring/digest.js";
-import { err, NO_SUCH_KEY, STRING_TOO_LONG, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
+import { err, NO_SUCH_KEY, STRING_TOO_LONG, SUBCOMMAND_MISUSED } from "../../base/protocol/errors.js";
 import {
   BigNumber,
   Double,
@@ -15,10 +9,16 @@ import {
   Status,
   setReply,
   Verbatim,
-} from "../../protocol/reply.js";
-import { dumpValue, restoreValue } from "../../rdb/payload.js";
-import { ABSENT } from "../../structures/dict.js";
-import { detach, keyword, STRING_BYTES_MAX } from "../../text/bytes.js";
+} from "../../base/protocol/reply.js";
+import { ABSENT } from "../../base/structures/dict.js";
+import { detach, keyword, STRING_BYTES_MAX } from "../../base/text/bytes.js";
+import { LATEST_VERSION } from "../../data/codec/format.js";
+import { KeyTable, type ReadonlyKeyTable } from "../../data/keyspace/key-table.js";
+import { typeOf } from "../../data/keyspace/value.js";
+import { dumpValue, restoreValue } from "../../data/rdb/payload.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { argumentBytes } from "../../lane/memory/costs.js";
+import { digestOfKey, digestOfKeyspace } from "../../lane/monitoring/digest.js";
 import { doubleArg, integerArg, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { encodingOf } from "../keys/object.js";

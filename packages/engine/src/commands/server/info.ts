@@ -1,5 +1,5 @@
-import { Verbatim } from "../../protocol/reply.js";
-import { keyword } from "../../text/bytes.js";
+import { Verbatim } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
 import { defineCommands } from "../define.js";
 import { moduleList } from "./modules.js";
 

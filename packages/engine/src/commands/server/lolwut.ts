@@ -1,6 +1,6 @@
-import { Verbatim } from "../../protocol/reply.js";
-import { parseInt64 } from "../../text/integers.js";
-import { ONELANE_VERSION, REDIS_VERSION } from "../../version.js";
+import { Verbatim } from "../../base/protocol/reply.js";
+import { parseInt64 } from "../../base/text/integers.js";
+import { ONELANE_VERSION, REDIS_VERSION } from "../../base/version.js";
 import { int64Arg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

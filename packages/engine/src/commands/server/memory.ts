@@ -1,8 +1,8 @@
-import { memoryStats } from "../../lane/memory-info.js";
-import { SYNTAX } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
-import { ABSENT } from "../../structures/dict.js";
-import { keyAt } from "../../table/key-specs.js";
+import { SYNTAX } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
+import { ABSENT } from "../../base/structures/dict.js";
+import { memoryStats } from "../../lane/info/memory.js";
+import { keyAt } from "../../lane/table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

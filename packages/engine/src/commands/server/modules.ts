@@ -1,5 +1,5 @@
-import { MODULES } from "../../catalog/all.js";
-import { type Reply, recordReply } from "../../protocol/reply.js";
+import { type Reply, recordReply } from "../../base/protocol/reply.js";
+import { MODULES } from "../../data/catalog/all.js";
 
 /** For MODULE LIST and HELLO. They are built in, so none has a file. */
 export const moduleList = (): Reply[] =>

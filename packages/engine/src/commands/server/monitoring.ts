@@ -1,8 +1,8 @@
-import type { Lane } from "../../lane/lane.js";
-import { err, SUBCOMMAND_MISUSED } from "../../protocol/errors.js";
-import { mapReply, OK, type Reply, recordReply, severalReplies } from "../../protocol/reply.js";
-import type { Command } from "../../table/command.js";
-import { INT64_MAX } from "../../text/integers.js";
+import { err, SUBCOMMAND_MISUSED } from "../../base/protocol/errors.js";
+import { mapReply, OK, type Reply, recordReply, severalReplies } from "../../base/protocol/reply.js";
+import { INT64_MAX } from "../../base/text/integers.js";
+import type { Lane } from "../../lane/dispatch/lane.js";
+import type { Command } from "../../lane/table/command.js";
 import { rangedArg } from "../arguments.js";
 import { ADMIN_FLAGS } from "../connection/flags.js";
 import { defineCommands } from "../define.js";

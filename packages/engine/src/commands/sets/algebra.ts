@@ -1,10 +1,10 @@
-import type { Database } from "../../keyspace/database.js";
-import { leastSize, reserveWork, totalSize } from "../../memory/costs.js";
-import { err } from "../../protocol/errors.js";
-import { setReply } from "../../protocol/reply.js";
-import { countedKeys, keyAt, keyRange } from "../../table/key-specs.js";
-import { INT64_MAX } from "../../text/integers.js";
-import { MemberSet, membersOf, type ReadonlyMemberSet, readSet } from "../../types/set.js";
+import { err } from "../../base/protocol/errors.js";
+import { setReply } from "../../base/protocol/reply.js";
+import { INT64_MAX } from "../../base/text/integers.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { MemberSet, membersOf, type ReadonlyMemberSet, readSet } from "../../data/types/set.js";
+import { leastSize, reserveWork, totalSize } from "../../lane/memory/costs.js";
+import { countedKeys, keyAt, keyRange } from "../../lane/table/key-specs.js";
 import { Options, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { keyCountArg } from "../multi-pop.js";

@@ -1,8 +1,8 @@
-import { reserveItems } from "../../memory/costs.js";
-import { SYNTAX } from "../../protocol/errors.js";
-import { setReply } from "../../protocol/reply.js";
-import { oneKey } from "../../table/key-specs.js";
-import { membersOf, readSet } from "../../types/set.js";
+import { SYNTAX } from "../../base/protocol/errors.js";
+import { setReply } from "../../base/protocol/reply.js";
+import { membersOf, readSet } from "../../data/types/set.js";
+import { reserveItems } from "../../lane/memory/costs.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions } from "../sampling.js";
 import { scanCollection } from "../scanning.js";

@@ -1,9 +1,9 @@
-import type { Client } from "../../lane/client.js";
-import { reserveItems } from "../../memory/costs.js";
-import { SYNTAX } from "../../protocol/errors.js";
-import { setReply } from "../../protocol/reply.js";
-import { keyAt, oneKey } from "../../table/key-specs.js";
-import { membersOf, readSet, SetEditor } from "../../types/set.js";
+import { SYNTAX } from "../../base/protocol/errors.js";
+import { setReply } from "../../base/protocol/reply.js";
+import { membersOf, readSet, SetEditor } from "../../data/types/set.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { reserveItems } from "../../lane/memory/costs.js";
+import { keyAt, oneKey } from "../../lane/table/key-specs.js";
 import { defineCommands } from "../define.js";
 import { popCountArg } from "../multi-pop.js";
 import { deleteKey, journalInBatches } from "../storing.js";

@@ -1,9 +1,9 @@
-import type { Database } from "../../keyspace/database.js";
-import { err, SYNTAX } from "../../protocol/errors.js";
-import type { Reply } from "../../protocol/reply.js";
-import { oneKey } from "../../table/key-specs.js";
-import { keyword } from "../../text/bytes.js";
-import { SortedSetEditor } from "../../types/sorted-set.js";
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import type { Reply } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { SortedSetEditor } from "../../data/types/sorted-set.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { doubleArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { scoreReply } from "./results.js";

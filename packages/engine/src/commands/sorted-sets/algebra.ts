@@ -1,10 +1,10 @@
-import type { Database } from "../../keyspace/database.js";
-import { leastSize, reserveWork, totalSize } from "../../memory/costs.js";
-import { err, SYNTAX, WRONG_TYPE } from "../../protocol/errors.js";
-import { countedKeys, keyAt } from "../../table/key-specs.js";
-import { INT64_MAX } from "../../text/integers.js";
-import { MemberSet } from "../../types/set.js";
-import { type ScoredMember, SortedSet } from "../../types/sorted-set.js";
+import { err, SYNTAX, WRONG_TYPE } from "../../base/protocol/errors.js";
+import { INT64_MAX } from "../../base/text/integers.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { MemberSet } from "../../data/types/set.js";
+import { type ScoredMember, SortedSet } from "../../data/types/sorted-set.js";
+import { leastSize, reserveWork, totalSize } from "../../lane/memory/costs.js";
+import { countedKeys, keyAt } from "../../lane/table/key-specs.js";
 import { choiceArg, doubleArg, integerArg, Options, rangedArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { difference, type Input, intersection, MERGES, type Merge, type Source, union } from "./combining.js";

@@ -1,5 +1,5 @@
-import { ABSENT, Dict } from "../../structures/dict.js";
-import type { ReadonlySortedSet, ScoredMember } from "../../types/sorted-set.js";
+import { ABSENT, Dict } from "../../base/structures/dict.js";
+import type { ReadonlySortedSet, ScoredMember } from "../../data/types/sorted-set.js";
 
 /** What the algebra needs of an input, which may also be a plain set. */
 export type Source = Pick<ReadonlySortedSet, "size" | "scoreOf" | "entryAt">;

@@ -1,9 +1,9 @@
-import type { Database } from "../../keyspace/database.js";
-import type { Client } from "../../lane/client.js";
-import { reserveWork } from "../../memory/costs.js";
-import { err, SYNTAX } from "../../protocol/errors.js";
-import { keyAt, oneKey } from "../../table/key-specs.js";
-import { readSortedSet } from "../../types/sorted-set.js";
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { readSortedSet } from "../../data/types/sorted-set.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { reserveWork } from "../../lane/memory/costs.js";
+import { keyAt, oneKey } from "../../lane/table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { entriesReply, storeEntries } from "./results.js";

@@ -1,10 +1,10 @@
-import type { Client } from "../../lane/client.js";
-import { SYNTAX, wrongArity } from "../../protocol/errors.js";
-import { Double, NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { oneKey } from "../../table/key-specs.js";
-import { keyword } from "../../text/bytes.js";
-import { formatDouble } from "../../text/doubles.js";
-import { readSortedSet } from "../../types/sorted-set.js";
+import { SYNTAX, wrongArity } from "../../base/protocol/errors.js";
+import { Double, NULL_ARRAY, type Reply } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import { formatDouble } from "../../base/text/doubles.js";
+import { readSortedSet } from "../../data/types/sorted-set.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";

@@ -1,10 +1,10 @@
-import type { Client } from "../../lane/client.js";
-import { reserveWork } from "../../memory/costs.js";
-import { SYNTAX } from "../../protocol/errors.js";
-import { Double, NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { countedKeys, keyRange, oneKey } from "../../table/key-specs.js";
-import { Wait } from "../../table/wait.js";
-import { type ScoredMember, SortedSetEditor } from "../../types/sorted-set.js";
+import { SYNTAX } from "../../base/protocol/errors.js";
+import { Double, NULL_ARRAY, type Reply } from "../../base/protocol/reply.js";
+import { type ScoredMember, SortedSetEditor } from "../../data/types/sorted-set.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { reserveWork } from "../../lane/memory/costs.js";
+import { countedKeys, keyRange, oneKey } from "../../lane/table/key-specs.js";
+import { Wait } from "../../lane/table/wait.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { multiPopArgs, popCountArg } from "../multi-pop.js";
 import { deadlineArg } from "../timeouts.js";

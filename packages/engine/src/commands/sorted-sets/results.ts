@@ -1,8 +1,8 @@
-import type { Database } from "../../keyspace/database.js";
-import type { Client } from "../../lane/client.js";
-import { Double, pairsReply, type Reply } from "../../protocol/reply.js";
-import { formatDouble } from "../../text/doubles.js";
-import { type ScoredMember, SortedSet } from "../../types/sorted-set.js";
+import { Double, pairsReply, type Reply } from "../../base/protocol/reply.js";
+import { formatDouble } from "../../base/text/doubles.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { type ScoredMember, SortedSet } from "../../data/types/sorted-set.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { journalInBatches, storeResult } from "../storing.js";
 
 export const scoreReply = (score: number | undefined) => (score === undefined ? null : new Double(score));

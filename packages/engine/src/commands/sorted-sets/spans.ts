@@ -1,7 +1,7 @@
-import { err } from "../../protocol/errors.js";
-import type { EntryTest } from "../../structures/rank-tree.js";
-import { parseLenientDouble } from "../../text/doubles.js";
-import type { ReadonlySortedSet } from "../../types/sorted-set.js";
+import { err } from "../../base/protocol/errors.js";
+import type { EntryTest } from "../../base/structures/rank-tree.js";
+import { parseLenientDouble } from "../../base/text/doubles.js";
+import type { ReadonlySortedSet } from "../../data/types/sorted-set.js";
 import { clampRange, integerArg } from "../arguments.js";
 
 /** The ranks from `start` up to, but not including, `end`. Every kind of range comes down to one. */

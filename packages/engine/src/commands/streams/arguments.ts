@@ -1,6 +1,6 @@
-import { err } from "../../protocol/errors.js";
-import { INT64_MAX } from "../../text/integers.js";
-import { ID_MAX, ID_MIN, PART_MAX, parseId, type StreamId } from "../../types/stream/id.js";
+import { err } from "../../base/protocol/errors.js";
+import { INT64_MAX } from "../../base/text/integers.js";
+import { ID_MAX, ID_MIN, PART_MAX, parseId, type StreamId } from "../../data/types/stream/id.js";
 import { type Options, rangedArg } from "../arguments.js";
 
 const INVALID_ID = err("Invalid stream ID specified as stream command argument");

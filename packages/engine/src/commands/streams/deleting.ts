@@ -1,10 +1,10 @@
-import type { Client } from "../../lane/client.js";
-import { err, SYNTAX } from "../../protocol/errors.js";
-import { oneKey } from "../../table/key-specs.js";
-import { StreamEditor } from "../../types/stream/editor.js";
-import type { StreamId } from "../../types/stream/id.js";
-import { isReferenced, type ReferencePolicy } from "../../types/stream/references.js";
-import type { ReadonlyStream } from "../../types/stream/stream.js";
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import { StreamEditor } from "../../data/types/stream/editor.js";
+import type { StreamId } from "../../data/types/stream/id.js";
+import { isReferenced, type ReferencePolicy } from "../../data/types/stream/references.js";
+import type { ReadonlyStream } from "../../data/types/stream/stream.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { countedIds, idArg } from "./arguments.js";

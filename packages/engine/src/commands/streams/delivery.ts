@@ -1,10 +1,10 @@
-import type { Client } from "../../lane/client.js";
-import type { Int64 } from "../../text/integers.js";
-import { StreamEditor } from "../../types/stream/editor.js";
-import type { GroupPosition, ReadonlyConsumer, ReadonlyGroup } from "../../types/stream/group.js";
-import type { StreamId } from "../../types/stream/id.js";
-import type { Pending } from "../../types/stream/pending.js";
-import { addToCounter, type ReadonlyStream } from "../../types/stream/stream.js";
+import type { Int64 } from "../../base/text/integers.js";
+import { StreamEditor } from "../../data/types/stream/editor.js";
+import type { GroupPosition, ReadonlyConsumer, ReadonlyGroup } from "../../data/types/stream/group.js";
+import type { StreamId } from "../../data/types/stream/id.js";
+import type { Pending } from "../../data/types/stream/pending.js";
+import { addToCounter, type ReadonlyStream } from "../../data/types/stream/stream.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { journalIds, positionWords } from "./journalling.js";
 import { noSuchKeyOrGroup } from "./replies.js";
 

@@ -1,12 +1,17 @@
-import type { Client } from "../../lane/client.js";
-import type { Lane } from "../../lane/lane.js";
-import { err, NO_SUCH_KEY, SYNTAX } from "../../protocol/errors.js";
-import { OK } from "../../protocol/reply.js";
-import { oneKey } from "../../table/key-specs.js";
-import { StreamEditor } from "../../types/stream/editor.js";
-import { formatId, type StreamId } from "../../types/stream/id.js";
-import { GREATEST_RETENTION, isSameRetention, type MessageName, type Retention } from "../../types/stream/producers.js";
-import type { ReadonlyStream } from "../../types/stream/stream.js";
+import { err, NO_SUCH_KEY, SYNTAX } from "../../base/protocol/errors.js";
+import { OK } from "../../base/protocol/reply.js";
+import { StreamEditor } from "../../data/types/stream/editor.js";
+import { formatId, type StreamId } from "../../data/types/stream/id.js";
+import {
+  GREATEST_RETENTION,
+  isSameRetention,
+  type MessageName,
+  type Retention,
+} from "../../data/types/stream/producers.js";
+import type { ReadonlyStream } from "../../data/types/stream/stream.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import type { Lane } from "../../lane/dispatch/lane.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { checkCanHash } from "../hashing.js";

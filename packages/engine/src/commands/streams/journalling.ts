@@ -1,6 +1,6 @@
-import type { Client } from "../../lane/client.js";
-import type { GroupPosition } from "../../types/stream/group.js";
-import { formatId, type StreamId } from "../../types/stream/id.js";
+import type { GroupPosition } from "../../data/types/stream/group.js";
+import { formatId, type StreamId } from "../../data/types/stream/id.js";
+import type { Client } from "../../lane/dispatch/client.js";
 
 const IDS_PER_COMMAND = 1000;
 

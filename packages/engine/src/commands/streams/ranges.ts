@@ -1,8 +1,8 @@
-import type { Client } from "../../lane/client.js";
-import { SYNTAX } from "../../protocol/errors.js";
-import { NULL_ARRAY, type Reply } from "../../protocol/reply.js";
-import { oneKey } from "../../table/key-specs.js";
-import { readStream } from "../../types/stream/stream.js";
+import { SYNTAX } from "../../base/protocol/errors.js";
+import { NULL_ARRAY, type Reply } from "../../base/protocol/reply.js";
+import { readStream } from "../../data/types/stream/stream.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { endArg, startArg } from "./arguments.js";

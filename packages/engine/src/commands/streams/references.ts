@@ -1,7 +1,7 @@
-import type { Client } from "../../lane/client.js";
-import type { StreamEditor } from "../../types/stream/editor.js";
-import type { StreamId } from "../../types/stream/id.js";
-import type { ReferencePolicy } from "../../types/stream/references.js";
+import type { StreamEditor } from "../../data/types/stream/editor.js";
+import type { StreamId } from "../../data/types/stream/id.js";
+import type { ReferencePolicy } from "../../data/types/stream/references.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import type { Options } from "../arguments.js";
 import { journalIds } from "./journalling.js";
 

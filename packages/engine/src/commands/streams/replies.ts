@@ -1,7 +1,7 @@
-import type { Lane } from "../../lane/lane.js";
-import { type Reply, ReplyError } from "../../protocol/reply.js";
-import { formatId } from "../../types/stream/id.js";
-import type { Entry } from "../../types/stream/node.js";
+import { type Reply, ReplyError } from "../../base/protocol/reply.js";
+import { formatId } from "../../data/types/stream/id.js";
+import type { Entry } from "../../data/types/stream/node.js";
+import type { Lane } from "../../lane/dispatch/lane.js";
 
 const REPLIED_ENTRY_BYTES = 200;
 const NAME_LENGTH_MAX = 64 * 1024;

@@ -1,9 +1,9 @@
-import type { Client } from "../../lane/client.js";
-import { err } from "../../protocol/errors.js";
-import type { StreamEditor } from "../../types/stream/editor.js";
-import { formatId, ID_MAX } from "../../types/stream/id.js";
-import type { ReferencePolicy } from "../../types/stream/references.js";
-import type { Trim } from "../../types/stream/trim.js";
+import { err } from "../../base/protocol/errors.js";
+import type { StreamEditor } from "../../data/types/stream/editor.js";
+import { formatId, ID_MAX } from "../../data/types/stream/id.js";
+import type { ReferencePolicy } from "../../data/types/stream/references.js";
+import type { Trim } from "../../data/types/stream/trim.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { integerArg, type Options } from "../arguments.js";
 import { idArg } from "./arguments.js";
 import { journalIds } from "./journalling.js";

@@ -1,6 +1,6 @@
-import { err } from "../../protocol/errors.js";
-import { Double, type Reply } from "../../protocol/reply.js";
-import { detach } from "../../text/bytes.js";
+import { err } from "../../base/protocol/errors.js";
+import { Double, type Reply } from "../../base/protocol/reply.js";
+import { detach } from "../../base/text/bytes.js";
 import {
   DECIMAL_MAX,
   type Decimal,
@@ -9,8 +9,8 @@ import {
   isLessDecimal,
   negated,
   parseDecimal,
-} from "../../text/decimals.js";
-import { addInt64, INT64_MAX, INT64_MIN, parseInt64 } from "../../text/integers.js";
+} from "../../base/text/decimals.js";
+import { addInt64, INT64_MAX, INT64_MIN, parseInt64 } from "../../base/text/integers.js";
 import { int64Arg } from "../arguments.js";
 
 /** One of the two kinds of number that INCREX counts in. Sums are exact, so only `format` can overflow. */

@@ -1,9 +1,10 @@
 // INCREX: one step of a counter that has bounds and a lifetime.
-import type { Client } from "../../lane/client.js";
-import { err, SYNTAX } from "../../protocol/errors.js";
-import type { Reply } from "../../protocol/reply.js";
-import type { Int64 } from "../../text/integers.js";
-import { readString } from "../../types/string.js";
+
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import type { Reply } from "../../base/protocol/reply.js";
+import type { Int64 } from "../../base/text/integers.js";
+import { readString } from "../../data/types/string.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { Options } from "../arguments.js";
 import { EXPIRY_SYNTAX, type ExpiryUnit, expireOnArrival, expiryArg, isExpiryUnit } from "../expiry-times.js";
 import { type Arithmetic, DECIMALS, INTEGERS } from "./arithmetic.js";

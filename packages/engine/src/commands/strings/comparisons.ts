@@ -1,6 +1,6 @@
-import { err } from "../../protocol/errors.js";
-import { xxh3Hex64 } from "../../text/xxh3.js";
-import { equalsText, type MutableString, viewBytes } from "../../types/string.js";
+import { err } from "../../base/protocol/errors.js";
+import { xxh3Hex64 } from "../../base/text/xxh3.js";
+import { equalsText, type MutableString, viewBytes } from "../../data/types/string.js";
 import { checkCanHash } from "../hashing.js";
 
 /** Whether a string is, or is not, equal to a value or to one with a given digest. */

@@ -1,8 +1,8 @@
-import type { Client } from "../../lane/client.js";
-import { err, wrongArity } from "../../protocol/errors.js";
-import { foundKeys, type KeyUse, oneKey } from "../../table/key-specs.js";
-import { keyword } from "../../text/bytes.js";
-import { isString, viewString } from "../../types/string.js";
+import { err, wrongArity } from "../../base/protocol/errors.js";
+import { keyword } from "../../base/text/bytes.js";
+import { isString, viewString } from "../../data/types/string.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { foundKeys, type KeyUse, oneKey } from "../../lane/table/key-specs.js";
 import { defineCommands } from "../define.js";
 import { deleteKey } from "../storing.js";
 import { COMPARISON_SYNTAX, digestOf, isComparison, passes } from "./comparisons.js";

@@ -1,8 +1,8 @@
-import type { Database } from "../../keyspace/database.js";
-import { err } from "../../protocol/errors.js";
-import { oneKey } from "../../table/key-specs.js";
-import { INT64_MIN, type Int64 } from "../../text/integers.js";
-import { readString } from "../../types/string.js";
+import { err } from "../../base/protocol/errors.js";
+import { INT64_MIN, type Int64 } from "../../base/text/integers.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { readString } from "../../data/types/string.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { int64Arg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";

@@ -1,10 +1,10 @@
-import type { Database } from "../../keyspace/database.js";
-import type { Client } from "../../lane/client.js";
-import { err, SYNTAX } from "../../protocol/errors.js";
-import { type Reply, recordReply } from "../../protocol/reply.js";
-import { keyRange } from "../../table/key-specs.js";
-import { type CommonRun, commonRuns } from "../../text/common-subsequence.js";
-import { isString, type StringView } from "../../types/string.js";
+import { err, SYNTAX } from "../../base/protocol/errors.js";
+import { type Reply, recordReply } from "../../base/protocol/reply.js";
+import { type CommonRun, commonRuns } from "../../base/text/common-subsequence.js";
+import type { Database } from "../../data/keyspace/database.js";
+import { isString, type StringView } from "../../data/types/string.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { keyRange } from "../../lane/table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 

@@ -1,7 +1,7 @@
-import type { Client } from "../../lane/client.js";
-import { err, STRING_TOO_LONG } from "../../protocol/errors.js";
-import { oneKey } from "../../table/key-specs.js";
-import { StringEditor, textOf, viewString } from "../../types/string.js";
+import { err, STRING_TOO_LONG } from "../../base/protocol/errors.js";
+import { StringEditor, textOf, viewString } from "../../data/types/string.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import { oneKey } from "../../lane/table/key-specs.js";
 import { integerArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 

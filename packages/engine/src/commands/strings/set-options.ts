@@ -1,6 +1,6 @@
-import type { Client } from "../../lane/client.js";
-import { SYNTAX } from "../../protocol/errors.js";
-import type { Int64 } from "../../text/integers.js";
+import { SYNTAX } from "../../base/protocol/errors.js";
+import type { Int64 } from "../../base/text/integers.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import type { Options } from "../arguments.js";
 import { type ExpiryUnit, expiryArg, isExpiryUnit } from "../expiry-times.js";
 import { type Comparison, isComparison } from "./comparisons.js";

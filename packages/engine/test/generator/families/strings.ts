@@ -1,4 +1,4 @@
-import { xxh3Hex64 } from "../../../src/text/xxh3.js";
+import { xxh3Hex64 } from "../../../src/base/text/xxh3.js";
 import { between, edgy, mostly, pick } from "../arbitraries.js";
 
 /** What the string keys hold at the start of a sequence, and are often set to. */

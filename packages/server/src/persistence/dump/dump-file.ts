@@ -3,7 +3,7 @@ import { mkdir, open, readdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
-import { RdbEnvelope, REDIS_VERSION, type Snapshot } from "@onelane/engine/host";
+import { RdbEnvelope, REDIS_VERSION, type Snapshot } from "@onelane/engine/border";
 import { renameFile, type StoreMark } from "@onelane/persist/internal";
 
 const DRAFT_SUFFIX = ".onelane-draft-";

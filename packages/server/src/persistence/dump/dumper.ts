@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type EngineCore, PORTABLE_VERSION, type StartSnapshot } from "@onelane/engine/host";
+import { type EngineCore, PORTABLE_VERSION, type StartSnapshot } from "@onelane/engine/border";
 import { type DurableLog, renameFile, SnapshotJob } from "@onelane/persist/internal";
 import { type Provenance, stateOf, writeDump } from "./dump-file.js";
 import { fingerprintOf } from "./fingerprint.js";

@@ -1,4 +1,4 @@
-import { Framer, type FrameSink, type ReplyError, STRING_BYTES_MAX, type Staging } from "@onelane/engine/host";
+import { Framer, type FrameSink, type ReplyError, STRING_BYTES_MAX, type Staging } from "@onelane/engine/border";
 import { UnitReader } from "@onelane/persist/internal";
 
 /** All that a crash can leave of a line: the start of a count, a length, an annotation or a line end. */

@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
-import type { EngineCore, ReplyError, Staging } from "@onelane/engine/host";
+import type { EngineCore, ReplyError, Staging } from "@onelane/engine/border";
 import { Cancelled, messageOf } from "@onelane/persist/internal";
 import { OperatorError } from "../../operator-error.js";
 import { AofReader } from "./aof-reader.js";

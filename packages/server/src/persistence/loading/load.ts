@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { EngineCore } from "@onelane/engine/host";
+import type { EngineCore } from "@onelane/engine/border";
 import { type DurableLog, messageOf } from "@onelane/persist/internal";
 import { OperatorError } from "../../operator-error.js";
 import type { Dumper } from "../dump/dumper.js";

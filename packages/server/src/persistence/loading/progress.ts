@@ -1,4 +1,4 @@
-import type { EngineCore, InfoFields } from "@onelane/engine/host";
+import type { EngineCore, InfoFields } from "@onelane/engine/border";
 import { Cancelled } from "@onelane/persist/internal";
 import { showBytes } from "../words.js";
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fromByteString, readAuxFields, splitWords } from "@onelane/engine/host";
+import { fromByteString, readAuxFields, splitWords } from "@onelane/engine/border";
 import { OperatorError } from "../../operator-error.js";
 import { PROVENANCE_FIELD, type Provenance } from "../dump/dump-file.js";
 import { fingerprintOf, readEnds } from "../dump/fingerprint.js";

@@ -1,5 +1,5 @@
 import type { Worker } from "node:worker_threads";
-import type { JournalBatch } from "@onelane/engine/host";
+import type { JournalBatch } from "@onelane/engine/border";
 import {
   Gauges,
   type LinkEvents,

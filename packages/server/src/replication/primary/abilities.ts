@@ -1,5 +1,5 @@
 // What replicas are known to understand: from what they say of themselves, and from the full syncs that they have loaded.
-import { PORTABLE_VERSION, type RdbVersion } from "@onelane/engine/host";
+import { PORTABLE_VERSION, type RdbVersion } from "@onelane/engine/border";
 import { NEED, type Needs } from "../needs.js";
 import type { Replica } from "./replica.js";
 

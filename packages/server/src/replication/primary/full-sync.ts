@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import type { EngineCore, RdbVersion, StartSnapshot } from "@onelane/engine/host";
-import { PORTABLE_VERSION, RdbEnvelope, REDIS_VERSION } from "@onelane/engine/host";
+import type { EngineCore, RdbVersion, StartSnapshot } from "@onelane/engine/border";
+import { PORTABLE_VERSION, RdbEnvelope, REDIS_VERSION } from "@onelane/engine/border";
 import { NEED } from "../needs.js";
 import { type ReplicationState, randomId } from "../state.js";
 import type { StoreView } from "../store-view.js";

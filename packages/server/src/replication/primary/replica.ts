@@ -1,5 +1,5 @@
-import type { HostClient } from "@onelane/engine/host";
-import type { RemoteConnection } from "../../host/remote-connection.js";
+import type { HostClient } from "@onelane/engine/border";
+import type { RemoteConnection } from "../../serving/remote-connection.js";
 import { describeNeeds, type Needs } from "../needs.js";
 import { secondsSince } from "../wire.js";
 

@@ -1,4 +1,4 @@
-import type { EngineCore, HostClient } from "@onelane/engine/host";
+import type { EngineCore, HostClient } from "@onelane/engine/border";
 import type { Needs } from "../needs.js";
 import type { ReplicationState } from "../state.js";
 import type { StoreView } from "../store-view.js";

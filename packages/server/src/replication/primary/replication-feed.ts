@@ -1,4 +1,4 @@
-import type { EngineCore, JournalBatch } from "@onelane/engine/host";
+import type { EngineCore, JournalBatch } from "@onelane/engine/border";
 import { type Needs, needsOfEffect } from "../needs.js";
 import type { ReplicationState } from "../state.js";
 import { encodeCommand, secondsSince } from "../wire.js";

@@ -6,7 +6,7 @@ import {
   isKeyword,
   type Reply,
   ReplyError,
-} from "@onelane/engine/host";
+} from "@onelane/engine/border";
 import { UnitReader, type UnitSink } from "@onelane/persist/internal";
 import { showAddress } from "../../address.js";
 import { type Needs, needsOf } from "../needs.js";

@@ -1,4 +1,4 @@
-import type { EngineCore, RdbSummary, Staging } from "@onelane/engine/host";
+import type { EngineCore, RdbSummary, Staging } from "@onelane/engine/border";
 import { END_MARK_BYTES, STREAM_DB_FIELD } from "../wire.js";
 import { Pace } from "./pace.js";
 import type { PrimarySocket } from "./primary-socket.js";

@@ -1,4 +1,4 @@
-import type { SettingValues } from "@onelane/engine/host";
+import type { SettingValues } from "@onelane/engine/border";
 import type { ReplicationState } from "../state.js";
 import { ONELANE_CAPABILITY } from "../wire.js";
 import type { PrimarySocket } from "./primary-socket.js";

@@ -1,5 +1,5 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { type Address, type EngineCore, fromByteString } from "@onelane/engine/host";
+import { type Address, type EngineCore, fromByteString } from "@onelane/engine/border";
 import { messageOf } from "@onelane/persist/internal";
 import type { TlsReloader } from "../../io/tls-reloader.js";
 import type { Failover } from "../failover.js";

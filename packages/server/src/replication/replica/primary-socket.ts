@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { SecureContextOptions } from "node:tls";
-import type { Address, Settings } from "@onelane/engine/host";
+import type { Address, Settings } from "@onelane/engine/border";
 import { connectToPeer } from "../../io/peers.js";
 import { encodeCommand, TIMER_MS_MAX } from "../wire.js";
 

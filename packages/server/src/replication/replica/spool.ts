@@ -1,7 +1,7 @@
 import { readSync } from "node:fs";
 import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Staging } from "@onelane/engine/host";
+import type { Staging } from "@onelane/engine/border";
 
 const PIECE_BYTES = 512 * 1024;
 

@@ -1,0 +1,160 @@
+import { codedError } from "../../base/coded-error.js";
+import type { Settings } from "../../base/settings/settings.js";
+import { fromByteString } from "../../base/text/bytes.js";
+import { EngineCore } from "../../border/core.js";
+import { newFault } from "../../border/testing/fault.js";
+import { newRecording } from "../../border/testing/recording.js";
+import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "../../border/testing/types.js";
+import type { Client } from "../../lane/dispatch/client.js";
+import type { Host } from "../../lane/dispatch/host.js";
+import type { Lane, TickPace } from "../../lane/dispatch/lane.js";
+
+const TIMER_MS_MAX = 60_000;
+
+/**
+ * When an engine sets a timer for its next tick. Without one, the next call does what has come due.
+ * - "always" also frees expired keys while the program is idle.
+ * - "when-noticed" leaves alone a test that counts its timers or runs them all, unless a client would hear of the tick.
+ * - "never" is for an owner that moves the clock and ticks.
+ */
+export type TimerUse = "always" | "when-noticed" | "never";
+
+export function checkName(name: string): void {
+  if (typeof name !== "string") throw new TypeError("A command's name must be a string, with its arguments after it");
+}
+
+/**
+ * For listeners, which would break into a running command if they threw or called the engine.
+ * Not `queueMicrotask`, which Jest's fake timers hold back.
+ */
+export function afterCall(task: () => void): void {
+  void Promise.resolve().then(task);
+}
+
+/** Does for an engine in a program what the loop does in a server: ticks it, and hands on its journal. */
+export class Driver {
+  readonly core: EngineCore;
+  lane!: Lane;
+  /** The open connections that speak RESP. */
+  readonly connections = new Set<{ readonly next: unknown; run(): void }>();
+  private cancelTimer: (() => void) | undefined;
+  private timerAtMs = Infinity;
+
+  constructor(
+    host: Host,
+    settings: Settings,
+    private readonly timerUse: TimerUse,
+  ) {
+    this.core = new EngineCore({ ...host, wake: () => this.setTimerIfSooner() }, settings, (lane) => {
+      this.lane = lane;
+    });
+  }
+
+  /** Whether a client is waiting for a time-out, or for the end of a pause or a delay. */
+  get hasTimedWaits(): boolean {
+    return Math.min(this.lane.blocking.nextDeadlineMs, this.lane.pauses.nextChangeMs) < Infinity;
+  }
+
+  execute(client: Client, name: string, args: string[]): void {
+    const { lane } = this;
+    this.checkUsable();
+    checkName(name);
+    lane.followClock();
+    if (this.timerAtMs <= lane.preciseNowMs) this.tick(this.timerUse === "always" ? "slice" : "all");
+    this.core.execute(client, name, args, true);
+    if (lane.shared.journal.hasFinishedUnits) this.storeWrites();
+    this.setTimerIfSooner();
+  }
+
+  /** A program that never yields gets this from its own calls, and one that is idle from a timer. */
+  tick(pace?: TickPace): void {
+    this.checkUsable();
+    this.timerAtMs = Infinity;
+    this.lane.followClock();
+    this.core.tick(pace);
+    this.core.journal.flush();
+    this.setTimerIfSooner();
+  }
+
+  /** Sets the timer afresh. The one before may have been a test's fake, and thrown away. */
+  renewTimer(): void {
+    this.cancelTimer?.();
+    this.cancelTimer = undefined;
+    if (this.lane.life.state === "closed") return;
+    const { nextTickMs, preciseNowMs } = this.lane;
+    this.timerAtMs = nextTickMs;
+    if (nextTickMs === Infinity || !this.needsTimer) return;
+    const delayMs = Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX);
+    const timer = setTimeout(() => this.isUsable && this.tick(), delayMs);
+    // A connection that awaits a time-out keeps its program alive, as a socket would. Under jsdom a timer is a number.
+    if (this.connections.size === 0 || !this.hasTimedWaits) timer.unref?.();
+    // A test may swap its timers meanwhile, and a fake `clearTimeout` would leave a real timer running.
+    this.cancelTimer = clearTimeout.bind(globalThis, timer);
+  }
+
+  inject(options: FaultOptions): Fault {
+    this.checkOpen();
+    const [rule, fault] = newFault(options, this.isCommand);
+    this.core.testing.inject(rule);
+    return fault;
+  }
+
+  record(filter: CommandFilter): Recording {
+    this.checkOpen();
+    const kept: RecordedCommand[] = [];
+    const [rule, recording] = newRecording(filter, this.isCommand, () => kept);
+    this.core.testing.record(rule, (command) => kept.push(command));
+    return recording;
+  }
+
+  checkOpen(): void {
+    if (this.lane.life.state === "closed") throw codedError("closed", "The engine is closed");
+  }
+
+  close(): void {
+    this.core.close();
+    this.cancelTimer?.();
+    for (const client of this.lane.clients.values()) this.core.disconnect(client);
+  }
+
+  /** A call whose own writes the store turns down must not return as if they were safe. */
+  private storeWrites(): void {
+    const { life } = this.lane;
+    const errorBefore = life.writeError;
+    this.core.journal.flush();
+    if (life.writeError === undefined || errorBefore !== undefined) return;
+    const reason = fromByteString(life.writeError.message);
+    throw codedError(
+      "in-doubt",
+      `The command has run, but its writes will be stored only once the store is well: ${reason}`,
+    );
+  }
+
+  private readonly isCommand = (name: string) => this.lane.commands.named(name) !== undefined;
+
+  private setTimerIfSooner(): void {
+    if (this.lane.nextTickMs < this.timerAtMs) this.renewTimer();
+  }
+
+  private get needsTimer(): boolean {
+    if (this.timerUse !== "when-noticed") return this.timerUse === "always";
+    return this.hasTimedWaits || this.lane.notifications.isActive || this.lane.tracking.isActive;
+  }
+
+  private get isUsable(): boolean {
+    const { life, current } = this.lane;
+    return current === undefined && (life.state === "serving" || life.state === "loading");
+  }
+
+  private checkUsable(): void {
+    if (!this.isUsable) this.refuse();
+  }
+
+  private refuse(): never {
+    const { state, failure } = this.lane.life;
+    this.checkOpen();
+    if (state !== "broken") throw new Error("A command is running: call others through its context");
+    const what = this.lane.current === undefined ? "its store could not be loaded:" : "a command was broken off by";
+    throw codedError("broken", `The engine has stopped, since ${what} ${failure}`, Error, failure);
+  }
+}

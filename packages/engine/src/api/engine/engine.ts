@@ -1,0 +1,58 @@
+import type { Duplex } from "node:stream";
+import { checkOptions } from "../../base/option-types.js";
+import { CORE } from "../../border/options.js";
+import type { CommandFilter, Fault, FaultOptions, Recording } from "../../border/testing/types.js";
+import { createDriver } from "./create-driver.js";
+import type { Driver } from "./driver.js";
+import type { EngineOptions } from "./options.js";
+import { RespStream } from "./resp-stream.js";
+import { LocalSession, type Session } from "./session.js";
+
+export type { EngineOptions };
+
+/** Redis's commands, transactions and scripts on data in this thread. Engines share nothing. */
+export class Engine implements Disposable {
+  readonly #driver: Driver;
+
+  constructor(options: EngineOptions = {}) {
+    this.#driver = createDriver(options, "always");
+    Object.defineProperty(this, CORE, { value: this.#driver.core });
+  }
+
+  /** Opens a session. `atomic` chooses, for this one, whether transactions and scripts roll back. */
+  session(options: { readonly atomic?: boolean } = {}): Session {
+    checkOptions(options, { atomic: "boolean" });
+    this.#driver.checkOpen();
+    return new LocalSession(this.#driver, options.atomic);
+  }
+
+  /** Opens a connection that speaks RESP, as a socket to a server would. */
+  connect(): Duplex {
+    this.#driver.checkOpen();
+    return new RespStream(this.#driver);
+  }
+
+  /** Makes commands fail, wait or lose their connection. */
+  inject(fault: FaultOptions): Fault {
+    return this.#driver.inject(fault);
+  }
+
+  /** Records the commands that run from now on, those inside transactions and scripts included. */
+  record(filter: CommandFilter = {}): Recording {
+    return this.#driver.record(filter);
+  }
+
+  /** Expires keys and times out waits now. It happens by itself too: this is for when you have moved your own clock. */
+  tick(): void {
+    this.#driver.tick("all");
+  }
+
+  /** Closes every session and connection. */
+  close(): void {
+    this.#driver.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+}

@@ -1,0 +1,38 @@
+import { invalidOption } from "../../base/coded-error.js";
+import { describeSetting, Settings } from "../../base/settings/settings.js";
+import type { LogLevel } from "../../base/surroundings.js";
+import { applySettings } from "../../border/options.js";
+import type { CommandDefinition } from "./custom-commands.js";
+
+export interface EngineOptions {
+  /** Whether transactions and scripts roll back when they fail. A session can say otherwise. */
+  readonly atomic?: boolean;
+  /** As CONFIG SET takes them: `{ maxmemory: "100mb", "lua-time-limit": 250 }`. One that is undefined is left alone. */
+  readonly settings?: Readonly<Record<string, string | number | boolean | undefined>>;
+  /** Commands of your own, from `defineCommand`. */
+  readonly commands?: readonly CommandDefinition[];
+  /** Unix time in milliseconds. The default is `Date.now`. */
+  readonly now?: () => number;
+  /** Makes SPOP, RANDOMKEY and the other random choices the same in every run. */
+  readonly seed?: number;
+  /** Gets warnings, failed scripts, and what scripts pass to `redis.log`. The engine prints nothing by itself. */
+  readonly onLog?: (level: LogLevel, message: string) => void;
+}
+
+export const ENGINE_OPTION_TYPES: Record<keyof EngineOptions, string> = {
+  atomic: "boolean",
+  settings: "object",
+  commands: "array",
+  now: "function",
+  seed: "number",
+  onLog: "function",
+};
+
+export function settingsFor({ atomic = false, settings: given = {} }: EngineOptions): Settings {
+  const settings = new Settings();
+  applySettings(settings, { atomic, "latency-tracking": false });
+  applySettings(settings, given, (name, spelling) => {
+    if (describeSetting(name).needsServer) throw invalidOption(`Only a server has the setting '${spelling}'`);
+  });
+  return settings;
+}

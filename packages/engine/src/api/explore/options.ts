@@ -1,0 +1,67 @@
+import type { Redis, RedisOptions } from "ioredis";
+import { invalidOption } from "../../base/coded-error.js";
+import { checkOptions } from "../../base/option-types.js";
+
+export interface ExploreOptions<Result = unknown> {
+  /** Runs before each order, on an empty engine. */
+  readonly setup?: (redis: Redis) => unknown;
+  /** They run at the same time, each with its own connection and its place in this list. One that throws is a failure. */
+  readonly clients: readonly ((redis: Redis, index: number) => Result | Promise<Result>)[];
+  /** Runs after each order, with what the clients have returned. It fails by throwing, or by returning false. */
+  readonly check?: (redis: Redis, results: Result[]) => unknown;
+  /** Also tries losing a reply with its connection, which makes ioredis send the command again. A number loses so many. */
+  readonly loseReplies?: boolean | number;
+  /** Also tries, between any two commands, letting time pass until the next key expires or a blocked command times out. */
+  readonly passTime?: boolean;
+  /** The `token` of a failure, to run that order alone. */
+  readonly replay?: string;
+  /** The most orders to try. The default is 1,000. */
+  readonly ordersMax?: number;
+  /** No further order is begun after this long. The default is 4,000, which is within most runners' limit for a test. */
+  readonly durationMsMax?: number;
+  /** How long a client may await something other than Redis before the others go on without it. The default is 500. */
+  readonly patienceMs?: number;
+  /** For each connection, such as `keyPrefix` or `scripts`. */
+  readonly redisOptions?: RedisOptions;
+}
+
+export interface Exploration {
+  /** How many orders were tried. */
+  readonly orders: number;
+  /** Whether those were all that there are. */
+  readonly isExhaustive: boolean;
+  /** Both in a sentence, with the reason for any orders that were left out. */
+  readonly summary: string;
+}
+
+const DEFAULTS = { ordersMax: 1000, durationMsMax: 4000, patienceMs: 500 };
+
+/** @internal */
+export type Plan = Omit<ExploreOptions, "loseReplies"> & typeof DEFAULTS & { readonly lossesMax: number };
+
+/** @internal */
+export function planFor(options: ExploreOptions): Plan {
+  checkOptions(options, {
+    setup: "function",
+    clients: "array",
+    check: "function",
+    loseReplies: typeof options?.loseReplies === "number" ? "number" : "boolean",
+    passTime: "boolean",
+    replay: "string",
+    ordersMax: "number",
+    durationMsMax: "number",
+    patienceMs: "number",
+    redisOptions: "object",
+  });
+  const { clients, loseReplies = false } = options;
+  if (!clients?.length || !clients.every((client) => typeof client === "function")) {
+    throw invalidOption("The option 'clients' must be a list of functions, each of which takes a connection");
+  }
+  const bounds = { ...DEFAULTS };
+  for (const name of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[]) {
+    bounds[name] = options[name] ?? DEFAULTS[name];
+    if (!(bounds[name] > 0)) throw invalidOption(`The option '${name}' must be above 0`);
+  }
+  if (!(Number(loseReplies) >= 0)) throw invalidOption("The option 'loseReplies' must be 0 or more");
+  return { ...options, ...bounds, lossesMax: Number(loseReplies) };
+}

@@ -1,0 +1,124 @@
+import type { RedisOptions } from "ioredis";
+import { Aggregate, isPush, type Reply } from "../../base/protocol/reply.js";
+import type { Request } from "../../base/protocol/requests.js";
+import { setsUpConnection } from "../../border/testing/rule.js";
+import { FLAG } from "../../lane/table/command.js";
+import type { Driver } from "../engine/driver.js";
+import type { Gate } from "../engine/resp-connection.js";
+import { LocalConnector } from "../ioredis/connector.js";
+import { LocalSocket } from "../ioredis/socket.js";
+import type { Line } from "./transcript.js";
+
+/** One ioredis client's way to the engine, through its reconnections. Its requests run only when it is told to `step`. */
+export class Wire extends LocalConnector implements Gate {
+  /** The line of the request that has yet to be answered. */
+  private awaited: Line | undefined;
+  private isStepping = false;
+  private reply: "kept" | "to-be-lost" | "lost" = "kept";
+  /** How often it has sent each request since the data last changed. */
+  private readonly repeats = new Map<string, number>();
+  private repeatsAtChange = 0;
+  /** A request that was sent before the one ahead of it had run, and so is no reaction to its reply. */
+  private pipelined: Request | undefined;
+
+  constructor(
+    options: RedisOptions,
+    readonly driver: Driver,
+    /** As in a token: "1", or "1b" for the second connection of the first client. */
+    readonly name: string,
+    private readonly transcript: Line[],
+  ) {
+    super(options);
+  }
+
+  /** The request that a step would run. */
+  get pending(): Request | undefined {
+    const connection = this.socket?.connection;
+    return connection?.client.isWaiting ? undefined : connection?.next;
+  }
+
+  /** Whether it is blocked, or is listening for messages. */
+  get awaitsRedis(): boolean {
+    const client = this.socket?.connection.client;
+    return client !== undefined && (client.isWaiting || client.subscriptions !== undefined);
+  }
+
+  get isBlocked(): boolean {
+    return this.socket?.connection.client.isWaiting ?? false;
+  }
+
+  /** How often it has sent the pending request already, with nothing changed since: the mark of a loop that polls. */
+  get futileCount(): number {
+    if (this.pending === this.pipelined) return 0;
+    return this.repeatsAtChange === this.driver.core.changeCount ? (this.repeats.get(this.signature) ?? 0) : 0;
+  }
+
+  /** Runs the pending request. If that opens a transaction, the rest of it runs too, since others cannot see it queue. */
+  step(losesReply: boolean): void {
+    const { signature, pending } = this;
+    if (this.repeatsAtChange !== this.driver.core.changeCount) this.repeats.clear();
+    this.repeatsAtChange = this.driver.core.changeCount;
+    // A message is news to others, though it changes no data.
+    if (pending !== this.pipelined && !/^s?publish$/i.test(pending?.name ?? "")) {
+      this.repeats.set(signature, (this.repeats.get(signature) ?? 0) + 1);
+    }
+    this.isStepping = true;
+    if (losesReply) this.reply = "to-be-lost";
+    this.socket?.connection.run();
+    this.isStepping = false;
+    this.pipelined = this.socket?.connection.next;
+    if (this.awaited === undefined) return;
+    this.awaited.note = "waits";
+    this.awaited = { who: this.who, request: "wakes" };
+  }
+
+  /** Call it after whatever may have made the reply, and before that is delivered. */
+  dropIfLost(): void {
+    if (this.reply !== "lost") return;
+    this.reply = "kept";
+    this.socket?.destroy();
+  }
+
+  admits(request: Request): boolean {
+    const isOpening = this.socket?.connection.client.isInTransaction === false;
+    const command = this.driver.lane.commands.find(request.name, []);
+    if (isOpening && command !== undefined && setsUpConnection(command)) return true;
+    if (!this.isStepping) return false;
+    this.awaited = { who: this.who, request };
+    this.transcript.push(this.awaited);
+    return true;
+  }
+
+  sees(reply: Reply): void {
+    const line = this.awaited;
+    if (isPush(reply)) {
+      this.transcript.push({ who: this.who, request: "hears", reply });
+    } else if (line !== undefined) {
+      if (line.request === "wakes") this.transcript.push(line);
+      line.reply =
+        reply instanceof Aggregate && reply.items.length === 1 && reply.kind === "several" ? reply.items[0] : reply;
+      this.awaited = undefined;
+      const connection = this.socket?.connection;
+      this.isStepping &&= connection?.client.isInTransaction === true && connection.next !== undefined;
+      if (this.isStepping || this.reply !== "to-be-lost") return;
+      this.reply = "lost";
+      line.note = "the reply is lost, with the connection";
+    }
+  }
+
+  protected open(): LocalSocket {
+    return new LocalSocket(this.driver, undefined, this);
+  }
+
+  private get who(): string {
+    return `client ${this.name}`;
+  }
+
+  /** What a retry has in common with the try before. A write or a script often has a new token or time each try. */
+  private get signature(): string {
+    const { name, args } = this.pending as Request;
+    const command = this.driver.lane.commands.find(name, args);
+    if (!command?.has(FLAG.write) && command?.spec.group !== "scripting") return JSON.stringify([name, ...args]);
+    return JSON.stringify([name, args[0], ...command.findKeys(args).map(({ position }) => args[position - 1])]);
+  }
+}

@@ -1,0 +1,57 @@
+// The engines behind the stand-in: one for each address that a client has named.
+import type { RedisOptions } from "ioredis";
+import type { Baseline } from "../../border/testing/baseline.js";
+import { createDriver } from "../engine/create-driver.js";
+import type { Driver } from "../engine/driver.js";
+import { LocalConnector } from "./connector.js";
+import { loneServerCommands } from "./lone-server.js";
+import { LocalSocket } from "./socket.js";
+
+const engines = new Map<string, { readonly driver: Driver; readonly baseline: Baseline }>();
+
+/**
+ * `name` tells engines apart, and one that is a cluster has other settings.
+ * @internal
+ */
+export function engineNamed(name: string, isCluster = false): Driver {
+  const found = engines.get(name);
+  if (found !== undefined) return found.driver;
+  const driver = createDriver({ settings: { "cluster-enabled": isCluster } }, "when-noticed");
+  driver.core.commands.add(loneServerCommands(driver.core.nowMs));
+  engines.set(name, { driver, baseline: driver.core.testing.takeBaseline() });
+  return driver;
+}
+
+/** Empties every engine, puts back its scripts, settings and users, and ends its faults. Clients stay connected. */
+export function reset(): void {
+  for (const [name, { driver, baseline }] of engines) {
+    if (driver.core.life.state !== "serving") {
+      engines.delete(name);
+      continue;
+    }
+    for (let isHeldBack = true; isHeldBack; ) {
+      driver.core.testing.release();
+      const waiting = [...driver.connections].filter(({ next }) => next !== undefined);
+      for (const connection of waiting) connection.run();
+      // A client that is still waiting has nothing that a release ends, such as WAIT.
+      isHeldBack = waiting.length > 0 && [...driver.lane.blocking.all()].some(({ wait }) => wait.keys !== undefined);
+    }
+    baseline.restore([]);
+    driver.renewTimer();
+  }
+}
+
+function nameOf({ sentinels, name, path, host, port }: RedisOptions): string {
+  return sentinels ? `sentinels of ${name}` : path || `${host}:${port}`;
+}
+
+/** @internal */
+export class AddressConnector extends LocalConnector {
+  get driver(): Driver {
+    return engineNamed(nameOf(this.options));
+  }
+
+  protected open(): LocalSocket {
+    return new LocalSocket(this.driver, `${this.options.host}:${this.options.port}`);
+  }
+}

@@ -1,0 +1,56 @@
+import { OK, type Reply, Status } from "../../base/protocol/reply.js";
+import { integerArg } from "../../commands/arguments.js";
+import { defineCommands } from "../../commands/define.js";
+import { deadlineArg } from "../../commands/timeouts.js";
+import { Wait } from "../../lane/table/wait.js";
+
+/**
+ * An engine lacks the commands for files and replicas, but the code under test may send them. These answer as a server
+ * without replicas would, and one whose saves take no time. Nothing is written.
+ */
+export function loneServerCommands(startedAtMs: number) {
+  let savedAtMs = startedAtMs;
+  const saving = (name: string, arity: number, reply: Reply) => ({
+    name,
+    summary: "Answers as a server would, and writes no file.",
+    syntax: "",
+    arity,
+    flags: ["admin", "noscript"] as const,
+    run({ lane }: { readonly lane: { readonly nowMs: number } }) {
+      if (name !== "bgrewriteaof") savedAtMs = lane.nowMs;
+      return reply;
+    },
+  });
+  return defineCommands("server", [
+    saving("save", 1, OK),
+    saving("bgsave", -1, new Status("Background saving started")),
+    saving("bgrewriteaof", 1, new Status("Background append only file rewriting started")),
+    {
+      name: "lastsave",
+      summary: "Gives the Unix time of the last SAVE or BGSAVE, or else that of the start.",
+      syntax: "",
+      arity: 1,
+      flags: ["fast"],
+      run: () => Math.floor(savedAtMs / 1000),
+    },
+    {
+      name: "role",
+      summary: "Says that this is a primary without replicas.",
+      syntax: "",
+      arity: 1,
+      flags: ["noscript", "fast"],
+      run: () => ["master", 0, []],
+    },
+    {
+      name: "wait",
+      summary: "Waits for replicas, of which there are none.",
+      syntax: "numreplicas timeout",
+      arity: 3,
+      flags: ["blocking"],
+      run(client, [count, timeout]) {
+        const [wanted, deadlineMs] = [integerArg(count), deadlineArg(client, timeout, "milliseconds")];
+        return wanted <= 0 ? 0 : new Wait({ deadlineMs, onTimeout: () => 0 });
+      },
+    },
+  ]);
+}

@@ -1,0 +1,347 @@
+import { codedError } from "../base/coded-error.js";
+import type { Connection } from "../base/protocol/connection.js";
+import { type Reply, ReplyError } from "../base/protocol/reply.js";
+import type { Settings } from "../base/settings/settings.js";
+import type { LogLevel } from "../base/surroundings.js";
+import { toByteString } from "../base/text/bytes.js";
+import { Output } from "../data/codec/output.js";
+import { KeyTable } from "../data/keyspace/key-table.js";
+import { writeLibraries } from "../data/rdb/values.js";
+import type { AccessControl } from "../lane/access/access-control.js";
+import type { Client } from "../lane/dispatch/client.js";
+import type { Host } from "../lane/dispatch/host.js";
+import type { HostClient } from "../lane/dispatch/host-client.js";
+import type { Lane, TickPace } from "../lane/dispatch/lane.js";
+import { type Keeper, type Life, LifeCycle, type Role } from "../lane/dispatch/life-cycle.js";
+import type { MemoryPolicy } from "../lane/memory/policy.js";
+import type { Info } from "../lane/monitoring/info.js";
+import { FLAG } from "../lane/table/command.js";
+import type { CommandTable } from "../lane/table/command-table.js";
+import type { Wait } from "../lane/table/wait.js";
+import { createLane } from "./create-lane.js";
+import { JournalFeed } from "./journal-feed.js";
+import { SnapshotQueue } from "./snapshot-queue.js";
+import { Staging } from "./staging.js";
+import { TestHooks } from "./testing/hooks.js";
+
+const DEMOTED = new ReplyError(
+  "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)",
+);
+
+/** Why a host holds requests back: its store has fallen too far behind, it is handing over to a replica, or it is stopping. */
+const PAUSE_SCOPES = { backlog: "writes", failover: "writes", shutdown: "all" } as const;
+
+/**
+ * The engine as its hosts see it: the server's thread, a program's `Engine`, and the log of either.
+ * It owns the life cycle of the data, and is the only way to change that.
+ */
+export class EngineCore {
+  readonly journal: JournalFeed;
+  readonly snapshots: SnapshotQueue;
+  readonly commands: Pick<CommandTable<Client>, "add" | "find" | "rename">;
+  readonly info: Pick<Info, "add">;
+  readonly access: AccessControl;
+  readonly memory: Pick<
+    MemoryPolicy,
+    "admitsData" | "checkAccountToLoad" | "checkRoomToLoad" | "makeRoomToLoad" | "clientBytesMax"
+  >;
+  readonly testing: TestHooks;
+
+  readonly #life = new LifeCycle();
+  readonly #lane: Lane;
+
+  /** `onLane` is for the engine's own API, which reaches further in than other hosts may. */
+  constructor(
+    host: Host,
+    readonly settings: Settings,
+    onLane?: (lane: Lane) => void,
+  ) {
+    const lane = createLane(host, settings, this.#life);
+    this.#lane = lane;
+    this.journal = new JournalFeed(lane);
+    this.snapshots = new SnapshotQueue(lane);
+    this.commands = lane.commands;
+    this.info = lane.info;
+    this.access = lane.access;
+    this.memory = lane.memory.policy;
+    this.testing = new TestHooks(lane);
+    onLane?.(lane);
+  }
+
+  // Clients and their requests.
+
+  get clientCount(): number {
+    return this.#lane.clients.size;
+  }
+
+  /** The client whose request is running. */
+  get current(): HostClient | undefined {
+    return this.#lane.current;
+  }
+
+  connect(connection: Connection): HostClient {
+    return this.#lane.connect(connection);
+  }
+
+  /** For a replica's link. What comes over it is refused nothing, and starts in this database. */
+  connectPrimary(connection: Connection, dbIndex: number): HostClient {
+    const client = this.#lane.connect(connection, "replay");
+    client.link = "master";
+    client.db = this.#lane.keyspace.databases[dbIndex];
+    return client;
+  }
+
+  /** For a client of REST. Returns the refusal, if there is one. */
+  authenticateToken(client: HostClient, token: string): ReplyError | undefined {
+    return this.#lane.access.authenticateToken(client as Client, token);
+  }
+
+  disconnect(client: HostClient): void {
+    this.#lane.disconnect(client as Client);
+  }
+
+  /**
+   * Runs a request, as of the last `lap` or the end of the request before. Its reply goes to the client's connection:
+   * now, or later if it leaves the client waiting. If it throws, the data may be half changed, and so is broken.
+   * A host that has just read the clocks passes `isClockRead`, to save reading them again.
+   */
+  execute(client: HostClient, name: string, args: string[], isClockRead = false): void {
+    try {
+      if (isClockRead) this.#lane.executeUnit(client as Client, name, args);
+      else this.#lane.executeNext(client as Client, name, args);
+    } catch (error) {
+      throw this.break(error);
+    }
+  }
+
+  /** For a primary's transaction, which the host holds itself. What `work` executes for the client is one unit. */
+  executeTransaction(client: HostClient, work: () => void): void {
+    try {
+      this.#lane.executeTransaction(client as Client, work);
+    } catch (error) {
+      throw this.break(error);
+    }
+  }
+
+  /** Answers a request that the host could not hand over. */
+  refuse(client: HostClient, error: ReplyError): void {
+    this.#lane.refuse(client as Client, undefined, error);
+  }
+
+  /** Whether the client is blocked, and if `wait` is given, in that very wait. Inside MULTI no command blocks. */
+  isBlocked(client: HostClient, wait?: Wait): boolean {
+    const options = this.#lane.blocking.of(client as Client)?.wait;
+    return options !== undefined && (wait === undefined || options === wait.options);
+  }
+
+  /** Ends a wait with this reply, unless the client has left it. */
+  unblock(client: HostClient, wait: Wait, reply: Reply): void {
+    if (this.isBlocked(client, wait)) this.#lane.blocking.resolve(client as Client, reply);
+    this.wake();
+  }
+
+  /** Runs a task once the current request has been answered. */
+  afterReply(task: () => void): void {
+    this.#lane.afterReply(task);
+  }
+
+  // Time.
+
+  /** Unix time in whole milliseconds, as of the latest request or tick. */
+  get nowMs(): number {
+    return this.#lane.nowMs;
+  }
+
+  /** The Unix time at which `tick` next has work. It may have passed, or be infinite. */
+  get nextTickMs(): number {
+    return this.#lane.nextTickMs;
+  }
+
+  /** The latest reading of the monotonic clock. */
+  get lapMs(): number {
+    return this.#lane.lapMs;
+  }
+
+  /** Reads the monotonic clock, so that the time until now is not counted towards the next command. */
+  lap(): number {
+    return this.#lane.lap();
+  }
+
+  /** Expires keys, times out blocked clients and ends pauses. Only between requests. */
+  tick(pace?: TickPace): void {
+    try {
+      this.#lane.tick(pace);
+    } catch (error) {
+      throw this.break(error);
+    }
+  }
+
+  // The life cycle of the data.
+
+  get life(): Life {
+    return this.#life;
+  }
+
+  /** Rises with each change, as Redis's `dirty` does. */
+  get changeCount(): number {
+    return this.#lane.shared.changeCount;
+  }
+
+  get keyCount(): number {
+    return this.#lane.keyspace.databases.reduce((sum, { table }) => sum + table.size, 0);
+  }
+
+  /** The memory that the keys and values take, by the engine's account. */
+  get dataBytes(): number {
+    return this.#lane.keyspace.bytes;
+  }
+
+  /** Whether a snapshot that starts now has a JSON document in it. */
+  get holdsJson(): boolean {
+    return this.#lane.keyspace.databases.some(({ table }) => table.documentCount > 0);
+  }
+
+  /** Clients get LOADING until `serve`. Throws if the engine holds writes, which loading would throw away. */
+  beginLoading(): void {
+    const { state } = this.#life;
+    if (state === "closed") throw codedError("closed", "The engine is closed");
+    if (state === "loading" || this.changeCount > 0 || this.#lane.shared.journal.isRecording || this.current) {
+      throw codedError("not-new", "A store can be attached only to a new engine, before anything is written to it");
+    }
+    this.#life.enter("loading");
+  }
+
+  stage(): Staging {
+    return new Staging(this.#lane);
+  }
+
+  /** A "load" belongs to the start and a "sync" comes after it, so that neither can land on top of the other. */
+  replaceData({ lane }: Staging, cause: "load" | "sync"): void {
+    const { state } = this.#life;
+    if (state !== (cause === "load" ? "loading" : "serving"))
+      throw new Error(`A ${cause} came while the data was ${state}`);
+    const tables = lane?.keyspace.databases.map((db) => db.takeTable()) ?? [];
+    this.#lane.replaceData(tables, lane?.functions.sources() ?? [], cause);
+    this.#lane.blocking.serveReadyKeys();
+    this.wake();
+  }
+
+  /**
+   * For a sync that does not fit beside what is served. That is dropped first, and nothing runs until `fill` has
+   * returned. If it throws, the data is broken, and the store has not been touched. Call it in a turn of `snapshots`.
+   */
+  replaceDataInPlace(fill: (staging: Staging) => void): void {
+    for (const db of this.#lane.keyspace.databases) db.replaceTable(new KeyTable());
+    this.#lane.memory.policy.collectGarbage();
+    const staging = this.stage();
+    try {
+      fill(staging);
+    } catch (error) {
+      throw this.break(error);
+    }
+    this.replaceData(staging, "sync");
+  }
+
+  /** Whether there is room to parse a large request. A cache makes room for a write, once no pause forbids that. */
+  roomForRequest(name: string, bytes: number): "enough" | "none" | "later" {
+    const lane = this.#lane;
+    const { memory } = lane;
+    if (memory.policy.admitsScratch(bytes)) return "enough";
+    if (memory.isCache && lane.commands.find(name, [])?.has(FLAG.denyoom | FLAG.may_replicate)) {
+      if (lane.pauses.isActive) return "later";
+      if (lane.mayEvict) memory.makeRoomFor(bytes);
+    }
+    return memory.admitsScratch(bytes) ? "enough" : "none";
+  }
+
+  serve(): void {
+    this.#life.enter("serving");
+    this.wake();
+  }
+
+  /** Returns the failure, to be thrown on. The first one is remembered. */
+  break<Failure>(failure: Failure): Failure {
+    // Until its stack is read, an error keeps alive the objects in its frames, such as all that a failed load had staged.
+    void (failure as Error | undefined)?.stack;
+    if (this.#life.state === "loading" || this.#life.state === "serving") this.#life.enter("broken", failure);
+    return failure;
+  }
+
+  close(): void {
+    if (this.#life.state !== "closed") this.#life.enter("closed");
+  }
+
+  setRole(role: Role): void {
+    const { blocking } = this.#lane;
+    const isDemoted = role.name === "replica" && !this.#life.isReplica;
+    this.#life.setRole(role);
+    // What they wait for would be a write, or would never come.
+    for (const { client, command, wait } of isDemoted ? [...blocking.all()] : []) {
+      if (wait.keys === undefined && !command.name.startsWith("wait")) continue;
+      blocking.resolve(client, DEMOTED);
+      this.disconnect(client);
+    }
+  }
+
+  /**
+   * Refuses writes with this message, or, given none, takes them again. It is text because the caller may be in another
+   * bundle, whose copy of `ReplyError` the engine would not recognise.
+   */
+  setWriteError(keeper: Keeper, message: string | undefined): void {
+    this.#life.setWriteError(keeper, message === undefined ? undefined : new ReplyError(toByteString(message)));
+  }
+
+  /** Whether a client's write would now be neither held back nor refused for want of a place to keep it. */
+  get takesWrites(): boolean {
+    return !this.#lane.pauses.isActive && this.#life.writeError === undefined;
+  }
+
+  /** Holds requests back, or lets them go again. They go once no cause is left. */
+  setPaused(cause: keyof typeof PAUSE_SCOPES, isPaused: boolean): void {
+    if (isPaused) this.#lane.pauses.begin(cause, PAUSE_SCOPES[cause]);
+    else this.#lane.pauses.end(cause);
+    this.wake();
+  }
+
+  // Scripts.
+
+  get isRunningScript(): boolean {
+    return this.#lane.scriptRunner.current !== undefined;
+  }
+
+  /** The answer to other clients while a script is over its time limit. */
+  get busyError(): ReplyError | undefined {
+    return this.#lane.scriptRunner.busyError;
+  }
+
+  /** Has the running script stopped at its next check, unless that would leave half its work. */
+  killScript(): void {
+    const script = this.#lane.scriptRunner.current;
+    if (script?.isReplayed === false && (!script.hasWritten || script.isAtomic)) script.isKilled = true;
+  }
+
+  // The rest of what a host shares with the engine.
+
+  /** The function libraries as RDB records, for a file that holds no keys. */
+  libraryRecords(): Uint8Array[] {
+    const pieces: Uint8Array[] = [];
+    const output = new Output((piece) => pieces.push(piece));
+    writeLibraries(output, this.#lane.functions.sources());
+    output.flush();
+    return pieces;
+  }
+
+  /** For counters of the host's own, which CONFIG RESETSTAT should clear. */
+  onStatsReset(task: () => void): void {
+    this.#lane.stats.onReset(task);
+  }
+
+  log(level: LogLevel, text: string): void {
+    this.#lane.host.log(level, toByteString(text));
+  }
+
+  /** Asks the host for a pass. Call it after sending to a client from a timer, a message or a promise. */
+  wake(): void {
+    this.#lane.host.wake?.();
+  }
+}

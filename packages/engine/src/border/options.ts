@@ -1,0 +1,28 @@
+// How `Engine`, `startServer` and `attach` apply their settings, and find one another.
+import { invalidOption } from "../base/coded-error.js";
+import { InvalidSetting } from "../base/settings/kinds.js";
+import { findSetting, type Settings, settingText } from "../base/settings/settings.js";
+import type { SettingName } from "../base/settings/table.js";
+import { toByteString } from "../base/text/bytes.js";
+
+/** Where an `Engine` keeps its `EngineCore` for `attach`, which may come from another package's bundle. */
+export const CORE = Symbol.for("onelane.core");
+
+/** Applies settings as a program gives them. One that is undefined is left alone. `check` may refuse one by throwing. */
+export function applySettings(
+  settings: Settings,
+  given: Readonly<Record<string, string | number | boolean | undefined>>,
+  check?: (name: SettingName, spelling: string) => void,
+): void {
+  for (const [spelling, value] of Object.entries(given)) {
+    if (value === undefined || value === null) continue;
+    const name = findSetting(spelling);
+    if (name === undefined) throw invalidOption(`Unknown setting '${spelling}'`);
+    check?.(name, spelling);
+    try {
+      settings.set(name, settings.parse(name, toByteString(settingText(value))));
+    } catch (error) {
+      throw error instanceof InvalidSetting ? invalidOption(`Bad value for '${spelling}': ${error.message}`) : error;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { PREFETCH_KEYS_MAX } from "../base/structures/dict.js";
+import type { ReadonlyKeyTable } from "../data/keyspace/key-table.js";
+import type { Client } from "../lane/dispatch/client.js";
+import type { HostClient } from "../lane/dispatch/host-client.js";
+
+/** A smaller table stays in the processor's cache by itself. */
+const TABLE_KEYS_MIN = 10_000;
+const KEY_LENGTH_MAX = 256;
+
+/**
+ * Gathers the keys of requests that are about to run, and warms the cache for them all at once. With 100,000 keys, cache
+ * misses are half of what a GET costs the lane. It changes nothing that a command can see.
+ */
+export class Prefetcher {
+  private readonly keys: string[] = new Array(PREFETCH_KEYS_MAX).fill("");
+  private count = 0;
+  private table: ReadonlyKeyTable | undefined;
+
+  get isFull(): boolean {
+    return this.count === PREFETCH_KEYS_MAX;
+  }
+
+  get isHalfFull(): boolean {
+    return this.count >= PREFETCH_KEYS_MAX / 2;
+  }
+
+  /** Only while it is not full. False if this client's further requests are not worth adding. */
+  add(client: HostClient, name: string, args: readonly string[]): boolean {
+    const { db, lane } = client as Client;
+    const { table } = db;
+    if (table.size < TABLE_KEYS_MIN || table !== (this.table ?? table)) return false;
+    this.table = table;
+    const index = lane.commands.find(name, args)?.firstKeyIndex ?? args.length;
+    if (index < args.length && args[index].length <= KEY_LENGTH_MAX) this.keys[this.count++] = args[index];
+    return true;
+  }
+
+  run(): void {
+    if (this.count > 1) this.table?.prefetch(this.keys, this.count);
+    this.count = 0;
+    this.table = undefined;
+  }
+}

@@ -1,0 +1,81 @@
+import type { RdbVersion } from "../data/codec/format.js";
+import { type Backpressure, type Snapshot, startSnapshot } from "../data/rdb/snapshot.js";
+import type { Lane } from "../lane/dispatch/lane.js";
+
+/**
+ * Starts the turn's snapshot, of the data as it is at this call. Take its chunks from promises or messages, never from
+ * inside a request, and let the event loop turn between them. It is cancelled when the turn ends, or
+ * starts another.
+ *
+ * Writers that change keys faster than the snapshot takes them are slowed down, or the old values could double the
+ * memory. A "peer" is not waited for, since one that stopped reading would then stop all writes.
+ */
+export type StartSnapshot = (
+  rdbVersion: RdbVersion,
+  destination?: "disk" | "peer",
+) => Pick<Snapshot, "next" | "version">;
+
+/** The keyspace can be walked by one snapshot at a time, so compactions, dumps and replicas take turns. */
+export class SnapshotQueue {
+  private readonly waiting: (() => Promise<void>)[] = [];
+  private isTaken = false;
+
+  constructor(private readonly lane: Lane) {}
+
+  get isBusy(): boolean {
+    return this.isTaken;
+  }
+
+  /** Whether a job is waiting for the present turn to end. */
+  get isAwaited(): boolean {
+    return this.waiting.length > 0;
+  }
+
+  /** Gives the job a turn. If none is before it, that starts now, or as soon as the current request ends. */
+  run<T>(job: (start: StartSnapshot) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push(() => this.takeTurn(job).then(resolve, reject));
+      if (this.isTaken) return;
+      this.isTaken = true;
+      if (this.lane.current === undefined || this.lane.life.state === "broken") void this.work();
+      else this.lane.afterReply(() => void this.work());
+    });
+  }
+
+  private async work(): Promise<void> {
+    for (let turn = this.waiting.shift(); turn !== undefined; turn = this.waiting.shift()) await turn();
+    this.isTaken = false;
+    this.lane.host.wake?.();
+  }
+
+  private backpressure(): Backpressure {
+    const { memory, pauses, host } = this.lane;
+    return {
+      bytesMax: memory.savedBytesMax,
+      setHeld(isHeld) {
+        if (isHeld) pauses.begin("snapshot", "writes");
+        else pauses.end("snapshot");
+        host.wake?.();
+      },
+    };
+  }
+
+  private async takeTurn<T>(job: (start: StartSnapshot) => Promise<T>): Promise<T> {
+    let snapshot: Snapshot | undefined;
+    try {
+      return await job((rdbVersion, destination = "disk") => {
+        if (this.lane.life.state === "broken") throw new Error("The data is not whole, so it must not be saved");
+        // An embedded engine's caller may be synchronous, and could not wait.
+        const holdsWriters = destination === "disk" && this.lane.host.isServer;
+        snapshot?.cancel();
+        snapshot = startSnapshot(this.lane, {
+          rdbVersion,
+          backpressure: holdsWriters ? this.backpressure() : undefined,
+        });
+        return snapshot;
+      });
+    } finally {
+      snapshot?.cancel();
+    }
+  }
+}

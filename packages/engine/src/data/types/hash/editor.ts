@@ -1,0 +1,158 @@
+// Reading and changing hashes. Both first remove fields that have expired, which is itself a change.
+
+import { ABSENT } from "../../../base/structures/dict.js";
+import type { PackedList } from "../../../base/structures/packed-list.js";
+import type { Database, Inverse } from "../../keyspace/database.js";
+import { Editor } from "../../keyspace/editor.js";
+import { FieldExpiries } from "./field-expiries.js";
+import { Hash } from "./hash.js";
+import { LiveFields, type ReadonlyHash } from "./live-fields.js";
+
+/** A command that meets more expired fields leaves the rest to the lane's ticks, which take them in slices. */
+const EXPIRIES_PER_COMMAND = 1000;
+const NO_WORDS: readonly string[] = [];
+
+/** Removes the first `limit` expired fields, and any of `words` that is one too. Returns how many. */
+export function removeExpiredFields(db: Database, key: string, hash: Hash, limit: number, words = NO_WORDS): number {
+  const expiries = hash.expiries as FieldExpiries;
+  const { shared } = db;
+  const { nowMs } = shared;
+  return shared.apartFromCommand(() => {
+    const editor = new ExpiringEditor(db, key, NO_WORDS, hash);
+    const earliest = expiries.earliest(Math.min(limit, expiries.countBefore(nowMs)));
+    const fields = [...earliest, ...words].filter((field) => expiries.hasPassed(field, nowMs) && editor.delete(field));
+    shared.journal.record(db.index, "HDEL", [key, ...fields]);
+    shared.counters.expiredSubkeys += fields.length;
+    editor.finish("hexpired");
+    return fields.length;
+  });
+}
+
+const hasExpiredFields = ({ shared }: Database, { nextExpiryMs }: Hash) =>
+  nextExpiryMs !== undefined && nextExpiryMs < shared.nowMs && shared.expiryMode !== "ignore";
+
+/** What is left of the hash once its expired fields have gone, as far as they may go now. */
+function swept(db: Database, key: string, hash: Hash | undefined, words: readonly string[]): Hash | undefined {
+  if (hash === undefined || !hasExpiredFields(db, hash) || db.shared.expiryMode !== "delete") return hash;
+  removeExpiredFields(db, key, hash, EXPIRIES_PER_COMMAND, words);
+  return hash.isExhausted ? undefined : hash;
+}
+
+/** The hash as a client sees it. `found` is for a caller that has looked the key up already. */
+export function readHash(db: Database, key: string, found = db.getContainer(key, Hash)): ReadonlyHash | undefined {
+  if (found?.expiries === undefined) return found;
+  const hash = swept(db, key, found, NO_WORDS);
+  return hash !== undefined && hasExpiredFields(db, hash)
+    ? new LiveFields(hash, found.expiries, db.shared.nowMs)
+    : hash;
+}
+
+export class HashEditor extends Editor<Hash> {
+  /** The fields that have changed, if an event will name them. */
+  private readonly subkeys: string[] | undefined;
+
+  /** `words` must include each field that the command will read or change. Its arguments will do. */
+  constructor(
+    db: Database,
+    key: string,
+    words: readonly string[],
+    hash = swept(db, key, db.getContainer(key, Hash), words),
+  ) {
+    super(db, key, Hash, hash);
+    this.subkeys = db.shared.observer.hearsSubkeys ? [] : undefined;
+  }
+
+  get current(): Pick<ReadonlyHash, "get" | "expiryOf"> | undefined {
+    return this.value;
+  }
+
+  /** Publishes `event` for the fields that have changed since the last call, so one command can have several. */
+  override finish(event: string): void {
+    super.finish(event, this.subkeys?.splice(0));
+  }
+
+  /** True if the field is new. One that exists loses its expiry time, unless it is to keep that. */
+  set(field: string, value: string, expiry?: "keep"): boolean {
+    const hash = this.open();
+    const list = hash.expiries === undefined ? undefined : hash.packedList;
+    const position = hash.find(field);
+    const inverse = position === ABSENT ? this.add(hash, field, value) : this.replace(hash, position, value);
+    this.subkeys?.push(field);
+    // The table undoes the unpacking of a hash that it stores bare, but one with expiry times is never stored so.
+    const exact = inverse && list !== undefined && hash.packedList === undefined ? repacker(list) : inverse;
+    this.changed(expiry === "keep" ? exact : this.withoutExpiry(hash, field, exact));
+    return position === ABSENT;
+  }
+
+  delete(field: string): boolean {
+    const position = this.value?.find(field) ?? ABSENT;
+    if (position === ABSENT) return false;
+    const hash = this.open();
+    const value = hash.valueAt(position);
+    hash.removeAt(position);
+    this.subkeys?.push(field);
+    this.changed(this.withoutExpiry(hash, field, this.isUndoable && ((own) => own.insertAt(position, field, value))));
+    return true;
+  }
+
+  /** Sets or, given undefined, clears the expiry time of a field that exists. */
+  setExpiry(field: string, atMs: number | undefined): void {
+    const hash = this.open();
+    const previous = hash.expiries;
+    hash.expiries ??= new FieldExpiries();
+    const undo = hash.expiries.set(field, atMs);
+    this.subkeys?.push(field);
+    this.changed(
+      this.isUndoable &&
+        ((own) => {
+          undo();
+          own.expiries = previous;
+        }),
+    );
+  }
+
+  private add(hash: Hash, field: string, value: string): Inverse<Hash> {
+    const { growth } = hash;
+    hash.append(field, value);
+    return (
+      this.isUndoable &&
+      ((own) => {
+        own.removeAt(own.size - 1);
+        own.restoreGrowth(growth);
+      })
+    );
+  }
+
+  private replace(hash: Hash, position: number, value: string): Inverse<Hash> {
+    const previous = this.isUndoable ? hash.valueAt(position) : "";
+    const { growth } = hash;
+    hash.setValueAt(position, value);
+    return (
+      this.isUndoable &&
+      ((own) => {
+        own.setValueAt(position, previous);
+        own.restoreGrowth(growth);
+      })
+    );
+  }
+
+  /** Clears the field's expiry time as part of the change that `inverse` undoes, and returns the inverse of both. */
+  private withoutExpiry({ expiries }: Hash, field: string, inverse: Inverse<Hash>): Inverse<Hash> {
+    return expiries === undefined ? inverse : andThen(expiries.set(field, undefined), inverse);
+  }
+}
+
+class ExpiringEditor extends HashEditor {
+  protected override get isDiscarding(): boolean {
+    return true;
+  }
+}
+
+const repacker = (list: PackedList) => (own: Hash) => own.repack(list);
+
+const andThen = (undo: () => void, inverse: Inverse<Hash>): Inverse<Hash> =>
+  inverse &&
+  ((own) => {
+    undo();
+    inverse(own);
+  });

@@ -1,0 +1,103 @@
+import { ABSENT, Dict } from "../../../base/structures/dict.js";
+import { PackedList } from "../../../base/structures/packed-list.js";
+import { SortedSet } from "../sorted-set.js";
+
+/** Redis keeps a field's expiry time in 46 bits, which last until the year 4199. */
+export const FIELD_EXPIRY_MS_MAX = 2 ** 46 - 1;
+
+/** These objects, and the hash's row among its table's `subexpiries`. */
+const OVERHEAD_BYTES = 384;
+
+/** The expiry times of those of a hash's fields that have one. */
+export class FieldExpiries {
+  /** Every command on the hash asks for this, so it is not looked up each time. */
+  nextMs: number | undefined;
+  /** While a frozen view is in use: the times that fields had before their first change since. */
+  private overwritten: WeakRef<Dict<number | undefined>> | undefined;
+
+  constructor(private times = new SortedSet()) {
+    this.findNext();
+  }
+
+  get bytes(): number {
+    return OVERHEAD_BYTES + this.times.bytes;
+  }
+
+  clone(): FieldExpiries {
+    return new FieldExpiries(this.times.clone());
+  }
+
+  get(field: string): number | undefined {
+    return this.times.scoreOf(field);
+  }
+
+  hasPassed(field: string, nowMs: number): boolean {
+    return (this.get(field) ?? Infinity) < nowMs;
+  }
+
+  countBefore(nowMs: number): number {
+    return this.times.countWhile((_, atMs) => atMs < nowMs, false);
+  }
+
+  /** The `count` fields that expire first. */
+  earliest(count: number): string[] {
+    return this.times.slice(0, count).map(({ member }) => member);
+  }
+
+  /** Gives the fields' times as they are now, whatever changes later. Only the latest such view stays true. */
+  freeze(): (field: string) => number | undefined {
+    const overwritten = new Dict<number | undefined>();
+    this.overwritten = new WeakRef(overwritten);
+    return (field) => {
+      const row = overwritten.find(field);
+      return row === ABSENT ? this.get(field) : overwritten.valueAt(row);
+    };
+  }
+
+  /** Sets or, given undefined, clears a field's time. Returns the way to undo that. */
+  set(field: string, atMs: number | undefined): () => void {
+    const overwritten = this.overwritten?.deref();
+    if (overwritten?.find(field) === ABSENT) overwritten.append(field, this.get(field));
+    const undo = this.change(field, atMs);
+    this.findNext();
+    return () => {
+      undo();
+      this.findNext();
+    };
+  }
+
+  private change(field: string, atMs: number | undefined): () => void {
+    const { times } = this;
+    const { packedText, isCompact } = times;
+    const previousMs = times.scoreOf(field);
+    if (previousMs !== undefined && atMs !== undefined) {
+      times.move(field, previousMs, atMs);
+      return () => this.times.move(field, atMs, previousMs);
+    }
+    if (previousMs !== undefined) {
+      const position = times.remove(field, previousMs);
+      return () => this.times.restoreAt(position, field, previousMs);
+    }
+    if (atMs === undefined) return () => {};
+    times.add(field, atMs);
+    return packedText !== undefined && times.packedText === undefined
+      ? this.repacker(packedText)
+      : this.remover(field, atMs, isCompact);
+  }
+
+  // These two are apart so that an ordinary inverse does not hold on to a copy of the packed text.
+
+  private repacker(packedText: string): () => void {
+    return () => {
+      this.times = new SortedSet(new PackedList(packedText));
+    };
+  }
+
+  private remover(field: string, atMs: number, wasCompact: boolean): () => void {
+    return () => this.times.takeBack(field, atMs, wasCompact);
+  }
+
+  private findNext(): void {
+    this.nextMs = this.times.size === 0 ? undefined : this.times.slice(0, 1)[0].score;
+  }
+}

@@ -1,0 +1,211 @@
+import { ABSENT, DICT_ROW_BYTES, Dict, type Rows } from "../../base/structures/dict.js";
+import { PACKED_ELEMENT_BYTES_MAX, PackedList } from "../../base/structures/packed-list.js";
+import { PackedRanks } from "../../base/structures/packed-ranks.js";
+import { type EntryTest, type EntryVisitor, RankTree } from "../../base/structures/rank-tree.js";
+import { stringBytes } from "../../base/text/bytes.js";
+import type { Database } from "../keyspace/database.js";
+import { Editor } from "../keyspace/editor.js";
+import { type Container, definePackedForm } from "../keyspace/value.js";
+
+/** Up to here a member is found by looking at them all, as it is in Redis by default. */
+const COMPACT_MEMBERS_MAX = 128;
+const COMPACT_OVERHEAD_BYTES = 232;
+const INDEXED_OVERHEAD_BYTES = 1024;
+const TREE_ROW_BYTES = 28;
+/** The index boxes a score that is no small integer. */
+const BOXED_SCORE_BYTES = 16;
+
+export interface ScoredMember {
+  readonly member: string;
+  readonly score: number;
+}
+
+export interface ReadonlySortedSet {
+  readonly size: number;
+  /** A compact set is scanned in one step. */
+  readonly isCompact: boolean;
+  scoreOf(member: string): number | undefined;
+  /** The rank of the first entry that fails the test. It is quicker if told that the test reads only scores. */
+  countWhile(test: EntryTest, readsMembers?: boolean): number;
+  /** Visits the ranks from `start` up to, but not including, `end`, lowest score first. */
+  walk(visit: EntryVisitor, start?: number, end?: number): void;
+  /** The same entries as a list. */
+  slice(start?: number, end?: number): ScoredMember[];
+  /** Positions run from 0 to size - 1, and follow `Dict`'s rule for scans. They are not ranks. */
+  entryAt(position: number): ScoredMember;
+}
+
+export class SortedSet implements Container, ReadonlySortedSet {
+  readonly type = "zset";
+  private order: PackedRanks | RankTree;
+  /** Each member's score, once there are many or one is long. A scan in pages needs it, since ranks move both ways. */
+  private index: Dict<number> | undefined;
+  /** It means nothing while the set is packed. */
+  private textBytes = 0;
+
+  constructor(packed = new PackedList()) {
+    this.order = new PackedRanks(packed);
+  }
+
+  get packedText(): string | undefined {
+    return this.order instanceof PackedRanks ? this.order.list.text : undefined;
+  }
+
+  get packedForm(): number {
+    return PACKED_FORM;
+  }
+
+  get isCompact(): boolean {
+    return this.index === undefined;
+  }
+
+  get encoding(): string {
+    return this.isCompact ? "listpack" : "skiplist";
+  }
+
+  get size(): number {
+    return this.order.size;
+  }
+
+  get isExhausted(): boolean {
+    return this.size === 0;
+  }
+
+  get bytes(): number {
+    if (this.order instanceof PackedRanks) return stringBytes(this.order.list.text);
+    if (this.isCompact) return this.textBytes + COMPACT_OVERHEAD_BYTES + this.size * TREE_ROW_BYTES;
+    return this.textBytes + INDEXED_OVERHEAD_BYTES + this.size * (TREE_ROW_BYTES + DICT_ROW_BYTES + BOXED_SCORE_BYTES);
+  }
+
+  clone(): SortedSet {
+    const copy = new SortedSet();
+    this.walk((member, score) => copy.add(member, score));
+    return copy;
+  }
+
+  scoreOf(member: string): number | undefined {
+    return this.index === undefined ? this.order.scoreOf(member) : this.index.get(member);
+  }
+
+  countWhile(test: EntryTest, readsMembers = true): number {
+    return this.order.countWhile(test, readsMembers);
+  }
+
+  walk(visit: EntryVisitor, start = 0, end = this.size): void {
+    this.order.walk(start, end, visit);
+  }
+
+  slice(start = 0, end = this.size): ScoredMember[] {
+    const entries: ScoredMember[] = [];
+    this.order.walk(start, end, (member, score) => entries.push({ member, score }));
+    return entries;
+  }
+
+  entryAt(position: number): ScoredMember {
+    if (this.index === undefined) return this.slice(position, position + 1)[0];
+    return { member: this.index.keyAt(position), score: this.index.valueAt(position) };
+  }
+
+  /** The members and scores as they are now, whatever changes later. They are in no order. */
+  freeze(): Rows<number> {
+    return this.index?.freeze() ?? this.toIndex();
+  }
+
+  /** Adds a member that is absent, with any score but NaN. This is also how a fresh set is filled. */
+  add(member: string, score: number): void {
+    if (this.order instanceof PackedRanks && !this.order.hasRoomFor(member)) this.unpack();
+    const outgrows = this.size === COMPACT_MEMBERS_MAX || member.length > PACKED_ELEMENT_BYTES_MAX;
+    if (outgrows && this.isCompact) this.index = this.toIndex();
+    this.restoreAt(this.size, member, withoutNegativeZero(score));
+  }
+
+  /** The inverse of `add`, which may have ended the compact form. */
+  takeBack(member: string, score: number, wasCompact: boolean): void {
+    this.remove(member, score);
+    if (wasCompact) this.index = undefined;
+  }
+
+  /** Changes the score of a member that is present. */
+  move(member: string, from: number, to: number): void {
+    const { order, index } = this;
+    const score = withoutNegativeZero(to);
+    let stored = member;
+    if (index !== undefined) {
+      const row = index.find(member);
+      index.setValueAt(row, score);
+      stored = index.keyAt(row); // Tree and index go on sharing one copy of the text.
+    }
+    order.remove(stored, from);
+    order.insert(stored, score);
+  }
+
+  /** Removes a member that is present, and returns the position for `restoreAt`. */
+  remove(member: string, score: number): number {
+    this.textBytes -= stringBytes(member);
+    this.order.remove(member, score);
+    const position = this.index?.find(member) ?? ABSENT;
+    this.index?.removeAt(position);
+    return position;
+  }
+
+  /** The inverse of `remove`. */
+  restoreAt(position: number, member: string, score: number): void {
+    this.textBytes += stringBytes(member);
+    this.order.insert(member, score);
+    this.index?.restoreAt(position, member, score);
+  }
+
+  private unpack(): void {
+    const entries = this.slice();
+    this.order = new RankTree();
+    this.textBytes = 0;
+    for (const { member, score } of entries) this.restoreAt(0, member, score);
+  }
+
+  private toIndex(): Dict<number> {
+    const index = new Dict<number>();
+    this.walk((member, score) => index.append(member, score));
+    return index;
+  }
+}
+
+const PACKED_FORM = definePackedForm((text) => new SortedSet(new PackedList(text)));
+
+/** Redis 7.2 drops the sign in a small set and keeps it in a large one. Here a score does not depend on the size. */
+const withoutNegativeZero = (score: number) => score + 0;
+
+export function readSortedSet(db: Database, key: string): ReadonlySortedSet | undefined {
+  return db.getContainer(key, SortedSet);
+}
+
+export class SortedSetEditor extends Editor<SortedSet> {
+  constructor(db: Database, key: string) {
+    super(db, key, SortedSet, db.getContainer(key, SortedSet));
+  }
+
+  get current(): ReadonlySortedSet | undefined {
+    return this.value;
+  }
+
+  /** Adds a member that is absent. */
+  add(member: string, score: number): void {
+    const set = this.open();
+    const { isCompact } = set;
+    set.add(member, score);
+    this.changed(this.isUndoable && ((own) => own.takeBack(member, score, isCompact)));
+  }
+
+  /** Changes a member's score, which is `from` now. */
+  move(member: string, from: number, to: number): void {
+    const set = this.open();
+    set.move(member, from, to);
+    this.changed(this.isUndoable && ((own) => own.move(member, to, from)));
+  }
+
+  /** Removes a member that has this score. */
+  remove(member: string, score: number): void {
+    const set = this.open();
+    const position = set.remove(member, score);
+    this.changed(this.isUndoable && ((own) => own.restoreAt(position, member, score)));
+  }
+}

@@ -1,0 +1,196 @@
+import { STRING_TOO_LONG, WRONG_TYPE } from "../../base/protocol/errors.js";
+import { FrozenBytes } from "../../base/structures/frozen-bytes.js";
+import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
+import type { Database } from "../keyspace/database.js";
+import { Editor } from "../keyspace/editor.js";
+import type { Container, Value } from "../keyspace/value.js";
+
+/** Redis's limit, which every bit offset needs. The last 24 bytes are beyond a V8 string, so they are read in parts. */
+export const MUTABLE_BYTES_MAX = 2 ** 29;
+
+const OVERHEAD_BYTES = 256;
+export const BUFFERED_BYTES_MIN = 32 * 1024;
+const BUFFERED_BYTES_MAX = 2 ** 20;
+/** Buffers of that size come and go in the allocator's own heap, which was measured at 7% more than they hold. */
+const ALLOCATOR_GAPS = 1.07;
+/** From here on a loaded string stays in the buffer that it was read into, since a second copy may not fit. */
+const UNCOPIED_BYTES_MIN = 8 * 2 ** 20;
+const GROWTH = 1.5;
+/**
+ * A snapshot does not record a string's spare room, so a replayed write may have to grow a string that the original
+ * write did not. All the data can grow by this much and still fit between where writes stop and where loading does.
+ */
+const REPLAYED_GROWTH = 1.1;
+const NO_BYTES = Buffer.alloc(0);
+
+/** A string that is written in place, as APPEND, SETRANGE, bitmaps and HyperLogLogs need. */
+export class MutableString implements Container {
+  readonly type = "string";
+  readonly encoding = "raw";
+  readonly isExhausted = false;
+  length: number;
+  /** Holds the string, followed by zeros. */
+  buffer: Buffer;
+  /** The snapshot holds this, so it is gone soon after one that was given up. */
+  private frozen: WeakRef<FrozenBytes> | undefined;
+
+  constructor(content: string | Buffer = "") {
+    this.length = content.length;
+    // Not from Node's pool, where one small value would keep a whole slab alive.
+    this.buffer = content.length === 0 ? NO_BYTES : Buffer.allocUnsafeSlow(content.length);
+    if (typeof content === "string") this.buffer.write(content, "latin1");
+    else content.copy(this.buffer);
+  }
+
+  get bytes(): number {
+    return (
+      OVERHEAD_BYTES + Math.floor(this.buffer.length * (this.buffer.length < BUFFERED_BYTES_MAX ? ALLOCATOR_GAPS : 1))
+    );
+  }
+
+  clone(): MutableString {
+    return new MutableString(viewBytes(this));
+  }
+
+  slice(start = 0, end = this.length): string {
+    if (Math.min(end, this.length) - start > STRING_BYTES_MAX) throw STRING_TOO_LONG;
+    return this.buffer.toString("latin1", start, Math.min(end, this.length));
+  }
+
+  charCodeAt(at: number): number {
+    return this.buffer[at];
+  }
+
+  /** The bytes as they are now, whatever is written later, a page at a time. */
+  freeze(): Iterable<Buffer> {
+    const frozen = new FrozenBytes(viewBytes(this));
+    this.frozen = new WeakRef(frozen);
+    return frozen;
+  }
+
+  /** Must come before these bytes are overwritten. */
+  prepareToWrite(start: number, end: number): void {
+    if (this.frozen !== undefined && !this.frozen.deref()?.preserve(start, end)) this.frozen = undefined;
+  }
+
+  /** Pads with zeros. Capacity grows by a factor, so that appending takes amortised constant time. */
+  extendTo(length: number, growth = GROWTH): void {
+    if (length > this.buffer.length) {
+      const larger = Buffer.alloc(Math.min(Math.max(length, Math.ceil(growth * this.length)), MUTABLE_BYTES_MAX));
+      this.buffer.copy(larger, 0, 0, this.length);
+      this.buffer = larger;
+    }
+    this.length = Math.max(this.length, length);
+  }
+}
+
+/** Either form of a string, read without copying it. */
+export interface StringView {
+  readonly length: number;
+  slice(start?: number, end?: number): string;
+  /** Only for `at` below `length`. */
+  charCodeAt(at: number): number;
+}
+
+/**
+ * What to store for a string. V8 would copy a long one twice as it aged, and waste up to a third of the pages that hold
+ * it, so it goes into a buffer. From about a megabyte on, Node keeps a string outside the heap by itself.
+ */
+export const storedString = (text: string): string | MutableString =>
+  text.length >= BUFFERED_BYTES_MIN && text.length < BUFFERED_BYTES_MAX ? new MutableString(text) : text;
+
+/** Like `storedString`, for a long string that has been loaded. It takes the buffer over. */
+export function loadedString(buffer: Buffer): string | MutableString {
+  if (buffer.length >= BUFFERED_BYTES_MAX && buffer.length < UNCOPIED_BYTES_MIN) return buffer.toString("latin1");
+  const value = new MutableString();
+  value.buffer = buffer;
+  value.length = buffer.length;
+  return value;
+}
+
+export function isString(value: Value): value is string | MutableString {
+  return typeof value === "string" || value instanceof MutableString;
+}
+
+/** Throws WRONGTYPE if the key holds something else. */
+export function viewString(db: Database, key: string): string | MutableString | undefined {
+  const value = db.get(key);
+  if (value === undefined || isString(value)) return value;
+  throw WRONG_TYPE;
+}
+
+/** Throws WRONGTYPE if the key holds something else. */
+export function readString(db: Database, key: string): string | null {
+  const value = viewString(db, key);
+  return typeof value === "object" ? textOf(db, value) : (value ?? null);
+}
+
+/** A string that is written in place must be copied to be read, which throws OOM if there is no room. */
+export function textOf(db: Database, value: string | MutableString, start = 0, end = value.length): string {
+  if (typeof value !== "string") db.shared.room.reserveScratch(Math.max(Math.min(end, value.length) - start, 0));
+  return value.slice(start, end);
+}
+
+/** A range of either form as bytes, for work on many at once. It may be the value's own memory, so only read it. */
+export function viewBytes(value: string | MutableString, start = 0, end = value.length): Buffer {
+  return typeof value === "string" ? Buffer.from(value.slice(start, end), "latin1") : value.buffer.subarray(start, end);
+}
+
+/** Whether either form holds exactly this text. Neither is copied unless their lengths agree. */
+export function equalsText(value: string | MutableString, text: string): boolean {
+  return value.length === text.length && value.slice() === text;
+}
+
+export class StringEditor extends Editor<MutableString> {
+  /** The value, while it is still stored bare. */
+  private bare: string | undefined;
+
+  constructor(db: Database, key: string) {
+    const value = viewString(db, key);
+    super(db, key, MutableString, typeof value === "string" ? undefined : value);
+    if (typeof value === "string") this.bare = value;
+  }
+
+  get current(): StringView | undefined {
+    return this.value ?? this.bare;
+  }
+
+  /** Overwrites from `offset` on, first padding with zeros up to there. */
+  write(offset: number, text: string): void {
+    const end = offset + text.length;
+    if (end > MUTABLE_BYTES_MAX) throw STRING_TOO_LONG;
+    const growth = this.db.shared.room.mayRefuse() ? GROWTH : REPLAYED_GROWTH;
+    this.reserve(end, growth);
+    if (this.bare !== undefined) {
+      this.value = new MutableString(this.bare);
+      this.bare = undefined;
+      this.install(this.value, "keep");
+    }
+    const value = this.open();
+    const inverse = this.isUndoable && inverseOfWrite(value, offset, end);
+    value.prepareToWrite(offset, end);
+    value.extendTo(end, growth);
+    if (text.length === 1) value.buffer[offset] = text.charCodeAt(0);
+    else value.buffer.write(text, offset, text.length, "latin1");
+    this.changed(inverse);
+  }
+
+  private reserve(end: number, growth: number): void {
+    if (end <= (this.value?.buffer.length ?? 0)) return;
+    const length = this.current?.length ?? 0;
+    const { room } = this.db.shared;
+    // A bare string that does not grow is only copied, as it is when PFCOUNT caches its count.
+    if (end > length) room.reserveData(Math.max(end, growth * length));
+    else room.reserveScratch(length);
+  }
+}
+
+function inverseOfWrite(value: MutableString, start: number, end: number): () => void {
+  const { buffer, length } = value;
+  const overwritten = value.slice(start, end);
+  return () => {
+    if (start < buffer.length) buffer.fill(0, start, Math.min(end, buffer.length)).write(overwritten, start, "latin1");
+    value.buffer = buffer;
+    value.length = length;
+  };
+}

@@ -1,0 +1,30 @@
+// What Redis Cluster refuses even on a node that owns every slot.
+import { err } from "../../base/protocol/errors.js";
+import { ReplyError } from "../../base/protocol/reply.js";
+import type { Command } from "../table/command.js";
+import { joinSlots, SEVERAL_SLOTS, slotOfRequest } from "./slots.js";
+
+export const CROSS_SLOT = new ReplyError("CROSSSLOT Keys in request don't hash to the same slot");
+
+interface Request {
+  readonly command: Command;
+  readonly args: readonly string[];
+}
+
+/** A queued command is judged alone, and EXEC by the whole queue together with the keys of its own conditions. */
+export function slotRefusal(
+  command: Command,
+  args: readonly string[],
+  transaction: readonly Request[] | undefined,
+): ReplyError | undefined {
+  let slot = slotOfRequest(command, args);
+  if (command.name === "exec") {
+    for (const queued of transaction ?? []) slot = joinSlots(slot, slotOfRequest(queued.command, queued.args));
+  }
+  return slot === SEVERAL_SLOTS ? CROSS_SLOT : undefined;
+}
+
+/** For the commands that reach beyond database 0. */
+export function forbidInCluster({ isCluster }: { readonly isCluster: boolean }, commandName: string): void {
+  if (isCluster) throw err(`${commandName} is not allowed in cluster mode`);
+}

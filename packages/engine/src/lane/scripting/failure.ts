@@ -1,0 +1,76 @@
+// Works out where a script failed.
+
+import { currentLineIn, type LuaValue, traceback, typeName } from "@onelane/lua";
+import type { ScriptFailure } from "../../base/protocol/script-failure.js";
+import { fromByteString } from "../../base/text/bytes.js";
+import { loggedCall, REDACTED, withoutSecretCall } from "../monitoring/redaction.js";
+import { toWord } from "./calls.js";
+import type { FailedCall } from "./failed-calls.js";
+import { printable } from "./failure-text.js";
+import { withoutShebang } from "./flags.js";
+import { FAILED_COMMAND_MAX, FAILURE_LINE_BYTES_MAX } from "./limits.js";
+import { CHUNK_NAMES } from "./program.js";
+import type { ScriptRun } from "./run.js";
+
+/** As in Lua, CR and LF each end a line, and a pair of them in either order ends one. */
+const LINE_END = /\r\n?|\n\r?|$/g;
+/** Each `error(e)` puts its own position before a message, so the last of those at the start is the first in time. */
+const POSITIONS = /^(?:user_(?:script|function):(\d+): )+/;
+
+function textOfLine(source: string, line: number): string | undefined {
+  let start = 0;
+  let number = 1;
+  for (const { index, 0: end } of source.matchAll(LINE_END)) {
+    if (number++ === line) return source.slice(start, index);
+    start = index + end.length;
+  }
+  return undefined;
+}
+
+function lineInMessage(raised: LuaValue): number | undefined {
+  const digits = typeof raised === "string" ? POSITIONS.exec(raised.slice(0, FAILURE_LINE_BYTES_MAX))?.[1] : undefined;
+  return digits === undefined ? undefined : Number(digits);
+}
+
+const showArgument = (value: LuaValue) =>
+  typeof value === "string" || typeof value === "number" ? toWord(value) : `(${typeName(value)})`;
+
+function commandOf({ invocation }: ScriptRun, call: FailedCall | undefined): string[] | undefined {
+  if (call === undefined || call.values.length === 0) return undefined;
+  const [name, ...args] = call.values.map(showArgument);
+  return loggedCall(invocation.commands.find(name, args), name, args, FAILED_COMMAND_MAX).map(fromByteString);
+}
+
+/** Takes the first of `lines` that the script has, since one that was read from a message may be anything. */
+function locate(run: ScriptRun, call: FailedCall | undefined, lines: readonly (number | undefined)[]) {
+  for (const line of lines) {
+    const text = line === undefined ? undefined : textOfLine(withoutShebang(run.program.source), line);
+    if (line === undefined || text === undefined) continue;
+    const command = commandOf(run, call);
+    // A password that is kept out of the command's words may well be written on its line.
+    const source = command?.includes(REDACTED) ? REDACTED : printable(withoutSecretCall(trimBlanks(text)));
+    return { line, source, command };
+  }
+  return undefined;
+}
+
+/** Not `trim`, which takes the byte A0 at the end of a UTF-8 character for a space. */
+function trimBlanks(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === " " || text[end - 1] === "\t") end--;
+  return text.slice(0, end).replace(/^[ \t]+/, "");
+}
+
+/** Call it while the frames that raised the error are still there. Undefined if none of them is the script's. */
+export function raisedFailure(run: ScriptRun, raised: LuaValue): ScriptFailure | undefined {
+  const call = run.failedCalls?.causeOf(raised);
+  const place = locate(run, call, [call?.line, lineInMessage(raised), currentLineIn(CHUNK_NAMES[run.program.kind])]);
+  return place && { traceback: ["stack traceback:", ...traceback().map(printable)].join("\n\t"), ...place };
+}
+
+/** An error that a script returns has a place only if it is a command's. */
+export function returnedFailure(run: ScriptRun, returned: LuaValue): ScriptFailure | undefined {
+  const call = run.failedCalls?.causeOf(returned);
+  const place = locate(run, call, [call?.line]);
+  return place && { traceback: undefined, ...place };
+}

@@ -1,0 +1,128 @@
+import { wrongArity } from "../../base/protocol/errors.js";
+import { Status } from "../../base/protocol/reply.js";
+import { keyword } from "../../base/text/bytes.js";
+import { Command, type GroupedSpec } from "./command.js";
+
+function helpLines(container: Command): string[] {
+  const subcommands = [...(container.subcommands?.values() ?? [])];
+  return [
+    `${container.wireName} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`,
+    ...subcommands.flatMap(({ name, spec }) => [
+      `${name.split("|")[1].toUpperCase()} ${spec.syntax}`.trimEnd(),
+      `    ${spec.summary}`,
+    ]),
+  ];
+}
+
+/** For code that only asks about commands, and neither adds nor runs any. */
+export type CommandLookup = Pick<CommandTable<never>, "named">;
+
+/** The commands that one lane knows. Declaring a subcommand brings its container and that container's HELP. */
+export class CommandTable<Caller> {
+  /** Holds each name in lower and in upper case, so that the usual spellings need no conversion. */
+  private readonly spellings = new Map<string, Command<Caller>>();
+  /** By the name that each was declared with, whatever clients must call it. */
+  private readonly declared = new Map<string, Command<Caller>>();
+  private readonly topLevel: Command<Caller>[] = [];
+  /** A longer word can name no command, so it is turned down without the cost of lower-casing it. */
+  private nameLengthMax = 0;
+  /** Tried first, since one command often comes many times in a row. */
+  private lastName: string | undefined;
+  private lastFound: Command<Caller> | undefined;
+
+  /** Without subcommands. */
+  get commands(): readonly Command<Caller>[] {
+    return this.topLevel;
+  }
+
+  /** Every command and subcommand. */
+  all(): Command<Caller>[] {
+    return this.topLevel.flatMap((command) => [command, ...(command.subcommands?.values() ?? [])]);
+  }
+
+  add(specs: readonly GroupedSpec<Caller>[]): void {
+    for (const spec of specs) {
+      if (this.named(spec.name) !== undefined) throw new Error(`The command '${spec.name}' is already defined`);
+      const [name, subcommand] = spec.name.split("|");
+      if (subcommand === undefined) this.addTopLevel(spec);
+      else this.subcommandsOf(name, spec).set(subcommand, new Command(spec));
+    }
+  }
+
+  /** By declared name, as in "config|get". */
+  named(fullName: string): Command<Caller> | undefined {
+    const [name, subcommand, extra] = keyword(fullName).split("|", 3);
+    if (extra !== undefined) return undefined;
+    return subcommand === undefined ? this.declared.get(name) : this.declared.get(name)?.subcommands?.get(subcommand);
+  }
+
+  /** The command or subcommand that a request names. Stored commands keep their declared names. */
+  find(name: string, args: readonly string[], isStored = false): Command<Caller> | undefined {
+    let command = isStored ? this.lookUp(this.declared, name) : this.spelt(name);
+    if (command?.subcommands !== undefined && args.length > 0) command = command.subcommands.get(keyword(args[0]));
+    if (command !== undefined) command.spelling = name;
+    return command;
+  }
+
+  /** Makes clients and scripts call a command by another name, or, if that is empty, by none. False if it is unknown. */
+  rename(name: string, newName: string): boolean {
+    const command = this.find(name, []);
+    if (command === undefined) return false;
+    this.lastName = undefined;
+    for (const [spelling, spelt] of this.spellings) if (spelt === command) this.spellings.delete(spelling);
+    if (newName !== "") this.spellings.set(keyword(newName), command);
+    this.nameLengthMax = Math.max(this.nameLengthMax, newName.length);
+    return true;
+  }
+
+  private spelt(name: string): Command<Caller> | undefined {
+    if (name === this.lastName) return this.lastFound;
+    const command = this.lookUp(this.spellings, name);
+    if (command !== undefined) {
+      this.lastName = name;
+      this.lastFound = command;
+    }
+    return command;
+  }
+
+  private lookUp(names: Map<string, Command<Caller>>, name: string): Command<Caller> | undefined {
+    return name.length > this.nameLengthMax ? undefined : (names.get(name) ?? names.get(keyword(name)));
+  }
+
+  private addTopLevel(spec: GroupedSpec<Caller>): Command<Caller> {
+    const command = new Command(spec);
+    this.topLevel.push(command);
+    for (const names of [this.spellings, this.declared]) names.set(spec.name, command).set(command.wireName, command);
+    this.nameLengthMax = Math.max(this.nameLengthMax, spec.name.length);
+    return command;
+  }
+
+  private subcommandsOf(name: string, { group }: GroupedSpec<Caller>): Map<string, Command<Caller>> {
+    const container =
+      this.declared.get(name) ??
+      this.addTopLevel({
+        name,
+        group,
+        summary: `Groups the ${name.toUpperCase()} subcommands.`,
+        syntax: "",
+        arity: -2,
+        flags: [],
+        categories: [],
+        run: () => wrongArity(name),
+      });
+    if (container.subcommands !== undefined) return container.subcommands;
+    const help = new Command<Caller>({
+      name: `${name}|help`,
+      group,
+      summary: "Lists the subcommands.",
+      syntax: "",
+      arity: 2,
+      flags: ["loading", "stale"],
+      categories: container.spec.categories?.length ? container.spec.categories : undefined,
+      isReversible: true,
+      run: () => helpLines(container).map((line) => new Status(line)),
+    });
+    container.subcommands = new Map([["help", help]]);
+    return container.subcommands;
+  }
+}

@@ -1,0 +1,196 @@
+import type { Reply } from "../../base/protocol/reply.js";
+import type { Histogram } from "../../base/structures/histogram.js";
+import { type FoundKey, firstPosition, type KeySpec, locateKeys } from "./key-specs.js";
+import type { Wait } from "./wait.js";
+
+/** Redis's command flags, in the order in which COMMAND lists them. */
+export const FLAG = {
+  write: 1 << 0,
+  readonly: 1 << 1,
+  denyoom: 1 << 2,
+  admin: 1 << 3,
+  pubsub: 1 << 4,
+  noscript: 1 << 5,
+  blocking: 1 << 6,
+  loading: 1 << 7,
+  stale: 1 << 8,
+  skip_monitor: 1 << 9,
+  skip_slowlog: 1 << 10,
+  fast: 1 << 11,
+  no_auth: 1 << 12,
+  may_replicate: 1 << 13,
+  no_mandatory_keys: 1 << 14,
+  no_async_loading: 1 << 15,
+  no_multi: 1 << 16,
+  allow_busy: 1 << 17,
+} as const;
+
+export type FlagName = keyof typeof FLAG;
+
+export type Group =
+  | "string"
+  | "bitmap"
+  | "hyperloglog"
+  | "hash"
+  | "list"
+  | "set"
+  | "sorted-set"
+  | "geo"
+  | "stream"
+  | "json"
+  | "generic"
+  | "pubsub"
+  | "transactions"
+  | "scripting"
+  | "connection"
+  | "server"
+  | "cluster";
+
+export type Category =
+  | Exclude<Group, "sorted-set" | "generic" | "transactions" | "server" | "cluster">
+  | "sortedset"
+  | "keyspace"
+  | "transaction"
+  | "read"
+  | "write"
+  | "admin"
+  | "dangerous"
+  | "blocking"
+  | "fast"
+  | "slow";
+
+const GROUP_CATEGORIES: Readonly<Record<Group, readonly Category[]>> = {
+  string: ["string"],
+  bitmap: ["bitmap"],
+  hyperloglog: ["hyperloglog"],
+  hash: ["hash"],
+  list: ["list"],
+  set: ["set"],
+  "sorted-set": ["sortedset"],
+  geo: ["geo"],
+  stream: ["stream"],
+  json: ["json"],
+  generic: ["keyspace"],
+  pubsub: [],
+  transactions: ["transaction"],
+  scripting: ["scripting"],
+  connection: ["connection"],
+  server: [],
+  cluster: [],
+};
+
+/**
+ * A command, declared once. Dispatch, MULTI, scripts, ACL, COMMAND, the docs and the random tests all read this.
+ * `Caller` is what its handler is given, about which the table need know nothing.
+ */
+export interface Spec<Caller> {
+  /** In lower case. A subcommand is "container|name". */
+  readonly name: string;
+  readonly summary: string;
+  /**
+   * The arguments: `TOKEN`, `placeholder`, `[optional]`, `<this | that>`, and `...` to repeat the item before it,
+   * as in `key [NX | XX] <score member>...`.
+   */
+  readonly syntax: string;
+  /** Counts the name, and a subcommand's too. A negative arity means "at least". */
+  readonly arity: number;
+  readonly flags: readonly FlagName[];
+  readonly keys?: readonly KeySpec[];
+  /** Which arguments name shard channels. They are no keys, but a cluster routes by them as it does by keys. */
+  readonly shardChannels?: "first" | "all";
+  /** ACL categories in place of the group's own. Those that follow from the flags are always added. */
+  readonly categories?: readonly Category[];
+  /** It may run in work that can roll back. Commands flagged write or readonly always may. */
+  readonly isReversible?: boolean;
+  /** It runs at once inside MULTI. */
+  readonly isNeverQueued?: boolean;
+  /** A RESP2 client may run it while subscribed. */
+  readonly isAllowedWhileSubscribed?: boolean;
+  /** The FLAG bits of one call, where they depend on what it will run, as they do for EXEC and scripts. */
+  readonly flagsFor?: (client: Caller, args: readonly string[], declared: number) => number;
+  /** Told of a request that was turned away before it could run or be queued. `args` are as for `run`. */
+  readonly onRefused?: (client: Caller, args: readonly string[]) => void;
+  /** `args` follow the name, or the subcommand's name. Parse and check first, and only then write. */
+  readonly run: (client: Caller, args: string[]) => Reply | Wait;
+}
+
+export interface GroupedSpec<Caller> extends Spec<Caller> {
+  readonly group: Group;
+}
+
+/**
+ * A declared command in one lane: the form that dispatch reads, and that lane's counts for it.
+ * Code that only asks about a command takes a plain `Command`, which it cannot run.
+ */
+export class Command<Caller = never> {
+  readonly name: string;
+  /** The first word of the name, as it is journalled. */
+  readonly wireName: string;
+  readonly flags: number;
+  readonly isSubcommand: boolean;
+  readonly isReversible: boolean;
+  readonly isNeverQueued: boolean;
+  /** Where among the arguments its first key is likely to be, if it has keys. */
+  readonly firstKeyIndex: number | undefined;
+  /** Whether its look-ups are hits and misses: it only reads, or has source keys that it only reads. */
+  readonly countsLookups: boolean;
+  readonly flagsFor: Spec<Caller>["flagsFor"];
+  readonly run: Spec<Caller>["run"];
+  private readonly arity: number;
+  subcommands: Map<string, Command<Caller>> | undefined;
+
+  calls = 0;
+  totalMicros = 0;
+  rejectedCalls = 0;
+  failedCalls = 0;
+  histogram: Histogram | undefined;
+  /** Its first word as last sent, in whatever letter case, for MONITOR and SLOWLOG. */
+  spelling: string;
+
+  constructor(readonly spec: GroupedSpec<Caller>) {
+    this.name = spec.name;
+    this.wireName = spec.name.split("|")[0].toUpperCase();
+    this.flags = spec.flags.reduce((bits, name) => bits | FLAG[name], 0);
+    this.isSubcommand = spec.name.includes("|");
+    this.isReversible = spec.isReversible ?? this.has(FLAG.write | FLAG.readonly);
+    this.isNeverQueued = spec.isNeverQueued ?? false;
+    this.countsLookups = this.has(FLAG.readonly) || (spec.keys ?? []).some(({ use }) => use.startsWith("RO"));
+    this.flagsFor = spec.flagsFor;
+    this.firstKeyIndex = spec.keys?.length ? firstPosition(spec.keys[0]) - 1 : undefined;
+    this.run = spec.run;
+    this.arity = spec.arity;
+    this.spelling = this.wireName;
+  }
+
+  resetCounts(): void {
+    this.calls = 0;
+    this.totalMicros = 0;
+    this.rejectedCalls = 0;
+    this.failedCalls = 0;
+    this.histogram = undefined;
+  }
+
+  /** Whether it has any of these FLAG bits. */
+  has(bits: number): boolean {
+    return (this.flags & bits) !== 0;
+  }
+
+  /** Here and below, `args` are all the words after the first, so a subcommand's name is among them. */
+  accepts(args: readonly string[]): boolean {
+    return this.arity < 0 ? args.length + 1 >= -this.arity : args.length + 1 === this.arity;
+  }
+
+  findKeys(args: readonly string[]): FoundKey[] {
+    return this.spec.keys?.flatMap((spec) => locateKeys(spec, args)) ?? [];
+  }
+
+  get categories(): ReadonlySet<Category> {
+    const categories = new Set(this.spec.categories ?? GROUP_CATEGORIES[this.spec.group]);
+    if (this.has(FLAG.write)) categories.add("write");
+    if (this.has(FLAG.readonly) && !categories.has("scripting")) categories.add("read");
+    if (this.has(FLAG.admin)) categories.add("admin").add("dangerous");
+    if (this.has(FLAG.pubsub)) categories.add("pubsub");
+    if (this.has(FLAG.blocking)) categories.add("blocking");
+    return categories.add(this.has(FLAG.fast) ? "fast" : "slow");
+  }
+}
