@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Libraries } from "../src/lane/scripting/libraries.js";
 import { packLibraries } from "../src/lane/scripting/payload.js";
 import { newSession } from "./support/harness.js";
 
@@ -65,7 +66,7 @@ test("FUNCTION RESTORE adds a dump's libraries by its policy, or none of them", 
   const { send, lane } = newSession();
   send("FUNCTION", "LOAD", library("a", "one", 1));
   send("FUNCTION", "LOAD", library("b", "two", 2));
-  const dump = packLibraries(lane.functions.sources());
+  const dump = packLibraries(lane.modules.stateOf(Libraries).save());
   const results = () => ["one", "two", "three"].map((name) => send("FCALL", name, 0).split(" ")[0]);
   send("FUNCTION FLUSH");
   send("FUNCTION", "LOAD", library("b", "two", 20));

@@ -1,4 +1,4 @@
-import { EngineCore, machineMemoryBytes, Settings } from "@onelane/engine/border";
+import { EngineCore, machineMemoryBytes, newSettings } from "@onelane/engine/border";
 import { expect, test, vi } from "vitest";
 import { ClientMemory } from "../src/serving/client-memory.js";
 import { serverProbe } from "../src/serving/memory-probe.js";
@@ -67,6 +67,6 @@ test("with no limit set, clients may hold a quarter of the machine's memory", ()
   const holder = (share) => ({ heldBytes: share * machineMemoryBytes(), isEvictable: true, cut: vi.fn() });
   const holders = [holder(0.1), holder(0.11), holder(0.09)];
   const host = { clock: new ServerClock(0), random: Math.random, log() {}, memory: serverProbe(), isServer: true };
-  new ClientMemory(new EngineCore(host, new Settings()), () => holders, { evictions: 0 }).count(1);
+  new ClientMemory(new EngineCore(host, newSettings()), () => holders, { evictions: 0 }).count(1);
   expect(holders.map(({ cut }) => cut.mock.calls.length)).toEqual([0, 1, 0]);
 });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { Settings } from "@onelane/engine/border";
+import { newSettings } from "@onelane/engine/border";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { fitClientsToDescriptors } from "../src/cli/descriptors.js";
 import { divideArguments } from "../src/cli/run-arguments.js";
@@ -140,7 +140,7 @@ test("on Windows no report is made to learn a limit on open files, since it has 
   const getReport = vi.spyOn(process.report, "getReport");
   vi.spyOn(process, "platform", "get").mockReturnValue("win32");
   onTestFinished(() => void vi.restoreAllMocks());
-  expect(fitClientsToDescriptors(new Settings(), () => {})).toBe(Infinity);
+  expect(fitClientsToDescriptors(newSettings(), () => {})).toBe(Infinity);
   expect(getReport).not.toHaveBeenCalled();
 });
 

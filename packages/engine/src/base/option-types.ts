@@ -1,5 +1,5 @@
 import { invalidOption } from "./coded-error.js";
-import { findSetting } from "./settings/settings.js";
+import { SETTINGS } from "./settings/table.js";
 
 /** For each option, the name of its type, or the values that it may have. */
 export type OptionTypes<Options> = Readonly<Record<keyof Options, string | readonly string[]>>;
@@ -14,7 +14,7 @@ export function checkOptions<Options extends object>(options: Options, types: Op
   if (typeName(options) !== "object") throw invalidOption(`The options must be an object, not ${typeName(options)}`);
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(types, name)) {
-      const isSetting = "settings" in types && findSetting(name) !== undefined;
+      const isSetting = "settings" in types && Object.hasOwn(SETTINGS, name);
       const hint = isSetting ? "Give it in 'settings'" : `The options are: ${Object.keys(types).join(", ")}`;
       throw invalidOption(`Unknown option '${name}'. ${hint}`);
     }

@@ -6,13 +6,14 @@ import type { LogLevel } from "../base/surroundings.js";
 import { toByteString } from "../base/text/bytes.js";
 import { Output } from "../data/codec/output.js";
 import { KeyTable } from "../data/keyspace/key-table.js";
-import { writeLibraries } from "../data/rdb/values.js";
+import { writeStates } from "../data/rdb/module-states.js";
 import type { AccessControl } from "../lane/access/access-control.js";
 import type { Client } from "../lane/dispatch/client.js";
 import type { Host } from "../lane/dispatch/host.js";
 import type { HostClient } from "../lane/dispatch/host-client.js";
 import type { Lane, TickPace } from "../lane/dispatch/lane.js";
 import { type Keeper, type Life, LifeCycle, type Role } from "../lane/dispatch/life-cycle.js";
+import type { Module } from "../lane/dispatch/module.js";
 import type { MemoryPolicy } from "../lane/memory/policy.js";
 import type { Info } from "../lane/monitoring/info.js";
 import { FLAG } from "../lane/table/command.js";
@@ -54,9 +55,10 @@ export class EngineCore {
   constructor(
     host: Host,
     readonly settings: Settings,
+    modules?: readonly Module[],
     onLane?: (lane: Lane) => void,
   ) {
-    const lane = createLane(host, settings, this.#life);
+    const lane = createLane(host, settings, modules, this.#life);
     this.#lane = lane;
     this.journal = new JournalFeed(lane);
     this.snapshots = new SnapshotQueue(lane);
@@ -196,9 +198,9 @@ export class EngineCore {
     return this.#lane.keyspace.bytes;
   }
 
-  /** Whether a snapshot that starts now has a JSON document in it. */
-  get holdsJson(): boolean {
-    return this.#lane.keyspace.databases.some(({ table }) => table.documentCount > 0);
+  /** Whether any key holds a value of this type, which a Redis can load only if it has the type's module. */
+  holdsModuleType(name: string): boolean {
+    return this.#lane.keyspace.databases.some(({ table }) => table.holdsModuleType(name));
   }
 
   /** Clients get LOADING until `serve`. Throws if the engine holds writes, which loading would throw away. */
@@ -221,7 +223,7 @@ export class EngineCore {
     if (state !== (cause === "load" ? "loading" : "serving"))
       throw new Error(`A ${cause} came while the data was ${state}`);
     const tables = lane?.keyspace.databases.map((db) => db.takeTable()) ?? [];
-    this.#lane.replaceData(tables, lane?.functions.sources() ?? [], cause);
+    this.#lane.replaceData(tables, lane?.modules.save() ?? new Map(), cause);
     this.#lane.blocking.serveReadyKeys();
     this.wake();
   }
@@ -322,11 +324,11 @@ export class EngineCore {
 
   // The rest of what a host shares with the engine.
 
-  /** The function libraries as RDB records, for a file that holds no keys. */
-  libraryRecords(): Uint8Array[] {
+  /** The modules' states as RDB records, for a file that holds no keys. */
+  stateRecords(): Uint8Array[] {
     const pieces: Uint8Array[] = [];
     const output = new Output((piece) => pieces.push(piece));
-    writeLibraries(output, this.#lane.functions.sources());
+    writeStates(output, this.#lane.modules.save());
     output.flush();
     return pieces;
   }

@@ -18,7 +18,7 @@ export {
 export { RespWriter } from "../base/protocol/resp-writer.js";
 export { InvalidSetting } from "../base/settings/kinds.js";
 export type { Address } from "../base/settings/scaling.js";
-export { describeSetting, findSetting, SETTING_NAMES, Settings } from "../base/settings/settings.js";
+export type { Settings } from "../base/settings/settings.js";
 export type { SettingName, SettingValues } from "../base/settings/table.js";
 export { GatheredBytes } from "../base/structures/gathered-bytes.js";
 export { seededRandom } from "../base/structures/random.js";
@@ -53,8 +53,9 @@ export { engineShareBytes, machineMemoryBytes, shareHeapFlags } from "../lane/me
 export { type MemoryProbe, threadProbe } from "../lane/memory/probe.js";
 export type { InfoFields } from "../lane/monitoring/info.js";
 export { FLAG } from "../lane/table/command.js";
+export { MANIFESTS } from "../modules/manifests.js";
 export { EngineCore } from "./core.js";
-export { applySettings, CORE } from "./options.js";
+export { applySettings, CORE, newSettings, SETTING_TABLE } from "./options.js";
 export { Prefetcher } from "./prefetcher.js";
 export type { StartSnapshot } from "./snapshot-queue.js";
 export type { Staging } from "./staging.js";

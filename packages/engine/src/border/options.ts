@@ -1,12 +1,18 @@
 // How `Engine`, `startServer` and `attach` apply their settings, and find one another.
 import { invalidOption } from "../base/coded-error.js";
 import { InvalidSetting } from "../base/settings/kinds.js";
-import { findSetting, type Settings, settingText } from "../base/settings/settings.js";
-import type { SettingName } from "../base/settings/table.js";
+import { Settings, SettingTable, settingText } from "../base/settings/settings.js";
+import type { SettingName, SettingValues } from "../base/settings/table.js";
 import { toByteString } from "../base/text/bytes.js";
+import { MANIFESTS } from "../modules/manifests.js";
 
 /** Where an `Engine` keeps its `EngineCore` for `attach`, which may come from another package's bundle. */
 export const CORE = Symbol.for("onelane.core");
+
+export const SETTING_TABLE = new SettingTable(MANIFESTS);
+
+/** The defaults, or the values that another thread has sent. */
+export const newSettings = (values?: SettingValues) => new Settings(SETTING_TABLE, values);
 
 /** Applies settings as a program gives them. One that is undefined is left alone. `check` may refuse one by throwing. */
 export function applySettings(
@@ -16,7 +22,7 @@ export function applySettings(
 ): void {
   for (const [spelling, value] of Object.entries(given)) {
     if (value === undefined || value === null) continue;
-    const name = findSetting(spelling);
+    const name = settings.table.find(spelling);
     if (name === undefined) throw invalidOption(`Unknown setting '${spelling}'`);
     check?.(name, spelling);
     try {

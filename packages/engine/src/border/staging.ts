@@ -94,8 +94,9 @@ export class Staging {
   private open(): NonNullable<Staging["parts"]> {
     if (this.parts !== undefined) return this.parts;
     const { clock, random, log, memory } = this.served.host;
-    const settings = new Settings({ ...this.served.settings.values, maxmemory: 0 });
-    const lane = createLane({ clock, random, log, memory, isServer: false }, settings);
+    const { table, values } = this.served.settings;
+    const settings = new Settings(table, { ...values, maxmemory: 0 });
+    const lane = createLane({ clock, random, log, memory, isServer: false }, settings, this.served.modules.all);
     this.parts = { lane, replayer: new Replayer(lane) };
     return this.parts;
   }

@@ -18,12 +18,6 @@ import { hashWriteCommands } from "./hashes/writing.js";
 import { hyperLogLogCommands } from "./hyperloglog/counting.js";
 import { hyperLogLogInspectionCommands } from "./hyperloglog/inspecting.js";
 import { introspectionCommands } from "./introspection/command.js";
-import { jsonArrayCommands } from "./json/arrays.js";
-import { jsonGetCommands } from "./json/getting.js";
-import { jsonInspectCommands } from "./json/inspecting.js";
-import { jsonRemoveCommands } from "./json/removing.js";
-import { jsonScalarCommands } from "./json/scalars.js";
-import { jsonSetCommands } from "./json/setting.js";
 import { databaseCommands } from "./keys/databases.js";
 import { existenceCommands } from "./keys/existence.js";
 import { expiryCommands } from "./keys/expiry.js";
@@ -37,7 +31,6 @@ import { listMovingCommands } from "./lists/moving.js";
 import { listSearchCommands } from "./lists/searching.js";
 import { pubsubCommands } from "./pubsub.js";
 import { scriptDebugCommands } from "./scripting/debugging.js";
-import { functionCommands } from "./scripting/functions.js";
 import { scriptRunningCommands } from "./scripting/running.js";
 import { scriptCommands } from "./scripting/scripts.js";
 import { configCommands } from "./server/config.js";
@@ -88,7 +81,6 @@ export const BUILT_IN_COMMANDS = [
   expiringFieldCommands,
   expiryCommands,
   fieldExpiryCommands,
-  functionCommands,
   geoPositionCommands,
   geoSearchCommands,
   getSetCommands,
@@ -100,12 +92,6 @@ export const BUILT_IN_COMMANDS = [
   infoCommands,
   introspectionCommands,
   lcsCommands,
-  jsonArrayCommands,
-  jsonGetCommands,
-  jsonInspectCommands,
-  jsonRemoveCommands,
-  jsonScalarCommands,
-  jsonSetCommands,
   listEndCommands,
   listIndexCommands,
   listMovingCommands,

@@ -1,8 +1,11 @@
 import fc from "fast-check";
 import { BUILT_IN_COMMANDS } from "../../src/commands/all.js";
 import { parseSyntax } from "../../src/lane/table/syntax.js";
+import { MODULES } from "../../src/modules/all.js";
 import { junk, mostly } from "./arbitraries.js";
 import { wordFor } from "./words.js";
+
+export const ALL_COMMANDS = [...BUILT_IN_COMMANDS, ...MODULES.flatMap(({ commands }) => commands)];
 
 const because = (reason, names) => Object.fromEntries(names.split(" ").map((name) => [name, reason]));
 
@@ -27,7 +30,7 @@ const touchesData = ({ flags, keys, group }) =>
   (keys !== undefined && group !== "pubsub") || flags.includes("write") || flags.includes("readonly");
 
 /** Every data command of the table that is not excluded, so a new one is generated without being asked for. */
-export const GENERATED = BUILT_IN_COMMANDS.filter(
+export const GENERATED = ALL_COMMANDS.filter(
   (spec) => (touchesData(spec) || spec.name === "select") && !(spec.name in EXCLUDED),
 );
 

@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { BUILT_IN_COMMANDS } from "../../src/commands/all.js";
 import { LATEST_VERSION } from "../../src/data/codec/format.js";
 import { loadSnapshotChunk } from "../../src/data/rdb/loaders.js";
 import { startSnapshot } from "../../src/data/rdb/snapshot.js";
 import { Replayer } from "../../src/lane/dispatch/replayer.js";
 import { START_MS, seededRandom } from "../support/harness.js";
-import { callOf, EXCLUDED, GENERATED } from "./commands.js";
+import { ALL_COMMANDS, callOf, EXCLUDED, GENERATED } from "./commands.js";
 import { itemsOf, show } from "./contents.js";
 import { Player } from "./player.js";
 import {
@@ -26,7 +25,7 @@ const commandsIn = (journal) => itemsOf(`*0\r\n${journal}`).map((command) => ite
 
 describe(`random sequences (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () => {
   test("only commands that exist are excluded", () => {
-    expect(BUILT_IN_COMMANDS.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(EXCLUDED)));
+    expect(ALL_COMMANDS.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(EXCLUDED)));
   });
 
   test("accounted bytes equal the sum over the keys, and no empty collection stays", () => {

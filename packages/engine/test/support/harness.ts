@@ -1,9 +1,10 @@
 import { GrowingWriter } from "../../src/base/protocol/growing-writer.js";
-import { Settings } from "../../src/base/settings/settings.js";
+import { Settings, SettingTable } from "../../src/base/settings/settings.js";
 import { seededRandom } from "../../src/base/structures/random.js";
 import { splitWords } from "../../src/base/text/words.js";
 import { createLane } from "../../src/border/create-lane.js";
 import { threadProbe } from "../../src/lane/memory/probe.js";
+import { MODULES } from "../../src/modules/all.js";
 import { showReplies } from "./show.js";
 
 export const START_MS = 1_700_000_000_000;
@@ -21,9 +22,9 @@ export const fakeProbe = (limitBytes, heapBytes = () => 0) => ({
 });
 
 /** A lane with a clock that only the test moves. */
-export function newLane({ settings: given = {}, host = {}, startMs = START_MS } = {}) {
+export function newLane({ settings: given = {}, host = {}, startMs = START_MS, modules = MODULES } = {}) {
   let nowMs = startMs;
-  const settings = new Settings();
+  const settings = new Settings(new SettingTable(modules));
   for (const [name, text] of Object.entries(given)) settings.set(name, settings.parse(name, text));
   const logs = [];
   const lane = createLane(
@@ -36,6 +37,7 @@ export function newLane({ settings: given = {}, host = {}, startMs = START_MS } 
       ...host,
     },
     settings,
+    modules,
   );
   lane.shared.journal.isRecording = true;
 

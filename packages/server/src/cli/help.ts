@@ -1,12 +1,12 @@
-import { describeSetting, SETTING_NAMES } from "@onelane/engine/border";
+import { SETTING_TABLE } from "@onelane/engine/border";
 import { SUBCOMMANDS } from "./subcommands.js";
 
 export const RUN_USAGE = "onelane run [redis.conf] [--rest] [--setting value ...] -- <command> [argument ...]";
 
 export function helpText(): string {
-  const settings = SETTING_NAMES.map((name) => ({ name, ...describeSetting(name) })).filter(
-    ({ isInert, honouredValues }) => !isInert && honouredValues === undefined,
-  );
+  const settings = SETTING_TABLE.names
+    .map((name) => ({ name, ...SETTING_TABLE.describe(name) }))
+    .filter(({ isInert, honouredValues }) => !isInert && honouredValues === undefined);
   return [
     "Usage: onelane [redis.conf] [--setting value ...]",
     "       onelane --help | --version",

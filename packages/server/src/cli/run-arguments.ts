@@ -3,7 +3,7 @@
 // may be missing, and any `--` that is there may be the command's, as in `onelane run npm test -- --watch`.
 
 import { statSync } from "node:fs";
-import { describeSetting, findSetting } from "@onelane/engine/border";
+import { SETTING_TABLE } from "@onelane/engine/border";
 
 export const REST_FLAG = "--rest";
 const DIVIDER = "--";
@@ -19,9 +19,9 @@ function startsWithFile([first = "", ...rest]: readonly string[]): boolean {
 
 /** Whether the flag's value may go on after this word, as in `--save 60 1`. A value that is one quoted list is whole. */
 function mayGoOn(flag: string, firstWord: string): boolean {
-  const name = findSetting(flag.slice(2));
+  const name = SETTING_TABLE.find(flag.slice(2));
   if (name === undefined) return true;
-  const takesSeveral = describeSetting(name).kind.hint.includes(" ");
+  const takesSeveral = SETTING_TABLE.describe(name).kind.hint.includes(" ");
   return takesSeveral && /^\S+$/.test(firstWord);
 }
 

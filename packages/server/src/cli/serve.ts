@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { describeSetting, fromByteString, ONELANE_VERSION } from "@onelane/engine/border";
+import { fromByteString, ONELANE_VERSION, SETTING_TABLE } from "@onelane/engine/border";
 import { showAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import type { Configuration } from "../config/configuration.js";
@@ -53,7 +53,7 @@ export async function serve({ settings, given, source }: Configuration): Promise
   enter(fromByteString(values.dir));
   // The engine's thread filters its own lines, since CONFIG SET can change the level.
   const logger = await createLogger(values.loglevel, fromByteString(values.logfile));
-  const inert = [...given].filter((name) => describeSetting(name).isInert);
+  const inert = [...given].filter((name) => SETTING_TABLE.describe(name).isInert);
   if (inert.length > 0)
     logger.info(`These settings tune Redis's internals, and have no effect here: ${inert.join(", ")}`);
   const clientsMax = fitClientsToDescriptors(settings, (message) => logger.warn(message));

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
-import { EngineCore, fromByteString, PORTABLE_VERSION, quoteWord, Settings } from "@onelane/engine/border";
+import { EngineCore, fromByteString, newSettings, PORTABLE_VERSION, quoteWord } from "@onelane/engine/border";
 import { checkStore, copyStore, type RestorePoint, readCommands, type StoreContents } from "@onelane/persist";
 import { DurableLog, LocalLink, messageOf, openSpec, withoutSecrets } from "@onelane/persist/internal";
 import { OperatorError } from "../operator-error.js";
@@ -70,7 +70,7 @@ function restorePoint({ time, position }: { time?: string; position?: string }):
 }
 
 function createOfflineEngine(): EngineCore {
-  const settings = new Settings();
+  const settings = newSettings();
   settings.set("databases", DATABASES_MAX);
   const log = (_: string, message: string) => console.error(fromByteString(message));
   return new EngineCore(

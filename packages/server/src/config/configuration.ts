@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import {
-  describeSetting,
-  findSetting,
   fromByteString,
   InvalidSetting,
+  MANIFESTS,
+  newSettings,
+  SETTING_TABLE,
   type SettingName,
-  Settings,
+  type Settings,
   splitWords,
   toByteString,
 } from "@onelane/engine/border";
@@ -25,17 +26,18 @@ export interface ConfigSource {
   readonly renames: readonly Directive[];
 }
 
-/** A file that was written for Redis or Valkey with JSON loads that as a module. */
+/** A file that was written for Redis or Valkey loads, as a module, what Onelane has built in. */
 function checkModule(path = ""): void {
-  if (!/\b(?:lib)?(?:re|redis)?json\.(?:so|dylib)$/.test(path))
-    throw new OperatorError("Onelane cannot load modules. Of Redis's and Valkey's, only JSON is built in");
+  if (MANIFESTS.some(({ listing }) => listing?.file.test(path))) return;
+  const names = MANIFESTS.map(({ name }) => name.toUpperCase()).join(", ");
+  throw new OperatorError(`Onelane cannot load modules. Of Redis's and Valkey's, these are built in: ${names}`);
 }
 
 function knownSetting(spelling: string): SettingName {
-  const name = findSetting(spelling);
+  const name = SETTING_TABLE.find(spelling);
   if (name !== undefined) return name;
   const shown = fromByteString(spelling).split("=")[0];
-  if (findSetting(shown) !== undefined) throw new OperatorError(`Put a space after '${shown}', not '='`);
+  if (SETTING_TABLE.find(shown) !== undefined) throw new OperatorError(`Put a space after '${shown}', not '='`);
   throw new OperatorError(`Unknown setting '${shown}'. Run onelane --help for the list`);
 }
 
@@ -52,7 +54,7 @@ function applyBytes(settings: Settings, spelling: string, text: string): void {
 
 /** Gathers files and flags. Where several give a setting, the last wins. */
 export class Configuration {
-  readonly settings = new Settings();
+  readonly settings = newSettings();
   /** The settings that were given. */
   readonly given = new Set<SettingName>();
   private file: string | undefined;
@@ -115,7 +117,9 @@ export class Configuration {
   private set(spelling: string, values: readonly string[]): void {
     const name = knownSetting(spelling);
     let text =
-      values.length === 0 || describeSetting(name).kind.isOneWord ? onlyValue(spelling, values) : joinWords(values);
+      values.length === 0 || SETTING_TABLE.describe(name).kind.isOneWord
+        ? onlyValue(spelling, values)
+        : joinWords(values);
     if (name === "dir") text = toByteString(this.resolve(text));
     // The first `save` replaces the default, later ones add to it, and an empty one clears it.
     if (name === "save" && this.given.has(name) && text !== "") text = `${this.settings.format(name)} ${text}`;

@@ -1,12 +1,4 @@
-import {
-  describeSetting,
-  type EngineCore,
-  findSetting,
-  quoteWord,
-  SETTING_NAMES,
-  type SettingName,
-  splitWords,
-} from "@onelane/engine/border";
+import { type EngineCore, quoteWord, SETTING_TABLE, type SettingName, splitWords } from "@onelane/engine/border";
 import { OperatorError } from "../operator-error.js";
 import { Configuration } from "./configuration.js";
 import { type Directive, isBlankOrComment, readLines, replaceLines } from "./lines.js";
@@ -20,7 +12,7 @@ const lineOf = (words: readonly string[]) => words.map(quoteIfNeeded).join(" ");
 /** The setting or directive that a line gives. */
 function subjectOf(line: string): string | undefined {
   const word = isBlankOrComment(line) ? undefined : splitWords(line)?.[0];
-  return word && (findSetting(word) ?? word.toLowerCase());
+  return word && (SETTING_TABLE.find(word) ?? word.toLowerCase());
 }
 
 /** Puts new lines in place of a subject's last one, or at the end if it has none or an included file could override it. */
@@ -38,7 +30,7 @@ function replaceSubject(lines: readonly string[], subject: string, replacement: 
 function settingLines({ settings }: EngineCore, name: SettingName, hasIncludes: boolean): string[] {
   const text = settings.format(name);
   if (name === "replicaof" && text === "") return hasIncludes ? ["replicaof no one"] : [];
-  const line = lineOf([name, ...(describeSetting(name).kind.isOneWord ? [text] : text.split(" "))]);
+  const line = lineOf([name, ...(SETTING_TABLE.describe(name).kind.isOneWord ? [text] : text.split(" "))]);
   // `save` lines add up, so those of included files must be cleared first.
   return name === "save" && hasIncludes && text !== "" ? ['save ""', line] : [line];
 }
@@ -64,7 +56,7 @@ export function rewriteConfigFile(engine: EngineCore, file: string, startDir: st
   const stored = new Configuration(startDir).readArguments([file]);
   let { lines, lineEnd } = readLines(file);
   const hasIncludes = lines.some((line) => subjectOf(line) === "include");
-  for (const name of SETTING_NAMES) {
+  for (const name of SETTING_TABLE.names) {
     if (stored.settings.format(name) === engine.settings.format(name)) continue;
     lines = replaceSubject(lines, name, settingLines(engine, name, hasIncludes));
   }

@@ -4,7 +4,7 @@ import {
   checkOptions,
   fromByteString,
   invalidOption,
-  Settings,
+  newSettings,
   type SettingValues,
 } from "@onelane/engine/border";
 import { turnRestOn } from "../rest/access.js";
@@ -37,7 +37,7 @@ export function settingsFor(options: ServerOptions): SettingValues {
   const { port = 0, dir, settings: given = {} } = options;
   if (dir === "") throw invalidOption("The option 'dir' must be a folder's path. Leave it out for a server in memory");
 
-  const settings = new Settings();
+  const settings = newSettings();
   const apply = (defaults: NonNullable<ServerOptions["settings"]>) => {
     applySettings(settings, defaults);
     applySettings(settings, given);

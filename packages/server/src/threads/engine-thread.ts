@@ -1,7 +1,7 @@
 // The entry of the engine's thread: how the server is put together, and the order in which it starts.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { EngineCore, Settings, seededRandom } from "@onelane/engine/border";
+import { EngineCore, newSettings, seededRandom } from "@onelane/engine/border";
 import { protectedModeRefusal } from "../access/protected-mode.js";
 import { aclFileCommands, loadUsers } from "../access/users.js";
 import { Doorbell } from "../channel/doorbell.js";
@@ -30,7 +30,7 @@ const SWEEP_INTERVAL_MS = 1000;
 const QUIET_START_MS = 500;
 
 const start: EngineStart = workerData;
-const settings = new Settings(start.settings);
+const settings = newSettings(start.settings);
 const main = new MainThread(parentPort as MessagePort, start.orders, start.unreadLogs, settings);
 const clock = new ServerClock(start.testing?.clock);
 const newRandom = () => (start.seed === undefined ? Math.random : seededRandom(start.seed));

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { Settings } from "@onelane/engine/border";
+import { newSettings } from "@onelane/engine/border";
 import { expect, test } from "vitest";
 import { ReplicationState } from "../../src/replication/state.js";
 
 function newHistory(backlogBytes) {
-  const settings = new Settings();
+  const settings = newSettings();
   settings.set("repl-backlog-size", backlogBytes);
   const history = new ReplicationState(settings);
   history.begin();

@@ -45,7 +45,7 @@ export class Driver {
     settings: Settings,
     private readonly timerUse: TimerUse,
   ) {
-    this.core = new EngineCore({ ...host, wake: () => this.setTimerIfSooner() }, settings, (lane) => {
+    this.core = new EngineCore({ ...host, wake: () => this.setTimerIfSooner() }, settings, undefined, (lane) => {
       this.lane = lane;
     });
   }

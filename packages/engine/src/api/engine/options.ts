@@ -1,7 +1,7 @@
 import { invalidOption } from "../../base/coded-error.js";
-import { describeSetting, Settings } from "../../base/settings/settings.js";
+import type { Settings } from "../../base/settings/settings.js";
 import type { LogLevel } from "../../base/surroundings.js";
-import { applySettings } from "../../border/options.js";
+import { applySettings, newSettings } from "../../border/options.js";
 import type { CommandDefinition } from "./custom-commands.js";
 
 export interface EngineOptions {
@@ -29,10 +29,10 @@ export const ENGINE_OPTION_TYPES: Record<keyof EngineOptions, string> = {
 };
 
 export function settingsFor({ atomic = false, settings: given = {} }: EngineOptions): Settings {
-  const settings = new Settings();
+  const settings = newSettings();
   applySettings(settings, { atomic, "latency-tracking": false });
   applySettings(settings, given, (name, spelling) => {
-    if (describeSetting(name).needsServer) throw invalidOption(`Only a server has the setting '${spelling}'`);
+    if (settings.table.describe(name).needsServer) throw invalidOption(`Only a server has the setting '${spelling}'`);
   });
   return settings;
 }

@@ -36,7 +36,7 @@ export function reset(): void {
       // A client that is still waiting has nothing that a release ends, such as WAIT.
       isHeldBack = waiting.length > 0 && [...driver.lane.blocking.all()].some(({ wait }) => wait.keys !== undefined);
     }
-    baseline.restore([]);
+    baseline.restore();
     driver.renewTimer();
   }
 }

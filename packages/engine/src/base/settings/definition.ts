@@ -25,6 +25,10 @@ export interface Setting<T> extends SettingTraits {
   readonly summary: string;
 }
 
+/** Some settings, by name. */
+export type Definitions = Readonly<Record<string, Setting<unknown>>>;
+export type ValuesOf<Some extends Definitions> = { [Name in keyof Some]: ReturnType<Some[Name]["kind"]["parse"]> };
+
 export function setting<T>(kind: Kind<T>, defaultText: string, summary: string, traits?: SettingTraits): Setting<T> {
   return { kind, defaultText, summary, ...traits };
 }

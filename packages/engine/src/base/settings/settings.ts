@@ -1,28 +1,32 @@
 import { keyword } from "../text/bytes.js";
-import type { Setting } from "./definition.js";
+import type { Definitions, Setting, ValuesOf } from "./definition.js";
 import { InvalidSetting, yesNo } from "./kinds.js";
 import { SETTINGS, type SettingName, type SettingValues } from "./table.js";
 
-export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+/** The settings that there are: the core's, and those that modules bring. */
+export class SettingTable {
+  readonly names: readonly SettingName[];
+  /** Every name and alias, and the setting that it means. */
+  readonly spellings = new Map<string, SettingName>();
+  private readonly definitions: Definitions;
 
-export const describeSetting = (name: SettingName): Setting<unknown> => SETTINGS[name];
+  constructor(modules: readonly { readonly settings?: Definitions }[] = []) {
+    this.definitions = Object.assign({}, SETTINGS, ...modules.map(({ settings }) => settings));
+    this.names = Object.keys(this.definitions) as SettingName[];
+    for (const name of this.names) this.spellings.set(name, name).set(this.describe(name).alias ?? name, name);
+  }
 
-/** Every name and alias, and the setting that it means. */
-export const SETTING_SPELLINGS: ReadonlyMap<string, SettingName> = new Map(
-  SETTING_NAMES.flatMap((name) =>
-    [name, describeSetting(name).alias ?? name].map((spelling) => [spelling, name] as const),
-  ),
-);
-
-export const findSetting = (spelling: string) => SETTING_SPELLINGS.get(keyword(spelling));
+  readonly describe = (name: SettingName): Setting<unknown> => this.definitions[name];
+  readonly find = (spelling: string) => this.spellings.get(keyword(spelling));
+}
 
 /** The text for a value that a program gives. */
 export function settingText(value: string | number | boolean): string {
   return typeof value === "boolean" ? yesNo.format(value) : String(value);
 }
 
-function defaultValues(): SettingValues {
-  const entries = SETTING_NAMES.map((name) => [name, SETTINGS[name].kind.parse(SETTINGS[name].defaultText)]);
+function defaultValues({ names, describe }: SettingTable): SettingValues {
+  const entries = names.map((name) => [name, describe(name).kind.parse(describe(name).defaultText)]);
   return Object.fromEntries(entries);
 }
 
@@ -43,15 +47,23 @@ export class Settings {
   private readonly groups: Group[] = [];
 
   /** `values` is plain data, so it can be sent to another thread. */
-  constructor(readonly values: Readonly<SettingValues> = defaultValues()) {}
+  constructor(
+    readonly table: SettingTable,
+    readonly values: Readonly<SettingValues> = defaultValues(table),
+  ) {}
+
+  /** `values` again, with the types of a module's own settings. */
+  of<Some extends Definitions>(_definitions: Some): Readonly<ValuesOf<Some>> {
+    return this.values as ValuesOf<Some>;
+  }
 
   format(name: SettingName): string {
-    return describeSetting(name).kind.format(this.values[name]);
+    return this.table.describe(name).kind.format(this.values[name]);
   }
 
   /** Reads a new value without applying it. Throws InvalidSetting. */
   parse<Name extends SettingName>(name: Name, text: string): SettingValues[Name] {
-    return describeSetting(name).kind.parse(text, this.values[name]) as SettingValues[Name];
+    return this.table.describe(name).kind.parse(text, this.values[name]) as SettingValues[Name];
   }
 
   /** A watcher may refuse the value by throwing InvalidSetting. The caller then sets the old one again. */

@@ -1,4 +1,4 @@
-import { setting } from "./definition.js";
+import { setting, type ValuesOf } from "./definition.js";
 import { eventLetters } from "./event-letters.js";
 import { INERT_SETTINGS } from "./inert.js";
 import {
@@ -299,8 +299,8 @@ type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) exte
 
 const GROUPS = [INERT_SETTINGS, UNHONOURED_SETTINGS, ...Object.values(SETTING_TOPICS)];
 
-/** Every setting. It drives the flags, `--help`, configuration files, CONFIG and the docs. */
+/** Every setting but the modules'. It drives the flags, `--help`, configuration files, CONFIG and the docs. */
 export const SETTINGS: AllOf<(typeof GROUPS)[number]> = Object.assign({}, ...GROUPS);
 
 export type SettingName = keyof typeof SETTINGS;
-export type SettingValues = { [Name in SettingName]: ReturnType<(typeof SETTINGS)[Name]["kind"]["parse"]> };
+export type SettingValues = ValuesOf<typeof SETTINGS>;

@@ -1,10 +1,10 @@
 import type { Logger } from "../surroundings.js";
-import { describeSetting, SETTING_NAMES, type Settings } from "./settings.js";
+import type { Settings } from "./settings.js";
 
 /** Logs one warning whenever a setting takes on a value that is not honoured, at the start or through CONFIG SET. */
 export function warnOfUnhonouredSettings(settings: Settings, logger: Logger): void {
-  for (const name of SETTING_NAMES) {
-    const { honouredValues, summary } = describeSetting(name);
+  for (const name of settings.table.names) {
+    const { honouredValues, summary } = settings.table.describe(name);
     if (honouredValues === undefined) continue;
     let previous: string | undefined;
     settings.watch(name, () => {

@@ -1,27 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
-import { describeSetting, SETTING_NAMES } from "../../base/settings/settings.js";
 import type { SettingValues } from "../../base/settings/table.js";
 import { LATEST_VERSION } from "../../data/codec/format.js";
+import type { SavedStates } from "../../data/rdb/module-states.js";
 import { dumpValue } from "../../data/rdb/payload.js";
 import { User } from "../../lane/access/user.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 import { runUnrefused } from "./unrefused.js";
 
-/** The commands that put an engine's first data back. It is plain data, so that it can outlast the engine. */
-export type StartingData = readonly (readonly string[])[];
+/** What an engine held at first. It is plain data, so that it can outlast the engine. */
+export interface StartingData {
+  readonly states: SavedStates;
+  /** The commands that put the keys back. */
+  readonly commands: readonly (readonly string[])[];
+}
 
 /** Copying more would slow the start of programs that never reset, and could not be put back within milliseconds. */
 export const STARTING_BYTES_MAX = 4 * 2 ** 20;
 
 /** What is not data, and has a command that clears it. */
-const CLEARINGS = [
-  "SCRIPT FLUSH",
-
-  "ACL LOG RESET",
-  "SLOWLOG RESET",
-  "LATENCY RESET",
-  "CONFIG RESETSTAT",
-];
+const CLEARINGS = ["SCRIPT FLUSH", "ACL LOG RESET", "SLOWLOG RESET", "LATENCY RESET", "CONFIG RESETSTAT"];
 
 /** An engine's settings and users as they once were, and the way back there. */
 export class Baseline {
@@ -35,9 +32,9 @@ export class Baseline {
 
   /** Undefined if there is more than `STARTING_BYTES_MAX`. */
   copyData(): StartingData | undefined {
-    const { keyspace, functions } = this.lane;
+    const { keyspace, modules } = this.lane;
     if (keyspace.bytes > STARTING_BYTES_MAX) return undefined;
-    const commands = functions.sources().map((source) => ["FUNCTION", "LOAD", source]);
+    const commands: string[][] = [];
     for (const { index, table } of keyspace.databases) {
       if (table.size > 0) commands.push(["SELECT", String(index)]);
       for (let row = 0; row < table.size; row++) {
@@ -45,21 +42,23 @@ export class Baseline {
         commands.push(["RESTORE", table.keyAt(row), String(table.expiryAt(row) ?? 0), payload, "ABSTTL"]);
       }
     }
-    return commands;
+    return { states: modules.save(), commands };
   }
 
-  /** Only between requests. A replica keeps its data, which is its primary's. */
-  restore(data: StartingData): void {
-    const { settings, access, life } = this.lane;
-    const changed = SETTING_NAMES.filter(
-      (name) => !describeSetting(name).isImmutable && !isDeepStrictEqual(settings.values[name], this.settings[name]),
+  /** Only between requests. Without starting data it leaves none. A replica keeps its data, which is its primary's. */
+  restore({ states, commands }: StartingData = { states: new Map(), commands: [] }): void {
+    const { settings, access, life, modules } = this.lane;
+    const changed = settings.table.names.filter(
+      (name) =>
+        !settings.table.describe(name).isImmutable && !isDeepStrictEqual(settings.values[name], this.settings[name]),
     );
     const refusal = settings.change(new Map(changed.map((name) => [name, this.settings[name]])));
     if (refusal !== undefined) throw new Error(`Cannot put ${refusal.name} back: ${refusal.reason}`);
     access.replaceAll(this.copyUsers(this.users));
     this.lane.expiresActively = true;
     // As one transaction, so that the store and the replicas get all of it or none.
-    if (!life.isReplica) runUnrefused(this.lane, [["MULTI"], ["FLUSHALL"], ["FUNCTION", "FLUSH"], ...data, ["EXEC"]]);
+    const transaction = [["MULTI"], ["FLUSHALL"], ...modules.commandsToReplace(states), ...commands, ["EXEC"]];
+    if (!life.isReplica) runUnrefused(this.lane, transaction);
     runUnrefused(
       this.lane,
       CLEARINGS.map((line) => line.split(" ")),

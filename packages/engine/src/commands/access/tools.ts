@@ -3,7 +3,6 @@ import { clip, err, SUBCOMMAND_MISUSED, wrongArity } from "../../base/protocol/e
 import { Double, OK, recordReply } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
 import { explainDenial } from "../../lane/access/refusals.js";
-import { CATEGORIES } from "../../lane/access/rules.js";
 import { integerArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 
@@ -24,9 +23,9 @@ export const aclToolCommands = defineCommands("server", [
     isReversible: true,
     run({ lane }, args) {
       const name = optionalArg(args);
-      if (name === undefined) return [...CATEGORIES];
-      const category = CATEGORIES.find((candidate) => candidate === keyword(name));
-      if (category === undefined) throw err(`Unknown category '${clip(name)}'`);
+      if (name === undefined) return [...lane.commands.categories];
+      const category = keyword(name);
+      if (!lane.commands.categories.has(category)) throw err(`Unknown category '${clip(name)}'`);
       return lane.commands.all().flatMap((command) => (command.categories.has(category) ? command.name : []));
     },
   },

@@ -5,7 +5,7 @@ import { REDIS_VERSION } from "../../base/version.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { moduleList } from "../server/modules.js";
+import { moduleList } from "../server/info.js";
 import { clientNameArg } from "./labels.js";
 
 const NO_PROTOCOL = new ReplyError("NOPROTO unsupported protocol version");
@@ -42,7 +42,7 @@ export const helloCommands = defineCommands("connection", [
     arity: -1,
     flags: ["noscript", "loading", "stale", "fast", "no_auth", "allow_busy"],
     run(client, args) {
-      const { access, info } = client.lane;
+      const { access, isCluster, life } = client.lane;
       const { protocol, name, login } = parseHello(client, new Options(args));
       if (login !== undefined) access.authenticate(client, login.username, login.password);
       if (client.needsAuth) throw NO_AUTH;
@@ -53,9 +53,9 @@ export const helloCommands = defineCommands("connection", [
         version: REDIS_VERSION,
         proto: protocol,
         id: client.id,
-        mode: info.fields("cluster").cluster_enabled === 1 ? "cluster" : "standalone",
-        role: info.fields("replication").role === "master" ? "master" : "replica",
-        modules: moduleList(),
+        mode: isCluster ? "cluster" : "standalone",
+        role: life.isReplica ? "replica" : "master",
+        modules: moduleList(client),
       });
     },
   },

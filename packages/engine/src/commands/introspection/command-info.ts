@@ -1,6 +1,5 @@
 import { type Reply, recordReply, Status, setReply } from "../../base/protocol/reply.js";
-import { CATEGORIES } from "../../lane/access/rules.js";
-import { type Command, FLAG } from "../../lane/table/command.js";
+import { CATEGORIES, type Command, FLAG } from "../../lane/table/command.js";
 import { type KeySpec, keyRange } from "../../lane/table/key-specs.js";
 
 /** Redis keeps this flag to itself. */
@@ -73,7 +72,7 @@ export function commandInfo(command: Command): Reply {
     first,
     last,
     step,
-    flagSet(CATEGORIES.filter((category) => categories.has(category)).map((category) => `@${category}`)),
+    flagSet([...new Set([...CATEGORIES, ...categories])].flatMap((name) => (categories.has(name) ? `@${name}` : []))),
     tips,
     setReply(specs.map((spec) => keySpecReply(command, spec))),
     subcommands === undefined ? setReply([]) : [...subcommands.values()].map(commandInfo),

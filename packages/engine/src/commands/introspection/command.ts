@@ -2,7 +2,6 @@ import { err, SYNTAX } from "../../base/protocol/errors.js";
 import type { Reply } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
 import { matchesGlob } from "../../base/text/glob.js";
-import { MODULES } from "../../data/catalog/all.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 import { type Command, FLAG } from "../../lane/table/command.js";
 import { type KeyUse, locateKeys } from "../../lane/table/key-specs.js";
@@ -20,15 +19,16 @@ function commandsNamed({ commands }: Lane, names: readonly string[]): readonly (
   return names.length === 0 ? commands.commands : names.map((name) => commands.named(name));
 }
 
-function listFilter(args: readonly string[]): (command: Command) => boolean {
+function listFilter({ modules }: Lane, args: readonly string[]): (command: Command) => boolean {
   if (args.length === 0) return () => true;
   if (args.length !== 3 || keyword(args[0]) !== "filterby") throw SYNTAX;
   const value = keyword(args[2]);
   switch (keyword(args[1])) {
     case "module":
-      return ({ spec }) => [...MODULES.values()].some(({ name, group }) => name === args[2] && group === spec.group);
+      return ({ spec }) =>
+        modules.all.some(({ listing, commands }) => listing?.name === args[2] && commands.some((own) => own === spec));
     case "aclcat":
-      return ({ categories }) => [...categories].some((category) => category === value);
+      return ({ categories }) => categories.has(value);
     case "pattern":
       return ({ name }) => matchesGlob(value, name);
     default:
@@ -99,7 +99,7 @@ export const introspectionCommands = defineCommands("server", [
     run: ({ lane }, args) =>
       lane.commands
         .all()
-        .filter(listFilter(args))
+        .filter(listFilter(lane, args))
         .map(({ name }) => name),
   },
   keyFinder("getkeys", "Picks the keys out of a whole command.", (key) => key),

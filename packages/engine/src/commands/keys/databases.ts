@@ -7,7 +7,7 @@ import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 
 /** Both modes take constant time, since the garbage collector frees the keys. */
-function flush({ lane, role, isInExec }: Client, args: string[], databases?: readonly Database[]): void {
+function flush({ lane, role, isInExec }: Client, args: string[], databases: readonly Database[]): void {
   const options = new Options(args);
   const isAsync = options.accept("async");
   if (!isAsync) options.accept("sync");
@@ -15,6 +15,7 @@ function flush({ lane, role, isInExec }: Client, args: string[], databases?: rea
   // Redis 8.8 blocks the client of a SYNC flush where it can, so that client's invalidation comes before its reply.
   if (isAsync || isInExec || role !== "normal") lane.keyspace.flush(databases);
   else lane.beforeReply(() => lane.keyspace.flush(databases));
+  lane.modules.flushed(databases);
 }
 
 export const databaseCommands = defineCommands("server", [
@@ -47,8 +48,8 @@ export const databaseCommands = defineCommands("server", [
     flags: ["write"],
     categories: ["keyspace", "dangerous"],
     run(client, args) {
-      flush(client, args);
       const { lane } = client;
+      flush(client, args, lane.keyspace.databases);
       const { current } = lane;
       lane.shared.undo.whenCommitted(() => lane.host.flushedAll?.(current?.connection));
       return OK;

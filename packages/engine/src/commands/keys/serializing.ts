@@ -45,7 +45,7 @@ function parseOptions(args: string[]) {
 
 function payloadArg({ lane }: Client, payload: string): Value {
   try {
-    return restoreValue(payload, (bytes) => lane.memory.reserveData(bytes));
+    return restoreValue(payload, (bytes) => lane.memory.reserveData(bytes), lane.modules.types);
   } catch (error) {
     if (error instanceof UnknownRdbType) throw err(`Bad data format: ${error.message}`);
     throw error instanceof RdbError ? err("Bad data format") : error;

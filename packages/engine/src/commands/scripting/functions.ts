@@ -4,15 +4,20 @@ import { keyword } from "../../base/text/bytes.js";
 import { matchesGlob } from "../../base/text/glob.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { FUNCTION_FLAGS } from "../../lane/scripting/flags.js";
-import { ADD_POLICIES } from "../../lane/scripting/libraries.js";
-import { type Library, type LibraryFunction, libraryName } from "../../lane/scripting/library.js";
-import { LIBRARY_LOAD_MS_MAX } from "../../lane/scripting/limits.js";
+import { ADD_POLICIES, Libraries } from "../../lane/scripting/libraries.js";
+import { LIBRARY_LOAD_MS_MAX, type Library, type LibraryFunction, libraryName } from "../../lane/scripting/library.js";
 import { packLibraries, unpackLibraries } from "../../lane/scripting/payload.js";
 import type { ScriptRun } from "../../lane/scripting/run.js";
 import { busyError } from "../../lane/scripting/watchdog.js";
 import { Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { isFlushMode } from "./flush-mode.js";
+import { keyCountArg, runningCommands } from "./running.js";
+
+const NO_FUNCTION = err("Function not found");
+const BAD_KEY_COUNT = err("Bad number of keys provided");
+
+const librariesOf = ({ lane }: Client) => lane.modules.stateOf(Libraries);
 
 /** A library that loaded once must load again, however slow the machine is now. */
 const loadLimitMs = ({ role }: Client) => (role === "replay" ? Infinity : LIBRARY_LOAD_MS_MAX);
@@ -58,6 +63,17 @@ function readListOptions(args: string[]): { pattern: string; withCode: boolean }
 }
 
 export const functionCommands = defineCommands("scripting", [
+  ...runningCommands({
+    name: "fcall",
+    what: "a library's function",
+    placeholder: "function",
+    declarationOf: (client, name) => librariesOf(client).find(name)?.declaration,
+    resolve(client, args) {
+      const program = librariesOf(client).find(args[0]);
+      if (program === undefined) throw NO_FUNCTION;
+      return { program, keyCount: keyCountArg(args, BAD_KEY_COUNT) };
+    },
+  }),
   {
     name: "function|load",
     summary: "Adds a library of functions, and returns its name.",
@@ -65,13 +81,13 @@ export const functionCommands = defineCommands("scripting", [
     arity: -3,
     flags: ["write", "denyoom", "noscript"],
     run(client, args) {
-      const { functions } = client.lane;
+      const libraries = librariesOf(client);
       const source = args[args.length - 1];
       const unknown = args.slice(0, -1).find((option) => keyword(option) !== "replace");
       if (unknown !== undefined) throw err(`Unknown option given: ${clip(unknown)}`);
       const name = libraryName(source);
-      if (args.length === 1 && functions.has(name)) throw err(`Library '${name}' already exists`);
-      functions.load([source], "replace", loadLimitMs(client));
+      if (args.length === 1 && libraries.has(name)) throw err(`Library '${name}' already exists`);
+      libraries.add([source], "replace", loadLimitMs(client));
       return name;
     },
   },
@@ -81,8 +97,8 @@ export const functionCommands = defineCommands("scripting", [
     syntax: "library",
     arity: 3,
     flags: ["write", "noscript"],
-    run({ lane }, [name]) {
-      lane.functions.delete(name);
+    run(client, [name]) {
+      librariesOf(client).delete(name);
       return OK;
     },
   },
@@ -92,10 +108,10 @@ export const functionCommands = defineCommands("scripting", [
     syntax: "[ASYNC | SYNC]",
     arity: -2,
     flags: ["write", "noscript"],
-    run({ lane }, args) {
+    run(client, args) {
       if (args.length > 1) throw SUBCOMMAND_MISUSED;
       if (!isFlushMode(args)) throw err("FUNCTION FLUSH only supports SYNC|ASYNC option");
-      lane.functions.flush();
+      librariesOf(client).flush();
       return OK;
     },
   },
@@ -106,7 +122,7 @@ export const functionCommands = defineCommands("scripting", [
     arity: 2,
     flags: ["noscript"],
     isReversible: true,
-    run: ({ lane }) => packLibraries(lane.functions.sources()),
+    run: (client) => packLibraries(librariesOf(client).save()),
   },
   {
     name: "function|restore",
@@ -115,13 +131,12 @@ export const functionCommands = defineCommands("scripting", [
     arity: -3,
     flags: ["write", "denyoom", "noscript"],
     run(client, [payload, word = "APPEND", extra]) {
-      const { functions, memory } = client.lane;
       if (extra !== undefined) throw SUBCOMMAND_MISUSED;
       const policy = ADD_POLICIES.find((known) => known === keyword(word));
       if (policy === undefined)
         throw err("Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.");
-      const sources = unpackLibraries(payload, (bytes) => memory.reserveScratch(bytes));
-      functions.load(sources, policy, loadLimitMs(client));
+      const sources = unpackLibraries(payload, (bytes) => client.lane.memory.reserveScratch(bytes));
+      librariesOf(client).add(sources, policy, loadLimitMs(client));
       // A Redis 7.0 replica would refuse the version that a newer Redis puts on its payloads.
       client.journalAs("FUNCTION", ["RESTORE", packLibraries(sources), word]);
       return OK;
@@ -134,9 +149,11 @@ export const functionCommands = defineCommands("scripting", [
     arity: -2,
     flags: ["noscript"],
     isReversible: true,
-    run({ lane }, args) {
+    run(client, args) {
       const { pattern, withCode } = readListOptions(args);
-      const libraries = lane.functions.all().filter(({ name }) => matchesGlob(pattern, keyword(name)));
+      const libraries = librariesOf(client)
+        .all()
+        .filter(({ name }) => matchesGlob(pattern, keyword(name)));
       return libraries.map((library) => describeLibrary(library, withCode));
     },
   },
@@ -147,8 +164,10 @@ export const functionCommands = defineCommands("scripting", [
     arity: 2,
     flags: ["noscript", "allow_busy"],
     isReversible: true,
-    run({ lane: { scriptRunner, functions, lapMs } }) {
-      const counts = { libraries_count: functions.libraryCount, functions_count: functions.functionCount };
+    run(client) {
+      const { scriptRunner, lapMs } = client.lane;
+      const { libraryCount, functionCount } = librariesOf(client);
+      const counts = { libraries_count: libraryCount, functions_count: functionCount };
       return recordReply({
         running_script: scriptRunner.current === undefined ? null : describeRun(scriptRunner.current, lapMs),
         engines: recordReply({ LUA: recordReply(counts) }),

@@ -11,8 +11,6 @@ import { type CommandSpec, defineCommands } from "../define.js";
 import { debugScript } from "./debugging.js";
 
 const NO_SCRIPT = new ReplyError("NOSCRIPT No matching script. Please use EVAL.");
-const NO_FUNCTION = err("Function not found");
-const BAD_KEY_COUNT = err("Bad number of keys provided");
 
 /** One way to say what is to run. Each has a plain command and a read-only one. */
 interface Form {
@@ -24,7 +22,7 @@ interface Form {
   resolve(client: Client, args: readonly string[]): { program: Program; keyCount: number };
 }
 
-function keyCountArg(args: readonly string[], error?: ReplyError): number {
+export function keyCountArg(args: readonly string[], error?: ReplyError): number {
   const count = integerArg(args[1], error);
   if (count > args.length - 2) throw err("Number of keys can't be greater than number of args");
   if (count < 0) throw err("Number of keys can't be negative");
@@ -63,18 +61,6 @@ const BY_SHA: Form = {
   },
 };
 
-const BY_FUNCTION_NAME: Form = {
-  name: "fcall",
-  what: "a library's function",
-  placeholder: "function",
-  declarationOf: ({ lane }, name) => lane.functions.find(name)?.declaration,
-  resolve({ lane }, args) {
-    const program = lane.functions.find(args[0]);
-    if (program === undefined) throw NO_FUNCTION;
-    return { program, keyCount: keyCountArg(args, BAD_KEY_COUNT) };
-  },
-};
-
 function runningCommand(form: Form, isReadOnly: boolean): CommandSpec {
   const commandName = isReadOnly ? `${form.name}_ro` : form.name;
   function runScript(client: Client, args: string[], trace: Trace | undefined): Reply {
@@ -99,7 +85,6 @@ function runningCommand(form: Form, isReadOnly: boolean): CommandSpec {
   };
 }
 
-export const scriptRunningCommands = defineCommands(
-  "scripting",
-  [BY_SOURCE, BY_SHA, BY_FUNCTION_NAME].flatMap((form) => [runningCommand(form, false), runningCommand(form, true)]),
-);
+export const runningCommands = (form: Form) => [runningCommand(form, false), runningCommand(form, true)];
+
+export const scriptRunningCommands = defineCommands("scripting", [BY_SOURCE, BY_SHA].flatMap(runningCommands));

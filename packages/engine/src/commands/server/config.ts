@@ -1,7 +1,7 @@
 import { clip, err, SYNTAX } from "../../base/protocol/errors.js";
 import { mapReply, OK } from "../../base/protocol/reply.js";
 import { InvalidSetting } from "../../base/settings/kinds.js";
-import { describeSetting, findSetting, SETTING_SPELLINGS, type Settings } from "../../base/settings/settings.js";
+import type { Settings } from "../../base/settings/settings.js";
 import type { SettingName } from "../../base/settings/table.js";
 import { keyword } from "../../base/text/bytes.js";
 import { matchesGlob } from "../../base/text/glob.js";
@@ -13,9 +13,9 @@ const failed = (spelling: string, reason: string) =>
 
 /** Tools apply whole files again, so a setting that takes a restart may still be given the value that it has. */
 function changeableSetting({ lane }: Client, spelling: string, text: string): SettingName {
-  const name = findSetting(spelling);
+  const name = lane.settings.table.find(spelling);
   if (name === undefined) throw err(`Unknown option or number of arguments for CONFIG SET - '${clip(spelling)}'`);
-  const { isImmutable, needsServer } = describeSetting(name);
+  const { isImmutable, needsServer } = lane.settings.table.describe(name);
   if (isImmutable && text !== shownValue(lane.settings, name)) throw failed(spelling, "can't set immutable config");
   if (needsServer && !lane.host.isServer) throw failed(spelling, "only a server has this setting");
   return name;
@@ -23,7 +23,7 @@ function changeableSetting({ lane }: Client, spelling: string, text: string): Se
 
 function shownValue(settings: Settings, name: SettingName): string {
   const text = settings.format(name);
-  return describeSetting(name).conceal?.(text) ?? text;
+  return settings.table.describe(name).conceal?.(text) ?? text;
 }
 
 function parsed(settings: Settings, name: SettingName, text: string) {
@@ -37,7 +37,7 @@ function parsed(settings: Settings, name: SettingName, text: string) {
 /** Applies all the changes or none. */
 function applyAll(settings: Settings, changes: Map<SettingName, string>): void {
   const values = [...changes]
-    .filter(([name]) => !describeSetting(name).isImmutable)
+    .filter(([name]) => !settings.table.describe(name).isImmutable)
     .map(([name, text]) => [name, parsed(settings, name, text)] as const);
   const refusal = settings.change(new Map(values));
   if (refusal !== undefined) throw failed(refusal.name, refusal.reason);
@@ -53,8 +53,9 @@ export const configCommands = defineCommands("server", [
     isReversible: true,
     run({ lane }, args) {
       const patterns = args.map(keyword);
-      const found = [...SETTING_SPELLINGS].filter(([spelling, name]) =>
-        describeSetting(name).isHidden
+      const { spellings, describe } = lane.settings.table;
+      const found = [...spellings].filter(([spelling, name]) =>
+        describe(name).isHidden
           ? patterns.includes(spelling)
           : patterns.some((pattern) => matchesGlob(pattern, spelling)),
       );

@@ -88,12 +88,12 @@ function populate(client: Client, [countText, prefix = "key", sizeText = "0"]: s
   return OK;
 }
 
-function reloadTable({ memory }: Client["lane"], table: ReadonlyKeyTable): KeyTable {
+function reloadTable({ memory, modules }: Client["lane"], table: ReadonlyKeyTable): KeyTable {
   const copy = new KeyTable();
   for (let row = 0; row < table.size; row++) {
     memory.reserveScratch(2 * table.bytesAt(row));
     const payload = dumpValue(table.valueAt(row), LATEST_VERSION);
-    const value = restoreValue(payload, (bytes) => memory.reserveScratch(bytes));
+    const value = restoreValue(payload, (bytes) => memory.reserveScratch(bytes), modules.types);
     copy.insertAt(row, table.keyAt(row), value, table.accessAt(row));
     copy.setExpiryAt(row, table.expiryAt(row));
   }
@@ -102,7 +102,7 @@ function reloadTable({ memory }: Client["lane"], table: ReadonlyKeyTable): KeyTa
 
 function reload({ lane }: Client): Reply {
   const tables = lane.keyspace.databases.map(({ table }) => reloadTable(lane, table));
-  lane.replaceData(tables, lane.functions.sources(), "reload");
+  lane.replaceData(tables, lane.modules.save(), "reload");
   return OK;
 }
 

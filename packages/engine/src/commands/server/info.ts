@@ -1,7 +1,11 @@
-import { Verbatim } from "../../base/protocol/reply.js";
+import { recordReply, Verbatim } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { defineCommands } from "../define.js";
-import { moduleList } from "./modules.js";
+
+/** For MODULE LIST and HELLO. The modules are built in, so none has a file. */
+export const moduleList = ({ lane }: Client) =>
+  lane.modules.listings.map(({ name, version }) => recordReply({ name, ver: version, path: "", args: [] }));
 
 export const infoCommands = defineCommands("server", [
   {

@@ -34,18 +34,6 @@ export interface DataType<T extends Value> {
   write(output: Output, value: T, version: RdbVersion, isSliced: boolean): Writing;
   /** By a record's first byte: every form in which Onelane or Redis has written the type. */
   readonly readers: Readonly<Record<number, RdbReader>>;
-  /** For a type that Redis has in a module. */
-  readonly module?: Module;
-}
-
-/** What MODULE LIST, HELLO and INFO show, since clients look there for a type. */
-export interface Module {
-  readonly name: string;
-  readonly version: number;
-  /** That of its commands. */
-  readonly group: string;
-  /** By the version of the encoding that a record states after the type's name. */
-  readonly readers: Readonly<Record<number, RdbReader | undefined>>;
 }
 
 /** For a type whose values are all of one class, which knows these itself. */

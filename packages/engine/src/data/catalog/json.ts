@@ -1,17 +1,13 @@
 import { ReplyError } from "../../base/protocol/reply.js";
 import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
-import { check, TYPE } from "../codec/format.js";
+import { check } from "../codec/format.js";
 import type { Input, Reading, Reserve } from "../codec/input.js";
-import { ModuleItems, writeModuleString } from "../codec/modules.js";
-import { COMPACT, piecesOf } from "../json/format.js";
+import { ModuleItems } from "../codec/modules.js";
 import type { Json } from "../json/value.js";
-import { JsonDocument } from "../types/json/document.js";
-import { type DataType, FROM_CONTAINER } from "./data-type.js";
+import { JsonDocument, TEXT_ENCODING, TYPE_NAME } from "../types/json/document.js";
 import { readCbor } from "./json-cbor.js";
 import { readText, readTextWithIndex, readTree } from "./json-forms.js";
-
-/** Every RedisJSON since 2.0 reads this encoding, and so does Valkey's module. */
-const TEXT_ENCODING = 3;
+import type { ModuleType } from "./module-value.js";
 
 type Form<Result> = (items: ModuleItems, reserve: Reserve) => Result;
 
@@ -42,27 +38,12 @@ const reader = (read: Form<Reading<Json>>) =>
     }
   };
 
-export const JSON_DOCUMENT: DataType<JsonDocument> = {
-  ...FROM_CONTAINER,
-  eventLetter: "d",
-  objectType: 5,
-  // RedisJSON 8.8 gives Redis no way to digest a document, so only the key, its type and its having an expiry count.
-  digest() {},
-  rdbType: () => TYPE.module,
-  write(output, document, _version, isSliced) {
-    const pieces = isSliced ? document.freeze() : piecesOf(document.root, COMPACT);
-    return writeModuleString(output, document.type, TEXT_ENCODING, document.size.textBytes, pieces);
-  },
-  readers: {},
-  module: {
-    name: "ReJSON",
-    version: 80800,
-    group: "json",
-    readers: {
-      0: reader(inOneStep(readTree)),
-      2: reader(readTextWithIndex),
-      [TEXT_ENCODING]: reader(readText),
-      4: reader(inOneStep(readCbor)),
-    },
+export const JSON_TYPE: ModuleType = {
+  name: TYPE_NAME,
+  readers: {
+    0: reader(inOneStep(readTree)),
+    2: reader(readTextWithIndex),
+    [TEXT_ENCODING]: reader(readText),
+    4: reader(inOneStep(readCbor)),
   },
 };

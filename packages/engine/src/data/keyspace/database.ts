@@ -1,6 +1,7 @@
 import { WRONG_TYPE } from "../../base/protocol/errors.js";
 import { ABSENT } from "../../base/structures/dict.js";
 import type { Int64 } from "../../base/text/integers.js";
+import { Feeds } from "./feeds.js";
 import { KeyTable, type ReadonlyKeyTable, type TableWalk } from "./key-table.js";
 import type { EventClass, SharedState } from "./shared-state.js";
 import { type Container, type ContainerClass, type TypeName, typeOf, type Value } from "./value.js";
@@ -15,9 +16,10 @@ type EditStart = Pick<Container, "bytes" | "rdbVersion">;
 
 /**
  * One numbered database. Every change to a key passes through here or through an `Editor`, which is where WATCH,
- * tracking, blocked clients, memory accounting, snapshots and undo hear of it.
+ * tracking, blocked clients, memory accounting, snapshots, feeds and undo hear of it.
  */
 export class Database {
+  readonly feeds = new Feeds(this);
   private keys = new KeyTable();
 
   constructor(
@@ -142,12 +144,10 @@ export class Database {
     const previous = this.keys;
     this.keys = table;
     this.shared.expectExpiry(table.nextDueMs);
-    if (this.shared.undo.isActive) {
-      this.shared.undo.push(() => {
-        this.keys = previous;
-      });
-    }
-    this.shared.recordChange();
+    this.shared.recordUndoable(() => {
+      this.keys = previous;
+    });
+    this.feeds.markAll();
     this.shared.observer.tableReplaced(this.index, previous, table);
   }
 
@@ -162,6 +162,7 @@ export class Database {
     const { keys } = this;
     this.keys = new KeyTable();
     keys.index();
+    this.feeds.markAll();
     return keys;
   }
 
@@ -171,6 +172,7 @@ export class Database {
    */
   load(key: string, value: Value, expiry: Int64 | undefined, accessStamp: number, isInBulk = false): void {
     const row = this.keys.size;
+    if (this.feeds.isFollowed) this.feeds.mark(key);
     if (isInBulk) this.keys.appendUnindexed(key, value, accessStamp);
     else this.keys.insertAt(row, key, value, accessStamp);
     if (expiry !== undefined) this.setExpiryAt(row, expiry);
@@ -199,6 +201,7 @@ export class Database {
 
   /** Lets a snapshot save the key's value as it still is. */
   beginEdit(key: string): void {
+    if (this.feeds.isFollowed) this.feeds.mark(key);
     if (this.keys.isWalking) this.keys.visitIfDue(this.keys.find(key));
   }
 
@@ -246,6 +249,7 @@ export class Database {
     }
     if (row === ABSENT) {
       row = keys.size;
+      if (this.feeds.isFollowed) this.feeds.mark(key);
       keys.insertAt(row, key, value, shared.access.fresh());
       if (shared.undo.isActive) this.rememberAbsence(row);
       this.notify("new", "new", key);
@@ -290,11 +294,13 @@ export class Database {
   /** Must come before a row's value or expiry is replaced, or a snapshot or a rollback would lose the old one. */
   private prepareRow(row: number): void {
     this.keys.visitIfDue(row);
+    if (this.feeds.isFollowed) this.feeds.mark(this.keys.keyAt(row));
     if (this.shared.undo.isActive) this.rememberRow(row);
   }
 
   private removeAt(row: number): void {
     this.keys.visitIfDue(row);
+    if (this.feeds.isFollowed) this.feeds.mark(this.keys.keyAt(row));
     if (this.shared.undo.isActive) this.rememberPresence(row);
     this.keys.removeAt(row);
   }

@@ -19,6 +19,7 @@ const DEADLINE_BYTES = 24;
 const prefetched = new Int32Array(PREFETCH_KEYS_MAX);
 
 const storedForm = (value: Value): Value => (typeof value === "string" ? value : (value.packedText ?? value));
+const isFromModule = (value: Value): value is Container => typeof value !== "string" && value.isFromModule === true;
 const formOf = (value: Value, stored: Value) => (stored === value ? 0 : ((value as Container).packedForm as number));
 
 /** All that may be done with a table that a `Database` holds, except by that database. */
@@ -33,7 +34,7 @@ export type ReadonlyKeyTable = Readonly<
     | "subexpiries"
     | "nextDueMs"
     | "rdbVersion"
-    | "documentCount"
+    | "holdsModuleType"
     | "countOfRdbVersion"
     | "find"
     | "storedAsciiKey"
@@ -54,17 +55,16 @@ export type TableWalk = Pick<KeyTable, "stepWalk" | "endWalk">;
 export class KeyTable {
   /** An estimate of the memory held. `Database` adds what editors change inside a value. */
   bytes = 0;
-  /** How many of the values are JSON documents, which a Redis can load only if it has the module. */
-  documentCount = 0;
 
   private readonly dict = new Dict<Value>(COLUMNS);
   private readonly deadlines = new DeadlineHeap((row, slot) => this.dict.setExtraAt(row, DEADLINE_SLOT, slot));
   /** The exact form of expiry times that a double would round. */
   private readonly farDeadlines = new Dict<bigint>();
 
-  /** Both are made when first needed, so that a table without such values does not pay for them. */
+  /** These are made when first needed, so that a table without such values does not pay for them. */
   private subkeyDeadlines: NamedDeadlines | undefined;
   private countsByRdbVersion: number[] | undefined;
+  private countsByModuleType: Map<string, number> | undefined;
 
   /** Rows marked with this number need no visit from the current walk. */
   private walk = 0;
@@ -100,6 +100,10 @@ export class KeyTable {
 
   countOfRdbVersion(version: number): number {
     return this.countsByRdbVersion?.[version] ?? 0;
+  }
+
+  holdsModuleType(name: string): boolean {
+    return (this.countsByModuleType?.get(name) ?? 0) > 0;
   }
 
   /** One of the `expiringCount` rows that have an expiry time. Number 0 expires first. */
@@ -181,7 +185,8 @@ export class KeyTable {
     const stored = storedForm(value);
     const previous = this.dict.valueAt(row);
     this.bytes += bytesOf(stored) - bytesOf(previous);
-    this.documentCount += documentsIn(stored) - documentsIn(previous);
+    if (isFromModule(previous)) this.countModuleValue(previous, -1);
+    if (isFromModule(stored)) this.countModuleValue(stored, 1);
     if ((rdbVersionOf(previous) ?? rdbVersionOf(stored)) !== undefined) {
       this.track(this.keyAt(row), rdbVersionOf(previous), stored);
     }
@@ -213,7 +218,7 @@ export class KeyTable {
     this.setExpiryAt(row, undefined);
     this.bytes -= this.bytesAt(row);
     const stored = this.dict.valueAt(row);
-    this.documentCount -= documentsIn(stored);
+    if (isFromModule(stored)) this.countModuleValue(stored, -1);
     const version = rdbVersionOf(stored);
     if (version !== undefined) this.track(this.keyAt(row), version, "");
     this.dict.removeAt(row);
@@ -274,8 +279,13 @@ export class KeyTable {
     this.dict.setExtraAt(row, ACCESS, access);
     this.dict.setExtraAt(row, MARKS, this.walk | formOf(value, stored));
     this.bytes += ROW_BYTES + stringBytes(key) + bytesOf(stored);
-    this.documentCount += documentsIn(stored);
+    if (isFromModule(stored)) this.countModuleValue(stored, 1);
     if (rdbVersionOf(stored) !== undefined) this.track(key, undefined, stored);
+  }
+
+  private countModuleValue({ type }: Container, change: number): void {
+    this.countsByModuleType ??= new Map();
+    this.countsByModuleType.set(type, (this.countsByModuleType.get(type) ?? 0) + change);
   }
 
   private followMove(row: number): void {
@@ -283,5 +293,3 @@ export class KeyTable {
     if (slot !== ABSENT) this.deadlines.setIdAt(slot, row);
   }
 }
-
-const documentsIn = (stored: Value) => (typeof stored !== "string" && stored.type === "ReJSON-RL" ? 1 : 0);

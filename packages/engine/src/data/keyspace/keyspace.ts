@@ -35,7 +35,7 @@ export class Keyspace {
     return this.shared.earliestExpiryMs + 1;
   }
 
-  flush(databases = this.databases): void {
+  flush(databases: readonly Database[]): void {
     for (const db of databases) {
       this.shared.recordChange(db.table.size);
       if (db.table.size > 0) db.replaceTable(new KeyTable());
@@ -64,6 +64,11 @@ export class Keyspace {
       this.expireSubkeys(db, limit, expire);
       this.shared.expectExpiry(db.table.nextDueMs);
     }
+  }
+
+  /** Brings the followers up to date, for as long as there is time. */
+  deliverMarkedKeys(hasTime: () => boolean): void {
+    this.shared.hasMarkedKeys = !this.databases.every(({ feeds }) => feeds.deliver(hasTime));
   }
 
   private expireSubkeys(db: Database, limit: number, expire: SubkeyExpirer): void {

@@ -8,7 +8,10 @@ import type { TypeName } from "./value.js";
 /** The classes that `notify-keyspace-events` selects from. */
 export type EventClass = TypeName | "generic" | "expired" | "evicted" | "miss" | "new" | "overwritten" | "type-changed";
 
-/** Told of every change as it is made. It must pass what others would notice through `UndoLog.whenCommitted`. */
+/**
+ * Tells clients of changes: those that watch, wait for, cache or subscribe to keys. It hears of each change as it is
+ * made, and must pass what a client would notice through `UndoLog.whenCommitted`. To follow the data, use `Feeds`.
+ */
 export interface KeyspaceObserver {
   /** `isDiscarded` marks an expiry or eviction, which is no client's doing. */
   keyChanged(dbIndex: number, key: string, isDiscarded?: boolean): void;
@@ -65,6 +68,9 @@ export class SharedState {
   /** No key or subkey expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
   earliestExpiryMs = Infinity;
 
+  /** Whether a feed may have keys to deliver. */
+  hasMarkedKeys = false;
+
   counters = newCounters();
   readonly journal = new Journal();
   readonly undo = new UndoLog(this.journal, this);
@@ -82,6 +88,12 @@ export class SharedState {
   recordChange(count = 1): void {
     this.hasChanged = true;
     this.changeCount += count;
+  }
+
+  /** Like `recordChange`, with the way to take the change back. */
+  recordUndoable(inverse: () => void): void {
+    this.recordChange();
+    if (this.undo.isActive) this.undo.push(inverse);
   }
 
   /** For a command such as LMOVE, which Redis counts once however many steps it takes. `before` is an earlier `changeCount`. */

@@ -1,7 +1,9 @@
 import { stringBytes } from "../../base/text/bytes.js";
 
 /** Each has one entry in `DATA_TYPES`, which the compiler asks for. */
-export type TypeName = "string" | "list" | "set" | "zset" | "hash" | "stream" | "ReJSON-RL";
+export type CoreTypeName = "string" | "list" | "set" | "zset" | "hash" | "stream";
+/** Any other name is that of a module's type. */
+export type TypeName = CoreTypeName | (string & {});
 
 /** A value that changes in place, through its type's editor. */
 export interface Container {
@@ -22,6 +24,8 @@ export interface Container {
   readonly rdbVersion?: 12 | 13 | 14;
   /** When the first of its subkeys, such as a hash's fields or a stream's receipts, expires. Only a container with an `rdbVersion` has any. */
   readonly nextExpiryMs?: number;
+  /** True of a `ModuleValue`. */
+  readonly isFromModule?: boolean;
   clone(): Container;
 }
 

@@ -1,5 +1,6 @@
 import { err, STRING_TOO_LONG } from "../../base/protocol/errors.js";
 import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
+import type { ModuleType } from "../catalog/module-value.js";
 import { CHECKSUM_BYTES, check, RdbError, type RdbVersion } from "../codec/format.js";
 import { Input, type Reserve } from "../codec/input.js";
 import { Output } from "../codec/output.js";
@@ -51,9 +52,9 @@ export function dumpValue(value: Value, oldestVersion: RdbVersion): string {
 }
 
 /** Throws a ReplyError if the frame is wrong, and an RdbError if the data is. */
-export function restoreValue(payload: string, reserve: Reserve): Value {
+export function restoreValue(payload: string, reserve: Reserve, moduleTypes: readonly ModuleType[]): Value {
   const { input, version } = unframe(payload, reserve);
-  const { value } = readValue(input, input.byte(), version).next();
+  const { value } = readValue(input, input.byte(), version, moduleTypes).next();
   if (value === undefined) throw new RdbError("a collection is empty");
   check(input.remaining === 0, "bytes follow the value");
   return value;

@@ -1,9 +1,9 @@
 import { clip } from "../../base/protocol/errors.js";
-import { ReplyError } from "../../base/protocol/reply.js";
 import { ABSENT } from "../../base/structures/dict.js";
 import type { Logger } from "../../base/surroundings.js";
 import type { Int64 } from "../../base/text/integers.js";
 import { quoteWord } from "../../base/text/words.js";
+import type { ModuleType } from "../catalog/module-value.js";
 import { readShortString } from "../catalog/string.js";
 import { check, LATEST_VERSION, OPCODE, RdbError, TYPE, VALKEY_VERSION_MIN } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
@@ -12,18 +12,20 @@ import type { Database } from "../keyspace/database.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import type { Value } from "../keyspace/value.js";
 import { type KeyUse, stampFor } from "./key-use.js";
+import { isStateTag, type StateTag } from "./module-states.js";
 import { readValue } from "./values.js";
 
 const AUX_FIELDS_MAX = 256;
-/** A library that loaded once must load on a slow machine too, but a damaged one must not loop for ever. */
-const LIBRARY_LOAD_MS_MAX = 30_000;
 
 const shown = (key: string) => quoteWord(clip(key));
 
 /** Where loaded data goes. */
 export interface LoadTarget {
   readonly keyspace: Keyspace;
-  readonly functions: { load(sources: readonly string[], policy: "append", limitMs: number): void };
+  readonly modules: {
+    readonly types: readonly ModuleType[];
+    stateSavedAs(tag: StateTag): { load(item: string): void } | undefined;
+  };
   readonly host: Logger;
 }
 
@@ -70,7 +72,8 @@ export class RecordLoader {
       if (!this.input.attempt(step)) {
         yield;
       } else if (this.open !== undefined) {
-        this.store(this.open.key, yield* readValue(this.input, this.open.type, this.version));
+        const { key, type } = this.open;
+        this.store(key, yield* readValue(this.input, type, this.version, this.target.modules.types));
         this.open = undefined;
       } else if (this.openModule !== undefined) {
         yield* this.skipModuleData(this.openModule);
@@ -107,8 +110,8 @@ export class RecordLoader {
     else if (opcode === OPCODE.idle) this.use.idleSeconds = input.length();
     else if (opcode === OPCODE.frequency) this.use.frequency = input.byte();
     else if (opcode === OPCODE.selectDb) this.select(input.length());
-    else if (opcode === OPCODE.aux) this.keepAux(input.string(), input.string());
-    else if (opcode === OPCODE.library) this.loadLibrary(input.string());
+    else if (opcode === OPCODE.aux) this.readAux(input.string(), input.string());
+    else if (opcode === OPCODE.library) this.loadState(opcode, input.string());
     else if (opcode === OPCODE.end) this.hasEnded = true;
     else if (opcode === OPCODE.moduleAux) this.openModule = readModuleType(input).name;
     // Tables here grow without a pause, so they need no hint of their size.
@@ -130,16 +133,15 @@ export class RecordLoader {
     this.db = databases[index];
   }
 
-  private keepAux(name: string, value: string): void {
-    if (this.aux.size < AUX_FIELDS_MAX) this.aux.set(name, value);
+  private readAux(name: string, value: string): void {
+    if (isStateTag(name)) this.loadState(name, value);
+    else if (this.aux.size < AUX_FIELDS_MAX) this.aux.set(name, value);
   }
 
-  private loadLibrary(source: string): void {
-    try {
-      this.target.functions.load([source], "append", LIBRARY_LOAD_MS_MAX);
-    } catch (error) {
-      throw error instanceof ReplyError ? new RdbError(`a function library does not load (${error.message})`) : error;
-    }
+  private loadState(tag: StateTag, item: string): void {
+    const state = this.target.modules.stateSavedAs(tag);
+    check(state !== undefined, `it holds ${shown(String(tag))}, the state of a module that this release lacks`);
+    state.load(item);
   }
 
   private store(key: string, value: Value | undefined): void {

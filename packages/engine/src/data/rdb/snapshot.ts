@@ -5,8 +5,9 @@ import { Output } from "../codec/output.js";
 import type { ReadonlyKeyTable, TableWalk } from "../keyspace/key-table.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import { bytesOf, type Value } from "../keyspace/value.js";
+import { type SavedStates, writeStates } from "./module-states.js";
 import { SlicedOutput } from "./sliced-output.js";
-import { rdbTypeOf, writeLibraries, writeValue } from "./values.js";
+import { rdbTypeOf, writeValue } from "./values.js";
 
 const CHUNK_BYTES = 128 * 1024;
 /** These two bound the time that a chunk takes where keys are tiny, or have been saved early. */
@@ -28,7 +29,7 @@ export interface Snapshot {
 /** What a snapshot saves. The eviction policy among the settings decides what it says of each key's use. */
 interface Source {
   readonly keyspace: Keyspace;
-  readonly functions: { sources(): readonly string[] };
+  readonly modules: { save(): SavedStates };
   readonly settings: Settings;
   readonly memory: { readonly policy: { noteSaved(bytes: number): void } };
 }
@@ -54,7 +55,7 @@ interface Saved {
 const walkedSources = new WeakSet<Source>();
 
 /**
- * Starts saving all databases and function libraries as they are now, while commands go on: a key that is about to
+ * Starts saving all databases and the modules' states as they are now, while commands go on: a key that is about to
  * change is saved first, and waits in memory for `next`. A large one is only frozen then, and is encoded in slices.
  * There is one snapshot at a time.
  */
@@ -85,7 +86,7 @@ class Walk implements Snapshot {
     private readonly backpressure: Backpressure | undefined,
   ) {
     walkedSources.add(source);
-    writeLibraries(this.output, source.functions.sources());
+    writeStates(this.output, source.modules.save());
     for (const db of source.keyspace.databases.toReversed()) {
       const { table, index } = db;
       this.tables.push(db.beginWalk((row) => this.save(table, row, index)));
@@ -168,7 +169,7 @@ class Walk implements Snapshot {
 
   private saveLarge(table: ReadonlyKeyTable, row: number, dbIndex: number, value: Value): void {
     const output = new SlicedOutput(CHUNK_BYTES);
-    // The order of keys does not matter, but function libraries come first.
+    // The order of keys does not matter, but the modules' states come first.
     if (this.output.size > 0) this.cut();
     writeSelect(output, dbIndex);
     this.writeHead(output, table, row, value);

@@ -1,6 +1,7 @@
-import { DATA_TYPES, dataTypeOf, MODULES } from "../catalog/all.js";
+import { DATA_TYPES, dataTypeOf } from "../catalog/all.js";
 import type { RdbReader } from "../catalog/data-type.js";
-import { OPCODE, type RdbVersion, TYPE, UnknownRdbType, VALKEY_TYPES, VALKEY_VERSION_MIN } from "../codec/format.js";
+import type { ModuleType } from "../catalog/module-value.js";
+import { type RdbVersion, TYPE, UnknownRdbType, VALKEY_TYPES, VALKEY_VERSION_MIN } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
 import { readModuleType } from "../codec/modules.js";
 import type { Output } from "../codec/output.js";
@@ -14,19 +15,24 @@ const READERS: Readonly<Record<number, RdbReader | undefined>> = Object.fromEntr
  * Reads a value of the type that its record's first byte gave, in data of that version. Undefined for an empty collection,
  * which no key may hold. Data of a later version than any known here is judged by its types alone.
  */
-export function readValue(input: Input, firstByte: number, version: number): Reading<Value | undefined> {
+export function readValue(
+  input: Input,
+  firstByte: number,
+  version: number,
+  moduleTypes: readonly ModuleType[],
+): Reading<Value | undefined> {
   const isValkeys = version >= VALKEY_VERSION_MIN && firstByte > TYPE.stream3;
   const type = isValkeys ? VALKEY_TYPES + firstByte : firstByte;
-  if (type === TYPE.module || type === TYPE.earlyModule) return readModuleValue(input, type);
+  if (type === TYPE.module || type === TYPE.earlyModule) return readModuleValue(input, type, moduleTypes);
   return READERS[type]?.(input) ?? refuse(type);
 }
 
-function* readModuleValue(input: Input, type: number): Reading<Value | undefined> {
+function* readModuleValue(input: Input, type: number, moduleTypes: readonly ModuleType[]): Reading<Value | undefined> {
   const { name, encoding } = yield* input.once(() => readModuleType(input));
-  const module = MODULES.get(name);
-  if (module === undefined)
+  const moduleType = moduleTypes.find((known) => known.name === name);
+  if (moduleType === undefined)
     throw new UnknownRdbType(`its type is ${name}, which comes from a module that Onelane does not have`);
-  const read = type === TYPE.module ? module.readers[encoding] : undefined;
+  const read = type === TYPE.module ? moduleType.readers[encoding] : undefined;
   if (read === undefined)
     throw new UnknownRdbType(`its type is ${name} in encoding ${encoding}, which Onelane does not know`);
   return yield* read(input);
@@ -43,11 +49,4 @@ export const rdbTypeOf = (value: Value, version: RdbVersion): number => dataType
 /** Collections are written in the plain forms, which Redis packs as it loads them. */
 export function writeValue(output: Output, value: Value, version: RdbVersion): void {
   for (const _ of dataTypeOf(value).write(output, value, version, false));
-}
-
-export function writeLibraries(output: Output, sources: readonly string[]): void {
-  for (const source of sources) {
-    output.byte(OPCODE.library);
-    output.string(source);
-  }
 }

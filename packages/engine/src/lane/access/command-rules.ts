@@ -1,14 +1,15 @@
 import { keyword } from "../../base/text/bytes.js";
 import type { Command } from "../table/command.js";
 import type { CommandLookup } from "../table/command-table.js";
-import { CATEGORIES, InvalidRule, isOptionalCategory, isOptionalCommand, SYNTAX_ERROR, UNKNOWN_NAME } from "./rules.js";
+import { InvalidRule, isOptionalCategory, isOptionalCommand, SYNTAX_ERROR, UNKNOWN_NAME } from "./rules.js";
 
 /** Whether a command is allowed, or else the first arguments with which it is. */
 type Verdict = true | ReadonlySet<string>;
 
 /** Checks what follows a rule's sign: "@category", "command", "container|subcommand" or "command|first-argument". */
 function checkSubject(subject: string, isAllowed: boolean, commands: CommandLookup): void {
-  if (commands.named(subject) !== undefined || CATEGORIES.some((category) => subject === `@${category}`)) return;
+  if (commands.named(subject) !== undefined || (subject[0] === "@" && commands.categories.has(subject.slice(1))))
+    return;
   if (isOptionalCommand(subject) || isOptionalCategory(subject)) return;
   const bar = subject.lastIndexOf("|");
   const command = isAllowed && bar >= 0 ? commands.named(subject.slice(0, bar)) : undefined;

@@ -1,31 +1,4 @@
-import type { Category } from "../table/command.js";
 import type { CommandLookup } from "../table/command-table.js";
-
-/** In the order in which ACL CAT lists them. */
-export const CATEGORIES: readonly Category[] = [
-  "keyspace",
-  "read",
-  "write",
-  "set",
-  "sortedset",
-  "list",
-  "hash",
-  "string",
-  "bitmap",
-  "hyperloglog",
-  "geo",
-  "stream",
-  "pubsub",
-  "admin",
-  "fast",
-  "slow",
-  "blocking",
-  "dangerous",
-  "connection",
-  "transaction",
-  "scripting",
-  "json",
-];
 
 /** Says what is wrong with an ACL rule, in Redis's words. The message never repeats the rule: it may be a password. */
 export class InvalidRule extends Error {}

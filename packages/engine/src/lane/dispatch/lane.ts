@@ -8,6 +8,7 @@ import type { Replacement } from "../../data/keyspace/journal.js";
 import { KeyTable } from "../../data/keyspace/key-table.js";
 import { Keyspace } from "../../data/keyspace/keyspace.js";
 import { type ExpiryMode, SharedState } from "../../data/keyspace/shared-state.js";
+import type { SavedStates } from "../../data/rdb/module-states.js";
 import { AccessControl } from "../access/access-control.js";
 import { ClusterNode } from "../cluster/node.js";
 import { CROSS_SLOT } from "../cluster/rules.js";
@@ -20,7 +21,7 @@ import { Tracking } from "../messaging/tracking.js";
 import { Info } from "../monitoring/info.js";
 import { Monitors } from "../monitoring/monitors.js";
 import { endOfSession, endsSession, PROMPT_HELP } from "../scripting/debug-session.js";
-import { Libraries } from "../scripting/libraries.js";
+import { ProgramReport } from "../scripting/reporting.js";
 import { ScriptRunner } from "../scripting/runner.js";
 import { ScriptCache } from "../scripting/script-cache.js";
 import { type Command, FLAG } from "../table/command.js";
@@ -32,6 +33,8 @@ import { Client, type ClientRole } from "./client.js";
 import type { Host } from "./host.js";
 import type { Interceptor } from "./interceptor.js";
 import type { Life } from "./life-cycle.js";
+import type { Module } from "./module.js";
+import { Modules } from "./modules.js";
 import { Pauses } from "./pauses.js";
 import { ScriptDispatcher } from "./script-dispatcher.js";
 import { Signals } from "./signals.js";
@@ -41,6 +44,8 @@ import { Watches } from "./watches.js";
 
 /** Bounds the time that one tick spends on expiry to about a millisecond a database. */
 const EXPIRIES_PER_TICK = 1000;
+/** The time that one tick spends on giving changed keys to their followers. */
+const FEED_SLICE_MS = 1;
 
 /** The journal is one buffer. A write is refused past this size, which leaves room for the last one that was let in. */
 const UNIT_BYTES_MAX = 2 ** 31;
@@ -70,8 +75,9 @@ export class Lane {
   readonly access: AccessControl;
   readonly memory: MemoryLimits;
   readonly scripts: ScriptCache;
-  readonly functions: Libraries;
+  readonly programReport = new ProgramReport();
   readonly scriptRunner: ScriptRunner<Client>;
+  readonly modules: Modules;
 
   /** The client whose request is running. */
   current: Client | undefined;
@@ -98,7 +104,9 @@ export class Lane {
     readonly host: Host,
     readonly settings: Settings,
     readonly life: Life,
+    modules: readonly Module[],
   ) {
+    this.modules = new Modules(modules);
     this.isCluster = settings.values["cluster-enabled"];
     if (this.isCluster) settings.set("databases", 1);
     this.clusterNode = new ClusterNode(settings, host.random);
@@ -120,8 +128,8 @@ export class Lane {
     this.tracking = new Tracking(this, settings, this.shared, this.memory.policy.heapBytesFor("trackedKeys"));
     this.memory.addOverhead(() => this.pubsub.bytes + this.tracking.keys.bytes);
     this.scripts = new ScriptCache(this.memory);
-    this.functions = new Libraries(this.shared, { host, memory: this.memory });
-    this.memory.addOverhead(() => this.scripts.bytes + this.functions.bytes);
+    this.memory.addOverhead(() => this.scripts.bytes);
+    this.programReport.include(this.scripts);
     this.scriptRunner = new ScriptRunner(new ScriptDispatcher(this), {
       settings,
       host,
@@ -143,6 +151,7 @@ export class Lane {
 
   /** The Unix time at which `tick` next has work. It may have passed, or be infinite. */
   get nextTickMs(): number {
+    if (this.shared.hasMarkedKeys) return 0;
     const wakingMs = Math.min(this.blocking.nextDeadlineMs, this.pauses.nextChangeMs);
     const expiryMs = this.expiresActively ? this.keyspace.nextExpiryMs : Infinity;
     const deletingMs = this.memory.isEvicting ? 0 : expiryMs;
@@ -266,7 +275,7 @@ export class Lane {
     client.reply(error);
   }
 
-  /** Expires keys, times out blocked clients and ends pauses. The host calls it at `nextTickMs`. */
+  /** Expires keys, times out blocked clients, ends pauses and feeds followers. The host calls it at `nextTickMs`. */
   tick(pace: TickPace = "slice"): void {
     this.tickOnce();
     const untilMs = this.nowMs;
@@ -329,9 +338,9 @@ export class Lane {
    * Puts other data in the place of all that is served, in one step. Recovery, an import, a full sync and DEBUG RELOAD
    * all end here, so whoever follows the journal hears of each.
    */
-  replaceData(tables: readonly KeyTable[], librarySources: readonly string[], cause: Replacement): void {
-    const { shared, functions } = this;
-    if (librarySources.length + functions.sources().length > 0) functions.load(librarySources, "flush", Infinity);
+  replaceData(tables: readonly KeyTable[], states: SavedStates, cause: Replacement): void {
+    const { shared } = this;
+    this.modules.replace(states);
     for (const db of this.keyspace.databases) {
       const table = tables[db.index] ?? new KeyTable();
       if (table.size + db.table.size > 0) db.replaceTable(table);
@@ -363,6 +372,9 @@ export class Lane {
     if (this.memory.isEvicting) this.evict();
     this.blocking.serveReadyKeys();
     this.blocking.timeOut(this.nowMs);
+    if (!this.shared.hasMarkedKeys) return;
+    const untilMs = this.lap() + FEED_SLICE_MS;
+    this.keyspace.deliverMarkedKeys(() => this.lap() < untilMs);
   }
 
   private evict(): void {

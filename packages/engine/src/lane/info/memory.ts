@@ -43,7 +43,7 @@ function measureBuffers({ clients, info }: Lane) {
 
 /** INFO's memory section. */
 export function memoryFields(lane: Lane): InfoFields {
-  const { memory, keyspace, settings, scripts, functions } = lane;
+  const { memory, keyspace, settings, scripts, programReport } = lane;
   const { usedBytes, peakBytes, overheadBytes, policy } = memory;
   const { residentBytes, unusedBytes, allocatedBytes, activeBytes, neededBytes } = measureProcess(lane);
   const { clientBytes, replicaBytes, backlogBytes, logBytes } = measureBuffers(lane);
@@ -57,7 +57,9 @@ export function memoryFields(lane: Lane): InfoFields {
     used_memory_startup: memory.startupBytes,
     used_memory_dataset: keyspace.bytes,
     used_memory_dataset_perc: percent(keyspace.bytes, usedBytes),
-    used_memory_scripts_human: humanBytes(scripts.bytes + functions.bytes),
+    number_of_cached_scripts: scripts.size,
+    used_memory_scripts_eval: scripts.bytes,
+    ...withHuman("used_memory_scripts", programReport.bytes),
     ...withHuman("total_system_memory", machineMemoryBytes()),
     ...withHuman("maxmemory", settings.values.maxmemory),
     maxmemory_policy: settings.values["maxmemory-policy"],
@@ -87,7 +89,7 @@ export function memoryFields(lane: Lane): InfoFields {
 
 /** The reply of MEMORY STATS. A key's place in its table counts as part of the key, so tables have no overhead. */
 export function memoryStats(lane: Lane): Reply {
-  const { memory, keyspace, scripts, functions } = lane;
+  const { memory, keyspace, scripts, programReport } = lane;
   const { usedBytes, peakBytes } = memory;
   const { residentBytes, unusedBytes, allocatedBytes, activeBytes, neededBytes } = measureProcess(lane);
   const { clientBytes, replicaBytes, backlogBytes, logBytes } = measureBuffers(lane);
@@ -107,7 +109,7 @@ export function memoryStats(lane: Lane): Reply {
     "cluster.links": 0,
     "aof.buffer": logBytes,
     "lua.caches": scripts.bytes,
-    "functions.caches": functions.bytes,
+    "functions.caches": programReport.bytes - scripts.bytes,
     "script.VMs": 0,
     ...Object.fromEntries(used.map(({ index }) => [`db.${index}`, noOverhead])),
     "overhead.db.hashtable.lut": 0,

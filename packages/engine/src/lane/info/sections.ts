@@ -1,5 +1,4 @@
 import { ONELANE_VERSION, REDIS_VERSION } from "../../base/version.js";
-import { MODULES } from "../../data/catalog/all.js";
 import type { ReadonlyKeyTable } from "../../data/keyspace/key-table.js";
 import { EXPIRING_HASH_VERSION } from "../../data/types/hash/hash.js";
 import type { Client } from "../dispatch/client.js";
@@ -7,7 +6,6 @@ import type { Lane } from "../dispatch/lane.js";
 import { type InfoFields, type InfoValue, safeInfoName } from "../monitoring/info.js";
 import { addNeutralFields } from "../monitoring/neutral-fields.js";
 import type { SlowCalls } from "../monitoring/slow-log.js";
-import { reportScripts, resetScriptCounts } from "../scripting/reporting.js";
 import type { Command } from "../table/command.js";
 import { memoryFields } from "./memory.js";
 
@@ -18,6 +16,7 @@ const DAY_SECONDS = 86_400;
 const LRU_CLOCK_SECONDS = 2 ** 24;
 /** As in Redis, a client counts as active for this long after a request. */
 const ACTIVE_MS = 512;
+const UNUSED_MODULE_FIELDS = { api: 1, filters: 0, usedby: "[]", using: "[]", options: "[]" };
 
 /** As in Redis, this is an estimate from a sample. */
 function averageTtlMs(table: ReadonlyKeyTable, nowMs: number): number {
@@ -91,7 +90,7 @@ const slowFields = (prefix: string, { count, totalMicros, longestMicros }: SlowC
   [`${prefix}_time_ms_max`]: (longestMicros / 1000).toFixed(2),
 });
 
-function statsFields({ stats, shared, pubsub, tracking }: Lane): InfoFields {
+function statsFields({ stats, shared, pubsub, tracking, scripts }: Lane): InfoFields {
   return {
     total_connections_received: stats.connections,
     total_commands_processed: stats.commands,
@@ -101,6 +100,7 @@ function statsFields({ stats, shared, pubsub, tracking }: Lane): InfoFields {
     expired_subkeys: shared.counters.expiredSubkeys,
     expired_subkeys_active: shared.counters.activelyExpiredSubkeys,
     evicted_keys: shared.counters.evicted,
+    evicted_scripts: scripts.evictedCount,
     keyspace_hits: shared.counters.hits,
     keyspace_misses: shared.counters.misses,
     pubsub_channels: pubsub.subscribers.channel.size,
@@ -177,7 +177,8 @@ export function addInfoSections(lane: Lane): void {
   lane.stats.onReset(() => {
     lane.memory.resetPeak();
     lane.access.log.resetCounts();
-    resetScriptCounts(lane.scripts, lane.functions);
+    lane.scripts.evictedCount = 0;
+    lane.programReport.resetCounts();
   });
   addNeutralFields(info);
   info.add("server", () => serverFields(lane, startedAtMs));
@@ -187,16 +188,14 @@ export function addInfoSections(lane: Lane): void {
   info.add("stats", () => statsFields(lane));
   info.add("replication", () => ({ role: "master", connected_slaves: 0, master_repl_offset: 0 }));
   info.add("stats", () => lane.access.log.infoFields());
-  for (const { name, version } of MODULES.values()) {
-    info.add("modules", () => ({
-      module: { name, ver: version, api: 1, filters: 0, usedby: "[]", using: "[]", options: "[]" },
-    }));
-  }
+  info.add("modules", () => ({
+    module: lane.modules.listings.map(({ name, version }) => ({ name, ver: version, ...UNUSED_MODULE_FIELDS })),
+  }));
   info.add("transactions", () => transactionFields(lane));
   info.add("commandstats", () => commandFields(lane));
   info.add("errorstats", () => errorFields(lane));
   info.add("latencystats", () => latencyFields(lane));
   info.add("cluster", () => ({ cluster_enabled: Number(lane.isCluster) }));
   info.add("keyspace", () => keyspaceFields(lane));
-  reportScripts(info, lane.scripts, lane.functions);
+  info.add("scripts", () => lane.programReport.fields());
 }

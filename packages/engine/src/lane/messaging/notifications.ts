@@ -1,10 +1,11 @@
 import type { Settings } from "../../base/settings/settings.js";
 import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
 import { DATA_TYPES } from "../../data/catalog/all.js";
+import { MODULE_VALUE } from "../../data/catalog/module-value.js";
 import type { EventClass } from "../../data/keyspace/shared-state.js";
 import type { PubSub } from "./pubsub.js";
 
-const CLASSES: Readonly<Record<EventClass, { readonly eventLetter: string }>> = {
+const CLASSES: Readonly<Partial<Record<EventClass, { readonly eventLetter: string }>>> = {
   ...DATA_TYPES,
   generic: { eventLetter: "g" },
   expired: { eventLetter: "x" },
@@ -43,7 +44,7 @@ export class Notifications {
 
   publish(eventClass: EventClass, name: string, dbIndex: number, key: string, subkeys?: readonly string[]): void {
     const { letters, pubsub } = this;
-    if (!letters.includes(CLASSES[eventClass].eventLetter)) return;
+    if (!letters.includes((CLASSES[eventClass] ?? MODULE_VALUE).eventLetter)) return;
     if (letters.includes("K") && fitInString([key])) pubsub.publish("channel", `__keyspace@${dbIndex}__:${key}`, name);
     if (letters.includes("E")) pubsub.publish("channel", `__keyevent@${dbIndex}__:${name}`, key);
     if (this.namesSubkeys && subkeys !== undefined && fitInString([key, ...subkeys])) {

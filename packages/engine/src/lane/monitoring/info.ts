@@ -1,9 +1,10 @@
 /** A record is shown as `name=value,name=value`. Text is a byte string. */
 export type InfoValue = string | number | Readonly<Record<string, string | number>>;
-export type InfoFields = Readonly<Record<string, InfoValue>>;
+/** A list gives its field a line for each value. */
+export type InfoFields = Readonly<Record<string, InfoValue | readonly InfoValue[]>>;
 
 /** In the order in which INFO shows them. */
-const SECTIONS = [
+const SECTIONS: readonly string[] = [
   "server",
   "clients",
   "memory",
@@ -23,14 +24,12 @@ const SECTIONS = [
   "keyspace",
   "keysizes",
   "debug",
-] as const;
-
-export type InfoSection = (typeof SECTIONS)[number];
+];
 
 /** These have a line for each command or script, so a plain INFO leaves them out. */
-const ON_REQUEST: readonly InfoSection[] = ["scripts", "commandstats", "latencystats"];
+const ON_REQUEST = ["scripts", "commandstats", "latencystats"];
 
-const titleOf = (section: InfoSection) => (section === "cpu" ? "CPU" : section[0].toUpperCase() + section.slice(1));
+const titleOf = (section: string) => (section === "cpu" ? "CPU" : section[0].toUpperCase() + section.slice(1));
 
 function formatValue(value: InfoValue): string {
   if (typeof value !== "object") return String(value);
@@ -44,14 +43,14 @@ export const safeInfoName = (text: string) => text.replace(/[#:\r\n]/g, "_");
 
 /** What INFO reports. Each part of the engine and the server adds the fields that it knows. */
 export class Info {
-  private readonly sources = new Map<InfoSection, (() => InfoFields)[]>();
+  private readonly sources = new Map<string, (() => InfoFields)[]>();
 
   /** `source` is asked at each INFO. Where two give the same field, the one added later wins. */
-  add(section: InfoSection, source: () => InfoFields): void {
+  add(section: string, source: () => InfoFields): void {
     this.sources.set(section, [...(this.sources.get(section) ?? []), source]);
   }
 
-  fields(section: InfoSection): InfoFields {
+  fields(section: string): InfoFields {
     const fields = {};
     for (const source of this.sources.get(section) ?? []) Object.assign(fields, source());
     return fields;
@@ -61,16 +60,21 @@ export class Info {
   render(requested: ReadonlySet<string>): string {
     const wantsAll = requested.has("all") || requested.has("everything");
     const wantsDefault = requested.size === 0 || requested.has("default");
-    const isImplied = (section: InfoSection) =>
-      section !== "debug" && (wantsAll || (wantsDefault && !ON_REQUEST.includes(section)));
-    return SECTIONS.filter((section) => this.sources.has(section))
-      .filter((section) => requested.has(section) || isImplied(section))
+    const isImplied = (section: string) => {
+      // As in Redis, a module's own section is in neither "default" nor "all".
+      if (!SECTIONS.includes(section)) return requested.has("everything") || requested.has("modules");
+      return section !== "debug" && (wantsAll || (wantsDefault && !ON_REQUEST.includes(section)));
+    };
+    return [...new Set([...SECTIONS, ...this.sources.keys()])]
+      .filter((section) => this.sources.has(section) && (requested.has(section) || isImplied(section)))
       .map((section) => this.renderSection(section))
       .join("\r\n");
   }
 
-  private renderSection(section: InfoSection): string {
-    const lines = Object.entries(this.fields(section)).map(([name, value]) => `${name}:${formatValue(value)}`);
+  private renderSection(section: string): string {
+    const lines = Object.entries(this.fields(section)).flatMap(([name, values]) =>
+      [values].flat().map((value) => `${name}:${formatValue(value)}`),
+    );
     return [`# ${titleOf(section)}`, ...lines].map((line) => `${line.replace(/[\r\n]/g, " ")}\r\n`).join("");
   }
 }

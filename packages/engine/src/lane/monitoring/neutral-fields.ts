@@ -1,6 +1,6 @@
 // Dashboards and agents read Redis's INFO fields without a fallback. So those for what Onelane lacks, or does not
 // measure, are there all the same, with the value that Redis gives when it has nothing to report.
-import type { Info, InfoFields, InfoSection } from "./info.js";
+import type { Info, InfoFields } from "./info.js";
 
 function each(names: string, value: string | number): InfoFields {
   return Object.fromEntries(
@@ -13,7 +13,7 @@ function each(names: string, value: string | number): InfoFields {
 
 const zeros = (names: string) => each(names, 0);
 
-const NEUTRAL_FIELDS: Partial<Record<InfoSection, InfoFields>> = {
+const NEUTRAL_FIELDS: Record<string, InfoFields> = {
   server: { redis_git_sha1: "00000000", redis_git_dirty: 0, redis_build_id: "0000000000000000", gcc_version: "0.0.0" },
   clients: { cluster_connections: 0 },
   memory: {
@@ -63,5 +63,5 @@ const NEUTRAL_FIELDS: Partial<Record<InfoSection, InfoFields>> = {
 
 /** Call it before any other source is added, so that a true value takes the place of a neutral one. */
 export function addNeutralFields(info: Info): void {
-  for (const [section, fields] of Object.entries(NEUTRAL_FIELDS)) info.add(section as InfoSection, () => fields);
+  for (const [section, fields] of Object.entries(NEUTRAL_FIELDS)) info.add(section, () => fields);
 }

@@ -1,4 +1,4 @@
-import { describeSetting, findSetting } from "../../base/settings/settings.js";
+import { SettingTable } from "../../base/settings/settings.js";
 import { keyword } from "../../base/text/bytes.js";
 import type { Command } from "../table/command.js";
 
@@ -10,10 +10,12 @@ const following =
   (args, index) =>
     args.slice(Math.max(0, index - count), index).some((arg) => keyword(arg) === word);
 
+const { find, describe } = new SettingTable();
+
 /** An unknown name may be a misspelling of a secret setting. */
 function isSecretSetting(spelling: string): boolean {
-  const name = findSetting(spelling);
-  return name === undefined || describeSetting(name).isSecret === true;
+  const name = find(spelling);
+  return name === undefined || describe(name).isSecret === true;
 }
 
 const SECRET_TESTS = new Map<string, SecretTest>([

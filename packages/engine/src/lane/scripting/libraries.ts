@@ -1,25 +1,31 @@
 import { err } from "../../base/protocol/errors.js";
+import { ReplyError } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
-import type { SharedState } from "../../data/keyspace/shared-state.js";
-import { type BuildContext, buildLibrary, LIBRARIES_FULL, type Library, libraryName } from "./library.js";
-import { BATCH_LOAD_FACTOR, LIBRARY_BYTES_MAX } from "./limits.js";
+import { RdbError } from "../../data/codec/format.js";
+import type { Lane } from "../dispatch/lane.js";
+import type { ModuleState } from "../dispatch/module.js";
+import { buildLibrary, LIBRARIES_FULL, LIBRARY_BYTES_MAX, type Library, libraryName } from "./library.js";
 import type { Program } from "./program.js";
+
+/** Loading many libraries at once may take this many times as long as loading one. */
+const BATCH_LOAD_FACTOR = 20;
+/** A saved library must load on a slow machine too, but a damaged one must not loop for ever. */
+const SAVED_LOAD_MS_MAX = 30_000;
 
 /** What becomes of the present libraries when others are added: all stay, those of the same name go, or all go. */
 export const ADD_POLICIES = ["append", "replace", "flush"] as const;
 type AddPolicy = (typeof ADD_POLICIES)[number];
 
-/** The function libraries. They are data: a change to them is journalled, and can be rolled back. */
-export class Libraries {
+/** The function libraries. Each is saved as its source. */
+export class Libraries implements ModuleState {
   bytes = 0;
   private readonly byName = new Map<string, Library>();
   /** By the lower-case name of each function. */
   private readonly owners = new Map<string, Library>();
 
-  constructor(
-    private readonly shared: SharedState,
-    private readonly context: BuildContext,
-  ) {}
+  constructor(private readonly lane: Lane) {
+    lane.programReport.include(this);
+  }
 
   get libraryCount(): number {
     return this.byName.size;
@@ -34,9 +40,24 @@ export class Libraries {
     return [...this.byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  /** All that a snapshot needs to keep. */
-  sources(): string[] {
+  save(): string[] {
     return this.all().map(({ source }) => source);
+  }
+
+  load(source: string): void {
+    try {
+      this.add([source], "append", SAVED_LOAD_MS_MAX);
+    } catch (error) {
+      throw error instanceof ReplyError ? new RdbError(`a function library does not load (${error.message})`) : error;
+    }
+  }
+
+  replace(sources: readonly string[]): void {
+    this.add(sources, "flush", Infinity);
+  }
+
+  commandsToReplace(sources: readonly string[]): string[][] {
+    return [["FUNCTION", "FLUSH"], ...sources.map((source) => ["FUNCTION", "LOAD", source])];
   }
 
   programs(): Program[] {
@@ -53,7 +74,7 @@ export class Libraries {
   }
 
   /** Adds all of the libraries, or throws a ReplyError and changes nothing. `limitMs` is for each one's top level. */
-  load(sources: readonly string[], policy: AddPolicy, limitMs: number): void {
+  add(sources: readonly string[], policy: AddPolicy, limitMs: number): void {
     const added = this.build(sources, limitMs);
     const namesakes = [...added.keys()].flatMap((name) => this.byName.get(name) ?? []);
     if (policy === "append" && namesakes.length > 0) throw err(`Library ${namesakes[0].name} already exists`);
@@ -73,7 +94,7 @@ export class Libraries {
   }
 
   private build(sources: readonly string[], limitMs: number): Map<string, Library> {
-    const { clock } = this.context.host;
+    const { clock } = this.lane.host;
     const deadlineMs = clock.monotonicMs() + limitMs * BATCH_LOAD_FACTOR;
     const built = new Map<string, Library>();
     let bytes = 0;
@@ -81,7 +102,7 @@ export class Libraries {
       const name = libraryName(source);
       if (built.has(name)) throw err(`Library '${name}' already exists`);
       if (clock.monotonicMs() > deadlineMs) throw err("FUNCTION LOAD timeout");
-      const library = buildLibrary(this.context, source, limitMs);
+      const library = buildLibrary(this.lane, source, limitMs);
       built.set(name, library);
       bytes += library.bytes;
       if (bytes > LIBRARY_BYTES_MAX) throw err(LIBRARIES_FULL);
@@ -108,9 +129,7 @@ export class Libraries {
 
   private change(removed: readonly Library[], added: readonly Library[]): void {
     this.swap(removed, added);
-    const { shared } = this;
-    shared.recordChange();
-    if (shared.undo.isActive) shared.undo.push(() => this.swap(added, removed));
+    this.lane.shared.recordUndoable(() => this.swap(added, removed));
   }
 
   private swap(removed: readonly Library[], added: readonly Library[]): void {

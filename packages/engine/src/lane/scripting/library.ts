@@ -8,7 +8,7 @@ import { splitWords } from "../../base/text/words.js";
 import type { MemoryLimits } from "../memory/memory-limits.js";
 import { fatal, messageOf, misuse } from "./errors.js";
 import { Declaration, hasShebang, shebangLine } from "./flags.js";
-import { LIBRARY_BYTES_MAX, LUA_BYTES_MAX } from "./limits.js";
+import { LUA_BYTES_MAX } from "./limits.js";
 import { compileSource, Program } from "./program.js";
 import { basicFields } from "./redis-table.js";
 import { readRegistration } from "./registration.js";
@@ -33,6 +33,10 @@ export interface BuildContext {
   readonly host: Logger & { readonly clock: Clock };
 }
 
+/** All libraries together. */
+export const LIBRARY_BYTES_MAX = 32 * 2 ** 20;
+/** How long a library's top level may run when a client loads it. */
+export const LIBRARY_LOAD_MS_MAX = 500;
 export const LIBRARIES_FULL = `Function libraries may take at most ${LIBRARY_BYTES_MAX} bytes`;
 
 export const FUNCTION_BYTES = 512;

@@ -12,12 +12,6 @@ export const COMPILED_BYTES_MAX = 256 * MIB;
 /** The sources that SCRIPT LOAD keeps. */
 export const LOADED_BYTES_MAX = 256 * MIB;
 
-/** All function libraries together. */
-export const LIBRARY_BYTES_MAX = 32 * MIB;
-export const LIBRARY_LOAD_MS_MAX = 500;
-/** Loading many libraries at once may take this many times as long as loading one. */
-export const BATCH_LOAD_FACTOR = 20;
-
 /** What one run keeps alive in Lua. */
 export const LUA_BYTES_MAX = 512 * MIB;
 /** What one run adds to the data and the journal. */

@@ -3,13 +3,12 @@
 import { err } from "../../base/protocol/errors.js";
 import { OPCODE, PORTABLE_VERSION, RdbError } from "../../data/codec/format.js";
 import type { Reserve } from "../../data/codec/input.js";
+import { writeStates } from "../../data/rdb/module-states.js";
 import { makePayload, openPayload } from "../../data/rdb/payload.js";
-import { writeLibraries } from "../../data/rdb/values.js";
-import { FUNCTION_BYTES, LIBRARIES_FULL } from "./library.js";
-import { LIBRARY_BYTES_MAX } from "./limits.js";
+import { FUNCTION_BYTES, LIBRARIES_FULL, LIBRARY_BYTES_MAX } from "./library.js";
 
 export const packLibraries = (sources: readonly string[]): string =>
-  makePayload(PORTABLE_VERSION, (output) => writeLibraries(output, sources));
+  makePayload(PORTABLE_VERSION, (output) => writeStates(output, new Map([[OPCODE.library, sources]])));
 
 /** Throws a ReplyError if the payload is unsound, or holds more than could be loaded. */
 export function unpackLibraries(payload: string, reserve: Reserve): string[] {

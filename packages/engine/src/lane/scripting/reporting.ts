@@ -1,7 +1,11 @@
-import type { Info, InfoFields } from "../monitoring/info.js";
-import type { Libraries } from "./libraries.js";
+import type { InfoFields } from "../monitoring/info.js";
 import type { Program } from "./program.js";
-import type { ScriptCache } from "./script-cache.js";
+
+/** Something that keeps compiled programs, as the script cache does. */
+interface ProgramHolder {
+  readonly bytes: number;
+  programs(): Iterable<Program>;
+}
 
 const micros = (ms: number) => Math.round(ms * 1000);
 
@@ -14,30 +18,30 @@ const countsOf = (program: Program) => ({
   max_usec: micros(program.longestMs),
 });
 
-const allPrograms = (scripts: ScriptCache, functions: Libraries) => [...scripts.programs(), ...functions.programs()];
+/** What INFO says of all Lua programs, whoever keeps them. */
+export class ProgramReport {
+  private readonly holders: ProgramHolder[] = [];
 
-/** Those that have taken the most time come first. */
-function programFields(programs: readonly Program[]): InfoFields {
-  const called = programs.filter(({ calls }) => calls > 0);
-  called.sort((a, b) => b.totalMs - a.totalMs);
-  return Object.fromEntries(called.map((program) => [`${program.kind}_${program.name}`, countsOf(program)]));
-}
+  get bytes(): number {
+    return this.holders.reduce((sum, { bytes }) => sum + bytes, 0);
+  }
 
-export function resetScriptCounts(scripts: ScriptCache, functions: Libraries): void {
-  scripts.evictedCount = 0;
-  for (const program of allPrograms(scripts, functions)) program.resetCounts();
-}
+  include(holder: ProgramHolder): void {
+    this.holders.push(holder);
+  }
 
-/** Puts scripts and functions in INFO. */
-export function reportScripts(info: Info, scripts: ScriptCache, functions: Libraries): void {
-  info.add("scripts", () => programFields(allPrograms(scripts, functions)));
-  info.add("stats", () => ({ evicted_scripts: scripts.evictedCount }));
-  info.add("memory", () => ({
-    number_of_cached_scripts: scripts.size,
-    number_of_functions: functions.functionCount,
-    number_of_libraries: functions.libraryCount,
-    used_memory_scripts_eval: scripts.bytes,
-    used_memory_functions: functions.bytes,
-    used_memory_scripts: scripts.bytes + functions.bytes,
-  }));
+  /** The programs that have taken the most time come first. */
+  fields(): InfoFields {
+    const called = this.programs().filter(({ calls }) => calls > 0);
+    called.sort((a, b) => b.totalMs - a.totalMs);
+    return Object.fromEntries(called.map((program) => [`${program.kind}_${program.name}`, countsOf(program)]));
+  }
+
+  resetCounts(): void {
+    for (const program of this.programs()) program.resetCounts();
+  }
+
+  private programs(): Program[] {
+    return this.holders.flatMap((holder) => [...holder.programs()]);
+  }
 }

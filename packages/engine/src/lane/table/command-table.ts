@@ -1,7 +1,7 @@
 import { wrongArity } from "../../base/protocol/errors.js";
 import { Status } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
-import { Command, type GroupedSpec } from "./command.js";
+import { CATEGORIES, Command, type GroupedSpec } from "./command.js";
 
 function helpLines(container: Command): string[] {
   const subcommands = [...(container.subcommands?.values() ?? [])];
@@ -15,10 +15,12 @@ function helpLines(container: Command): string[] {
 }
 
 /** For code that only asks about commands, and neither adds nor runs any. */
-export type CommandLookup = Pick<CommandTable<never>, "named">;
+export type CommandLookup = Pick<CommandTable<never>, "named" | "categories">;
 
 /** The commands that one lane knows. Declaring a subcommand brings its container and that container's HELP. */
 export class CommandTable<Caller> {
+  /** The ACL categories, those of modules included. */
+  readonly categories = new Set<string>(CATEGORIES);
   /** Holds each name in lower and in upper case, so that the usual spellings need no conversion. */
   private readonly spellings = new Map<string, Command<Caller>>();
   /** By the name that each was declared with, whatever clients must call it. */
@@ -40,12 +42,14 @@ export class CommandTable<Caller> {
     return this.topLevel.flatMap((command) => [command, ...(command.subcommands?.values() ?? [])]);
   }
 
-  add(specs: readonly GroupedSpec<Caller>[]): void {
+  /** A module's commands may come with an ACL category of their own. */
+  add(specs: readonly GroupedSpec<Caller>[], category?: string): void {
+    if (category !== undefined) this.categories.add(category);
     for (const spec of specs) {
       if (this.named(spec.name) !== undefined) throw new Error(`The command '${spec.name}' is already defined`);
       const [name, subcommand] = spec.name.split("|");
-      if (subcommand === undefined) this.addTopLevel(spec);
-      else this.subcommandsOf(name, spec).set(subcommand, new Command(spec));
+      if (subcommand === undefined) this.addTopLevel(spec, category);
+      else this.subcommandsOf(name, spec).set(subcommand, new Command(spec, category));
     }
   }
 
@@ -89,8 +93,8 @@ export class CommandTable<Caller> {
     return name.length > this.nameLengthMax ? undefined : (names.get(name) ?? names.get(keyword(name)));
   }
 
-  private addTopLevel(spec: GroupedSpec<Caller>): Command<Caller> {
-    const command = new Command(spec);
+  private addTopLevel(spec: GroupedSpec<Caller>, category?: string): Command<Caller> {
+    const command = new Command(spec, category);
     this.topLevel.push(command);
     for (const names of [this.spellings, this.declared]) names.set(spec.name, command).set(command.wireName, command);
     this.nameLengthMax = Math.max(this.nameLengthMax, spec.name.length);

@@ -27,7 +27,7 @@ export const FLAG = {
 
 export type FlagName = keyof typeof FLAG;
 
-export type Group =
+type CoreGroup =
   | "string"
   | "bitmap"
   | "hyperloglog"
@@ -37,7 +37,6 @@ export type Group =
   | "sorted-set"
   | "geo"
   | "stream"
-  | "json"
   | "generic"
   | "pubsub"
   | "transactions"
@@ -46,20 +45,37 @@ export type Group =
   | "server"
   | "cluster";
 
-export type Category =
-  | Exclude<Group, "sorted-set" | "generic" | "transactions" | "server" | "cluster">
-  | "sortedset"
-  | "keyspace"
-  | "transaction"
-  | "read"
-  | "write"
-  | "admin"
-  | "dangerous"
-  | "blocking"
-  | "fast"
-  | "slow";
+/** A module's commands may have a group of their own. */
+export type Group = CoreGroup | (string & {});
 
-const GROUP_CATEGORIES: Readonly<Record<Group, readonly Category[]>> = {
+/** The core's ACL categories, in the order in which ACL CAT lists them. */
+export const CATEGORIES = [
+  "keyspace",
+  "read",
+  "write",
+  "set",
+  "sortedset",
+  "list",
+  "hash",
+  "string",
+  "bitmap",
+  "hyperloglog",
+  "geo",
+  "stream",
+  "pubsub",
+  "admin",
+  "fast",
+  "slow",
+  "blocking",
+  "dangerous",
+  "connection",
+  "transaction",
+  "scripting",
+] as const;
+
+type Category = (typeof CATEGORIES)[number];
+
+const GROUP_CATEGORIES: Readonly<Record<CoreGroup, readonly Category[]>> = {
   string: ["string"],
   bitmap: ["bitmap"],
   hyperloglog: ["hyperloglog"],
@@ -69,7 +85,6 @@ const GROUP_CATEGORIES: Readonly<Record<Group, readonly Category[]>> = {
   "sorted-set": ["sortedset"],
   geo: ["geo"],
   stream: ["stream"],
-  json: ["json"],
   generic: ["keyspace"],
   pubsub: [],
   transactions: ["transaction"],
@@ -147,7 +162,10 @@ export class Command<Caller = never> {
   /** Its first word as last sent, in whatever letter case, for MONITOR and SLOWLOG. */
   spelling: string;
 
-  constructor(readonly spec: GroupedSpec<Caller>) {
+  constructor(
+    readonly spec: GroupedSpec<Caller>,
+    private readonly moduleCategory?: string,
+  ) {
     this.name = spec.name;
     this.wireName = spec.name.split("|")[0].toUpperCase();
     this.flags = spec.flags.reduce((bits, name) => bits | FLAG[name], 0);
@@ -184,8 +202,9 @@ export class Command<Caller = never> {
     return this.spec.keys?.flatMap((spec) => locateKeys(spec, args)) ?? [];
   }
 
-  get categories(): ReadonlySet<Category> {
-    const categories = new Set(this.spec.categories ?? GROUP_CATEGORIES[this.spec.group]);
+  get categories(): ReadonlySet<string> {
+    const categories = new Set<string>(this.spec.categories ?? GROUP_CATEGORIES[this.spec.group as CoreGroup]);
+    if (this.moduleCategory !== undefined) categories.add(this.moduleCategory);
     if (this.has(FLAG.write)) categories.add("write");
     if (this.has(FLAG.readonly) && !categories.has("scripting")) categories.add("read");
     if (this.has(FLAG.admin)) categories.add("admin").add("dangerous");

@@ -82,7 +82,8 @@ export class FullSync {
     store: StoreView,
   ): Promise<void> {
     const snapshot = content === "all" ? start(leastVersion, "peer") : this.withoutKeys(content);
-    const proven = abilitiesOfVersion(snapshot.version) | (content === "all" && this.engine.holdsJson ? NEED.json : 0);
+    const hasJson = content === "all" && this.engine.holdsModuleType("ReJSON-RL");
+    const proven = abilitiesOfVersion(snapshot.version) | (hasJson ? NEED.json : 0);
     for (const { replica } of this.copies) replica.proven = proven;
     const aux = { "redis-ver": REDIS_VERSION, [STREAM_DB_FIELD]: String(this.history.dbIndex) };
     // `redis-cli --rdb` keeps the file. Replicas do not, and need not wait for the store's answer.
@@ -102,7 +103,7 @@ export class FullSync {
   }
 
   private withoutKeys(content: "libraries" | "nothing"): ReturnType<StartSnapshot> {
-    const chunks = content === "libraries" ? this.engine.libraryRecords() : [];
+    const chunks = content === "libraries" ? this.engine.stateRecords() : [];
     return { version: PORTABLE_VERSION, next: () => chunks.shift() };
   }
 

@@ -1,13 +1,20 @@
+import type { ModuleValue } from "../../catalog/module-value.js";
+import { writeModuleString } from "../../codec/modules.js";
+import type { Output, Writing } from "../../codec/output.js";
 import { COMPACT, piecesOf } from "../../json/format.js";
 import type { Match } from "../../json/path/select.js";
 import { type Size, sizeOf } from "../../json/size.js";
 import { cloneJson, type Json, type Parent, slotsOf } from "../../json/value.js";
-import type { Container } from "../../keyspace/value.js";
 
+export const TYPE_NAME = "ReJSON-RL";
+/** Every RedisJSON since 2.0 reads this encoding, and so does Valkey's module. */
+export const TEXT_ENCODING = 3;
 const OVERHEAD_BYTES = 160;
 
-export class JsonDocument implements Container {
-  readonly type = "ReJSON-RL";
+/** It has no `digest`, since RedisJSON 8.8 gives Redis no way to digest a document. */
+export class JsonDocument implements ModuleValue {
+  readonly type = TYPE_NAME;
+  readonly isFromModule = true;
   readonly encoding = "raw";
   readonly isExhausted = false;
   readonly size: Size;
@@ -35,6 +42,11 @@ export class JsonDocument implements Container {
 
   clone(): JsonDocument {
     return new JsonDocument(cloneJson(this.root));
+  }
+
+  write(output: Output, isSliced: boolean): Writing {
+    const pieces = isSliced ? this.freeze() : piecesOf(this.root, COMPACT);
+    return writeModuleString(output, TYPE_NAME, TEXT_ENCODING, this.size.textBytes, pieces);
   }
 
   /** The pieces of its text as it is now, whatever changes before they are read. */

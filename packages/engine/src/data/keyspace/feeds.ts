@@ -1,0 +1,64 @@
+import { type Follower, KeyFeed } from "./feed.js";
+import type { ReadonlyKeyTable } from "./key-table.js";
+import type { SharedState } from "./shared-state.js";
+
+/** The feeds of one database. */
+export class Feeds {
+  /** The database checks this before it marks a key, so an engine without followers does no more than that. */
+  isFollowed = false;
+  private all: readonly KeyFeed[] = [];
+
+  constructor(private readonly db: { readonly table: ReadonlyKeyTable; readonly shared: SharedState }) {}
+
+  /**
+   * Gives the follower the keys that start with any of the prefixes: first those that exist, and then each that changes.
+   * The lane does so in slices between requests, and `KeyFeed.catchUp` all at once. A rollback undoes this call.
+   */
+  follow(prefixes: readonly string[], follower: Follower): KeyFeed {
+    const feed = new KeyFeed(this.db, prefixes, follower);
+    this.change([...this.all, feed]);
+    return feed;
+  }
+
+  /** Leave the follower as it is, since a rollback resumes the feed from where it stopped. */
+  unfollow(feed: KeyFeed): void {
+    this.change(this.all.filter((other) => other !== feed));
+  }
+
+  /** The key is about to change. */
+  mark(key: string): void {
+    for (const feed of this.all) if (feed.covers(key)) this.nowAndOnRollback(() => feed.mark(key));
+  }
+
+  /** The database has another table. */
+  markAll(): void {
+    for (const feed of this.all) this.nowAndOnRollback(() => feed.markAll());
+  }
+
+  /** Delivers keys until none is left, or time is up. False in the second case. */
+  deliver(hasTime: () => boolean): boolean {
+    for (const feed of this.all) while (feed.step()) if (!hasTime()) return false;
+    return true;
+  }
+
+  private change(feeds: readonly KeyFeed[]): void {
+    const before = this.all;
+    const { shared } = this.db;
+    if (shared.undo.isActive) shared.undo.push(() => this.set(before));
+    this.set(feeds);
+  }
+
+  private set(feeds: readonly KeyFeed[]): void {
+    this.all = feeds;
+    this.isFollowed = feeds.length > 0;
+    this.db.shared.hasMarkedKeys = true;
+  }
+
+  /** A follower may catch up in the middle of work that is then undone, and must hear of the undoing too. */
+  private nowAndOnRollback(mark: () => void): void {
+    const { shared } = this.db;
+    mark();
+    shared.hasMarkedKeys = true;
+    if (shared.undo.isActive) shared.undo.push(mark);
+  }
+}

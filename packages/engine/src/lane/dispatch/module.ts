@@ -1,0 +1,55 @@
+// The interface between the core and a module. The core imports no module: the border hands it the list.
+import type { Definitions } from "../../base/settings/definition.js";
+import type { ModuleType } from "../../data/catalog/module-value.js";
+import type { OPCODE } from "../../data/codec/format.js";
+import type { Database } from "../../data/keyspace/database.js";
+import type { InfoFields } from "../monitoring/info.js";
+import type { GroupedSpec } from "../table/command.js";
+import type { Client } from "./client.js";
+import type { Lane } from "./lane.js";
+
+/** What is known of a module without its code. The server's main thread reads the configuration with this alone. */
+export interface Manifest {
+  readonly name: string;
+  /** For a module that Redis has too: what MODULE LIST shows, and the files for which `loadmodule` is accepted. */
+  readonly listing?: { readonly name: string; readonly version: number; readonly file: RegExp };
+  /** Read their values with `Settings.of`. */
+  readonly settings?: Definitions;
+  /** An ACL category of its own, which holds all its commands. */
+  readonly aclCategory?: string;
+}
+
+export interface Module extends Manifest {
+  readonly commands: readonly GroupedSpec<Client>[];
+  readonly types?: readonly ModuleType[];
+  /** Each lane makes one instance, which a handler gets from `lane.modules.stateOf`. */
+  readonly state?: StateClass;
+  /** The RDB opcode under which Redis saves such state. Without one it is saved in fields that Redis ignores. */
+  readonly rdbOpcode?: typeof OPCODE.library;
+  /** Fields for INFO, by section. A section that the core lacks is added. */
+  readonly info?: Readonly<Record<string, (lane: Lane) => InfoFields>>;
+}
+
+export type StateClass<State extends ModuleState = ModuleState> = new (lane: Lane) => State;
+
+/**
+ * Data that belongs to no key, such as function libraries. It is saved as a list of byte strings, called items, and
+ * whatever else it holds must follow from those and from the keys (see `Feeds.follow`).
+ *
+ * A write command that changes the state calls `SharedState.recordUndoable`. The change is then journalled, replicated
+ * and rolled back like a change to a key.
+ */
+export interface ModuleState {
+  /** An estimate of the memory that it holds, which counts towards `maxmemory`. */
+  readonly bytes: number;
+  /** A snapshot calls this as it starts, so it must be quick. */
+  save(): readonly string[];
+  /** Takes one item from a file, a store or a primary. Throws an RdbError if the item is unsound. */
+  load(item: string): void;
+  /** Puts items that another instance has saved in place of its own, just before the keys are replaced too. */
+  replace(items: readonly string[]): void;
+  /** Commands that do the same after a FLUSHALL. A test's reset runs them, so that the store and the replicas follow. */
+  commandsToReplace(items: readonly string[]): string[][];
+  /** For state that FLUSHDB or FLUSHALL removes along with the keys. Its change must be undoable too. */
+  flushed?(db: Database): void;
+}

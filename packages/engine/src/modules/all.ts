@@ -1,0 +1,5 @@
+import type { Module } from "../lane/dispatch/module.js";
+import { FUNCTIONS_MODULE } from "./functions/module.js";
+import { JSON_MODULE } from "./json/module.js";
+
+export const MODULES: readonly Module[] = [FUNCTIONS_MODULE, JSON_MODULE];
