@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Libraries } from "../src/lane/scripting/libraries.js";
-import { packLibraries } from "../src/lane/scripting/payload.js";
+import { Libraries } from "../src/modules/functions/libraries.js";
+import { packLibraries } from "../src/modules/functions/payload.js";
 import { newSession } from "./support/harness.js";
 
 const library = (name, functionName, result) =>

@@ -6,14 +6,14 @@ import { toByteString } from "../src/base/text/bytes.js";
 import { Staging } from "../src/border/staging.js";
 import { OPCODE, TAG, TYPE } from "../src/data/codec/format.js";
 import { Output } from "../src/data/codec/output.js";
-import { formatJson } from "../src/data/json/format.js";
-import { parseJson } from "../src/data/json/parse.js";
-import { parseJsonPieces } from "../src/data/json/parse-pieces.js";
-import { sizeOf } from "../src/data/json/size.js";
 import { RdbEnvelope } from "../src/data/rdb/envelope.js";
 import { RdbLoader } from "../src/data/rdb/loaders.js";
 import { startSnapshot } from "../src/data/rdb/snapshot.js";
 import { Replayer } from "../src/lane/dispatch/replayer.js";
+import { formatJson } from "../src/modules/json/values/format.js";
+import { parseJson } from "../src/modules/json/values/parse.js";
+import { parseJsonPieces } from "../src/modules/json/values/parse-pieces.js";
+import { sizeOf } from "../src/modules/json/values/size.js";
 import { SEED } from "./generator/sequences.js";
 import { fakeProbe, newSession } from "./support/harness.js";
 

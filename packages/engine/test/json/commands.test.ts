@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Matcher } from "../../src/data/json/regex/matcher.js";
 import { CommandError, Engine } from "../../src/index.js";
+import { Matcher } from "../../src/modules/json/regex/matcher.js";
 import { newSession } from "../support/harness.js";
 
 const DOCUMENT = '{"s":"ab","n":1,"f":1.5,"t":true,"z":null,"a":[1,2.0,[3]],"o":{"n":5,"s":"é"}}';

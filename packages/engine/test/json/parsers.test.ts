@@ -2,13 +2,13 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ReplyError } from "../../src/base/protocol/reply.js";
 import { fromByteString, toByteString } from "../../src/base/text/bytes.js";
-import { formatJson } from "../../src/data/json/format.js";
-import { parseJson } from "../../src/data/json/parse.js";
-import { Effort } from "../../src/data/json/path/effort.js";
-import { parsePath } from "../../src/data/json/path/parser.js";
-import { select } from "../../src/data/json/path/select.js";
-import { sizeOf } from "../../src/data/json/size.js";
-import { JsonDocument } from "../../src/data/types/json/document.js";
+import { JsonDocument } from "../../src/modules/json/documents/document.js";
+import { Effort } from "../../src/modules/json/path/effort.js";
+import { parsePath } from "../../src/modules/json/path/parser.js";
+import { select } from "../../src/modules/json/path/select.js";
+import { formatJson } from "../../src/modules/json/values/format.js";
+import { parseJson } from "../../src/modules/json/values/parse.js";
+import { sizeOf } from "../../src/modules/json/values/size.js";
 import { runs, SEED } from "../generator/sequences.js";
 
 /** The result, or the client's error. Anything else that is thrown is a fault of ours, and fails the test. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { toByteString } from "../../src/base/text/bytes.js";
-import { Matcher } from "../../src/data/json/regex/matcher.js";
+import { Matcher } from "../../src/modules/json/regex/matcher.js";
 
 function matches(pattern, text, isWhole = false) {
   const matcher = new Matcher({ monotonicMs: () => 0 });

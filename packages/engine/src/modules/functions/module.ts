@@ -1,7 +1,7 @@
-import { functionCommands } from "../../commands/scripting/functions.js";
 import { OPCODE } from "../../data/codec/format.js";
 import type { Module } from "../../lane/dispatch/module.js";
-import { Libraries } from "../../lane/scripting/libraries.js";
+import { functionCommands } from "./commands.js";
+import { Libraries } from "./libraries.js";
 
 /** Function libraries: FUNCTION and FCALL. Redis has them built in, so MODULE LIST does not show them. */
 export const FUNCTIONS_MODULE: Module = {
