@@ -72,7 +72,7 @@ test.each([
 ])("%s counts one miss, for the key that it reads", (line) => {
   const { send, lane } = newSession();
   send(line);
-  expect(lane.info.fields("stats")).toMatchObject({ keyspace_hits: 0, keyspace_misses: 1 });
+  expect(lane.shared.counters).toMatchObject({ hits: 0, misses: 1 });
 });
 
 test("DEBUG RELOAD keeps the data", () => {

@@ -1,4 +1,4 @@
-// Everything that a script can grow is bounded here. docs/scripting.md lists what happens at each limit.
+// Everything that a script can grow is bounded here. docs/limits.md lists what happens at each limit.
 
 /** Nested calls in one coroutine. Outside coroutines, the thread's stack sets the limit. */
 export const COROUTINE_DEPTH_MAX = 20_000;

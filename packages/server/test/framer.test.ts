@@ -1,7 +1,6 @@
-import { Framer } from "@onelane/engine/border";
+import { Framer, Inbox } from "@onelane/engine/border";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Inbox } from "../src/serving/inbox.js";
 import { encode } from "./support/wire.js";
 
 /** What the engine would see of these pieces of input: requests as word lists, then any complaint. */

@@ -39,7 +39,7 @@ const PAUSE_SCOPES = { backlog: "writes", failover: "writes", shutdown: "all" } 
 export class EngineCore {
   readonly journal: JournalFeed;
   readonly snapshots: SnapshotQueue;
-  readonly commands: Pick<CommandTable<Client>, "add" | "find" | "rename">;
+  readonly commands: Pick<CommandTable<Client>, "add" | "find" | "named" | "rename">;
   readonly info: Pick<Info, "add">;
   readonly access: AccessControl;
   readonly memory: Pick<
@@ -51,12 +51,10 @@ export class EngineCore {
   readonly #life = new LifeCycle();
   readonly #lane: Lane;
 
-  /** `onLane` is for the engine's own API, which reaches further in than other hosts may. */
   constructor(
     host: Host,
     readonly settings: Settings,
     modules?: readonly Module[],
-    onLane?: (lane: Lane) => void,
   ) {
     const lane = createLane(host, settings, modules, this.#life);
     this.#lane = lane;
@@ -67,7 +65,6 @@ export class EngineCore {
     this.access = lane.access;
     this.memory = lane.memory.policy;
     this.testing = new TestHooks(lane);
-    onLane?.(lane);
   }
 
   // Clients and their requests.
@@ -100,6 +97,10 @@ export class EngineCore {
 
   disconnect(client: HostClient): void {
     this.#lane.disconnect(client as Client);
+  }
+
+  disconnectAll(): void {
+    for (const client of this.#lane.clients.values()) this.#lane.disconnect(client);
   }
 
   /**
@@ -152,6 +153,26 @@ export class EngineCore {
   /** Unix time in whole milliseconds, as of the latest request or tick. */
   get nowMs(): number {
     return this.#lane.nowMs;
+  }
+
+  /** The same, with its fraction. */
+  get preciseNowMs(): number {
+    return this.#lane.preciseNowMs;
+  }
+
+  /** Whether a client is waiting for a time-out, or for the end of a pause or a delay. */
+  get hasTimedWaits(): boolean {
+    return Math.min(this.#lane.blocking.nextDeadlineMs, this.#lane.pauses.nextChangeMs) < Infinity;
+  }
+
+  /** Whether a client may be told when a key expires, by an event or an invalidation. */
+  get announcesExpiry(): boolean {
+    return this.#lane.notifications.isActive || this.#lane.tracking.isActive;
+  }
+
+  /** Reads a clock that a test may have set. If it has gone back, waits keep the time that they had left. */
+  followClock(): void {
+    this.#lane.followClock();
   }
 
   /** The Unix time at which `tick` next has work. It may have passed, or be infinite. */
@@ -279,7 +300,7 @@ export class EngineCore {
     this.#life.setRole(role);
     // What they wait for would be a write, or would never come.
     for (const { client, command, wait } of isDemoted ? [...blocking.all()] : []) {
-      if (wait.keys === undefined && !command.name.startsWith("wait")) continue;
+      if (wait.keys === undefined && !command.has(FLAG.blocking)) continue;
       blocking.resolve(client, DEMOTED);
       this.disconnect(client);
     }

@@ -4,7 +4,7 @@
 export { codedError, invalidOption } from "../base/coded-error.js";
 export { checkOptions } from "../base/option-types.js";
 export type { Connection } from "../base/protocol/connection.js";
-export { Framer, type FrameSink } from "../base/protocol/framer.js";
+export { Framer, type FrameSink, INPUT_PIECE_BYTES } from "../base/protocol/framer.js";
 export { GrowingWriter } from "../base/protocol/growing-writer.js";
 export { isPush, type Protocol, type Reply, ReplyError } from "../base/protocol/reply.js";
 export {
@@ -24,6 +24,7 @@ export { GatheredBytes } from "../base/structures/gathered-bytes.js";
 export { seededRandom } from "../base/structures/random.js";
 export type { Clock, LogLevel } from "../base/surroundings.js";
 export { fromByteString, isKeyword, STRING_BYTES_MAX, toByteString } from "../base/text/bytes.js";
+export { copyBytes } from "../base/text/copy-bytes.js";
 export { matchesGlob } from "../base/text/glob.js";
 export { sharedWord } from "../base/text/shared-words.js";
 export { quoteWord, splitWords } from "../base/text/words.js";
@@ -47,15 +48,21 @@ export {
   type RuleContext,
 } from "../lane/access/rules.js";
 export { User } from "../lane/access/user.js";
+export type { Host } from "../lane/dispatch/host.js";
 export type { HostClient } from "../lane/dispatch/host-client.js";
 export type { TickPace } from "../lane/dispatch/lane.js";
 export { engineShareBytes, machineMemoryBytes, shareHeapFlags } from "../lane/memory/heap.js";
 export { type MemoryProbe, threadProbe } from "../lane/memory/probe.js";
 export type { InfoFields } from "../lane/monitoring/info.js";
+export { Excerpt } from "../lane/scripting/excerpt.js";
+export { showFailure } from "../lane/scripting/failure-text.js";
+export { sha1Hex } from "../lane/scripting/program.js";
 export { FLAG } from "../lane/table/command.js";
 export { MANIFESTS } from "../modules/manifests.js";
 export { EngineCore } from "./core.js";
+export { Inbox } from "./inbox.js";
 export { applySettings, CORE, newSettings, SETTING_TABLE } from "./options.js";
+export { OutputLimit } from "./output-limit.js";
 export { Prefetcher } from "./prefetcher.js";
 export type { StartSnapshot } from "./snapshot-queue.js";
 export type { Staging } from "./staging.js";
@@ -63,5 +70,5 @@ export { type Baseline, STARTING_BYTES_MAX, type StartingData } from "./testing/
 export { type FaultRule, newFault } from "./testing/fault.js";
 export type { TestHooks } from "./testing/hooks.js";
 export { newRecording } from "./testing/recording.js";
-export { isLive, type Rule } from "./testing/rule.js";
+export { isLive, type Rule, setsUpConnection } from "./testing/rule.js";
 export type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "./testing/types.js";

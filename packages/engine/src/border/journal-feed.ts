@@ -32,6 +32,11 @@ export class JournalFeed {
     return this.handedBytes;
   }
 
+  /** Whether `flush` has anything to hand over. */
+  get hasBatch(): boolean {
+    return this.lane.shared.journal.hasFinishedUnits;
+  }
+
   get holdsReplies(): boolean {
     return this.isHolding;
   }

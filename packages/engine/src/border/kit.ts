@@ -12,8 +12,10 @@ export { err, SYNTAX } from "../base/protocol/errors.js";
 export { OK, Status } from "../base/protocol/reply.js";
 export { keyword } from "../base/text/bytes.js";
 export { integerArg, Options, rangedArg } from "../commands/arguments.js";
-export { foundKeys } from "../lane/table/key-specs.js";
+export { followingWord } from "../lane/monitoring/redaction.js";
+export { foundKeys, keyRange } from "../lane/table/key-specs.js";
 export { Wait } from "../lane/table/wait.js";
+export { type Call, compoundCommand } from "./compound-command.js";
 export { deleteMovedKeys, restoreArgs } from "./moving-keys.js";
 
 export type GroupedSpec = AnyGroupedSpec<Client>;

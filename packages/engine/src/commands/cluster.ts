@@ -42,7 +42,7 @@ function shards(client: Client): Reply {
     endpoint: endpoint ?? "",
     ...(hostname === "" ? {} : { hostname }),
     role: "master",
-    "replication-offset": Number(client.lane.info.fields("replication").master_repl_offset),
+    "replication-offset": client.lane.host.figures?.().replicationOffset ?? 0,
     health: "online",
   };
   return [mapReply(["slots", [0, LAST_SLOT], "nodes", [mapReply(Object.entries(node).flat())]])];
@@ -65,7 +65,7 @@ function* keysInSlot({ db: { table } }: Client, slot: number, countMax = Infinit
 const isSlot = (slot: number) => slot >= 0 && slot <= LAST_SLOT;
 
 const INQUIRY = { syntax: "", arity: 2, flags: ["loading", "stale"] } as const;
-const ROUTING = { syntax: "", arity: 1, categories: ["connection"], run: () => OK } as const;
+const ROUTING = { needsConnection: true, syntax: "", arity: 1, categories: ["connection"], run: () => OK } as const;
 
 const SPECS: CommandSpec[] = [
   { ...INQUIRY, name: "cluster|slots", summary: "Gives the range of slots and the node that serves it.", run: slots },

@@ -30,6 +30,7 @@ function subscribe(kind: SubscriptionKind): CommandSpec {
     flags: ["denyoom", "pubsub", "noscript", "loading", "stale"],
     shardChannels: kind === "shard" ? "all" : undefined,
     isAllowedWhileSubscribed: true,
+    needsConnection: true,
     run(client, names) {
       const { pubsub } = client.lane;
       if (kind === "shard" && client.isInExec) throw err("SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
@@ -54,6 +55,7 @@ function unsubscribe(kind: SubscriptionKind): CommandSpec {
     flags: ["pubsub", "noscript", "loading", "stale"],
     shardChannels: kind === "shard" ? "all" : undefined,
     isAllowedWhileSubscribed: true,
+    needsConnection: true,
     run(client, given) {
       const names = given.length > 0 ? given : [...(client.subscriptions?.[kind] ?? [])];
       const confirmations = names.map((name) => {

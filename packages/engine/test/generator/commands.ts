@@ -1,11 +1,11 @@
 import fc from "fast-check";
-import { BUILT_IN_COMMANDS } from "../../src/commands/all.js";
+import * as CORE_COMMANDS from "../../src/commands/all.js";
 import { parseSyntax } from "../../src/lane/table/syntax.js";
 import { MODULES } from "../../src/modules/all.js";
 import { junk, mostly } from "./arbitraries.js";
 import { wordFor } from "./words.js";
 
-export const ALL_COMMANDS = [...BUILT_IN_COMMANDS, ...MODULES.flatMap(({ commands }) => commands)];
+export const ALL_COMMANDS = [...Object.values(CORE_COMMANDS), ...MODULES.map(({ commands }) => commands)].flat();
 
 const because = (reason, names) => Object.fromEntries(names.split(" ").map((name) => [name, reason]));
 

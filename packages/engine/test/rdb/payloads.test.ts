@@ -156,7 +156,7 @@ test(`a damaged file is refused with its offset (seed ${SEED})`, () => {
   for (let round = 0; round < ROUNDS / 5; round++) {
     const text = damaged(file, random);
     if (text.startsWith(file)) continue;
-    lane.keyspace.flush();
+    lane.keyspace.flush(lane.keyspace.databases);
     const loader = new RdbLoader(lane);
     const bytes = Buffer.from(text, "latin1");
     const cut = Math.floor(random() * bytes.length);

@@ -1,9 +1,10 @@
+import { copyBytes, INPUT_PIECE_BYTES } from "@onelane/engine/border";
 import type { Doorbell } from "./doorbell.js";
 
 // A ring carries records from one thread to one other. A record is a kind, an id, a number and some bytes.
 
 /** Longer byte runs go as several records. */
-export const PAYLOAD_BYTES_MAX = 128 * 1024;
+export const PAYLOAD_BYTES_MAX = INPUT_PIECE_BYTES;
 
 const CAPACITY_BYTES = 1024 * 1024;
 const HEADER_BYTES = 16;
@@ -19,23 +20,6 @@ const WANTS_SPACE = READ_AT + 32;
 const RECHECK_MS = 1;
 
 const NO_BYTES = Buffer.alloc(0);
-/** Up to here, copying bytes in JavaScript beats the call into Node. */
-const LOOPED_BYTES_MAX = 64;
-/**
- * Node 20 copies to and from shared memory a byte at a time unless both ends are aligned, which takes 13 times as long as
- * `memcpy`. Its `fill` does use that, and is worth its overhead above this length.
- */
-const COPIED_BYTES_MAX = 256;
-
-/** Copies to or from a ring, in the quickest way for the length, which it returns. */
-export function copyBytes(source: Buffer, start: number, end: number, target: Buffer, at: number): number {
-  const length = end - start;
-  if (length > COPIED_BYTES_MAX) target.fill(source.subarray(start, end), at, at + length);
-  else if (length > LOOPED_BYTES_MAX) source.copy(target, at, start, end);
-  else for (let i = 0; i < length; i++) target[at + i] = source[start + i];
-  return length;
-}
-
 export const createRingMemory = () => new SharedArrayBuffer(4 * (WANTS_SPACE + 1));
 
 const recordBytes = (payloadBytes: number) => HEADER_BYTES + ((payloadBytes + 15) & ~15);

@@ -1,5 +1,13 @@
 import { type EngineCore, GrowingWriter, type HostClient, type Reply, type ReplyError } from "@onelane/engine/border";
-import { defineCommands, deleteMovedKeys, type GroupedSpec, OK, restoreArgs, Status } from "@onelane/engine/kit";
+import {
+  defineCommands,
+  deleteMovedKeys,
+  followingWord,
+  type GroupedSpec,
+  OK,
+  restoreArgs,
+  Status,
+} from "@onelane/engine/kit";
 import { MIGRATE_KEYS, type Migration, parseMigration } from "./arguments.js";
 import type { Targets } from "./targets.js";
 
@@ -66,6 +74,7 @@ export const migrationCommands = (engine: EngineCore, targets: Targets): Grouped
         "host port key destination-db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] [KEYS key...]",
       arity: -6,
       flags: ["write"],
+      isSecret: (args, index) => followingWord("auth", 1)(args, index) || followingWord("auth2", 2)(args, index),
       keys: MIGRATE_KEYS,
       categories: ["keyspace", "dangerous"],
       isReversible: false,

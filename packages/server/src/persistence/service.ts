@@ -133,6 +133,12 @@ export class Persistence implements Service, PersistenceParts {
     );
   }
 
+  /** The journal that has yet to reach the AOF or the store. */
+  get unwrittenBytes(): number {
+    const { accepted = 0, written = 0 } = this.log.session?.status() ?? {};
+    return accepted - written;
+  }
+
   /** For settings and data that have changed without a request. Resolves once a crash would not bring the old back. */
   async settle(): Promise<void> {
     this.engine.setWriteError("dump", this.dumper.refusal);

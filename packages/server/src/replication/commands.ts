@@ -167,6 +167,7 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
       syntax: "<host port | NO ONE>",
       arity: 3,
       flags: ["admin", "noscript", "stale", "no_async_loading"] as const,
+      changesRole: true,
       run: (client: HostClient, args: string[]) => replicaOf(replication, client, args),
     })),
     {
@@ -175,6 +176,7 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
       syntax: "replicationid offset [FAILOVER]",
       arity: -3,
       flags: SYNC_FLAGS,
+      needsConnection: true,
       run: (client, args) => sync(replication, client, args),
     },
     {
@@ -183,6 +185,7 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
       syntax: "",
       arity: 1,
       flags: SYNC_FLAGS,
+      needsConnection: true,
       run: (client, args) => sync(replication, client, args),
     },
     {
@@ -191,6 +194,7 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
       syntax: "[<option value>...]",
       arity: -1,
       flags: ["admin", "noscript", "loading", "stale", "allow_busy"],
+      needsConnection: true,
       run: (client, args) => configure(replication, client, args),
     },
     {

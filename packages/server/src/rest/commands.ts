@@ -1,46 +1,38 @@
 // What REST must know of commands: which it does not take, and where their values stand.
-import { keyword } from "@onelane/engine/kit";
+import type { EngineCore, HostClient, ReplyError } from "@onelane/engine/border";
+import { err, keyword } from "@onelane/engine/kit";
 
 /** A command's name and arguments, as bytes. */
 export type Words = readonly string[];
 
-const refusing = (reason: string, names: string) => names.split(" ").map((name) => [name, reason] as const);
+export const STREAMING_COMMANDS = ["subscribe", "psubscribe", "monitor"];
+const TRANSACTION_COMMANDS = ["multi", "exec", "discard"];
 
-const BLOCKS = "it blocks";
-const NEEDS_CONNECTION = "it belongs to a connection";
-const REASONS = new Map([
-  ...refusing(BLOCKS, "blpop brpop blmpop blmove brpoplpush bzpopmin bzpopmax bzmpop wait waitaof"),
-  ...refusing(NEEDS_CONNECTION, "auth hello select reset quit readonly readwrite asking sync psync replconf"),
-  ...refusing(NEEDS_CONNECTION, "watch unwatch ssubscribe unsubscribe punsubscribe sunsubscribe"),
-  ...refusing("transactions go to /multi-exec", "multi exec discard"),
-  ...refusing("it streams, so it must be the path of a request of its own", "subscribe psubscribe monitor"),
+/** The gateway sends these itself, for the paths that stand for them. So it is the one that must refuse them elsewhere. */
+const GATEWAY_REASONS = new Map([
+  ...TRANSACTION_COMMANDS.map((name) => [name, "transactions go to /multi-exec"] as const),
+  ...STREAMING_COMMANDS.map((name) => [name, "it streams, so it must be the path of a request of its own"] as const),
   // The framer takes these for an attack from a web page, and would hang up.
-  ...refusing("it is no command", "post host:"),
+  ...["post", "host:"].map((name) => [name, "it is no command"] as const),
 ]);
 
-/** The options come before STREAMS. A group or a consumer may be named like one. */
-function hasBlockOption(words: Words): boolean {
-  for (let at = 1; at < words.length; at++) {
-    const option = keyword(words[at]);
-    if (option === "block" || option === "streams") return option === "block";
-    if (option === "group") at += 2;
-  }
-  return false;
+const notAllowed = (name: string, reason: string) =>
+  `Command "${name.toUpperCase()}" is not allowed in REST, because ${reason}`;
+
+/** The gateway's own check, on the I/O thread. */
+export function refusalOf([name]: Words): string | undefined {
+  const reason = GATEWAY_REASONS.get(keyword(name));
+  return reason && `ERR ${notAllowed(name, reason)}`;
 }
 
-function reasonAgainst(name: string, words: Words): string | undefined {
-  const subcommand = keyword(words[1] ?? "");
-  if (name === "client") return subcommand === "setinfo" ? undefined : NEEDS_CONNECTION;
-  if (name === "script") return subcommand === "debug" ? NEEDS_CONNECTION : undefined;
-  if (name === "xread" || name === "xreadgroup") return hasBlockOption(words) ? BLOCKS : undefined;
-  return REASONS.get(name);
-}
-
-/** The error for a command that would hold a request open, or get other than one reply. */
-export function refusalOf(words: Words): string | undefined {
-  const name = keyword(words[0]);
-  const reason = reasonAgainst(name, words);
-  return reason && `ERR Command "${name.toUpperCase()}" is not allowed in REST, because ${reason}`;
+/** On the engine's thread, where the command table says what else a single request cannot do. Returns any refusal. */
+export function admitRestClient(engine: EngineCore, client: HostClient, token: string): ReplyError | undefined {
+  client.restriction = (command, args) => {
+    if (command.mayBlock(args)) return err(notAllowed(command.wireName, "it blocks"));
+    const isRefused = command.needsConnection && !GATEWAY_REASONS.has(command.name);
+    return isRefused ? err(notAllowed(command.wireName, "it belongs to a connection")) : undefined;
+  };
+  return engine.authenticateToken(client, token);
 }
 
 const preceding = (wordCount: number, names: string) => names.split(" ").map((name) => [name, wordCount] as const);

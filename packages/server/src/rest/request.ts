@@ -2,12 +2,11 @@
 import type { IncomingMessage } from "node:http";
 import { keyword } from "@onelane/engine/kit";
 import { type Hold, parseCommand, parseCommands } from "./body.js";
-import { lacksValue, type Words } from "./commands.js";
+import { lacksValue, STREAMING_COMMANDS, type Words } from "./commands.js";
 import { Refusal } from "./refusal.js";
 
 const METHODS_WITH_BODY = ["POST", "PUT"];
 export const METHODS = ["HEAD", "GET", ...METHODS_WITH_BODY];
-const STREAMING_COMMANDS = ["subscribe", "psubscribe", "monitor"];
 const TOKEN_PARAMETER = "_token";
 
 export type Format = "json" | "base64" | "resp2";

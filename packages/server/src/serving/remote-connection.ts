@@ -2,17 +2,16 @@ import {
   type Connection,
   type EngineCore,
   type HostClient,
+  Inbox,
   isPush,
+  OutputLimit,
   type Reply,
-  ReplyError,
   type Request,
 } from "@onelane/engine/border";
-import { err } from "@onelane/engine/kit";
 import type { LentDescriptors } from "../channel/descriptors.js";
 import { FLUSH_REPORT_BYTES, NONE, type Peer, ToEngine, ToIo } from "../channel/records.js";
 import { PAYLOAD_BYTES_MAX, type RingWriter } from "../channel/ring.js";
 import type { ClientMemory, MemoryHolder } from "./client-memory.js";
-import { Inbox } from "./inbox.js";
 import { Mailbox, type MessageBoard } from "./message-board.js";
 import type { Recipient, ReplyEncoder } from "./reply-encoder.js";
 
@@ -23,8 +22,6 @@ const INPUT_PAUSE_BYTES = MIB;
 const OUTPUT_STALL_BYTES = 64 * MIB;
 /** The same for a client that has not authenticated. */
 const UNTRUSTED_STALL_BYTES = MIB;
-/** One buffer holds a request, whatever `client-query-buffer-limit` allows. */
-const INPUT_BYTES_MAX = 2000 * MIB;
 /** Holds even where `client-output-buffer-limit` sets none. */
 const OUTPUT_BYTES_MAX = 2048 * MIB;
 /** The engine waits for an I/O thread that is this far behind. Every later reply would have to, anyway. */
@@ -34,8 +31,6 @@ const TURN_MS = 1;
 const ROOM_RETRY_MS = 10;
 /** The time taken to encode a longer reply must not count towards the next command. */
 const QUICK_REPLY_BYTES_MAX = 256;
-
-const NO_ROOM = new ReplyError("OOM this request is larger than the room left in the engine's heap.");
 
 export interface ConnectionOwner {
   readonly engine: EngineCore;
@@ -71,14 +66,13 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   withheldBytes = 0;
 
   private readonly inbox: Inbox;
+  private readonly outputLimit: OutputLimit;
   private readonly mailbox = new Mailbox(this);
   private readonly toIo: RingWriter<ToIo>;
   /** These two leave out what the engine has written to the socket itself. */
   private sentBytes = 0;
   private flushedBytes = 0;
-  private overSoftLimitSinceMs = Infinity;
   private isInputPaused = false;
-  private hasInputEnded = false;
   private isWritable = true;
   /** While replies are being held back: what to do with them once they no longer are. */
   private held: (() => void)[] | undefined;
@@ -96,8 +90,9 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
-    this.inbox = new Inbox(owner.engine, () => owner.engine.refuse(this.client, NO_ROOM));
     this.client = owner.engine.connect(this);
+    this.inbox = new Inbox(owner.engine, this.client);
+    this.outputLimit = new OutputLimit(owner.engine, this.client, OUTPUT_BYTES_MAX);
   }
 
   get nextRequests(): Request | undefined {
@@ -105,7 +100,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   }
 
   get inputBytes(): number {
-    return this.inbox.queuedBytes + this.inbox.fragmentBytes;
+    return this.inbox.bytes;
   }
 
   get outputBytes(): number {
@@ -212,11 +207,11 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
       this.owner.memory.count(end - start);
     } else if (kind === ToEngine.ProtocolError) {
       const complaint = bytes.toString("utf8", start, end);
-      this.inbox.addAction(() => this.complain(complaint));
+      this.inbox.addAction(() => this.inbox.complain(complaint));
     } else if (kind === ToEngine.TrustWanted) {
       this.considerTrust(bytes.toString("utf8", start, end));
     } else if (kind !== ToEngine.Flushed) {
-      this.hasInputEnded = true;
+      this.inbox.hasEnded = true;
       this.isWritable &&= kind !== ToEngine.Closed;
       this.dropIfFinished();
     }
@@ -249,13 +244,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   }
 
   enforceOutputLimit(): void {
-    const { outputBytes } = this;
-    const { hardBytes, softBytes, softSeconds } = this.outputLimit;
-    const { nowMs } = this.owner.engine;
-    const isOverSoft = softBytes > 0 && outputBytes >= softBytes;
-    this.overSoftLimitSinceMs = isOverSoft ? Math.min(this.overSoftLimitSinceMs, nowMs) : Infinity;
-    if (outputBytes < (hardBytes || OUTPUT_BYTES_MAX) && nowMs - this.overSoftLimitSinceMs <= 1000 * softSeconds)
-      return;
+    if (!this.outputLimit.isPassedBy(this.outputBytes)) return;
     this.owner.traffic.outputLimitHits++;
     this.cut("its unread output passed client-output-buffer-limit");
   }
@@ -292,16 +281,10 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     if (this.toIo.overflowBytes > OVERFLOW_BYTES_MAX) this.toIo.waitForRoom();
   }
 
-  private get outputLimit() {
-    const limits = this.owner.engine.settings.values["client-output-buffer-limit"];
-    const kind = this.client.class;
-    return kind === "pubsub" ? limits.pubsub : kind === "replica" ? limits.slave : limits.normal;
-  }
-
   private get isStalled(): boolean {
     const { outputBytes } = this;
     if (outputBytes <= UNTRUSTED_STALL_BYTES) return false;
-    return this.client.needsAuth || (outputBytes > OUTPUT_STALL_BYTES && this.outputLimit.hardBytes === 0);
+    return this.client.needsAuth || (outputBytes > OUTPUT_STALL_BYTES && this.outputLimit.setting.hardBytes === 0);
   }
 
   /** A script that a pause has held runs outside its client's turn, and may serve others from within. */
@@ -310,24 +293,14 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     return !client.isWaiting && !client.isClosing && this.owner.engine.current !== client && !this.isStalled;
   }
 
-  private get isBlocked(): boolean {
-    return this.client.isWaiting && this.owner.engine.isBlocked(this.client);
-  }
-
-  /** A client that has stopped sending still gets its replies, but is handed nothing that it had blocked for. */
   private dropIfFinished(): void {
-    const { client, owner } = this;
-    const isDone = this.hasInputEnded && (this.isBlocked || (this.inbox.isEmpty && !client.isWaiting));
-    if ((isDone || client.isClosing) && owner.engine.current !== client) owner.engine.disconnect(client);
+    const { engine } = this.owner;
+    if (this.inbox.isFinished && engine.current !== this.client) engine.disconnect(this.client);
   }
 
   private enforceInputLimit(): void {
-    const { engine, traffic } = this.owner;
-    if (this.inputBytes <= Math.min(engine.settings.values["client-query-buffer-limit"], INPUT_BYTES_MAX)) {
-      this.regulateInput();
-      return;
-    }
-    traffic.inputLimitHits++;
+    if (!this.inbox.isOverLimit) return void this.regulateInput();
+    this.owner.traffic.inputLimitHits++;
     this.cut("its waiting input passed client-query-buffer-limit");
   }
 
@@ -338,23 +311,18 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   private regulateInput(): void {
     const pauseBytes = Math.min(INPUT_PAUSE_BYTES, this.owner.engine.settings.values["client-query-buffer-limit"] / 8);
     const isFull = this.inbox.queuedBytes > (this.isInputPaused ? pauseBytes / 2 : pauseBytes);
-    const shouldPause = isFull && (this.client.needsAuth || !(this.isStalled || this.isBlocked));
+    const shouldPause =
+      isFull && (this.client.needsAuth || !(this.isStalled || this.owner.engine.isBlocked(this.client)));
     if (shouldPause !== this.isInputPaused) this.toIo.write(shouldPause ? ToIo.PauseInput : ToIo.ResumeInput, this.id);
     this.isInputPaused = shouldPause;
   }
 
   /** An AUTH that is still waiting in the inbox counts. */
   private considerTrust(complaint: string): void {
-    const answer = () => (this.client.needsAuth ? this.complain(complaint) : this.toIo.write(ToIo.Trust, this.id));
+    const answer = () =>
+      this.client.needsAuth ? this.inbox.complain(complaint) : this.toIo.write(ToIo.Trust, this.id);
     if (this.client.needsAuth) this.inbox.addAction(answer);
     else answer();
-  }
-
-  private complain(complaint: string): void {
-    const { engine } = this.owner;
-    if (complaint !== "") this.client.reply(err(`Protocol error: ${complaint}`));
-    engine.log("verbose", `Closing ${this.address}: ${complaint || "it sent an HTTP request"}`);
-    engine.disconnect(this.client);
   }
 
   /** May come in mid-command, so the lane is told in this connection's next turn. */

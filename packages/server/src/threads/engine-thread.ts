@@ -14,6 +14,7 @@ import { migrationCommands } from "../migration/command.js";
 import { Targets } from "../migration/targets.js";
 import { Persistence } from "../persistence/service.js";
 import { Replication } from "../replication/service.js";
+import { admitRestClient } from "../rest/commands.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
 import { Connections } from "../serving/connections.js";
 import { Loop } from "../serving/loop.js";
@@ -60,13 +61,18 @@ function assemble(wiring: Wiring) {
         shutdown.hurryScript();
         loop.serveWhileBusy();
       },
+      figures: () => ({
+        replicationOffset: replication.history.offset,
+        backlogBytes: replication.history.backlog?.length ?? 0,
+        logBytes: persistence.unwrittenBytes,
+      }),
       memory: serverProbe(setsFlags ? COLLECTOR_BY_FLAG : undefined),
       isServer: true,
     },
     settings,
   );
   const connections = new Connections(engine, wiring, (connection, { token }) =>
-    token === undefined ? protectedModeRefusal(engine, connection) : engine.authenticateToken(connection.client, token),
+    token === undefined ? protectedModeRefusal(engine, connection) : admitRestClient(engine, connection.client, token),
   );
   const persistence: Persistence = new Persistence(engine, wiring, () => replication.watchReplicas("syncedOffset"));
   const tls = new TlsReloader(engine, start.ioPorts.slice(0, wiring.io.length));

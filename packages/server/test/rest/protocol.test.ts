@@ -92,6 +92,9 @@ describe("a command", () => {
     "hello/3",
     "client/reply/off",
     "script/debug/yes",
+    "unsubscribe",
+    "readonly",
+    "waitaof/0/0/1",
     "multi",
     "watch/k",
     "psync/a/1",
@@ -103,7 +106,11 @@ describe("a command", () => {
   test("that may block is refused", async () => {
     const { result } = JSON.parse((await server.ask("/acl/cat/blocking")).slice(4));
     expect(result).toContain("blpop");
-    for (const name of result) expect(await server.ask(`/${name}/BLOCK/0`), name).toContain("because it blocks");
+    for (const name of result) {
+      const [[, arity]] = JSON.parse((await server.ask(`/command/info/${name}`)).slice(4)).result;
+      const words = [name, "BLOCK", ...Array(Math.abs(arity) - 2).fill("0")];
+      expect(await server.post("/", words), name).toContain("because it blocks");
+    }
   });
 
   test("may read a stream or a group that is named BLOCK", async () => {

@@ -3,7 +3,7 @@ import { invalidOption } from "../../base/coded-error.js";
 import { checkOptions } from "../../base/option-types.js";
 import { seededRandom } from "../../base/structures/random.js";
 import { fromByteString } from "../../base/text/bytes.js";
-import { threadProbe } from "../../lane/memory/probe.js";
+import { threadProbe } from "../../border/index.js";
 import { toSpec } from "./custom-commands.js";
 import { afterCall, Driver, type TimerUse } from "./driver.js";
 import { ENGINE_OPTION_TYPES, type EngineOptions, settingsFor } from "./options.js";

@@ -1,14 +1,9 @@
 import { inspect, types } from "node:util";
-import { NO_CONNECTION } from "../../base/protocol/connection.js";
-import { err, wrongArity } from "../../base/protocol/errors.js";
+import { err } from "../../base/protocol/errors.js";
 import { Double, mapReply, type Reply, ReplyError } from "../../base/protocol/reply.js";
 import { toByteString } from "../../base/text/bytes.js";
 import { toInt64 } from "../../base/text/integers.js";
-import { scriptPermissionRefusal } from "../../lane/access/refusals.js";
-import { irreversible, unknownRequest } from "../../lane/dispatch/admission.js";
-import { Client } from "../../lane/dispatch/client.js";
-import { type Command, FLAG, type GroupedSpec } from "../../lane/table/command.js";
-import { keyRange } from "../../lane/table/key-specs.js";
+import { type Call, compoundCommand, keyRange } from "../../border/kit.js";
 import { checkName } from "./driver.js";
 import type { Session } from "./session.js";
 import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
@@ -75,33 +70,14 @@ function toReply(value: unknown): Reply {
   );
 }
 
-function callRefusal(caller: Client, command: Command, args: string[], mayWrite: boolean): ReplyError | undefined {
-  if (!command.accepts(args)) return wrongArity(command.name);
-  if (command.has(FLAG.noscript)) return err(`A command cannot call '${command.name}'`);
-  if (command.has(FLAG.write) && !mayWrite) return err(`Only a command with the write flag can call '${command.name}'`);
-  return command.isReversible
-    ? scriptPermissionRefusal(caller.lane.access, caller, command, args)
-    : irreversible(command);
-}
-
-function runDefinition(definition: CommandDefinition, caller: Client, words: string[]): Reply {
+function runDefinition(definition: CommandDefinition, callCommand: Call, words: string[]): Reply {
   if (nesting === NESTING_MAX) return err(`Commands may call each other at most ${NESTING_MAX} deep`);
-  const { lane } = caller;
-  const client = Object.assign(new Client(lane, 0, NO_CONNECTION, "script"), {
-    db: caller.db,
-    user: caller.user,
-    protocol: 3,
-  });
   let isRunning = true;
 
   function call<Text>(decode: Decoder<Text>, name: string, ...given: Argument[]): Value<Text> {
     if (!isRunning) throw new Error("A command's context ends when the command returns");
     checkName(name);
-    const args = given.map(toWord);
-    const command = lane.commands.find(name, args);
-    if (command === undefined) return unwrap(unknownRequest(lane.commands, name, args), decode);
-    const refusal = callRefusal(caller, command, args, definition.flags.includes("write"));
-    return unwrap(refusal ?? lane.callQueued(client, command, args), decode);
+    return unwrap(callCommand(name, given.map(toWord)), decode);
   }
 
   const context = {
@@ -125,26 +101,19 @@ function runDefinition(definition: CommandDefinition, caller: Client, words: str
 }
 
 /** @internal */
-export function toSpec(definition: CommandDefinition): GroupedSpec<Client> {
+export function toSpec(definition: CommandDefinition) {
   const { name, summary = "", arity, flags, keys } = defineCommand(definition);
   const use = flags.includes("write") ? "RW access update" : "RO access";
-  return {
-    name: name.toLowerCase(),
-    group: "server",
-    summary: toByteString(summary),
-    syntax: arity === 1 ? "" : "[arg...]",
-    arity,
-    flags,
-    keys: keys && [keyRange(keys.first, keys.last, use, Math.max(keys.step ?? 1, 1))],
-    isReversible: true,
-    run(caller, words) {
-      const { lane } = caller;
-      const savepoint = lane.shared.undo.open();
-      const reply = runDefinition(definition, caller, words);
-      if (reply instanceof ReplyError) lane.shared.undo.rollBack(savepoint);
-      else lane.shared.undo.release();
-      lane.skipJournal();
-      return reply;
+  return compoundCommand(
+    {
+      name: name.toLowerCase(),
+      group: "server",
+      summary: toByteString(summary),
+      syntax: arity === 1 ? "" : "[arg...]",
+      arity,
+      flags,
+      keys: keys && [keyRange(keys.first, keys.last, use, Math.max(keys.step ?? 1, 1))],
     },
-  };
+    (call, words) => runDefinition(definition, call, words),
+  );
 }

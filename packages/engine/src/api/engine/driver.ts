@@ -1,13 +1,10 @@
 import { codedError } from "../../base/coded-error.js";
 import type { Settings } from "../../base/settings/settings.js";
 import { fromByteString } from "../../base/text/bytes.js";
-import { EngineCore } from "../../border/core.js";
+import { EngineCore, type Host, type HostClient, type Inbox, type TickPace } from "../../border/index.js";
 import { newFault } from "../../border/testing/fault.js";
 import { newRecording } from "../../border/testing/recording.js";
 import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "../../border/testing/types.js";
-import type { Client } from "../../lane/dispatch/client.js";
-import type { Host } from "../../lane/dispatch/host.js";
-import type { Lane, TickPace } from "../../lane/dispatch/lane.js";
 
 const TIMER_MS_MAX = 60_000;
 
@@ -34,9 +31,8 @@ export function afterCall(task: () => void): void {
 /** Does for an engine in a program what the loop does in a server: ticks it, and hands on its journal. */
 export class Driver {
   readonly core: EngineCore;
-  lane!: Lane;
   /** The open connections that speak RESP. */
-  readonly connections = new Set<{ readonly next: unknown; run(): void }>();
+  readonly connections = new Set<{ readonly inbox: Inbox; run(): void }>();
   private cancelTimer: (() => void) | undefined;
   private timerAtMs = Infinity;
 
@@ -45,24 +41,17 @@ export class Driver {
     settings: Settings,
     private readonly timerUse: TimerUse,
   ) {
-    this.core = new EngineCore({ ...host, wake: () => this.setTimerIfSooner() }, settings, undefined, (lane) => {
-      this.lane = lane;
-    });
+    this.core = new EngineCore({ ...host, wake: () => this.setTimerIfSooner() }, settings);
   }
 
-  /** Whether a client is waiting for a time-out, or for the end of a pause or a delay. */
-  get hasTimedWaits(): boolean {
-    return Math.min(this.lane.blocking.nextDeadlineMs, this.lane.pauses.nextChangeMs) < Infinity;
-  }
-
-  execute(client: Client, name: string, args: string[]): void {
-    const { lane } = this;
+  execute(client: HostClient, name: string, args: string[]): void {
+    const { core } = this;
     this.checkUsable();
     checkName(name);
-    lane.followClock();
-    if (this.timerAtMs <= lane.preciseNowMs) this.tick(this.timerUse === "always" ? "slice" : "all");
-    this.core.execute(client, name, args, true);
-    if (lane.shared.journal.hasFinishedUnits) this.storeWrites();
+    core.followClock();
+    if (this.timerAtMs <= core.preciseNowMs) this.tick(this.timerUse === "always" ? "slice" : "all");
+    core.execute(client, name, args, true);
+    if (core.journal.hasBatch) this.storeWrites();
     this.setTimerIfSooner();
   }
 
@@ -70,7 +59,7 @@ export class Driver {
   tick(pace?: TickPace): void {
     this.checkUsable();
     this.timerAtMs = Infinity;
-    this.lane.followClock();
+    this.core.followClock();
     this.core.tick(pace);
     this.core.journal.flush();
     this.setTimerIfSooner();
@@ -80,14 +69,14 @@ export class Driver {
   renewTimer(): void {
     this.cancelTimer?.();
     this.cancelTimer = undefined;
-    if (this.lane.life.state === "closed") return;
-    const { nextTickMs, preciseNowMs } = this.lane;
+    if (this.core.life.state === "closed") return;
+    const { nextTickMs, preciseNowMs } = this.core;
     this.timerAtMs = nextTickMs;
     if (nextTickMs === Infinity || !this.needsTimer) return;
     const delayMs = Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX);
     const timer = setTimeout(() => this.isUsable && this.tick(), delayMs);
     // A connection that awaits a time-out keeps its program alive, as a socket would. Under jsdom a timer is a number.
-    if (this.connections.size === 0 || !this.hasTimedWaits) timer.unref?.();
+    if (this.connections.size === 0 || !this.core.hasTimedWaits) timer.unref?.();
     // A test may swap its timers meanwhile, and a fake `clearTimeout` would leave a real timer running.
     this.cancelTimer = clearTimeout.bind(globalThis, timer);
   }
@@ -108,18 +97,18 @@ export class Driver {
   }
 
   checkOpen(): void {
-    if (this.lane.life.state === "closed") throw codedError("closed", "The engine is closed");
+    if (this.core.life.state === "closed") throw codedError("closed", "The engine is closed");
   }
 
   close(): void {
     this.core.close();
     this.cancelTimer?.();
-    for (const client of this.lane.clients.values()) this.core.disconnect(client);
+    this.core.disconnectAll();
   }
 
   /** A call whose own writes the store turns down must not return as if they were safe. */
   private storeWrites(): void {
-    const { life } = this.lane;
+    const { life } = this.core;
     const errorBefore = life.writeError;
     this.core.journal.flush();
     if (life.writeError === undefined || errorBefore !== undefined) return;
@@ -130,19 +119,19 @@ export class Driver {
     );
   }
 
-  private readonly isCommand = (name: string) => this.lane.commands.named(name) !== undefined;
+  private readonly isCommand = (name: string) => this.core.commands.named(name) !== undefined;
 
   private setTimerIfSooner(): void {
-    if (this.lane.nextTickMs < this.timerAtMs) this.renewTimer();
+    if (this.core.nextTickMs < this.timerAtMs) this.renewTimer();
   }
 
   private get needsTimer(): boolean {
     if (this.timerUse !== "when-noticed") return this.timerUse === "always";
-    return this.hasTimedWaits || this.lane.notifications.isActive || this.lane.tracking.isActive;
+    return this.core.hasTimedWaits || this.core.announcesExpiry;
   }
 
   private get isUsable(): boolean {
-    const { life, current } = this.lane;
+    const { life, current } = this.core;
     return current === undefined && (life.state === "serving" || life.state === "loading");
   }
 
@@ -151,10 +140,10 @@ export class Driver {
   }
 
   private refuse(): never {
-    const { state, failure } = this.lane.life;
+    const { state, failure } = this.core.life;
     this.checkOpen();
     if (state !== "broken") throw new Error("A command is running: call others through its context");
-    const what = this.lane.current === undefined ? "its store could not be loaded:" : "a command was broken off by";
+    const what = this.core.current === undefined ? "its store could not be loaded:" : "a command was broken off by";
     throw codedError("broken", `The engine has stopped, since ${what} ${failure}`, Error, failure);
   }
 }

@@ -1,11 +1,10 @@
 import { scheduler } from "node:timers/promises";
 import type { Connection } from "../../base/protocol/connection.js";
-import { err } from "../../base/protocol/errors.js";
-import { Framer, type FrameSink } from "../../base/protocol/framer.js";
+import { Framer, type FrameSink, INPUT_PIECE_BYTES } from "../../base/protocol/framer.js";
 import { GrowingWriter } from "../../base/protocol/growing-writer.js";
 import type { Reply } from "../../base/protocol/reply.js";
-import { parseRequests, type Request } from "../../base/protocol/requests.js";
-import type { Client } from "../../lane/dispatch/client.js";
+import type { Request } from "../../base/protocol/requests.js";
+import { type HostClient, Inbox, OutputLimit } from "../../border/index.js";
 import { afterCall, type Driver } from "./driver.js";
 
 /** The client's end of a connection. It is called from a microtask, and never in the middle of a command. */
@@ -52,20 +51,12 @@ function deliverSoon(deliver: () => void): void {
 export class RespConnection implements Connection, FrameSink {
   readonly address: string;
   readonly isLocal = true;
-  readonly client: Client;
-  /** Input that has arrived since all that was complete had run. */
-  inputBytes = 0;
-  /** The first request that has yet to run. */
-  next: Request | undefined;
+  readonly client: HostClient;
+  readonly inbox: Inbox;
 
-  private last: Request | undefined;
   private readonly framer: Framer;
   private readonly output = new GrowingWriter();
-  private fragments: Buffer[] = [];
-  private fragmentBytes = 0;
-  /** What the framer has said of the input that follows the last request. */
-  private complaint: string | undefined;
-  private hasInputEnded = false;
+  private readonly outputLimit: OutputLimit;
   private isDeliveryDue = false;
   private state: "open" | "closing" | "closed" = "open";
   private failure: Error | undefined;
@@ -76,17 +67,23 @@ export class RespConnection implements Connection, FrameSink {
     readonly localAddress = "127.0.0.1:6379",
     private readonly gate?: Gate,
   ) {
-    const { lane } = driver;
-    this.client = lane.connect(this);
+    const { core } = driver;
+    this.client = core.connect(this);
+    this.inbox = new Inbox(core, this.client);
+    this.outputLimit = new OutputLimit(core, this.client, OUTPUT_BYTES_MAX);
     this.address = `127.0.0.1:${FIRST_PORT + (this.client.id % PORT_COUNT)}`;
     this.framer = new Framer(this, {
       get bulkBytesMax() {
-        return lane.settings.values["proto-max-bulk-len"];
+        return core.settings.values["proto-max-bulk-len"];
       },
     });
     // The limits on a client that has not authenticated are against strangers, and this one is the program itself.
     this.framer.trust();
     driver.connections.add(this);
+  }
+
+  get inputBytes(): number {
+    return this.inbox.bytes;
   }
 
   get outputBytes(): number {
@@ -96,75 +93,58 @@ export class RespConnection implements Connection, FrameSink {
   // What the client does.
 
   write(bytes: Buffer): void {
-    if (this.client.isClosing) return;
-    this.inputBytes += bytes.length;
-    this.framer.feed(bytes);
-    this.run();
-    if (this.inputBytes > this.driver.lane.settings.values["client-query-buffer-limit"]) this.drop();
+    for (let at = 0; at < bytes.length && !this.client.isClosing; at += INPUT_PIECE_BYTES) {
+      this.framer.feed(bytes.length > INPUT_PIECE_BYTES ? bytes.subarray(at, at + INPUT_PIECE_BYTES) : bytes);
+      this.run();
+      if (this.inbox.isOverLimit) this.drop();
+    }
   }
 
   /** What has been written is still run and answered, unless it blocks. */
   end(): void {
-    this.hasInputEnded = true;
+    this.inbox.hasEnded = true;
     this.run();
   }
 
   /** Closes at once, and loses the replies that have not been delivered. */
   drop(): void {
     this.output.truncate(0);
-    this.driver.lane.disconnect(this.client);
+    this.driver.core.disconnect(this.client);
   }
 
   /** Runs all the requests that can run now. */
   run(): void {
-    const { client, driver } = this;
+    const { client, driver, inbox } = this;
     // Another client's command may have written here, through a command of the program's own.
-    if (driver.lane.current !== undefined && driver.lane.life.state === "serving") return void this.resume();
+    if (driver.core.current !== undefined && driver.core.life.state === "serving") return void this.resume();
     try {
-      while (
-        this.next !== undefined &&
-        !client.isWaiting &&
-        !client.isClosing &&
-        (this.gate?.admits(this.next) ?? true)
-      ) {
-        const { name, args, next } = this.next;
-        this.next = next;
-        driver.execute(client, name, args);
+      while (!client.isWaiting && !client.isClosing) {
+        const request = inbox.peek();
+        if (request === undefined || this.gate?.admits(request) === false) break;
+        inbox.take();
+        driver.execute(client, request.name, request.args);
       }
     } catch (error) {
       this.failure = error as Error;
-      this.output.truncate(0);
-      this.close();
-      client.closeSoon();
+      this.abort();
     }
-    const isIdle = this.next === undefined && !client.isWaiting;
-    if (this.next === undefined) this.inputBytes = this.fragmentBytes;
-    if (isIdle && this.complaint && !client.isClosing) client.reply(err(`Protocol error: ${this.complaint}`));
-    const isBlocked = driver.lane.blocking.of(client) !== undefined;
-    const isDone = isIdle ? this.hasInputEnded || this.complaint !== undefined : this.hasInputEnded && isBlocked;
-    if (isDone || client.isClosing) driver.lane.disconnect(client);
+    if (client.isWaiting) inbox.shelve();
+    if (inbox.isFinished) driver.core.disconnect(client);
     driver.renewTimer();
   }
 
   // What the framer finds.
 
   fragment(bytes: Buffer, start: number, end: number): void {
-    this.fragments.push(Buffer.from(bytes.subarray(start, end)));
-    this.fragmentBytes += end - start;
+    this.inbox.addFragment(bytes, start, end, this.framer.awaitedBytes);
   }
 
   requests(bytes: Buffer, start: number, end: number): void {
-    const whole = Buffer.concat([...this.fragments, bytes.subarray(start, end)]);
-    this.fragments = [];
-    this.fragmentBytes = 0;
-    const first = parseRequests(whole, 0, whole.length);
-    if (this.next === undefined) this.next = first;
-    else (this.last as Request).next = first;
-    for (let request = first; request !== undefined; request = request.next) this.last = request;
+    this.inbox.addRequests(bytes, start, end);
   }
 
   protocolError(complaint: string): void {
-    this.complaint = complaint;
+    this.inbox.addAction(() => this.inbox.complain(complaint));
   }
 
   trustWanted(complaint: string): void {
@@ -175,17 +155,10 @@ export class RespConnection implements Connection, FrameSink {
 
   send(reply: Reply): void {
     if (this.state !== "open") return;
-    const { client } = this;
-    const limits = client.lane.settings.values["client-output-buffer-limit"];
     this.gate?.sees(reply);
-    this.output.writeReply(reply, client.protocol);
-    if (this.outputBytes < (limits[client.class === "pubsub" ? "pubsub" : "normal"].hardBytes || OUTPUT_BYTES_MAX)) {
-      this.scheduleDelivery();
-      return;
-    }
-    this.output.truncate(0);
-    client.closeSoon();
-    this.close();
+    this.output.writeReply(reply, this.client.protocol);
+    if (this.outputLimit.isPassedBy(this.outputBytes)) this.abort();
+    else this.scheduleDelivery();
   }
 
   resume(): void {
@@ -195,9 +168,16 @@ export class RespConnection implements Connection, FrameSink {
   close(): void {
     if (this.state !== "open") return;
     this.state = "closing";
-    this.next = this.last = undefined;
+    this.inbox.clear();
     this.driver.connections.delete(this);
     this.scheduleDelivery();
+  }
+
+  /** Like `drop`, and safe in the middle of a command. */
+  private abort(): void {
+    this.output.truncate(0);
+    this.client.closeSoon();
+    this.close();
   }
 
   private scheduleDelivery(): void {
@@ -211,7 +191,7 @@ export class RespConnection implements Connection, FrameSink {
     const isLast = this.state === "closing";
     if (isLast) {
       this.state = "closed";
-      this.driver.lane.disconnect(this.client);
+      this.driver.core.disconnect(this.client);
       this.driver.renewTimer();
     }
     try {

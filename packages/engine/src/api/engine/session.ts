@@ -2,8 +2,7 @@ import { EventEmitter } from "node:events";
 import { codedError } from "../../base/coded-error.js";
 import { NO_CONNECTION } from "../../base/protocol/connection.js";
 import { Aggregate, type Reply } from "../../base/protocol/reply.js";
-import type { Client } from "../../lane/dispatch/client.js";
-import { sha1Hex } from "../../lane/scripting/program.js";
+import { type HostClient, sha1Hex } from "../../border/index.js";
 import { afterCall, type Driver } from "./driver.js";
 import type { ReplyOf } from "./reply-types.js";
 import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
@@ -63,7 +62,7 @@ const waiting = () => codedError("waiting", "The session is waiting for a comman
 /** @internal */
 export class LocalSession extends EventEmitter implements Session {
   readonly #driver: Driver;
-  readonly #client: Client;
+  readonly #client: HostClient;
   /** Saves hashing a script at each call. */
   readonly #shas = new Map<string, string>();
   #reply: Reply | undefined;
@@ -72,7 +71,7 @@ export class LocalSession extends EventEmitter implements Session {
   constructor(driver: Driver, isAtomic: boolean | undefined) {
     super();
     this.#driver = driver;
-    this.#client = driver.lane.connect({
+    this.#client = driver.core.connect({
       ...NO_CONNECTION,
       send: (reply) => this.#receive(reply),
       // Still there if CLIENT REPLY has muted its answer.
@@ -103,7 +102,7 @@ export class LocalSession extends EventEmitter implements Session {
       throw new TypeError('A transaction is an array of commands, as in [["SET", "k", 1], ["INCR", "k"]]');
     }
     const requests: string[][] = calls.map((call) => Array.from(call, toWord));
-    const control = requests.find(([name, ...args]) => this.#driver.lane.commands.find(name, args)?.isNeverQueued);
+    const control = requests.find(([name, ...args]) => this.#driver.core.commands.find(name, args)?.isNeverQueued);
     if (control !== undefined) throw new TypeError(`${control[0]} cannot be part of a transaction`);
     const replies = this.#execAll(requests);
     const error = replies?.find((reply) => reply instanceof CommandError);
@@ -117,15 +116,7 @@ export class LocalSession extends EventEmitter implements Session {
       throw new TypeError("eval takes a script as a string, an array of keys and an array of arguments");
     }
     const sha = this.#shas.get(script);
-    const { transaction, user, debugSession } = this.#client;
-    // EVALSHA only where it is sure to do the same: a queued script may yet be flushed, an ACL may allow just EVAL,
-    // and only EVAL can be debugged.
-    const isCached =
-      sha !== undefined &&
-      transaction === undefined &&
-      debugSession === undefined &&
-      user.isUnrestricted &&
-      this.#driver.lane.scripts.has(sha);
+    const isCached = sha !== undefined && this.#client.mayUseSha(sha);
     const words = [isCached ? sha : toWord(script), String(keys.length)];
     for (const key of keys) words.push(this.#toKey(key));
     for (const argument of args) words.push(toWord(argument));
@@ -137,7 +128,7 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   close(): void {
-    this.#driver.lane.disconnect(this.#client);
+    this.#driver.core.disconnect(this.#client);
   }
 
   [Symbol.dispose](): void {
@@ -145,15 +136,13 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   #execAll(requests: string[][]): Value[] | null {
-    const { lane } = this.#driver;
     this.call("MULTI");
     try {
       for (const [name, ...args] of requests) unwrap(this.#run(name, args), asText);
       return this.call("EXEC") as Value[] | null;
     } finally {
       // Not by DISCARD, which a pause or an ACL could refuse too. Every later call would then be queued.
-      if (this.#client.transaction !== undefined) lane.stats.transactions.discarded++;
-      lane.endTransaction(this.#client);
+      this.#client.abandonTransaction();
     }
   }
 
@@ -166,7 +155,7 @@ export class LocalSession extends EventEmitter implements Session {
 
   /** A key that exists is already stored, and finding that string costs less than the copy that `toWord` makes. */
   #toKey(argument: Argument): string {
-    const stored = typeof argument === "string" ? this.#client.db.table.storedAsciiKey(argument) : undefined;
+    const stored = typeof argument === "string" ? this.#client.storedAsciiKey(argument) : undefined;
     return stored ?? toWord(argument);
   }
 
@@ -193,10 +182,7 @@ export class LocalSession extends EventEmitter implements Session {
   }
 
   #refuseToWait(name: string): never {
-    const { blocking, pauses } = this.#driver.lane;
-    blocking.cancel(this.#client);
-    pauses.forget(this.#client);
-    if (this.#client.replyMode === "lost") this.close();
+    this.#client.abandonWait();
     throw codedError("would-wait", `${name} would have to wait, so it needs session.wait()`);
   }
 

@@ -3,7 +3,7 @@ import { OK, type Reply, ReplyError } from "../../base/protocol/reply.js";
 import type { ScriptFailure } from "../../base/protocol/script-failure.js";
 import { detach, fromByteString, toByteString } from "../../base/text/bytes.js";
 import { formatDouble } from "../../base/text/doubles.js";
-import { showFailure } from "../../lane/scripting/failure-text.js";
+import { showFailure } from "../../border/index.js";
 
 /** A string is sent as UTF-8, and a number as its decimal text. */
 export type Argument = string | number | bigint | Uint8Array;

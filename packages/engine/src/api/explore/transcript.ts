@@ -1,7 +1,7 @@
 import { type Reply, ReplyError, Status } from "../../base/protocol/reply.js";
 import type { Request } from "../../base/protocol/requests.js";
 import { fromByteString } from "../../base/text/bytes.js";
-import { Excerpt } from "../../lane/scripting/excerpt.js";
+import { Excerpt } from "../../border/index.js";
 
 /** Short enough that a script's keys still show after its source. */
 const WORD_BYTES_MAX = 48;

@@ -1,8 +1,7 @@
 import type { RedisOptions } from "ioredis";
 import { Aggregate, isPush, type Reply } from "../../base/protocol/reply.js";
 import type { Request } from "../../base/protocol/requests.js";
-import { setsUpConnection } from "../../border/testing/rule.js";
-import { FLAG } from "../../lane/table/command.js";
+import { FLAG, setsUpConnection } from "../../border/index.js";
 import type { Driver } from "../engine/driver.js";
 import type { Gate } from "../engine/resp-connection.js";
 import { LocalConnector } from "../ioredis/connector.js";
@@ -34,13 +33,13 @@ export class Wire extends LocalConnector implements Gate {
   /** The request that a step would run. */
   get pending(): Request | undefined {
     const connection = this.socket?.connection;
-    return connection?.client.isWaiting ? undefined : connection?.next;
+    return connection?.client.isWaiting ? undefined : connection?.inbox.ready;
   }
 
   /** Whether it is blocked, or is listening for messages. */
   get awaitsRedis(): boolean {
     const client = this.socket?.connection.client;
-    return client !== undefined && (client.isWaiting || client.subscriptions !== undefined);
+    return client !== undefined && (client.isWaiting || client.class === "pubsub");
   }
 
   get isBlocked(): boolean {
@@ -66,7 +65,7 @@ export class Wire extends LocalConnector implements Gate {
     if (losesReply) this.reply = "to-be-lost";
     this.socket?.connection.run();
     this.isStepping = false;
-    this.pipelined = this.socket?.connection.next;
+    this.pipelined = this.socket?.connection.inbox.ready;
     if (this.awaited === undefined) return;
     this.awaited.note = "waits";
     this.awaited = { who: this.who, request: "wakes" };
@@ -81,7 +80,7 @@ export class Wire extends LocalConnector implements Gate {
 
   admits(request: Request): boolean {
     const isOpening = this.socket?.connection.client.isInTransaction === false;
-    const command = this.driver.lane.commands.find(request.name, []);
+    const command = this.driver.core.commands.find(request.name, []);
     if (isOpening && command !== undefined && setsUpConnection(command)) return true;
     if (!this.isStepping) return false;
     this.awaited = { who: this.who, request };
@@ -99,7 +98,7 @@ export class Wire extends LocalConnector implements Gate {
         reply instanceof Aggregate && reply.items.length === 1 && reply.kind === "several" ? reply.items[0] : reply;
       this.awaited = undefined;
       const connection = this.socket?.connection;
-      this.isStepping &&= connection?.client.isInTransaction === true && connection.next !== undefined;
+      this.isStepping &&= connection?.client.isInTransaction === true && !connection.inbox.isEmpty;
       if (this.isStepping || this.reply !== "to-be-lost") return;
       this.reply = "lost";
       line.note = "the reply is lost, with the connection";
@@ -117,7 +116,7 @@ export class Wire extends LocalConnector implements Gate {
   /** What a retry has in common with the try before. A write or a script often has a new token or time each try. */
   private get signature(): string {
     const { name, args } = this.pending as Request;
-    const command = this.driver.lane.commands.find(name, args);
+    const command = this.driver.core.commands.find(name, args);
     if (!command?.has(FLAG.write) && command?.spec.group !== "scripting") return JSON.stringify([name, ...args]);
     return JSON.stringify([name, args[0], ...command.findKeys(args).map(({ position }) => args[position - 1])]);
   }

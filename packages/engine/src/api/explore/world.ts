@@ -51,7 +51,7 @@ export class World {
 
   constructor(private readonly plan: Plan) {
     this.driver = createDriver({ now: () => this.nowMs, seed: 1 }, "never");
-    this.driver.core.commands.add(loneServerCommands(this.nowMs));
+    this.driver.core.commands.add(loneServerCommands(this.driver.core));
   }
 
   get wires(): Wire[] {
@@ -60,11 +60,11 @@ export class World {
 
   /** Whether a key is due to expire, or a wait to end. */
   get hasTimedEvent(): boolean {
-    return this.driver.lane.nextTickMs < Infinity;
+    return this.driver.core.nextTickMs < Infinity;
   }
 
   get hasTimedWait(): boolean {
-    return this.driver.hasTimedWaits;
+    return this.driver.core.hasTimedWaits;
   }
 
   /** A hint that a function is asleep, though one of its connections is waiting for Redis. */
@@ -148,7 +148,7 @@ export class World {
 
   /** Moves the clock to the next expiry or time-out. */
   passTime(): void {
-    const ms = Math.max(Math.ceil(this.driver.lane.nextTickMs - this.nowMs), 0);
+    const ms = Math.max(Math.ceil(this.driver.core.nextTickMs - this.nowMs), 0);
     this.transcript.push({ who: "time", request: `${ms} ms pass` });
     this.setClock(this.nowMs + ms);
   }

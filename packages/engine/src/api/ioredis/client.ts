@@ -60,7 +60,7 @@ export class Redis extends RealRedis {
     // A copy of this client must not write the data again, over what has happened since.
     delete (this.options as { data?: SeedData }).data;
     const driver = driverOf(this);
-    if (data) seed(driver.lane, data, db, keyPrefix);
+    if (data) seed(driver.core, data, db, keyPrefix);
     if (notifyKeyspaceEvents) applySettings(driver.core.settings, { "notify-keyspace-events": notifyKeyspaceEvents });
   }
 

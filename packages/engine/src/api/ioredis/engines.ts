@@ -17,7 +17,7 @@ export function engineNamed(name: string, isCluster = false): Driver {
   const found = engines.get(name);
   if (found !== undefined) return found.driver;
   const driver = createDriver({ settings: { "cluster-enabled": isCluster } }, "when-noticed");
-  driver.core.commands.add(loneServerCommands(driver.core.nowMs));
+  driver.core.commands.add(loneServerCommands(driver.core));
   engines.set(name, { driver, baseline: driver.core.testing.takeBaseline() });
   return driver;
 }
@@ -31,10 +31,10 @@ export function reset(): void {
     }
     for (let isHeldBack = true; isHeldBack; ) {
       driver.core.testing.release();
-      const waiting = [...driver.connections].filter(({ next }) => next !== undefined);
+      const waiting = [...driver.connections].filter(({ inbox }) => !inbox.isEmpty);
       for (const connection of waiting) connection.run();
       // A client that is still waiting has nothing that a release ends, such as WAIT.
-      isHeldBack = waiting.length > 0 && [...driver.lane.blocking.all()].some(({ wait }) => wait.keys !== undefined);
+      isHeldBack = waiting.length > 0 && driver.core.testing.hasKeyWaits;
     }
     baseline.restore();
     driver.renewTimer();

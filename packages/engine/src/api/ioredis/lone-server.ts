@@ -1,23 +1,21 @@
 import { OK, type Reply, Status } from "../../base/protocol/reply.js";
-import { integerArg } from "../../commands/arguments.js";
-import { defineCommands } from "../../commands/define.js";
-import { deadlineArg } from "../../commands/timeouts.js";
-import { Wait } from "../../lane/table/wait.js";
+import type { EngineCore } from "../../border/index.js";
+import { deadlineArg, defineCommands, integerArg, Wait } from "../../border/kit.js";
 
 /**
  * An engine lacks the commands for files and replicas, but the code under test may send them. These answer as a server
  * without replicas would, and one whose saves take no time. Nothing is written.
  */
-export function loneServerCommands(startedAtMs: number) {
-  let savedAtMs = startedAtMs;
+export function loneServerCommands(core: EngineCore) {
+  let savedAtMs = core.nowMs;
   const saving = (name: string, arity: number, reply: Reply) => ({
     name,
     summary: "Answers as a server would, and writes no file.",
     syntax: "",
     arity,
     flags: ["admin", "noscript"] as const,
-    run({ lane }: { readonly lane: { readonly nowMs: number } }) {
-      if (name !== "bgrewriteaof") savedAtMs = lane.nowMs;
+    run() {
+      if (name !== "bgrewriteaof") savedAtMs = core.nowMs;
       return reply;
     },
   });
@@ -48,7 +46,7 @@ export function loneServerCommands(startedAtMs: number) {
       arity: 3,
       flags: ["blocking"],
       run(client, [count, timeout]) {
-        const [wanted, deadlineMs] = [integerArg(count), deadlineArg(client, timeout, "milliseconds")];
+        const [wanted, deadlineMs] = [integerArg(count), deadlineArg(client, timeout)];
         return wanted <= 0 ? 0 : new Wait({ deadlineMs, onTimeout: () => 0 });
       },
     },

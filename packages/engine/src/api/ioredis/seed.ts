@@ -1,7 +1,6 @@
 import { types } from "node:util";
 import { invalidOption } from "../../base/coded-error.js";
-import { runUnrefused } from "../../border/testing/unrefused.js";
-import type { Lane } from "../../lane/dispatch/lane.js";
+import type { EngineCore } from "../../border/index.js";
 import type { CommandCall } from "../engine/session.js";
 import { type Argument, toWord } from "../engine/values.js";
 
@@ -42,14 +41,11 @@ function commandsFor(key: string, value: SeedValue): CommandCall[] {
  * Puts each key in the place of any that has its name.
  * @internal
  */
-export function seed(lane: Lane, data: SeedData, db: number, keyPrefix: string): void {
+export function seed(core: EngineCore, data: SeedData, db: number, keyPrefix: string): void {
   for (const [name, value] of Object.entries(data)) {
     try {
       const calls: CommandCall[] = [["SELECT", db], ["DEL", keyPrefix + name], ...commandsFor(keyPrefix + name, value)];
-      runUnrefused(
-        lane,
-        calls.map((call) => call.map(toWord)),
-      );
+      core.testing.run(calls.map((call) => call.map(toWord)));
     } catch (error) {
       throw invalidOption(`The option 'data' has a bad value for the key '${name}': ${(error as Error).message}`);
     }

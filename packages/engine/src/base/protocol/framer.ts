@@ -19,6 +19,9 @@ const UNTRUSTED_BULK_BYTES_MAX = 16 * 1024;
 /** A web page can make a browser send these to a port on loopback, with commands in the body. */
 const HTTP_WORD = /^(?:post|host:)$/i;
 
+/** Input reaches an inbox in pieces of at most this size, so that no piece takes much memory once it is parsed. */
+export const INPUT_PIECE_BYTES = 128 * 1024;
+
 export interface FrameSink {
   /** Well-formed RESP, up to the end of a request. */
   requests(bytes: Buffer, start: number, end: number): void;

@@ -9,6 +9,7 @@ import type { FaultRule } from "./fault.js";
 import { Recorder } from "./recording.js";
 import { countHit, endRule, isLive, matches, type Rule } from "./rule.js";
 import type { RecordedCommand } from "./types.js";
+import { runUnrefused } from "./unrefused.js";
 
 /** What a host lets tests do to its engine. The lane consults it only while there is a fault or a recording. */
 export class TestHooks implements Interceptor {
@@ -22,6 +23,16 @@ export class TestHooks implements Interceptor {
   /** Those of every command and subcommand, as a rule names them. */
   get commandNames(): string[] {
     return this.lane.commands.all().map(({ name }) => name);
+  }
+
+  /** Whether a client is blocked for a key, so that `release` has more to do. */
+  get hasKeyWaits(): boolean {
+    return [...this.lane.blocking.all()].some(({ wait }) => wait.keys !== undefined);
+  }
+
+  /** Runs commands past whatever a test has set up, as `runUnrefused` does. */
+  run(commands: readonly (readonly string[])[]): void {
+    runUnrefused(this.lane, commands);
   }
 
   inject(rule: FaultRule): void {

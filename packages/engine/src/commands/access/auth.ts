@@ -14,6 +14,7 @@ export const authCommands = defineCommands("connection", [
     syntax: "[username] password",
     arity: -2,
     flags: ["noscript", "loading", "stale", "fast", "no_auth", "allow_busy"],
+    isSecret: () => true,
     run(client, args) {
       const { access } = client.lane;
       if (args.length > 2) throw SYNTAX;

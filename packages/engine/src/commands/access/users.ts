@@ -21,6 +21,9 @@ function applyRules(user: User, words: readonly string[]): void {
   }
 }
 
+/** Rules hold passwords, and so may a name that was typed in the wrong place. */
+const afterSubcommand = (_args: readonly string[], index: number) => index > 0;
+
 export const aclUserCommands = defineCommands("server", [
   {
     name: "acl|setuser",
@@ -28,6 +31,7 @@ export const aclUserCommands = defineCommands("server", [
     syntax: "username [rule...]",
     arity: -3,
     flags: ["admin", "noscript", "loading", "stale"],
+    isSecret: afterSubcommand,
     run({ lane: { access } }, [name, ...words]) {
       if (!isValidUsername(name)) throw err("Usernames can't contain spaces or null characters");
       const draft = new User(name, access);
@@ -43,6 +47,7 @@ export const aclUserCommands = defineCommands("server", [
     syntax: "username",
     arity: 3,
     flags: ["admin", "noscript", "loading", "stale"],
+    isSecret: afterSubcommand,
     isReversible: true,
     run({ lane }, [name]) {
       const user = lane.access.find(name);
@@ -62,6 +67,7 @@ export const aclUserCommands = defineCommands("server", [
     syntax: "username...",
     arity: -3,
     flags: ["admin", "noscript", "loading", "stale"],
+    isSecret: afterSubcommand,
     run({ lane: { access } }, names) {
       const users = new Set(names.flatMap((name) => access.find(name) ?? []));
       if (users.has(access.defaultUser)) throw err("The 'default' user cannot be removed");

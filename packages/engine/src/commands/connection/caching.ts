@@ -4,7 +4,7 @@ import type { Client } from "../../lane/dispatch/client.js";
 import type { Tracker, TrackingMode } from "../../lane/messaging/tracker.js";
 import { integerArg, Options, switchArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
-import { CLIENT_FLAGS } from "./flags.js";
+import { CLIENT_FLAGS } from "../flags.js";
 
 /** Every write is compared with every prefix. */
 const PREFIXES_MAX = 1000;

@@ -7,8 +7,8 @@ import { clientLine } from "../../lane/dispatch/client-line.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 import { integerArg, Options, rangedArg, switchArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
+import { ADMIN_FLAGS, CLIENT_FLAGS } from "../flags.js";
 import { deadlineArg } from "../timeouts.js";
-import { ADMIN_FLAGS, CLIENT_FLAGS } from "./flags.js";
 
 const CLASSES: readonly ClientClass[] = ["normal", "master", "replica", "pubsub"];
 const CLASS_SYNTAX = "TYPE <NORMAL | MASTER | REPLICA | PUBSUB>";

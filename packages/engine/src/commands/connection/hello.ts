@@ -3,6 +3,7 @@ import { type Protocol, ReplyError, recordReply } from "../../base/protocol/repl
 import { keyword } from "../../base/text/bytes.js";
 import { REDIS_VERSION } from "../../base/version.js";
 import type { Client } from "../../lane/dispatch/client.js";
+import { followingWord } from "../../lane/monitoring/redaction.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { moduleList } from "../server/info.js";
@@ -41,6 +42,7 @@ export const helloCommands = defineCommands("connection", [
     syntax: "[protover [AUTH username password] [SETNAME name]]",
     arity: -1,
     flags: ["noscript", "loading", "stale", "fast", "no_auth", "allow_busy"],
+    isSecret: followingWord("auth", 2),
     run(client, args) {
       const { access, isCluster, life } = client.lane;
       const { protocol, name, login } = parseHello(client, new Options(args));

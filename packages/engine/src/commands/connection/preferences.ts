@@ -4,7 +4,7 @@ import { keyword } from "../../base/text/bytes.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { switchArg } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
-import { ADMIN_FLAGS, CLIENT_FLAGS } from "./flags.js";
+import { ADMIN_FLAGS, CLIENT_FLAGS } from "../flags.js";
 import { clientNameArg, labelArg } from "./labels.js";
 
 const onOff = (name: string, summary: string, apply: (client: Client, isOn: boolean) => void): CommandSpec => ({
@@ -56,6 +56,7 @@ export const preferenceCommands = defineCommands("connection", [
     syntax: "<LIB-NAME name | LIB-VER version>",
     arity: 4,
     flags: CLIENT_FLAGS,
+    needsConnection: false,
     run(client, [attribute, value]) {
       if (keyword(attribute) === "lib-name") client.libraryName = labelArg(value, attribute);
       else if (keyword(attribute) === "lib-ver") client.libraryVersion = labelArg(value, attribute);

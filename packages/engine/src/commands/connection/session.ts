@@ -13,6 +13,7 @@ export const sessionCommands = defineCommands("connection", [
     syntax: "[message]",
     arity: -1,
     flags: ["fast"],
+    needsConnection: false,
     isReversible: true,
     isAllowedWhileSubscribed: true,
     run(client, args) {
@@ -27,6 +28,7 @@ export const sessionCommands = defineCommands("connection", [
     syntax: "message",
     arity: 2,
     flags: ["loading", "stale", "fast"],
+    needsConnection: false,
     isReversible: true,
     run: (_client, [message]) => message,
   },

@@ -48,6 +48,7 @@ export const scriptDebugCommands = defineCommands("scripting", [
     syntax: "<YES | SYNC | NO>",
     arity: 3,
     flags: ["noscript"],
+    needsConnection: true,
     onRefused: (client, [mode]) => noteRefusal(client, mode),
     run(client, [word]) {
       const mode = keyword(word);

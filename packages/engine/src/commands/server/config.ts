@@ -1,7 +1,7 @@
 import { clip, err, SYNTAX } from "../../base/protocol/errors.js";
 import { mapReply, OK } from "../../base/protocol/reply.js";
 import { InvalidSetting } from "../../base/settings/kinds.js";
-import type { Settings } from "../../base/settings/settings.js";
+import { type Settings, SettingTable } from "../../base/settings/settings.js";
 import type { SettingName } from "../../base/settings/table.js";
 import { keyword } from "../../base/text/bytes.js";
 import { matchesGlob } from "../../base/text/glob.js";
@@ -10,6 +10,14 @@ import { defineCommands } from "../define.js";
 
 const failed = (spelling: string, reason: string) =>
   err(`CONFIG SET failed (possibly related to argument '${spelling}') - ${reason}`);
+
+const { find, describe } = new SettingTable();
+
+/** A name that the core does not know may be a misspelling of a secret setting. */
+function isSecretSetting(spelling: string): boolean {
+  const name = find(spelling);
+  return name === undefined || describe(name).isSecret === true;
+}
 
 /** Tools apply whole files again, so a setting that takes a restart may still be given the value that it has. */
 function changeableSetting({ lane }: Client, spelling: string, text: string): SettingName {
@@ -53,9 +61,9 @@ export const configCommands = defineCommands("server", [
     isReversible: true,
     run({ lane }, args) {
       const patterns = args.map(keyword);
-      const { spellings, describe } = lane.settings.table;
-      const found = [...spellings].filter(([spelling, name]) =>
-        describe(name).isHidden
+      const { table } = lane.settings;
+      const found = [...table.spellings].filter(([spelling, name]) =>
+        table.describe(name).isHidden
           ? patterns.includes(spelling)
           : patterns.some((pattern) => matchesGlob(pattern, spelling)),
       );
@@ -68,6 +76,7 @@ export const configCommands = defineCommands("server", [
     syntax: "<parameter value>...",
     arity: -4,
     flags: ["admin", "noscript", "loading", "stale"],
+    isSecret: (args, index) => index > 0 && index % 2 === 0 && isSecretSetting(args[index - 1]),
     run(client, args) {
       if (args.length % 2 !== 0) throw SYNTAX;
       const changes = new Map<SettingName, string>();

@@ -4,8 +4,8 @@ import { INT64_MAX } from "../../base/text/integers.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 import type { Command } from "../../lane/table/command.js";
 import { rangedArg } from "../arguments.js";
-import { ADMIN_FLAGS } from "../connection/flags.js";
 import { defineCommands } from "../define.js";
+import { ADMIN_FLAGS } from "../flags.js";
 
 const SLOWLOG_FLAGS = ["admin", "loading", "stale"] as const;
 
@@ -28,6 +28,7 @@ export const monitoringCommands = defineCommands("server", [
     syntax: "",
     arity: 1,
     flags: ADMIN_FLAGS,
+    needsConnection: true,
     run(client) {
       if (client.isInExec) throw err("MONITOR isn't allowed for DENY BLOCKING client");
       if (client.isMonitor || client.link !== undefined) return severalReplies([]);

@@ -210,6 +210,16 @@ function xreadgroup(client: Client, args: string[]): Reply | Wait {
   return waitFor(request, { retryAtMs });
 }
 
+/** The options come before STREAMS. A group or a consumer may be named like one. */
+function hasBlockOption(args: readonly string[]): boolean {
+  for (let at = 0; at < args.length; at++) {
+    const option = keyword(args[at]);
+    if (option === "block" || option === "streams") return option === "block";
+    if (option === "group") at += 2;
+  }
+  return false;
+}
+
 export const streamReadCommands = defineCommands("stream", [
   {
     name: "xread",
@@ -217,6 +227,7 @@ export const streamReadCommands = defineCommands("stream", [
     syntax: "[COUNT count] [BLOCK milliseconds] STREAMS key... id...",
     arity: -4,
     flags: ["readonly", "blocking"],
+    blocksWith: hasBlockOption,
     keys: [foundKeys("RO access", findKeys)],
     run: xread,
   },
@@ -227,6 +238,7 @@ export const streamReadCommands = defineCommands("stream", [
       "GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key... id...",
     arity: -7,
     flags: ["write", "blocking"],
+    blocksWith: hasBlockOption,
     keys: [foundKeys("RO access", findKeys)],
     run: xreadgroup,
   },

@@ -23,7 +23,7 @@ const OPTIONAL_FAMILIES = [
   /^(?:bf|cf|cms|ft|tdigest|topk|ts)\.\w+$/,
 ];
 
-/** Commands of Redis that Onelane lacks, wholly or in part. Files written for Redis name them, and that is no misspelling. */
+/** Redis's commands that an engine may lack. Rules written for Redis name them, and that is no misspelling. */
 export const isOptionalCommand = (name: string) =>
   OPTIONAL_COMMANDS.has(name) || OPTIONAL_FAMILIES.some((family) => family.test(name));
 

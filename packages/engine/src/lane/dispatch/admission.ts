@@ -17,9 +17,6 @@ const ALWAYS_READ_ONLY = new ReplyError(
 );
 const TOO_FEW_REPLICAS = new ReplyError("NOREPLICAS Not enough good replicas to write.");
 export const STALE = new ReplyError("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
-const ONLY_ADMINISTRATION = err(
-  "In atomic mode, a transaction that starts with REPLICAOF may hold only admin commands",
-);
 const KEYSPACE_FORBIDDEN = err("Replica can't interact with the keyspace");
 const NOT_IN_TRANSACTION = err("Command not allowed inside a transaction");
 const TRANSACTION_TOO_LARGE = err("Transaction is larger than client-query-buffer-limit");
@@ -32,11 +29,14 @@ export function unknownRequest(commands: CommandTable<Client>, name: string, arg
 export const irreversible = (command: Command, where = "atomic mode") =>
   err(`Command '${command.name}' cannot be rolled back, so it is not allowed in ${where}`);
 
+const onlyAdministration = ({ wireName }: Command) =>
+  err(`In atomic mode, a transaction that starts with ${wireName} may hold only admin commands`);
+
 function transactionRefusal(lane: Lane, transaction: Transaction, command: Command): ReplyError | undefined {
   if (command.isNeverQueued) return undefined;
   if (command.has(FLAG.no_multi)) return NOT_IN_TRANSACTION;
   if (transaction.isAtomic && transaction.changesRole(command)) {
-    if (!command.has(FLAG.admin)) return ONLY_ADMINISTRATION;
+    if (!command.has(FLAG.admin)) return onlyAdministration(transaction.queue[0]?.command ?? command);
   } else if (transaction.isAtomic && !command.isReversible) {
     return irreversible(command);
   }
@@ -96,6 +96,7 @@ export function refusal(
   const { busyError } = lane.scriptRunner;
   // Most checks are guarded by a cheap test of whether they apply, so that an ordinary request calls almost none.
   return (
+    client.restriction?.(command, args) ??
     (client.isAuthenticated ? undefined : authRefusal(client.needsAuth, command)) ??
     (transaction && transactionRefusal(lane, transaction, command)) ??
     (client.user.isUnrestricted ? undefined : permissionRefusal(lane.access, client, command, args)) ??

@@ -1,5 +1,5 @@
 import type { Connection } from "../../base/protocol/connection.js";
-import { Aggregate, type Protocol, type Reply } from "../../base/protocol/reply.js";
+import { Aggregate, type Protocol, type Reply, type ReplyError } from "../../base/protocol/reply.js";
 import type { Database } from "../../data/keyspace/database.js";
 import type { User } from "../access/user.js";
 import type { Subscriptions } from "../messaging/pubsub.js";
@@ -58,6 +58,8 @@ export class Client {
   tracker: Tracker | undefined;
   /** Present from SCRIPT DEBUG until the session of the next script has ended. */
   debugSession: DebugSession | undefined;
+  /** A host's own reason to refuse some commands of this client, as REST refuses those that need a connection. */
+  restriction: ((command: Command, args: readonly string[]) => ReplyError | undefined) | undefined;
   libraryName = "";
   libraryVersion = "";
   lastCommand: Command | undefined;
@@ -148,6 +150,33 @@ export class Client {
   /** Drops the reply to the running request, unless that is part of EXEC's. */
   skipReply(): void {
     if (this.replyMode === "on" && !this.isInExec) this.replyMode = "skip-one";
+  }
+
+  /** Ends its transaction and its watches, without a request that could be refused. */
+  abandonTransaction(): void {
+    if (this.transaction !== undefined) this.lane.stats.transactions.discarded++;
+    this.lane.endTransaction(this);
+  }
+
+  /** Takes back a request that is blocked or held, which then gets no reply. */
+  abandonWait(): void {
+    this.lane.blocking.cancel(this);
+    this.lane.pauses.forget(this);
+    if (this.replyMode === "lost") this.disconnect();
+  }
+
+  /**
+   * Whether EVALSHA is sure to do what EVAL would. A queued script may yet be flushed, an ACL may allow just EVAL, and
+   * only EVAL can be debugged.
+   */
+  mayUseSha(sha: string): boolean {
+    const { transaction, debugSession, user } = this;
+    return transaction === undefined && debugSession === undefined && user.isUnrestricted && this.lane.scripts.has(sha);
+  }
+
+  /** The stored name of a key of its database, if the text is ASCII and the key exists. */
+  storedAsciiKey(text: string): string | undefined {
+    return this.db.table.storedAsciiKey(text);
   }
 
   /** Sends the reply to a request. */

@@ -5,6 +5,13 @@ import type { MemoryProbe } from "../memory/probe.js";
 import type { Wait } from "../table/wait.js";
 import type { HostClient } from "./host-client.js";
 
+interface HostFigures {
+  readonly replicationOffset: number;
+  readonly backlogBytes: number;
+  /** The journal that is on its way to the store. */
+  readonly logBytes: number;
+}
+
 /** All that the lane takes from its surroundings. */
 export interface Host extends Logger {
   readonly clock: Clock;
@@ -21,6 +28,8 @@ export interface Host extends Logger {
   confirmSettings?(client: HostClient): Reply | Wait;
   /** FLUSHALL has run, and cannot be rolled back any more. Its request, from this connection, has yet to be answered. */
   readonly flushedAll?: (connection: Connection | undefined) => void;
+  /** What only a server knows, and the engine's own commands show. */
+  readonly figures?: () => HostFigures;
   readonly memory: MemoryProbe;
   /** Whether the host acts on the settings for sockets, files and the process. */
   readonly isServer: boolean;

@@ -43,12 +43,11 @@ export class Transaction {
   }
 
   /**
-   * Whether it starts with REPLICAOF, as Sentinel's do. A change of role cannot be rolled back, so in atomic mode
-   * such a transaction may touch no data.
+   * Whether it starts with a change of role, as Sentinel's transactions do. That cannot be rolled back, so in atomic
+   * mode such a transaction may touch no data.
    */
   changesRole(next?: Command): boolean {
-    const name = (this.queue[0]?.command ?? next)?.name;
-    return name === "replicaof" || name === "slaveof";
+    return (this.queue[0]?.command ?? next)?.spec.changesRole === true;
   }
 
   markDirty(): void {

@@ -25,20 +25,15 @@ function measureProcess({ memory }: Lane) {
   return { residentBytes, unusedBytes, allocatedBytes, activeBytes: allocatedBytes + unusedBytes, neededBytes };
 }
 
-/** What is held outside the account. Only a server has a backlog and a log, and those report their own sizes. */
-function measureBuffers({ clients, info }: Lane) {
+/** What is held outside the account. Only a server has a backlog and a log. */
+function measureBuffers({ clients, host }: Lane) {
   let [clientBytes, replicaBytes] = [0, 0];
   for (const { link, heldBytes } of clients.values()) {
     if (link === "replica") replicaBytes += heldBytes;
     else clientBytes += heldBytes;
   }
-  const backlogBytes = Number(info.fields("replication").repl_backlog_histlen ?? 0);
-  return {
-    clientBytes,
-    replicaBytes,
-    backlogBytes,
-    logBytes: Number(info.fields("persistence").aof_buffer_length ?? 0),
-  };
+  const { backlogBytes = 0, logBytes = 0 } = host.figures?.() ?? {};
+  return { clientBytes, replicaBytes, backlogBytes, logBytes };
 }
 
 /** INFO's memory section. */

@@ -50,7 +50,7 @@ export class Info {
     this.sources.set(section, [...(this.sources.get(section) ?? []), source]);
   }
 
-  fields(section: string): InfoFields {
+  private fields(section: string): InfoFields {
     const fields = {};
     for (const source of this.sources.get(section) ?? []) Object.assign(fields, source());
     return fields;

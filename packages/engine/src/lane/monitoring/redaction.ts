@@ -1,38 +1,21 @@
-import { SettingTable } from "../../base/settings/settings.js";
 import { keyword } from "../../base/text/bytes.js";
 import type { Command } from "../table/command.js";
+import type { CommandTable } from "../table/command-table.js";
 
 type SecretTest = (args: readonly string[], index: number) => boolean;
+/** The commands that a script could have named. */
+export type KnownCommands = Pick<CommandTable<never>, "find" | "named">;
 
-/** The `count` arguments after `word`. */
-const following =
+export const REDACTED = "(redacted)";
+
+/** Hides the `count` arguments after `word`. */
+export const followingWord =
   (word: string, count: number): SecretTest =>
   (args, index) =>
     args.slice(Math.max(0, index - count), index).some((arg) => keyword(arg) === word);
 
-const { find, describe } = new SettingTable();
-
-/** An unknown name may be a misspelling of a secret setting. */
-function isSecretSetting(spelling: string): boolean {
-  const name = find(spelling);
-  return name === undefined || describe(name).isSecret === true;
-}
-
-const SECRET_TESTS = new Map<string, SecretTest>([
-  ["auth", () => true],
-  ["hello", following("auth", 2)],
-  ["acl|setuser", (_args, index) => index > 0],
-  ["acl|getuser", (_args, index) => index > 0],
-  ["acl|deluser", (_args, index) => index > 0],
-  ["config|set", (args, index) => index > 0 && index % 2 === 0 && isSecretSetting(args[index - 1])],
-  ["migrate", (args, index) => following("auth", 1)(args, index) || following("auth2", 2)(args, index)],
-]);
-
-export const REDACTED = "(redacted)";
-
-const SECRET_COMMANDS = new Set(Array.from(SECRET_TESTS.keys(), (name) => name.split("|")[0]));
-/** Lua up to the arguments of such a command, as in `redis.call("AUTH",`. */
-const SECRET_CALL = new RegExp(`call\\s*[(,]\\s*["'](?:${[...SECRET_COMMANDS].join("|")})["']\\s*,`, "i");
+const takesSecrets = ({ spec, subcommands }: Command): boolean =>
+  spec.isSecret !== undefined || [...(subcommands?.values() ?? [])].some(takesSecrets);
 
 /** How much of a request is shown. `wordsMax` counts the name, and the note that stands for the rest. */
 interface Abridgement {
@@ -46,25 +29,34 @@ export const LOGGED_MAX: Abridgement = { wordsMax: 100_000, wordBytesMax: Infini
 
 /** A request's words as a log may show them: without passwords, and cut to a bounded size. */
 export function loggedWords(command: Command, args: readonly string[], limits: Abridgement): string[] {
-  return abridge(command.spelling, args, SECRET_TESTS.get(command.name), limits);
+  return abridge(command.spelling, args, command.spec.isSecret, limits);
 }
 
-/** The same for words that may name no command. A misspelt subcommand, or a removed command, may still have a password. */
+/**
+ * The same for words that may name no command. A password can also follow a misspelt subcommand, a command that has been
+ * renamed, or the AUTH option of a command that only a server has.
+ */
 export function loggedCall(
-  command: Command | undefined,
+  commands: KnownCommands,
   name: string,
   args: readonly string[],
   limits: Abridgement,
 ): string[] {
   const shownName = name.slice(0, limits.wordBytesMax);
-  if (command !== undefined) return abridge(shownName, args, SECRET_TESTS.get(command.name), limits);
-  return abridge(shownName, args, () => SECRET_COMMANDS.has(keyword(shownName)), limits);
+  const command = commands.find(name, args);
+  if (command !== undefined) return abridge(shownName, args, command.spec.isSecret, limits);
+  const declared = commands.named(shownName);
+  const isAllSecret = declared === undefined ? args.some((arg) => /^auth2?$/i.test(arg)) : takesSecrets(declared);
+  return abridge(shownName, args, () => isAllSecret, limits);
 }
 
-/** A line of Lua, cut where it gives arguments to a command that may take a password. */
-export function withoutSecretCall(line: string): string {
-  const call = SECRET_CALL.exec(line);
-  return call === null ? line : `${line.slice(0, call.index)}${call[0]} ${REDACTED}`;
+/** A line of Lua, cut where it gives arguments to a command that may take a password, as in `redis.call("AUTH",`. */
+export function withoutSecretCall(commands: KnownCommands, line: string): string {
+  for (const call of line.matchAll(/call\s*[(,]\s*["']([\w.-]+)["']\s*,/gi)) {
+    const command = commands.named(call[1]);
+    if (command !== undefined && takesSecrets(command)) return `${line.slice(0, call.index)}${call[0]} ${REDACTED}`;
+  }
+  return line;
 }
 
 function abridge(

@@ -38,7 +38,7 @@ const showArgument = (value: LuaValue) =>
 function commandOf({ invocation }: ScriptRun, call: FailedCall | undefined): string[] | undefined {
   if (call === undefined || call.values.length === 0) return undefined;
   const [name, ...args] = call.values.map(showArgument);
-  return loggedCall(invocation.commands.find(name, args), name, args, FAILED_COMMAND_MAX).map(fromByteString);
+  return loggedCall(invocation.commands, name, args, FAILED_COMMAND_MAX).map(fromByteString);
 }
 
 /** Takes the first of `lines` that the script has, since one that was read from a message may be anything. */
@@ -48,7 +48,8 @@ function locate(run: ScriptRun, call: FailedCall | undefined, lines: readonly (n
     if (line === undefined || text === undefined) continue;
     const command = commandOf(run, call);
     // A password that is kept out of the command's words may well be written on its line.
-    const source = command?.includes(REDACTED) ? REDACTED : printable(withoutSecretCall(trimBlanks(text)));
+    const shown = withoutSecretCall(run.invocation.commands, trimBlanks(text));
+    const source = command?.includes(REDACTED) ? REDACTED : printable(shown);
     return { line, source, command };
   }
   return undefined;

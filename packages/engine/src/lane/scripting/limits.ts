@@ -1,4 +1,4 @@
-// What scripts can grow in the engine. The Lua package bounds the rest, and docs/scripting.md lists both.
+// What scripts can grow in the engine. The Lua package bounds the rest, and docs/limits.md lists both.
 
 const MIB = 2 ** 20;
 

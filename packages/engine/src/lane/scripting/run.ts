@@ -1,7 +1,7 @@
 import type { LuaTable, LuaValue } from "@onelane/lua";
 import type { ReplyError } from "../../base/protocol/reply.js";
 import type { ScriptFailure } from "../../base/protocol/script-failure.js";
-import type { Command } from "../table/command.js";
+import type { KnownCommands } from "../monitoring/redaction.js";
 import { FailedCalls } from "./failed-calls.js";
 import { CHUNK_NAMES, type Program } from "./program.js";
 import type { Trace } from "./trace.js";
@@ -17,7 +17,7 @@ export interface Invocation {
   /** Present under SCRIPT DEBUG. */
   readonly trace: Trace | undefined;
   /** Tells which command a failed call was of, even a renamed one, so that its passwords can be left out. */
-  readonly commands: { find(name: string, args: readonly string[]): Command | undefined };
+  readonly commands: KnownCommands;
 }
 
 /** What a run depends on in the client that asks for it. */

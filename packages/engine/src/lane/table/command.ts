@@ -121,6 +121,14 @@ export interface Spec<Caller> {
   readonly isNeverQueued?: boolean;
   /** A RESP2 client may run it while subscribed. */
   readonly isAllowedWhileSubscribed?: boolean;
+  /** It makes sense only on a connection that lasts. By default the groups "connection" and "transactions" do. */
+  readonly needsConnection?: boolean;
+  /** It makes the server a primary or a replica. */
+  readonly changesRole?: boolean;
+  /** For a command that is flagged blocking, but blocks only with some arguments. */
+  readonly blocksWith?: (args: readonly string[]) => boolean;
+  /** Which arguments logs must hide. A subcommand's name is the first of `args`. */
+  readonly isSecret?: (args: readonly string[], index: number) => boolean;
   /** The FLAG bits of one call, where they depend on what it will run, as they do for EXEC and scripts. */
   readonly flagsFor?: (client: Caller, args: readonly string[], declared: number) => number;
   /** Told of a request that was turned away before it could run or be queued. `args` are as for `run`. */
@@ -196,6 +204,15 @@ export class Command<Caller = never> {
   /** Here and below, `args` are all the words after the first, so a subcommand's name is among them. */
   accepts(args: readonly string[]): boolean {
     return this.arity < 0 ? args.length + 1 >= -this.arity : args.length + 1 === this.arity;
+  }
+
+  mayBlock(args: readonly string[]): boolean {
+    return this.has(FLAG.blocking) && (this.spec.blocksWith?.(args) ?? true);
+  }
+
+  get needsConnection(): boolean {
+    const { needsConnection, group } = this.spec;
+    return needsConnection ?? (group === "connection" || group === "transactions");
   }
 
   findKeys(args: readonly string[]): FoundKey[] {

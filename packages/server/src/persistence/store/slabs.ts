@@ -1,4 +1,4 @@
-import { copyBytes } from "../../channel/ring.js";
+import { copyBytes } from "@onelane/engine/border";
 
 const SLAB_BYTES = 512 * 1024;
 /** Enough for one commit after another. What a longer backlog took is left to the collector. */

@@ -1,13 +1,17 @@
+import { err } from "../base/protocol/errors.js";
+import { INPUT_PIECE_BYTES } from "../base/protocol/framer.js";
+import { ReplyError } from "../base/protocol/reply.js";
 import {
-  type EngineCore,
   encodeRequests,
   firstName,
   parsedBytes,
   parseRequests,
   type Request,
   withoutFirstRequest,
-} from "@onelane/engine/border";
-import { copyBytes, PAYLOAD_BYTES_MAX } from "../channel/ring.js";
+} from "../base/protocol/requests.js";
+import { copyBytes } from "../base/text/copy-bytes.js";
+import type { HostClient } from "../lane/dispatch/host-client.js";
+import type { EngineCore } from "./core.js";
 
 interface Waiting {
   /** Whole requests, or something to do once the requests before it have run. */
@@ -17,34 +21,53 @@ interface Waiting {
 
 /** Many small pieces must not take more memory than the limit on their bytes suggests. */
 const PIECE_OVERHEAD_BYTES = 128;
-/** A piece beyond this starts with a request that spans several records. */
+/** A piece that is larger than this starts with one long request. */
 const LARGE_PIECE_BYTES = 256 * 1024;
 /** About what a piece of the shortest requests takes once it is parsed. */
 const PARSED_PIECE_BYTES = 1024 * 1024;
-/** A client's word on what it will send is taken up to this many times what it has sent. */
+/** A client announces a value's length, but gets room for at most this many times what it has really sent. */
 const TRUSTED_GROWTH = 16;
+/** One buffer holds a request, whatever `client-query-buffer-limit` allows. */
+const BYTES_MAX = 2000 * 2 ** 20;
 const NO_BYTES = Buffer.alloc(0);
+
+const NO_ROOM = new ReplyError("OOM this request is larger than the room left in the engine's heap.");
 
 /** One client's input, in order. Only the oldest piece is parsed: the rest stay bytes, off the heap. */
 export class Inbox {
   /** Of whole requests that are not parsed yet. */
   queuedBytes = 0;
-  /** Of the request that is still arriving. */
-  fragmentBytes = 0;
   /** The last `take` gave nothing, because there is no room yet to parse the next request. */
   lacksRoom = false;
+  /** The client will send no more. */
+  hasEnded = false;
 
+  private fragmentBytes = 0;
   private parsed: Request | undefined;
   private first: Waiting | undefined;
   private last: Waiting | undefined;
-  /** Holds that request. */
+  /** Holds the request that is still arriving. */
   private assembly = NO_BYTES;
 
-  /** `refuse` answers a request that there is no room to parse. */
   constructor(
-    private readonly engine: Pick<EngineCore, "memory" | "roomForRequest">,
-    private readonly refuse: () => void,
+    private readonly engine: EngineCore,
+    private readonly client: HostClient,
   ) {}
+
+  /** The input that has arrived and is not parsed yet. */
+  get bytes(): number {
+    return this.queuedBytes + this.fragmentBytes;
+  }
+
+  get isOverLimit(): boolean {
+    return this.bytes > Math.min(this.engine.settings.values["client-query-buffer-limit"], BYTES_MAX);
+  }
+
+  /** A client that has stopped sending still gets its replies, but is handed nothing that it had blocked for. */
+  get isFinished(): boolean {
+    const { client } = this;
+    return client.isClosing || (this.hasEnded && (client.isWaiting ? this.engine.isBlocked(client) : this.isEmpty));
+  }
 
   get isEmpty(): boolean {
     return this.parsed === undefined && this.first === undefined;
@@ -58,7 +81,7 @@ export class Inbox {
   /** Room is made for the `awaitedBytes` and what may come with them, so that a large value is gathered in place. */
   addFragment(bytes: Buffer, start: number, end: number, awaitedBytes: number): void {
     const length = this.fragmentBytes + end - start;
-    const announced = length + awaitedBytes + PAYLOAD_BYTES_MAX;
+    const announced = length + awaitedBytes + INPUT_PIECE_BYTES;
     const wanted = Math.max(announced, Math.floor(1.5 * length));
     this.gather(bytes, start, end, Math.min(wanted, TRUSTED_GROWTH * length));
   }
@@ -82,8 +105,22 @@ export class Inbox {
     this.append(action);
   }
 
-  /** The next request, after doing any actions that come before it. */
+  /** Answers malformed input and drops the client. An empty complaint gets no answer. */
+  complain(complaint: string): void {
+    const { engine, client } = this;
+    if (complaint !== "") client.reply(err(`Protocol error: ${complaint}`));
+    engine.log("verbose", `Closing ${client.connection.address}: ${complaint || "it sent an HTTP request"}`);
+    engine.disconnect(client);
+  }
+
   take(): Request | undefined {
+    const request = this.parsed ?? this.peek();
+    this.parsed = request?.next;
+    return request;
+  }
+
+  /** The next request, after doing any actions that come before it. Only while the client could run a request. */
+  peek(): Request | undefined {
     while (this.parsed === undefined && this.first !== undefined) {
       const { item, next } = this.first;
       const room = typeof item === "function" ? "enough" : this.roomFor(item);
@@ -98,9 +135,7 @@ export class Inbox {
         this.parse(item, room === "enough");
       }
     }
-    const request = this.parsed;
-    this.parsed = request?.next;
-    return request;
+    return this.parsed;
   }
 
   /** Turns what is parsed back into bytes if the heap is short, since many waiting clients could fill it. */
@@ -137,7 +172,7 @@ export class Inbox {
   private parse(piece: Buffer, fits: boolean): void {
     const bytes = fits ? piece : withoutFirstRequest(piece);
     this.parsed = parseRequests(bytes, 0, bytes.length);
-    if (!fits) this.refuse();
+    if (!fits) this.engine.refuse(this.client, NO_ROOM);
   }
 
   private append(item: Waiting["item"]): void {
