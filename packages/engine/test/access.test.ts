@@ -154,6 +154,13 @@ describe("DEBUG", () => {
     expect(newSession().send("DEBUG POPULATE 1")).toMatch(/^-ERR DEBUG command not allowed/);
   });
 
+  test("the digest is the one that Redis 8.8.0 gives", () => {
+    const { send } = newSession({ settings: { "enable-debug-command": "yes" } });
+    for (const line of ["SET a 1 EX 100", "RPUSH l a b", "SADD s a 1", "ZADD z 1.5 a", "HSET h a b"]) send(line);
+    for (const line of ["HEXPIRE h 100 FIELDS 1 a", "XADD x 1-1 a b"]) send(line);
+    expect(send("DEBUG DIGEST")).toBe("+ef79079c4b2411de877cef3bbb957b677b324e8e");
+  });
+
   test("the digest follows the data, and not the order in which it came", () => {
     const digestAfter = (...lines) => {
       const { send } = newSession({ settings: { "enable-debug-command": "yes" } });

@@ -117,7 +117,7 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
   Object.entries<Tool>({
     digest: {
       syntax: "",
-      summary: "Hashes all the data. Equal data gives an equal hash in Onelane, but not the one that Redis gives.",
+      summary: "Hashes all the data. Equal data gives an equal hash, in Onelane and in Redis.",
       run: ({ lane }) => new Status(digestOfKeyspace(lane.keyspace)),
     },
     "digest-value": {
