@@ -71,13 +71,14 @@ export async function commandsPage() {
   });
   return `# Commands
 
-Onelane has ${inRedis.length - absent.length} of the ${inRedis.length} commands and subcommands of Redis 8.8. An absent one is answered with an error.
+Onelane has ${inRedis.length - absent.length} of the ${inRedis.length} commands and subcommands of Redis 8.8, not counting modules. A missing command gets an error.
 
-- **Absent as a whole:** arrays (\`AR*\`), vector sets (\`V*\`) and \`HOTKEYS\`. That count leaves out Redis's modules. Of those
-  there is [JSON](json.md), and not search (\`FT.*\`), time series (\`TS.*\`) or the probabilistic types (\`BF.*\`, \`CF.*\`, \`CMS.*\`, \`TOPK.*\`, \`TDIGEST.*\`).
-- **Also absent:** ${listed(absent.filter((name) => !ABSENT_FAMILIES.test(name)))}.
-- **From Valkey, or only in Onelane:** ${listed(added)}.
-- **Of \`DEBUG\`'s subcommands** there are only ${listed(DEBUG_SUBCOMMANDS)}.
+- **Modules:** [JSON](json.md) is built in. Search (\`FT.*\`), time series (\`TS.*\`) and the probabilistic types (\`BF.*\`, \`CF.*\`,
+  \`CMS.*\`, \`TOPK.*\`, \`TDIGEST.*\`) are missing.
+- **Missing families:** arrays (\`AR*\`), vector sets (\`V*\`) and \`HOTKEYS\`.
+- **Other missing commands:** ${listed(absent.filter((name) => !ABSENT_FAMILIES.test(name)))}.
+- **Added commands:** ${listed(added)}.
+- **\`DEBUG\`** has only the subcommands ${listed(DEBUG_SUBCOMMANDS)}.
 
 Below, \`[this]\` is optional, \`<this | that>\` is a choice, and \`this...\` may be repeated. A command with subcommands
 also has \`HELP\`.
