@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
@@ -9,11 +9,9 @@ const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const PACKAGES = ["engine", "lua", "persist", "server"];
 const PAGES = [
   "README.md",
-  "docs/embedding.md",
-  "docs/durability.md",
-  "docs/testing.md",
-  "docs/json.md",
-  "docs/rest.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
   ...PACKAGES.map((name) => `packages/${name}/README.md`),
 ];
 const INSTALLED = {
