@@ -46,8 +46,11 @@ test.each([
   ["MOVE a 0", "-ERR MOVE is not allowed in cluster mode"],
   ["SWAPDB 0 0", "-ERR SWAPDB is not allowed in cluster mode"],
   ["COPY {a}1 {a}2 DB 1", "-ERR DB index is out of range"],
-  ["SORT a BY w*", "-ERR BY option of SORT denied in Cluster mode."],
-  ["SORT a GET #", "-ERR GET option of SORT denied in Cluster mode."],
+  ...["BY w*", "GET x", "GET {b}*", "GET ?{a}*", "GET {}{a}*", "GET {a*}"].map((option) => [
+    `SORT {a}l ${option}`,
+    `-ERR ${option.split(" ")[0]} option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.`,
+  ]),
+  ["SORT {a}l BY {a}w* GET # GET {a}*->f GET a", "[]"],
   ["CLUSTER COUNTKEYSINSLOT 16384", "-ERR Invalid slot"],
 ])("%s is refused", (request, error) => {
   expect(newNode().send(request)).toBe(error);

@@ -11,6 +11,7 @@ import { List } from "../../data/types/list.js";
 import { MemberSet, membersOf } from "../../data/types/set.js";
 import { SortedSet } from "../../data/types/sorted-set.js";
 import { isString, textOf } from "../../data/types/string.js";
+import { slotOfKey } from "../../lane/cluster/slots.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { reserveItems, reserveWork } from "../../lane/memory/costs.js";
 import type { Command } from "../../lane/table/command.js";
@@ -23,6 +24,8 @@ const CATEGORIES = ["set", "sortedset", "list", "dangerous"] as const;
 const OPERAND_COUNTS = new Map(Object.entries({ limit: 2, get: 1, by: 1, store: 1 }));
 /** Each GET multiplies the result, so a short request could otherwise ask for more than an array can hold. */
 const FETCHED_VALUES_MAX = 2 ** 25;
+const DENIED_IN_CLUSTER =
+  "option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.";
 
 /** What a BY or GET pattern gives for an element. */
 type Lookup = (element: string) => string | null;
@@ -57,11 +60,18 @@ function lookupFor(db: Database, pattern: string): Lookup {
   };
 }
 
+/** A pattern's keys share one slot if it has no wildcard, or has a whole hash tag before the first one. */
+function staysInSlot(pattern: string, key: string): boolean {
+  const [fixedPart] = pattern.split(/[*?[\\]/, 1);
+  const hasOneSlot = fixedPart === pattern || /^[^{]*\{[^}]+\}/.test(fixedPart);
+  return pattern === "#" || (hasOneSlot && slotOfKey(fixedPart) === slotOfKey(key));
+}
+
 function parsePlan(client: Client, name: "sort" | "sort_ro", args: string[]): Plan {
   const { user, lane, db, role } = client;
   const mayReadAnyKey = role === "replay" || user.mayReadAnyKey(lane.commands.named(name) as Command, args);
   const permittedLookup = (option: string, pattern: string) => {
-    if (lane.isCluster) throw err(`${option} option of SORT denied in Cluster mode.`);
+    if (lane.isCluster && !staysInSlot(pattern, args[0])) throw err(`${option} ${DENIED_IN_CLUSTER}`);
     if (!mayReadAnyKey) throw err(`${option} option of SORT denied due to insufficient ACL permissions.`);
     return lookupFor(db, pattern);
   };
