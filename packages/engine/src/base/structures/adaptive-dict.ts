@@ -1,5 +1,6 @@
 import { stringBytes } from "../text/bytes.js";
 import { ABSENT, DICT_ROW_BYTES, Dict, type Rows } from "./dict.js";
+import type { Freeze } from "./freeze.js";
 import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, PackedList } from "./packed-list.js";
 
 const ARRAY_OVERHEAD_BYTES = 128;
@@ -135,9 +136,8 @@ export abstract class AdaptiveDict implements Rows<string> {
     this.hasHeldLongEntry = false;
   }
 
-  /** The entries as they are now, whatever changes later. */
-  freeze(): Rows<string> {
-    return this.entries instanceof Dict ? this.entries.freeze() : this.toDict();
+  freeze(freeze: Freeze): Rows<string> {
+    return this.entries instanceof Dict ? this.entries.freeze(freeze) : this.toDict();
   }
 
   /** Comes before an insertion, and moves to a `Dict` if that would pass `compactSizeMax`. */

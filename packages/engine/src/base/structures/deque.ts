@@ -1,4 +1,4 @@
-import { ownPage, type SharedPages } from "./shared-pages.js";
+import { type Freeze, freezePages, type Originals } from "./freeze.js";
 
 const PAGE_BITS = 11;
 const PAGE_SLOTS = 1 << PAGE_BITS;
@@ -20,7 +20,7 @@ export class Deque {
   /** The slot of the first element, counted across pages. */
   private head = SPARE_SLOTS / 2;
   private count = 0;
-  private shared: SharedPages | undefined;
+  private originals: Originals<string[], string[]> | undefined;
 
   get size(): number {
     return this.count;
@@ -33,13 +33,16 @@ export class Deque {
 
   setAt(index: number, element: string): void {
     const slot = this.head + index;
-    ownPage(this.pages, slot >> PAGE_BITS, this.shared)[slot & PAGE_MASK] = element;
+    const page = this.pages[slot >> PAGE_BITS];
+    this.originals?.keep(page);
+    page[slot & PAGE_MASK] = element;
   }
 
-  /** The elements as they are now, whatever changes later. It copies none of them. */
-  freeze(): Pick<Deque, "size" | "at"> {
-    this.shared = new WeakSet(this.pages);
-    return Object.assign(new Deque(), { pages: this.pages.slice(), head: this.head, count: this.count });
+  freeze(freeze: Freeze): Pick<Deque, "size" | "at"> {
+    const { head, size } = this;
+    const { originals, pages } = freezePages(this.pages, freeze);
+    this.originals = originals;
+    return { size, at: (index) => pages[(head + index) >> PAGE_BITS][(head + index) & PAGE_MASK] };
   }
 
   push(end: End, element: string): void {

@@ -1,5 +1,5 @@
+import { type Freeze, freezePages, type Originals } from "./freeze.js";
 import { hashString } from "./hash-string.js";
-import { ownPage, type SharedPages } from "./shared-pages.js";
 
 export const ABSENT = -1;
 
@@ -23,6 +23,9 @@ const prefetching = { hashes: newColumn(), rows: newColumn(), loaded: newColumn(
 /** What one row takes, without its key, value and extra columns. */
 export const DICT_ROW_BYTES = 16 + 4 * OWN_COLUMNS;
 
+/** Keys and values, alternating. */
+type Page<V> = (string | V | undefined)[];
+
 /** Keys and values by position. */
 export interface Rows<V> {
   readonly size: number;
@@ -45,11 +48,10 @@ export class Dict<V> implements Rows<V> {
   /** Tried first, since a command or script often looks up one key several times. */
   private lastFound = 0;
   private readonly stride: number;
-  /** Keys and values, alternating. */
-  private readonly slots: (string | V | undefined)[][];
+  private readonly slots: Page<V>[];
   private readonly integers: Int32Array[];
   private isIndexed = true;
-  private shared: SharedPages | undefined;
+  private originals: Originals<Page<V>, Page<V>> | undefined;
 
   /** `extraColumns` gives each row that many 32-bit integers for the caller, which move with it. */
   constructor(extraColumns = 0) {
@@ -76,6 +78,12 @@ export class Dict<V> implements Rows<V> {
   get(key: string): V | undefined {
     const row = this.find(key);
     return row === ABSENT ? undefined : this.valueAt(row);
+  }
+
+  set(key: string, value: V): void {
+    const row = this.find(key);
+    if (row === ABSENT) this.append(key, value);
+    else this.setValueAt(row, value);
   }
 
   /**
@@ -105,13 +113,12 @@ export class Dict<V> implements Rows<V> {
   }
 
   setValueAt(row: number, value: V): void {
-    ownPage(this.slots, row >> PAGE_BITS, this.shared)[2 * (row & PAGE_MASK) + 1] = value;
+    this.pageToWrite(row)[2 * (row & PAGE_MASK) + 1] = value;
   }
 
-  /** The rows as they are now, whatever changes later. It copies none of them. */
-  freeze(): Rows<V> {
-    const pages = this.slots.slice();
-    this.shared = new WeakSet(pages);
+  freeze(freeze: Freeze): Rows<V> {
+    const { originals, pages } = freezePages(this.slots, freeze);
+    this.originals = originals;
     return {
       size: this.rows,
       keyAt: (row) => pages[row >> PAGE_BITS][2 * (row & PAGE_MASK)] as string,
@@ -195,8 +202,14 @@ export class Dict<V> implements Rows<V> {
     this.integers[row >> PAGE_BITS][(row & PAGE_MASK) * this.stride + column] = value;
   }
 
+  private pageToWrite(row: number): Page<V> {
+    const page = this.slots[row >> PAGE_BITS];
+    this.originals?.keep(page);
+    return page;
+  }
+
   private store(row: number, key: string | undefined, value: V | undefined): void {
-    const page = ownPage(this.slots, row >> PAGE_BITS, this.shared);
+    const page = this.pageToWrite(row);
     page[2 * (row & PAGE_MASK)] = key;
     page[2 * (row & PAGE_MASK) + 1] = value;
   }

@@ -1,3 +1,4 @@
+import type { Freeze } from "../../base/structures/freeze.js";
 import type { Digest } from "../codec/digest.js";
 import type { RdbVersion } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
@@ -28,10 +29,10 @@ export interface DataType<T extends Value> {
   /** The first byte of the record that `write` fills. The version is at least the value's own `rdbVersion`. */
   rdbType(value: T, version: RdbVersion): number;
   /**
-   * The work is done as the result is iterated, an element at a step. If `isSliced`, commands run between the steps, so
-   * the call itself must freeze the value, in far less time than a copy would take.
+   * Writes the value as the result is iterated, one element at each step. If a `freeze` is given, commands run between
+   * the steps, so this call must take a view with `frozen(value, freeze)`, and the steps must read only that view.
    */
-  write(output: Output, value: T, version: RdbVersion, isSliced: boolean): Writing;
+  write(output: Output, value: T, version: RdbVersion, freeze?: Freeze): Writing;
   /** By a record's first byte: every form in which Onelane or Redis has written the type. */
   readonly readers: Readonly<Record<number, RdbReader>>;
 }

@@ -1,4 +1,5 @@
 import { ABSENT, type Rows } from "../../base/structures/dict.js";
+import { frozen } from "../../base/structures/freeze.js";
 import { type Int64, parseInt64 } from "../../base/text/integers.js";
 import { readZiplist, readZipmap } from "../codec/compact-forms.js";
 import { Digest } from "../codec/digest.js";
@@ -65,17 +66,6 @@ function writePairs(output: Output, rows: Rows<string>, writeTime?: (field: stri
   });
 }
 
-function* writeTimedPairs(
-  output: Output,
-  rows: Rows<string>,
-  timeOf: (field: string) => number | undefined,
-  earliestMs: number,
-): Writing {
-  output.signed(earliestMs, 8);
-  const beforeMs = earliestMs - 1;
-  yield* writePairs(output, rows, (field) => output.length((timeOf(field) ?? beforeMs) - beforeMs));
-}
-
 export const HASH: DataType<Hash> = {
   ...FROM_CONTAINER,
   eventLetter: "h",
@@ -89,12 +79,14 @@ export const HASH: DataType<Hash> = {
   },
   expireSubkeys: removeExpiredFields,
   rdbType: (hash) => (hash.rdbVersion === undefined ? TYPE.hash : TYPE.hashWithExpiries),
-  write(output, hash, _version, isSliced) {
-    const rows = isSliced ? hash.freeze() : hash;
+  write(output, hash, _version, freeze) {
+    const rows = frozen(hash, freeze);
     const { expiries } = hash;
     if (expiries?.nextMs === undefined) return writePairs(output, rows);
-    const timeOf = isSliced ? expiries.freeze() : (field: string) => expiries.get(field);
-    return writeTimedPairs(output, rows, timeOf, expiries.nextMs);
+    const times = frozen(expiries, freeze);
+    const beforeMs = expiries.nextMs - 1;
+    output.signed(expiries.nextMs, 8);
+    return writePairs(output, rows, (field) => output.length((times.get(field) ?? beforeMs) - beforeMs));
   },
   readers: {
     [TYPE.hash]: pairs(plain),

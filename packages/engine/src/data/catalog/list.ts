@@ -1,3 +1,4 @@
+import { frozen } from "../../base/structures/freeze.js";
 import { readZiplist } from "../codec/compact-forms.js";
 import { check, TYPE } from "../codec/format.js";
 import { addAll, type Builder, collection, type Layout, packed, plain } from "../codec/layouts.js";
@@ -32,8 +33,8 @@ export const LIST: DataType<List> = {
     for (let at = 0; at < list.size; at++) digest.mix(list.at(at));
   },
   rdbType: () => TYPE.list,
-  write(output, list, _version, isSliced) {
-    const elements = isSliced ? list.freeze() : list;
+  write(output, list, _version, freeze) {
+    const elements = frozen(list, freeze);
     return counted(output, elements.size, (at) => output.string(elements.at(at)));
   },
   readers: {

@@ -1,3 +1,4 @@
+import type { Freeze } from "../../base/structures/freeze.js";
 import type { Digest } from "../codec/digest.js";
 import { TYPE } from "../codec/format.js";
 import type { Output, Writing } from "../codec/output.js";
@@ -16,7 +17,7 @@ export interface ModuleType {
 export interface ModuleValue extends Container {
   readonly isFromModule: true;
   /** As `DataType.write`. It starts with the type's name, as `writeModuleString` does. */
-  write(output: Output, isSliced: boolean): Writing;
+  write(output: Output, freeze?: Freeze): Writing;
   /** Without this, DEBUG DIGEST covers only the key, its type and whether it expires. */
   digest?(digest: Digest): void;
 }
@@ -28,6 +29,6 @@ export const MODULE_VALUE: DataType<ModuleValue> = {
   objectType: 5,
   digest: (value, digest) => value.digest?.(digest),
   rdbType: () => TYPE.module,
-  write: (output, value, _version, isSliced) => value.write(output, isSliced),
+  write: (output, value, _version, freeze) => value.write(output, freeze),
   readers: {},
 };

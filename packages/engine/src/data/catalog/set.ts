@@ -1,3 +1,4 @@
+import { frozen } from "../../base/structures/freeze.js";
 import { readIntset } from "../codec/compact-forms.js";
 import { check, TYPE } from "../codec/format.js";
 import { type Builder, collection, packed, plain } from "../codec/layouts.js";
@@ -24,8 +25,8 @@ export const SET: DataType<MemberSet> = {
     for (let at = 0; at < set.size; at++) digest.xor(set.keyAt(at));
   },
   rdbType: () => TYPE.set,
-  write(output, set, _version, isSliced) {
-    const rows = isSliced ? set.freeze() : set;
+  write(output, set, _version, freeze) {
+    const rows = frozen(set, freeze);
     return counted(output, rows.size, (at) => output.string(rows.keyAt(at)));
   },
   readers: {

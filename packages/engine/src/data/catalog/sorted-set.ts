@@ -46,13 +46,13 @@ export const SORTED_SET: DataType<SortedSet> = {
   digest: (set, digest) =>
     set.walk((member, score) => digest.xor(new Digest().mix(member).mix(formatByGrisu(score)).bytes)),
   rdbType: () => TYPE.zset,
-  write(output, set, _version, isSliced) {
+  write(output, set, _version, freeze) {
     function writeEntry(member: string, score: number) {
       output.string(member);
       output.double(score);
     }
-    if (isSliced) {
-      const rows = set.freeze();
+    if (freeze !== undefined) {
+      const rows = set.freeze(freeze);
       return counted(output, rows.size, (at) => writeEntry(rows.keyAt(at), rows.valueAt(at)));
     }
     output.length(set.size);

@@ -1,3 +1,4 @@
+import { frozen } from "../../base/structures/freeze.js";
 import { parseInt64 } from "../../base/text/integers.js";
 import { check, TYPE } from "../codec/format.js";
 import type { Input, Reading } from "../codec/input.js";
@@ -38,9 +39,8 @@ export const STRING: DataType<string | MutableString> = {
   objectType: 0,
   digest: (value, digest) => digest.mix(typeof value === "string" ? value : viewBytes(value)),
   rdbType: () => TYPE.string,
-  write(output, value, _version, isSliced) {
-    if (typeof value !== "string")
-      return writePages(output, value.length, isSliced ? value.freeze() : [viewBytes(value)]);
+  write(output, value, _version, freeze) {
+    if (typeof value !== "string") return writePages(output, value.length, frozen(value, freeze).pieces);
     output.string(value);
     return [];
   },

@@ -80,7 +80,10 @@ function* writeProducers(output: Output, producers: ReturnType<typeof freezeProd
   output.length(counts.duplicates);
 }
 
-/** The call freezes the stream, which takes a pointer for each node, pending entry and receipt. */
+/**
+ * A stream needs no `Freeze`, because its entries, pending entries and receipts never change. So this call only copies
+ * pointers: one for each node, pending entry and receipt. Keeping originals would add a field to every consumer's tree.
+ */
 export function writeStream(output: Output, stream: Stream, type: number): Writing {
   const { size, history } = stream;
   const firstId = firstIdOf(stream);

@@ -1,4 +1,5 @@
 import type { Settings } from "../../base/settings/settings.js";
+import { Freeze } from "../../base/structures/freeze.js";
 import { dataTypeOf } from "../catalog/all.js";
 import { OPCODE, type RdbVersion } from "../codec/format.js";
 import { Output } from "../codec/output.js";
@@ -49,6 +50,7 @@ interface SnapshotOptions {
 interface Saved {
   readonly chunks: Iterator<Uint8Array>;
   readonly bytes: number;
+  readonly freeze: Freeze | undefined;
   next: Saved | undefined;
 }
 
@@ -100,6 +102,7 @@ class Walk implements Snapshot {
         this.source.memory.policy.noteSaved(value.length);
         return value;
       }
+      this.first.freeze?.end();
       this.count(-this.first.bytes);
       this.first = this.first.next;
     }
@@ -109,6 +112,7 @@ class Walk implements Snapshot {
 
   cancel(): void {
     while (this.tables.length > 0) this.releaseTable();
+    for (let saved = this.first; saved !== undefined; saved = saved.next) saved.freeze?.end();
     this.first = this.last = undefined;
     this.count(-this.savedBytes);
   }
@@ -127,13 +131,10 @@ class Walk implements Snapshot {
     }
   }
 
-  private queue(chunks: Iterator<Uint8Array>, bytes: number): void {
+  private queue(chunks: Iterator<Uint8Array>, bytes: number, freeze?: Freeze): void {
     // One huge key must not hold writers up for as long as it takes to encode.
-    const saved = {
-      chunks,
-      bytes: Math.min(bytes, Math.floor((this.backpressure?.bytesMax ?? 0) / 4)),
-      next: undefined,
-    };
+    const bytesMax = Math.floor((this.backpressure?.bytesMax ?? 0) / 4);
+    const saved = { chunks, bytes: Math.min(bytes, bytesMax), freeze, next: undefined };
     if (this.first === undefined || this.last === undefined) this.first = saved;
     else this.last.next = saved;
     this.last = saved;
@@ -173,7 +174,8 @@ class Walk implements Snapshot {
     if (this.output.size > 0) this.cut();
     writeSelect(output, dbIndex);
     this.writeHead(output, table, row, value);
-    this.queue(output.chunks(dataTypeOf(value).write(output, value, this.version, true)), bytesOf(value));
+    const freeze = new Freeze();
+    this.queue(output.chunks(dataTypeOf(value).write(output, value, this.version, freeze)), bytesOf(value), freeze);
   }
 
   private writeHead(output: Output, table: ReadonlyKeyTable, row: number, value: Value): void {

@@ -48,5 +48,5 @@ export const rdbTypeOf = (value: Value, version: RdbVersion): number => dataType
 
 /** Collections are written in the plain forms, which Redis packs as it loads them. */
 export function writeValue(output: Output, value: Value, version: RdbVersion): void {
-  for (const _ of dataTypeOf(value).write(output, value, version, false));
+  for (const _ of dataTypeOf(value).write(output, value, version));
 }

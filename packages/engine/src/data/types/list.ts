@@ -1,4 +1,5 @@
 import { Deque, type End } from "../../base/structures/deque.js";
+import type { Freeze } from "../../base/structures/freeze.js";
 import { stringBytes } from "../../base/text/bytes.js";
 import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
@@ -39,8 +40,8 @@ export class List implements Container, ReadonlyList {
     return copy;
   }
 
-  freeze(): ReadonlyList {
-    return this.elements.freeze();
+  freeze(freeze: Freeze): ReadonlyList {
+    return this.elements.freeze(freeze);
   }
 
   at(index: number): string {

@@ -1,4 +1,5 @@
 import { ABSENT, DICT_ROW_BYTES, Dict, type Rows } from "../../base/structures/dict.js";
+import type { Freeze } from "../../base/structures/freeze.js";
 import { PACKED_ELEMENT_BYTES_MAX, PackedList } from "../../base/structures/packed-list.js";
 import { PackedRanks } from "../../base/structures/packed-ranks.js";
 import { type EntryTest, type EntryVisitor, RankTree } from "../../base/structures/rank-tree.js";
@@ -106,9 +107,9 @@ export class SortedSet implements Container, ReadonlySortedSet {
     return { member: this.index.keyAt(position), score: this.index.valueAt(position) };
   }
 
-  /** The members and scores as they are now, whatever changes later. They are in no order. */
-  freeze(): Rows<number> {
-    return this.index?.freeze() ?? this.toIndex();
+  /** The frozen members are not in the order of their scores. */
+  freeze(freeze: Freeze): Rows<number> {
+    return this.index?.freeze(freeze) ?? this.toIndex();
   }
 
   /** Adds a member that is absent, with any score but NaN. This is also how a fresh set is filled. */

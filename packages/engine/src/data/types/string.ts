@@ -1,5 +1,5 @@
 import { STRING_TOO_LONG, WRONG_TYPE } from "../../base/protocol/errors.js";
-import { FrozenBytes } from "../../base/structures/frozen-bytes.js";
+import type { Freeze, Originals } from "../../base/structures/freeze.js";
 import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
 import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
@@ -21,6 +21,7 @@ const GROWTH = 1.5;
  * write did not. All the data can grow by this much and still fit between where writes stop and where loading does.
  */
 const REPLAYED_GROWTH = 1.1;
+const FROZEN_PAGE_BYTES = 64 * 1024;
 const NO_BYTES = Buffer.alloc(0);
 
 /** A string that is written in place, as APPEND, SETRANGE, bitmaps and HyperLogLogs need. */
@@ -31,8 +32,7 @@ export class MutableString implements Container {
   length: number;
   /** Holds the string, followed by zeros. */
   buffer: Buffer;
-  /** The snapshot holds this, so it is gone soon after one that was given up. */
-  private frozen: WeakRef<FrozenBytes> | undefined;
+  private originals: Originals<number, Buffer> | undefined;
 
   constructor(content: string | Buffer = "") {
     this.length = content.length;
@@ -61,16 +61,34 @@ export class MutableString implements Container {
     return this.buffer[at];
   }
 
-  /** The bytes as they are now, whatever is written later, a page at a time. */
-  freeze(): Iterable<Buffer> {
-    const frozen = new FrozenBytes(viewBytes(this));
-    this.frozen = new WeakRef(frozen);
-    return frozen;
+  get pieces(): Iterable<Buffer> {
+    return [viewBytes(this)];
   }
 
-  /** Must come before these bytes are overwritten. */
+  /** The frozen pieces can be read only once, and each must be used before the string is next written. */
+  freeze(freeze: Freeze): Pick<MutableString, "pieces"> {
+    const bytes = viewBytes(this);
+    const pageAt = (page: number) => bytes.subarray(page * FROZEN_PAGE_BYTES, (page + 1) * FROZEN_PAGE_BYTES);
+    let next = 0;
+    const isUnread = (page: number) => page >= next && page * FROZEN_PAGE_BYTES < bytes.length;
+    const originals = freeze.add((page: number) => (isUnread(page) ? Buffer.from(pageAt(page)) : undefined));
+    this.originals = originals;
+    function* read() {
+      while (isUnread(next)) {
+        const piece = originals.get(next) ?? pageAt(next);
+        originals.drop(next++);
+        yield piece;
+      }
+    }
+    return { pieces: read() };
+  }
+
+  /** Must be called before these bytes are overwritten. */
   prepareToWrite(start: number, end: number): void {
-    if (this.frozen !== undefined && !this.frozen.deref()?.preserve(start, end)) this.frozen = undefined;
+    if (this.originals === undefined) return;
+    for (let page = Math.floor(start / FROZEN_PAGE_BYTES); page * FROZEN_PAGE_BYTES < end; page++) {
+      this.originals.keep(page);
+    }
   }
 
   /** Pads with zeros. Capacity grows by a factor, so that appending takes amortised constant time. */

@@ -1,4 +1,5 @@
-import { ABSENT, Dict } from "../../../base/structures/dict.js";
+import { Dict } from "../../../base/structures/dict.js";
+import type { Freeze, Originals } from "../../../base/structures/freeze.js";
 import { PackedList } from "../../../base/structures/packed-list.js";
 import { SortedSet } from "../sorted-set.js";
 
@@ -12,8 +13,8 @@ const OVERHEAD_BYTES = 384;
 export class FieldExpiries {
   /** Every command on the hash asks for this, so it is not looked up each time. */
   nextMs: number | undefined;
-  /** While a frozen view is in use: the times that fields had before their first change since. */
-  private overwritten: WeakRef<Dict<number | undefined>> | undefined;
+  /** Holds null for a field that had no expiry time. */
+  private originals: Originals<string, number | null> | undefined;
 
   constructor(private times = new SortedSet()) {
     this.findNext();
@@ -44,20 +45,19 @@ export class FieldExpiries {
     return this.times.slice(0, count).map(({ member }) => member);
   }
 
-  /** Gives the fields' times as they are now, whatever changes later. Only the latest such view stays true. */
-  freeze(): (field: string) => number | undefined {
-    const overwritten = new Dict<number | undefined>();
-    this.overwritten = new WeakRef(overwritten);
-    return (field) => {
-      const row = overwritten.find(field);
-      return row === ABSENT ? this.get(field) : overwritten.valueAt(row);
+  freeze(freeze: Freeze): Pick<FieldExpiries, "get"> {
+    const originals = freeze.add((field: string) => this.get(field) ?? null, new Dict());
+    this.originals = originals;
+    const get = (field: string) => {
+      const atMs = originals.get(field);
+      return atMs === null ? undefined : (atMs ?? this.get(field));
     };
+    return { get };
   }
 
   /** Sets or, given undefined, clears a field's time. Returns the way to undo that. */
   set(field: string, atMs: number | undefined): () => void {
-    const overwritten = this.overwritten?.deref();
-    if (overwritten?.find(field) === ABSENT) overwritten.append(field, this.get(field));
+    this.originals?.keep(field);
     const undo = this.change(field, atMs);
     this.findNext();
     return () => {

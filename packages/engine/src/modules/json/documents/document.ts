@@ -1,3 +1,4 @@
+import type { Freeze, Originals } from "../../../base/structures/freeze.js";
 import type { ModuleValue } from "../../../data/catalog/module-value.js";
 import { writeModuleString } from "../../../data/codec/modules.js";
 import type { Output, Writing } from "../../../data/codec/output.js";
@@ -20,8 +21,7 @@ export class JsonDocument implements ModuleValue {
   readonly size: Size;
   /** The root has a parent too, so that it is replaced as any other value is. */
   private readonly top: Json[];
-  /** While a snapshot is writing the document: the children that each changed parent had. It goes with that snapshot. */
-  private frozenSlots: WeakRef<Map<Parent, (Json | undefined)[]>> | undefined;
+  private originals: Originals<Parent, (Json | undefined)[]> | undefined;
 
   constructor(root: Json = null) {
     this.top = [root];
@@ -44,30 +44,16 @@ export class JsonDocument implements ModuleValue {
     return new JsonDocument(cloneJson(this.root));
   }
 
-  write(output: Output, isSliced: boolean): Writing {
-    const pieces = isSliced ? this.freeze() : piecesOf(this.root, COMPACT);
+  write(output: Output, freeze?: Freeze): Writing {
+    const originals = freeze?.add((parent: Parent) => slotsOf(parent).slice());
+    // DUMP has no freeze, and must not disturb that of a snapshot.
+    if (originals !== undefined) this.originals = originals;
+    const pieces = piecesOf(this.root, COMPACT, (parent) => originals?.get(parent) ?? slotsOf(parent));
     return writeModuleString(output, TYPE_NAME, TEXT_ENCODING, this.size.textBytes, pieces);
   }
 
-  /** The pieces of its text as it is now, whatever changes before they are read. */
-  freeze(): Iterable<string> {
-    const saved = new Map<Parent, (Json | undefined)[]>();
-    const reference = new WeakRef(saved);
-    this.frozenSlots = reference;
-    return this.thawAfter(
-      reference,
-      piecesOf(this.root, COMPACT, (parent) => saved.get(parent) ?? slotsOf(parent)),
-    );
-  }
-
-  /** Must come before a parent's children change. */
+  /** Must be called before a parent's children change. */
   prepare(parent: Parent): void {
-    const saved = this.frozenSlots?.deref();
-    if (saved?.has(parent) === false) saved.set(parent, slotsOf(parent).slice());
-  }
-
-  private *thawAfter(reference: JsonDocument["frozenSlots"], pieces: Iterable<string>): Iterable<string> {
-    yield* pieces;
-    if (this.frozenSlots === reference) this.frozenSlots = undefined;
+    this.originals?.keep(parent);
   }
 }
