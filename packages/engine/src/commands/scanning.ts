@@ -76,12 +76,12 @@ export function scanRows(
 export function scanCollection<T extends Scannable>(
   db: Database,
   args: readonly string[],
-  read: (key: string) => T | undefined,
+  read: (db: Database, key: string) => T | undefined,
   entryAt: (collection: T, row: number) => string[],
   allowsNoValues = false,
 ): Reply {
   const cursor = cursorArg(args[1]);
-  const collection = read(args[0]);
+  const collection = read(db, args[0]);
   if (collection === undefined) return ["0", []];
   const { count, hasValues, matches } = scanOptions(args, 2, false, allowsNoValues);
   reserveWork(db, Math.min(count, collection.size));

@@ -72,12 +72,8 @@ function fieldArg(client: Client, type: string, offset: string): Field {
   const isSigned = type[0] === "i";
   if (!isSigned && type[0] !== "u") throw BAD_TYPE;
   const bits = rangedArg(type.slice(1), 1, isSigned ? 64 : 63, BAD_TYPE);
-  const isIndex = offset[0] === "#";
-  return new Field(
-    isSigned,
-    bits,
-    isIndex ? bitOffsetArg(client, offset.slice(1), bits) : bitOffsetArg(client, offset),
-  );
+  const start = offset[0] === "#" ? bitOffsetArg(client, offset.slice(1), bits) : bitOffsetArg(client, offset);
+  return new Field(isSigned, bits, start);
 }
 
 function overflowArg(word: string): Overflow {
@@ -129,14 +125,9 @@ function runOperations(client: Client, args: string[], mayWrite: boolean): Reply
 }
 
 function findKey(args: readonly string[]): FoundKey[] {
+  const actionAt = (at: number) => keyword(args[at] ?? "");
   let at = 1;
-  for (
-    let action = keyword(args[at] ?? "");
-    action === "get" || action === "overflow";
-    action = keyword(args[at] ?? "")
-  ) {
-    at += 1 + (OPERAND_COUNTS.get(action) ?? 0);
-  }
+  while (actionAt(at) === "get" || actionAt(at) === "overflow") at += 1 + (OPERAND_COUNTS.get(actionAt(at)) ?? 0);
   return [{ position: 1, use: at === args.length ? "RO access" : "RW access update" }];
 }
 

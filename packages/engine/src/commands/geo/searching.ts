@@ -1,7 +1,5 @@
 import type { Reply } from "../../base/protocol/reply.js";
-import { ABSENT } from "../../base/structures/dict.js";
 import { keyword } from "../../base/text/bytes.js";
-import { formatDouble } from "../../base/text/doubles.js";
 import { coveringRanges } from "../../data/geo/cover.js";
 import { pointOf } from "../../data/geo/grid.js";
 import { metresWithin } from "../../data/geo/sphere.js";
@@ -11,8 +9,7 @@ import { reserveWork } from "../../lane/memory/costs.js";
 import { type FoundKey, foundKeys, type KeySpec, keyAt, oneKey } from "../../lane/table/key-specs.js";
 import { Options } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
-import { storeEntries } from "../sorted-sets/results.js";
-import { journalInBatches } from "../storing.js";
+import { journalEntries, storeEntries } from "../sorted-sets/results.js";
 import { GeoQuery } from "./query.js";
 import { distanceReply, pointReply, UNIT_SYNTAX } from "./values.js";
 
@@ -54,20 +51,6 @@ function matchReply({ member, score, metres }: Match, { extras, metresPerUnit }:
   return reply;
 }
 
-/** The last digit of a sine differs between machines, so the journal gets the result and not the search. */
-function store(client: Client, destination: string, entries: ScoredMember[], event: string): number {
-  if (entries.length === 0 && client.db.locate(destination) === ABSENT) return 0;
-  storeEntries(client.db, destination, entries, event);
-  client.journalAs("DEL", [destination]);
-  journalInBatches(
-    client,
-    "ZADD",
-    destination,
-    entries.flatMap(({ member, score }) => [formatDouble(score), member]),
-  );
-  return entries.length;
-}
-
 function search(client: Client, set: ReadonlySortedSet | undefined, query: GeoQuery, event: string): Reply {
   const found = findMatches(client, set, query);
   if (query.order === "desc") found.sort((a, b) => b.metres - a.metres);
@@ -77,7 +60,11 @@ function search(client: Client, set: ReadonlySortedSet | undefined, query: GeoQu
   reserveWork(client.db, matches.length * (1 + query.extras.size));
   if (query.destination === undefined) return matches.map((match) => matchReply(match, query));
   const withDistance = ({ member, metres }: Match) => ({ member, score: metres / query.metresPerUnit });
-  return store(client, query.destination, query.storesDistances ? matches.map(withDistance) : matches, event);
+  const entries = query.storesDistances ? matches.map(withDistance) : matches;
+  storeEntries(client.db, query.destination, entries, event);
+  // The last digit of a sine differs between machines, so the journal gets the result and not the search.
+  journalEntries(client, query.destination, entries);
+  return entries.length;
 }
 
 /** The key after the last STORE or STOREDIST, which is the one that counts. */

@@ -5,24 +5,34 @@ import type { ReadonlyHash } from "../../data/types/hash/live-fields.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { reserveItems, reserveWork } from "../../lane/memory/costs.js";
 import { oneKey } from "../../lane/table/key-specs.js";
-import { defineCommands } from "../define.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";
 
 /** A `Set` holds no more. */
 const DRAWS_MAX = 2 ** 24;
 
-function list(db: Database, key: string, part: "fields" | "values" | "both"): string[] {
-  const hash = readHash(db, key);
-  reserveItems(db, (hash?.size ?? 0) * (part === "both" ? 2 : 1));
-  const items: string[] = [];
-  for (let at = 0; hash !== undefined && at < hash.size; at++) {
-    if (!hash.isLiveAt(at)) continue;
-    if (part !== "values") items.push(hash.keyAt(at));
-    if (part !== "fields") items.push(hash.valueAt(at));
-  }
-  return items;
-}
+const listCommand = (name: string, part: "fields" | "values" | "both", summary: string): CommandSpec => ({
+  name,
+  summary,
+  syntax: "key",
+  arity: 2,
+  flags: ["readonly"],
+  keys: oneKey("RO access"),
+  run({ db }, [key]) {
+    const hash = readHash(db, key);
+    reserveItems(db, (hash?.size ?? 0) * (part === "both" ? 2 : 1));
+    const items: string[] = [];
+    for (let at = 0; hash !== undefined && at < hash.size; at++) {
+      if (!hash.isLiveAt(at)) continue;
+      if (part !== "values") items.push(hash.keyAt(at));
+      if (part !== "fields") items.push(hash.valueAt(at));
+    }
+    return part === "both" ? mapReply(items) : items;
+  },
+});
+
+const livePairAt = (hash: ReadonlyHash, at: number) => (hash.isLiveAt(at) ? [hash.keyAt(at), hash.valueAt(at)] : []);
 
 function drawLive(db: Database, hash: ReadonlyHash, count: number): number[] {
   reserveWork(db, Math.abs(count));
@@ -80,33 +90,9 @@ export const hashReadCommands = defineCommands("hash", [
       return args.slice(1).map((field) => hash?.get(field) ?? null);
     },
   },
-  {
-    name: "hgetall",
-    summary: "Reads all the fields and values of a hash.",
-    syntax: "key",
-    arity: 2,
-    flags: ["readonly"],
-    keys: oneKey("RO access"),
-    run: ({ db }, [key]) => mapReply(list(db, key, "both")),
-  },
-  {
-    name: "hkeys",
-    summary: "Lists the fields of a hash.",
-    syntax: "key",
-    arity: 2,
-    flags: ["readonly"],
-    keys: oneKey("RO access"),
-    run: ({ db }, [key]) => list(db, key, "fields"),
-  },
-  {
-    name: "hvals",
-    summary: "Lists the values of a hash.",
-    syntax: "key",
-    arity: 2,
-    flags: ["readonly"],
-    keys: oneKey("RO access"),
-    run: ({ db }, [key]) => list(db, key, "values"),
-  },
+  listCommand("hgetall", "both", "Reads all the fields and values of a hash."),
+  listCommand("hkeys", "fields", "Lists the fields of a hash."),
+  listCommand("hvals", "values", "Lists the values of a hash."),
   {
     name: "hlen",
     summary: "Counts the fields of a hash.",
@@ -155,13 +141,6 @@ export const hashReadCommands = defineCommands("hash", [
     arity: -3,
     flags: ["readonly"],
     keys: oneKey("RO access"),
-    run: ({ db }, args) =>
-      scanCollection(
-        db,
-        args,
-        (key) => readHash(db, key),
-        (hash, at) => (hash.isLiveAt(at) ? [hash.keyAt(at), hash.valueAt(at)] : []),
-        true,
-      ),
+    run: ({ db }, args) => scanCollection(db, args, readHash, livePairAt, true),
   },
 ]);

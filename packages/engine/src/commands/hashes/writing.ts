@@ -1,10 +1,9 @@
 import { err, wrongArity } from "../../base/protocol/errors.js";
 import { OK } from "../../base/protocol/reply.js";
-import type { Database } from "../../data/keyspace/database.js";
 import { HashEditor } from "../../data/types/hash/editor.js";
 import { oneKey } from "../../lane/table/key-specs.js";
 import { int64Arg } from "../arguments.js";
-import { defineCommands } from "../define.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { decimalArg, decimalSum, integerSum } from "../increments.js";
 import { journalValues } from "./expiry-changes.js";
 import { fieldsArg } from "./fields.js";
@@ -12,40 +11,28 @@ import { fieldsArg } from "./fields.js";
 const FIELD_NOT_INTEGER = err("hash value is not an integer");
 const FIELD_NOT_FLOAT = err("hash value is not a float");
 
-/** Returns the number of new fields. */
-function setFields(db: Database, args: string[], command: string): number {
-  if (args.length % 2 === 0) throw wrongArity(command);
-  const hash = new HashEditor(db, args[0], args);
-  let added = 0;
-  for (let i = 1; i < args.length; i += 2) {
-    if (hash.set(args[i], args[i + 1])) added++;
-  }
-  hash.finish("hset");
-  return added;
-}
+const setCommand = (name: "hset" | "hmset", summary: string): CommandSpec => ({
+  name,
+  summary,
+  syntax: "key <field value>...",
+  arity: -4,
+  flags: ["write", "denyoom", "fast"],
+  keys: oneKey("RW update"),
+  run({ db }, args) {
+    if (args.length % 2 === 0) throw wrongArity(name);
+    const hash = new HashEditor(db, args[0], args);
+    let added = 0;
+    for (let i = 1; i < args.length; i += 2) {
+      if (hash.set(args[i], args[i + 1])) added++;
+    }
+    hash.finish("hset");
+    return name === "hset" ? added : OK;
+  },
+});
 
 export const hashWriteCommands = defineCommands("hash", [
-  {
-    name: "hset",
-    summary: "Sets fields of a hash, and counts the new ones.",
-    syntax: "key <field value>...",
-    arity: -4,
-    flags: ["write", "denyoom", "fast"],
-    keys: oneKey("RW update"),
-    run: ({ db }, args) => setFields(db, args, "hset"),
-  },
-  {
-    name: "hmset",
-    summary: "Sets fields of a hash.",
-    syntax: "key <field value>...",
-    arity: -4,
-    flags: ["write", "denyoom", "fast"],
-    keys: oneKey("RW update"),
-    run({ db }, args) {
-      setFields(db, args, "hmset");
-      return OK;
-    },
-  },
+  setCommand("hset", "Sets fields of a hash, and counts the new ones."),
+  setCommand("hmset", "Sets fields of a hash."),
   {
     name: "hsetnx",
     summary: "Sets a field of a hash unless it exists.",

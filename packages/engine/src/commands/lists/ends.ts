@@ -7,7 +7,7 @@ import type { Client } from "../../lane/dispatch/client.js";
 import { reserveItems } from "../../lane/memory/costs.js";
 import { countedKeys, keyRange, oneKey } from "../../lane/table/key-specs.js";
 import { Wait } from "../../lane/table/wait.js";
-import { defineCommands } from "../define.js";
+import { type CommandSpec, defineCommands } from "../define.js";
 import { multiPopArgs, popCountArg } from "../multi-pop.js";
 import { deadlineArg } from "../timeouts.js";
 
@@ -20,13 +20,21 @@ export function waitForList(keys: string[], deadlineMs: number, immediate?: Repl
   return new Wait({ keys, type: "list", deadlineMs, immediate, onTimeout: () => NULL_ARRAY });
 }
 
-function push(db: Database, args: string[], end: End, mayCreate: boolean): number {
-  const list = new ListEditor(db, args[0]);
-  if (!mayCreate && list.size === 0) return 0;
-  for (let i = 1; i < args.length; i++) list.push(end, args[i]);
-  list.finish(pushEvent(end));
-  return list.size;
-}
+const pushCommand = (name: string, end: End, mayCreate: boolean, summary: string): CommandSpec => ({
+  name,
+  summary,
+  syntax: "key element...",
+  arity: -3,
+  flags: ["write", "denyoom", "fast"],
+  keys: oneKey("RW insert"),
+  run({ db }, args) {
+    const list = new ListEditor(db, args[0]);
+    if (!mayCreate && list.size === 0) return 0;
+    for (let i = 1; i < args.length; i++) list.push(end, args[i]);
+    list.finish(pushEvent(end));
+    return list.size;
+  },
+});
 
 /** Pops one element, or a list of up to `count`. Undefined if there is no such key. */
 function popFrom(db: Database, key: string, end: End, count?: number): string | string[] | undefined {
@@ -38,11 +46,19 @@ function popFrom(db: Database, key: string, end: End, count?: number): string | 
   return popped;
 }
 
-function pop(db: Database, args: string[], end: End): Reply {
-  if (args.length > 2) throw wrongArity(popEvent(end));
-  if (args.length === 1) return popFrom(db, args[0], end) ?? null;
-  return popFrom(db, args[0], end, popCountArg(args[1])) ?? NULL_ARRAY;
-}
+const popCommand = (name: string, end: End, summary: string): CommandSpec => ({
+  name,
+  summary,
+  syntax: "key [count]",
+  arity: -2,
+  flags: ["write", "fast"],
+  keys: oneKey("RW access delete"),
+  run({ db }, args) {
+    if (args.length > 2) throw wrongArity(name);
+    if (args.length === 1) return popFrom(db, args[0], end) ?? null;
+    return popFrom(db, args[0], end, popCountArg(args[1])) ?? NULL_ARRAY;
+  },
+});
 
 /** Pops from the first of the keys that exists, and names it. */
 function popFirst(client: Client, keys: string[], end: End, count?: number): Reply | undefined {
@@ -60,61 +76,23 @@ function popOrWait(client: Client, timeout: string, keys: string[], end: End, co
   return popFirst(client, keys, end, count) ?? waitForList(keys, deadlineMs);
 }
 
+const blockingPopCommand = (name: string, end: End, which: string): CommandSpec => ({
+  name,
+  summary: `Takes the ${which} element of one of several lists, waiting for one if need be.`,
+  syntax: "key... timeout",
+  arity: -3,
+  flags: ["write", "blocking"],
+  keys: [keyRange(1, -2, "RW access delete")],
+  run: (client, args) => popOrWait(client, args[args.length - 1], args.slice(0, -1), end),
+});
+
 export const listEndCommands = defineCommands("list", [
-  {
-    name: "lpush",
-    summary: "Adds elements to the start of a list.",
-    syntax: "key element...",
-    arity: -3,
-    flags: ["write", "denyoom", "fast"],
-    keys: oneKey("RW insert"),
-    run: ({ db }, args) => push(db, args, "left", true),
-  },
-  {
-    name: "rpush",
-    summary: "Adds elements to the end of a list.",
-    syntax: "key element...",
-    arity: -3,
-    flags: ["write", "denyoom", "fast"],
-    keys: oneKey("RW insert"),
-    run: ({ db }, args) => push(db, args, "right", true),
-  },
-  {
-    name: "lpushx",
-    summary: "Adds elements to the start of a list that already exists.",
-    syntax: "key element...",
-    arity: -3,
-    flags: ["write", "denyoom", "fast"],
-    keys: oneKey("RW insert"),
-    run: ({ db }, args) => push(db, args, "left", false),
-  },
-  {
-    name: "rpushx",
-    summary: "Adds elements to the end of a list that already exists.",
-    syntax: "key element...",
-    arity: -3,
-    flags: ["write", "denyoom", "fast"],
-    keys: oneKey("RW insert"),
-    run: ({ db }, args) => push(db, args, "right", false),
-  },
-  {
-    name: "lpop",
-    summary: "Takes elements from the start of a list.",
-    syntax: "key [count]",
-    arity: -2,
-    flags: ["write", "fast"],
-    keys: oneKey("RW access delete"),
-    run: ({ db }, args) => pop(db, args, "left"),
-  },
-  {
-    name: "rpop",
-    summary: "Takes elements from the end of a list.",
-    syntax: "key [count]",
-    arity: -2,
-    flags: ["write", "fast"],
-    keys: oneKey("RW access delete"),
-    run: ({ db }, args) => pop(db, args, "right"),
-  },
+  pushCommand("lpush", "left", true, "Adds elements to the start of a list."),
+  pushCommand("rpush", "right", true, "Adds elements to the end of a list."),
+  pushCommand("lpushx", "left", false, "Adds elements to the start of a list that already exists."),
+  pushCommand("rpushx", "right", false, "Adds elements to the end of a list that already exists."),
+  popCommand("lpop", "left", "Takes elements from the start of a list."),
+  popCommand("rpop", "right", "Takes elements from the end of a list."),
   {
     name: "lmpop",
     summary: "Takes elements from the first of several lists that has any.",
@@ -127,24 +105,8 @@ export const listEndCommands = defineCommands("list", [
       return popFirst(client, keys, end, count) ?? NULL_ARRAY;
     },
   },
-  {
-    name: "blpop",
-    summary: "Takes the first element of one of several lists, waiting for one if need be.",
-    syntax: "key... timeout",
-    arity: -3,
-    flags: ["write", "blocking"],
-    keys: [keyRange(1, -2, "RW access delete")],
-    run: (client, args) => popOrWait(client, args[args.length - 1], args.slice(0, -1), "left"),
-  },
-  {
-    name: "brpop",
-    summary: "Takes the last element of one of several lists, waiting for one if need be.",
-    syntax: "key... timeout",
-    arity: -3,
-    flags: ["write", "blocking"],
-    keys: [keyRange(1, -2, "RW access delete")],
-    run: (client, args) => popOrWait(client, args[args.length - 1], args.slice(0, -1), "right"),
-  },
+  blockingPopCommand("blpop", "left", "first"),
+  blockingPopCommand("brpop", "right", "last"),
   {
     name: "blmpop",
     summary: "Takes elements from one of several lists, waiting for one if need be.",

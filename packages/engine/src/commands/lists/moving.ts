@@ -1,6 +1,7 @@
 import type { End } from "../../base/structures/deque.js";
 import type { Database } from "../../data/keyspace/database.js";
 import { ListEditor } from "../../data/types/list.js";
+import type { Client } from "../../lane/dispatch/client.js";
 import { keyAt } from "../../lane/table/key-specs.js";
 import { choiceArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
@@ -20,6 +21,15 @@ function move(db: Database, [sourceKey, destinationKey]: string[], from: End, to
   destination.finish(pushEvent(to));
   source.finish(popEvent(from));
   db.shared.countAsOneChange(changeCount);
+  return element;
+}
+
+/** The last argument is the time-out. The journal gets the others, under the name of the command that does not wait. */
+function moveOrWait(client: Client, args: string[], from: End, to: End, journalledName: string) {
+  const deadlineMs = deadlineArg(client, args[args.length - 1], "seconds");
+  const element = move(client.db, args, from, to);
+  if (element === null) return waitForList([args[0]], deadlineMs, null);
+  client.journalAs(journalledName, args.slice(0, -1));
   return element;
 }
 
@@ -49,15 +59,7 @@ export const listMovingCommands = defineCommands("list", [
     arity: 6,
     flags: ["write", "denyoom", "blocking"],
     keys: KEYS,
-    run(client, args) {
-      const from = choiceArg(args[2], ENDS);
-      const to = choiceArg(args[3], ENDS);
-      const deadlineMs = deadlineArg(client, args[4], "seconds");
-      const element = move(client.db, args, from, to);
-      if (element === null) return waitForList([args[0]], deadlineMs, null);
-      client.journalAs("LMOVE", args.slice(0, 4));
-      return element;
-    },
+    run: (client, args) => moveOrWait(client, args, choiceArg(args[2], ENDS), choiceArg(args[3], ENDS), "LMOVE"),
   },
   {
     name: "brpoplpush",
@@ -66,12 +68,6 @@ export const listMovingCommands = defineCommands("list", [
     arity: 4,
     flags: ["write", "denyoom", "blocking"],
     keys: KEYS,
-    run(client, args) {
-      const deadlineMs = deadlineArg(client, args[2], "seconds");
-      const element = move(client.db, args, "right", "left");
-      if (element === null) return waitForList([args[0]], deadlineMs, null);
-      client.journalAs("RPOPLPUSH", args.slice(0, 2));
-      return element;
-    },
+    run: (client, args) => moveOrWait(client, args, "right", "left", "RPOPLPUSH"),
   },
 ]);

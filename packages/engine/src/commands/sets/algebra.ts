@@ -1,17 +1,15 @@
 import { err } from "../../base/protocol/errors.js";
 import { setReply } from "../../base/protocol/reply.js";
-import { INT64_MAX } from "../../base/text/integers.js";
 import type { Database } from "../../data/keyspace/database.js";
 import { MemberSet, membersOf, type ReadonlyMemberSet, readSet } from "../../data/types/set.js";
 import { leastSize, reserveWork, totalSize } from "../../lane/memory/costs.js";
 import { countedKeys, keyAt, keyRange } from "../../lane/table/key-specs.js";
-import { Options, rangedArg } from "../arguments.js";
-import { defineCommands } from "../define.js";
-import { keyCountArg } from "../multi-pop.js";
+import { Options } from "../arguments.js";
+import { type CommandSpec, defineCommands } from "../define.js";
+import { keyCountArg, limitArg } from "../multi-pop.js";
 import { storeResult } from "../storing.js";
 
 const EMPTY: ReadonlyMemberSet = new MemberSet();
-const NEGATIVE_LIMIT = err("LIMIT can't be negative");
 
 /** `workOf` bounds the number of members that the operation handles. */
 function readSets(db: Database, keys: string[], workOf = totalSize): ReadonlyMemberSet[] {
@@ -58,66 +56,41 @@ function difference([first, ...others]: ReadonlyMemberSet[]): MemberSet {
 const differenceWork = (sets: readonly { readonly size: number }[]) =>
   totalSize(sets.filter(({ size }) => size <= sets[0].size));
 
-function store(db: Database, key: string, result: MemberSet, event: string): number {
-  storeResult(db, key, result, event);
-  return result.size;
-}
+const listCommand = (name: string, which: string, list: (db: Database, keys: string[]) => string[]): CommandSpec => ({
+  name,
+  summary: `Lists the members ${which}.`,
+  syntax: "key...",
+  arity: -2,
+  flags: ["readonly"],
+  keys: [keyRange(1, -1, "RO access")],
+  run: ({ db }, keys) => setReply(list(db, keys)),
+});
+
+const storeCommand = (name: string, which: string, make: (db: Database, keys: string[]) => MemberSet): CommandSpec => ({
+  name,
+  summary: `Stores the members ${which}.`,
+  syntax: "destination key...",
+  arity: -3,
+  flags: ["write", "denyoom"],
+  keys: [keyAt(1, "OW update"), keyRange(2, -1, "RO access")],
+  run({ db }, [key, ...keys]) {
+    const set = make(db, keys);
+    storeResult(db, key, set, name);
+    return set.size;
+  },
+});
+
+const IN_ALL = "that several sets have in common";
+const IN_ANY = "that any of several sets has";
+const IN_FIRST = "of the first set that none of the others has";
 
 export const setAlgebraCommands = defineCommands("set", [
-  {
-    name: "sinter",
-    summary: "Lists the members that several sets have in common.",
-    syntax: "key...",
-    arity: -2,
-    flags: ["readonly"],
-    keys: [keyRange(1, -1, "RO access")],
-    run: ({ db }, keys) => setReply(intersection(readSets(db, keys, leastSize))),
-  },
-  {
-    name: "sunion",
-    summary: "Lists the members that any of several sets has.",
-    syntax: "key...",
-    arity: -2,
-    flags: ["readonly"],
-    keys: [keyRange(1, -1, "RO access")],
-    run: ({ db }, keys) => setReply(membersOf(union(readSets(db, keys)))),
-  },
-  {
-    name: "sdiff",
-    summary: "Lists the members of the first set that none of the others has.",
-    syntax: "key...",
-    arity: -2,
-    flags: ["readonly"],
-    keys: [keyRange(1, -1, "RO access")],
-    run: ({ db }, keys) => setReply(membersOf(difference(readSets(db, keys, differenceWork)))),
-  },
-  {
-    name: "sinterstore",
-    summary: "Stores the members that several sets have in common.",
-    syntax: "destination key...",
-    arity: -3,
-    flags: ["write", "denyoom"],
-    keys: [keyAt(1, "OW update"), keyRange(2, -1, "RO access")],
-    run: ({ db }, [key, ...keys]) => store(db, key, setOf(intersection(readSets(db, keys, leastSize))), "sinterstore"),
-  },
-  {
-    name: "sunionstore",
-    summary: "Stores the members that any of several sets has.",
-    syntax: "destination key...",
-    arity: -3,
-    flags: ["write", "denyoom"],
-    keys: [keyAt(1, "OW update"), keyRange(2, -1, "RO access")],
-    run: ({ db }, [key, ...keys]) => store(db, key, union(readSets(db, keys)), "sunionstore"),
-  },
-  {
-    name: "sdiffstore",
-    summary: "Stores the members of the first set that none of the others has.",
-    syntax: "destination key...",
-    arity: -3,
-    flags: ["write", "denyoom"],
-    keys: [keyAt(1, "OW update"), keyRange(2, -1, "RO access")],
-    run: ({ db }, [key, ...keys]) => store(db, key, difference(readSets(db, keys, differenceWork)), "sdiffstore"),
-  },
+  listCommand("sinter", IN_ALL, (db, keys) => intersection(readSets(db, keys, leastSize))),
+  listCommand("sunion", IN_ANY, (db, keys) => membersOf(union(readSets(db, keys)))),
+  listCommand("sdiff", IN_FIRST, (db, keys) => membersOf(difference(readSets(db, keys, differenceWork)))),
+  storeCommand("sinterstore", IN_ALL, (db, keys) => setOf(intersection(readSets(db, keys, leastSize)))),
+  storeCommand("sunionstore", IN_ANY, (db, keys) => union(readSets(db, keys))),
+  storeCommand("sdiffstore", IN_FIRST, (db, keys) => difference(readSets(db, keys, differenceWork))),
   {
     name: "sintercard",
     summary: "Counts the members that several sets have in common.",
@@ -129,13 +102,11 @@ export const setAlgebraCommands = defineCommands("set", [
       const keysEnd = 1 + keyCountArg(args[0]);
       if (keysEnd > args.length) throw err("Number of keys can't be greater than number of args");
       const options = new Options(args, keysEnd);
-      let limit = 0;
-      while (options.accept("limit")) limit = rangedArg(options.next(), 0, INT64_MAX, NEGATIVE_LIMIT);
+      let limit = Infinity;
+      while (options.accept("limit")) limit = limitArg(options.next());
       options.end();
-      return intersection(
-        readSets(db, args.slice(1, keysEnd), (sets) => Math.min(leastSize(sets), limit || Infinity)),
-        limit || Infinity,
-      ).length;
+      const sets = readSets(db, args.slice(1, keysEnd), (all) => Math.min(leastSize(all), limit));
+      return intersection(sets, limit).length;
     },
   },
 ]);

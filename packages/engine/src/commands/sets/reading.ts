@@ -73,12 +73,6 @@ export const setReadCommands = defineCommands("set", [
     arity: -3,
     flags: ["readonly"],
     keys: oneKey("RO access"),
-    run: ({ db }, args) =>
-      scanCollection(
-        db,
-        args,
-        (key) => readSet(db, key),
-        (set, at) => [set.keyAt(at)],
-      ),
+    run: ({ db }, args) => scanCollection(db, args, readSet, (set, at) => [set.keyAt(at)]),
   },
 ]);

@@ -1,18 +1,17 @@
 import { err, SYNTAX, WRONG_TYPE } from "../../base/protocol/errors.js";
-import { INT64_MAX } from "../../base/text/integers.js";
 import type { Database } from "../../data/keyspace/database.js";
 import { MemberSet } from "../../data/types/set.js";
 import { type ScoredMember, SortedSet } from "../../data/types/sorted-set.js";
 import { leastSize, reserveWork, totalSize } from "../../lane/memory/costs.js";
 import { countedKeys, keyAt } from "../../lane/table/key-specs.js";
-import { choiceArg, doubleArg, integerArg, Options, rangedArg } from "../arguments.js";
+import { choiceArg, doubleArg, integerArg, Options } from "../arguments.js";
 import { type CommandSpec, defineCommands } from "../define.js";
+import { limitArg } from "../multi-pop.js";
 import { difference, type Input, intersection, MERGES, type Merge, type Source, union } from "./combining.js";
 import { entriesReply, journalEntries, storeEntries } from "./results.js";
 
 const EMPTY: Source = new SortedSet();
 const BAD_WEIGHT = err("weight value is not a float");
-const NEGATIVE_LIMIT = err("LIMIT can't be negative");
 
 type OptionName = "weights" | "aggregate" | "withscores" | "limit";
 
@@ -60,17 +59,17 @@ function parseRequest(db: Database, name: string, args: string[], allowed: reado
   if (keyCount < 1) throw err(`at least 1 input key is needed for '${name}' command`);
   if (keyCount >= args.length) throw SYNTAX;
   const inputs = args.slice(1, 1 + keyCount).map((key) => ({ source: readSource(db, key), weight: 1 }));
-  const request: Request = { inputs, merge: MERGES.sum, counts: false, withScores: false, limit: 0 };
+  const request: Request = { inputs, merge: MERGES.sum, counts: false, withScores: false, limit: Infinity };
   for (const options = new Options(args, 1 + keyCount); options.remaining > 0; ) {
     const option = choiceArg(options.next(), allowed);
     if (option === "withscores") request.withScores = true;
     else if (option === "aggregate") setAggregate(request, options.next());
-    else if (option === "limit") request.limit = rangedArg(options.next(), 0, INT64_MAX, NEGATIVE_LIMIT);
+    else if (option === "limit") request.limit = limitArg(options.next());
     else if (options.remaining < keyCount) throw SYNTAX;
     else for (const input of inputs) input.weight = doubleArg(options.next(), BAD_WEIGHT);
   }
   const sources = inputs.map(({ source }) => source);
-  reserveWork(db, Math.min(resultSizeMax(name, sources), request.limit || Infinity));
+  reserveWork(db, Math.min(resultSizeMax(name, sources), request.limit));
   if (request.counts) for (const input of inputs) input.source = withScoresOfOne(input.source);
   return request;
 }
@@ -133,7 +132,7 @@ export const sortedSetAlgebraCommands = defineCommands("sorted-set", [
     keys: [countedKeys(1, "RO access")],
     run({ db }, args) {
       const { inputs, merge, limit } = parseRequest(db, "zintercard", args, ["limit"]);
-      return intersection(inputs, merge, limit || Infinity).length;
+      return intersection(inputs, merge, limit).length;
     },
   },
 ]);

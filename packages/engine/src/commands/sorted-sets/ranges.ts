@@ -1,5 +1,4 @@
 import { err, SYNTAX } from "../../base/protocol/errors.js";
-import type { Database } from "../../data/keyspace/database.js";
 import { readSortedSet } from "../../data/types/sorted-set.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { reserveWork } from "../../lane/memory/costs.js";
@@ -83,13 +82,21 @@ function storeRange(client: Client, args: string[]): number {
   return stored;
 }
 
-function countIn(db: Database, [key, min, max]: string[], kind: RangeKind): number {
-  const range = rangeArgs(kind, min, max);
-  const set = readSortedSet(db, key);
-  if (set === undefined) return 0;
-  const { start, end } = range(set);
-  return end - start;
-}
+const countCommand = (name: string, kind: RangeKind, summary: string): CommandSpec => ({
+  name,
+  summary,
+  syntax: "key min max",
+  arity: 4,
+  flags: ["readonly", "fast"],
+  keys: oneKey("RO access"),
+  run({ db }, [key, min, max]) {
+    const range = rangeArgs(kind, min, max);
+    const set = readSortedSet(db, key);
+    if (set === undefined) return 0;
+    const { start, end } = range(set);
+    return end - start;
+  },
+});
 
 const LIMIT = "[LIMIT offset count]";
 
@@ -129,22 +136,6 @@ export const sortedSetRangeCommands = defineCommands("sorted-set", [
     keys: [keyAt(1, "OW update"), keyAt(2, "RO access")],
     run: storeRange,
   },
-  {
-    name: "zcount",
-    summary: "Counts the members in a range of scores.",
-    syntax: "key min max",
-    arity: 4,
-    flags: ["readonly", "fast"],
-    keys: oneKey("RO access"),
-    run: ({ db }, args) => countIn(db, args, "score"),
-  },
-  {
-    name: "zlexcount",
-    summary: "Counts a range of members that share one score.",
-    syntax: "key min max",
-    arity: 4,
-    flags: ["readonly", "fast"],
-    keys: oneKey("RO access"),
-    run: ({ db }, args) => countIn(db, args, "lex"),
-  },
+  countCommand("zcount", "score", "Counts the members in a range of scores."),
+  countCommand("zlexcount", "lex", "Counts a range of members that share one score."),
 ]);

@@ -96,14 +96,9 @@ export const sortedSetReadCommands = defineCommands("sorted-set", [
     flags: ["readonly"],
     keys: oneKey("RO access"),
     run: ({ db }, args) =>
-      scanCollection(
-        db,
-        args,
-        (key) => readSortedSet(db, key),
-        (set, at) => {
-          const { member, score } = set.entryAt(at);
-          return [member, formatDouble(score)];
-        },
-      ),
+      scanCollection(db, args, readSortedSet, (set, at) => {
+        const { member, score } = set.entryAt(at);
+        return [member, formatDouble(score)];
+      }),
   },
 ]);

@@ -27,10 +27,6 @@ export function journalEntries(client: Client, key: string, entries: readonly Sc
   const { hasChanged, journal } = client.db.shared;
   if (!hasChanged || !journal.isRecording) return;
   client.journalAs("DEL", [key]);
-  journalInBatches(
-    client,
-    "ZADD",
-    key,
-    entries.flatMap(({ member, score }) => [formatDouble(score), member]),
-  );
+  const words = entries.flatMap(({ member, score }) => [formatDouble(score), member]);
+  journalInBatches(client, "ZADD", key, words);
 }

@@ -31,15 +31,14 @@ function getBeforeWrite(client: Client, key: string): string | LentBytes | null 
   return stringReply(client, viewString(client.db, key));
 }
 
-function store(db: Database, key: string, value: string, expiry?: "keep"): void {
+function store(db: Database, key: string, value: string, expiry?: Int64 | "keep"): void {
   db.overwrite(key, storedString(value), expiry);
   db.notify("string", "set", key);
 }
 
 function storeUntil(client: Client, key: string, value: string, atMs: Int64): void {
   const { db } = client;
-  db.overwrite(key, storedString(value), atMs);
-  db.notify("string", "set", key);
+  store(db, key, value, atMs);
   db.notify("generic", "expire", key);
   if (db.shared.journal.isRecording) client.journalAs("SET", [key, value, "PXAT", String(atMs)]);
 }
@@ -89,9 +88,20 @@ const setExpiring = (name: string, lifetime: ExpiryUnit, unit: string): CommandS
   },
 });
 
-function storePairs(db: Database, args: string[]): void {
-  for (let i = 0; i < args.length; i += 2) store(db, args[i], args[i + 1]);
-}
+const setSeveral = (name: "mset" | "msetnx", use: KeyUse, summary: string): CommandSpec => ({
+  name,
+  summary,
+  syntax: "<key value>...",
+  arity: -3,
+  flags: ["write", "denyoom"],
+  keys: [keyRange(1, -1, use, 2)],
+  run({ db }, args) {
+    if (args.length % 2 !== 0) throw wrongArity(name);
+    if (name === "msetnx" && args.some((key, i) => i % 2 === 0 && db.has(key))) return 0;
+    for (let i = 0; i < args.length; i += 2) store(db, args[i], args[i + 1]);
+    return name === "mset" ? OK : 1;
+  },
+});
 
 function setSeveralWithOptions(client: Client, args: string[]): number {
   const { db } = client;
@@ -209,33 +219,8 @@ export const getSetCommands = defineCommands("string", [
         return value !== undefined && isString(value) ? stringReply(client, value) : null;
       }),
   },
-  {
-    name: "mset",
-    summary: "Stores several strings.",
-    syntax: "<key value>...",
-    arity: -3,
-    flags: ["write", "denyoom"],
-    keys: [keyRange(1, -1, "OW update", 2)],
-    run({ db }, args) {
-      if (args.length % 2 !== 0) throw wrongArity("mset");
-      storePairs(db, args);
-      return OK;
-    },
-  },
-  {
-    name: "msetnx",
-    summary: "Stores several strings, or none if any of the keys exists.",
-    syntax: "<key value>...",
-    arity: -3,
-    flags: ["write", "denyoom"],
-    keys: [keyRange(1, -1, "OW insert", 2)],
-    run({ db }, args) {
-      if (args.length % 2 !== 0) throw wrongArity("msetnx");
-      if (args.some((key, i) => i % 2 === 0 && db.has(key))) return 0;
-      storePairs(db, args);
-      return 1;
-    },
-  },
+  setSeveral("mset", "OW update", "Stores several strings."),
+  setSeveral("msetnx", "OW insert", "Stores several strings, or none if any of the keys exists."),
   {
     name: "msetex",
     summary: "Stores several strings with one expiry time, or none if any of the keys fails the condition.",
