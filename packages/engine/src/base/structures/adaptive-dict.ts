@@ -8,7 +8,7 @@ const ARRAY_SLOT_BYTES = 10;
 const INDEXED_OVERHEAD_BYTES = 512;
 
 /** How far a collection has grown. It never goes back, except when a change is undone. */
-export type Growth = "compact" | "long-entries" | "indexed";
+type Growth = "compact" | "long-entries" | "indexed";
 
 /**
  * What hashes and sets are made of: names, each with or without a value. A few short ones are packed into one string.

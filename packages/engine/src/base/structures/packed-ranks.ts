@@ -1,3 +1,4 @@
+import { bisect } from "./bisect.js";
 import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, type PackedList } from "./packed-list.js";
 import type { EntryTest, EntryVisitor } from "./rank-tree.js";
 
@@ -27,7 +28,7 @@ export class PackedRanks {
       return other < score || (other === score && this.list.at(2 * rank) < member);
     };
     // Scores are often times, which go at the end.
-    const rank = this.size === 0 || isBefore(this.size - 1) ? this.size : this.ranksWhile(isBefore);
+    const rank = this.size === 0 || isBefore(this.size - 1) ? this.size : bisect(this.size, isBefore);
     this.list = this.list.toSpliced(2 * rank, 0, member, encode(score));
   }
 
@@ -39,7 +40,7 @@ export class PackedRanks {
   countWhile(test: EntryTest, readsMembers: boolean): number {
     const holds = (rank: number) => test(readsMembers ? this.list.at(2 * rank) : "", this.scoreAt(rank));
     // Most ranges start before the first entry, which is the only one that can be reached without passing others.
-    return this.size > 0 && holds(0) ? this.ranksWhile(holds) : 0;
+    return this.size > 0 && holds(0) ? bisect(this.size, holds) : 0;
   }
 
   walk(start: number, end: number, visit: EntryVisitor): void {
@@ -56,15 +57,5 @@ export class PackedRanks {
     const start = this.list.startOf(2 * rank + 1);
     for (let at = 0; at < bytes.length; at++) bytes[at] = text.charCodeAt(start + at);
     return score[0];
-  }
-
-  private ranksWhile(test: (rank: number) => boolean): number {
-    let low = 0;
-    for (let high = this.size; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (test(middle)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 }

@@ -1,3 +1,5 @@
+import { bisect } from "./bisect.js";
+
 const WIDTH_MAX = 64;
 const WIDTH_MIN = WIDTH_MAX / 4;
 /** Narrower nodes are copied to grow, since the spare capacity that `push` adds would double a small set. */
@@ -52,13 +54,7 @@ abstract class Node {
   }
 
   protected slotsWhile(test: EntryTest): number {
-    let low = 0;
-    for (let high = this.width; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (test(this.members[middle], this.scores[middle])) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return bisect(this.width, (slot) => test(this.members[slot], this.scores[slot]));
   }
 
   protected insertSlot(slot: number, member: string, score: number): void {

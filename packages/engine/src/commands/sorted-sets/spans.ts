@@ -1,4 +1,5 @@
 import { err } from "../../base/protocol/errors.js";
+import { bisect } from "../../base/structures/bisect.js";
 import type { EntryTest } from "../../base/structures/rank-tree.js";
 import { parseLenientDouble } from "../../base/text/doubles.js";
 import type { ReadonlySortedSet } from "../../data/types/sorted-set.js";
@@ -44,14 +45,10 @@ const entryOfRank = (set: ReadonlySortedSet, rank: number) => set.slice(rank, ra
  */
 function countMembersWhile(set: ReadonlySortedSet, test: EntryTest): number {
   if (entryOfRank(set, 0).score === entryOfRank(set, set.size - 1).score) return set.countWhile(test);
-  let low = 0;
-  for (let high = set.size; low < high; ) {
-    const middle = (low + high) >> 1;
-    const { member, score } = entryOfRank(set, middle);
-    if (test(member, score)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return bisect(set.size, (rank) => {
+    const { member, score } = entryOfRank(set, rank);
+    return test(member, score);
+  });
 }
 
 function between(kind: "score" | "lex", min: string, max: string): Range {

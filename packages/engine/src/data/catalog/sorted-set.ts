@@ -34,6 +34,8 @@ const sortedSetBuilder =
     return { value, add };
   };
 
+const readBinaryScore = (input: Input) => input.double();
+
 function readTextScore(input: Input): number {
   const length = input.byte();
   return SPECIAL_SCORES.get(length) ?? parseScore(input.text(length));
@@ -60,10 +62,7 @@ export const SORTED_SET: DataType<SortedSet> = {
     return [];
   },
   readers: {
-    [TYPE.zset]: collection(
-      sortedSetBuilder((input) => input.double()),
-      plain,
-    ),
+    [TYPE.zset]: collection(sortedSetBuilder(readBinaryScore), plain),
     [TYPE.zsetWithTextScores]: collection(sortedSetBuilder(readTextScore), plain),
     [TYPE.zsetZiplist]: collection(sortedSetBuilder(), packed(readZiplist)),
     [TYPE.zsetListpack]: collection(sortedSetBuilder(), packed(readListpack)),

@@ -1,4 +1,5 @@
 import { AdaptiveDict } from "../../base/structures/adaptive-dict.js";
+import { bisect } from "../../base/structures/bisect.js";
 import { ABSENT } from "../../base/structures/dict.js";
 import { PackedList } from "../../base/structures/packed-list.js";
 import { parseInt64 } from "../../base/text/integers.js";
@@ -71,13 +72,7 @@ export class MemberSet extends AdaptiveDict implements Container, ReadonlyMember
   }
 
   private numericPositionOf(member: string): number {
-    let low = 0;
-    for (let high = this.size; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (isLess(this.keyAt(middle), member)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return bisect(this.size, (position) => isLess(this.keyAt(position), member));
   }
 }
 

@@ -126,13 +126,8 @@ export class StreamEditor extends Editor<Stream> {
 
   setPending(group: ReadonlyGroup, terms: Omit<Pending, "turn">): void {
     const { id, consumerName, deliveredAtMs, deliveryCount } = terms;
-    this.replacePending(group, id, {
-      id,
-      consumerName,
-      deliveredAtMs,
-      deliveryCount,
-      turn: ++(group as Group).lastTurn,
-    });
+    const turn = ++(group as Group).lastTurn;
+    this.replacePending(group, id, { id, consumerName, deliveredAtMs, deliveryCount, turn });
   }
 
   /**

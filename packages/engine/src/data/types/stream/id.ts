@@ -1,5 +1,4 @@
-import type { Int64 } from "../../../base/text/integers.js";
-import { UINT64_MAX } from "../../../base/text/integers.js";
+import { type Int64, toInteger, UINT64_MAX } from "../../../base/text/integers.js";
 
 /** An entry's ID as one 128-bit number: the milliseconds above the sequence number. */
 export type StreamId = bigint;
@@ -22,9 +21,6 @@ export interface IdParts {
   readonly sequence: Int64;
 }
 
-const SAFE_MAX = BigInt(Number.MAX_SAFE_INTEGER);
-const narrowed = (part: bigint): Int64 => (part > SAFE_MAX ? part : Number(part));
-
 // Arithmetic on a bigint allocates, so the latest answers are remembered: each XADD asks
 // for the parts of its ID several times, and a busy stream gets many entries in one millisecond.
 let latestId = ID_MIN;
@@ -33,7 +29,7 @@ let latestMs = 0;
 let firstIdOfLatestMs = ID_MIN;
 
 export function partsOf(id: StreamId): IdParts {
-  if (id !== latestId) latestParts = { ms: narrowed(msOf(id)), sequence: narrowed(sequenceOf(id)) };
+  if (id !== latestId) latestParts = { ms: toInteger(msOf(id)), sequence: toInteger(sequenceOf(id)) };
   latestId = id;
   return latestParts;
 }

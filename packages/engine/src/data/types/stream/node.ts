@@ -1,3 +1,4 @@
+import { bisect } from "../../../base/structures/bisect.js";
 import { elementBytes, LISTPACK_FRAME_BYTES } from "../../../base/structures/listpack-size.js";
 import { type Int64, toInt64 } from "../../../base/text/integers.js";
 import { type IdParts, partsOf, type StreamId } from "./id.js";
@@ -56,10 +57,8 @@ export class StreamNode {
   }
 
   static startingWith({ id, pairs }: Entry): StreamNode {
-    return new StreamNode(
-      id,
-      pairs.filter((_, at) => at % 2 === 0),
-    );
+    const fields = pairs.filter((_, at) => at % 2 === 0);
+    return new StreamNode(id, fields);
   }
 
   clone(): StreamNode {
@@ -100,14 +99,7 @@ export class StreamNode {
 
   /** The number of entries whose ID is below `id`. */
   countBelow(id: StreamId): number {
-    let low = 0;
-    let high = this.entries.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.entries[middle].id < id) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return bisect(this.entries.length, (at) => this.entries[at].id < id);
   }
 
   private hasFieldsOf({ pairs }: Entry): boolean {
