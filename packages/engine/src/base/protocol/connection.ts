@@ -1,6 +1,6 @@
 import type { Reply } from "./reply.js";
 
-/** The host's side of one client. The lane calls these in mid-command, so they must not call back into it. */
+/** The host's side of one client. The lane calls its methods during a command, so they must not call the lane. */
 export interface Connection {
   /** "host:port", or for a Unix socket "path:0". */
   readonly address: string;
@@ -11,20 +11,20 @@ export interface Connection {
   readonly inputBytes: number;
   /** Output that the peer has not yet taken. */
   readonly outputBytes: number;
-  /** For a host that keeps an open transaction itself, as it does a primary's: how many commands that has so far. */
+  /** How many commands are queued, if the host and not the lane holds the open transaction, as for a primary's link. */
   readonly queuedCommands?: number | undefined;
-  /** Whether `send` is done with a reply when it returns, so that the reply may refer to bytes that change later. */
+  /** Whether `send` encodes a reply before it returns. If so, a reply may refer to bytes that change later. */
   readonly encodesAtOnce?: boolean;
   send(reply: Reply): void;
-  /** The client has stopped waiting, and can be given requests again. */
+  /** Called when the client has stopped waiting, and can be given requests again. */
   resume(): void;
-  /** The lane has dropped the client. What was sent before should still be delivered. */
+  /** Called when the lane has dropped the client. Replies that were already sent should still be delivered. */
   close(): void;
 }
 
 export const unixPathOf = ({ address }: Connection) => (address.endsWith(":0") ? address.slice(0, -2) : undefined);
 
-/** For clients whose replies are return values: those of scripts and of replayed commands. */
+/** The connection of the internal clients that run scripts' calls and replayed commands, which have no socket. */
 export const NO_CONNECTION: Connection = {
   address: "",
   localAddress: "",

@@ -2,10 +2,9 @@ import { ReplyError } from "./reply.js";
 
 const ECHOED_LENGTH_MAX = 128;
 
-/** Cuts a client's text that an error repeats. */
+/** Shortens a client's text before it is quoted in an error. */
 export const clip = (text: string) => text.slice(0, ECHOED_LENGTH_MAX);
 
-/** An error with the generic code. */
 export const err = (text: string) => new ReplyError(`ERR ${text}`);
 
 export const SYNTAX = err("syntax error");
@@ -29,7 +28,7 @@ export function unknownCommand(name: string, args: readonly string[]): ReplyErro
 export const unknownSubcommand = (container: string, name: string) =>
   err(`unknown subcommand '${clip(name)}'. Try ${container.toUpperCase()} HELP.`);
 
-/** For more arguments than a subcommand takes, where its arity sets no upper bound. The lane fills in the names. */
+/** Thrown for arguments that a subcommand does not take. The lane replaces it with `wrongSubcommandUse`. */
 export const SUBCOMMAND_MISUSED = err("unknown subcommand or wrong number of arguments");
 
 export const wrongSubcommandUse = (container: string, name: string) =>

@@ -11,27 +11,27 @@ const NINE = 57;
 
 const LINE_BYTES_MAX = 64 * 1024;
 const DECLARED_ARGUMENTS_MAX = 2 ** 31 - 1;
-/** Arguments become strings on the engine's heap, all at once. */
+/** This is lower than Redis's limit, because a request's arguments all become strings on the heap at once. */
 const ARGUMENTS_MAX = 2 ** 22;
 const UNTRUSTED_ARGUMENTS_MAX = 10;
 const UNTRUSTED_BULK_BYTES_MAX = 16 * 1024;
 
-/** A web page can make a browser send these to a port on loopback, with commands in the body. */
+/** These words start HTTP lines. A web page could otherwise make a browser post commands to a port on loopback. */
 const HTTP_WORD = /^(?:post|host:)$/i;
 
 /** Input reaches an inbox in pieces of at most this size, so that no piece takes much memory once it is parsed. */
 export const INPUT_PIECE_BYTES = 128 * 1024;
 
 export interface FrameSink {
-  /** Well-formed RESP, up to the end of a request. */
+  /** Receives well-formed RESP that ends at the end of a request. */
   requests(bytes: Buffer, start: number, end: number): void;
-  /** Well-formed RESP that the next call of `requests` completes. */
+  /** Receives part of an unfinished request. The next call of `requests` brings the end of it. */
   fragment(bytes: Buffer, start: number, end: number): void;
-  /** The framer takes no more input. An empty complaint asks for no reply. */
+  /** The input is malformed, so the framer has stopped. If the complaint is empty, no reply should be sent. */
   protocolError(complaint: string): void;
-  /** The framer keeps its input until `trust` is called. */
+  /** The request is too large for a client that has not authenticated. The framer waits until `trust` is called. */
   trustWanted(complaint: string): void;
-  /** Takes inline commands, which otherwise come to `requests` as RESP. */
+  /** If present, this receives inline commands. Otherwise they are converted to RESP and passed to `requests`. */
   inline?(words: string[]): void;
 }
 
@@ -55,8 +55,8 @@ function encode(words: string[]): Buffer {
 }
 
 /**
- * Checks a client's byte stream and finds where its requests end, so that the engine can parse them without looking.
- * Inline commands are turned into RESP. It holds at most one unfinished line: all else is passed on as it comes.
+ * Validates a client's byte stream and finds where its requests end, so that the engine can parse them without checks.
+ * Inline commands are turned into RESP. It holds back at most one unfinished line, and passes on the rest at once.
  */
 export class Framer {
   private isTrusted = false;
@@ -65,11 +65,11 @@ export class Framer {
 
   private argumentsLeft = 0;
   private argumentsSeen = 0;
-  /** Counts the line end after the body too. */
+  /** This includes the CRLF after the body. */
   private bulkBytesLeft = 0;
   private bulkLength = 0;
 
-  // Positions in the bytes being fed: passed on up to `sent`, whole requests up to `framed`, checked up to `at`.
+  // The bytes being fed have been passed on up to `sent`, form whole requests up to `framed`, and are valid up to `at`.
   private sent = 0;
   private framed = 0;
   private at = 0;
@@ -89,7 +89,7 @@ export class Framer {
     return this.carried?.toString("latin1") ?? "";
   }
 
-  /** What is still to come of the argument that is being read. */
+  /** How many bytes of the current argument have yet to arrive. */
   get awaitedBytes(): number {
     return this.bulkBytesLeft;
   }
@@ -103,7 +103,7 @@ export class Framer {
     else this.scan(bytes, end);
   }
 
-  /** Lifts the limits on a client that has not authenticated, and goes on where they had stopped it. */
+  /** Lifts the limits that apply before authentication, and resumes if they had stopped the framer. */
   trust(): void {
     this.isTrusted = true;
     if (this.state !== "untrusted") return;
@@ -121,7 +121,7 @@ export class Framer {
     if (this.state === "untrusted") this.sink.trustWanted(this.complaint);
   }
 
-  /** Checks one line or body. False if that takes more input, or the framer has stopped. */
+  /** Checks one line or body. Returns false if more input is needed, or the framer has stopped. */
   private step(bytes: Buffer, end: number): boolean {
     if (this.bulkBytesLeft > 0) return this.stepBody(bytes, end);
     const isFirstLine = this.argumentsLeft === 0;
@@ -138,7 +138,7 @@ export class Framer {
       : this.takeLength(bytes[this.at], value, lineEnd + 2);
   }
 
-  /** Passes a whole request that is within every limit, as nearly all are. It halves the framer's time on pipelines. */
+  /** A fast path for a complete request that is within every limit. It halves the framer's time on pipelines. */
   private skipSmallRequest(bytes: Buffer, end: number): boolean {
     let at = this.at;
     for (let line = 0, count = 0; line <= count; line++) {
@@ -208,7 +208,7 @@ export class Framer {
     return true;
   }
 
-  /** Leaves out the bytes from the end of the last request up to `next`. */
+  /** Discards the bytes from the end of the last request up to `next`. */
   private skipTo(bytes: Buffer, next: number): true {
     this.passRequests(bytes);
     this.sent = this.framed = this.at = next;

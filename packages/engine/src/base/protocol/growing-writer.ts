@@ -4,7 +4,7 @@ import { RespWriter } from "./resp-writer.js";
 const INITIAL_BYTES = 16 * 1024;
 const KEPT_BYTES_MAX = 1024 * 1024;
 
-/** A RESP writer that keeps what it is given until that is taken. */
+/** A RESP writer whose buffer grows until its content is taken. */
 export class GrowingWriter extends RespWriter {
   constructor() {
     super(Buffer.allocUnsafeSlow(INITIAL_BYTES));
@@ -28,7 +28,7 @@ export class GrowingWriter extends RespWriter {
   /** Removes the first `size` bytes and returns them. */
   take(size = this.length): Buffer {
     const { buffer, length } = this;
-    // A new buffer costs less than copying one that large values have mostly filled.
+    // If the buffer is large, handing it over and allocating another costs less than copying from it.
     const isHandedOver = buffer.length > KEPT_BYTES_MAX || size > Math.max(buffer.length / 2, 2 * INITIAL_BYTES);
     const taken = isHandedOver ? buffer.subarray(0, size) : Buffer.from(buffer.subarray(0, size));
     // The next batch is likely to be as long as this one.

@@ -35,8 +35,8 @@ export class Status {
 }
 
 /**
- * A client's mistake, in Redis's words. Handlers throw it, and the lane makes it the reply.
- * It is no `Error`: those are our own bugs, and capturing a stack would cost more than the command.
+ * A client's mistake, in Redis's words. Handlers throw it, and the lane makes it the reply. It does not extend `Error`,
+ * which we keep for our own bugs, and whose stack trace would cost more than the command.
  */
 export class ReplyError {
   readonly kind = "error";
@@ -56,7 +56,7 @@ export class ReplyError {
   }
 }
 
-/** The error of a script that failed by passing on a command's error, which INFO has counted already. */
+/** A command's error that a script has passed on as its own. INFO has counted it already. */
 export class RelayedError extends ReplyError {}
 
 export class Double {
@@ -85,13 +85,13 @@ export class Verbatim {
   ) {}
 }
 
-/** A bulk string that is still the stored value's own memory. It is only for a connection that `encodesAtOnce`. */
+/** A bulk string that shares the stored value's memory. Send it only to a connection that `encodesAtOnce`. */
 export class LentBytes {
   readonly kind = "lent-bytes";
   constructor(readonly bytes: Buffer) {}
 }
 
-/** A list with a shape of its own in RESP3. Except for "several", RESP2 sends `items` as one flat array. */
+/** A list that has its own type in RESP3. Except for "several", RESP2 sends `items` as one flat array. */
 export class Aggregate {
   constructor(
     readonly kind: "map" | "set" | "push" | "pairs" | "several",

@@ -3,7 +3,7 @@ import { GrowingWriter } from "./growing-writer.js";
 
 const CR = 13;
 const ZERO = 48;
-/** A string's header, its padding and its place in the arguments. */
+/** The memory that each argument needs beyond its text: a string's header, its padding and an array slot. */
 const WORD_OVERHEAD_BYTES = 32;
 const NAME_BYTES_MAX = 1024;
 
@@ -14,7 +14,7 @@ export interface Request {
   next: Request | undefined;
 }
 
-/** The number in the line that starts at `at`, after its mark. */
+/** Reads the number that follows the `*` or `$` at `at`. */
 function lengthAt(bytes: Buffer, at: number): number {
   let value = 0;
   for (let digit = at + 1; bytes[digit] !== CR; digit++) value = value * 10 + bytes[digit] - ZERO;
@@ -27,10 +27,10 @@ function nextLine(bytes: Buffer, at: number): number {
   return lineEnd + 2;
 }
 
-/** About what parsing takes, for bytes that are mostly their first request. */
+/** Estimates the memory that parsing takes. It counts only the first request's arguments, so that should dominate. */
 export const parsedBytes = (bytes: Buffer) => bytes.length + WORD_OVERHEAD_BYTES * lengthAt(bytes, 0);
 
-/** The name in the first request, cut short if no command has one so long. */
+/** Returns the command name of the first request, cut to a length that no real name reaches. */
 export function firstName(bytes: Buffer): string {
   const at = nextLine(bytes, 0);
   const start = nextLine(bytes, at);

@@ -9,9 +9,9 @@ const ARRAY = "*".charCodeAt(0);
 const INTEGER = ":".charCodeAt(0);
 const RESP3_MARKS = { map: "%".charCodeAt(0), set: "~".charCodeAt(0), push: ">".charCodeAt(0) };
 
-/** A mark, ten digits and a line end. */
+/** A header is a type byte, up to ten digits and CRLF. */
 const HEADER_BYTES_MAX = 13;
-/** Up to here, copying bytes in JavaScript beats the call into Node. */
+/** Up to this length, copying bytes in JavaScript is quicker than a call into Node. */
 const LOOPED_LENGTH_MAX = 24;
 const SHORT_BULK_BYTES_MAX = HEADER_BYTES_MAX + LOOPED_LENGTH_MAX;
 
@@ -117,7 +117,7 @@ export abstract class RespWriter {
     this.lineEnd();
   }
 
-  /** Nearly every word of the journal is one of these, and needs one check for room instead of three. */
+  /** A fast path for short strings, which most of the journal is. It needs one check for room instead of three. */
   private shortBulk(text: string): void {
     const { buffer } = this;
     const { length } = text;
@@ -173,7 +173,7 @@ export abstract class RespWriter {
   private longText(text: string): void {
     for (let at = 0; at < text.length; ) {
       if (this.length + text.length - at > this.buffer.length) this.makeRoom(text.length - at);
-      // Only the piece that fits, since Deno encodes all that it is given.
+      // Deno encodes all the text that it is given, so it is given only the piece that fits.
       const piece = text.slice(at, at + this.buffer.length - this.length);
       this.length += this.buffer.write(piece, this.length, "latin1");
       at += piece.length;

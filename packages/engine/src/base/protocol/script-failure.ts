@@ -2,10 +2,10 @@
 export interface ScriptFailure {
   /** The Lua calls that were in progress, as Lua 5.1 prints them. Undefined if the script returned its error. */
   readonly traceback: string | undefined;
-  /** The failing line, counted from 1. For an error that was caught and passed on, it is the first, where that is known. */
+  /** The failing line, counted from 1. If the error was caught and raised again, this is where it began, if known. */
   readonly line: number;
-  /** That line's text. */
+  /** The text of the failing line. */
   readonly source: string;
-  /** The words of the command whose error this is, if it is a command's. */
+  /** The command that failed, with its arguments, if the error came from a command. */
   readonly command: readonly string[] | undefined;
 }

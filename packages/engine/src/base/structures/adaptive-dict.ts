@@ -11,12 +11,12 @@ const INDEXED_OVERHEAD_BYTES = 512;
 type Growth = "compact" | "long-entries" | "indexed";
 
 /**
- * What hashes and sets are made of: names, each with or without a value. A few short ones are packed into one string.
- * A few longer ones are kept in a plain array. Both these forms keep their order, and are searched. More are kept in a
- * `Dict`. Positions follow `Dict`'s rule for scans, in each form and from one form to the next.
+ * The base of hashes and sets: names, each with or without a value. A few short entries are packed into one string, a
+ * few longer ones are kept in an array, and many go in a `Dict`. The first two forms keep their order and are searched
+ * linearly. A removal only moves entries to lower positions, and a change of form moves none, so a scan misses nothing.
  */
 export abstract class AdaptiveDict implements Rows<string> {
-  /** Not counted while it is packed. */
+  /** This is not kept up to date while the entries are packed. */
   private textBytes = 0;
   private hasHeldLongEntry = false;
 
@@ -66,7 +66,7 @@ export abstract class AdaptiveDict implements Rows<string> {
   find(name: string): number {
     const { entries, width } = this;
     if (entries instanceof Dict) return entries.find(name);
-    // Shifting keeps -1, which is ABSENT.
+    // The shift turns a slot into a position, and leaves -1 (ABSENT) as it is.
     if (entries instanceof PackedList) return entries.indexOf(name, width) >> (width - 1);
     for (let at = 0; at < entries.length; at += width) {
       if (entries[at] === name) return at >> (width - 1);
@@ -78,13 +78,13 @@ export abstract class AdaptiveDict implements Rows<string> {
     return this.entries instanceof Dict ? this.entries.keyAt(position) : slotOf(this.entries, this.width * position);
   }
 
-  /** Empty where entries have no value. */
+  /** Returns "" in a set, whose entries have no value. */
   valueAt(position: number): string {
     if (this.width === 1) return "";
     return this.entries instanceof Dict ? this.entries.valueAt(position) : slotOf(this.entries, 2 * position + 1);
   }
 
-  /** Only where entries have a value. */
+  /** This must not be called on a set, whose entries have no value. */
   setValueAt(position: number, value: string): void {
     if (value.length > PACKED_ELEMENT_BYTES_MAX) this.admitLongEntry();
     const { entries } = this;
@@ -120,7 +120,7 @@ export abstract class AdaptiveDict implements Rows<string> {
     else this.entries = entries.toSpliced(2 * position, 0, name, value);
   }
 
-  /** Completes the inverse of a change, given `growth` from before it. */
+  /** When a change is undone, this returns to the form from before it, given the `growth` of that time. */
   restoreGrowth(growth: Growth): void {
     if (growth === "indexed") return;
     this.hasHeldLongEntry = growth === "long-entries";
@@ -129,7 +129,7 @@ export abstract class AdaptiveDict implements Rows<string> {
     this.entries = Array.from({ length: this.size }, (_, at) => entryAt(at)).flat();
   }
 
-  /** The inverse of a change that has ended the packed form. */
+  /** Undoes a change that unpacked the entries, by going back to the packed list from before it. */
   repack(list: PackedList): void {
     this.entries = list;
     this.textBytes = 0;
@@ -140,7 +140,7 @@ export abstract class AdaptiveDict implements Rows<string> {
     return this.entries instanceof Dict ? this.entries.freeze(freeze) : this.toDict();
   }
 
-  /** Comes before an insertion, and moves to a `Dict` if that would pass `compactSizeMax`. */
+  /** Call this before an insertion. It switches to a `Dict` if the size would pass `compactSizeMax`. */
   protected makeRoom(compactSizeMax: number): void {
     if (!(this.entries instanceof Dict) && this.size >= compactSizeMax) this.entries = this.toDict();
   }

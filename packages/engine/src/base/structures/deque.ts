@@ -52,7 +52,7 @@ export class Deque {
     this.count++;
   }
 
-  /** Only if it is not empty. */
+  /** The deque must not be empty. */
   pop(end: End): string {
     const index = end === "left" ? 0 : this.count - 1;
     const element = this.at(index);
@@ -135,7 +135,7 @@ function nearerEnd(indexes: readonly number[], size: number): End {
   return indexes[indexes.length - 1] < size - indexes[0] ? "left" : "right";
 }
 
-/** The bounds of a run of other elements: going towards `end`, the one that follows the `step`th of the indexes. */
+/** Walking the indexes towards `end`, returns the bounds of the elements between the `step`th index and the next. */
 function runBeside(indexes: readonly number[], end: End, step: number, size: number): [number, number] {
   const run = end === "left" ? indexes.length - step : step;
   return [run === 0 ? 0 : indexes[run - 1] + 1, run === indexes.length ? size : indexes[run]];

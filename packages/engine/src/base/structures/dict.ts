@@ -17,10 +17,10 @@ const OWN_COLUMNS = 3;
 export const PREFETCH_KEYS_MAX = 64;
 const PREFETCHED_LINKS = 3;
 const newColumn = () => new Int32Array(PREFETCH_KEYS_MAX);
-/** `loaded` also keeps the compiler from dropping reads whose result nothing needs. */
+/** Scratch space for `prefetch`. Storing into `loaded` keeps the compiler from dropping reads as unused. */
 const prefetching = { hashes: newColumn(), rows: newColumn(), loaded: newColumn() };
 
-/** What one row takes, without its key, value and extra columns. */
+/** The memory that one row takes, without its key, value and extra columns. */
 export const DICT_ROW_BYTES = 16 + 4 * OWN_COLUMNS;
 
 /** Keys and values, alternating. */
@@ -43,9 +43,9 @@ export interface Rows<V> {
  */
 export class Dict<V> implements Rows<V> {
   private rows = 0;
-  /** Covers every bucket number: one less than a power of two. */
+  /** One less than the smallest power of two that is at least the number of buckets. */
   private mask = 0;
-  /** Tried first, since a command or script often looks up one key several times. */
+  /** This row is tried first, since a command or script often looks up one key several times. */
   private lastFound = 0;
   private readonly stride: number;
   private readonly slots: Page<V>[];
@@ -87,9 +87,9 @@ export class Dict<V> implements Rows<V> {
   }
 
   /**
-   * Brings what looking up these keys will read into the processor's cache. Each loop takes one step for all of them, so
-   * their cache misses overlap, where one look-up after another would wait for each in turn. Returns the likely rows, which
-   * hold until the next call. The table must not be empty.
+   * Loads the memory that looking up these keys will read into the processor's cache. Each loop takes one step for all
+   * the keys, so that their cache misses overlap instead of following one another. Returns the likely rows, which are
+   * valid until the next call. The table must not be empty.
    */
   prefetch(keys: readonly string[], count: number): Int32Array {
     this.index();
@@ -142,8 +142,8 @@ export class Dict<V> implements Rows<V> {
   }
 
   /**
-   * Like `append`, for loading. Filing each row as it comes waits for several cache misses, and was 40% of a restart.
-   * So that is left to `index`, which is quick for all at once, and which the next use of the table calls if need be.
+   * Like `append`, but quicker for loading. Linking each row into its bucket at once causes cache misses, which took
+   * 40% of a restart. So `index` links all the rows later, and the next use of the table calls it if nobody has.
    */
   appendUnindexed(key: string, value: V): number {
     const row = this.claimRow();
@@ -248,7 +248,7 @@ export class Dict<V> implements Rows<V> {
     this.write(previous, column, this.read(row, NEXT));
   }
 
-  /** Empties a bucket, and files its rows where they belong now. */
+  /** Empties a bucket, and links each of its rows into the bucket where it belongs now. */
   private refile(bucket: number): void {
     let row = this.read(bucket, HEAD);
     this.write(bucket, HEAD, ABSENT);

@@ -1,22 +1,22 @@
-/** Up to here an ordinary buffer is quicker, and is little to leave to the collector. */
+/** Up to this size an ordinary buffer is quicker, and is small enough to leave to the garbage collector. */
 const ORDINARY_BYTES_MAX = 4 * 2 ** 20;
-/** A resizable buffer reserves addresses for all that it may grow to. They take no memory until it has. */
+/** A resizable buffer reserves address space for this many times its size. Unused space takes no memory. */
 const RESERVED_GROWTH = 16;
 const RESERVED_BYTES_MAX = 2 ** 32 - 1;
-/** V8 writes zeros over all that a buffer gives up, so one that is far larger than its content would touch all that. */
+/** The buffer grows by small steps, because V8 zeroes all of it on shrinking, which would touch any unused part. */
 const STEP_BYTES = 2 ** 20;
 const NO_BYTES = Buffer.alloc(0);
 
 /**
- * Joins pieces that are needed side by side, but only for a moment. A large buffer is a resizable one, which grows in
- * place and gives its memory back to the system as soon as it is cleared. An ordinary one would stay until V8 collects.
+ * Joins pieces of data that are briefly needed in one buffer. Large content goes in a resizable buffer, which grows in
+ * place and returns its memory to the system when cleared. An ordinary buffer would stay until V8 collects it.
  */
 export class GatheredBytes {
   length = 0;
   private buffer: Buffer = NO_BYTES;
   private resizable: ArrayBuffer | undefined;
 
-  /** It holds until the next change. */
+  /** The view is valid until the next change. */
   get view(): Buffer {
     return this.buffer.subarray(0, this.length);
   }
@@ -32,7 +32,6 @@ export class GatheredBytes {
     this.length += this.buffer.write(text, this.length, text.length, "latin1");
   }
 
-  /** Clears it, and returns what it held as a byte string. */
   takeText(): string {
     const text = this.buffer.toString("latin1", 0, this.length);
     this.clear();

@@ -3,7 +3,7 @@ import { randomInt } from "node:crypto";
 // A secret seed keeps clients from choosing keys that collide. No order or reply depends on it.
 const SEED = randomInt(2 ** 32) | 0;
 
-/** A 31-bit hash of a byte string. It is negative if a byte is beyond ASCII, which costs next to nothing to find here. */
+/** A 31-bit hash of a byte string. The sign bit is set if any byte is beyond ASCII, for `Dict.storedAscii`. */
 export function hashString(text: string): number {
   const { length } = text;
   let hash = SEED ^ length;

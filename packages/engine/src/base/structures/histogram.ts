@@ -1,7 +1,7 @@
 /** Durations are counted in sixteenths of a microsecond, up to about two minutes. */
 const UNITS_PER_MICRO = 16;
 const UNITS_MAX = 2 ** 31 - 1;
-/** Each doubling is split into 2^4 buckets, so a bucket is at most a sixteenth wider than its values. */
+/** Each power of two is split into 2^4 buckets, so a bucket's width is at most a sixteenth of its values. */
 const SPLIT_BITS = 4;
 const SPLITS = 1 << SPLIT_BITS;
 
@@ -37,7 +37,7 @@ export class Histogram {
     return 0;
   }
 
-  /** For each power of two of microseconds that adds calls, how many calls stayed under it. */
+  /** Maps powers of two of microseconds to how many calls were quicker. Powers that add no calls are left out. */
   cumulative(): Map<number, number> {
     const points = new Map<number, number>();
     let total = 0;

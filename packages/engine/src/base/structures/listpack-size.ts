@@ -13,7 +13,7 @@ export function backLengthBytes(bytes: number): number {
   return bytes < 2 ** 28 - 1 ? 4 : 5;
 }
 
-/** With its tag, and without the field that follows it. */
+/** The size of an encoded integer, including its tag but not the back-length field that follows it. */
 export function integerBytes(value: Int64): number {
   if (typeof value === "bigint") return 9;
   if (value >= 0 && value < 128) return 1;
@@ -29,7 +29,7 @@ export function textTagBytes(length: number): number {
   return length < 2 ** 12 ? 2 : 5;
 }
 
-/** All that one element takes. Text that spells an integer is stored as one. */
+/** The whole size of one element. Text that spells an integer is stored as an integer. */
 export function elementBytes(element: string | Int64): number {
   if (typeof element !== "string") return integerBytes(element) + 1;
   const integer = parseInt64(element);

@@ -3,7 +3,7 @@ import { ABSENT, Dict } from "./dict.js";
 
 const SLOT = 0;
 
-/** Names that each have a time, of which the earliest is always at hand. */
+/** Gives each name a time, and finds the name with the earliest time in one step. */
 export class NamedDeadlines {
   private readonly names = new Dict<undefined>(1);
   private readonly heap = new DeadlineHeap((row, slot) => this.names.setExtraAt(row, SLOT, slot));
@@ -12,12 +12,11 @@ export class NamedDeadlines {
     return this.heap.size;
   }
 
-  /** Infinite if there is none. */
   get earliestMs(): number {
     return this.heap.earliestMs;
   }
 
-  /** Only if there is one. */
+  /** There must be at least one name. */
   get earliestName(): string {
     return this.names.keyAt(this.heap.idAt(0));
   }

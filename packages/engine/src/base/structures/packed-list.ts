@@ -1,6 +1,6 @@
 import { detach } from "../text/bytes.js";
 
-/** As in Redis's listpacks by default. Each change copies the whole list, so these bound its cost. */
+/** These limits follow the defaults of Redis's listpacks. Each change copies the whole list, so they bound its cost. */
 export const PACKED_ELEMENT_BYTES_MAX = 64;
 export const PACKED_ENTRIES_MAX = 127;
 
@@ -10,8 +10,8 @@ const SLICED_BYTES_MAX = 96;
 const element = (text: string | undefined) => (text === undefined ? "" : String.fromCharCode(text.length) + text);
 
 /**
- * Up to 255 short strings in one: a byte that counts them, and then each with its length in front. An element then takes
- * one byte more than its text, where a string of its own would take about thirty. It never changes.
+ * An immutable list of up to 255 short strings, stored as one string: a count byte, and then each element after a
+ * length byte. An element so costs one byte more than its text, where a string of its own would cost about thirty.
  */
 export class PackedList {
   /** The element that was last read and where it starts, which makes reading them in order cheap. */
@@ -24,7 +24,7 @@ export class PackedList {
     return this.text.charCodeAt(0);
   }
 
-  /** A slice that is stored elsewhere keeps the whole list alive, so from a long list it is a copy. */
+  /** An element of a long list is returned as a copy, since a slice that was stored would keep the whole list alive. */
   at(index: number): string {
     const { text } = this;
     const start = this.startOf(index);
@@ -46,12 +46,12 @@ export class PackedList {
     return offset + 1;
   }
 
-  /** Looks at every element, or with a `step` of 2 at every other one. -1 if none is equal. */
+  /** Searches every element or, with a `step` of 2, every other one. Returns -1 if none is equal. */
   indexOf(word: string, step: 1 | 2): number {
     const { text, length: count } = this;
     for (let index = 0, offset = FIRST_AT; index < count; index += step) {
       const isFound = this.holdsAt(offset, word);
-      // What is not found is usually added next, at the end.
+      // The position is remembered even after a miss, since the missing word is usually appended next.
       if (isFound || index + step === count) {
         this.index = index;
         this.offset = offset;
@@ -63,7 +63,7 @@ export class PackedList {
     return -1;
   }
 
-  /** Like an array's, with at most two elements to add. */
+  /** Like `Array.toSpliced`, but it adds at most two elements. */
   toSpliced(index: number, removed: number, first?: string, second?: string): PackedList {
     const { text, length } = this;
     const start = index === length ? text.length : this.startOf(index) - 1;
@@ -75,7 +75,7 @@ export class PackedList {
     );
   }
 
-  /** Like an array's. Writing what is there already, as a saved session mostly does, makes no new list. */
+  /** Like `Array.with`. It makes no new list if the element is unchanged, as is common when an app saves a session. */
   with(index: number, word: string): PackedList {
     const start = this.startOf(index);
     return this.holdsAt(start - 1, word) ? this : this.toSpliced(index, 1, word);

@@ -10,7 +10,7 @@ function encode(value: number): string {
   return String.fromCharCode(bytes[0], bytes[1], bytes[2], bytes[3], bytes[4], bytes[5], bytes[6], bytes[7]);
 }
 
-/** Does the job of a `RankTree` for a few short members. In the list, each is followed by the eight bytes of its score. */
+/** Does the job of a `RankTree` for a few short members. In the list, each is followed by its 8-byte score. */
 export class PackedRanks {
   constructor(public list: PackedList) {}
 
@@ -36,10 +36,10 @@ export class PackedRanks {
     this.list = this.list.toSpliced(this.list.indexOf(member, 2), 2);
   }
 
-  /** Unless `readsMembers`, the test gets empty ones, which saves copying them. */
+  /** If `readsMembers` is false, the test is given "" for each member, which saves copying them out of the list. */
   countWhile(test: EntryTest, readsMembers: boolean): number {
     const holds = (rank: number) => test(readsMembers ? this.list.at(2 * rank) : "", this.scoreAt(rank));
-    // Most ranges start before the first entry, which is the only one that can be reached without passing others.
+    // Most ranges start before the first entry, and testing that entry is cheap because no others must be skipped.
     return this.size > 0 && holds(0) ? bisect(this.size, holds) : 0;
   }
 

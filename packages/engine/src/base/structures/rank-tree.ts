@@ -2,14 +2,14 @@ import { bisect } from "./bisect.js";
 
 const WIDTH_MAX = 64;
 const WIDTH_MIN = WIDTH_MAX / 4;
-/** Narrower nodes are copied to grow, since the spare capacity that `push` adds would double a small set. */
+/** A node narrower than this grows by copying, since the spare capacity that `push` adds would double a small set. */
 const EXACT_WIDTH_MAX = 16;
 
 export type EntryVisitor = (member: string, score: number) => void;
-/** Must hold for the entries up to some rank, and for none after it. */
+/** A test must pass for all the entries up to some rank, and for none after it. */
 export type EntryTest = (member: string, score: number) => boolean;
 
-/** Entries in order, as two columns, so that a search reads only adjacent numbers until scores tie. */
+/** Scores and members are in separate arrays, so that a search reads only adjacent numbers until scores tie. */
 abstract class Node {
   scores: number[] = [];
   members: string[] = [];
@@ -20,7 +20,7 @@ abstract class Node {
 
   /** The number of entries in the leaves below. */
   abstract readonly size: number;
-  /** Like `remove`, true if the node's first entry has changed. */
+  /** This and `remove` return true if the node's first entry has changed. */
   abstract insert(member: string, score: number): boolean;
   abstract remove(member: string, score: number): boolean;
   abstract countWhile(test: EntryTest): number;
@@ -120,7 +120,7 @@ class Leaf extends Node {
   }
 }
 
-/** Each slot repeats the first entry of one child. */
+/** Each slot of a branch holds a copy of the first entry of one child. */
 class Branch extends Node {
   children: Node[] = [];
   private sizes: number[] = [];
@@ -195,7 +195,7 @@ class Branch extends Node {
     this.sizes[slot] -= this.sizes[slot + 1];
   }
 
-  /** Joins a child with the next one. If together they are too wide, that evens them out instead. */
+  /** Joins a child with the next one, and splits the result evenly if it is too wide. */
   private mergeChildren(slot: number): void {
     this.removeSlot(slot + 1);
     this.children[slot].absorb(this.children.splice(slot + 1, 1)[0]);
@@ -249,7 +249,7 @@ export class RankTree {
     if (start < end) this.root.walk(start, end, visit);
   }
 
-  /** Looks at every entry, so it is for small trees. */
+  /** This looks at every entry, so use it only on a small tree. */
   scoreOf(member: string): number | undefined {
     return this.root.scoreOf(member);
   }

@@ -1,7 +1,7 @@
-/** Half of what a Map can hold, since deleted entries count until it is rebuilt. */
+/** This is half of what a Map can hold, since a Map's deleted entries count towards its limit until it is rebuilt. */
 export const REGISTRY_NAMES_MAX = 2 ** 23;
 
-/** Who is interested in which name, each name's members in order of arrival. */
+/** Maps each name, such as a channel or a key, to the members that are interested in it, in order of arrival. */
 export class Registry<Member> {
   private readonly members = new Map<string, Set<Member>>();
 

@@ -9,7 +9,7 @@ class Leaf<K, V> {
   ) {}
 }
 
-/** Each key but the first is a lower bound of its child, and above all that the children before it hold. */
+/** Each key but the first is at most its child's least key, and above every key of the children before it. */
 class Branch<K, V> {
   constructor(
     readonly keys: K[],
@@ -19,7 +19,7 @@ class Branch<K, V> {
 
 type Page<K, V> = Leaf<K, V> | Branch<K, V>;
 
-/** The last position whose key is at most `key`. If there is none: -1 in a leaf, and 0 in a branch. */
+/** Returns the last position whose key is at most `key`. If there is none, that is -1 in a leaf and 0 in a branch. */
 function floorIn<K extends Key, V>(page: Page<K, V>, key: K): number {
   let low = page instanceof Leaf ? 0 : 1;
   let high = page.keys.length;
@@ -42,7 +42,7 @@ export interface ReadonlySortedMap<K, V> {
   ascending(start?: K): Iterable<V>;
 }
 
-/** A B+ tree. Pages are dropped when empty and never merged, which suits keys that come at one end and go at the other. */
+/** A B+ tree that drops empty pages but merges none, which suits keys that come at one end and go at the other. */
 export class SortedMap<K extends Key, V> implements ReadonlySortedMap<K, V> {
   size = 0;
   private root: Page<K, V> = new Leaf([], []);
@@ -118,7 +118,7 @@ export class SortedMap<K extends Key, V> implements ReadonlySortedMap<K, V> {
       this.size++;
     }
     if (page.keys.length <= FAN_OUT) return undefined;
-    // Keys that come in rising order leave full pages behind them.
+    // An append splits at the end and not in the middle, so that keys added in rising order leave full pages.
     const cut = isAtEnd ? FAN_OUT : FAN_OUT / 2;
     const keys = page.keys.splice(cut);
     return page instanceof Branch ? new Branch(keys, page.items.splice(cut)) : new Leaf(keys, page.items.splice(cut));

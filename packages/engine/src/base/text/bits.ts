@@ -10,7 +10,7 @@ export type BitOperator = "and" | "or" | "xor" | "and-not";
 export const byteOf = (offset: number) => Math.floor(offset / 8);
 export const maskOf = (offset: number) => 0x80 >> (offset % 8);
 
-/** Zero beyond the end, as are `bitAt` and `wordAt`. */
+/** This, `bitAt` and `wordAt` all read zeros beyond the end of the string. */
 export const byteAt = (bytes: Bytes, at: number) => (at < bytes.length ? bytes.charCodeAt(at) : 0);
 export const bitAt = (bytes: Bytes, offset: number) => (byteAt(bytes, byteOf(offset)) & maskOf(offset) ? 1 : 0);
 
@@ -78,7 +78,7 @@ function apply(operator: BitOperator, a: number, b: number): number {
   return operator === "xor" ? a ^ b : a & ~b;
 }
 
-/** Takes in one more `source`. `seen` has the bits that any source has had, and `lone` those that exactly one has had. */
+/** Adds a source to a tally: `seen` has the bits set in any source, and `lone` those set in exactly one. */
 export function tallyBits(lone: Uint8Array, seen: Uint8Array, source: Uint8Array): void {
   const [loneWords, seenWords, sourceWords] = [lone, seen, source].map(wordsOf);
   const { length } = source;

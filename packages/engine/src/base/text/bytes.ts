@@ -2,7 +2,7 @@ import { constants } from "node:buffer";
 
 // Keys and values are "byte strings": latin1 text with one character a byte.
 
-/** V8's longest string, 24 bytes short of Redis's 512 MiB. It holds on Bun too, so that its data loads anywhere. */
+/** V8's longest string, 24 bytes short of Redis's 512 MiB. Bun gets the same limit, so that Node can load its data. */
 export const STRING_BYTES_MAX = Math.min(constants.MAX_STRING_LENGTH, 2 ** 29 - 24);
 
 /** From this length on, V8 makes a slice or concatenation point at its sources instead of copying them. */
@@ -29,17 +29,17 @@ export function detach(text: string): string {
   return text.length < SHARED_STRING_LENGTH_MIN ? text : [text[0], text.slice(1)].join("");
 }
 
-/** What a flat string takes on V8's heap. */
+/** The bytes that a flat string takes on V8's heap. */
 export function stringBytes(text: string): number {
   return STRING_HEADER_BYTES + ((text.length + 7) & ~7);
 }
 
-/** Lower-cases a command name or option. No latin1 letter above ASCII folds into ASCII this way, unlike upwards. */
+/** Lower-cases a command name or option. Upper-casing would be unsafe, since it turns the byte "ß" into "SS". */
 export function keyword(text: string): string {
   return text.toLowerCase();
 }
 
-/** Whether `keyword(text)` would be this word, which is in lower case. It makes no string. */
+/** Whether `keyword(text)` equals `word`, which must be in lower case. It allocates no new string. */
 export function isKeyword(text: string, word: string): boolean {
   if (text.length !== word.length) return false;
   for (let at = 0; at < word.length; at++) {

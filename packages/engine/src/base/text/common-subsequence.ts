@@ -6,8 +6,8 @@ export interface CommonRun {
 }
 
 /**
- * A longest common subsequence, as runs from last to first. Of equally long ones it picks the one that Redis does.
- * Only one row of the classic table is kept, and one bit for each cell: whether the way back drops a byte of `a`.
+ * Finds a longest common subsequence, as runs from last to first. Among equally long ones it picks the same as Redis.
+ * To save memory it keeps one row of the usual table, and a bit per cell that says which way to backtrack.
  */
 export function commonRuns(a: string, b: string): CommonRun[] {
   const turns = chartTurns(a, b);

@@ -1,7 +1,7 @@
 import { parseDouble } from "./doubles.js";
 
-// INCRBYFLOAT adds in C's `long double` and prints 17 decimal places, so short decimals add up without visible
-// error. That type's width depends on the processor. Exact decimal arithmetic gives what its widest form gives.
+// Redis's INCRBYFLOAT adds in C's `long double` and prints 17 decimal places, so short decimals show no error. The
+// width of that type depends on the processor. We use exact decimals, which give the results of the widest form.
 
 /** `units` × 10^`exponent`. */
 export interface Decimal {
@@ -48,11 +48,11 @@ const magnitudeOf = ({ units, exponent }: Decimal) => String(units).length + exp
 export function isLessDecimal(a: Decimal, b: Decimal): boolean {
   const sign = signOf(a);
   if (sign !== signOf(b)) return sign < signOf(b);
-  // Most pairs differ in magnitude, which saves writing out a bound of thousands of digits.
+  // Comparing magnitudes first avoids subtracting from a bound such as DECIMAL_MAX, which has thousands of digits.
   return (sign * (magnitudeOf(a) - magnitudeOf(b)) || signOf(exactSum(a, negated(b)))) < 0;
 }
 
-/** Written without an exponent or trailing zeros. Undefined when it is too large for a `long double`. */
+/** Writes a decimal without an exponent or trailing zeros. Returns undefined if a `long double` cannot hold it. */
 export function formatDecimal(value: Decimal): string | undefined {
   const exponent = Math.min(value.exponent, -PLACES);
   const units = unitsAt(value, exponent);
@@ -65,7 +65,7 @@ export function formatDecimal(value: Decimal): string | undefined {
   return `${sign}${digits.slice(0, -PLACES)}${fraction && "."}${fraction}`;
 }
 
-/** Ties go to the even neighbour, as in C's printf, so that adding an amount and taking it away again leaves nothing. */
+/** Ties go to the even neighbour, as in C's printf, so that adding an amount and subtracting it again cancel out. */
 function divideToNearestEven(dividend: bigint, divisor: bigint): bigint {
   const quotient = dividend / divisor;
   const excess = 2n * (dividend % divisor) - divisor;

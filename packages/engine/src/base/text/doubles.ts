@@ -5,7 +5,7 @@ const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-
 const INFINITY = /^[+-]?inf(?:inity)?$/i;
 const NONZERO_MANTISSA = /^[^e]*[1-9]/i;
 
-/** Reads what C's `strtod` reads, whole. Too large a value becomes infinite, and too small a one zero. */
+/** Parses the whole text as C's `strtod` would. A value that overflows is infinite, and one that underflows is 0. */
 export function parseLenientDouble(text: string): number | undefined {
   if (DECIMAL.test(text)) return Number(text);
   if (INFINITY.test(text)) return text[0] === "-" ? -Infinity : Infinity;

@@ -1,6 +1,6 @@
 const NO_MATCH = -1;
 
-/** Tries the `[...]` class whose body starts at `at`. Returns the position after it. An unclosed class runs to the end. */
+/** Matches the `[...]` class whose body starts at `at`, and returns the position after it. The `]` may be missing. */
 function matchClass(pattern: string, at: number, char: string): number {
   const isNegated = pattern[at] === "^";
   let next = isNegated ? at + 1 : at;
@@ -21,7 +21,7 @@ function matchClass(pattern: string, at: number, char: string): number {
   return isMember === isNegated ? NO_MATCH : Math.min(next + 1, pattern.length);
 }
 
-/** Tries the one-character item at `at`. Returns the position after it. */
+/** Matches one character against the pattern's item at `at`, and returns the position after that item. */
 function matchItem(pattern: string, at: number, char: string): number {
   const item = pattern[at];
   if (item === "?") return at + 1;

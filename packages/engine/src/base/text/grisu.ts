@@ -1,5 +1,5 @@
-// Redis finds a double's digits by Loitsch's Grisu2, which for about one value in a thousand gives others than the
-// shortest. Replies need not follow it there, since both read back the same. A digest of the text must.
+// Redis prints doubles with Loitsch's Grisu2, whose digits are not the shortest for about one value in a thousand. In a
+// reply either form reads back the same, but DEBUG DIGEST hashes the text, so it needs Redis's exact digits.
 import { formatDouble, inRedisNotation } from "./doubles.js";
 
 /** `significand` times two to the power of `exponent`. */
@@ -9,7 +9,7 @@ interface Binary {
 }
 
 const HIDDEN_BIT = 1n << 52n;
-/** Redis has every eighth power of ten from here on, and scales a value by one of them into this range of exponents. */
+/** Redis has a table of every eighth power of ten, and picks one that brings the exponent into SCALED_EXPONENT. */
 const FIRST_POWER = -348;
 const POWER_STEP = 8;
 const POWER_COUNT = 87;
@@ -18,7 +18,7 @@ const SCALED_EXPONENT = { min: -60, max: -32 };
 const bitLength = (value: bigint) => value.toString(2).length;
 const rounded = (value: bigint, droppedBits: bigint) => (value + (1n << (droppedBits - 1n))) >> droppedBits;
 
-/** The nearest value of 64 bits. */
+/** Rounds a power of ten to a significand of 64 bits. */
 function powerOfTen(power: number): Binary {
   const guardBits = 1300;
   const exact =
@@ -27,7 +27,7 @@ function powerOfTen(power: number): Binary {
   return { significand: rounded(exact, BigInt(excess)), exponent: excess - guardBits };
 }
 
-/** Two powers can fit, so the search starts where Redis's does. */
+/** Two powers of ten can both fit, so the search starts where Redis's does in order to pick the same one. */
 function scaleFor(exponent: number): Binary & { readonly power: number } {
   const estimate = Math.trunc(-(exponent + POWER_COUNT) * Math.log10(2));
   let power = FIRST_POWER + POWER_STEP * Math.trunc((estimate - FIRST_POWER) / POWER_STEP);
@@ -39,7 +39,7 @@ function scaleFor(exponent: number): Binary & { readonly power: number } {
   }
 }
 
-/** A positive value, and the points halfway to its neighbours, in 64 bits with one exponent. */
+/** Returns a positive value and the points halfway to the adjacent doubles, as 64-bit numbers with one exponent. */
 function withBoundaries(value: number) {
   const [bits] = new BigUint64Array(Float64Array.of(value).buffer);
   const biased = Number(bits >> 52n);
@@ -57,7 +57,7 @@ export function formatByGrisu(value: number): string {
   const exact = withBoundaries(Math.abs(value));
   const factor = scaleFor(exact.exponent);
   const scaled = (point: bigint) => rounded(point * factor.significand, 64n);
-  // Scaling has rounded, so the range is narrowed until all that is inside it surely reads back as the value.
+  // Scaling has rounded the bounds, so they move inwards to ensure that any number between them reads back the same.
   let [low, middle, high] = [scaled(exact.low) + 1n, scaled(exact.middle), scaled(exact.high) - 1n];
 
   // Finds the coarsest decimal place that has a multiple in the range.

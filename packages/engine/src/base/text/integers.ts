@@ -16,7 +16,7 @@ export function toInteger(value: bigint): number | bigint {
   return Number.isSafeInteger(narrowed) ? narrowed : value;
 }
 
-/** Like `toInteger`. Undefined when the value needs more than 64 bits. */
+/** Like `toInteger`, but returns undefined if the value needs more than 64 bits. */
 export function toInt64(value: bigint): Int64 | undefined {
   return value > INT64_MAX || value < INT64_MIN ? undefined : toInteger(value);
 }

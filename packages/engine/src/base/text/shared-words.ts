@@ -3,7 +3,7 @@ import { SHARED_STRING_LENGTH_MIN } from "./bytes.js";
 const SLOTS = 4096;
 
 const recent: string[] = new Array(SLOTS).fill("");
-/** One array for each length. Making a short string from these is quicker than a call into Node. */
+/** A reusable array of character codes for each length. Making a short string from one beats a call into Node. */
 const codesByLength = Array.from({ length: SHARED_STRING_LENGTH_MIN }, (_, length) => new Array(length).fill(0));
 
 function isSame(word: string, bytes: Buffer, start: number, length: number): boolean {
@@ -19,8 +19,8 @@ function shortWord(bytes: Buffer, start: number, length: number): string {
 }
 
 /**
- * Bytes as a latin1 string. Short words repeat, as names of commands and fields do, and reusing their strings saves
- * making, hashing and storing each copy.
+ * Returns bytes as a latin1 string. Short words such as the names of commands and fields come again and again, so
+ * recent ones are cached, which saves making, hashing and storing a new string each time.
  */
 export function sharedWord(bytes: Buffer, start = 0, end = bytes.length): string {
   const length = end - start;

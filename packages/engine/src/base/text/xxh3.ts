@@ -9,7 +9,7 @@ interface Program {
   Hash_Final(): void;
 }
 
-/** TypeScript declares this only among a browser's types. */
+/** TypeScript declares WebAssembly only among the browser's types, which we do not include. */
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
   Instance: new (module: object) => { readonly exports: Program };
@@ -38,7 +38,7 @@ function start(base64: string, resultBytes: number): Hash {
   };
 }
 
-/** A program is compiled when it is first needed, so that it costs nothing to those who never hash. */
+/** Compiles the program on first use, so that an engine that never hashes does not pay for it. */
 function startedOnUse(base64: string, resultBytes: number): Hash {
   let hash: Hash | undefined;
   return (bytes) => {
