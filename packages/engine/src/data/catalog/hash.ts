@@ -21,11 +21,11 @@ function addField(hash: Hash, field: string, value: string, atMs?: Int64): void 
   if (atMs === undefined) return;
   check(atMs >= 0, TIME_FAULT);
   hash.expiries ??= new FieldExpiries();
-  // Valkey takes later times than Redis does.
+  // Valkey allows later expiry times than Redis does, so such a time is lowered to the limit.
   hash.expiries.set(field, Math.min(Number(atMs), FIELD_EXPIRY_MS_MAX));
 }
 
-/** Reads a hash whose items `readItem` takes apart. That must read all of an item before it adds the field. */
+/** Makes a reader of hashes. `readItem` must read a whole item before it adds the field, since it may be retried. */
 const hashOf = (layout: Layout, readItem: (hash: Hash, next: () => string, input: Input) => void): RdbReader =>
   collection((input): Builder => {
     const value = new Hash();
@@ -34,7 +34,7 @@ const hashOf = (layout: Layout, readItem: (hash: Hash, next: () => string, input
 
 const pairs = (layout: Layout) => hashOf(layout, (hash, next) => addField(hash, next(), next()));
 
-/** Each field has its time in front, as its distance from `beforeMs`. 0 is none. */
+/** Each field is preceded by its expiry time, as an offset from `beforeMs`. 0 means that it has none. */
 const timedPairs = (beforeMs: number) =>
   hashOf(plain, (hash, next, input) => {
     const distanceMs = input.length();

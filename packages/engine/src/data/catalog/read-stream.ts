@@ -16,9 +16,9 @@ const ORDER_FAULT = "a stream's IDs are out of order";
 const PENDING_FAULT = "a consumer group and its consumers disagree on what is pending";
 const PRODUCER_FAULT = "a stream's record of idempotent producers is damaged";
 
-/** Keeps an entry's fields and values well within one array. */
+/** This limit keeps an entry's fields and values well within the longest array that V8 allows. */
 const FIELDS_MAX = 2 ** 24;
-/** Roughly what each field and value takes, to refuse a huge entry before it is built. */
+/** Roughly the memory of one field with its value. It lets a huge entry be refused before it is built. */
 const PAIR_BYTES = 64;
 
 const readId = (input: Input) => makeId(input.uint64(), input.uint64());
@@ -72,7 +72,7 @@ class NodeReader {
     return count;
   }
 
-  /** What follows an entry's flags. */
+  /** Reads the part of an entry that follows its flags. */
   entry({ baseId, fields }: StreamNode, isShort: boolean): Entry {
     const offset = (base: bigint) => BigInt.asUintN(64, base + BigInt(this.integer()));
     const id = makeId(offset(msOf(baseId)), offset(sequenceOf(baseId)));
@@ -165,7 +165,7 @@ function* readGroup(input: Input, stream: Stream, type: number): Reading<void> {
     });
   }
   if (type >= TYPE.stream5) {
-    // The entries that were handed back, in the order in which that happened.
+    // These are the entries that XNACK handed back, in the order in which it did so.
     yield* input.counted(() => {
       const { id, deliveryCount } = readUnowned();
       group.setPending(id, { id, consumerName: undefined, deliveredAtMs: 0, deliveryCount, turn: ++group.lastTurn });

@@ -10,7 +10,7 @@ import { counted } from "../codec/output.js";
 import { SortedSet } from "../types/sorted-set.js";
 import { type DataType, FROM_CONTAINER } from "./data-type.js";
 
-/** A score in text has its length in front, unless that byte is one of these. */
+/** A score in text form starts with a length byte. These values of the byte stand for a score by themselves. */
 const SPECIAL_SCORES = new Map([
   [253, Number.NaN],
   [254, Infinity],
@@ -19,7 +19,7 @@ const SPECIAL_SCORES = new Map([
 
 const parseScore = (text: string) => parseLenientDouble(text) ?? Number.NaN;
 
-/** Without `readScore`, a score is an element like any other. */
+/** Without `readScore`, each score is read as a text element, as the packed forms store it. */
 const sortedSetBuilder =
   (readScore?: (input: Input) => number) =>
   (input: Input): Builder => {

@@ -6,7 +6,7 @@ import { type DataType, FROM_CONTAINER } from "./data-type.js";
 import { readStream } from "./read-stream.js";
 import { writeStream } from "./write-stream.js";
 
-/** The oldest type that holds the stream. Only the time at which a consumer was last active may be left out. */
+/** Picks the oldest RDB type that can hold the stream. Only the consumers' times of last activity may be lost. */
 function rdbType({ rdbVersion }: Stream, version: RdbVersion): number {
   if (rdbVersion !== undefined) return rdbVersion === 14 ? TYPE.stream5 : TYPE.stream4;
   return version === PORTABLE_VERSION ? TYPE.stream2 : TYPE.stream3;
@@ -22,7 +22,7 @@ export const STREAM: DataType<Stream> = {
       for (const word of pairs) digest.mix(word);
     }
   },
-  // Expired receipts count for nothing already, so removing them is not journalled.
+  // Look-ups already ignore expired receipts, so removing them is not journalled.
   expireSubkeys: (db, key, _stream, limit) =>
     db.shared.apartFromCommand(() => new StreamEditor(db, key).dropExpiredReceipts(limit)),
   rdbType,

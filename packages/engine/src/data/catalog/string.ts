@@ -14,7 +14,7 @@ function* writePages(output: Output, length: number, pages: Iterable<Buffer>): W
   for (const page of pages) yield output.bytes(page);
 }
 
-/** Undefined, with nothing read, for a string that is too long to be read in one step. */
+/** Returns undefined, and consumes nothing, if the string is too long to be read in one step. */
 export const readShortString = (input: Input) => (input.hasLongString(BUFFERED_BYTES_MIN) ? undefined : input.string());
 
 /** A long string's length comes first, so its buffer is filled as the bytes come. */

@@ -4,7 +4,7 @@ import type { Input } from "./input.js";
 // The forms besides the listpack in which Redis stores small collections. They are read here, and never written.
 
 const END = 0xff;
-/** Four bytes of length follow. */
+/** This byte says that the length is in the next four bytes. */
 const LONG_LENGTH = 0xfe;
 
 const ZIPLIST_FAULT = "a ziplist is damaged";

@@ -5,17 +5,17 @@ const DIGEST_BYTES = 20;
 const sha1 = (data: string | Buffer) =>
   (typeof data === "string" ? createHash("sha1").update(data, "latin1") : createHash("sha1").update(data)).digest();
 
-/** The sum behind DEBUG DIGEST. It is made as Redis makes its own, so that two servers' data can be compared. */
+/** The checksum of DEBUG DIGEST. It is computed as Redis's is, so that the data of two servers can be compared. */
 export class Digest {
   bytes = Buffer.alloc(DIGEST_BYTES);
 
-  /** For the parts of something whose order makes no difference. */
+  /** Adds data so that the order of the calls makes no difference, as for a set's members. */
   xor(data: string | Buffer): this {
     for (const [at, byte] of sha1(data).entries()) this.bytes[at] ^= byte;
     return this;
   }
 
-  /** For parts whose order counts. */
+  /** Adds data so that the order of the calls matters, as for a list's elements. */
   mix(data: string | Buffer): this {
     this.bytes = sha1(this.xor(data).bytes);
     return this;

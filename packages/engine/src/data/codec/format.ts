@@ -1,8 +1,8 @@
 // The vocabulary of Redis's RDB format.
 
 /**
- * Redis 7.0 reads up to 10. 11 adds the time at which a consumer was last active, 12 the expiry of hash fields, 13 a
- * stream's idempotent producers, and 14, which Redis 8.8 writes, pending entries that no consumer owns.
+ * Redis 7.0 reads versions up to 10. Version 11 adds the time at which a consumer was last active, 12 the expiry of
+ * hash fields, 13 a stream's idempotent producers, and 14, which Redis 8.8 writes, pending entries without a consumer.
  */
 export type RdbVersion = 10 | 11 | 12 | 13 | 14;
 export const LATEST_VERSION = 14;
@@ -10,7 +10,7 @@ export const PORTABLE_VERSION = 10;
 
 export const MAGIC = "REDIS";
 export const VERSION_DIGITS = 4;
-/** Since 9.0 Valkey has a header of its own, and versions from here on. Its types from 22 on are not Redis's. */
+/** Since 9.0, Valkey has its own header and numbers its versions from 80. Its types from 22 on differ from Redis's. */
 export const VALKEY_MAGIC = "VALKEY";
 export const VALKEY_VERSION_MIN = 80;
 export const CHECKSUM_BYTES = 8;
@@ -53,7 +53,7 @@ export const VALKEY_TYPE = { hashWithExpiries: VALKEY_TYPES + 22 } as const;
 
 /** The first byte of any other record. */
 export const OPCODE = {
-  /** In Valkey, a migration of slots that is under way. */
+  /** Valkey uses this number for something else: a migration of slots that is under way. */
   moduleKeyMetadata: 243,
   slotSizeHint: 244,
   library: 245,

@@ -17,25 +17,25 @@ const UNRESERVED_BYTES = 2 ** 20;
 /** Throws unless there is room for this many more bytes. */
 export type Reserve = (bytes: number) => void;
 
-/** How a load finds room for what is large. */
+/** Lets a load make room in memory for a large value. */
 export interface LoadingRoom {
-  /** Collects garbage if this many more bytes would not fit beside it. */
+  /** Collects garbage if this many more bytes would not fit otherwise. */
   make(bytes: number): void;
-  /** The same for bytes that will stay. Throws if they cannot. */
+  /** Like `make`, for bytes that will stay in memory. Throws if they do not fit. */
   claim(bytes: number): void;
 }
 
-/** A cursor over RDB data. Every read is checked against the end, and no length is trusted before its bytes are here. */
+/** A cursor over RDB data. Every read is bounds-checked, and no length is trusted before its bytes have arrived. */
 export class Input {
   at = 0;
   /** Whether more bytes may follow `buffer`. If so, running out pauses the step under way instead of failing. */
   isPartial = false;
-  /** After a pause, how many bytes from `at` on it takes to get further. */
+  /** After a pause, the number of bytes from `at` on that are needed to make progress. */
   wantedBytes = 0;
   room: LoadingRoom | undefined;
   private reservedBytes = UNRESERVED_BYTES;
 
-  /** Compression lets a few bytes stand for a great many, so a client's data comes with `reserve`. */
+  /** A few compressed bytes can expand to a great many, so data from a client is read with `reserve` to limit that. */
   constructor(
     public buffer: Buffer,
     readonly reserve?: Reserve,
@@ -45,7 +45,7 @@ export class Input {
     return this.buffer.length - this.at;
   }
 
-  /** Runs `step` `count` times. A step that runs out of bytes starts afresh later, so it must read before it acts. */
+  /** Runs `step` `count` times. A step that runs out of bytes is retried, so it must do all its reading first. */
   *repeat(count: number, step: () => void): Reading<void> {
     for (let done = 0; done < count; ) {
       if (this.attempt(step)) done++;
@@ -80,14 +80,14 @@ export class Input {
     }
   }
 
-  /** Is told the size of the value that is being built, and makes sure of room for it to grow by half. */
+  /** Call this as a value grows. It checks for room again each time that the value has grown by half. */
   checkSize({ bytes }: Pick<Container, "bytes">): void {
     if (this.reserve === undefined || bytes <= this.reservedBytes) return;
     this.reserve(bytes);
     this.reservedBytes = 1.5 * bytes;
   }
 
-  /** Passes `count` bytes, and returns where they start. */
+  /** Skips `count` bytes, and returns where they start. */
   skip(count: number): number {
     if (count > this.remaining) {
       check(this.isPartial, "the data ends too soon");
@@ -128,7 +128,7 @@ export class Input {
     return this.buffer.readDoubleLE(this.skip(8));
   }
 
-  /** A length or count. One beyond 2^53 is rounded, and as impossible to bear out as it was. */
+  /** Reads a length or count. One beyond 2^53 is rounded, which is harmless since no data could be that long. */
   length(tag = this.byte()): number {
     if (tag < TAG.length14) return tag;
     if (tag < TAG.length32) return ((tag - TAG.length14) << 8) | this.byte();
@@ -137,7 +137,7 @@ export class Input {
     return Number(this.buffer.readBigUInt64BE(this.skip(8)));
   }
 
-  /** An exact number in the form of a length. */
+  /** Reads a number that is encoded like a length, without rounding it. */
   uint64(): bigint {
     const tag = this.byte();
     return tag === TAG.length64 ? this.buffer.readBigUInt64BE(this.skip(8)) : BigInt(this.length(tag));
@@ -150,7 +150,7 @@ export class Input {
     return String(this.signed(1 << (tag - TAG.int8)));
   }
 
-  /** Whether the next string has at least this many bytes, which must be 16 KiB or more. It stays unread. */
+  /** Whether the next string has at least `lengthMin` bytes, which must be 16 KiB or more. It consumes nothing. */
   hasLongString(lengthMin: number): boolean {
     const start = this.at;
     const tag = this.byte();
@@ -160,7 +160,7 @@ export class Input {
     return length >= lengthMin;
   }
 
-  /** A string that holds a structure of its own. */
+  /** Reads a string that holds an encoded structure, such as a listpack, and returns a cursor over it. */
   blob(tag = this.byte()): Input {
     if (tag === TAG.lzf) return new Input(this.expanded(BLOB_BYTES_MAX));
     if (tag >= TAG.int8) return new Input(Buffer.from(this.string(tag), "latin1"));

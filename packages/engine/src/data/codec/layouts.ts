@@ -3,10 +3,9 @@ import type { Container } from "../keyspace/value.js";
 import { check } from "./format.js";
 import type { Input, Reading } from "./input.js";
 
-/** One collection that is being filled. */
 export interface Builder {
   readonly value: Container;
-  /** Takes one item's elements from `next`, all of them before it adds anything. */
+  /** Adds one item. It must take all the item's elements from `next` first, since it is retried if bytes run out. */
   add(next: () => string): void;
 }
 

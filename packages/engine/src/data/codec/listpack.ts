@@ -10,16 +10,16 @@ import { check } from "./format.js";
 import type { Input } from "./input.js";
 import type { Output } from "./output.js";
 
-// The first byte of an element. Below TEXT_6 it is itself a small number.
+// These tags start an element. A first byte below TEXT_6 is itself the element, a small integer.
 const TEXT_6 = 0x80;
 const INT_13 = 0xc0;
 const TEXT_12 = 0xe0;
 const TEXT_32 = 0xf0;
 const END = 0xff;
-/** The widths of the integers whose first bytes follow TEXT_32. */
+/** The widths of the integers whose tags are TEXT_32 + 1, TEXT_32 + 2 and so on. */
 const INTEGER_WIDTHS = [2, 3, 4, 8];
 
-/** A header that says this leaves the elements uncounted. */
+/** A header with this count does not say how many elements there are. */
 const COUNT_UNKNOWN = 0xffff;
 const FAULT = "a listpack is damaged";
 
@@ -33,7 +33,7 @@ function readElement(blob: Input, tag: number): string {
   return String(blob.signed(INTEGER_WIDTHS[tag - TEXT_32 - 1]));
 }
 
-/** The nth byte from the end of the size that follows an element. The top bit marks all but the first. */
+/** Each element ends with its size, 7 bits to a byte. This is the nth byte from the end of that size. */
 const backLengthByte = (bytes: number, nth: number) =>
   ((bytes >>> (7 * nth)) & 127) | (nth === backLengthBytes(bytes) - 1 ? 0 : 128);
 
@@ -52,7 +52,7 @@ export function* readListpack(blob: Input): Generator<string, undefined> {
   check(blob.remaining === 0 && (statedCount === count || statedCount === COUNT_UNKNOWN), FAULT);
 }
 
-/** These two return the number of bytes written. */
+/** This and `writeText` return the number of bytes written. */
 function writeInteger(output: Output, value: Int64): number {
   const bytes = integerBytes(value);
   if (bytes > 2) {

@@ -1,6 +1,6 @@
 import { check } from "./format.js";
 
-/** LZF's longest back-reference takes three bytes and expands to 264, which bounds the size that sound data can claim. */
+/** LZF's longest back-reference takes 3 bytes and expands to 264, so valid data grows by at most this factor. */
 export const LZF_EXPANSION_MAX = 88;
 /** How far back in the output a repeat may reach. */
 export const LZF_DISTANCE_MAX = 8192;

@@ -6,12 +6,12 @@ import { StringPieces } from "./string-pieces.js";
 
 const NAME_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 const NAME_LENGTH = 9;
-/** Each item of a module's data starts with one of these, so the data can be passed without the module. */
+/** Each item of a module's data starts with one of these tags, so the data can be skipped without the module. */
 const ITEM = { end: 0, signed: 1, unsigned: 2, float: 3, double: 4, string: 5 };
 
 const ENCODING_BITS = 10;
 
-/** A module's type, as in "ReJSON-RL". Its ID has six bits for each letter, and then ten for the version of its encoding. */
+/** Reads a module type such as "ReJSON-RL". Its ID has six bits for each letter, then ten for the encoding version. */
 export function readModuleType(input: Input): { readonly name: string; readonly encoding: number } {
   const id = input.uint64();
   const letters = Array.from(
@@ -37,14 +37,14 @@ export function* writeModuleString(
   output.length(ITEM.end);
 }
 
-/** A module's string of this length is read in pieces. */
+/** A module's string of at least this length is read in pieces. */
 const LONG_STRING_BYTES = 64 * 1024;
 
 /** Reads the items of a module's value, each of which must be of the kind that is asked for. */
 export class ModuleItems {
   constructor(readonly input: Input) {}
 
-  /** Redis writes a signed one as unsigned too. */
+  /** Redis tags signed integers as unsigned too. */
   integer(): bigint {
     return this.expect(ITEM.unsigned).uint64();
   }
@@ -76,7 +76,7 @@ export class ModuleItems {
   }
 }
 
-/** Passes a module's items, and returns how many of them were strings. */
+/** Skips a module's items, and returns how many of them were strings. */
 export function* skipModuleItems(input: Input): Reading<number> {
   let strings = 0;
   for (;;) {

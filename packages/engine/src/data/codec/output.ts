@@ -1,11 +1,11 @@
 import { type Int64, parseInt64 } from "../../base/text/integers.js";
 import { TAG } from "./format.js";
 
-/** One value can outgrow any buffer, so from this size on the output is handed over instead of being enlarged. */
+/** One value can be larger than any buffer, so from this size on the buffer is delivered instead of being enlarged. */
 const PIECE_BYTES_MIN = 256 * 2 ** 20;
 
 const INT32_TEXT_MAX = 11;
-/** Up to here a loop copies text faster than a call into Node does. */
+/** Up to this length, a loop copies text faster than a call into Node does. */
 const SHORT_TEXT_MAX = 24;
 
 /** Writing that can pause between its steps. */
@@ -29,7 +29,6 @@ export class Output {
     this.buffer = Buffer.allocUnsafe(usualBytes);
   }
 
-  /** Delivers what has been written. */
   flush(): void {
     const piece = Buffer.allocUnsafeSlow(this.size);
     this.buffer.copy(piece, 0, 0, this.size);

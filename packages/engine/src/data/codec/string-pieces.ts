@@ -2,22 +2,22 @@ import { check, TAG } from "./format.js";
 import type { Input, Reading } from "./input.js";
 import { expandRuns, LZF_DISTANCE_MAX, LZF_EXPANSION_MAX, LZF_FAULT, LZF_RUN_BYTES_MAX } from "./lzf.js";
 
-/** A piece that is turned into text must stay an ordinary young object, which V8 frees cheaply. */
+/** Pieces are small enough that their text stays in V8's young generation, where it is freed cheaply. */
 const PIECE_BYTES_MAX = 64 * 1024;
 
-/** Reads one of RDB's strings as its bytes come, so that nobody has to hold all of them. */
+/** Reads an RDB string piece by piece as its bytes arrive, so that they need not all be in memory at once. */
 export class StringPieces {
-  /** Once it is expanded. */
+  /** The string's length after decompression. */
   readonly length: number;
-  /** Of that, what `next` has yet to give. */
+  /** How many bytes of the string `next` has yet to return. */
   leftBytes: number;
 
-  /** For a compressed string: what is left of it in the input, and the latest output, which a repeat refers to. */
+  /** For a compressed string: its unread bytes in the input, and the recent output that back-references point into. */
   private packedBytes = 0;
   private readonly window: Buffer | undefined;
   private windowEnd = 0;
 
-  /** Reads the string's head, so it belongs in a step. It is not for a string that is stored as an integer. */
+  /** Reads the string's header, so call it within `Input.once`. The string must not be encoded as an integer. */
   constructor(private readonly input: Input) {
     const tag = input.byte();
     if (tag === TAG.lzf) this.packedBytes = input.length();
@@ -29,7 +29,7 @@ export class StringPieces {
     this.window = Buffer.allocUnsafe(LZF_DISTANCE_MAX + PIECE_BYTES_MAX);
   }
 
-  /** Only while there are `leftBytes`. The piece must be used before the input is read again. */
+  /** `leftBytes` must be above 0. The piece must be used before the input is read again. */
   *next(): Reading<Buffer> {
     const { input, window } = this;
     const piece = yield* input.once(() =>

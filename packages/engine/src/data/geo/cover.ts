@@ -23,7 +23,7 @@ interface ScoreRange {
   readonly max: number;
 }
 
-/** A shape's extent along one axis, seen from the cell of its centre. */
+/** A shape's extent along one axis, relative to the cell that holds its centre. */
 class Extent {
   constructor(
     private readonly axis: typeof LONGITUDE,
@@ -61,7 +61,7 @@ function levelFor({ halfWidth, halfHeight, isRound }: Shape, latitude: number): 
   return Math.min(Math.max(halvings - 1 - polar, 1), FINEST_LEVEL);
 }
 
-/** The scores that may lie within a shape, with none twice. */
+/** Returns ranges of scores that cover a shape, and that do not overlap. */
 export function coveringRanges(shape: Shape, { longitude, latitude }: Point): ScoreRange[] {
   const northReach = degreesNorth(shape.halfHeight);
   const rows = new Extent(LATITUDE, latitude, northReach);

@@ -13,7 +13,7 @@ const BASE32 = "0123456789bcdefghjkmnpqrstuvwxyz";
 class Axis {
   constructor(readonly limit: number) {}
 
-  /** The limit itself lies in a cell past the last, as it does in Redis 7.2. */
+  /** A coordinate that equals `limit` falls in a cell past the last one, as it does in Redis 7.2. */
   cellAt(degrees: number, level: number): number {
     return Math.floor(((degrees + this.limit) / (2 * this.limit)) * 2 ** level);
   }
@@ -61,7 +61,7 @@ export const isOnMap = ({ longitude, latitude }: Point) =>
 export const scoreAt = ({ longitude, latitude }: Point) =>
   interleave(LONGITUDE.cellAt(longitude, FINEST_LEVEL), LATITUDE.cellAt(latitude, FINEST_LEVEL));
 
-/** The centre of a score's cell. A score that GEOADD did not make lands on the map too. */
+/** Returns the centre of a score's cell. Any score gives a point on the map, even one that GEOADD did not make. */
 export function pointOf(score: number): Point {
   const high = Math.min(Math.max(score, 0) / 2 ** 32, 2 ** 32 - 1) >>> 0;
   const low = Math.max(score, 0) >>> 0;

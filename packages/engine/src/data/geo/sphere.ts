@@ -1,6 +1,6 @@
 import type { Point } from "./grid.js";
 
-/** Redis takes the Earth for a sphere of this size. */
+/** Redis treats the Earth as a sphere with this radius. */
 const EARTH_RADIUS_METRES = 6372797.560856;
 const RADIANS_PER_DEGREE = Math.PI / 180;
 
@@ -22,7 +22,7 @@ export const degreesNorth = (metres: number) => metres / EARTH_RADIUS_METRES / R
 export const degreesEast = (metres: number, latitude: number) =>
   metres / EARTH_RADIUS_METRES / Math.cos(radians(latitude)) / RADIANS_PER_DEGREE;
 
-/** By the haversine formula. */
+/** This is the haversine formula. */
 export function metresBetween(a: Point, b: Point): number {
   const across = Math.sin((radians(b.longitude) - radians(a.longitude)) / 2);
   if (across === 0) return northSouthMetres(a, b);

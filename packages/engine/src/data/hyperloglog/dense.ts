@@ -7,7 +7,7 @@ import { type Observation, REGISTER_COUNT } from "./registers.js";
 
 const REGISTER_MASK = (1 << REGISTER_BITS) - 1;
 
-/** Raises each of `registers` to the sketch's. */
+/** Raises each of `registers` to the sketch's value for it, if that is higher. */
 export function mergeDense(sketch: Uint8Array, registers: Uint8Array): void {
   for (let at = HEADER_BYTES, index = 0; index < REGISTER_COUNT; at += 3) {
     let group = sketch[at] | (sketch[at + 1] << 8) | (sketch[at + 2] << 16);
@@ -30,7 +30,7 @@ export function encodeDense(model: StringView, registers: Uint8Array): string {
   return sketch.toString("latin1");
 }
 
-/** The bytes to overwrite in order to raise a register. Undefined if it is high enough. */
+/** Returns the bytes to overwrite in order to raise a register, or undefined if it is already high enough. */
 export function densePatch(sketch: StringView, { index, rank }: Observation): { at: number; text: string } | undefined {
   const at = HEADER_BYTES + ((index * REGISTER_BITS) >> 3);
   const shift = (index * REGISTER_BITS) & 7;

@@ -32,7 +32,7 @@ export function cachedCount(sketch: StringView): Int64 | undefined {
   return toInt64(Buffer.from(sketch.slice(COUNT_AT, HEADER_BYTES), "latin1").readBigInt64LE());
 }
 
-/** The bytes for COUNT_AT. */
+/** Returns the bytes to write at COUNT_AT. */
 export function encodeCount(count: Int64): string {
   const bytes = Buffer.alloc(HEADER_BYTES - COUNT_AT);
   bytes.writeBigInt64LE(BigInt(count));

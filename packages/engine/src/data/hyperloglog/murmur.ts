@@ -17,14 +17,14 @@ class Word {
     return this.set(this.high ^ high, this.low ^ low);
   }
 
-  /** XORs it with itself shifted right by 47. */
+  /** XORs the word with itself shifted right by 47 bits. */
   fold(): this {
     return this.xor(0, this.high >>> 15);
   }
 
   scale(): this {
     const { high, low } = this;
-    // In two parts, so that each product is exact in a double.
+    // The low half is multiplied 16 bits at a time, so that each product is exact in a double.
     const carry = ((low >>> 16) * FACTOR_LOW + Math.floor(((low & 0xffff) * FACTOR_LOW) / 2 ** 16)) / 2 ** 16;
     const upper = Math.floor(carry) + Math.imul(high, FACTOR_LOW) + Math.imul(low, FACTOR_HIGH);
     return this.set(upper | 0, Math.imul(low, FACTOR_LOW));

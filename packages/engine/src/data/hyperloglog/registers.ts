@@ -4,7 +4,7 @@ const INDEX_BITS = 14;
 const RANK_BITS = 64 - INDEX_BITS;
 export const REGISTER_COUNT = 1 << INDEX_BITS;
 
-/** What one element says: that a register is at least this high. */
+/** The effect of adding one element: the register at `index` must be at least `rank`. */
 export interface Observation {
   readonly index: number;
   readonly rank: number;

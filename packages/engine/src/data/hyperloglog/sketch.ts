@@ -22,7 +22,7 @@ export function registersOf(sketch: Sketch, registers = new Uint8Array(REGISTER_
   return registers;
 }
 
-/** A sparse sketch with the observations added. It comes back dense if it has outgrown `bytesMax`. */
+/** Adds observations to a sparse sketch. The result is dense if it would pass `bytesMax` or a rank is too high. */
 export function addToSparse(sparse: string, observations: readonly Observation[], bytesMax: number): string {
   let sketch = sparse;
   for (const observation of observations) {

@@ -12,7 +12,7 @@ const RANKED = 0x80;
 const SHORT_ZEROS_MAX = 64;
 const RANKED_LENGTH_MAX = 4;
 const RANK_MAX = 32;
-/** How many steps Redis takes to join runs after a change. The same number gives the same bytes. */
+/** After a change, Redis looks at this many runs to join them. We do the same, so that the bytes are identical. */
 const JOIN_STEPS = 5;
 
 const rankOf = (code: number) => (code >= RANKED ? ((code >> 2) & 0x1f) + 1 : 0);
@@ -47,7 +47,7 @@ function walkRuns(sketch: string, visit: (first: number, length: number, code: n
   if (first !== REGISTER_COUNT) throw CORRUPTED;
 }
 
-/** Raises each of `registers` to the sketch's. */
+/** Raises each of `registers` to the sketch's value for it, if that is higher. */
 export function mergeSparse(sketch: string, registers: Uint8Array): void {
   walkRuns(sketch, (first, length, code) => {
     const rank = rankOf(code);

@@ -6,14 +6,14 @@ import { Editor } from "../keyspace/editor.js";
 import type { Container } from "../keyspace/value.js";
 
 const OVERHEAD_BYTES = 224;
-/** A slot, and its share of the spare ones. */
+/** The memory of one element's slot, plus its share of the spare slots. */
 const SLOT_BYTES = 12;
-/** Roughly where Redis's 8 KiB listpack ends, given our larger elements. */
+/** Redis's listpack holds 8 KiB, which is roughly this much by our count, since our elements are larger. */
 const LISTPACK_BYTES_MAX = 12 * 1024;
 
 export interface ReadonlyList {
   readonly size: number;
-  /** Takes constant time. Only for an index from 0 to size - 1. */
+  /** Takes constant time. The index must be from 0 to size - 1. */
   at(index: number): string;
 }
 
@@ -100,7 +100,7 @@ export class ListEditor extends Editor<List> {
     this.changed(this.isUndoable && (() => list.pop(end)));
   }
 
-  /** Only if the list is not empty. */
+  /** The list must not be empty. */
   pop(end: End): string {
     const list = this.open();
     const element = list.pop(end);
@@ -119,7 +119,7 @@ export class ListEditor extends Editor<List> {
     return elements;
   }
 
-  /** Keeps the elements from `start` up to `stop`. Like Redis, it tells watchers and subscribers even if that is all. */
+  /** Keeps the elements from `start` up to `stop`. Like Redis, it notifies clients even if nothing is removed. */
   trim(start: number, stop: number): void {
     if (stop - start === this.size) {
       this.open();
@@ -151,7 +151,7 @@ export class ListEditor extends Editor<List> {
     this.changed(this.isUndoable && (() => list.insertAt(indexes, element)));
   }
 
-  /** Like `popMany`, but collects the elements only if they may have to come back. */
+  /** Like `popMany`, but collects the elements only if a rollback may need them. */
   private discard(end: End, count: number): void {
     if (this.isUndoable || count === 0) {
       this.popMany(end, count);

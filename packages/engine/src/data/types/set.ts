@@ -7,7 +7,7 @@ import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
 import { type Container, definePackedForm } from "../keyspace/value.js";
 
-// Up to these sizes members keep the order that they have in Redis by default: numeric, or else of insertion.
+// Up to these sizes, members are in the same order as in Redis by default: integers ascending, others as inserted.
 const COMPACT_INTEGERS_MAX = 512;
 const COMPACT_MEMBERS_MAX = 128;
 
@@ -16,7 +16,7 @@ export interface ReadonlyMemberSet {
   /** A compact set is scanned in one step. */
   readonly isCompact: boolean;
   has(member: string): boolean;
-  /** Positions run from 0 to size - 1, and follow `Dict`'s rule for scans. */
+  /** Positions run from 0 to size - 1. Unless the set is compact, members only move to lower ones, as scans need. */
   keyAt(position: number): string;
 }
 
@@ -133,7 +133,6 @@ export class SetEditor extends Editor<MemberSet> {
     return position !== ABSENT;
   }
 
-  /** Removes a member and returns it. */
   takeAt(position: number): string {
     const set = this.open();
     const member = set.keyAt(position);

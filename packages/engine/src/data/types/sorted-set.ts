@@ -8,12 +8,12 @@ import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
 import { type Container, definePackedForm } from "../keyspace/value.js";
 
-/** Up to here a member is found by looking at them all, as it is in Redis by default. */
+/** Up to this size there is no index and members are searched linearly, as they are in Redis by default. */
 const COMPACT_MEMBERS_MAX = 128;
 const COMPACT_OVERHEAD_BYTES = 232;
 const INDEXED_OVERHEAD_BYTES = 1024;
 const TREE_ROW_BYTES = 28;
-/** The index boxes a score that is no small integer. */
+/** V8 allocates a number on the heap for each score in the index that is not a small integer. */
 const BOXED_SCORE_BYTES = 16;
 
 export interface ScoredMember {
@@ -30,18 +30,18 @@ export interface ReadonlySortedSet {
   countWhile(test: EntryTest, readsMembers?: boolean): number;
   /** Visits the ranks from `start` up to, but not including, `end`, lowest score first. */
   walk(visit: EntryVisitor, start?: number, end?: number): void;
-  /** The same entries as a list. */
+  /** Returns the entries that `walk` would visit. */
   slice(start?: number, end?: number): ScoredMember[];
-  /** Positions run from 0 to size - 1, and follow `Dict`'s rule for scans. They are not ranks. */
+  /** Positions run from 0 to size - 1. Unless the set is compact, they are rows of a `Dict` and not ranks. */
   entryAt(position: number): ScoredMember;
 }
 
 export class SortedSet implements Container, ReadonlySortedSet {
   readonly type = "zset";
   private order: PackedRanks | RankTree;
-  /** Each member's score, once there are many or one is long. A scan in pages needs it, since ranks move both ways. */
+  /** Made once there are many members or a long one. ZSCAN walks it, since ranks can move both up and down. */
   private index: Dict<number> | undefined;
-  /** It means nothing while the set is packed. */
+  /** This is not kept up to date while the set is packed. */
   private textBytes = 0;
 
   constructor(packed = new PackedList()) {
@@ -112,7 +112,7 @@ export class SortedSet implements Container, ReadonlySortedSet {
     return this.index?.freeze(freeze) ?? this.toIndex();
   }
 
-  /** Adds a member that is absent, with any score but NaN. This is also how a fresh set is filled. */
+  /** Adds a member that is absent. The score must not be NaN. */
   add(member: string, score: number): void {
     if (this.order instanceof PackedRanks && !this.order.hasRoomFor(member)) this.unpack();
     const outgrows = this.size === COMPACT_MEMBERS_MAX || member.length > PACKED_ELEMENT_BYTES_MAX;
@@ -120,7 +120,7 @@ export class SortedSet implements Container, ReadonlySortedSet {
     this.restoreAt(this.size, member, withoutNegativeZero(score));
   }
 
-  /** The inverse of `add`, which may have ended the compact form. */
+  /** Undoes `add`, and drops the index if that `add` created it. */
   takeBack(member: string, score: number, wasCompact: boolean): void {
     this.remove(member, score);
     if (wasCompact) this.index = undefined;
@@ -172,7 +172,7 @@ export class SortedSet implements Container, ReadonlySortedSet {
 
 const PACKED_FORM = definePackedForm((text) => new SortedSet(new PackedList(text)));
 
-/** Redis 7.2 drops the sign in a small set and keeps it in a large one. Here a score does not depend on the size. */
+/** Redis 7.2 turns -0 into 0 only in a small set. We always do, so that a score does not depend on the set's size. */
 const withoutNegativeZero = (score: number) => score + 0;
 
 export function readSortedSet(db: Database, key: string): ReadonlySortedSet | undefined {
@@ -196,7 +196,7 @@ export class SortedSetEditor extends Editor<SortedSet> {
     this.changed(this.isUndoable && ((own) => own.takeBack(member, score, isCompact)));
   }
 
-  /** Changes a member's score, which is `from` now. */
+  /** Changes a member's score. `from` must be its present score. */
   move(member: string, from: number, to: number): void {
     const set = this.open();
     set.move(member, from, to);

@@ -5,20 +5,20 @@ import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
 import type { Container, Value } from "../keyspace/value.js";
 
-/** Redis's limit, which every bit offset needs. The last 24 bytes are beyond a V8 string, so they are read in parts. */
+/** Redis's limit, which the highest bit offsets need. It is 24 bytes more than fits in a single V8 string. */
 export const MUTABLE_BYTES_MAX = 2 ** 29;
 
 const OVERHEAD_BYTES = 256;
 export const BUFFERED_BYTES_MIN = 32 * 1024;
 const BUFFERED_BYTES_MAX = 2 ** 20;
-/** Buffers of that size come and go in the allocator's own heap, which was measured at 7% more than they hold. */
+/** Buffers below BUFFERED_BYTES_MAX fragment the allocator's heap, which was measured at 7% more than they hold. */
 const ALLOCATOR_GAPS = 1.07;
-/** From here on a loaded string stays in the buffer that it was read into, since a second copy may not fit. */
+/** From this size on, a loaded string stays in the buffer that it was read into, since a copy may not fit in memory. */
 const UNCOPIED_BYTES_MIN = 8 * 2 ** 20;
 const GROWTH = 1.5;
 /**
- * A snapshot does not record a string's spare room, so a replayed write may have to grow a string that the original
- * write did not. All the data can grow by this much and still fit between where writes stop and where loading does.
+ * Replayed writes grow a buffer by less. A snapshot does not record spare room, so a replay may grow strings that the
+ * original writes did not. Even if all of them grow this much, data that writes were allowed to add can still load.
  */
 const REPLAYED_GROWTH = 1.1;
 const FROZEN_PAGE_BYTES = 64 * 1024;
@@ -36,7 +36,7 @@ export class MutableString implements Container {
 
   constructor(content: string | Buffer = "") {
     this.length = content.length;
-    // Not from Node's pool, where one small value would keep a whole slab alive.
+    // This avoids Node's buffer pool, where one small value would keep a whole slab alive.
     this.buffer = content.length === 0 ? NO_BYTES : Buffer.allocUnsafeSlow(content.length);
     if (typeof content === "string") this.buffer.write(content, "latin1");
     else content.copy(this.buffer);
@@ -106,13 +106,13 @@ export class MutableString implements Container {
 export interface StringView {
   readonly length: number;
   slice(start?: number, end?: number): string;
-  /** Only for `at` below `length`. */
+  /** `at` must be below `length`. */
   charCodeAt(at: number): number;
 }
 
 /**
- * What to store for a string. V8 would copy a long one twice as it aged, and waste up to a third of the pages that hold
- * it, so it goes into a buffer. From about a megabyte on, Node keeps a string outside the heap by itself.
+ * Chooses the form in which to store a string. A long one goes into a buffer, since V8's collector would copy it twice
+ * and waste up to a third of its pages. From about a megabyte on, Node itself keeps a string outside the heap.
  */
 export const storedString = (text: string): string | MutableString =>
   text.length >= BUFFERED_BYTES_MIN && text.length < BUFFERED_BYTES_MAX ? new MutableString(text) : text;
@@ -149,18 +149,18 @@ export function textOf(db: Database, value: string | MutableString, start = 0, e
   return value.slice(start, end);
 }
 
-/** A range of either form as bytes, for work on many at once. It may be the value's own memory, so only read it. */
+/** Returns a range of a string as bytes. The result may share the value's memory, so it must not be written to. */
 export function viewBytes(value: string | MutableString, start = 0, end = value.length): Buffer {
   return typeof value === "string" ? Buffer.from(value.slice(start, end), "latin1") : value.buffer.subarray(start, end);
 }
 
-/** Whether either form holds exactly this text. Neither is copied unless their lengths agree. */
+/** Whether the string is exactly this text. A buffer is copied for the comparison only if the lengths agree. */
 export function equalsText(value: string | MutableString, text: string): boolean {
   return value.length === text.length && value.slice() === text;
 }
 
 export class StringEditor extends Editor<MutableString> {
-  /** The value, while it is still stored bare. */
+  /** The value, if it is still a plain string. The first write turns it into a `MutableString`. */
   private bare: string | undefined;
 
   constructor(db: Database, key: string) {

@@ -8,11 +8,11 @@ import { FieldExpiries } from "./field-expiries.js";
 import { Hash } from "./hash.js";
 import { LiveFields, type ReadonlyHash } from "./live-fields.js";
 
-/** A command that meets more expired fields leaves the rest to the lane's ticks, which take them in slices. */
+/** One command removes at most this many expired fields. The lane's ticks remove the rest, a slice at a time. */
 const EXPIRIES_PER_COMMAND = 1000;
 const NO_WORDS: readonly string[] = [];
 
-/** Removes the first `limit` expired fields, and any of `words` that is one too. Returns how many. */
+/** Removes the first `limit` expired fields, and also any expired field named in `words`. Returns how many. */
 export function removeExpiredFields(db: Database, key: string, hash: Hash, limit: number, words = NO_WORDS): number {
   const expiries = hash.expiries as FieldExpiries;
   const { shared } = db;
@@ -31,7 +31,7 @@ export function removeExpiredFields(db: Database, key: string, hash: Hash, limit
 const hasExpiredFields = ({ shared }: Database, { nextExpiryMs }: Hash) =>
   nextExpiryMs !== undefined && nextExpiryMs < shared.nowMs && shared.expiryMode !== "ignore";
 
-/** What is left of the hash once its expired fields have gone, as far as they may go now. */
+/** Removes expired fields, if deleting is allowed now. Returns the hash, or undefined if no field is left. */
 function swept(db: Database, key: string, hash: Hash | undefined, words: readonly string[]): Hash | undefined {
   if (hash === undefined || !hasExpiredFields(db, hash) || db.shared.expiryMode !== "delete") return hash;
   removeExpiredFields(db, key, hash, EXPIRIES_PER_COMMAND, words);
@@ -48,10 +48,10 @@ export function readHash(db: Database, key: string, found = db.getContainer(key,
 }
 
 export class HashEditor extends Editor<Hash> {
-  /** The fields that have changed, if an event will name them. */
+  /** The fields that have changed. They are collected only if a notification will name them. */
   private readonly subkeys: string[] | undefined;
 
-  /** `words` must include each field that the command will read or change. Its arguments will do. */
+  /** `words` must include each field that the command will read or change. Passing all its arguments is fine. */
   constructor(
     db: Database,
     key: string,
@@ -71,14 +71,14 @@ export class HashEditor extends Editor<Hash> {
     super.finish(event, this.subkeys?.splice(0));
   }
 
-  /** True if the field is new. One that exists loses its expiry time, unless it is to keep that. */
+  /** Returns true if the field is new. An existing field loses its expiry time, unless `expiry` is "keep". */
   set(field: string, value: string, expiry?: "keep"): boolean {
     const hash = this.open();
     const list = hash.expiries === undefined ? undefined : hash.packedList;
     const position = hash.find(field);
     const inverse = position === ABSENT ? this.add(hash, field, value) : this.replace(hash, position, value);
     this.subkeys?.push(field);
-    // The table undoes the unpacking of a hash that it stores bare, but one with expiry times is never stored so.
+    // The key table restores a packed hash on rollback, but it never stores one with expiry times in packed form.
     const exact = inverse && list !== undefined && hash.packedList === undefined ? repacker(list) : inverse;
     this.changed(expiry === "keep" ? exact : this.withoutExpiry(hash, field, exact));
     return position === ABSENT;

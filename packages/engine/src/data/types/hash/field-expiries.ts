@@ -6,12 +6,12 @@ import { SortedSet } from "../sorted-set.js";
 /** Redis keeps a field's expiry time in 46 bits, which last until the year 4199. */
 export const FIELD_EXPIRY_MS_MAX = 2 ** 46 - 1;
 
-/** These objects, and the hash's row among its table's `subexpiries`. */
+/** The memory of this object and its sorted set, and of the hash's row in the key table's `subexpiries`. */
 const OVERHEAD_BYTES = 384;
 
 /** The expiry times of those of a hash's fields that have one. */
 export class FieldExpiries {
-  /** Every command on the hash asks for this, so it is not looked up each time. */
+  /** The earliest time. It is cached because every command on the hash reads it. */
   nextMs: number | undefined;
   /** Holds null for a field that had no expiry time. */
   private originals: Originals<string, number | null> | undefined;
@@ -55,7 +55,7 @@ export class FieldExpiries {
     return { get };
   }
 
-  /** Sets or, given undefined, clears a field's time. Returns the way to undo that. */
+  /** Sets or, given undefined, clears a field's time. Returns a function that undoes the change. */
   set(field: string, atMs: number | undefined): () => void {
     this.originals?.keep(field);
     const undo = this.change(field, atMs);
@@ -85,7 +85,7 @@ export class FieldExpiries {
       : this.remover(field, atMs, isCompact);
   }
 
-  // These two are apart so that an ordinary inverse does not hold on to a copy of the packed text.
+  // These closures are made in separate methods, so that the second does not keep the packed text alive.
 
   private repacker(packedText: string): () => void {
     return () => {

@@ -5,14 +5,14 @@ import { type Container, definePackedForm } from "../../keyspace/value.js";
 import type { FieldExpiries } from "./field-expiries.js";
 import type { ReadonlyHash } from "./live-fields.js";
 
-/** Up to here fields keep their order of insertion, as they do in Redis by default. */
+/** Up to this size, fields keep their order of insertion, as they do in Redis by default. */
 const COMPACT_FIELDS_MAX = 512;
-/** The `rdbVersion` of a hash with expiring fields, and of nothing else. */
+/** Only hashes with expiring fields have this `rdbVersion`, so counting the version counts those hashes. */
 export const EXPIRING_HASH_VERSION = 12;
 
 export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
   readonly type = "hash";
-  /** Made for the first field that gets an expiry time. From then on the hash is more than one string. */
+  /** Made when a field first gets an expiry time. From then on the hash cannot be stored as one packed string. */
   expiries: FieldExpiries | undefined;
 
   get encoding(): string {

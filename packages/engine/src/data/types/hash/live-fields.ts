@@ -6,9 +6,9 @@ export interface ReadonlyHash {
   /** A compact hash is scanned in one step. */
   readonly isCompact: boolean;
   get(field: string): string | undefined;
-  /** Only for a field that `get` finds. */
+  /** The field must be one that `get` finds. */
   expiryOf(field: string): number | undefined;
-  /** Positions run from 0 to size - 1, and follow `Dict`'s rule for scans. Those that are not live must be skipped. */
+  /** Counts expired fields too. Positions run from 0 to size - 1, and callers skip those that fail `isLiveAt`. */
   readonly size: number;
   isLiveAt(position: number): boolean;
   keyAt(position: number): string;
@@ -16,8 +16,8 @@ export interface ReadonlyHash {
 }
 
 /**
- * A hash without the fields whose time has passed. Those are still there on a replica, in a pause, and while more have
- * expired at once than one command should wait for.
+ * A view of a hash that hides its expired fields. Such fields remain in the hash on a replica, during a pause, and when
+ * more have expired at once than one command may remove.
  */
 export class LiveFields implements ReadonlyHash {
   constructor(

@@ -4,7 +4,7 @@ import type { Pending } from "./pending.js";
 const placeOf = ({ deliveredAtMs, consumerName, turn }: Pending) =>
   (BigInt(deliveredAtMs) << 64n) + (consumerName === undefined ? 0n : 2n ** 63n) + BigInt(turn);
 
-/** A group's pending entries in the order in which XREADGROUP CLAIM takes them: those that have waited longest first. */
+/** A group's pending entries in the order in which XREADGROUP CLAIM takes them, longest waiting first. */
 export class ClaimQueue {
   private readonly places = new SortedMap<bigint, Pending>();
 

@@ -2,7 +2,7 @@ import { xxh3Hex128 } from "../../../base/text/xxh3.js";
 
 const rotated = (half: bigint) => BigInt.asUintN(64, (half << 1n) | (half >> 63n));
 
-/** The hash of a field, its length in 8 bytes and its value, as its low half and its high half. */
+/** Hashes a field, its length as 8 bytes, and its value. Returns the low and the high half of the hash. */
 function hashPair(field: string, value: string): [bigint, bigint] {
   const bytes = Buffer.allocUnsafe(field.length + 8 + value.length);
   bytes.write(field, "latin1");

@@ -8,7 +8,7 @@ import { type MessageCounts, type MessageName, Producers, type Receipt, type Ret
 import { addToCounter, type ReadonlyStream, Stream, type StreamHistory } from "./stream.js";
 import { runsToTrim, type Trim } from "./trim.js";
 
-/** The groups and consumers that its mutators are given must be those of `current`. */
+/** Any group or consumer that is passed to its methods must belong to `current`. */
 export class StreamEditor extends Editor<Stream> {
   constructor(db: Database, key: string) {
     super(db, key, Stream, db.getContainer(key, Stream));
@@ -51,7 +51,7 @@ export class StreamEditor extends Editor<Stream> {
     return true;
   }
 
-  /** Pays no heed to groups. Returns the number of entries removed. */
+  /** Trims without regard to consumer groups, as KEEPREF does. Returns the number of entries removed. */
   trim({ threshold, isApproximate, limit }: Trim): number {
     const stream = this.value;
     let removed = 0;
@@ -79,7 +79,7 @@ export class StreamEditor extends Editor<Stream> {
     const stream = this.openUnwatched();
     const previous = stream.history;
     stream.history = history;
-    // The IDs of entries that are gone can now be used again.
+    // The IDs of deleted entries can now be used again, so the pending entries that `claimable` dropped must come back.
     if (history.lastId < previous.lastId) for (const group of stream.groups.ascending()) group.resetClaimQueue();
     this.changed(this.isUndoable && (() => Object.assign(stream, { history: previous })));
   }
@@ -131,8 +131,8 @@ export class StreamEditor extends Editor<Stream> {
   }
 
   /**
-   * The first `count` of a group's claim queue that were delivered by `untilMs` and are still in the stream. Those
-   * that are not stay pending, as in Redis, but leave the queue, so that no later call has to step over them.
+   * Returns the first `count` pending entries that were delivered by `untilMs` and are still in the stream. Deleted
+   * entries stay pending, as in Redis, but leave the claim queue, so that no later call has to step over them.
    */
   claimable(group: ReadonlyGroup, untilMs: number, count: number): Pending[] {
     const stream = this.value as Stream;
@@ -158,7 +158,7 @@ export class StreamEditor extends Editor<Stream> {
     return true;
   }
 
-  /** Sets one of a consumer's times to now. No command can replay that, so it does not count as a change. */
+  /** Sets one of a consumer's times to now. No command could replay this, so it is not counted as a change. */
   stamp(consumer: ReadonlyConsumer, time: "seenAtMs" | "activeAtMs"): void {
     this.openUnwatched();
     const previous = consumer[time];
@@ -176,7 +176,7 @@ export class StreamEditor extends Editor<Stream> {
     this.changed(this.isUndoable && (() => stream.setProducers(previous)));
   }
 
-  /** Only for a stream that has producers, as are the next two. It takes the place of any receipt of the same name. */
+  /** Replaces any receipt of the same name. This and the next two methods need a stream that has producers. */
   addReceipt(name: MessageName, id: StreamId): void {
     const producers = this.producers;
     const displaced = producers.displacedBy(name);

@@ -10,14 +10,14 @@ export const UNKNOWN = -1;
 
 const GROUP_BYTES = 800;
 const CONSUMER_BYTES = 600;
-/** This includes a place in the claim queue, so that building that changes no account. */
+/** This includes a place in the claim queue, so that building the queue later does not change the memory count. */
 const PENDING_BYTES = 200;
 
 export interface ReadonlyConsumer {
   readonly name: string;
-  /** When it last asked for entries. */
+  /** When the consumer last asked for entries. */
   readonly seenAtMs: number;
-  /** When it last got any, or UNKNOWN. */
+  /** When the consumer last received entries, or UNKNOWN. */
   readonly activeAtMs: number;
   readonly pending: ReadonlySortedMap<StreamId, Pending>;
 }
@@ -34,7 +34,7 @@ export class Consumer implements ReadonlyConsumer {
 
 export interface GroupPosition {
   readonly lastDeliveredId: StreamId;
-  /** How many of all the entries ever added lie up to there, or UNKNOWN. */
+  /** How many entries were ever added up to `lastDeliveredId`, or UNKNOWN. */
   readonly entriesRead: Int64;
 }
 
@@ -65,13 +65,13 @@ export class Group implements ReadonlyGroup {
     return GROUP_BYTES + stringBytes(this.name) + this.consumerBytes + this.pending.size * PENDING_BYTES;
   }
 
-  /** It is built when first asked for, so a group that never uses XREADGROUP CLAIM does not pay to keep it in order. */
+  /** The queue is built on first use, so a group that never uses XREADGROUP CLAIM does not pay to keep it in order. */
   get claimQueue(): ClaimQueue {
     this.queue ??= new ClaimQueue(this.pending.ascending());
     return this.queue;
   }
 
-  /** The next queue has every pending entry again, including those that were taken out of this one. */
+  /** The queue will be rebuilt from all the pending entries, including any that had been taken out of it. */
   resetClaimQueue(): void {
     this.queue = undefined;
   }
@@ -86,12 +86,12 @@ export class Group implements ReadonlyGroup {
     return copy;
   }
 
-  /** Only for a consumer that exists. */
+  /** The consumer must exist. */
   consumer(name: string): Consumer {
     return this.consumers.get(name) as Consumer;
   }
 
-  /** The consumer brings its pending entries along. */
+  /** Also adds the consumer's pending entries to the group. */
   addConsumer(consumer: Consumer): void {
     this.consumers.set(consumer.name, consumer);
     this.consumerBytes += CONSUMER_BYTES + stringBytes(consumer.name);
@@ -101,7 +101,7 @@ export class Group implements ReadonlyGroup {
     }
   }
 
-  /** The consumer takes its pending entries with it. */
+  /** Also removes the consumer's pending entries from the group, but leaves them in the consumer for a rollback. */
   removeConsumer(consumer: Consumer): void {
     this.consumers.delete(consumer.name);
     this.consumerBytes -= CONSUMER_BYTES + stringBytes(consumer.name);
@@ -111,7 +111,7 @@ export class Group implements ReadonlyGroup {
     }
   }
 
-  /** Sets or clears what is pending under an ID, and returns what was. */
+  /** Sets or clears the pending entry of an ID, and returns the previous one. */
   setPending(id: StreamId, pending: Pending | undefined): Pending | undefined {
     const previous = this.pending.get(id);
     if (previous !== undefined) {

@@ -1,6 +1,6 @@
 import { type Int64, toInteger, UINT64_MAX } from "../../../base/text/integers.js";
 
-/** An entry's ID as one 128-bit number: the milliseconds above the sequence number. */
+/** An entry's ID as one 128-bit number, with the milliseconds in the high half and the sequence number in the low. */
 export type StreamId = bigint;
 
 export const PART_MAX = UINT64_MAX;
@@ -15,7 +15,6 @@ export const makeId = (ms: bigint, sequence: bigint): StreamId => (ms << 64n) | 
 export const msOf = (id: StreamId) => id >> 64n;
 export const sequenceOf = (id: StreamId) => id & PART_MAX;
 
-/** Each is a `number` whenever that is exact. */
 export interface IdParts {
   readonly ms: Int64;
   readonly sequence: Int64;

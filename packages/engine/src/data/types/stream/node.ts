@@ -9,7 +9,7 @@ export interface Entry {
   readonly pairs: string[];
 }
 
-/** When a node is full. 0 is no limit. */
+/** The limits at which a node is full. 0 means no limit. */
 export interface NodeLimits {
   readonly entriesMax: number;
   readonly bytesMax: number;
@@ -37,9 +37,9 @@ function difference(to: Int64, from: Int64): Int64 {
  * that they would have as a listpack, in which deleted entries still take room.
  */
 export class StreamNode {
-  /** The array is only ever added to, or replaced. So a snapshot keeps it and its length in place of a copy. */
+  /** The array is only ever appended to or replaced, so a snapshot can keep it and its length instead of a copy. */
   entries: Entry[] = [];
-  /** These three describe all that was ever added. */
+  /** These three fields cover every entry that was ever added, including deleted ones. */
   addedCount = 0;
   packedBytes: number;
   lastId: StreamId;
@@ -71,17 +71,17 @@ export class StreamNode {
     return this.packedBytes + countBytes + textBytesOf(pairs) < Math.min(bytesMax || Infinity, NODE_BYTES_MAX);
   }
 
-  /** Makes room for an entry, which the caller then puts in `entries`. */
+  /** Counts a new entry towards the node's size. The caller then puts it in `entries`. */
   admit(entry: Entry): void {
     const { fields } = this;
-    // One copy of each name serves the whole node.
+    // The entry takes the node's strings for its field names, so that each name is in memory only once.
     if (this.hasFieldsOf(entry)) for (let at = 0; at < fields.length; at++) entry.pairs[2 * at] = fields[at];
     for (const element of this.pack(entry)) this.packedBytes += elementBytes(element);
     this.addedCount++;
     this.lastId = entry.id;
   }
 
-  /** The listpack elements that stand for an entry. The last counts those before it. */
+  /** Returns the listpack elements that stand for an entry. The last element is the number of the others. */
   pack(entry: Entry): (string | Int64)[] {
     const { pairs } = entry;
     const { ms, sequence } = partsOf(entry.id);

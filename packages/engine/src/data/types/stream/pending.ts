@@ -14,6 +14,6 @@ export interface Pending {
 
 export const isNacked = ({ consumerName }: Pending) => consumerName === undefined;
 
-/** An entry that was handed back has waited long enough for anyone. */
+/** An entry that XNACK has handed back counts as idle, whatever the minimum is. */
 export const hasIdled = (pending: Pending, nowMs: number, minIdleMs: number) =>
   minIdleMs <= 0 || isNacked(pending) || nowMs - pending.deliveredAtMs >= minIdleMs;

@@ -19,16 +19,16 @@ export const GREATEST_RETENTION: Retention = { durationSeconds: 86_400, sizeMax:
 export const isSameRetention = (a: Retention, b: Retention) =>
   a.durationSeconds === b.durationSeconds && a.sizeMax === b.sizeMax;
 
-/** A message as its sender names it: by Redis's `pid` and `iid`. */
+/** Identifies a message by what Redis calls its `pid` and `iid`. */
 export interface MessageName {
   readonly producerId: string;
   readonly idempotentId: string;
 }
 
-/** Says which entry a message became. */
+/** Records which entry was added for a message, so that a duplicate can be answered with the same ID. */
 export interface Receipt extends MessageName {
   readonly id: StreamId;
-  /** The time from which its duration counts, above 64 bits that keep the receipts of one millisecond in order. */
+  /** Sorts receipts by age. The low 64 bits are a counter, and the rest is the time from which retention counts. */
   readonly place: bigint;
 }
 
@@ -48,20 +48,20 @@ const bytesOfReceipt = ({ producerId, idempotentId }: Receipt) =>
 export type ReadonlyProducers = Readonly<Pick<Producers, "retention" | "counts" | "find" | "countLive">>;
 
 /**
- * What a stream remembers in order to recognize a message that is sent again. A receipt whose time has passed counts
- * for nothing, so it makes no difference to any reply when it is removed.
+ * What a stream remembers in order to recognize a message that is sent again. Look-ups ignore expired receipts, so no
+ * reply depends on when they are removed.
  */
 export class Producers {
   counts: MessageCounts = { added: 0, duplicates: 0 };
   bytes = PRODUCERS_BYTES;
-  /** None is empty. */
+  /** A producer is removed with its last receipt. */
   private readonly producers = new SortedMap<string, Producer>();
   private readonly byAge = new SortedMap<bigint, Receipt>();
   private lastTurn = 0n;
 
   constructor(readonly retention: Retention) {}
 
-  /** Whether it holds nothing that a stream without it lacks. */
+  /** Whether everything is at its default, so that the stream would behave the same without this object. */
   get isBlank(): boolean {
     const { counts, retention, byAge } = this;
     return (
@@ -70,7 +70,7 @@ export class Producers {
     );
   }
 
-  /** The last millisecond in which the oldest receipt counts. */
+  /** The last millisecond in which the oldest receipt is valid. */
   get nextExpiryMs(): number | undefined {
     const oldest = this.byAge.first;
     return oldest && Number(oldest.place >> 64n) + 1000 * this.retention.durationSeconds - 1;
@@ -82,7 +82,7 @@ export class Producers {
     return Object.assign(copy, { counts: this.counts, lastTurn: this.lastTurn });
   }
 
-  /** The entry that a message became, if that is still remembered. */
+  /** Returns the ID of the entry that was added for a message, unless its receipt has gone or expired. */
   find(name: MessageName, nowMs: number): StreamId | undefined {
     const receipt = this.get(name);
     return receipt !== undefined && receipt.place >= this.firstLivePlace(nowMs) ? receipt.id : undefined;
@@ -115,7 +115,7 @@ export class Producers {
     return this.get(name) ?? (byAge?.size === this.retention.sizeMax ? byAge.first : undefined);
   }
 
-  /** Its time is that in the entry's ID. As in Redis, it does not expire before the producer's earlier receipts. */
+  /** A receipt's time comes from its entry's ID. As in Redis, it never expires before the producer's earlier ones. */
   newReceipt({ producerId, idempotentId }: MessageName, id: StreamId): Receipt {
     const previous = this.producers.get(producerId)?.byAge.last?.place ?? 0n;
     const ms = msOf(id > previous ? id : previous);
@@ -135,7 +135,7 @@ export class Producers {
     this.bytes += bytesOfReceipt(receipt);
   }
 
-  /** Only for a receipt that is here. */
+  /** The receipt must be present. */
   delete(receipt: Receipt): void {
     const producer = this.producers.get(receipt.producerId) as Producer;
     producer.byIdempotentId.delete(receipt.idempotentId);

@@ -12,7 +12,7 @@ function hasGapFrom({ history, size }: ReadonlyStream, id: StreamId): boolean {
   return size > 0 && history.maxDeletedId !== ID_MIN && history.maxDeletedId >= id;
 }
 
-/** How many entries were ever added up to `id`. That can be told at the ends of the stream only. */
+/** How many entries were ever added up to `id`. Returns UNKNOWN unless `id` is at one end of the stream. */
 export function countUpTo(stream: ReadonlyStream, id: StreamId): Int64 {
   const { lastId, maxDeletedId, entriesAdded } = stream.history;
   if (entriesAdded === 0 || (stream.size === 0 && id <= lastId)) return entriesAdded;

@@ -2,8 +2,8 @@ import type { StreamId } from "./id.js";
 import type { ReadonlyStream } from "./stream.js";
 
 /**
- * What a deletion does about the groups that still refer to an entry: it leaves their pending lists alone, takes the
- * entry off them, or spares the entry.
+ * What a deletion does if a consumer group still refers to the entry. KEEPREF leaves the pending lists alone, DELREF
+ * takes the entry off them, and ACKED does not delete the entry.
  */
 export type ReferencePolicy = "keepref" | "delref" | "acked";
 

@@ -32,14 +32,14 @@ export interface ReadonlyStream {
   get(id: StreamId): Entry | undefined;
   /** The first `count` entries from `start` to `end`, both included. */
   range(start: StreamId, end: StreamId, count: number): Entry[];
-  /** The last `count` of them, latest first. */
+  /** The last `count` entries from `start` to `end`, latest first. */
   reverseRange(start: StreamId, end: StreamId, count: number): Entry[];
 }
 
-/** Clients can set a stream's counters to any 64-bit value, so they stop at the greatest. */
+/** Clients can set a stream's counters to any 64-bit value, so a sum stops at INT64_MAX instead of overflowing. */
 export const addToCounter = (counter: Int64, amount: Int64) => addInt64(counter, amount) ?? INT64_MAX;
 
-/** Names that the node holds are counted there. */
+/** Field names that an entry shares with its node are left out, since `bytesOfNode` counts them. */
 function bytesOfEntries({ fields }: StreamNode, entries: readonly Entry[]): number {
   let bytes = entries.length * ENTRY_BYTES;
   for (const { pairs } of entries) {
@@ -56,14 +56,14 @@ export class Stream implements Container, ReadonlyStream {
   readonly type = "stream";
   readonly encoding = "stream";
   readonly isExhausted = false;
-  /** By `baseId`. None is empty. */
+  /** The nodes by their `baseId`. No node is empty. */
   readonly nodes = new SortedMap<StreamId, StreamNode>();
   readonly groups = new SortedMap<string, Group>();
   history: StreamHistory = { lastId: ID_MIN, maxDeletedId: ID_MIN, entriesAdded: 0 };
   size = 0;
   bytes = STREAM_BYTES;
   producers: Producers | undefined;
-  /** The sum over its groups. */
+  /** The total `nackedCount` of all the groups. */
   private nackedCount = 0;
 
   get rdbVersion(): 13 | 14 | undefined {
@@ -170,7 +170,7 @@ export class Stream implements Container, ReadonlyStream {
     this.producers = producers;
   }
 
-  /** Only for a stream that has producers. */
+  /** The stream must have producers. */
   changeProducers(change: (producers: Producers) => void): void {
     const producers = this.producers as Producers;
     this.bytes -= producers.bytes;

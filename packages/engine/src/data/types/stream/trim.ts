@@ -13,14 +13,14 @@ export interface Trim {
   readonly policy: ReferencePolicy;
 }
 
-/** Neighbours in one node. */
+/** A run of adjacent entries in one node. */
 export interface Run {
   readonly node: StreamNode;
   readonly at: number;
   count: number;
 }
 
-/** Every entry after this one is referenced. */
+/** The last ID that all the groups have been given. ACKED cannot remove any entry after it. */
 function lastDeliveredToAll(stream: Stream): StreamId {
   let least = ID_MAX;
   for (const { position } of stream.groups.ascending()) {
@@ -29,7 +29,7 @@ function lastDeliveredToAll(stream: Stream): StreamId {
   return least;
 }
 
-/** What a trim with DELREF or ACKED removes, in order. Under those Redis takes part of a node even with `~`. */
+/** Lists what a trim with DELREF or ACKED removes. With those options Redis removes part of a node even under `~`. */
 export function runsToTrim(stream: Stream, { threshold, limit, policy }: Trim): Run[] {
   const runs: Run[] = [];
   const isByLength = typeof threshold === "number";
@@ -47,7 +47,7 @@ export function runsToTrim(stream: Stream, { threshold, limit, policy }: Trim): 
       else runs.push({ node, at, count: 1 });
       removed++;
     }
-    // Redis stops at the first node that it need not empty, even if ACKED has spared too many entries there.
+    // Redis stops after the first node that reaches the threshold, even if ACKED has spared entries in that node.
     if (!isWhole) break;
   }
   return runs;
