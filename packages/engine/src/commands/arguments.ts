@@ -19,7 +19,7 @@ export function integerArg(text: string, error = NOT_INTEGER): number {
   return Number(int64Arg(text, error));
 }
 
-/** `error`, if given, also stands for text that is no integer. */
+/** If `error` is given, it is thrown both for a value out of range and for text that is not an integer. */
 export function rangedArg(text: string, min: Int64, max: Int64, error?: ReplyError): number {
   const value = int64Arg(text, error);
   if (value < min || value > max) throw error ?? err(`value is out of range, value must between ${min} and ${max}`);
@@ -39,7 +39,7 @@ export function doubleArg(text: string, error = NOT_FLOAT): number {
   return value;
 }
 
-/** One of two words, given in lower case. True for the first. */
+/** Reads one of two words, which are given in lower case. Returns true for the first. */
 export function switchArg(text: string, on = "on", off = "off", error = SYNTAX): boolean {
   const word = keyword(text);
   if (word !== on && word !== off) throw error;
@@ -54,7 +54,7 @@ export function choiceArg<Word extends string>(text: string, words: readonly Wor
   return word;
 }
 
-/** Any 32-bit integer. Whether such a database exists is for `databaseAt` to say. */
+/** Accepts any 32-bit integer. `databaseAt` checks whether such a database exists. */
 export function databaseIndexArg(text: string, error?: ReplyError): number {
   return rangedArg(text, -INT32_LIMIT, INT32_LIMIT - 1, error);
 }
@@ -76,13 +76,12 @@ export class Options {
     return this.args.length - this.at;
   }
 
-  /** The next argument. Its absence is a syntax error. */
+  /** Takes the next argument, or throws a syntax error if there is none. */
   next(): string {
     if (this.remaining <= 0) throw SYNTAX;
     return this.args[this.at++];
   }
 
-  /** The next argument, in lower case. */
   keyword(): string {
     return keyword(this.next());
   }
@@ -100,7 +99,6 @@ export class Options {
     return rest;
   }
 
-  /** Anything left over is a syntax error. */
   end(): void {
     if (this.remaining > 0) throw SYNTAX;
   }

@@ -17,7 +17,7 @@ interface Condition {
   readonly keyAt: number;
 }
 
-/** Undefined if any is malformed. */
+/** Returns undefined if any condition is malformed. */
 function parseConditions(args: readonly string[]): Condition[] | undefined {
   const conditions: Condition[] = [];
   let at = 0;
@@ -34,7 +34,7 @@ export function conditionKeys(args: readonly string[]): FoundKey[] {
   return parseConditions(args)?.map(({ keyAt }) => ({ position: keyAt + 1, use: "RO access" })) ?? [];
 }
 
-/** Checks the conditions in order, up to the first that fails. Throws if they are malformed, or compare what is no string. */
+/** Returns the key of the first condition that fails. Throws if one is malformed or compares a non-string value. */
 export function keyOfUnmetCondition(db: Database, args: readonly string[]): string | undefined {
   const conditions = parseConditions(args);
   if (conditions === undefined) throw MALFORMED;

@@ -29,13 +29,13 @@ export function expiryArg(text: string, unit: ExpiryUnit, nowMs: number, command
   return atMs;
 }
 
-/** Stands in for a write whose expiry time has already come. Redis counts that as an expiry, but announces a deletion. */
+/** Use this instead of writing a key that would expire at once. Redis counts an expiry, but announces a deletion. */
 export function expireOnArrival(client: Client, key: string): void {
   client.db.shared.counters.expired++;
   deleteKey(client, key);
 }
 
-/** Gives an existing key an expiry time, or deletes it if that time has come. Journals the absolute effect. */
+/** Gives an existing key an expiry time, or deletes it if that time has come. The journal gets an absolute time. */
 export function expireAt(client: Client, key: string, atMs: Int64): void {
   const { db } = client;
   if (db.isPast(atMs)) {

@@ -1,7 +1,7 @@
 import { err } from "../base/protocol/errors.js";
 import { canHash } from "../base/text/xxh3.js";
 
-/** Comes before any change, in a command that will need XXH3. */
+/** A command that needs XXH3 must call this before it changes anything. */
 export function checkCanHash(): void {
   if (!canHash()) throw err("Hashing needs WebAssembly, which is turned off in this process");
 }

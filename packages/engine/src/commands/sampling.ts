@@ -5,7 +5,7 @@ import type { Database } from "../data/keyspace/database.js";
 import { reserveWork } from "../lane/memory/costs.js";
 import { rangedArg } from "./arguments.js";
 
-/** A negative count allows repeats, so only this bounds the reply. */
+/** A negative count allows repeats, so the collection's size does not bound the reply and this limit must. */
 const REPEATED_SAMPLES_MAX = 2 ** 24;
 const OUT_OF_RANGE = err("value is out of range");
 
@@ -31,7 +31,7 @@ export function samplePositions(db: Database, size: number, count: number): numb
   if (count < 0) return Array.from({ length: -count }, () => shared.randomBelow(size));
   if (count >= size) return Array.from({ length: size }, (_, position) => position);
 
-  // The first steps of a shuffle. For a small sample only the entries that have moved are stored.
+  // This runs the first `count` steps of a Fisher-Yates shuffle. A small sample stores only the positions that moved.
   const isDense = count > size / 16;
   const dense = new Uint32Array(isDense ? size : 0).map((_, position) => position);
   const moved = new Map<number, number>();

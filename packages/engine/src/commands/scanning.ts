@@ -11,16 +11,16 @@ const CURSOR = /^[ \t-\r]*(?:\+?\d{1,40}|-0+)$/;
 
 interface ScanOptions {
   readonly count: number;
-  /** In lower case. Only SCAN has it. */
+  /** The TYPE option, in lower case. Only SCAN has it. */
   readonly type: string | undefined;
   /** Upstash's WITHTYPE, which only SCAN has. */
   readonly hasTypes: boolean;
-  /** Only HSCAN can leave them out. */
+  /** False after NOVALUES, which only HSCAN has. */
   readonly hasValues: boolean;
   matches(name: string): boolean;
 }
 
-/** Rows that follow `Dict`'s rule: an entry only ever moves to a lower row. A compact collection is scanned in one step. */
+/** As in a `Dict`, an entry must only ever move to a lower row. A compact collection is scanned in one step. */
 interface Scannable {
   readonly size: number;
   readonly isCompact?: boolean;

@@ -4,7 +4,7 @@ import type { Client } from "../lane/dispatch/client.js";
 
 const JOURNAL_BATCH_LENGTH = 1024;
 
-/** Puts a computed value in place of whatever the key held. An empty one deletes the key. */
+/** Stores a computed value in place of whatever the key held. If the value is empty, it deletes the key instead. */
 export function storeResult(db: Database, key: string, value: Value, event: string): void {
   if (typeof value === "string" ? value !== "" : !value.isExhausted) {
     db.shared.room.reserveBuilt(bytesOf(value));

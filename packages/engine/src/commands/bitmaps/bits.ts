@@ -12,7 +12,7 @@ const BAD_BIT = err("bit is not an integer or out of range");
 
 const unitBitsArg = (text = "byte") => (choiceArg(text, ["byte", "bit"]) === "bit" ? 1 : 8);
 
-/** Turns an inclusive range into half-open bit offsets. As in GETRANGE, a bound before the start moves to the start. */
+/** Turns an inclusive range into half-open bit offsets. As in GETRANGE, a bound before the start becomes 0. */
 function bitRange(first: number, last: number, unitBits: number, lengthBytes: number): [number, number] {
   const units = (8 * lengthBytes) / unitBits;
   const fromStart = (index: number) => (index < 0 ? Math.max(units + index, 0) : index);

@@ -8,7 +8,7 @@ import { choiceArg } from "../arguments.js";
 import { storeResult } from "../storing.js";
 
 const CLASSIC_OPERATORS = ["and", "or", "xor", "not"] as const;
-/** These set the first source against all the others. */
+/** These operators combine the first source with the union of all the others. */
 const ONE_SIDED_OPERATORS = ["diff", "diff1", "andor"] as const;
 const OPERATORS = [...CLASSIC_OPERATORS, ...ONE_SIDED_OPERATORS, "one"] as const;
 const JOURNAL_PIECE_BYTES = 2 ** 24;
@@ -38,7 +38,7 @@ function compute(operator: Operator, result: Buffer, sources: readonly Source[])
   }
 }
 
-/** It goes in pieces, since the longest bitmap is longer than V8's longest string. */
+/** The result is journalled in pieces, since the longest bitmap is longer than V8's longest string. */
 function journalResult(client: Client, key: string, result: MutableString): void {
   if (result.length === 0) client.journalAs("DEL", [key]);
   for (let at = 0; at < result.length; at += JOURNAL_PIECE_BYTES) {

@@ -19,7 +19,7 @@ type Overflow = "wrap" | "sat" | "fail";
 class Field {
   readonly startByte: number;
   readonly endByte: number;
-  /** How many bits of its last byte come after it. */
+  /** The number of bits that follow the field in its last byte. */
   private readonly shift: bigint;
 
   constructor(

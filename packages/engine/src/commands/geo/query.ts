@@ -7,13 +7,13 @@ import { pointArgs, unitArg } from "./values.js";
 
 /** A search, as it is read from the arguments of any of the six commands. */
 export class GeoQuery {
-  /** It stays unknown when a member of an absent key is named. */
+  /** This stays undefined if the centre is given as a member and the key does not exist. */
   centre: Point | undefined;
   shape: Shape | undefined;
   metresPerUnit = 1;
   order: "asc" | "desc" | undefined;
   count = Infinity;
-  /** The first `count` members found will do, in place of the nearest. */
+  /** The ANY option: the search stops at the first `count` members found, instead of finding the nearest. */
   takesAny = false;
   readonly extras = new Set<"withdist" | "withhash" | "withcoord">();
   destination: string | undefined;

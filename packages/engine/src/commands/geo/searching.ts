@@ -67,7 +67,7 @@ function search(client: Client, set: ReadonlySortedSet | undefined, query: GeoQu
   return entries.length;
 }
 
-/** The key after the last STORE or STOREDIST, which is the one that counts. */
+/** Finds the destination key. If STORE or STOREDIST is repeated, the last one counts. */
 const storedKey = (optionsAt: number): KeySpec =>
   foundKeys("OW update", (args) => {
     let found: FoundKey[] = [];
@@ -96,7 +96,7 @@ function radiusCommand(name: string, around: "position" | "member", mayStore: bo
     keys: mayStore ? [keyAt(1, "RO access"), storedKey(optionsAt)] : oneKey("RO access"),
     run(client, args) {
       const set = readSortedSet(client.db, args[0]);
-      // Redis 7.2 checks neither radius nor unit around a member of an absent key.
+      // If the centre is a member and the key does not exist, Redis 7.2 does not check the radius or the unit.
       const skipsArea = around === "member" && set === undefined;
       const query = new GeoQuery(new Options(args, skipsArea ? optionsAt : 1), set);
       if (!skipsArea) {

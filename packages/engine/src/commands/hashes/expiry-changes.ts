@@ -7,7 +7,7 @@ import type { Client } from "../../lane/dispatch/client.js";
 import { int64Arg } from "../arguments.js";
 import { type ExpiryUnit, invalidExpiry, toExpiryMs } from "../expiry-times.js";
 
-/** About what a field's expiry time takes, apart from its name. */
+/** Roughly the memory that a field's expiry time takes, apart from the field's name. */
 const EXPIRY_BYTES = 128;
 
 /** What becomes of each field, as the HEXPIRE family and HPERSIST report it. */
@@ -17,12 +17,12 @@ export function fieldExpiryArg({ lane, role }: Client, text: string, unit: Expir
   const amount = int64Arg(text);
   if (amount < 0) throw err("invalid expire time, must be >= 0");
   const atMs = toExpiryMs(amount, unit, lane.nowMs);
-  // Valkey takes later times. One from its log or its replication stream must not fail, so it becomes the latest here.
+  // Valkey allows later times. A command from its log or replication stream must not fail, so its time is capped.
   if (atMs === undefined || (atMs > FIELD_EXPIRY_MS_MAX && role !== "replay")) throw invalidExpiry(command);
   return Math.min(Number(atMs), FIELD_EXPIRY_MS_MAX);
 }
 
-/** Comes before any change, since it throws if the heap is full. */
+/** Call this before changing anything, since it throws if the heap is full. */
 export function reserveExpiries({ lane }: Client, fields: readonly string[]): void {
   lane.memory.reserveData(fields.reduce((bytes, field) => bytes + field.length + EXPIRY_BYTES, 0));
 }
@@ -31,8 +31,8 @@ const journalExpiry = (client: Client, key: string, atMs: number, fields: readon
   client.journalAs("HPEXPIREAT", [key, String(atMs), "FIELDS", String(fields.length), ...fields]);
 
 /**
- * Journals values that have been set, and then any expiry times that their fields have kept. HSETEX could say both at
- * once, but a replica that does not know it would then lose even values that have no time.
+ * Journals values as HSET, followed by any expiry times that their fields have kept. One HSETEX could do both, but a
+ * replica that is too old to know HSETEX would skip it, and so lose even the values that never expire.
  */
 export function journalValues(client: Client, hash: HashEditor, pairs: readonly string[]): void {
   client.journalAs("HSET", [hash.key, ...pairs]);

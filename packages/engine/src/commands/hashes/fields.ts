@@ -5,7 +5,7 @@ import { isKeyword } from "../../base/text/bytes.js";
 import { INT64_MAX } from "../../base/text/integers.js";
 import { type Options, rangedArg } from "../arguments.js";
 
-/** For a command that takes nothing else after its key. */
+/** Reads the fields of a command that takes no other arguments after its key. */
 export function fieldsArg(args: readonly string[]): string[] {
   if (!isKeyword(args[1], "fields")) throw err("Mandatory argument FIELDS is missing or not at the right position");
   const count = rangedArg(args[2], 1, INT64_MAX, err("Number of fields must be a positive integer"));
@@ -18,12 +18,12 @@ export interface FieldsSyntax {
   /** 2 if each field comes with a value. */
   readonly width: 1 | 2;
   readonly badCount: ReplyError;
-  /** For when fewer than `wordsMin` follow FIELDS. */
+  /** The error for when fewer than `wordsMin` arguments follow FIELDS. */
   readonly cutShort: ReplyError;
   readonly wordsMin: 1 | 2;
 }
 
-/** Reads the rest of a command, whose options may stand on either side of the fields. `takeOption` is false for none. */
+/** Reads the fields, and options before or after them. `takeOption` returns false if the next word is no option. */
 export function fieldsAmongOptions(options: Options, syntax: FieldsSyntax, takeOption: () => boolean): string[] {
   let words: string[] | undefined;
   while (options.remaining > 0) {

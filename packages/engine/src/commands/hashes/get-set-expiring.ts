@@ -16,7 +16,7 @@ const GETTING: FieldsSyntax = {
 };
 const SETTING: FieldsSyntax = { ...GETTING, width: 2, cutShort: wrongArity("hsetex") };
 
-/** The one option that says what becomes of the fields' expiry times: a time, or the command's own word. */
+/** Reads the option that says what happens to the fields' expiry: a time, or `ownWord` (PERSIST or KEEPTTL). */
 class ExpiryOption {
   atMs: number | undefined;
   hasOwnWord = false;
@@ -27,7 +27,7 @@ class ExpiryOption {
     private readonly ownWord: "persist" | "keepttl",
   ) {}
 
-  /** False if the next argument is no such option. */
+  /** Returns false, and takes nothing, if the next argument is not such an option. */
   take(options: Options): boolean {
     const unit = EXPIRY_UNITS.find((word) => options.accept(word));
     if (unit === undefined && !options.accept(this.ownWord)) return false;
@@ -52,7 +52,7 @@ function getAndExpire(client: Client, args: string[]) {
   if (atMs === undefined) return values;
   reserveExpiries(client, fields);
   const outcomes = expireFields(client, hash, fields, atMs);
-  // A field that is named twice is gone the second time, if its time has come.
+  // If the time is in the past, a field that is named twice has been deleted by its second mention.
   return values.map((value, at) => (outcomes[at] < 0 ? null : value));
 }
 
@@ -60,7 +60,7 @@ function parseSetting(client: Client, args: string[]) {
   const options = new Options(args, 1);
   const expiry = new ExpiryOption(client, "hsetex", "keepttl");
   let condition: "fnx" | "fxx" | undefined;
-  // These two are Valkey's, which lets either be repeated.
+  // NX and XX come from Valkey, which lets either be repeated.
   let keyCondition: "nx" | "xx" | undefined;
   const pairs = fieldsAmongOptions(options, SETTING, () => {
     const keyWord = (["nx", "xx"] as const).find((name) => options.accept(name));

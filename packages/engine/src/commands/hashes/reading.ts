@@ -9,7 +9,7 @@ import { type CommandSpec, defineCommands } from "../define.js";
 import { sampleCountArg, samplePositions, wantsSamplePairs } from "../sampling.js";
 import { scanCollection } from "../scanning.js";
 
-/** A `Set` holds no more. */
+/** `drawLive` remembers its draws in a `Set`, which holds no more than this. */
 const DRAWS_MAX = 2 ** 24;
 
 const listCommand = (name: string, part: "fields" | "values" | "both", summary: string): CommandSpec => ({
@@ -51,7 +51,7 @@ function sampleLive(db: Database, hash: ReadonlyHash, count: number): number[] {
   const { size, liveCount } = hash;
   if (liveCount === size) return samplePositions(db, size, count);
   if (liveCount === 0) return [];
-  // Drawing again after a miss is quicker than a pass over the hash, as long as few of the live fields are wanted.
+  // If few fields are wanted, drawing again after hitting an expired one is quicker than a pass over the hash.
   if (Math.abs(count) < Math.min(liveCount / 2, DRAWS_MAX)) return drawLive(db, hash, count);
   reserveWork(db, size);
   const live = Array.from({ length: size }, (_, at) => at).filter((at) => hash.isLiveAt(at));

@@ -14,7 +14,7 @@ import { defineCommands } from "../define.js";
 
 const sparseBytesMax = ({ lane }: Client) => lane.settings.values["hll-sparse-max-bytes"];
 
-/** Registers that were written by hand can stand for any count, even an infinite one. */
+/** A sketch that a client has written by hand can give any estimate, even an infinite one, so the count is capped. */
 const countOf = (registers: Uint8Array): Int64 => toInt64(BigInt(Math.min(estimate(registers), 2 ** 63))) ?? INT64_MAX;
 
 function unionOf(db: Database, keys: string[]): { registers: Uint8Array; hasDense: boolean } {
@@ -36,7 +36,7 @@ function observationsOf(registers: Uint8Array): Observation[] {
   return observations;
 }
 
-/** The count is kept in the string's header. That shows in GET, so it is journalled. */
+/** Caches the count in the sketch's header. GET can see that change, so it is journalled. */
 function countAndRemember(client: Client, key: string): Int64 {
   const sketch = readSketch(client.db, key) ?? EMPTY_SKETCH;
   const cached = cachedCount(sketch);

@@ -60,7 +60,7 @@ const popCommand = (name: string, end: End, summary: string): CommandSpec => ({
   },
 });
 
-/** Pops from the first of the keys that exists, and names it. */
+/** Pops from the first of the keys that exists, and replies with that key and what was popped. */
 function popFirst(client: Client, keys: string[], end: End, count?: number): Reply | undefined {
   for (const key of keys) {
     const popped = popFrom(client.db, key, end, count);

@@ -13,9 +13,9 @@ const ZERO_RANK = err(
 );
 
 interface Search {
-  /** Which match comes first. A negative rank searches from the end. */
+  /** The number of the first match to return, counted from 1. A negative rank searches from the end. */
   rank: number;
-  /** The most matches to find, or 0 for all. Without it, one. */
+  /** The most matches to find, or 0 for all. The default is 1. */
   count?: number;
   /** The most elements to look at, or 0 for all. */
   reach?: number;

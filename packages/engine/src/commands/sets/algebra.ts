@@ -45,7 +45,7 @@ function union(sets: ReadonlyMemberSet[]): MemberSet {
   return result;
 }
 
-/** The sets that are smaller than the first are merged, so that the cost stays within the total of the sizes. */
+/** The sets that are smaller than the first are merged into one, so that the cost is linear in the total size. */
 function difference([first, ...others]: ReadonlyMemberSet[]): MemberSet {
   const excluded = [...new Set(others)].filter((set) => set.size >= first.size);
   const smaller = others.filter((set) => set.size < first.size);

@@ -15,7 +15,7 @@ const NO_FLAGS: Flags = { nx: false, xx: false, gt: false, lt: false, ch: false,
 const INCREMENTING: Flags = { ...NO_FLAGS, incr: true };
 const LETTER_A = 65;
 
-/** Spares most scores the lower-casing. */
+/** Most words here are scores. Testing the first character avoids lower-casing them. */
 const isFlag = (word: string) => word.charCodeAt(0) >= LETTER_A && Object.hasOwn(NO_FLAGS, keyword(word));
 
 function checkFlags({ nx, xx, gt, lt, incr }: Flags, pairCount: number): void {
@@ -34,7 +34,7 @@ function nextScore(flags: Flags, previous: number | undefined, given: number): n
   return (flags.gt && score <= previous) || (flags.lt && score >= previous) ? undefined : score;
 }
 
-/** Runs ZADD's arguments. */
+/** Does the work of ZADD, given its arguments. ZINCRBY and GEOADD use it too. */
 export function addMembers(db: Database, args: readonly string[], presetFlags = NO_FLAGS): Reply {
   let flags = presetFlags;
   let first = 1;

@@ -1,7 +1,7 @@
 import { ABSENT, Dict } from "../../base/structures/dict.js";
 import type { ReadonlySortedSet, ScoredMember } from "../../data/types/sorted-set.js";
 
-/** What the algebra needs of an input, which may also be a plain set. */
+/** What a union, intersection or difference needs of an input, which may also be a plain set. */
 export type Source = Pick<ReadonlySortedSet, "size" | "scoreOf" | "entryAt">;
 
 export interface Input {
@@ -20,7 +20,7 @@ export const MERGES = {
   max: (total, score) => (Number.isNaN(score) || total >= score ? total : score),
 } satisfies Record<string, Merge>;
 
-/** Redis merges in this order, which shows in how a sum is rounded. */
+/** Redis merges its inputs smallest first, and the order affects how a sum is rounded. */
 const smallestFirst = (inputs: readonly Input[]) => inputs.toSorted((a, b) => a.source.size - b.source.size);
 
 const entriesOf = (scores: Dict<number>): ScoredMember[] =>
@@ -56,7 +56,7 @@ export function intersection(inputs: readonly Input[], merge: Merge, limit = Inf
   return entries;
 }
 
-/** Each step goes through the smaller side, so the cost stays within the total of the sizes. */
+/** Each step iterates over the smaller of the two sets, so that the cost is linear in the total size. */
 export function difference([first, ...others]: readonly Input[]): ScoredMember[] {
   const left = new Dict<number>();
   for (let at = 0; at < first.source.size; at++) {

@@ -8,7 +8,7 @@ import { type CommandSpec, defineCommands } from "../define.js";
 import { entriesReply, storeEntries } from "./results.js";
 import { limitSpan, type Range, type RangeKind, rangeArgs, spanArgs } from "./spans.js";
 
-/** What a command's name settles. The rest is left to its options. */
+/** The options that a command's name implies. Whatever is undefined here can be chosen by its arguments. */
 interface Preset {
   readonly kind?: RangeKind;
   readonly isReversed?: boolean;

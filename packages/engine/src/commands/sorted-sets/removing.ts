@@ -20,7 +20,7 @@ interface Popped {
   readonly entries: ScoredMember[];
 }
 
-/** Removing a range must work when memory is full, so it is never listed whole. */
+/** Removing a range must work when memory is full, so its entries are listed in batches and never all at once. */
 const REMOVAL_BATCH_SIZE = 1024;
 
 const pairReply = ({ member, score }: ScoredMember) => [member, new Double(score)];

@@ -5,14 +5,14 @@ import { parseLenientDouble } from "../../base/text/doubles.js";
 import type { ReadonlySortedSet } from "../../data/types/sorted-set.js";
 import { clampRange, integerArg } from "../arguments.js";
 
-/** The ranks from `start` up to, but not including, `end`. Every kind of range comes down to one. */
+/** The ranks from `start` up to, but not including, `end`. Every kind of range is resolved to such a span. */
 export interface Span {
   readonly start: number;
   readonly end: number;
 }
 
 export type RangeKind = "rank" | "score" | "lex";
-/** A range that has been read, and waits for the set. */
+/** A parsed range, which gives its span in any sorted set. */
 export type Range = (set: ReadonlySortedSet) => Span;
 
 /** Makes the test for entries that come before one end of a range. */
@@ -40,8 +40,8 @@ const lexBound: BoundParser = (text, side) => {
 const entryOfRank = (set: ReadonlySortedSet, rank: number) => set.slice(rank, rank + 1)[0];
 
 /**
- * Among unequal scores, members are in no order, and what a search finds would depend on the shape of the tree.
- * Halving the ranks gives an answer that depends on the data alone, and so survives a rollback or a restart.
+ * If scores differ, the members are not in order, so a search of the tree would depend on its shape. A binary search
+ * over the ranks depends only on the data, and so gives the same answer after a rollback or a restart.
  */
 function countMembersWhile(set: ReadonlySortedSet, test: EntryTest): number {
   if (entryOfRank(set, 0).score === entryOfRank(set, set.size - 1).score) return set.countWhile(test);
@@ -75,7 +75,7 @@ export function rangeArgs(kind: RangeKind, from: string, to: string, isReversed 
   return isReversed ? between(kind, to, from) : between(kind, from, to);
 }
 
-/** Applies LIMIT. A negative offset leaves nothing, and a negative count everything. */
+/** Applies LIMIT. A negative offset selects nothing, and a negative count means no limit. */
 export function limitSpan({ start, end }: Span, offset: number, count: number, isReversed: boolean): Span {
   const available = end - start - offset;
   if (offset < 0 || available <= 0) return EMPTY;
@@ -85,7 +85,7 @@ export function limitSpan({ start, end }: Span, offset: number, count: number, i
 }
 
 /**
- * A span as the `start stop` of a range by rank. Ranges of members are journalled so, because among unequal scores
- * a Redis replica would select others.
+ * Writes a span as the `start stop` of a range by rank. BYLEX ranges are journalled this way, because a Redis replica
+ * could select other members if their scores differ.
  */
 export const spanArgs = ({ start, end }: Span) => (start < end ? [String(start), String(end - 1)] : ["1", "0"]);

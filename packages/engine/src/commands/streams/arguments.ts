@@ -17,21 +17,20 @@ export function boundArg(text: string, defaultSequence = 0n): StreamId {
   return text === "+" ? ID_MAX : idArg(text, defaultSequence);
 }
 
-/** The first ID of a range. `(` in front leaves the given one out. */
+/** Reads the first ID of a range. A leading `(` excludes the given ID. */
 export function startArg(text: string): StreamId {
   const id = text[0] === "(" ? idArg(text.slice(1)) + 1n : boundArg(text);
   if (id > ID_MAX) throw err("invalid start ID for the interval");
   return id;
 }
 
-/** The last ID of a range. */
 export function endArg(text: string): StreamId {
   const id = text[0] === "(" ? idArg(text.slice(1), PART_MAX) - 1n : boundArg(text, PART_MAX);
   if (id < ID_MIN) throw err("invalid end ID for the interval");
   return id;
 }
 
-/** What follows IDS. Redis 8.8 words the two mistakes differently for each command. */
+/** Reads `numids id...` after IDS. Redis 8.8 words the two errors differently for each command. */
 export function countedIds(options: Options, badCount: string, tooFew: string): string[] {
   const count = rangedArg(options.next(), 1, INT64_MAX, err(badCount));
   if (count > options.remaining) throw err(tooFew);

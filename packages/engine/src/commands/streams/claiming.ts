@@ -38,7 +38,7 @@ function parseClaimOptions({ lane, role }: Client, options: Options) {
     else if (option === "lastid" && hasValue) claim.lastId = idArg(options.next());
     else throw err(`Unrecognized XCLAIM option '${clip(text)}'`);
   }
-  // A replayed time stays as it is, even if this clock is behind the one that gave it.
+  // A time in the future becomes now. A replayed one is kept, since it may come from a clock that is ahead of ours.
   if (claim.atMs < 0 || claim.atMs > (role === "replay" ? Number.MAX_SAFE_INTEGER : lane.nowMs))
     claim.atMs = lane.nowMs;
   return { ...claim, count: retryCount < 0 ? usualCount(claim.wantsIdsOnly) : retryCount };
@@ -70,7 +70,7 @@ function xclaim(client: Client, args: string[]): Reply {
   if (claim.lastId > group.position.lastDeliveredId)
     delivery.moveTo({ ...group.position, lastDeliveredId: claim.lastId });
   const consumer = delivery.greet(args[2]);
-  // One at a time, since an ID may be given twice.
+  // The IDs are claimed one at a time, since an ID may be given twice.
   return ids.flatMap((id) => {
     const entry = stream.get(id);
     const pending = group.pending.get(id);

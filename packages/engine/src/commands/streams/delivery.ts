@@ -15,8 +15,8 @@ export interface DeliveryTerms {
 }
 
 /**
- * Changes one consumer group for XREADGROUP, XCLAIM, XAUTOCLAIM and XNACK. The first three depend on the clock, so
- * each of their steps is journalled here as a command that does not.
+ * Changes one consumer group for XREADGROUP, XCLAIM, XAUTOCLAIM and XNACK. The first three depend on the clock, so each
+ * of their steps is journalled here as a command that gives the same result at any time.
  */
 export class Delivery {
   readonly stream: ReadonlyStream;
@@ -69,7 +69,7 @@ export class Delivery {
     if (ids.length > 0) this.alertClaimers();
   }
 
-  /** Leaves an entry pending for nobody. The caller's own command is the journal of that. */
+  /** Leaves an entry pending without a consumer. It journals nothing, since XNACK is journalled as it is. */
   handBack(id: StreamId, deliveryCount: Int64): void {
     this.editor.setPending(this.group, { id, consumerName: undefined, deliveredAtMs: 0, deliveryCount });
     this.alertClaimers();
@@ -95,7 +95,7 @@ export class Delivery {
     this.client.journalAs("XGROUP", ["SETID", this.key, this.group.name, ...positionWords(position)]);
   }
 
-  /** Those who wait in XREADGROUP CLAIM may now be due sooner. */
+  /** Wakes clients that are blocked in XREADGROUP CLAIM, since an entry may now be claimable sooner. */
   private alertClaimers(): void {
     const { lane, db } = this.client;
     if (lane.blocking.hasTimedRetries)

@@ -46,7 +46,7 @@ function editGroup(db: Database, [key, name]: string[]) {
 
 const lastIdOf = (stream: StreamEditor) => stream.current?.history.lastId ?? ID_MIN;
 
-/** A group cannot be said to have read more than was added. A stored count stays, since reading may have led to it. */
+/** Caps ENTRIESREAD at the number of entries added. A count from the store is kept, since reads may have caused it. */
 function positionAt(client: Client, stream: StreamEditor, lastDeliveredId: StreamId, count: Int64): GroupPosition {
   const entriesAdded = stream.current?.history.entriesAdded ?? 0;
   return { lastDeliveredId, entriesRead: count > entriesAdded && !isFromStore(client) ? entriesAdded : count };
@@ -108,7 +108,7 @@ export const streamGroupCommands = defineCommands("stream", [
       if (group === undefined) return 0;
       stream.destroyGroup(group);
       stream.finish("xgroup-destroy");
-      // Consumers that wait on the group must hear that it has gone, though WATCH does not.
+      // Destroying a group does not count as a change for WATCH, so its blocked consumers must be woken here.
       lane.shared.undo.whenCommitted(() => lane.blocking.keyChanged(db.index, key));
       return 1;
     },

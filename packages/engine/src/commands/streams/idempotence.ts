@@ -18,7 +18,7 @@ import { checkCanHash } from "../hashing.js";
 import { idArg } from "./arguments.js";
 import { isFromStore } from "./journalling.js";
 
-/** Each new receipt removes up to this many whose time has passed, since a replica expires nothing by itself. */
+/** Each new receipt removes up to this many expired ones, since a replica expires nothing by itself. */
 const EXPIRIES_PER_RECEIPT = 100;
 
 /** XADD's IDMP or IDMPAUTO. The latter leaves the idempotent ID to be worked out from the content. */
@@ -27,7 +27,7 @@ export interface Sender {
   readonly idempotentId?: string;
 }
 
-/** Takes the next option if it is one of those two. */
+/** Takes the next option if it is IDMP or IDMPAUTO. */
 export function acceptSender(options: Options, earlier: Sender | undefined): Sender | undefined {
   const isExplicit = options.remaining > 2 && options.accept("idmp");
   if (!isExplicit && !(options.remaining > 1 && options.accept("idmpauto"))) return undefined;
@@ -45,15 +45,15 @@ export function acceptSender(options: Options, earlier: Sender | undefined): Sen
 }
 
 /**
- * A stream follows the server's settings until it first needs its own. So one that never meets an idempotent producer
- * holds nothing that Redis 7.0 cannot load, whatever those settings are.
+ * A stream has no retention of its own until it needs one, and uses the server's settings meanwhile. So whatever those
+ * settings are, Redis 7.0 can load a stream that has never had an idempotent producer.
  */
 export function retentionOf({ settings }: Lane, stream: ReadonlyStream): Retention {
   const { "stream-idmp-duration": durationSeconds, "stream-idmp-maxsize": sizeMax } = settings.values;
   return stream.producers?.retention ?? { durationSeconds, sizeMax };
 }
 
-/** Both values are journalled, since whoever applies them may have other settings. */
+/** Both limits are always journalled, since the server that replays them may have other defaults. */
 function retain(client: Client, key: string, stream: StreamEditor, retention: Retention): void {
   const current = stream.current?.producers?.retention;
   if (current === undefined || !isSameRetention(current, retention)) stream.setRetention(retention);
@@ -61,7 +61,7 @@ function retain(client: Client, key: string, stream: StreamEditor, retention: Re
   client.journalAs("XCFGSET", [key, "IDMP-DURATION", String(durationSeconds), "IDMP-MAXSIZE", String(sizeMax)]);
 }
 
-/** Notes which entry a message became, and journals that. The entry must be in the stream. */
+/** Stores and journals a receipt, which links a message to its entry. The entry must be in the stream. */
 export function remember(client: Client, key: string, stream: StreamEditor, name: MessageName, id: StreamId): void {
   const current = stream.current as ReadonlyStream;
   if (!current.producers?.counts.added) retain(client, key, stream, retentionOf(client.lane, current));
@@ -107,7 +107,7 @@ function xidmprecord(client: Client, [key, producerId, idempotentId, idText]: st
   if (stream.current === undefined) throw NO_SUCH_KEY;
   if (stream.current.get(id) === undefined) throw err("No such message in stream");
   const name = { producerId, idempotentId };
-  // Whoever first ran a replayed command has found, by the clock of that time, that any earlier receipt had expired.
+  // A replay must not read the clock. When the command first ran, any earlier receipt had already expired.
   const knownId = client.role === "replay" ? undefined : stream.current.producers?.find(name, client.lane.nowMs);
   if (knownId === undefined) remember(client, key, stream, name, id);
   else if (knownId !== id) throw err("IID already exists for this producer with a different stream ID");

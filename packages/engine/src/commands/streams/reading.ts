@@ -19,7 +19,7 @@ import { entriesReply, entryReply, reserveEntries, take } from "./replies.js";
 /** The options that may come before STREAMS, and the number of arguments that each takes. */
 const OPTION_ARITY = new Map(Object.entries({ block: 1, claim: 1, count: 1, group: 2, noack: 0 }));
 
-/** XREADGROUP's `>`. Redis takes the greatest ID, written out, to mean the same. */
+/** This stands for XREADGROUP's `>`. Redis treats the greatest possible ID as `>` too. */
 const UNDELIVERED = ID_MAX;
 
 interface ReadRequest {
@@ -72,7 +72,7 @@ function findKeys(args: readonly string[]): FoundKey[] {
   return Array.from({ length: count }, (_, nth) => ({ position: at + 2 + nth, use: "RO access" }));
 }
 
-/** Pairs each key with what was found there. Undefined if that is nothing anywhere. */
+/** Pairs each key with the entries found there. Returns undefined if nothing was found in any stream. */
 function streamsReply({ protocol }: Client, keys: string[], found: (Reply[] | undefined)[]): Reply | undefined {
   const pairs = found.flatMap((entries, at): Reply[][] => (entries === undefined ? [] : [[keys[at], entries]]));
   if (pairs.length === 0) return undefined;
@@ -130,7 +130,7 @@ function deliverNew(delivery: Delivery, consumer: ReadonlyConsumer, count: numbe
   return entries;
 }
 
-/** With CLAIM, entries that have waited long enough come first, and each says how long and how often it was delivered. */
+/** With CLAIM, idle pending entries come first, and every entry also has its idle time and count of deliveries. */
 function readUndelivered(delivery: Delivery, consumer: ReadonlyConsumer, request: ReadRequest, nowMs: number): Reply[] {
   const { count, needsAck, minIdleMs } = request;
   if (minIdleMs === undefined) return deliverNew(delivery, consumer, count, needsAck, nowMs).map(entryReply);
@@ -182,7 +182,7 @@ function xreadgroup(client: Client, args: string[]): Reply | Wait {
     }
     return { delivery, after: ids[at] === ">" ? UNDELIVERED : idArg(ids[at]) };
   });
-  // Before any delivery, so that a refusal loses nothing.
+  // Memory is reserved before any entry is delivered, so that an OOM error leaves the groups unchanged.
   const dueCount = sources.reduce(
     (sum, { delivery, after }) => sum + countDue(delivery, member.consumer, after, request, nowMs),
     0,
@@ -190,7 +190,7 @@ function xreadgroup(client: Client, args: string[]): Reply | Wait {
   reserveEntries(client.lane, dueCount);
   const found = sources.map(({ delivery, after }) => {
     const consumer = delivery.greet(member.consumer);
-    // Towards a save point, Redis counts one change for a stream that gives entries, and none for reading them again.
+    // For save points, Redis counts one change per stream that delivers new entries, and none for pending ones.
     const { changeCount } = shared;
     if (after !== UNDELIVERED) {
       const replies = readPending(delivery, consumer, after, count, nowMs);

@@ -6,7 +6,7 @@ import type { Lane } from "../../lane/dispatch/lane.js";
 const REPLIED_ENTRY_BYTES = 200;
 const NAME_LENGTH_MAX = 64 * 1024;
 
-/** Two whole names might not fit in one string. */
+/** Names are cut short, since an error that quoted two huge ones might not fit in one string. */
 const shown = (name: string) => name.slice(0, NAME_LENGTH_MAX);
 
 export const entryReply = ({ id, pairs }: Entry): Reply => [formatId(id), pairs];

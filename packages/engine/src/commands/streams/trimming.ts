@@ -16,7 +16,7 @@ export class TrimOptions {
   private limit: number | undefined;
   private policy: ReferencePolicy | undefined;
 
-  /** Takes the next option if it is one of them. */
+  /** Takes the next argument if it starts a trimming option. */
   accept(options: Options): boolean {
     if (options.remaining < 2) return this.acceptPolicy(options);
     if (options.accept("maxlen")) this.threshold = countArg(this.thresholdText(options), "MAXLEN");
@@ -32,7 +32,7 @@ export class TrimOptions {
       if (limit) throw err("syntax error, LIMIT cannot be used without specifying a trimming strategy");
       if (isRequired) throw err("syntax error, XTRIM must be called with a trimming strategy");
     }
-    // Redis makes a trim exact for its log and its replicas, but leaves the LIMIT in.
+    // Redis drops the `~` from a trim that it logs or replicates but keeps the LIMIT, so a replay must accept that.
     if (limit !== undefined && !isApproximate && role !== "replay") {
       throw err("syntax error, LIMIT cannot be used without the special ~ option");
     }
@@ -76,8 +76,8 @@ export function trimStream(client: Client, key: string, stream: StreamEditor, tr
   if (ids === undefined || ids[removed - 1] <= (stream.current?.firstEntry?.id ?? ID_MAX)) {
     client.journalAs("XTRIM", [key, ...exactTrim(stream)]);
   } else {
-    // ACKED has left gaps. XDEL alone would raise the greatest deleted ID, which a trim does not. So it comes second,
-    // and finds something to do only on a replica that is too old to know ACKED.
+    // ACKED has spared some entries, so no length describes this trim. XDEL alone would raise the greatest deleted ID,
+    // which a trim does not. So XDEL comes second, and has an effect only on a replica that is too old to know ACKED.
     client.journalAs("XTRIM", [key, "MINID", formatId(ids[removed - 1] + 1n), "ACKED"]);
     journalIds(client, "XDEL", [key], ids);
   }

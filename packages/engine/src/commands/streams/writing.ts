@@ -20,7 +20,7 @@ import { exactTrim, TrimOptions, trimStream } from "./trimming.js";
 const TRIM_SYNTAX = "<MAXLEN [= | ~] count | MINID [= | ~] id> [LIMIT count]";
 const ID_NOT_ABOVE_TOP = err("The ID specified in XADD is equal or smaller than the target stream top item");
 
-/** The ID that XADD is given. With `*` in it, it is only the least that the new ID may be. */
+/** The ID argument of XADD. If it has a `*`, then `id` is only a lower bound for the new ID. */
 interface WantedId {
   readonly id: StreamId;
   readonly free: "nothing" | "sequence" | "all";
@@ -40,8 +40,8 @@ function nextId(lastId: StreamId, { id, free }: WantedId): StreamId {
 }
 
 /**
- * The entry that an idempotent XADD has added before, if any. A replayed one must not ask the clock. It was a duplicate
- * if it has no new ID: Redis leaves the `*` in, and the journal has the ID of the original.
+ * If an idempotent XADD is a duplicate, returns the ID of the original entry. A replay must not read the clock, so it
+ * goes by the ID: Redis logs a duplicate with its `*` left in, and our journal gives it the ID of the original.
  */
 function originalOf({ role, lane }: Client, stream: ReadonlyStream, name: MessageName, wanted: WantedId) {
   if (role !== "replay") return stream.producers?.find(name, lane.nowMs);
@@ -50,8 +50,8 @@ function originalOf({ role, lane }: Client, stream: ReadonlyStream, name: Messag
 }
 
 /**
- * The journal has the original's ID, which cannot add an entry even where the original has been forgotten. It could if
- * XSETID has since gone below it, so such a duplicate is not counted.
+ * Journals a duplicate as an XADD with the original's ID, so that replaying it counts but adds no entry. If XSETID has
+ * since lowered the last ID below the original's, a replay would add one, so that duplicate is not counted.
  */
 function countDuplicate(client: Client, key: string, stream: StreamEditor, name: MessageName, id: StreamId): string {
   const idText = formatId(id);
@@ -69,7 +69,7 @@ function parseAddition(client: Client, args: string[]) {
   let sender: Sender | undefined;
   let wanted: WantedId | undefined;
   while (wanted === undefined && options.remaining > 0) {
-    // The usual ID comes first, which spares it the comparisons with every option.
+    // `*` is tested first, because it is the most common argument here.
     if (options.accept("*")) {
       wanted = { id: firstIdAt(client.lane.nowMs), free: "all" };
     } else if (options.accept("nomkstream")) {
@@ -108,7 +108,7 @@ function xadd(client: Client, args: string[]): string | null {
   const { "stream-node-max-entries": entriesMax, "stream-node-max-bytes": bytesMax } = lane.settings.values;
   stream.append({ id, pairs }, { entriesMax, bytesMax });
   stream.finish("xadd");
-  // The usual trim is journalled within the XADD. A receipt must come before the trim, which may take its entry.
+  // A KEEPREF trim is journalled within the XADD, unless a receipt must be recorded before the trim removes its entry.
   const trimsWithin = trim?.policy === "keepref" && name === undefined;
   const isTrimmed = trimsWithin && stream.trim(trim) > 0;
   if (isTrimmed) stream.finish("xtrim");

@@ -19,7 +19,7 @@ export interface Arithmetic<T> {
   readonly event: string;
   readonly min: T;
   readonly max: T;
-  // Each of these three reads a number, and has its own words for text that is none.
+  // These three all parse a number, but throw different errors for text that is not one.
   increment(text: string): T;
   bound(text: string, name: string): T;
   stored(text: string): T;

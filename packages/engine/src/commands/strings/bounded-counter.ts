@@ -23,7 +23,7 @@ interface Request {
   keepsExpiry: boolean;
 }
 
-/** Unlike SET's, no option may be repeated. */
+/** Unlike SET, INCREX does not let an option be repeated. */
 function parseRequest(options: Options): Request {
   const request: Request = { increment: "1", saturates: false, persists: false, keepsExpiry: false };
   while (options.remaining > 0) {

@@ -19,13 +19,13 @@ export function digestOf(value: string | MutableString): string {
   return xxh3Hex64(typeof value === "string" ? value : viewBytes(value));
 }
 
-/** Redis 8.8 checks only the length, so what is not hexadecimal is merely unequal. */
+/** Redis 8.8 checks only a digest's length, so one that is not hexadecimal just fails to match. */
 function hasDigest(value: string | MutableString, digest: string): boolean {
   if (digest.length !== DIGEST_LENGTH) throw BAD_DIGEST;
   return digestOf(value) === digest.toLowerCase();
 }
 
-/** A missing key is equal to nothing. */
+/** A missing key is not equal to any value or digest. */
 export function passes(value: string | MutableString | undefined, comparison: Comparison, operand: string): boolean {
   const isByValue = comparison === "ifeq" || comparison === "ifne";
   const isEqual = value !== undefined && (isByValue ? equalsText(value, operand) : hasDigest(value, operand));

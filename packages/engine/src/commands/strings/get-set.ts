@@ -25,7 +25,7 @@ function stringReply(client: Client, value: string | MutableString | undefined):
   return mayLend ? new LentBytes(viewBytes(value)) : textOf(client.db, value);
 }
 
-/** What a command that also writes the key has in common with GET. It must not write to the old value itself. */
+/** Reads the old value for a command that then writes the key. The command must not change that value in place. */
 function getBeforeWrite(client: Client, key: string): string | LentBytes | null {
   client.db.countRead(key);
   return stringReply(client, viewString(client.db, key));
@@ -114,7 +114,7 @@ function setSeveralWithOptions(client: Client, args: string[]): number {
   const journalledOptions = atMs !== undefined ? ["PXAT", String(atMs)] : keepsExpiry ? ["KEEPTTL"] : [];
   for (let i = 1; i < end; i += 2) {
     db.overwrite(args[i], storedString(args[i + 1]), keepsExpiry ? "keep" : atMs);
-    // Redis 8.8 announces these two in the opposite order to SET's.
+    // Redis 8.8 sends these two notifications in the opposite order for SET.
     if (atMs !== undefined) db.notify("generic", "expire", args[i]);
     db.notify("string", "set", args[i]);
     client.journalAs("SET", [args[i], args[i + 1], ...journalledOptions]);

@@ -8,7 +8,7 @@ import { keyRange } from "../../lane/table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 
-/** Our table is 32 times smaller than Redis's, but refusing what Redis refuses also bounds the time taken. */
+/** Our table has 1 bit per cell where Redis's has 4 bytes. We still apply Redis's limit, since it bounds the time. */
 const REDIS_CELL_BYTES = 4;
 const CELLS_MAX = 2 ** 31;
 

@@ -16,8 +16,8 @@ export interface SetOptions {
 }
 
 /**
- * Repeating an option is allowed, and contradicting one is not. Redis 8.8 refuses a comparison after NX or XX, but
- * takes them in the other order, and then both must hold.
+ * An option may be repeated but not contradicted. Redis 8.8 refuses a comparison such as IFEQ after NX or XX, but
+ * accepts it before them, and then both conditions must hold.
  */
 export function parseSetOptions(options: Options, command: "set" | "msetex" | "getex"): SetOptions {
   const parsed: SetOptions = {};
