@@ -4,8 +4,8 @@ import { messageOf } from "@onelane/persist/internal";
 import type { TlsReloader } from "../io/tls-reloader.js";
 import type { Service } from "../serving/service.js";
 import type { Destination } from "./arguments.js";
+import { SocketLink } from "./socket-link.js";
 import { CANNOT_CONNECT, Target } from "./target.js";
-import { ThreadLink } from "./thread-link.js";
 
 const CACHED_MAX = 64;
 const IDLE_MS_MAX = 10_000;
@@ -38,7 +38,7 @@ function greet(target: Target, { credentials, dbIndex }: Destination): void {
 export class Targets implements Service {
   /** The one that was used longest ago is first. */
   private readonly cached = new Map<string, { readonly target: Target; readonly usedAtMs: number }>();
-  private thread: ThreadLink | undefined;
+  private thread: SocketLink | undefined;
   private lastSocketId = 0;
 
   constructor(
@@ -101,9 +101,9 @@ export class Targets implements Service {
   }
 
   /** The system may be out of threads, which is no reason for the server to fail. */
-  private runningThread(): ThreadLink {
+  private runningThread(): SocketLink {
     try {
-      if (this.thread === undefined || this.thread.hasEnded) this.thread = new ThreadLink(this.isStopWaiting);
+      if (this.thread === undefined || this.thread.hasEnded) this.thread = new SocketLink(this.isStopWaiting);
       return this.thread;
     } catch (error) {
       this.engine.log("warning", `MIGRATE cannot connect: ${messageOf(error)}`);

@@ -12,7 +12,7 @@ import { persistenceFields } from "./info.js";
 import { loadData } from "./loading/load.js";
 import { LoadProgress } from "./loading/progress.js";
 import { locateData, NO_DIR, type Places } from "./places.js";
-import { ThreadLink } from "./store/thread-link.js";
+import { PersisterLink } from "./store/persister-link.js";
 import { SyncWaiters } from "./sync-waiters.js";
 import { replyWhenDone } from "./waiting.js";
 import { describeAddress, describeRisk } from "./words.js";
@@ -26,7 +26,7 @@ export class Persistence implements Service, PersistenceParts {
   loadedKeyCount = 0;
 
   /** The latest, which must be served while it opens and closes too. */
-  private link: ThreadLink | undefined;
+  private link: PersisterLink | undefined;
   private readonly progress: LoadProgress;
   private loading: Promise<void> | undefined;
   /** The value of `appendonly` that has been acted on. */
@@ -43,7 +43,7 @@ export class Persistence implements Service, PersistenceParts {
     this.log = new DurableLog(engine, {
       connect: (events) => {
         if (this.places.store === undefined) throw new OperatorError(`There is no store: ${NO_DIR}`);
-        this.link = new ThreadLink(
+        this.link = new PersisterLink(
           { spec: this.places.store, address: describeAddress(engine.settings.values) },
           wiring,
           events,

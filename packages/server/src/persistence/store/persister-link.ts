@@ -27,7 +27,7 @@ interface PendingCall {
 }
 
 /** Starts a persister thread, and is the engine's end of the line to it. */
-export class ThreadLink implements StoreLink {
+export class PersisterLink implements StoreLink {
   readonly gauges = new Gauges();
 
   private readonly thread: Worker;
