@@ -41,14 +41,14 @@ function logOn(machine, core, release) {
     new AofStore(store, { disk, path: "aof", file: disk.read(), role: "owner", segmentBytes: SEGMENT_BYTES });
   function connect({ takeChunks, tell }) {
     const gauges = new Gauges();
-    const host = {
+    const thread = {
       openStore,
       pack: deflateRawSync,
       fetchChunks: async () => takeChunks(),
       tell,
       progressed: release,
     };
-    const owner = new StoreOwner(host, gauges);
+    const owner = new StoreOwner(thread, gauges);
     return {
       gauges,
       release,

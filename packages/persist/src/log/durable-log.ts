@@ -15,7 +15,7 @@ export interface OpenStore {
   readonly facts: StoreFacts;
 }
 
-export interface LogHost {
+export interface LogOptions {
   connect(events: LinkEvents): StoreLink;
   readonly report: Report;
   readonly disk?: AofDisk;
@@ -41,14 +41,14 @@ export class DurableLog {
 
   constructor(
     private readonly engine: EngineCore,
-    private readonly host: LogHost,
+    private readonly options: LogOptions,
   ) {
-    this.compaction = new SnapshotJob(engine, host.report, "Compaction", (start) => this.compact(start));
+    this.compaction = new SnapshotJob(engine, options.report, "Compaction", (start) => this.compact(start));
   }
 
   /** Undefined if a reader finds no store. */
   async open(readOnly: boolean): Promise<OpenStore | undefined> {
-    const link: StoreLink = this.host.connect({
+    const link: StoreLink = this.options.connect({
       tell: (news) => this.session?.link === link && this.hear(this.session, news),
       takeChunks: () => (this.session?.link === link ? this.session.takeChunks() : null),
     });
@@ -65,7 +65,7 @@ export class DurableLog {
   async recover(store: OpenStore, logs: boolean, onProgress?: (progress: RecoveryProgress) => void): Promise<void> {
     const staging = this.engine.stage();
     await load(store, staging, onProgress);
-    if (store.facts.warning !== undefined) this.host.report("warning", store.facts.warning);
+    if (store.facts.warning !== undefined) this.options.report("warning", store.facts.warning);
     if (logs) await this.prepare(store);
     this.engine.replaceData(staging, "load");
     this.origin = store.facts;
@@ -145,7 +145,7 @@ export class DurableLog {
   }
 
   private newSession({ link, facts }: OpenStore): LogSession {
-    this.session = new LogSession(this.engine, link, facts, this.host.disk ?? REAL_DISK);
+    this.session = new LogSession(this.engine, link, facts, this.options.disk ?? REAL_DISK);
     return this.session;
   }
 
@@ -154,13 +154,16 @@ export class DurableLog {
     else if (news.kind === "lost") this.noteLoss(session);
     else {
       if (news.place === undefined && !session.isLost)
-        this.host.report("warning", `The AOF of ${session.storeName} has been removed, so another is being made`);
+        this.options.report("warning", `The AOF of ${session.storeName} has been removed, so another is being made`);
       session.setAof(news.place);
     }
   }
 
   private noteLoss(session: LogSession): void {
-    this.host.report("warning", `${session.storeName} has been removed or replaced, so the data is being stored anew`);
+    this.options.report(
+      "warning",
+      `${session.storeName} has been removed or replaced, so the data is being stored anew`,
+    );
     session.noteLoss();
     // Later, since this may be in the middle of a commit.
     void Promise.resolve().then(() => session === this.session && this.compaction.begin());
@@ -170,9 +173,10 @@ export class DurableLog {
     const { storeName } = session;
     const wasFailing = session.failure !== undefined;
     session.setFailure(failure);
-    if (failure === undefined) this.host.report("notice", `${storeName} can be written again, so writes are accepted`);
+    if (failure === undefined)
+      this.options.report("notice", `${storeName} can be written again, so writes are accepted`);
     else if (!wasFailing)
-      this.host.report("warning", `Writes are refused until ${storeName} can be written again: ${failure}`);
+      this.options.report("warning", `Writes are refused until ${storeName} can be written again: ${failure}`);
   }
 
   private async compact(start: StartSnapshot): Promise<void> {
@@ -186,7 +190,7 @@ export class DurableLog {
 
   private async compactIn(session: LogSession, start: StartSnapshot): Promise<void> {
     try {
-      await session.compact(start, this.host.supersededFiles?.() ?? null, this.host.holdsWriters ?? false);
+      await session.compact(start, this.options.supersededFiles?.() ?? null, this.options.holdsWriters ?? false);
     } catch (error) {
       throw session === this.session ? error : new Cancelled();
     }

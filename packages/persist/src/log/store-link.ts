@@ -26,7 +26,7 @@ export interface StoreCalls {
   requireSnapshot(): void;
   /** Takes a snapshot without storing it, and rejects if the store has no room for it. */
   rehearse(): Promise<void>;
-  /** The snapshot supersedes the files with these fingerprints. Null if the host knows nothing of such files. */
+  /** The snapshot supersedes the files with these fingerprints. Null if the log is not told of such files. */
   compact(supersedes: readonly string[] | null): Promise<SnapshotInfo>;
   /** Has all that came before synced, whatever the policy. `flush` also waits for that. */
   requestSync(): void;

@@ -19,7 +19,7 @@ const INSPECTION_MS = 1000;
 const INSPECTION_BYTES = 256 * 1024;
 
 /** What an owner needs of the thread that it is on. Positions are the journal feed's. */
-export interface OwnerHost {
+export interface OwnerThread {
   openStore(readOnly: boolean): Promise<Store>;
   readonly pack?: Pack;
   fetchChunks(): Promise<Uint8Array[] | null>;
@@ -53,7 +53,7 @@ export class StoreOwner implements StoreCalls {
   private readonly commitPeriod = new Alarm(() => this.commit());
 
   constructor(
-    private readonly host: OwnerHost,
+    private readonly thread: OwnerThread,
     private readonly gauges: Gauges,
   ) {}
 
@@ -69,7 +69,7 @@ export class StoreOwner implements StoreCalls {
 
   async open(readOnly: boolean): Promise<StoreFacts | undefined> {
     try {
-      this.store = await this.host.openStore(readOnly);
+      this.store = await this.thread.openStore(readOnly);
     } catch (error) {
       if (readOnly && isStoreError(error) && error.code === "not-found") return undefined;
       throw error;
@@ -89,7 +89,7 @@ export class StoreOwner implements StoreCalls {
   async prepareToWrite(appendfsync: SyncPolicy): Promise<void> {
     this.persister = await Persister.start(this.store, {
       appendfsync,
-      pack: this.host.pack,
+      pack: this.thread.pack,
       onChange: () => this.report(),
     });
     this.closeStore = () => this.persister.close();
@@ -192,7 +192,7 @@ export class StoreOwner implements StoreCalls {
   private chunks(): NextChunk {
     let chunks: Uint8Array[] | null = [];
     return async () => {
-      if (chunks?.length === 0) chunks = await this.host.fetchChunks();
+      if (chunks?.length === 0) chunks = await this.thread.fetchChunks();
       if (chunks === null) throw new Cancelled();
       return chunks.shift();
     };
@@ -221,7 +221,7 @@ export class StoreOwner implements StoreCalls {
       if (this.aofStore?.checkFiles()) {
         this.files = "lost";
         this.persister.requireSnapshot();
-        this.host.tell({ kind: "lost" });
+        this.thread.tell({ kind: "lost" });
       }
     } catch {
       // The next write meets the same fault, and has it reported.
@@ -233,7 +233,7 @@ export class StoreOwner implements StoreCalls {
     const place = this.aofStore?.aof;
     if (place === this.aof) return;
     this.aof = place;
-    this.host.tell({ kind: "aof", place });
+    this.thread.tell({ kind: "aof", place });
   }
 
   private measureRoom(): void {
@@ -261,7 +261,7 @@ export class StoreOwner implements StoreCalls {
     gauges.set(Gauge.AtRiskSinceMs, atRisk.bytes > 0 ? Date.now() - atRisk.ms : 0);
     const hasChanged = failure !== this.failure;
     this.failure = failure;
-    if (hasChanged) this.host.tell({ kind: "failure", failure });
+    if (hasChanged) this.thread.tell({ kind: "failure", failure });
     this.tellProgress(offset, failure !== undefined);
     this.tellOfAof();
     if (written - this.roomMeasuredAt >= INSPECTION_BYTES) this.measureRoom();
@@ -269,7 +269,7 @@ export class StoreOwner implements StoreCalls {
 
   private tellProgress(offset: number, abandonsRest: boolean): void {
     const { acknowledged, accepted } = this.persister;
-    this.host.progressed(acknowledged - offset, abandonsRest ? accepted - offset : 0);
+    this.thread.progressed(acknowledged - offset, abandonsRest ? accepted - offset : 0);
   }
 }
 

@@ -34,6 +34,6 @@ export function threadText({ name, code }: ThreadScript): string {
 }
 
 export function startThread(script: ThreadScript, options: WorkerOptions): Worker {
-  // The host's own flags and loaders, such as a test runner's, are not for these threads.
+  // The program's own flags and loaders, such as a test runner's, are not for these threads.
   return new Worker(threadText(script), { ...options, eval: true, execArgv: [] });
 }

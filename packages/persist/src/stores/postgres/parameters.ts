@@ -103,7 +103,7 @@ const RULES = {
   query_timeout: number(),
   uselibpqcompat: free(),
 
-  // Hosted providers add these for Prisma's pool and for their own statistics.
+  // Cloud providers add these for Prisma's pool and for their own statistics.
   pgbouncer: free(),
   connection_limit: free(),
   pool_timeout: free(),

@@ -52,7 +52,7 @@ function spaceIn(folder: string): Space {
 export const isFull = (path: string) => spaceIn(folderOf(path)).freeBytes < OPENING_BYTES;
 
 /**
- * Whether the file is in a network folder, or one that a virtual machine shares with its host. Memory that is mapped
+ * Whether the file is in a network folder, or one that a virtual machine shares with the real one. Memory that is mapped
  * from a file there is not shared with the other side, and locks may not be seen by it.
  */
 export function isRemote(path: string): boolean {
