@@ -35,12 +35,13 @@ async function outcomeOf(work) {
 }
 
 /** A log that tells `release` whatever a server's reply gate would be told. */
-function logOn(machine, core, release) {
+function logOn(machine, core, moveGate) {
   const { disk, store } = machine.open();
   const openStore = async () =>
     new AofStore(store, { disk, path: "aof", file: disk.read(), role: "owner", segmentBytes: SEGMENT_BYTES });
   function connect({ takeChunks, tell }) {
     const gauges = new Gauges();
+    const release = (position) => moveGate(gauges.toFeedPosition(position));
     const thread = {
       openStore,
       pack: deflateRawSync,

@@ -20,7 +20,7 @@ export interface WritableFile {
 
 /**
  * Puts each batch where a crash of the process cannot take it, in one system call, long before the store has it.
- * It may decline any batch, which then only has to wait for the store. Positions are the store's.
+ * It may decline any batch, which then only has to wait for the store.
  */
 export class AofWriter {
   /** All the log up to here is in the store or in the file. */

@@ -1,5 +1,5 @@
 export enum Gauge {
-  /** Positions of the journal feed. */
+  /** The log is safe from a crash of the process up to the first of these positions, and synced up to the second. */
   Written,
   Synced,
   SyncedCommands,
@@ -9,9 +9,11 @@ export enum Gauge {
   RoomBytes,
   /** 1 while the engine wants to be woken at each change. */
   IsWatched,
+  /** Add this to a position in the store to get its position in the journal feed. It is set when a session begins. */
+  FeedOffset,
 }
 
-const GAUGE_COUNT = 6;
+const GAUGE_COUNT = Gauge.FeedOffset + 1;
 
 /** The persister's progress, which the engine can read at any moment. */
 export class Gauges {
@@ -27,5 +29,14 @@ export class Gauges {
 
   set(gauge: Gauge, value: number): void {
     Atomics.store(this.cells, gauge, BigInt(value));
+  }
+
+  /**
+   * Every position in this package counts the bytes ever logged to one store. Replies and WAITAOF cannot wait for such
+   * a position, since they outlive a session, and the next session's store may end anywhere. So they use the journal
+   * feed's, which never goes back. This is the only conversion between the two.
+   */
+  toFeedPosition(position: number): number {
+    return position + this.get(Gauge.FeedOffset);
   }
 }

@@ -17,7 +17,7 @@ const COMMIT_BYTES = 2 * 2 ** 20;
 
 /**
  * One stretch of time in which the journal goes to an open store. It decides when replies wait, when writers are held
- * back or refused, and when a compaction is due. Positions are the journal feed's unless said otherwise.
+ * back or refused, and when a compaction is due.
  */
 export class LogSession {
   readonly storeName: string;
@@ -31,8 +31,6 @@ export class LogSession {
   private aof: AofWriter | undefined;
   private snapshot: SnapshotInfo;
   private unsubscribe: (() => void) | undefined;
-  /** What the store's positions are ahead of the feed's. */
-  private readonly offset: number;
   private accepted: number;
   private commands = 0;
   /** Replies up to here were sent without waiting for the store. */
@@ -58,11 +56,9 @@ export class LogSession {
     facts: StoreFacts,
     private readonly disk: AofDisk,
   ) {
-    engine.journal.flush();
     this.storeName = facts.name;
     this.snapshot = facts.snapshot;
-    this.accepted = this.urged = engine.journal.position;
-    this.offset = facts.end - this.accepted;
+    this.accepted = this.urged = facts.end;
   }
 
   /** Whether the store lacks data that only a snapshot can give it. */
@@ -80,20 +76,17 @@ export class LogSession {
     const { "auto-aof-rewrite-min-size": minBytes, "auto-aof-rewrite-percentage": percentage } =
       this.engine.settings.values;
     const { position, unpackedBytes } = this.snapshot;
-    const logBytes = this.accepted + this.offset - position;
+    const logBytes = this.accepted - position;
     const hasGrown =
       logBytes > 0 && unpackedBytes + logBytes >= minBytes && logBytes * 100 >= unpackedBytes * percentage;
     const isShort = isRunningOutOfRoom(logBytes, this.roomBytes, this.engine);
     return this.needsSnapshot || (percentage > 0 && (hasGrown || isShort));
   }
 
-  /** In the store's positions. */
   status(): DurabilityStatus {
-    const { offset, snapshot, failure } = this;
+    const { accepted, written, snapshot, failure } = this;
     const { gauges } = this.link;
-    const [accepted, written, synced] = [this.accepted, this.written, gauges.get(Gauge.Synced)].map(
-      (at) => at + offset,
-    );
+    const synced = gauges.get(Gauge.Synced);
     const sinceMs = gauges.get(Gauge.AtRiskSinceMs);
     const atRisk = {
       commands: this.commands - gauges.get(Gauge.SyncedCommands),
@@ -109,12 +102,15 @@ export class LogSession {
    */
   follow(onChange: () => void): Promise<void> {
     const { journal } = this.engine;
-    this.link.gauges.set(Gauge.Written, this.accepted);
-    this.link.gauges.set(Gauge.Synced, this.accepted);
-    const following = this.link.call("follow", this.accepted);
+    const { gauges } = this.link;
+    journal.flush();
+    gauges.set(Gauge.FeedOffset, journal.position - this.accepted);
+    gauges.set(Gauge.Written, this.accepted);
+    gauges.set(Gauge.Synced, this.accepted);
+    const following = this.link.call("follow");
     this.unsubscribe = journal.subscribe({
-      batch: (batch, position) => {
-        this.log(batch, position);
+      batch: (batch) => {
+        this.log(batch);
         onChange();
       },
       replaced: (cause) => {
@@ -140,16 +136,16 @@ export class LogSession {
 
   /** Writes to this AOF from now on, or to none. */
   setAof(place: AofPlace | undefined): void {
-    const { aof, offset, link } = this;
+    const { aof, link } = this;
     if (aof !== undefined) {
       // What only that file had is now owed by the store.
-      this.unheld = Math.max(this.unheld, aof.safeEnd - offset);
+      this.unheld = Math.max(this.unheld, aof.safeEnd);
       this.aof = undefined;
       aof.close();
       link.call("requestSync").catch(() => {});
     }
     try {
-      this.aof = place && new AofWriter(this.disk.open(place.path), place, link.gauges.get(Gauge.Written) + offset);
+      this.aof = place && new AofWriter(this.disk.open(place.path), place, link.gauges.get(Gauge.Written));
     } catch {
       // It is gone already, and the store will make another. Until then replies wait for its commits.
     }
@@ -203,8 +199,9 @@ export class LogSession {
     return mark && { ...mark, end: Math.max(mark.end, this.aof?.safeEnd ?? 0) };
   }
 
-  isSynced(position: number): boolean {
-    return !this.needsSnapshot && this.link.gauges.get(Gauge.Synced) >= position;
+  isSynced(feedPosition: number): boolean {
+    const { gauges } = this.link;
+    return !this.needsSnapshot && gauges.toFeedPosition(gauges.get(Gauge.Synced)) >= feedPosition;
   }
 
   /** While this is on, the engine is woken whenever the store has come further. */
@@ -228,7 +225,7 @@ export class LogSession {
 
   /** How far the log would outlive a crash of the process. */
   private get written(): number {
-    return Math.max(this.link.gauges.get(Gauge.Written), (this.aof?.safeEnd ?? 0) - this.offset);
+    return Math.max(this.link.gauges.get(Gauge.Written), this.aof?.safeEnd ?? 0);
   }
 
   private get roomBytes(): number {
@@ -241,8 +238,9 @@ export class LogSession {
   }
 
   /** A batch that the AOF does not make safe is urgent, since its replies wait for the store's commit. */
-  private log(batch: JournalBatch, position: number): void {
+  private log(batch: JournalBatch): void {
     const { engine, link } = this;
+    const position = batch.chunks.reduce((end, chunk) => end + chunk.length, this.accepted);
     const timeMs = Date.now();
     const isSafe = this.appendToAof(batch, position, timeMs);
     this.accepted = position;
@@ -257,7 +255,7 @@ export class LogSession {
   }
 
   private appendToAof({ chunks }: JournalBatch, position: number, timeMs: number): boolean {
-    const { aof, offset, accepted: start } = this;
+    const { aof, accepted: start } = this;
     const policy = this.engine.settings.values.appendfsync;
     // The AOF is never synced, and its frames make sense only on top of the data that the store has.
     if (aof === undefined || policy === "always" || this.needsSnapshot) return false;
@@ -268,7 +266,7 @@ export class LogSession {
     }
     // If replies went on while the store hangs, a power failure could cost any amount.
     if (policy !== "no" && timeMs - this.awaitedSinceMs > SYNC_PERIOD_MS + SYNC_PATIENCE_MS) return false;
-    return aof.append(chunks, start + offset, position - start, timeMs, stored + offset);
+    return aof.append(chunks, start, position - start, timeMs, stored);
   }
 
   /** A replica has become a primary before its store had the full sync. A crash would take any write with that. */

@@ -19,8 +19,8 @@ export interface StoreCalls {
   open(readOnly: boolean): Promise<StoreFacts | undefined>;
   read(): Promise<StorePiece | undefined>;
   prepareToWrite(policy: SyncPolicy): Promise<void>;
-  /** Batches follow, from this position of the journal feed on. */
-  follow(position: number): void;
+  /** Batches follow, from the store's end on. */
+  follow(): void;
   setPolicy(policy: SyncPolicy): void;
   /** The data has been replaced, so batches make no sense to the store until it has a snapshot from now or later. */
   requireSnapshot(): void;
@@ -44,7 +44,7 @@ export interface StoreLink {
   call<Name extends keyof StoreCalls>(name: Name, ...args: Parameters<StoreCalls[Name]>): Outcome<Name>;
   /** A batch that is not urgent is in the AOF. It is committed with the next urgent one, or when a sync is due. */
   send(batch: JournalBatch, timeMs: number, isUrgent: boolean): void;
-  /** Lets the replies up to this position of the journal feed go, since the AOF has their writes. */
+  /** Lets the replies up to this position go, since the AOF has their writes. */
   release(position: number): void;
   /** Closes the store without waiting for what is queued. */
   close(): Promise<void>;

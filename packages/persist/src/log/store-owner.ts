@@ -18,7 +18,7 @@ const SUPERSEDED_FILES_MAX = 16;
 const INSPECTION_MS = 1000;
 const INSPECTION_BYTES = 256 * 1024;
 
-/** What an owner needs of the thread that it is on. Positions are the journal feed's. */
+/** What an owner needs of the thread that it is on. */
 export interface OwnerThread {
   openStore(readOnly: boolean): Promise<Store>;
   readonly pack?: Pack;
@@ -40,8 +40,7 @@ export class StoreOwner implements StoreCalls {
   private lineage: Lineage | undefined;
   private replacements = 0;
   private closeStore: (() => Promise<void> | void) | undefined;
-  /** What the store's positions are ahead of the feed's. */
-  private offset: number | undefined;
+  private isFollowing = false;
   private commands = 0;
   /** What the log has last been told. */
   private failure: string | undefined;
@@ -64,7 +63,7 @@ export class StoreOwner implements StoreCalls {
 
   /** How much of what was last accepted it may still read. */
   get heldBytes(): number {
-    return this.offset === undefined ? Infinity : this.persister.heldBytes;
+    return this.isFollowing ? this.persister.heldBytes : Infinity;
   }
 
   async open(readOnly: boolean): Promise<StoreFacts | undefined> {
@@ -95,8 +94,8 @@ export class StoreOwner implements StoreCalls {
     this.closeStore = () => this.persister.close();
   }
 
-  follow(position: number): void {
-    this.offset = this.persister.accepted - position;
+  follow(): void {
+    this.isFollowing = true;
     this.stopInspecting = repeat(INSPECTION_MS, () => this.inspect());
     this.measureRoom();
     this.report();
@@ -162,8 +161,8 @@ export class StoreOwner implements StoreCalls {
   }
 
   async close(): Promise<void> {
-    if (this.offset !== undefined) this.tellProgress(this.offset, true);
-    this.offset = undefined;
+    if (this.isFollowing) this.thread.progressed(this.persister.acknowledged, this.persister.accepted);
+    this.isFollowing = false;
     this.stopInspecting?.();
     this.commitPeriod.clear();
     await this.closeStore?.();
@@ -216,7 +215,7 @@ export class StoreOwner implements StoreCalls {
 
   /** Writes to a file that has been removed go on succeeding, so only looking shows that nobody will find them. */
   private checkFiles(): void {
-    if (this.files !== "sound" || this.offset === undefined) return;
+    if (this.files !== "sound" || !this.isFollowing) return;
     try {
       if (this.aofStore?.checkFiles()) {
         this.files = "lost";
@@ -248,28 +247,24 @@ export class StoreOwner implements StoreCalls {
   }
 
   private report(): void {
-    const { offset, gauges } = this;
-    if (offset === undefined) return;
+    const { gauges } = this;
+    if (!this.isFollowing) return;
     if (this.persister.failure !== undefined) this.checkFiles();
     const { written, synced, atRisk } = this.persister.status();
     // A commit that has found the file gone is no failure yet. Its replies wait for the snapshot that takes its place.
     const failure = this.files === "lost" ? this.failure : this.persister.failure;
     // Before any reply is released, so that INFO never shows less than a client has been told.
-    gauges.set(Gauge.Written, written - offset);
-    gauges.set(Gauge.Synced, synced - offset);
+    gauges.set(Gauge.Written, written);
+    gauges.set(Gauge.Synced, synced);
     gauges.set(Gauge.SyncedCommands, this.commands - atRisk.commands);
     gauges.set(Gauge.AtRiskSinceMs, atRisk.bytes > 0 ? Date.now() - atRisk.ms : 0);
     const hasChanged = failure !== this.failure;
     this.failure = failure;
     if (hasChanged) this.thread.tell({ kind: "failure", failure });
-    this.tellProgress(offset, failure !== undefined);
+    const { acknowledged, accepted } = this.persister;
+    this.thread.progressed(acknowledged, failure === undefined ? acknowledged : accepted);
     this.tellOfAof();
     if (written - this.roomMeasuredAt >= INSPECTION_BYTES) this.measureRoom();
-  }
-
-  private tellProgress(offset: number, abandonsRest: boolean): void {
-    const { acknowledged, accepted } = this.persister;
-    this.thread.progressed(acknowledged - offset, abandonsRest ? accepted - offset : 0);
   }
 }
 

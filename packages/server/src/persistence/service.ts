@@ -161,7 +161,7 @@ export class Persistence implements Service, PersistenceParts {
 
   /** Whether the log has synced the journal feed up to this position. */
   isSynced(position: number): boolean {
-    return this.syncWaiters.isSynced(position);
+    return this.log.session?.isSynced(position) ?? false;
   }
 
   private get isServing(): boolean {

@@ -56,11 +56,6 @@ export class SyncWaiters {
     if (this.waiters.size === 0) this.log.session?.awaitSyncs(false);
   }
 
-  /** Whether the local log has synced the journal feed up to this position. */
-  isSynced(position: number): boolean {
-    return this.log.session?.isSynced(position) ?? false;
-  }
-
   private outcome(waiter: Waiter): Reply | undefined {
     if (waiter.local > 0 && !this.engine.settings.values.appendonly) return LOG_IS_OFF;
     const [local, replicas] = this.counts(waiter);
@@ -69,6 +64,6 @@ export class SyncWaiters {
 
   /** How many local logs and replicas have synced that far. */
   private counts({ position, countReplicas }: Waiter): [local: number, replicas: number] {
-    return [this.isSynced(position) ? 1 : 0, countReplicas()];
+    return [this.log.session?.isSynced(position) ? 1 : 0, countReplicas()];
   }
 }

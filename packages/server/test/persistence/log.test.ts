@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { freePort } from "../support/server.js";
@@ -104,6 +104,30 @@ test("appendonly goes off and on under writes without a gap", async () => {
   await sendAll(server, ["CONFIG SET appendonly yes", "SET logged 1"]);
   const count = await stopCounting();
   expect(await (await restart(server)).send("MGET gone unlogged logged count")).toBe(`[nil, "1", "1", ${count}]`);
+});
+
+test("replies wait for the store whether it holds more or less than this process has written", async () => {
+  const store = moodyStore();
+  const flags = [...store.flags, "--appendfsync", "always"];
+  const first = await start(flags, store);
+  await first.send("SET", "padding", "x".repeat(1000));
+  const server = await restart(first, flags);
+  async function expectWriteToWait() {
+    const writer = await server.connect();
+    store.set("stall", "append");
+    writer.write(encode("SET", "k", "v"));
+    expect(await writer.read({ silenceMs: 150 })).toBe("silence");
+    store.clear("stall", "append");
+    expect(await writer.read()).toBe("+OK");
+    expect(await writer.send("WAITAOF 1 0 0")).toBe("[:1, :0]");
+  }
+  await expectWriteToWait();
+
+  await server.send("CONFIG SET appendonly no");
+  for (const name of readdirSync(store.dir)) if (name.startsWith("onelane.db")) rmSync(join(store.dir, name));
+  await sendAll(server, ["CONFIG SET appendonly yes"]);
+  expect(await info(server)).toMatchObject({ store_accepted_position: "0" });
+  await expectWriteToWait();
 });
 
 test("a store in use is refused to a second server, at its start or later", async () => {

@@ -103,7 +103,7 @@ export class PersisterLink implements StoreLink {
   }
 
   release(position: number): void {
-    this.gate.noteAppended(position);
+    this.gate.noteAppended(this.gauges.toFeedPosition(position));
   }
 
   publish(): void {

@@ -49,7 +49,7 @@ const owner = new StoreOwner(
     },
     tell: (news) => tell({ type: "news", news }),
     progressed(released, abandoned) {
-      gate.noteStored(released, abandoned);
+      gate.noteStored(gauges.toFeedPosition(released), gauges.toFeedPosition(abandoned));
       if (gauges.get(Gauge.IsWatched) === 1) engineDoorbell.ring();
     },
   },
