@@ -1,3 +1,4 @@
+import { CORE } from "@onelane/engine/border";
 import { expect, test, vi } from "vitest";
 import { attach, memoryStore, StoreError } from "../src/index.js";
 import { entriesIn, Ledger } from "./support/ledger.js";
@@ -24,6 +25,30 @@ test("the log is compacted once it outgrows the rule", async () => {
   await persistence.close();
   expect(persistence.status().snapshot.position).toBeGreaterThan(1000);
   expect(await entriesIn(store)).toEqual(ledger.entries);
+});
+
+test.each([1, 2])("after %d full syncs, nothing is appended until a snapshot has the last", async (count) => {
+  const spec = memoryStore();
+  const [store, ledger] = [spec({ readOnly: false }), new Ledger()];
+  const persistence = await attach(ledger, store);
+  ledger.add("logged");
+  const [append, commitDraft] = [vi.spyOn(store, "append"), vi.spyOn(store, "commitDraft")];
+  ledger[CORE].settings.set("replicaof", { host: "primary", port: 1 });
+  for (let sync = 1; sync <= count; sync++) {
+    const staging = ledger[CORE].stage();
+    staging.replay(["RPUSH", "l", `unlogged ${sync}`]);
+    ledger[CORE].replaceData(staging, "sync");
+    ledger.add(`later ${sync}`);
+  }
+  const { accepted, written } = persistence.status();
+  expect(written).toBeLessThan(accepted);
+  await expect.poll(() => commitDraft.mock.calls.length).toBe(1);
+  if (count > 1) {
+    expect(append).not.toHaveBeenCalled();
+    await persistence.compact();
+  }
+  await expect.poll(() => entriesIn(spec)).toEqual([`unlogged ${count}`, `later ${count}`]);
+  expect(append).toHaveBeenCalledTimes(count > 1 ? 0 : 1);
 });
 
 test("a failing store is reported once, and gets the writes when it is well again", async () => {

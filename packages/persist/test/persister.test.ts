@@ -51,15 +51,3 @@ test("everysec stops acknowledging while a sync hangs", async () => {
   await vi.advanceTimersByTimeAsync(8000);
   expect(persister.acknowledged).toBe(persister.accepted);
 });
-
-test("after writes that bypassed the log, nothing is appended until a snapshot has them", async () => {
-  const { spec, persister, ledger } = await start("everysec");
-  ledger.add("logged");
-  ledger.entries.push("unlogged");
-  persister.requireSnapshot();
-  const compaction = persister.compact(ledger.startSnapshot().next);
-  ledger.add("later");
-  expect(persister.backlogBytes).toBeGreaterThan(0);
-  await compaction;
-  expect(await entriesIn(spec)).toEqual(["logged", "unlogged", "later"]);
-});

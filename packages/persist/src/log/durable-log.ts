@@ -164,7 +164,7 @@ export class DurableLog {
       "warning",
       `${session.storeName} has been removed or replaced, so the data is being stored anew`,
     );
-    session.noteLoss();
+    session.requireSnapshot("loss");
     // Later, since this may be in the middle of a commit.
     void Promise.resolve().then(() => session === this.session && this.compaction.begin());
   }
@@ -202,7 +202,7 @@ export class DurableLog {
       await this.prepare(store);
       const session = this.newSession(store);
       const following = session.follow(this.poll);
-      session.requireSnapshot();
+      session.requireSnapshot("overwrite");
       await following;
       await this.compactIn(session, start);
     } catch (error) {

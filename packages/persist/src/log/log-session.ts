@@ -16,6 +16,12 @@ const SLICE_CHUNKS_MAX = 16;
 const COMMIT_BYTES = 2 * 2 ** 20;
 
 /**
+ * Why a store lacks data that its log cannot give it: it holds other data that is to be overwritten, a primary has
+ * replaced the engine's data in a full sync, or the store's file has been lost.
+ */
+type Gap = "overwrite" | "sync" | "loss";
+
+/**
  * One stretch of time in which the journal goes to an open store. It decides when replies wait, when writers are held
  * back or refused, and when a compaction is due.
  */
@@ -23,8 +29,6 @@ export class LogSession {
   readonly storeName: string;
   /** Why the store cannot be written, while it cannot. */
   failure: string | undefined;
-  /** Whether the store's file has been removed, until a snapshot has stored the data anew. */
-  isLost = false;
   /** Supplies the running compaction. */
   takeChunks: () => Uint8Array[] = () => [];
 
@@ -35,10 +39,11 @@ export class LogSession {
   private commands = 0;
   /** Replies up to here were sent without waiting for the store. */
   private unheld = 0;
-  /** How often the data has become something that the store lacks, since the start of its last snapshot. */
-  private unstoredReplacements = 0;
-  /** Whether the data that the store lacks came from a primary. */
-  private lacksSyncedData = false;
+  /**
+   * Each time that the store came to lack the engine's data, oldest first, until a snapshot that began later is stored.
+   * This alone says whether a snapshot is needed. The store's owner is only told to suspend the log, and to resume it.
+   */
+  private readonly gaps: Gap[] = [];
   /** Where the last urgent batch ended. */
   private urged: number;
   /** A batch that the store has not committed, and when it was made. It is the first since the store passed the one before. */
@@ -61,9 +66,12 @@ export class LogSession {
     this.accepted = this.urged = facts.end;
   }
 
-  /** Whether the store lacks data that only a snapshot can give it. */
   get needsSnapshot(): boolean {
-    return this.unstoredReplacements > 0;
+    return this.gaps.length > 0;
+  }
+
+  get isLost(): boolean {
+    return this.gaps.includes("loss");
   }
 
   /** Whether a client has been told of a write that the store has not taken. */
@@ -115,8 +123,7 @@ export class LogSession {
       },
       replaced: (cause) => {
         if (cause === "reload") return; // The store replays to the same data still.
-        this.lacksSyncedData = true;
-        this.requireSnapshot();
+        this.requireSnapshot("sync");
         onChange();
       },
     });
@@ -151,15 +158,10 @@ export class LogSession {
     }
   }
 
-  noteLoss(): void {
-    this.isLost = true;
-    this.requireSnapshot();
-  }
-
   /** From here on the store takes no more of the log until a compaction has succeeded. */
-  requireSnapshot(): void {
-    this.unstoredReplacements++;
-    void this.link.call("requireSnapshot");
+  requireSnapshot(gap: Gap): void {
+    this.gaps.push(gap);
+    void this.link.call("suspend");
     this.regulate();
   }
 
@@ -174,13 +176,13 @@ export class LogSession {
         this.beginWalk(start);
         await this.link.call("rehearse");
       }
-      const { unstoredReplacements } = this;
+      const gapCount = this.gaps.length;
       this.engine.journal.flush();
       this.beginWalk(start);
-      this.snapshot = await this.link.call("compact", supersedes);
-      this.unstoredReplacements -= unstoredReplacements;
-      this.lacksSyncedData &&= this.needsSnapshot;
-      this.isLost &&= this.needsSnapshot;
+      this.snapshot = await this.link.call("compact", gapCount, supersedes);
+      this.gaps.splice(0, gapCount);
+      // The link may have been closed meanwhile.
+      if (!this.needsSnapshot) this.link.call("resume").catch(() => {});
     } finally {
       this.allowedPosition = Infinity;
       this.regulate();
@@ -271,7 +273,7 @@ export class LogSession {
 
   /** A replica has become a primary before its store had the full sync. A crash would take any write with that. */
   private get isPromotedEarly(): boolean {
-    return this.lacksSyncedData && this.engine.settings.values.replicaof === undefined;
+    return this.gaps.includes("sync") && this.engine.settings.values.replicaof === undefined;
   }
 
   /** A failing store refuses writes instead of keeping them waiting. */

@@ -53,8 +53,7 @@ export class Persister {
   /** Where the append that is under way starts. */
   #appendingFrom = Infinity;
   #isSyncLate = false;
-  #lacksBase = false;
-  #replacements = 0;
+  #isSuspended = false;
   #isClosed = false;
   #compaction: Promise<void> | undefined;
   #appendFailure: string | undefined;
@@ -195,13 +194,14 @@ export class Persister {
     });
   }
 
-  /**
-   * Declares that the data has changed in ways that the log does not hold. Later batches would make no sense on
-   * top of what is stored, so they stay queued until a compaction that starts from now on has succeeded.
-   */
-  requireSnapshot(): void {
-    this.#lacksBase = true;
-    this.#replacements++;
+  /** Keeps batches queued until `resume`. */
+  suspend(): void {
+    this.#isSuspended = true;
+  }
+
+  resume(): void {
+    this.#isSuspended = false;
+    this.commit();
   }
 
   /**
@@ -233,7 +233,7 @@ export class Persister {
 
   #mayAppend(): boolean {
     if (this.#isSyncLate && this.#policy !== "no") return false;
-    return !(this.#isAppending || this.#lacksBase || this.#isClosed || this.#appendRetry.isSet);
+    return !(this.#isAppending || this.#isSuspended || this.#isClosed || this.#appendRetry.isSet);
   }
 
   async #awaitAppend(outcome: Promise<void>, append: Append): Promise<void> {
@@ -316,7 +316,7 @@ export class Persister {
     };
     this.#compaction = job(nextUnlessClosed)
       .catch(async (error) => {
-        if (this.#lacksBase) this.#appendFailed(error);
+        if (this.#isSuspended) this.#appendFailed(error);
         await this.#discardDraft();
         throw error;
       })
@@ -327,15 +327,12 @@ export class Persister {
   }
 
   async #compact(at: Mark, next: NextChunk, prepare?: () => Promise<void>): Promise<void> {
-    const replacements = this.#replacements;
     if (prepare) await prepare();
     const info = await writeDraft(this.#store, at.position, next, this.#pack);
     await this.#store.commitDraft(info);
     this.#snapshot = info;
-    const hasGotBase = this.#lacksBase && replacements === this.#replacements;
-    if (hasGotBase) this.#lacksBase = false;
     this.#advance(at, at);
-    if (hasGotBase || this.backlogBytes === 0) this.#appendFailure = undefined;
+    if (this.#isSuspended || this.backlogBytes === 0) this.#appendFailure = undefined;
     this.#onChange?.();
     this.commit();
   }

@@ -22,12 +22,16 @@ export interface StoreCalls {
   /** Batches follow, from the store's end on. */
   follow(): void;
   setPolicy(policy: SyncPolicy): void;
-  /** The data has been replaced, so batches make no sense to the store until it has a snapshot from now or later. */
-  requireSnapshot(): void;
+  /** Keeps batches out of the store, since they make no sense on top of its data. They stay queued until `resume`. */
+  suspend(): void;
+  resume(): void;
   /** Takes a snapshot without storing it, and rejects if the store has no room for it. */
   rehearse(): Promise<void>;
-  /** The snapshot supersedes the files with these fingerprints. Null if the log is not told of such files. */
-  compact(supersedes: readonly string[] | null): Promise<SnapshotInfo>;
+  /**
+   * Replaces the log so far by a snapshot. Its lineage records how often the data has been replaced since the last one,
+   * and the fingerprints of the files that it supersedes, which are null if the log is not told of such files.
+   */
+  compact(replacements: number, supersedes: readonly string[] | null): Promise<SnapshotInfo>;
   /** Has all that came before synced, whatever the policy. `flush` also waits for that. */
   requestSync(): void;
   flush(): Promise<void>;

@@ -38,14 +38,16 @@ export class StoreOwner implements StoreCalls {
   /** The same store, if it is SQLite's. */
   private aofStore: AofStore | undefined;
   private lineage: Lineage | undefined;
-  private replacements = 0;
   private closeStore: (() => Promise<void> | void) | undefined;
   private isFollowing = false;
   private commands = 0;
   /** What the log has last been told. */
   private failure: string | undefined;
   private aof: AofPlace | undefined;
-  /** "lost" lasts until a compaction has tried to store the data anew, and "unmended" until one has succeeded. */
+  /**
+   * Whether the store's file has been removed or replaced. It is "lost" until a compaction has tried to store the data
+   * anew, and then "unmended" until one has succeeded. The log is told when a loss begins.
+   */
   private files: "sound" | "lost" | "unmended" = "sound";
   private roomMeasuredAt = 0;
   private stopInspecting: (() => void) | undefined;
@@ -106,9 +108,13 @@ export class StoreOwner implements StoreCalls {
     this.report();
   }
 
-  requireSnapshot(): void {
-    this.replacements++;
-    this.persister.requireSnapshot();
+  suspend(): void {
+    this.persister.suspend();
+  }
+
+  resume(): void {
+    // If the file has been lost since, the log is about to hear of that, and resumes again after its next snapshot.
+    if (this.files === "sound") this.persister.resume();
   }
 
   async rehearse(): Promise<void> {
@@ -116,8 +122,7 @@ export class StoreOwner implements StoreCalls {
     if (this.files === "sound") await this.persister.rehearse(this.chunks());
   }
 
-  async compact(supersedes: readonly string[] | null): Promise<SnapshotInfo> {
-    const { replacements } = this;
+  async compact(replacements: number, supersedes: readonly string[] | null): Promise<SnapshotInfo> {
     const lostStore = this.files === "sound" ? undefined : this.aofStore;
     const nextChunk = this.chunks();
     let lineage: Lineage | undefined;
@@ -137,7 +142,6 @@ export class StoreOwner implements StoreCalls {
       this.report();
     }
     this.lineage = lineage;
-    this.replacements -= replacements;
     return this.persister.snapshot;
   }
 
@@ -219,7 +223,7 @@ export class StoreOwner implements StoreCalls {
     try {
       if (this.aofStore?.checkFiles()) {
         this.files = "lost";
-        this.persister.requireSnapshot();
+        this.suspend();
         this.thread.tell({ kind: "lost" });
       }
     } catch {
