@@ -76,6 +76,8 @@ export function lost(store: string): StoreError {
   return new StoreError("unavailable", `${store} has been removed or replaced`);
 }
 
+export const closed = (store: string) => new Error(`The store ${store} is closed`);
+
 export function notFound(store: string): StoreError {
   return new StoreError("not-found", `There is no store at ${store}`);
 }

@@ -1,5 +1,5 @@
 import { CORE } from "@onelane/engine/border";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { attach, memoryStore, StoreError } from "../src/index.js";
 import { entriesIn, Ledger } from "./support/ledger.js";
 
@@ -15,6 +15,21 @@ test.each(["everysec", "no", "async"])("with appendfsync %s, the next engine has
   expect(second.entries).toEqual(["a", "\xff\r\n"]);
   const { accepted } = persistence.status();
   expect(onProgress).toHaveBeenLastCalledWith({ loadedBytes: accepted, totalBytes: accepted });
+});
+
+test("the status gives the commands, bytes and milliseconds at risk until a sync", async () => {
+  const ledger = new Ledger();
+  const persistence = await attach(ledger, memoryStore(), { appendfsync: "no" });
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  ledger.add("a", "b");
+  await vi.advanceTimersByTimeAsync(5000);
+  ledger.add("c");
+  const { accepted } = persistence.status();
+  const atRisk = { commands: 3, bytes: accepted, ms: 5000 };
+  expect(persistence.status()).toMatchObject({ written: accepted, synced: 0, atRisk });
+  await persistence.flush();
+  expect(persistence.status()).toMatchObject({ synced: accepted, atRisk: { commands: 0, bytes: 0, ms: 0 } });
 });
 
 test("the log is compacted once it outgrows the rule", async () => {

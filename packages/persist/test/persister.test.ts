@@ -8,10 +8,11 @@ afterEach(() => void vi.useRealTimers());
 async function start(appendfsync) {
   const spec = memoryStore();
   const store = spec({ readOnly: false });
-  const persister = await Persister.start(store, { appendfsync });
+  const persister = new Persister(store, 0, appendfsync, () => {});
+  await persister.start();
   const ledger = new FakeLedger();
   ledger.onJournal((batch) => {
-    persister.accept(batch);
+    persister.accept(batch, Date.now());
     persister.commit();
   });
   return { spec, store, persister, ledger };
@@ -25,19 +26,6 @@ test("batches that arrive during an append share the next one", async () => {
   await persister.flush();
   expect(store.append).toHaveBeenCalledTimes(2);
   expect(await entriesIn(spec)).toEqual([..."abcde"]);
-});
-
-test("the status gives the commands, bytes and milliseconds at risk until a sync", async () => {
-  vi.useFakeTimers();
-  const { persister, ledger } = await start("no");
-  ledger.add("a", "b");
-  await vi.advanceTimersByTimeAsync(5000);
-  ledger.add("c");
-  const { accepted } = persister;
-  const atRisk = { commands: 3, bytes: accepted, ms: 5000 };
-  expect(persister.status()).toMatchObject({ written: accepted, synced: 0, atRisk });
-  await persister.flush();
-  expect(persister.status()).toMatchObject({ synced: accepted, atRisk: { commands: 0, bytes: 0, ms: 0 } });
 });
 
 test("everysec stops acknowledging while a sync hangs", async () => {

@@ -1,7 +1,7 @@
 // Each row of the durability table, against a store with no AOF that fails, stalls and loses its unsynced tail at any step.
 import { deflateRawSync } from "node:zlib";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Persister } from "../src/log/persister.js";
+import { Gauges, StoreOwner } from "../src/internal.js";
 import { readStore } from "../src/recovery/read.js";
 import { Loader } from "../src/recovery/recover.js";
 import { FakeLedger } from "./support/fake-ledger.js";
@@ -44,11 +44,20 @@ async function live(disk, random, firstPolicy, isMixed) {
     owed.crash = Math.max(owed.crash, countAt(persister.written));
     owed.power = Math.max(owed.power, countAt(persister.synced));
   };
-  const persister = await Persister.start(store, { appendfsync: policy, pack: deflateRawSync, onChange: observe });
+  let snapshot: ReturnType<FakeLedger["startSnapshot"]> | undefined;
+  const fetchChunks = async () => [snapshot.next()].filter(Boolean);
+  const thread = { openStore: async () => store, pack: deflateRawSync, fetchChunks, tell() {}, progressed: observe };
+  const owner = new StoreOwner(thread, new Gauges());
+  await owner.open(false);
+  await owner.prepareToWrite(policy);
+  const { persister } = owner;
+  owner.follow();
+  let acceptedCommands = 0;
   ledger.onJournal((batch) => {
-    persister.accept(batch);
+    owner.accept(batch, Date.now(), true);
+    acceptedCommands += batch.commands;
     units.push({ count: ledger.entries.length, position: persister.accepted, timeMs: Date.now() });
-    persister.commit();
+    owner.commit();
     observe();
   });
 
@@ -56,9 +65,15 @@ async function live(disk, random, firstPolicy, isMixed) {
     const [{ status }] = await Promise.allSettled([persister.flush()]);
     if (status === "fulfilled") owed.power = Math.max(owed.power, count);
   };
+  const compact = async () => {
+    if (snapshot !== undefined) return;
+    snapshot = ledger.startSnapshot();
+    await owner.compact(0, null).catch(() => {});
+    snapshot = undefined;
+  };
   const changePolicy = () => {
     policy = POLICIES[random(POLICIES.length)];
-    persister.setPolicy(policy);
+    owner.setPolicy(policy);
   };
 
   const isStormy = random(3) > 0;
@@ -68,7 +83,7 @@ async function live(disk, random, firstPolicy, isMixed) {
     const count = ledger.entries.length;
     if (action < 55) ledger.add(...Array.from({ length: 1 + random(3) }, (_, i) => `${disk.epoch}.${count + i}`));
     else if (action < 80) await vi.advanceTimersByTimeAsync(random(2) ? random(30) : random(700));
-    else if (action < 85) persister.compact(ledger.startSnapshot().next).catch(() => {});
+    else if (action < 85) compact();
     else if (action < 86) waitForSync(count);
     else if (action < 95 && isStormy) Object.assign(disk, WEATHERS[random(WEATHERS.length)]);
     else if (action >= 95 && isMixed) changePolicy();
@@ -83,15 +98,15 @@ async function live(disk, random, firstPolicy, isMixed) {
   if (ending === "heal" || ending === "close") {
     Object.assign(disk, CALM);
     await vi.advanceTimersByTimeAsync(ending === "heal" || isStormy ? 10_000 : 0);
-    const closing = ending === "close" && persister.flush().then(() => persister.close());
+    const closing = ending === "close" && persister.flush().then(() => owner.close());
     await vi.advanceTimersByTimeAsync(100);
     await closing;
     expect(persister.failure, "it recovers by itself").toBeUndefined();
-    expect(persister.backlogBytes).toBe(0);
+    expect(persister.written).toBe(persister.accepted);
     if (closing || policy !== "no") owed.power = ledger.entries.length;
   }
 
-  const { atRisk } = persister.status();
+  const commandsAtRisk = acceptedCommands - persister.syncedCommands;
   disk.crash({ power: ending !== "crash" });
   Object.assign(disk, CALM);
   const { entries } = await load(disk.open());
@@ -102,7 +117,7 @@ async function live(disk, random, firstPolicy, isMixed) {
     "units are whole",
   ).toContain(entries.length);
   expect(entries.length, `after ${ending}`).toBeGreaterThanOrEqual(ending === "crash" ? owed.crash : owed.power);
-  expect(lost, "no more is lost than was reported at risk").toBeLessThanOrEqual(atRisk.commands);
+  expect(lost, "no more is lost than was reported at risk").toBeLessThanOrEqual(commandsAtRisk);
   return lost;
 }
 

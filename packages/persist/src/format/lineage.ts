@@ -1,5 +1,6 @@
 // Which store this is, and what its data has replaced. It is the first chunk of a snapshot, in the shape of an RDB
 // auxiliary field, so that every kind of store keeps it and every copy carries it.
+import { randomUUID } from "node:crypto";
 
 export interface Lineage {
   /** The same for a store, and all its copies, from its first write on. */
@@ -10,10 +11,18 @@ export interface Lineage {
   readonly supersedes: readonly string[] | undefined;
 }
 
+const SUPERSEDED_FILES_MAX = 16;
 const FIELD = "onelane-lineage";
 const AUX_OPCODE = 0xfa;
 const LENGTH_IN_FOUR_BYTES = 0x80;
 const OPENING = Buffer.from([AUX_OPCODE, FIELD.length, ...Buffer.from(FIELD), LENGTH_IN_FOUR_BYTES]);
+
+/** The lineage of a store's next snapshot. `files` are superseded by it, and are null if they are not known. */
+export function descend(from: Lineage | undefined, replacements: number, files: readonly string[] | null): Lineage {
+  const { id, epoch, supersedes } = from ?? { id: randomUUID(), epoch: 0, supersedes: [] };
+  const all = files && [...new Set([...files, ...(supersedes ?? [])])].slice(0, SUPERSEDED_FILES_MAX);
+  return { id, epoch: epoch + replacements, supersedes: all ?? supersedes };
+}
 
 export function encodeLineage(lineage: Lineage): Uint8Array {
   const text = Buffer.from(JSON.stringify(lineage));

@@ -1,3 +1,17 @@
+import type { SnapshotInfo } from "../store.js";
+
+export interface DurabilityStatus {
+  /** Log positions: handed over by the engine, safe from a process crash, and safe from a power failure. */
+  readonly accepted: number;
+  readonly written: number;
+  readonly synced: number;
+  /** What a power failure would lose now. */
+  readonly atRisk: { readonly commands: number; readonly bytes: number; readonly ms: number };
+  readonly snapshot: SnapshotInfo;
+  /** Why the store cannot be written, while it cannot. */
+  readonly failure: string | undefined;
+}
+
 export enum Gauge {
   /** The log is safe from a crash of the process up to the first of these positions, and synced up to the second. */
   Written,

@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { JournalBatch } from "@onelane/engine/border";
+import { packChunk } from "../format/snapshot.js";
 import type { Store } from "../store.js";
 import { Gauge, Gauges } from "./gauges.js";
-import type { JournalBatch } from "./queue.js";
 import type { LinkEvents, Outcome, StoreCalls, StoreLink } from "./store-link.js";
 import { StoreOwner } from "./store-owner.js";
 
@@ -29,6 +30,7 @@ export class LocalLink implements StoreLink {
     this.owner = new StoreOwner(
       {
         openStore: options.openStore,
+        pack: packChunk,
         fetchChunks: () => nextTurn().then(events.takeChunks),
         tell: events.tell,
         progressed: () => this.gauges.get(Gauge.IsWatched) === 1 && options.onProgress?.(),

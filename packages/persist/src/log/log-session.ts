@@ -1,11 +1,10 @@
-import { type EngineCore, LATEST_VERSION, type StartSnapshot } from "@onelane/engine/border";
+import { type EngineCore, type JournalBatch, LATEST_VERSION, type StartSnapshot } from "@onelane/engine/border";
 import type { AofDisk } from "../aof/disk.js";
 import { type AofPlace, AofWriter } from "../aof/writer.js";
 import type { StoreFacts } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
-import { Gauge } from "./gauges.js";
-import { type DurabilityStatus, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "./persister.js";
-import type { JournalBatch } from "./queue.js";
+import { type DurabilityStatus, Gauge } from "./gauges.js";
+import { SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "./persister.js";
 import { isRunningOutOfRoom, logAllowance } from "./short-disk.js";
 import type { StoreLink, StoreMark } from "./store-link.js";
 

@@ -1,9 +1,8 @@
-import { isDiskFull, messageOf } from "../errors.js";
-import { type NextChunk, type Pack, packChunk, writeDraft } from "../format/snapshot.js";
+import type { JournalBatch } from "@onelane/engine/border";
+import { closed, isDiskFull, messageOf } from "../errors.js";
 import { Alarm } from "../runtime/alarm.js";
-import type { SnapshotInfo, Store, StoreContents } from "../store.js";
-import { type Append, type JournalBatch, LogQueue, type Mark } from "./queue.js";
-import { checkSnapshotFits } from "./rehearsal.js";
+import type { Store } from "../store.js";
+import { type Append, LogQueue, type Mark } from "./queue.js";
 
 export type SyncPolicy = "always" | "everysec" | "no" | "async";
 
@@ -12,39 +11,18 @@ export const SYNC_PERIOD_MS = 1000;
 export const SYNC_PATIENCE_MS = 2000;
 const RETRY_MS = 250;
 
-export interface PersisterOptions {
-  appendfsync: SyncPolicy;
-  pack?: Pack;
-  /** Called whenever `written`, `synced` or `failure` may have changed. */
-  onChange?: () => void;
-}
-
-export interface DurabilityStatus {
-  /** Log positions: handed over by the engine, safe from a process crash, and safe from a power failure. */
-  readonly accepted: number;
-  readonly written: number;
-  readonly synced: number;
-  /** What a power failure would lose now. */
-  readonly atRisk: { readonly commands: number; readonly bytes: number; readonly ms: number };
-  readonly snapshot: SnapshotInfo;
-  /** Why the store cannot be written, while it cannot. */
-  readonly failure: string | undefined;
-}
-
 interface Flush {
   readonly position: number;
   resolve(): void;
   reject(error: unknown): void;
 }
 
-/** Moves the journal into a store: group commit, the sync policy, retries, and snapshots beside the log. */
+/** Appends the journal to a store's log: in groups, with syncs as the policy says, and with retries. */
 export class Persister {
   readonly #store: Store;
-  readonly #pack: Pack;
-  readonly #onChange: (() => void) | undefined;
+  readonly #onChange: () => void;
   readonly #queue: LogQueue;
   #policy: SyncPolicy;
-  #snapshot: SnapshotInfo;
   #written: Mark;
   #synced: Mark;
   #syncWanted = 0;
@@ -55,7 +33,6 @@ export class Persister {
   #isSyncLate = false;
   #isSuspended = false;
   #isClosed = false;
-  #compaction: Promise<void> | undefined;
   #appendFailure: string | undefined;
   #syncFailure: string | undefined;
 
@@ -70,25 +47,11 @@ export class Persister {
     this.#isSyncLate = true;
   });
 
-  /** Takes over the store, which `close` closes. On a full disk it starts as a failing one, so that reads can go on. */
-  static async start(store: Store, options: PersisterOptions): Promise<Persister> {
-    const persister = new Persister(store, await store.describe(), options);
-    try {
-      await store.sync(); // An earlier process may have left writes that never reached the disk.
-    } catch (error) {
-      if (!isDiskFull(error)) throw error;
-      persister.#syncFailure = error.message;
-      persister.#syncRetry.set(RETRY_MS);
-    }
-    return persister;
-  }
-
-  private constructor(store: Store, { snapshot, end }: StoreContents, options: PersisterOptions) {
+  /** `end` is where the store's log ends. `onChange` is called whenever `written`, `synced` or `failure` may have changed. */
+  constructor(store: Store, end: number, policy: SyncPolicy, onChange: () => void) {
     this.#store = store;
-    this.#pack = options.pack ?? packChunk;
-    this.#onChange = options.onChange;
-    this.#policy = options.appendfsync;
-    this.#snapshot = snapshot;
+    this.#onChange = onChange;
+    this.#policy = policy;
     this.#queue = new LogQueue(end);
     this.#written = this.#synced = this.#queue.end;
   }
@@ -115,38 +78,39 @@ export class Persister {
     return this.#policy === "always" ? this.synced : this.written;
   }
 
-  /** Held in memory for the store. The caller bounds it by slowing writers down. */
-  get backlogBytes(): number {
-    return this.accepted - this.written;
-  }
-
-  /** Like `backlogBytes`, but an append that is under way still has its records after a compaction has overtaken it. */
+  /** How much of the log is still in memory. An append that is under way keeps its records even if a snapshot covers them. */
   get heldBytes(): number {
     return this.accepted - Math.min(this.written, this.#appendingFrom);
   }
 
-  /** Whether an append, a sync or a compaction is under way. */
+  /** Whether an append or a sync is under way. */
   get isBusy(): boolean {
-    return this.#isAppending || this.#syncingSinceMs !== undefined || this.#compaction !== undefined;
+    return this.#isAppending || this.#syncingSinceMs !== undefined;
   }
 
   get failure(): string | undefined {
     return this.#appendFailure ?? this.#syncFailure;
   }
 
-  get snapshot(): SnapshotInfo {
-    return this.#snapshot;
+  get syncedCommands(): number {
+    return this.#synced.commands;
   }
 
-  status(): DurabilityStatus {
-    const { accepted, written, synced, snapshot, failure } = this;
-    const sinceMs = this.#syncingSinceMs ?? this.#unsyncedSinceMs ?? this.#queue.oldestTimeMs;
-    const atRisk = {
-      commands: this.#queue.end.commands - this.#synced.commands,
-      bytes: accepted - synced,
-      ms: sinceMs === undefined || accepted === synced ? 0 : Math.max(0, Date.now() - sinceMs),
-    };
-    return { accepted, written, synced, atRisk, snapshot, failure };
+  /** When the oldest batch that is not synced was accepted, or 0 if there is none. */
+  get atRiskSinceMs(): number {
+    if (this.accepted === this.synced) return 0;
+    return this.#syncingSinceMs ?? this.#unsyncedSinceMs ?? this.#queue.oldestTimeMs ?? 0;
+  }
+
+  /** Syncs what an earlier process may have left unsynced. On a full disk it starts out failing, so that reads can go on. */
+  async start(): Promise<void> {
+    try {
+      await this.#store.sync();
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+      this.#syncFailure = error.message;
+      this.#syncRetry.set(RETRY_MS);
+    }
   }
 
   setPolicy(policy: SyncPolicy): void {
@@ -156,7 +120,7 @@ export class Persister {
   }
 
   /** Queues a batch for the next `commit`. */
-  accept(batch: JournalBatch, timeMs = Date.now()): void {
+  accept(batch: JournalBatch, timeMs: number): void {
     this.#queue.add(batch, timeMs);
   }
 
@@ -184,7 +148,7 @@ export class Persister {
   /** Resolves once all that was accepted is synced. Rejects if the next attempt fails, though attempts go on. */
   flush(): Promise<void> {
     if (this.synced === this.accepted) return Promise.resolve();
-    if (this.#isClosed) return Promise.reject(new Error(`The store ${this.#store.name} is closed`));
+    if (this.#isClosed) return Promise.reject(closed(this.#store.name));
     return new Promise((resolve, reject) => {
       this.#flushes.push({ position: this.accepted, resolve, reject });
       this.#appendRetry.clear();
@@ -204,27 +168,29 @@ export class Persister {
     this.commit();
   }
 
-  /**
-   * Replaces the log so far by a snapshot, which must show the data as of the last accepted batch.
-   * `prepare` runs before the store is touched.
-   */
-  compact(next: NextChunk, prepare?: () => Promise<void>): Promise<void> {
-    return this.#runSnapshot(next, (next) => this.#compact(this.#queue.cut(), next, prepare));
+  /** Returns the point that a snapshot which begins now stands for. */
+  beginSnapshot(): Mark {
+    return this.#queue.cut();
   }
 
-  /** Fails as a compaction would if this snapshot has no room in the store, but writes none of it. */
-  rehearse(next: NextChunk): Promise<void> {
-    return this.#runSnapshot(next, (next) => checkSnapshotFits(this.#store, next, this.#pack));
+  /** The batches before a stored snapshot need never be appended. */
+  noteSnapshot(at: Mark): void {
+    this.#advance(at, at);
+    if (this.#isSuspended || this.written === this.accepted) this.#appendFailure = undefined;
+    this.#onChange();
+    this.commit();
   }
 
-  /** Closes the store without writing what is queued. */
-  async close(): Promise<void> {
-    if (this.#isClosed) return;
+  /** A suspended log depends on the snapshot, so it fails when that does. */
+  noteSnapshotFailure(error: unknown): void {
+    if (this.#isSuspended) this.#appendFailed(error);
+  }
+
+  /** Gives up what is queued, and leaves the store open. */
+  close(): void {
     this.#isClosed = true;
     for (const alarm of [this.#appendRetry, this.#syncRetry, this.#syncPeriod, this.#syncPatience]) alarm.clear();
-    this.#rejectFlushes(new Error(`The store ${this.#store.name} is closed`));
-    await this.#compaction?.catch(() => {}); // Its own caller hears why it ended.
-    await this.#store.close();
+    this.#rejectFlushes(closed(this.#store.name));
   }
 
   get #isAppending(): boolean {
@@ -250,7 +216,7 @@ export class Persister {
     this.#appendFailure = undefined;
     if (end.position > this.written) this.#unsyncedSinceMs ??= records[0].timeMs;
     this.#advance(end);
-    this.#onChange?.();
+    this.#onChange();
     this.#syncIfDue();
   }
 
@@ -271,7 +237,7 @@ export class Persister {
   #retryLater(retry: Alarm, error: unknown): void {
     if (!this.#isClosed) retry.set(RETRY_MS);
     this.#rejectFlushes(error);
-    this.#onChange?.();
+    this.#onChange();
   }
 
   #rejectFlushes(error: unknown): void {
@@ -303,45 +269,8 @@ export class Persister {
     this.#syncingSinceMs = undefined;
     this.#syncPatience.clear();
     this.#isSyncLate = false;
-    this.#onChange?.();
+    this.#onChange();
     this.commit();
     this.#syncIfDue();
-  }
-
-  #runSnapshot(next: NextChunk, job: (next: NextChunk) => Promise<void>): Promise<void> {
-    if (this.#compaction) return Promise.reject(new Error("A compaction is under way"));
-    const nextUnlessClosed: NextChunk = () => {
-      if (this.#isClosed) throw new Error(`The store ${this.#store.name} is closed`);
-      return next();
-    };
-    this.#compaction = job(nextUnlessClosed)
-      .catch(async (error) => {
-        if (this.#isSuspended) this.#appendFailed(error);
-        await this.#discardDraft();
-        throw error;
-      })
-      .finally(() => {
-        this.#compaction = undefined;
-      });
-    return this.#compaction;
-  }
-
-  async #compact(at: Mark, next: NextChunk, prepare?: () => Promise<void>): Promise<void> {
-    if (prepare) await prepare();
-    const info = await writeDraft(this.#store, at.position, next, this.#pack);
-    await this.#store.commitDraft(info);
-    this.#snapshot = info;
-    this.#advance(at, at);
-    if (this.#isSuspended || this.backlogBytes === 0) this.#appendFailure = undefined;
-    this.#onChange?.();
-    this.commit();
-  }
-
-  async #discardDraft(): Promise<void> {
-    try {
-      await this.#store.clearDraft();
-    } catch {
-      // It only takes up room, and the next compaction starts by clearing it.
-    }
   }
 }

@@ -1,13 +1,8 @@
+import type { JournalBatch } from "@onelane/engine/border";
 import { toRecords } from "../format/records.js";
 import type { StoredRecord } from "../store.js";
 
 const APPEND_BYTES_TARGET = 4 * 1024 * 1024;
-
-/** Whole units of the engine's journal, as RESP. The chunks may split anywhere, and must not change afterwards. */
-export interface JournalBatch {
-  readonly chunks: readonly Uint8Array[];
-  readonly commands: number;
-}
 
 /** A point between two batches. `commands` counts from when the store was opened. */
 export interface Mark {
@@ -49,6 +44,7 @@ export class LogQueue {
     return this.#groups[0]?.timeMs;
   }
 
+  /** The batch holds whole units, and its chunks must not change afterwards. */
   add({ chunks, commands }: JournalBatch, timeMs: number): void {
     const start = this.#end.position;
     const position = chunks.reduce((sum, chunk) => sum + chunk.length, start);

@@ -1,11 +1,12 @@
 // The line between the log, which is on the engine's thread, and the owner of the store, which may be on another.
+
+import type { JournalBatch } from "@onelane/engine/border";
 import type { AofPlace } from "../aof/writer.js";
 import type { Lineage } from "../format/lineage.js";
 import type { StoreFacts, StorePiece } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
 import type { Gauges } from "./gauges.js";
 import type { SyncPolicy } from "./persister.js";
-import type { JournalBatch } from "./queue.js";
 
 /** A state of a store. Those of one store are in order by epoch, and then by end. */
 export interface StoreMark {

@@ -1,19 +1,18 @@
-import { randomUUID } from "node:crypto";
+import type { JournalBatch } from "@onelane/engine/border";
 import { type AofStore, asAofStore } from "../aof/store.js";
 import type { AofPlace } from "../aof/writer.js";
-import { isStoreError, lost } from "../errors.js";
-import { encodeLineage, type Lineage } from "../format/lineage.js";
-import type { NextChunk, Pack } from "../format/snapshot.js";
+import { closed, isStoreError, lost } from "../errors.js";
+import { descend, encodeLineage, type Lineage } from "../format/lineage.js";
+import { type NextChunk, type Pack, writeDraft } from "../format/snapshot.js";
 import { readFacts, readLineage, readStore, type StoreFacts, type StorePiece } from "../recovery/read.js";
 import { Alarm, repeat } from "../runtime/alarm.js";
 import type { SnapshotInfo, Store } from "../store.js";
 import { Gauge, type Gauges } from "./gauges.js";
 import { Persister, SYNC_PERIOD_MS, type SyncPolicy } from "./persister.js";
-import type { JournalBatch } from "./queue.js";
+import { checkSnapshotFits } from "./rehearsal.js";
 import { Cancelled } from "./snapshot-job.js";
 import type { StoreCalls, StoreMark, StoreNews } from "./store-link.js";
 
-const SUPERSEDED_FILES_MAX = 16;
 /** The store's files and its room are looked at this often, and its room also after this much of the log. */
 const INSPECTION_MS = 1000;
 const INSPECTION_BYTES = 256 * 1024;
@@ -21,26 +20,27 @@ const INSPECTION_BYTES = 256 * 1024;
 /** What an owner needs of the thread that it is on. */
 export interface OwnerThread {
   openStore(readOnly: boolean): Promise<Store>;
-  readonly pack?: Pack;
+  readonly pack: Pack;
   fetchChunks(): Promise<Uint8Array[] | null>;
   tell(news: StoreNews): void;
   /** Replies up to `released` may be sent. Later ones up to `abandoned` wait on a commit that has failed. */
   progressed(released: number, abandoned: number): void;
 }
 
-/** Has the store open, and keeps the gauges of how far it has come. */
+/** Has the store open: reads it, writes its snapshots, looks after its files, and reports how far its log has come. */
 export class StoreOwner implements StoreCalls {
   // Calls come in order, so each of these is set before it is used.
   private store!: Store;
+  private facts!: StoreFacts;
   private pieces!: AsyncGenerator<StorePiece>;
   private persister!: Persister;
 
   /** The same store, if it is SQLite's. */
   private aofStore: AofStore | undefined;
   private lineage: Lineage | undefined;
-  private closeStore: (() => Promise<void> | void) | undefined;
-  private isFollowing = false;
-  private commands = 0;
+  private phase: "opening" | "following" | "closed" = "opening";
+  /** The compaction or rehearsal that is under way. */
+  private snapshotting: Promise<unknown> | undefined;
   /** What the log has last been told. */
   private failure: string | undefined;
   private aof: AofPlace | undefined;
@@ -60,12 +60,12 @@ export class StoreOwner implements StoreCalls {
 
   /** Whether someone may be waiting for the outcome of an append, a sync or a compaction. */
   get isBusy(): boolean {
-    return this.persister.isBusy;
+    return this.persister.isBusy || this.snapshotting !== undefined;
   }
 
   /** How much of what was last accepted it may still read. */
   get heldBytes(): number {
-    return this.isFollowing ? this.persister.heldBytes : Infinity;
+    return this.phase === "following" ? this.persister.heldBytes : Infinity;
   }
 
   async open(readOnly: boolean): Promise<StoreFacts | undefined> {
@@ -76,28 +76,23 @@ export class StoreOwner implements StoreCalls {
       throw error;
     }
     this.aofStore = asAofStore(this.store);
-    this.closeStore = () => this.store.close();
     this.pieces = readStore(this.store);
-    const facts = await readFacts(this.store);
-    this.lineage = facts.lineage;
-    return facts;
+    this.facts = await readFacts(this.store);
+    this.lineage = this.facts.lineage;
+    return this.facts;
   }
 
   async read(): Promise<StorePiece | undefined> {
     return (await this.pieces.next()).value;
   }
 
-  async prepareToWrite(appendfsync: SyncPolicy): Promise<void> {
-    this.persister = await Persister.start(this.store, {
-      appendfsync,
-      pack: this.thread.pack,
-      onChange: () => this.report(),
-    });
-    this.closeStore = () => this.persister.close();
+  prepareToWrite(policy: SyncPolicy): Promise<void> {
+    this.persister = new Persister(this.store, this.facts.end, policy, () => this.report());
+    return this.persister.start();
   }
 
   follow(): void {
-    this.isFollowing = true;
+    this.phase = "following";
     this.stopInspecting = repeat(INSPECTION_MS, () => this.inspect());
     this.measureRoom();
     this.report();
@@ -119,21 +114,29 @@ export class StoreOwner implements StoreCalls {
 
   async rehearse(): Promise<void> {
     // How much room there is shows only once a lost store has been closed.
-    if (this.files === "sound") await this.persister.rehearse(this.chunks());
+    if (this.files === "sound") await this.runSnapshot((next) => checkSnapshotFits(this.store, next, this.thread.pack));
   }
 
   async compact(replacements: number, supersedes: readonly string[] | null): Promise<SnapshotInfo> {
     const lostStore = this.files === "sound" ? undefined : this.aofStore;
-    const nextChunk = this.chunks();
-    let lineage: Lineage | undefined;
-    const lineageAndChunks: NextChunk = async () => {
-      if (lineage !== undefined) return nextChunk();
-      lineage = descend((await this.mark()).lineage, replacements, supersedes);
-      return encodeLineage(lineage);
-    };
     try {
-      await this.persister.compact(lineageAndChunks, lostStore && (() => lostStore.startOver()));
+      const snapshot = await this.runSnapshot(async (nextOfData) => {
+        const at = this.persister.beginSnapshot();
+        if (lostStore) await lostStore.startOver();
+        let lineage: Lineage | undefined;
+        const next: NextChunk = async () => {
+          if (lineage !== undefined) return nextOfData();
+          lineage = descend((await this.mark()).lineage, replacements, supersedes);
+          return encodeLineage(lineage);
+        };
+        const info = await writeDraft(this.store, at.position, next, this.thread.pack);
+        await this.store.commitDraft(info);
+        this.lineage = lineage;
+        this.persister.noteSnapshot(at);
+        return info;
+      });
       if (lostStore) this.files = "sound";
+      return snapshot;
     } catch (error) {
       if (lostStore) this.files = "unmended";
       throw error;
@@ -141,8 +144,6 @@ export class StoreOwner implements StoreCalls {
       this.measureRoom();
       this.report();
     }
-    this.lineage = lineage;
-    return this.persister.snapshot;
   }
 
   requestSync(): void {
@@ -158,18 +159,22 @@ export class StoreOwner implements StoreCalls {
   }
 
   async mark(): Promise<StoreMark> {
-    const { snapshot, written: end } = this.persister;
+    const end = this.persister.written;
     // A store that was unused when it was opened. If it cannot be read, nothing has been told its ID, so any will do.
-    this.lineage ??= await readLineage(this.store, { snapshot, end }).catch(() => undefined);
+    this.lineage ??= await readLineage(this.store, { ...this.facts, end }).catch(() => undefined);
     return { lineage: this.lineage, end };
   }
 
   async close(): Promise<void> {
-    if (this.isFollowing) this.thread.progressed(this.persister.acknowledged, this.persister.accepted);
-    this.isFollowing = false;
+    if (this.phase === "closed") return;
+    if (this.phase === "following") this.thread.progressed(this.persister.acknowledged, this.persister.accepted);
+    this.phase = "closed";
     this.stopInspecting?.();
     this.commitPeriod.clear();
-    await this.closeStore?.();
+    // Either of the two is missing if the opening has not come that far.
+    this.persister?.close();
+    await this.snapshotting?.catch(() => {}); // Its own caller hears why it ended.
+    await this.store?.close();
   }
 
   /** Queues a batch for the next `commit`, which comes by itself within a second, unless the policy is "no". */
@@ -177,7 +182,6 @@ export class StoreOwner implements StoreCalls {
     const { persister } = this;
     if (persister.accepted === persister.synced) this.gauges.set(Gauge.AtRiskSinceMs, timeMs);
     persister.accept(batch, timeMs);
-    this.commands += batch.commands;
     if (!isUrgent && persister.policy !== "no") this.commitPeriod.set(SYNC_PERIOD_MS);
   }
 
@@ -191,14 +195,28 @@ export class StoreOwner implements StoreCalls {
     if (persister.written === written) this.report();
   }
 
-  /** The chunks of the snapshot that the engine has just begun. */
-  private chunks(): NextChunk {
+  /** Gives a job the chunks of the snapshot that the engine has just begun, and removes its draft if it fails. */
+  private async runSnapshot<T>(job: (next: NextChunk) => Promise<T>): Promise<T> {
+    if (this.snapshotting) throw new Error("A compaction is under way");
     let chunks: Uint8Array[] | null = [];
-    return async () => {
+    const running = job(async () => {
+      if (this.phase === "closed") throw closed(this.store.name);
       if (chunks?.length === 0) chunks = await this.thread.fetchChunks();
       if (chunks === null) throw new Cancelled();
       return chunks.shift();
-    };
+    }).catch(async (error) => {
+      this.persister.noteSnapshotFailure(error);
+      try {
+        await this.store.clearDraft();
+      } catch {
+        // The draft only takes up room, and the next compaction starts by clearing it.
+      }
+      throw error;
+    });
+    this.snapshotting = running;
+    return running.finally(() => {
+      this.snapshotting = undefined;
+    });
   }
 
   private inspect(): void {
@@ -219,7 +237,7 @@ export class StoreOwner implements StoreCalls {
 
   /** Writes to a file that has been removed go on succeeding, so only looking shows that nobody will find them. */
   private checkFiles(): void {
-    if (this.files !== "sound" || !this.isFollowing) return;
+    if (this.files !== "sound" || this.phase !== "following") return;
     try {
       if (this.aofStore?.checkFiles()) {
         this.files = "lost";
@@ -251,29 +269,23 @@ export class StoreOwner implements StoreCalls {
   }
 
   private report(): void {
-    const { gauges } = this;
-    if (!this.isFollowing) return;
-    if (this.persister.failure !== undefined) this.checkFiles();
-    const { written, synced, atRisk } = this.persister.status();
+    const { persister, gauges } = this;
+    if (this.phase !== "following") return;
+    if (persister.failure !== undefined) this.checkFiles();
+    const { written, synced } = persister;
     // A commit that has found the file gone is no failure yet. Its replies wait for the snapshot that takes its place.
-    const failure = this.files === "lost" ? this.failure : this.persister.failure;
+    const failure = this.files === "lost" ? this.failure : persister.failure;
     // Before any reply is released, so that INFO never shows less than a client has been told.
     gauges.set(Gauge.Written, written);
     gauges.set(Gauge.Synced, synced);
-    gauges.set(Gauge.SyncedCommands, this.commands - atRisk.commands);
-    gauges.set(Gauge.AtRiskSinceMs, atRisk.bytes > 0 ? Date.now() - atRisk.ms : 0);
+    gauges.set(Gauge.SyncedCommands, persister.syncedCommands);
+    gauges.set(Gauge.AtRiskSinceMs, persister.atRiskSinceMs);
     const hasChanged = failure !== this.failure;
     this.failure = failure;
     if (hasChanged) this.thread.tell({ kind: "failure", failure });
-    const { acknowledged, accepted } = this.persister;
+    const { acknowledged, accepted } = persister;
     this.thread.progressed(acknowledged, failure === undefined ? acknowledged : accepted);
     this.tellOfAof();
     if (written - this.roomMeasuredAt >= INSPECTION_BYTES) this.measureRoom();
   }
-}
-
-function descend(from: Lineage | undefined, replacements: number, files: readonly string[] | null): Lineage {
-  const { id, epoch, supersedes } = from ?? { id: randomUUID(), epoch: 0, supersedes: [] };
-  const all = files && [...new Set([...files, ...(supersedes ?? [])])].slice(0, SUPERSEDED_FILES_MAX);
-  return { id, epoch: epoch + replacements, supersedes: all ?? supersedes };
 }
