@@ -3,7 +3,7 @@ import { deflateRawSync } from "node:zlib";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Gauges, StoreOwner } from "../src/internal.js";
 import { readStore } from "../src/recovery/read.js";
-import { Loader } from "../src/recovery/recover.js";
+import { recover } from "../src/recovery/recover.js";
 import { FakeLedger } from "./support/fake-ledger.js";
 import { FaultyDisk } from "./support/faulty-disk.js";
 import { generator, SEEDS } from "./support/seeds.js";
@@ -23,9 +23,7 @@ afterEach(() => void vi.useRealTimers());
 
 async function load(store) {
   const ledger = new FakeLedger();
-  const loader = new Loader(store.name, ledger);
-  for await (const piece of readStore(store)) loader.load(piece);
-  loader.finish();
+  await recover(store.name, readStore(store), ledger);
   return ledger;
 }
 

@@ -1,8 +1,7 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import type { EngineCore, Staging, StartSnapshot } from "@onelane/engine/border";
+import type { EngineCore, StartSnapshot } from "@onelane/engine/border";
 import { type AofDisk, REAL_DISK } from "../aof/disk.js";
-import type { StoreFacts } from "../recovery/read.js";
-import { Loader, type RecoveryProgress } from "../recovery/recover.js";
+import type { StoreFacts, StorePiece } from "../recovery/read.js";
+import { type RecoveryProgress, recover } from "../recovery/recover.js";
 import { LogSession } from "./log-session.js";
 import { Cancelled, type Report, SnapshotJob } from "./snapshot-job.js";
 import type { LinkEvents, StoreLink, StoreMark, StoreNews } from "./store-link.js";
@@ -64,7 +63,7 @@ export class DurableLog {
   /** Gives a loading engine the store's data, and if `logs`, goes on logging to it. `onProgress` may throw to stop it. */
   async recover(store: OpenStore, logs: boolean, onProgress?: (progress: RecoveryProgress) => void): Promise<void> {
     const staging = this.engine.stage();
-    await load(store, staging, onProgress);
+    await recover(store.facts.name, readAhead(store.link), staging, onProgress);
     if (store.facts.warning !== undefined) this.options.report("warning", store.facts.warning);
     if (logs) await this.prepare(store);
     this.engine.replaceData(staging, "load");
@@ -214,8 +213,7 @@ export class DurableLog {
   }
 }
 
-async function load({ link, facts }: OpenStore, staging: Staging, onProgress?: (progress: RecoveryProgress) => void) {
-  const loader = new Loader(facts.name, staging);
+async function* readAhead(link: StoreLink): AsyncGenerator<StorePiece> {
   const read = () => {
     const piece = link.call("read");
     piece.catch(() => {}); // A failure surfaces when its turn comes.
@@ -224,9 +222,6 @@ async function load({ link, facts }: OpenStore, staging: Staging, onProgress?: (
   const ahead = Array.from({ length: READ_AHEAD }, read);
   for (let piece = await ahead.shift(); piece !== undefined; piece = await ahead.shift()) {
     ahead.push(read());
-    loader.load(piece);
-    onProgress?.({ loadedBytes: piece.loadedBytes, totalBytes: piece.totalBytes });
-    await nextTurn(); // Pieces that keep coming would otherwise keep clients from their LOADING.
+    yield piece;
   }
-  loader.finish();
 }

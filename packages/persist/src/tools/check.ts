@@ -1,4 +1,5 @@
 import { warningOf } from "../aof/store.js";
+import { readStore } from "../recovery/read.js";
 import { type RecoveryTarget, recover } from "../recovery/recover.js";
 import type { StoreContents } from "../store.js";
 import { type StoreSpec, withStore } from "../stores/open.js";
@@ -15,7 +16,7 @@ export interface StoreReport extends StoreContents {
 export function checkStore(spec: StoreSpec, target?: RecoveryTarget): Promise<StoreReport> {
   return withStore(spec, { readOnly: true }, async (store) => {
     let commands = 0;
-    await recover(store, {
+    await recover(store.name, readStore(store), {
       loadSnapshotChunk: (chunk) => target?.loadSnapshotChunk(chunk),
       replay(args) {
         commands++;
