@@ -2,7 +2,7 @@ import { CORE, checkOptions, codedError, type EngineCore, invalidOption } from "
 import { isStoreError, messageOf, StoreError } from "./errors.js";
 import { DurableLog, type OpenStore } from "./log/durable-log.js";
 import type { DurabilityStatus } from "./log/gauges.js";
-import { LocalLink } from "./log/local-link.js";
+import { linkLocally } from "./log/local-link.js";
 import type { LogSession } from "./log/log-session.js";
 import type { RecoveryProgress } from "./recovery/recover.js";
 import type { Store } from "./store.js";
@@ -80,7 +80,7 @@ export async function attach(
   const { appendfsync, onProgress, onError = (error) => process.emitWarning(error) } = options;
   const log: DurableLog = new DurableLog(core, {
     connect: (events) =>
-      new LocalLink(events, {
+      linkLocally(events, {
         openStore: () => ownStore(store),
         isLazy: appendfsync === "async",
         onProgress: log.poll,

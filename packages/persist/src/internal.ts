@@ -4,7 +4,7 @@ export { packChunkSync } from "./format/snapshot.js";
 export { UnitReader, type UnitSink } from "./format/units.js";
 export { DurableLog, type OpenStore } from "./log/durable-log.js";
 export { Gauge, Gauges } from "./log/gauges.js";
-export { LocalLink } from "./log/local-link.js";
+export { linkLocally } from "./log/local-link.js";
 export type { LogSession } from "./log/log-session.js";
 export { Cancelled, SnapshotJob } from "./log/snapshot-job.js";
 export type { LinkEvents, Outcome, StoreCalls, StoreLink, StoreMark, StoreNews } from "./log/store-link.js";

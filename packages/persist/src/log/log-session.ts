@@ -148,7 +148,7 @@ export class LogSession {
       this.unheld = Math.max(this.unheld, aof.safeEnd);
       this.aof = undefined;
       aof.close();
-      link.call("requestSync").catch(() => {});
+      this.requestSync();
     }
     try {
       this.aof = place && new AofWriter(this.disk.open(place.path), place, link.gauges.get(Gauge.Written));
@@ -186,6 +186,11 @@ export class LogSession {
       this.allowedPosition = Infinity;
       this.regulate();
     }
+  }
+
+  /** Has all that was sent synced, without waiting for that. A failure comes as news. */
+  requestSync(): void {
+    this.link.call("requestSync").catch(() => {});
   }
 
   /** Resolves once every finished write is synced. */

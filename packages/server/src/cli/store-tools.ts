@@ -3,11 +3,11 @@ import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
 import { EngineCore, fromByteString, newSettings, PORTABLE_VERSION, quoteWord } from "@onelane/engine/border";
 import { checkStore, copyStore, type RestorePoint, readCommands, type StoreContents } from "@onelane/persist";
-import { DurableLog, LocalLink, messageOf, openSpec, withoutSecrets } from "@onelane/persist/internal";
-import { OperatorError } from "../operator-error.js";
-import { stateOf, writeDump } from "../persistence/dump/dump-file.js";
+import { DurableLog, linkLocally, messageOf, openSpec, withoutSecrets } from "@onelane/persist/internal";
 import { serverProbe } from "../serving/memory-probe.js";
 import { ServerClock } from "../serving/server-clock.js";
+import { OperatorError } from "../operator-error.js";
+import { stateOf, writeDump } from "../persistence/dump/dump-file.js";
 import { SUBCOMMANDS, type Subcommand } from "./subcommands.js";
 
 const DATABASES_MAX = 4096;
@@ -83,7 +83,7 @@ async function exportRdb([source, path]: string[]): Promise<void> {
   if (existsSync(path)) throw new OperatorError(`${path} exists already. Name a new file`);
   const engine = createOfflineEngine();
   const log = new DurableLog(engine, {
-    connect: (events) => new LocalLink(events, { openStore: (readOnly) => openSpec(source, { readOnly }) }),
+    connect: (events) => linkLocally(events, { openStore: (readOnly) => openSpec(source, { readOnly }) }),
     report: (level, text) => engine.log(level, text),
   });
   const store = await log.open(true);

@@ -40,7 +40,7 @@ export class SyncWaiters {
     if (outcome !== undefined) return outcome;
     const wait = new Wait({ deadlineMs: request.deadlineMs, onTimeout: () => this.counts(waiter) });
     this.waiters.set(client, { ...waiter, wait });
-    if (request.local > 0) this.log.session?.link.call("requestSync").catch(() => {});
+    if (request.local > 0) this.log.session?.requestSync();
     return wait;
   }
 
