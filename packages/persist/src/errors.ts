@@ -24,6 +24,13 @@ export class DiskFull extends StoreError {
   }
 }
 
+/** A job was given up on purpose, which is no failure. */
+export class Cancelled extends Error {
+  constructor() {
+    super("it was cancelled");
+  }
+}
+
 /** By name, since a store module of the user's brings its own copy of the class. */
 export const isStoreError = (error: unknown): error is StoreError =>
   (error as Error | undefined)?.name === "StoreError";
@@ -76,7 +83,7 @@ export function lost(store: string): StoreError {
   return new StoreError("unavailable", `${store} has been removed or replaced`);
 }
 
-export const closed = (store: string) => new Error(`The store ${store} is closed`);
+export const closed = (store: string) => new StoreError("refused", `The store ${store} is closed`);
 
 export function notFound(store: string): StoreError {
   return new StoreError("not-found", `There is no store at ${store}`);

@@ -1,12 +1,12 @@
 // What the server needs beyond the public API. None of it is a promise to other users.
-export { messageOf } from "./errors.js";
+export { Cancelled, messageOf } from "./errors.js";
 export { packChunkSync } from "./format/snapshot.js";
 export { UnitReader, type UnitSink } from "./format/units.js";
 export { DurableLog, type OpenStore } from "./log/durable-log.js";
 export { Gauge, Gauges } from "./log/gauges.js";
 export { linkLocally } from "./log/local-link.js";
 export type { LogSession } from "./log/log-session.js";
-export { Cancelled, SnapshotJob } from "./log/snapshot-job.js";
+export { SnapshotJob } from "./log/snapshot-job.js";
 export type { LinkEvents, Outcome, StoreCalls, StoreLink, StoreMark, StoreNews } from "./log/store-link.js";
 export { StoreOwner } from "./log/store-owner.js";
 export type { StoreFacts } from "./recovery/read.js";

@@ -4,9 +4,8 @@ import { type AofPlace, AofWriter } from "../aof/writer.js";
 import type { StoreFacts } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
 import { type DurabilityStatus, Gauge } from "./gauges.js";
-import { SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "./persister.js";
 import { isRunningOutOfRoom, logAllowance } from "./short-disk.js";
-import type { StoreLink, StoreMark } from "./store-link.js";
+import { type StoreLink, type StoreMark, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "./store-link.js";
 
 /** How long the engine spends on a snapshot before it serves requests again, but for one chunk. */
 const SLICE_MS = 2;
@@ -28,11 +27,10 @@ export class LogSession {
   readonly storeName: string;
   /** Why the store cannot be written, while it cannot. */
   failure: string | undefined;
-  /** Supplies the running compaction. */
-  takeChunks: () => Uint8Array[] = () => [];
 
   private aof: AofWriter | undefined;
   private snapshot: SnapshotInfo;
+  private walk: ReturnType<StartSnapshot> | undefined;
   private unsubscribe: (() => void) | undefined;
   private accepted: number;
   private commands = 0;
@@ -172,12 +170,12 @@ export class LogSession {
     try {
       // The data takes more room in memory than in a snapshot, so most compactions need no rehearsal.
       if (dataBytes > roomBytes) {
-        this.beginWalk(start);
+        this.walk = start(LATEST_VERSION);
         await this.link.call("rehearse");
       }
       const gapCount = this.gaps.length;
       this.engine.journal.flush();
-      this.beginWalk(start);
+      this.walk = start(LATEST_VERSION);
       this.snapshot = await this.link.call("compact", gapCount, supersedes);
       this.gaps.splice(0, gapCount);
       // The link may have been closed meanwhile.
@@ -186,6 +184,18 @@ export class LogSession {
       this.allowedPosition = Infinity;
       this.regulate();
     }
+  }
+
+  /** The next chunks of the running compaction. */
+  takeChunks(): Uint8Array[] {
+    const chunks: Uint8Array[] = [];
+    const endMs = performance.now() + SLICE_MS;
+    for (let chunk = this.walk?.next(); chunk !== undefined; chunk = this.walk?.next()) {
+      chunks.push(chunk);
+      // The count bounds a slice under a test's fake clock, which stands still.
+      if (performance.now() > endMs || chunks.length === SLICE_CHUNKS_MAX) break;
+    }
+    return chunks;
   }
 
   /** Has all that was sent synced, without waiting for that. A failure comes as news. */
@@ -236,11 +246,6 @@ export class LogSession {
 
   private get roomBytes(): number {
     return this.link.gauges.get(Gauge.RoomBytes);
-  }
-
-  private beginWalk(start: StartSnapshot): void {
-    const walk = start(LATEST_VERSION);
-    this.takeChunks = () => takeSlice(walk);
   }
 
   /** A batch that the AOF does not make safe is urgent, since its replies wait for the store's commit. */
@@ -308,15 +313,4 @@ export class LogSession {
   private updateWatch(): void {
     this.link.gauges.set(Gauge.IsWatched, Number(this.isBacklogged || this.isSyncAwaited));
   }
-}
-
-function takeSlice(walk: ReturnType<StartSnapshot>): Uint8Array[] {
-  const chunks: Uint8Array[] = [];
-  const endMs = performance.now() + SLICE_MS;
-  for (let chunk = walk.next(); chunk !== undefined; chunk = walk.next()) {
-    chunks.push(chunk);
-    // The count bounds a slice under a test's fake clock, which stands still.
-    if (performance.now() > endMs || chunks.length === SLICE_CHUNKS_MAX) break;
-  }
-  return chunks;
 }

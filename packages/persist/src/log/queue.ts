@@ -28,49 +28,45 @@ interface Group {
 
 /** The batches that were accepted and are not yet in the store. */
 export class LogQueue {
-  #groups: Group[] = [];
-  #open: Group | undefined;
-  #end: Mark;
+  end: Mark;
+  private groups: Group[] = [];
+  private open: Group | undefined;
 
   constructor(position: number) {
-    this.#end = { position, commands: 0 };
-  }
-
-  get end(): Mark {
-    return this.#end;
+    this.end = { position, commands: 0 };
   }
 
   get oldestTimeMs(): number | undefined {
-    return this.#groups[0]?.timeMs;
+    return this.groups[0]?.timeMs;
   }
 
   /** The batch holds whole units, and its chunks must not change afterwards. */
   add({ chunks, commands }: JournalBatch, timeMs: number): void {
-    const start = this.#end.position;
+    const start = this.end.position;
     const position = chunks.reduce((sum, chunk) => sum + chunk.length, start);
     if (position === start) return;
-    this.#end = { position, commands: this.#end.commands + commands };
-    if (this.#open?.timeMs !== timeMs) {
-      this.#open = { start, timeMs, chunks: [], end: this.#end };
-      this.#groups.push(this.#open);
+    this.end = { position, commands: this.end.commands + commands };
+    if (this.open?.timeMs !== timeMs) {
+      this.open = { start, timeMs, chunks: [], end: this.end };
+      this.groups.push(this.open);
     }
-    for (const chunk of chunks) this.#open.chunks.push(chunk);
-    this.#open.end = this.#end;
+    for (const chunk of chunks) this.open.chunks.push(chunk);
+    this.open.end = this.end;
   }
 
   /** Makes sure that no record spans the present end, and returns it. */
   cut(): Mark {
-    this.#open = undefined;
-    return this.#end;
+    this.open = undefined;
+    return this.end;
   }
 
   /** The oldest batches. They stay queued until they are dropped. */
   peek(): Append | undefined {
-    if (this.#groups.length === 0) return undefined;
+    if (this.groups.length === 0) return undefined;
     this.cut();
     const records: StoredRecord[] = [];
-    let { start, end } = this.#groups[0];
-    for (const group of this.#groups) {
+    let { start, end } = this.groups[0];
+    for (const group of this.groups) {
       group.records ??= [...toRecords("log", group.start, group.timeMs, group.chunks.splice(0))];
       for (const record of group.records) records.push(record);
       end = group.end;
@@ -80,7 +76,7 @@ export class LogQueue {
   }
 
   dropBefore(position: number): void {
-    const kept = this.#groups.findIndex((group) => group.start >= position);
-    this.#groups = kept < 0 ? [] : this.#groups.slice(kept);
+    const kept = this.groups.findIndex((group) => group.start >= position);
+    this.groups = kept < 0 ? [] : this.groups.slice(kept);
   }
 }

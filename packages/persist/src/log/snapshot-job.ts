@@ -1,18 +1,11 @@
 import type { EngineCore, LogLevel, StartSnapshot } from "@onelane/engine/border";
-import { messageOf } from "../errors.js";
+import { Cancelled, messageOf } from "../errors.js";
 
 const RETRY_MS = 2000;
 const RETRY_MS_MAX = 60_000;
 
 /** Takes a line for whoever runs the engine. */
 export type Report = (level: LogLevel, text: string) => void;
-
-/** A job was given up on purpose, which is no failure. */
-export class Cancelled extends Error {
-  constructor() {
-    super("it was cancelled");
-  }
-}
 
 /** Work that needs a turn at the snapshot queue, with the record of it that INFO shows. */
 export class SnapshotJob {

@@ -6,7 +6,12 @@ import type { Lineage } from "../format/lineage.js";
 import type { StoreFacts, StorePiece } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
 import type { Gauges } from "./gauges.js";
-import type { SyncPolicy } from "./persister.js";
+
+export type SyncPolicy = "always" | "everysec" | "no" | "async";
+
+export const SYNC_PERIOD_MS = 1000;
+/** Once a periodic sync has taken this long, appends wait for it, or a power failure could cost any amount. */
+export const SYNC_PATIENCE_MS = 2000;
 
 /** A state of a store. Those of one store are in order by epoch, and then by end. */
 export interface StoreMark {

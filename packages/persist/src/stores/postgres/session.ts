@@ -1,5 +1,5 @@
 import type { Client, QueryResultRow } from "pg";
-import { isStoreError, messageOf, StoreError } from "../../errors.js";
+import { closed, isStoreError, messageOf, StoreError } from "../../errors.js";
 import { Alarm } from "../../runtime/alarm.js";
 import { withoutSecrets } from "../spec.js";
 import { connect } from "./connect.js";
@@ -52,7 +52,7 @@ export class Session {
   }
 
   async #run<T>(job: (query: Query) => Promise<T>): Promise<T> {
-    if (this.#isClosed) throw new StoreError("refused", `The store ${this.name} is closed`);
+    if (this.#isClosed) throw closed(this.name);
     try {
       const client = this.#client ?? (await this.#connect());
       holdProcess(client, true);

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { BackingStore } from "../../aof/store.js";
-import { checkFormat, DiskFull, damaged, isDiskFull, StoreError, takenOver } from "../../errors.js";
+import { checkFormat, closed, DiskFull, damaged, isDiskFull, StoreError, takenOver } from "../../errors.js";
 import { endOf } from "../../format/records.js";
 import { removeFile } from "../../runtime/files.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
@@ -258,6 +258,6 @@ export class SqliteStore implements BackingStore {
   }
 
   #checkOpen(): void {
-    if (this.#isClosed) throw new StoreError("refused", `The store ${this.name} is closed`);
+    if (this.#isClosed) throw closed(this.name);
   }
 }
