@@ -150,33 +150,23 @@ export class DurableLog {
   }
 
   private hear(session: LogSession, news: StoreNews): void {
-    if (news.kind === "failure") this.noteFailure(session, news.failure);
-    else if (news.kind === "lost") this.noteLoss(session);
-    else {
+    const { report } = this.options;
+    const { storeName, failure: earlierFailure } = session;
+    if (news.kind === "aof") {
       if (news.place === undefined && !session.isLost)
-        this.options.report("warning", `The AOF of ${session.storeName} has been removed, so another is being made`);
+        report("warning", `The AOF of ${storeName} has been removed, so another is being made`);
       session.setAof(news.place);
+    } else if (news.kind === "lost") {
+      report("warning", `${storeName} has been removed or replaced, so the data is being stored anew`);
+      session.requireSnapshot("loss");
+      // The compaction begins a moment later, since this news may come in the middle of a commit.
+      void Promise.resolve().then(() => session === this.session && this.compaction.begin());
+    } else {
+      session.setFailure(news.failure);
+      if (news.failure === undefined) report("notice", `${storeName} can be written again, so writes are accepted`);
+      else if (earlierFailure === undefined)
+        report("warning", `Writes are refused until ${storeName} can be written again: ${news.failure}`);
     }
-  }
-
-  private noteLoss(session: LogSession): void {
-    this.options.report(
-      "warning",
-      `${session.storeName} has been removed or replaced, so the data is being stored anew`,
-    );
-    session.requireSnapshot("loss");
-    // Later, since this may be in the middle of a commit.
-    void Promise.resolve().then(() => session === this.session && this.compaction.begin());
-  }
-
-  private noteFailure(session: LogSession, failure: string | undefined): void {
-    const { storeName } = session;
-    const wasFailing = session.failure !== undefined;
-    session.setFailure(failure);
-    if (failure === undefined)
-      this.options.report("notice", `${storeName} can be written again, so writes are accepted`);
-    else if (!wasFailing)
-      this.options.report("warning", `Writes are refused until ${storeName} can be written again: ${failure}`);
   }
 
   private async compact(start: StartSnapshot): Promise<void> {

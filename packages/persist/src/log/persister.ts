@@ -15,6 +15,9 @@ interface Flush {
 
 /** Appends the journal to a store's log: in groups, with syncs as the policy says, and with retries. */
 export class Persister {
+  /** While the owner has set this, batches stay queued, since the store needs a snapshot first. */
+  isSuspended = false;
+
   private readonly queue: LogQueue;
   private writtenMark: Mark;
   private syncedMark: Mark;
@@ -24,7 +27,6 @@ export class Persister {
   /** Where the append that is under way starts. */
   private appendingFrom = Infinity;
   private isSyncLate = false;
-  private isSuspended = false;
   private isClosed = false;
   private appendFailure: string | undefined;
   private syncFailure: string | undefined;
@@ -147,16 +149,6 @@ export class Persister {
       this.commit();
       this.requestSync();
     });
-  }
-
-  /** Keeps batches queued until `resume`. */
-  suspend(): void {
-    this.isSuspended = true;
-  }
-
-  resume(): void {
-    this.isSuspended = false;
-    this.commit();
   }
 
   /** Returns the point that a snapshot which begins now stands for. */

@@ -103,12 +103,13 @@ export class StoreOwner implements StoreCalls {
   }
 
   suspend(): void {
-    this.persister.suspend();
+    this.persister.isSuspended = true;
   }
 
   resume(): void {
     // If the file has been lost since, the log is about to hear of that, and resumes again after its next snapshot.
-    if (this.files === "sound") this.persister.resume();
+    this.persister.isSuspended = this.files !== "sound";
+    this.persister.commit();
   }
 
   async rehearse(): Promise<void> {

@@ -2,7 +2,6 @@ import type BetterSqlite from "better-sqlite3";
 import { messageOf, StoreError } from "../../errors.js";
 import { hasCode } from "../../runtime/files.js";
 import { loadPackage } from "../../runtime/installation.js";
-import { selectRows } from "./rows.js";
 
 export type Database = BetterSqlite.Database;
 
@@ -47,6 +46,13 @@ export function loadDriver(): typeof BetterSqlite {
 
 export function connect(path: string, { readonly = false, timeout = 5000 } = {}): Database {
   return new (loadDriver())(path, { readonly, timeout, fileMustExist: true });
+}
+
+/** The driver would make these objects with generated code, which a process may forbid. */
+export function selectRows<Row>(db: Database, query: string, ...values: number[]): Row[] {
+  const statement = db.prepare<number[], unknown[]>(query).raw();
+  const names = statement.columns().map(({ name }) => name);
+  return statement.all(...values).map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]])) as Row);
 }
 
 export const readPragma = (db: Database, name: string) => Number(db.pragma(name, { simple: true }));

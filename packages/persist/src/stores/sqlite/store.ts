@@ -5,10 +5,9 @@ import { endOf } from "../../format/records.js";
 import { removeFile } from "../../runtime/files.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
 import { type Access, Connections } from "./connections.js";
-import { type Database, readPragma } from "./driver.js";
+import { type Database, readPragma, selectRows } from "./driver.js";
 import { APPLICATION_ID, SQLITE_FORMAT, TO_FORMAT_2 } from "./files.js";
 import type { Ownership } from "./ownership.js";
-import { selectRows } from "./rows.js";
 import { spaceAround } from "./volume.js";
 import { HAS_WASTE, STEP_BYTES, stepsToDropWaste } from "./waste.js";
 

@@ -35,15 +35,10 @@ function folderOf(path: string): string {
   return existsSync(folder) || folder === path ? folder : folderOf(folder);
 }
 
-export interface Space {
-  readonly freeBytes: number;
-  readonly totalBytes: number;
-}
-
-export const spaceAround = (path: string): Space => spaceIn(dirname(path));
+export const spaceAround = (path: string) => spaceIn(dirname(path));
 
 /** A file system that does not know its size counts as endless. */
-function spaceIn(folder: string): Space {
+function spaceIn(folder: string): { freeBytes: number; totalBytes: number } {
   const { bsize, blocks, bavail, bfree } = statfsSync(folder);
   if (!(bsize * blocks > 0)) return { freeBytes: Infinity, totalBytes: Infinity };
   return { freeBytes: bsize * Math.max(bavail, IS_ROOT ? bfree - UNUSABLE_BLOCKS : 0), totalBytes: bsize * blocks };
