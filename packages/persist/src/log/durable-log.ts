@@ -34,7 +34,7 @@ export class DurableLog {
   readonly compaction: SnapshotJob;
   session: LogSession | undefined;
 
-  /** While there is no session: the state of the store that the data has grown from, if any. */
+  /** Between sessions, this is the state of the store that the engine's data started from. A dump records it. */
   private origin: StoreMark | undefined;
   private closing: Promise<void> = Promise.resolve();
   private isStopped = false;
@@ -46,7 +46,7 @@ export class DurableLog {
     this.compaction = new SnapshotJob(engine, options.report, "Compaction", (start) => this.compact(start));
   }
 
-  /** Undefined if a reader finds no store. */
+  /** Resolves to undefined if `readOnly` is set and there is no store. */
   async open(readOnly: boolean): Promise<OpenStore | undefined> {
     const link: StoreLink = this.options.connect({
       tell: (news) => this.session?.link === link && this.hear(this.session, news),
@@ -77,12 +77,12 @@ export class DurableLog {
     return this.engine.snapshots.run((start) => this.overwriteIn(store, start));
   }
 
-  /** For data that came from a file which carries on from this state of the store. */
+  /** Notes that the data was loaded from a file which holds this state of the store, and later writes too. */
   continueFrom(origin: StoreMark): void {
     this.origin = origin;
   }
 
-  /** Syncs, and says how the engine's data stands to the store: that holds it all, or the data has grown from it. */
+  /** Syncs, and gives the last state of the store that the data includes, and whether that state is all of the data. */
   async relation(): Promise<{ readonly mark: StoreMark | undefined; readonly isStored: boolean }> {
     const { session } = this;
     if (session === undefined) return this.closing.then(() => ({ mark: this.origin, isStored: false }));
@@ -90,7 +90,7 @@ export class DurableLog {
     const { accepted } = session.status();
     const [{ status }] = await Promise.allSettled([flushing]);
     const mark = await session.mark();
-    // The store may have taken later writes meanwhile.
+    // The caller asks about the data as it was at the call, and the store may have taken later writes since.
     return { mark: mark && { ...mark, end: Math.min(mark.end, accepted) }, isStored: status === "fulfilled" };
   }
 
@@ -105,7 +105,7 @@ export class DurableLog {
     });
   }
 
-  /** Call it whenever the store may have come further. */
+  /** Holds back or frees writers, and begins a compaction if one is due. Call it whenever the log may have moved. */
   readonly poll = (): void => {
     const { session, compaction } = this;
     session?.checkBacklog();
@@ -123,7 +123,7 @@ export class DurableLog {
     return closed;
   }
 
-  /** Like `end`, for good. */
+  /** Ends the session, and keeps any other from beginning. */
   stop(): Promise<void> {
     this.isStopped = true;
     return this.end();

@@ -8,7 +8,7 @@ export interface DurabilityStatus {
   /** What a power failure would lose now. */
   readonly atRisk: { readonly commands: number; readonly bytes: number; readonly ms: number };
   readonly snapshot: SnapshotInfo;
-  /** Why the store cannot be written, while it cannot. */
+  /** Why the store cannot be written, or undefined if it can. */
   readonly failure: string | undefined;
 }
 
@@ -29,7 +29,7 @@ export enum Gauge {
 
 const GAUGE_COUNT = Gauge.FeedOffset + 1;
 
-/** The persister's progress, which the engine can read at any moment. */
+/** The store's progress, in shared memory, so that the engine can read it without waiting for the store's thread. */
 export class Gauges {
   private readonly cells: BigInt64Array;
 

@@ -7,10 +7,10 @@ import { type DurabilityStatus, Gauge } from "./gauges.js";
 import { isRunningOutOfRoom, logAllowance } from "./short-disk.js";
 import { type StoreLink, type StoreMark, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "./store-link.js";
 
-/** How long the engine spends on a snapshot before it serves requests again, but for one chunk. */
+/** The engine works on a snapshot for this long, finishes its chunk, and then serves requests again. */
 const SLICE_MS = 2;
 const SLICE_CHUNKS_MAX = 16;
-/** What is in the AOF goes into the store in commits of this size, when it comes faster than that in a second. */
+/** Writes that are in the AOF are committed to the store once a second, or as soon as this much has gathered. */
 const COMMIT_BYTES = 2 * 2 ** 20;
 
 /**
@@ -25,13 +25,14 @@ type Gap = "overwrite" | "sync" | "loss";
  */
 export class LogSession {
   readonly storeName: string;
-  /** Why the store cannot be written, while it cannot. */
+  /** Why the store cannot be written, or undefined if it can. */
   failure: string | undefined;
 
   private aof: AofWriter | undefined;
   private snapshot: SnapshotInfo;
   private walk: ReturnType<StartSnapshot> | undefined;
   private unsubscribe: (() => void) | undefined;
+  /** Where the last batch from the engine ends. */
   private accepted: number;
   private commands = 0;
   /** Replies up to here were sent without waiting for the store. */
@@ -43,7 +44,7 @@ export class LogSession {
   private readonly gaps: Gap[] = [];
   /** Where the last urgent batch ended. */
   private urged: number;
-  /** A batch that the store has not committed, and when it was made. It is the first since the store passed the one before. */
+  /** One batch at a time is timed, to tell when the store is late. These are where it ends and when it was made. */
   private awaitedPosition = 0;
   private awaitedSinceMs = 0;
   /** Writers wait from here on, so that the log leaves the running compaction its room. */
@@ -119,7 +120,7 @@ export class LogSession {
         onChange();
       },
       replaced: (cause) => {
-        if (cause === "reload") return; // The store replays to the same data still.
+        if (cause === "reload") return; // A reload leaves the data as it was, so the store still matches it.
         this.requireSnapshot("sync");
         onChange();
       },
@@ -142,7 +143,7 @@ export class LogSession {
   setAof(place: AofPlace | undefined): void {
     const { aof, link } = this;
     if (aof !== undefined) {
-      // What only that file had is now owed by the store.
+      // Clients have been told of writes that were only in that file, so the store must now take them.
       this.unheld = Math.max(this.unheld, aof.safeEnd);
       this.aof = undefined;
       aof.close();
@@ -168,7 +169,7 @@ export class LogSession {
     const { dataBytes } = this.engine;
     if (holdsWriters) this.allowedPosition = this.link.gauges.get(Gauge.Written) + logAllowance(roomBytes, dataBytes);
     try {
-      // The data takes more room in memory than in a snapshot, so most compactions need no rehearsal.
+      // A snapshot is smaller than the data in memory, so it needs a rehearsal only if that would not fit.
       if (dataBytes > roomBytes) {
         this.walk = start(LATEST_VERSION);
         await this.link.call("rehearse");
@@ -178,7 +179,7 @@ export class LogSession {
       this.walk = start(LATEST_VERSION);
       this.snapshot = await this.link.call("compact", gapCount, supersedes);
       this.gaps.splice(0, gapCount);
-      // The link may have been closed meanwhile.
+      // The call fails if the session has ended meanwhile, and then there is nothing to resume.
       if (!this.needsSnapshot) this.link.call("resume").catch(() => {});
     } finally {
       this.allowedPosition = Infinity;
@@ -280,12 +281,12 @@ export class LogSession {
     return aof.append(chunks, start, position - start, timeMs, stored);
   }
 
-  /** A replica has become a primary before its store had the full sync. A crash would take any write with that. */
+  /** Whether a replica became a primary before its full sync was stored. Until it is, a crash would lose every write. */
   private get isPromotedEarly(): boolean {
     return this.gaps.includes("sync") && this.engine.settings.values.replicaof === undefined;
   }
 
-  /** A failing store refuses writes instead of keeping them waiting. */
+  /** Whether writers must wait for the store. While it is failing they do not, since their writes are refused. */
   private isBacklogTooLong(): boolean {
     if (this.unsubscribe === undefined || this.failure !== undefined) return false;
     if (this.isPromotedEarly || this.accepted > this.allowedPosition) return true;
@@ -293,7 +294,7 @@ export class LogSession {
     return this.accepted - this.link.gauges.get(Gauge.Written) > (this.isBacklogged ? limit / 2 : limit);
   }
 
-  /** Once it has been detached, a session leaves the engine to the next. */
+  /** Tells the engine whether replies wait and writes go on. A detached session must not, since another may have begun. */
   private regulate(isLeaving = false): void {
     const { engine } = this;
     if (this.unsubscribe === undefined && !isLeaving) return;
@@ -306,7 +307,7 @@ export class LogSession {
     );
     this.isBacklogged = this.isBacklogTooLong();
     this.updateWatch();
-    // This wakes the engine too, since the store may have caught up before it was watched.
+    // This also wakes the engine, since the store may have caught up before it was watched.
     engine.setPaused("backlog", this.isBacklogged);
   }
 

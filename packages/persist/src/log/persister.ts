@@ -31,7 +31,7 @@ export class Persister {
   private appendFailure: string | undefined;
   private syncFailure: string | undefined;
 
-  /** When the oldest batch was accepted that the running sync covers, and the oldest written since it began. */
+  /** The times of the oldest batch that the running sync covers, and of the oldest that has been written since. */
   private syncingSinceMs: number | undefined;
   private unsyncedSinceMs: number | undefined;
 
@@ -108,7 +108,7 @@ export class Persister {
 
   setPolicy(policy: SyncPolicy): void {
     this.policy = policy;
-    this.requestSync(); // What came before keeps the promise that it was accepted under.
+    this.requestSync(); // Earlier writes may have been promised a sync by the old policy.
     this.commit();
   }
 

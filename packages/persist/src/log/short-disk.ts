@@ -1,4 +1,4 @@
-// How the log shares a disk with the next snapshot. Once the log has taken that snapshot's room, it can never shrink.
+// How the log shares a disk with the next snapshot. If the log takes that snapshot's room, no compaction can shorten it.
 
 /** The disk is short once it has less to spare than twice the data and this much. */
 const SHORT_ROOM_BYTES = 32 * 2 ** 20;

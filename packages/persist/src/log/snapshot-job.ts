@@ -40,15 +40,15 @@ export class SnapshotJob {
   }
 
   /**
-   * After a failure it holds back for a while, and longer after each further one. Once half the data has gone it does
-   * not, since the room that was lacking may now be there, and not for long.
+   * After a failure the job waits before it runs by itself again, and longer after each further one. It stops waiting
+   * once half the data has been deleted, since a snapshot may then fit on the disk until the log grows again.
    */
   get mayRunByItself(): boolean {
     if (this.isRunning || this.isScheduled) return false;
     return performance.now() >= this.retryAtMs || 2 * this.engine.dataBytes < this.failedDataBytes;
   }
 
-  /** Settles as a run does that starts no earlier than now. */
+  /** Starts a run, or joins one that is scheduled and has not begun. Settles when that run ends. */
   run(): Promise<void> {
     if (this.scheduled !== undefined) return this.scheduled;
     let hasStarted = false;

@@ -13,19 +13,19 @@ export const SYNC_PERIOD_MS = 1000;
 /** Once a periodic sync has taken this long, appends wait for it, or a power failure could cost any amount. */
 export const SYNC_PATIENCE_MS = 2000;
 
-/** A state of a store. Those of one store are in order by epoch, and then by end. */
+/** A state of a store. Of two states of one store, the later has the higher epoch, or else the higher end. */
 export interface StoreMark {
   readonly lineage: Lineage | undefined;
   readonly end: number;
 }
 
-/** Calls keep their order, among themselves and among the batches. */
+/** What the log asks of the store's owner. Calls and batches arrive in the order in which they were sent. */
 export interface StoreCalls {
-  /** Undefined if a reader finds no store. */
+  /** Resolves to undefined if `readOnly` is set and there is no store. */
   open(readOnly: boolean): Promise<StoreFacts | undefined>;
   read(): Promise<StorePiece | undefined>;
   prepareToWrite(policy: SyncPolicy): Promise<void>;
-  /** Batches follow, from the store's end on. */
+  /** Says that batches will come from now on. The first starts where the store's log ends. */
   follow(): void;
   setPolicy(policy: SyncPolicy): void;
   /** Keeps batches out of the store, since they make no sense on top of its data. They stay queued until `resume`. */
@@ -38,12 +38,12 @@ export interface StoreCalls {
    * and the fingerprints of the files that it supersedes, which are null if the log is not told of such files.
    */
   compact(replacements: number, supersedes: readonly string[] | null): Promise<SnapshotInfo>;
-  /** Has all that came before synced, whatever the policy. `flush` also waits for that. */
+  /** Starts to sync every batch so far, whatever the policy. `flush` does the same, and waits for it. */
   requestSync(): void;
   flush(): Promise<void>;
   /** What the store holds now. */
   mark(): Promise<StoreMark>;
-  /** Writes nothing more. */
+  /** Closes the store without writing what is queued. */
   close(): Promise<void>;
 }
 
@@ -73,6 +73,6 @@ export type StoreNews =
 export interface LinkEvents {
   /** News comes before the outcome of the call that has caused it. */
   tell(news: StoreNews): void;
-  /** The next chunks of the running compaction. None are left after an empty list, and null gives it up. */
+  /** The next chunks of the running compaction. An empty list means that it is complete, and null that it is cancelled. */
   takeChunks(): Uint8Array[] | null;
 }

@@ -34,13 +34,13 @@ export class StoreOwner implements StoreCalls {
   private pieces!: AsyncGenerator<StorePiece>;
   private persister!: Persister;
 
-  /** The same store, if it is SQLite's. */
+  /** This is `store` again if that has an AOF, as SQLite's does. */
   private aofStore: AofStore | undefined;
   private lineage: Lineage | undefined;
   private phase: "opening" | "following" | "closed" = "opening";
   /** The compaction or rehearsal that is under way. */
   private snapshotting: Promise<unknown> | undefined;
-  /** What the log has last been told. */
+  /** The failure and the AOF that the log was last told of, so that it is told only of changes. */
   private failure: string | undefined;
   private aof: AofPlace | undefined;
   /**
@@ -62,7 +62,7 @@ export class StoreOwner implements StoreCalls {
     return this.persister.isBusy || this.snapshotting !== undefined;
   }
 
-  /** How much of what was last accepted it may still read. */
+  /** How many of the latest bytes of the log may still be read, so that their memory must not be used again. */
   get heldBytes(): number {
     return this.phase === "following" ? this.persister.heldBytes : Infinity;
   }
@@ -113,7 +113,7 @@ export class StoreOwner implements StoreCalls {
   }
 
   async rehearse(): Promise<void> {
-    // How much room there is shows only once a lost store has been closed.
+    // A lost file takes up its room until it is closed, so a rehearsal would find too little.
     if (this.files === "sound") await this.runSnapshot((next) => checkSnapshotFits(this.store, next, this.thread.pack));
   }
 
@@ -160,7 +160,7 @@ export class StoreOwner implements StoreCalls {
 
   async mark(): Promise<StoreMark> {
     const end = this.persister.written;
-    // A store that was unused when it was opened. If it cannot be read, nothing has been told its ID, so any will do.
+    // A store that was empty takes its ID from its first record. If that cannot be read, a snapshot may choose any ID.
     this.lineage ??= await readLineage(this.store, { ...this.facts, end }).catch(() => undefined);
     return { lineage: this.lineage, end };
   }
@@ -171,7 +171,7 @@ export class StoreOwner implements StoreCalls {
     this.phase = "closed";
     this.stopInspecting?.();
     this.commitPeriod.clear();
-    // Either of the two is missing if the opening has not come that far.
+    // There is no persister, or even no store, if the opening did not get that far.
     this.persister?.close();
     await this.snapshotting?.catch(() => {}); // Its own caller hears why it ended.
     await this.store?.close();
@@ -190,7 +190,7 @@ export class StoreOwner implements StoreCalls {
     const { written } = persister;
     this.commitPeriod.clear();
     persister.commit();
-    // Behind an AOF, a commit is a sync, so it costs nothing to count it as one at once.
+    // A store with an AOF syncs each commit anyway, so asking for a sync costs nothing and moves `synced` at once.
     if (this.aofStore !== undefined) persister.requestSync();
     if (persister.written === written) this.report();
   }
@@ -275,7 +275,7 @@ export class StoreOwner implements StoreCalls {
     const { written, synced } = persister;
     // A commit that has found the file gone is no failure yet. Its replies wait for the snapshot that takes its place.
     const failure = this.files === "lost" ? this.failure : persister.failure;
-    // Before any reply is released, so that INFO never shows less than a client has been told.
+    // The gauges move before any reply is released, so that INFO never shows less than a client has been told.
     gauges.set(Gauge.Written, written);
     gauges.set(Gauge.Synced, synced);
     gauges.set(Gauge.SyncedCommands, persister.syncedCommands);

@@ -57,7 +57,7 @@ export async function recover(
   throw damaged(storeName, `at position ${logPosition}, the log ends inside a command or transaction`, logPosition);
 }
 
-/** What passed its checksum is as it was written, so the fault is the target's, and a backup would not mend it. */
+/** Data that passes its checksums is undamaged, so if the target refuses it, a backup would not help. */
 function refusal(storeName: string, place: string, error: unknown): StoreError {
   if (isStoreError(error)) return error;
   if ((error as { code?: unknown }).code === "too-large") return new StoreError("too-large", messageOf(error));

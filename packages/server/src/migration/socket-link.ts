@@ -12,7 +12,7 @@ const STOP_GRACE_MS = 1000;
 
 /** The thread of the sockets, as the engine's thread sees it: each step blocks until it has been taken. */
 export class SocketLink {
-  /** Its sockets have gone with it. */
+  /** Once the thread has ended, all its sockets are closed too. */
   hasEnded = false;
 
   private readonly channel = new MessageChannel();
@@ -29,13 +29,13 @@ export class SocketLink {
     for (const event of ["error", "exit"]) this.thread.on(event, () => void this.end());
   }
 
-  /** Undefined if the time ran out. */
+  /** Has the thread take a step, and waits for its outcome. Returns undefined if the time runs out. */
   take(step: Step, timeoutMs: number): Outcome | undefined {
     this.hasStarted ||= this.call({ type: "start" }, START_MS_MAX) !== undefined;
     return this.hasStarted ? this.call(step, timeoutMs) : undefined;
   }
 
-  /** For a step whose outcome does not matter. */
+  /** Has the thread take a step, without waiting for its outcome. */
   order(step: Step): void {
     if (!this.hasEnded) this.channel.port1.postMessage({ serial: ++this.serial, step } satisfies Order);
   }

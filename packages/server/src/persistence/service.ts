@@ -25,7 +25,7 @@ export class Persistence implements Service, PersistenceParts {
   readonly syncWaiters: SyncWaiters;
   loadedKeyCount = 0;
 
-  /** The latest, which must be served while it opens and closes too. */
+  /** The latest link. It is kept here because it must also be published to before and after its session. */
   private link: PersisterLink | undefined;
   private readonly progress: LoadProgress;
   private loading: Promise<void> | undefined;
@@ -139,7 +139,7 @@ export class Persistence implements Service, PersistenceParts {
     return accepted - written;
   }
 
-  /** For settings and data that have changed without a request. Resolves once a crash would not bring the old back. */
+  /** Call it after settings or data have changed without a request. Resolves once the change would outlive a crash. */
   async settle(): Promise<void> {
     this.engine.setWriteError("dump", this.dumper.refusal);
     await this.switchLog();

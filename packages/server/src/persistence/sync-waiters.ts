@@ -14,7 +14,7 @@ export interface SyncRequest {
 }
 
 interface Waiter extends SyncRequest {
-  /** Of the journal feed. */
+  /** The position in the journal feed that must be synced. */
   readonly position: number;
   readonly countReplicas: () => number;
 }

@@ -18,7 +18,7 @@ import persisterThread from "./persister-thread.js?thread";
 import { type FromStore, LOOK_AGAIN_MS, type StoreThreadStart, ToStore } from "./protocol.js";
 import { fromMessage, toMessage } from "./transfer.js";
 
-/** A quarter of the ring. */
+/** The persister is woken once this much has been sent to it, which is a quarter of the ring. */
 const QUIET_BYTES_MAX = 256 * 1024;
 
 interface PendingCall {
@@ -107,7 +107,7 @@ export class PersisterLink implements StoreLink {
   }
 
   publish(): void {
-    // After overflow the persister has rung back, and is waiting for the rest.
+    // If the ring has overflowed, the persister is waiting for the rest, so it must be woken.
     this.ring.publish(!this.mustWake && this.ring.overflowBytes === 0);
     this.mustWake = false;
   }
@@ -131,7 +131,7 @@ export class PersisterLink implements StoreLink {
       this.events.tell(message.news);
     } else if (message.type === "chunks-wanted") {
       const chunks = this.events.takeChunks();
-      // They are copied. A thread's first transfer makes V8 throw away all its optimised code that touches a typed array.
+      // The chunks are copied, since a thread's first transfer makes V8 drop its optimised code for typed arrays.
       this.thread.postMessage(chunks?.map(toMessage) ?? null);
     } else {
       const call = this.calls.get(message.id);
