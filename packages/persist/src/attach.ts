@@ -1,9 +1,9 @@
 import { CORE, checkOptions, codedError, type EngineCore, invalidOption } from "@onelane/engine/border";
 import { isStoreError, messageOf, StoreError } from "./errors.js";
-import { DurableLog, type OpenStore } from "./log/durable-log.js";
+import { DurableLog, type OpenStore } from "./log/engine-side/durable-log.js";
+import type { LogSession } from "./log/engine-side/log-session.js";
 import type { DurabilityStatus } from "./log/gauges.js";
 import { linkLocally } from "./log/local-link.js";
-import type { LogSession } from "./log/log-session.js";
 import type { RecoveryProgress } from "./recovery/recover.js";
 import type { Store } from "./store.js";
 import { ownStore, type StoreSpec } from "./stores/open.js";

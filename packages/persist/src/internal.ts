@@ -2,13 +2,13 @@
 export { Cancelled, messageOf } from "./errors.js";
 export { packChunkSync } from "./format/snapshot.js";
 export { UnitReader, type UnitSink } from "./format/units.js";
-export { DurableLog, type OpenStore } from "./log/durable-log.js";
+export { DurableLog, type OpenStore } from "./log/engine-side/durable-log.js";
+export type { LogSession } from "./log/engine-side/log-session.js";
+export { SnapshotJob } from "./log/engine-side/snapshot-job.js";
 export { Gauge, Gauges } from "./log/gauges.js";
 export { linkLocally } from "./log/local-link.js";
-export type { LogSession } from "./log/log-session.js";
-export { SnapshotJob } from "./log/snapshot-job.js";
 export type { LinkEvents, Outcome, StoreCalls, StoreLink, StoreMark, StoreNews } from "./log/store-link.js";
-export { StoreOwner } from "./log/store-owner.js";
+export { StoreOwner } from "./log/store-side/store-owner.js";
 export type { StoreFacts } from "./recovery/read.js";
 export { removeFile, renameFile, renameFileSync } from "./runtime/files.js";
 export { startThread, type ThreadScript, threadText } from "./runtime/installation.js";

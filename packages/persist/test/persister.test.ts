@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { memoryStore } from "../src/index.js";
-import { Persister } from "../src/log/persister.js";
+import { Persister } from "../src/log/store-side/persister.js";
 import { entriesIn, FakeLedger } from "./support/fake-ledger.js";
 
 afterEach(() => void vi.useRealTimers());

@@ -3,7 +3,7 @@ import { packChunk } from "../format/snapshot.js";
 import type { Store } from "../store.js";
 import { Gauge, Gauges } from "./gauges.js";
 import type { LinkEvents, StoreLink } from "./store-link.js";
-import { StoreOwner } from "./store-owner.js";
+import { StoreOwner } from "./store-side/store-owner.js";
 
 /** Under `appendfsync async`, a program that never yields still commits once this much is waiting. */
 const LAZY_BYTES_MAX = 256 * 1024;

@@ -1,16 +1,16 @@
 import type { JournalBatch } from "@onelane/engine/border";
-import { type AofStore, asAofStore } from "../aof/store.js";
-import type { AofPlace } from "../aof/writer.js";
-import { Cancelled, closed, isStoreError, lost } from "../errors.js";
-import { descend, encodeLineage, type Lineage } from "../format/lineage.js";
-import { type NextChunk, type Pack, writeDraft } from "../format/snapshot.js";
-import { readFacts, readLineage, readStore, type StoreFacts, type StorePiece } from "../recovery/read.js";
-import { Alarm, repeat } from "../runtime/alarm.js";
-import type { SnapshotInfo, Store } from "../store.js";
-import { Gauge, type Gauges } from "./gauges.js";
+import { type AofStore, asAofStore } from "../../aof/store.js";
+import type { AofPlace } from "../../aof/writer.js";
+import { Cancelled, closed, isStoreError, lost } from "../../errors.js";
+import { descend, encodeLineage, type Lineage } from "../../format/lineage.js";
+import { type NextChunk, type Pack, writeDraft } from "../../format/snapshot.js";
+import { readFacts, readLineage, readStore, type StoreFacts, type StorePiece } from "../../recovery/read.js";
+import { Alarm, repeat } from "../../runtime/alarm.js";
+import type { SnapshotInfo, Store } from "../../store.js";
+import { Gauge, type Gauges } from "../gauges.js";
+import { type StoreCalls, type StoreMark, type StoreNews, SYNC_PERIOD_MS, type SyncPolicy } from "../store-link.js";
 import { Persister } from "./persister.js";
 import { checkSnapshotFits } from "./rehearsal.js";
-import { type StoreCalls, type StoreMark, type StoreNews, SYNC_PERIOD_MS, type SyncPolicy } from "./store-link.js";
 
 /** The store's files and its room are looked at this often, and its room also after this much of the log. */
 const INSPECTION_MS = 1000;

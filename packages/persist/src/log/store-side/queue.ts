@@ -1,6 +1,6 @@
 import type { JournalBatch } from "@onelane/engine/border";
-import { toRecords } from "../format/records.js";
-import type { StoredRecord } from "../store.js";
+import { toRecords } from "../../format/records.js";
+import type { StoredRecord } from "../../store.js";
 
 const APPEND_BYTES_TARGET = 4 * 1024 * 1024;
 

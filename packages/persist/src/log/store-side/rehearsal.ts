@@ -1,7 +1,7 @@
-import { DiskFull } from "../errors.js";
-import { endOf } from "../format/records.js";
-import { type NextChunk, type Pack, writeDraft } from "../format/snapshot.js";
-import type { Store, StoredRecord } from "../store.js";
+import { DiskFull } from "../../errors.js";
+import { endOf } from "../../format/records.js";
+import { type NextChunk, type Pack, writeDraft } from "../../format/snapshot.js";
+import type { Store, StoredRecord } from "../../store.js";
 
 const showMib = (bytes: number) => `${(Math.max(bytes, 0) / 2 ** 20).toFixed(1)} MiB`;
 

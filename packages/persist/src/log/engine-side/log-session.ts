@@ -1,11 +1,11 @@
 import { type EngineCore, type JournalBatch, LATEST_VERSION, type StartSnapshot } from "@onelane/engine/border";
-import type { AofDisk } from "../aof/disk.js";
-import { type AofPlace, AofWriter } from "../aof/writer.js";
-import type { StoreFacts } from "../recovery/read.js";
-import type { SnapshotInfo } from "../store.js";
-import { type DurabilityStatus, Gauge } from "./gauges.js";
+import type { AofDisk } from "../../aof/disk.js";
+import { type AofPlace, AofWriter } from "../../aof/writer.js";
+import type { StoreFacts } from "../../recovery/read.js";
+import type { SnapshotInfo } from "../../store.js";
+import { type DurabilityStatus, Gauge } from "../gauges.js";
+import { type StoreLink, type StoreMark, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "../store-link.js";
 import { isRunningOutOfRoom, logAllowance } from "./short-disk.js";
-import { type StoreLink, type StoreMark, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "./store-link.js";
 
 /** The engine works on a snapshot for this long, finishes its chunk, and then serves requests again. */
 const SLICE_MS = 2;

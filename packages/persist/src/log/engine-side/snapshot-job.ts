@@ -1,5 +1,5 @@
 import type { EngineCore, LogLevel, StartSnapshot } from "@onelane/engine/border";
-import { Cancelled, messageOf } from "../errors.js";
+import { Cancelled, messageOf } from "../../errors.js";
 
 const RETRY_MS = 2000;
 const RETRY_MS_MAX = 60_000;

@@ -1,11 +1,11 @@
 import type { EngineCore, StartSnapshot } from "@onelane/engine/border";
-import { type AofDisk, REAL_DISK } from "../aof/disk.js";
-import { Cancelled } from "../errors.js";
-import type { StoreFacts, StorePiece } from "../recovery/read.js";
-import { type RecoveryProgress, recover } from "../recovery/recover.js";
+import { type AofDisk, REAL_DISK } from "../../aof/disk.js";
+import { Cancelled } from "../../errors.js";
+import type { StoreFacts, StorePiece } from "../../recovery/read.js";
+import { type RecoveryProgress, recover } from "../../recovery/recover.js";
+import type { LinkEvents, StoreLink, StoreMark, StoreNews } from "../store-link.js";
 import { LogSession } from "./log-session.js";
 import { type Report, SnapshotJob } from "./snapshot-job.js";
-import type { LinkEvents, StoreLink, StoreMark, StoreNews } from "./store-link.js";
 
 /** The store's owner reads, verifies and unpacks this many pieces ahead, while the engine applies them. */
 const READ_AHEAD = 4;

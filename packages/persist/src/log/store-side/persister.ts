@@ -1,9 +1,9 @@
 import type { JournalBatch } from "@onelane/engine/border";
-import { closed, isDiskFull, messageOf } from "../errors.js";
-import { Alarm } from "../runtime/alarm.js";
-import type { Store } from "../store.js";
+import { closed, isDiskFull, messageOf } from "../../errors.js";
+import { Alarm } from "../../runtime/alarm.js";
+import type { Store } from "../../store.js";
+import { SYNC_PATIENCE_MS, SYNC_PERIOD_MS, type SyncPolicy } from "../store-link.js";
 import { type Append, LogQueue, type Mark } from "./queue.js";
-import { SYNC_PATIENCE_MS, SYNC_PERIOD_MS, type SyncPolicy } from "./store-link.js";
 
 const RETRY_MS = 250;
 
