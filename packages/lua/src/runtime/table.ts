@@ -1,74 +1,44 @@
-import { ARRAY_LENGTH_MAX, HASH_KEYS_MAX } from "../limits.js";
+import { ARRAY_LENGTH_MAX } from "../limits.js";
 import { bestArraySize, isElementKey, powerOfTwoFor } from "./array-size.js";
 import { borderAfter, borderWithin } from "./border.js";
-import { outOfMemory, reserve, spend, spendOnComparing } from "./budget.js";
-import { indexKey } from "./index-key.js";
-import { hashOf } from "./key-hash.js";
-import { isTooLong, type KeyChange, withChange } from "./key-history.js";
-import { NodeLayout } from "./node-layout.js";
-import { layoutOfAdded } from "./shared-layouts.js";
+import { outOfMemory, reserve, spend } from "./budget.js";
+import { EMPTY, GROWTH_BYTES_PER_ENTRY, HashPart } from "./hash-part.js";
 import { machine } from "./stack.js";
 import type { LuaValue } from "./values.js";
 
-/** Shared by every part that is empty, and so never written to. */
-export const EMPTY: LuaValue[] = [];
-const NO_ENTRIES: readonly number[] = [];
-/** Up to this length, searching `entries` is quicker than keeping a Map. */
-const SEARCHED_ENTRIES_MAX = 16;
-/** Making the Map costs about as much as this many searches, and many a table is dropped before it has had them. */
-const SEARCHES_BEFORE_INDEX = 12;
 /** Cursors below this point into the array part. */
 const FIRST_NODE_CURSOR = 2 ** 28;
-/** What V8 allocates for each slot when an array or a Map has to grow, at most. */
+/** What V8 allocates for each slot when an array has to grow, at most. */
 const GROWTH_BYTES_PER_ELEMENT = 24;
-const GROWTH_BYTES_PER_ENTRY = 40;
 
 /**
  * A Lua table. All access here is raw: metamethods and the read-only flag are the caller's concern.
  *
  * A key is in the array part exactly when it would be in C Lua, since `#` and the order of a traversal depend on that.
- * The order of the other keys follows from their hashes, and from all that has happened to them. Most tables are never
- * traversed, so they only keep that history, and the `NodeLayout` is worked out from it when it is first needed.
  */
-export class LuaTable {
+export class LuaTable extends HashPart {
   /** The values at 1, 2, 3 and so on. A sequence may go on in `entries`. */
   declare array: LuaValue[];
-  /** Other keys and their values, alternating. A new key goes to the end, and a removed one stays a while, with nil. */
-  declare entries: LuaValue[];
   declare metatable: LuaTable | undefined;
   declare isReadOnly: boolean;
-  /** Where each key is in a long `entries`. */
-  declare private index: Map<LuaValue, number> | undefined;
-  /** How often a long `entries` has been searched without one. */
-  declare private searches: number;
   /** The size of the array part. The keys up to it are never in `entries`, and those beyond `array` are nil. */
   declare private capacity: number;
   declare private mayHaveHoles: boolean;
   /** Whether `entries` may have keys that a larger array part would take. */
   declare private mayHaveElementKeys: boolean;
-  /** The number of nodes that C Lua had before the first of `entries` was added. */
-  declare private firstNodeCount: number;
-  /** A table has at most one of these two, and neither while keys have only been added and nobody has asked their order. */
-  declare private history: KeyChange | undefined;
-  declare private layout: NodeLayout | undefined;
 
   /**
    * Takes over the arrays. `array` must hold no nil, and `entries` no key twice and no number as a key. The sizes are
    * those that C Lua would create the table with. Without them, it is as if each key had been added to an empty table.
    */
   constructor(array = EMPTY, entries = EMPTY, capacity = powerOfTwoFor(array.length), nodeCount = 0) {
+    super(entries, nodeCount);
     this.array = array;
-    this.entries = entries;
     this.metatable = undefined;
     this.isReadOnly = false;
-    this.index = undefined;
-    this.searches = 0;
     this.capacity = capacity;
     this.mayHaveHoles = false;
     this.mayHaveElementKeys = false;
-    this.firstNodeCount = nodeCount;
-    this.history = undefined;
-    this.layout = undefined;
     machine.fuel -= array.length;
   }
 
@@ -111,11 +81,6 @@ export class LuaTable {
     return at < 0 ? undefined : this.entries[at + 1];
   }
 
-  getField(name: string): LuaValue {
-    const at = this.findName(name);
-    return at < 0 ? undefined : this.entries[at + 1];
-  }
-
   /** The values from 1 up to the first nil, which the caller must not change. */
   sequence(): readonly LuaValue[] {
     const { array } = this;
@@ -143,19 +108,6 @@ export class LuaTable {
       this.entries[at + 1] = value;
       if (value === undefined) this.noteRemoval(at);
     }
-  }
-
-  /** Adds a new field, with nil. Returns where its value is in `entries`, which holds until a key is next set. */
-  reserveField(name: string): number {
-    this.entries = [...this.entries, name, undefined];
-    this.index = undefined;
-    this.layout = undefined;
-    return this.entries.length - 1;
-  }
-
-  /** A constructor stores its fields straight into `entries`, and must call this for each one that is nil. */
-  noteNilField(valueAt: number): void {
-    this.noteRemoval(valueAt - 1, valueAt - 1);
   }
 
   /** Stores the list part of a constructor from `offset + 1` on, and takes over the array. */
@@ -207,70 +159,9 @@ export class LuaTable {
     return node < 0 ? undefined : FIRST_NODE_CURSOR + node;
   }
 
-  /** Where the keys of `entries` that hold a value are, in the order of a traversal. It is quicker than a cursor. */
-  entryOrder(): readonly number[] {
-    return this.entries.length === 0 ? NO_ENTRIES : this.layOut().liveKeys();
-  }
-
   /** Keys must not be added meanwhile. */
   *[Symbol.iterator](): Generator<[key: LuaValue, value: LuaValue]> {
     for (let at = this.advance(-1); at >= 0; at = this.advance(at)) yield [this.keyAt(at), this.valueAt(at)];
-  }
-
-  /** Where a name is in `entries`, or -1. Apart from `find`, so that V8 compiles its comparison for strings. */
-  findName(name: string): number {
-    const { entries } = this;
-    spendOnComparing(name);
-    if (entries.length > SEARCHED_ENTRIES_MAX && this.isIndexDue()) return this.findInIndex(name);
-    for (let at = 0; at < entries.length; at += 2) {
-      const key = entries[at];
-      if (typeof key === "string" && key.length === name.length && key === name) return at;
-    }
-    return -1;
-  }
-
-  private findKey(key: LuaValue): number {
-    return typeof key === "string" ? this.findName(key) : this.find(key);
-  }
-
-  private find(key: LuaValue): number {
-    const { entries } = this;
-    if (entries.length > SEARCHED_ENTRIES_MAX && this.isIndexDue()) return this.findInIndex(key);
-    for (let at = 0; at < entries.length; at += 2) if (entries[at] === key) return at;
-    return -1;
-  }
-
-  private isIndexDue(): boolean {
-    if (this.searches === SEARCHES_BEFORE_INDEX) return true;
-    this.searches++;
-    machine.fuel -= this.entries.length >> 2;
-    return false;
-  }
-
-  private findInIndex(key: LuaValue): number {
-    return (this.index ?? this.buildIndex()).get(indexKey(key)) ?? -1;
-  }
-
-  private buildIndex(): Map<LuaValue, number> {
-    this.index = new Map();
-    for (let at = 0; at < this.entries.length; at += 2) this.index.set(indexKey(this.entries[at]), at);
-    return this.index;
-  }
-
-  private layOut(): NodeLayout {
-    return this.layout ?? this.replayHistory();
-  }
-
-  private replayHistory(): NodeLayout {
-    const { entries, firstNodeCount, history } = this;
-    this.layout = history ? new NodeLayout(entries, firstNodeCount, history) : layoutOfAdded(entries, firstNodeCount);
-    this.history = undefined;
-    return this.layout;
-  }
-
-  /** A table with a shared layout has had no history, so it loses nothing by going back to keeping one. */
-  private leaveSharedLayout(): void {
-    if (this.layout !== undefined && !this.layout.belongsTo(this.entries)) this.layout = undefined;
   }
 
   private entryAt(cursor: number): number {
@@ -285,64 +176,15 @@ export class LuaTable {
     return node < 0 ? -1 : FIRST_NODE_CURSOR + node;
   }
 
-  private noteRemoval(at: number, lastAt = this.entries.length - 2): void {
-    this.leaveSharedLayout();
-    if (this.layout === undefined) this.history = withChange(this.history, at, true, lastAt);
-    else this.layout.remove(at);
-  }
-
-  /** Sets a key that holds no value. `at` is -1 if it is not in `entries`. As in C Lua, even nil takes a node. */
+  /** Sets a key that holds no value. If the nodes have run out, the array part may be resized first, and take it. */
   private insert(at: number, key: LuaValue, value: LuaValue): void {
     const isElement = isElementKey(key);
     if ((isElement || this.capacity > 0 || this.mayHaveElementKeys) && this.isFullFor(key, at) && this.rebalance(key)) {
       this.set(key, value);
       return;
     }
-    this.leaveSharedLayout();
-    // A key is removed at most once for each time that it is inserted, so this check bounds the history.
-    if (this.history !== undefined && isTooLong(this.history, this.entries.length >> 1)) this.layOut();
-    if (at < 0) {
-      this.append(key, value);
-    } else {
-      this.entries[at + 1] = value;
-      if (this.layout === undefined) this.history = withChange(this.history, at, false, this.entries.length - 2);
-      else this.layout.restore(at);
-    }
     if (isElement) this.mayHaveElementKeys = true;
-    if (value === undefined) this.noteRemoval(at < 0 ? this.entries.length - 2 : at);
-    if (this.layout !== undefined) this.dropKeysWithoutNodes(this.layout);
-  }
-
-  private append(key: LuaValue, value: LuaValue): void {
-    const { entries, layout } = this;
-    const at = entries.length;
-    if (at === 0) {
-      this.entries = [key, value];
-      return;
-    }
-    if (at >= SEARCHED_ENTRIES_MAX && (at & (at - 1)) === 0) {
-      if (at >= 2 * HASH_KEYS_MAX) throw outOfMemory();
-      reserve(at * GROWTH_BYTES_PER_ENTRY);
-    }
-    // Hashing may reach a checkpoint and be stopped there, so it comes before any change.
-    const keyHash = layout === undefined ? 0 : hashOf(key);
-    this.index?.set(indexKey(key), at);
-    entries.push(key, value);
-    layout?.add(at, keyHash);
-  }
-
-  /** Waits until they are at least half of all keys. */
-  private dropKeysWithoutNodes(layout: NodeLayout): void {
-    if (this.entries.length < Math.max(SEARCHED_ENTRIES_MAX, 4 * layout.size)) return;
-    this.entries = layout.compact();
-    this.index = undefined;
-  }
-
-  /** Until a key is removed, the nodes run out when there are as many keys, whatever their hashes. */
-  private isFullFor(key: LuaValue, at: number): boolean {
-    if (this.layout !== undefined || this.history !== undefined) return this.layOut().isFullFor(key, at);
-    const count = this.entries.length >> 1;
-    return count >= this.firstNodeCount && (count & (count - 1)) === 0;
+    this.insertEntry(at, key, value);
   }
 
   /** A shortcut for what `rebalance` does when a plain list is full and gets one more element. */
@@ -368,7 +210,7 @@ export class LuaTable {
     return true;
   }
 
-  /** Moves keys between the two parts. `entries` gets the order in which C Lua fills its new nodes, so history starts over. */
+  /** Moves keys between the two parts. Those left in `entries` are put in the order in which C Lua fills its new nodes. */
   private resize(capacity: number, nodeCount: number): void {
     const { array, entries } = this;
     reserve(Math.max(capacity, array.length) * GROWTH_BYTES_PER_ELEMENT + entries.length * GROWTH_BYTES_PER_ENTRY);
@@ -389,11 +231,7 @@ export class LuaTable {
       }
     }
     this.mayHaveHoles &&= this.array.includes(undefined);
-    this.entries = kept;
-    this.firstNodeCount = nodeCount;
-    this.index = undefined;
-    this.history = undefined;
-    this.layout = undefined;
+    this.restartWith(kept, nodeCount);
   }
 
   /** The key must be within the capacity. */

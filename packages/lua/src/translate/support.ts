@@ -5,11 +5,12 @@ import { checkpoint } from "../runtime/budget.js";
 import { append, callable, callWithList, enter, finishTailCalls, HANDED_BACK, handBack } from "../runtime/calls.js";
 import { Activation, CallRequest, RESUMABLE } from "../runtime/coroutine.js";
 import { globals } from "../runtime/environment.js";
+import { EMPTY } from "../runtime/hash-part.js";
 import { getField, getIndex, setIndex } from "../runtime/indexing.js";
 import { nextCursor, nextElement, nextPair } from "../runtime/iterators.js";
 import { arithmetic, concat, equal, lengthOf, lessOrEqual, lessThan, loopBound } from "../runtime/operators.js";
 import { machine, positions, routines } from "../runtime/stack.js";
-import { EMPTY, LuaTable } from "../runtime/table.js";
+import { LuaTable } from "../runtime/table.js";
 import { isList, type LuaValue, NO_VALUES } from "../runtime/values.js";
 
 /** Lua 5.1's `arg`, in a function that takes `...` and does not use it. */
