@@ -26,7 +26,6 @@ export class AofWriter {
   /** All the log up to here is in the store or in the file. */
   safeEnd: number;
 
-  private readonly segmentBytes: number;
   private readonly scratch = Buffer.allocUnsafeSlow(SCRATCH_BYTES);
   private segment = 0;
   private usedBytes = 0;
@@ -38,10 +37,9 @@ export class AofWriter {
 
   constructor(
     private readonly file: WritableFile,
-    place: AofPlace,
+    private readonly place: AofPlace,
     storeEnd: number,
   ) {
-    this.segmentBytes = place.segmentBytes;
     this.scratch.write(place.id, "hex");
     this.end = this.safeEnd = storeEnd;
   }
@@ -50,13 +48,13 @@ export class AofWriter {
   append(chunks: readonly Uint8Array[], position: number, length: number, timeMs: number, stored: number): boolean {
     if (position !== this.end) this.gapEnd = position;
     const frameBytes = FRAME_HEAD_BYTES + length + FRAME_FOOT_BYTES;
-    if (this.usedBytes + frameBytes > this.segmentBytes && !this.turn(frameBytes, stored)) return false;
+    if (this.usedBytes + frameBytes > this.place.segmentBytes && !this.turn(frameBytes, stored)) return false;
 
     const isSafe = stored >= this.gapEnd;
     const frame = this.fill(chunks, frameBytes);
     sealFrame(frame, length, position, timeMs, isSafe);
     try {
-      this.file.write(frame, frameBytes, HEAD_BYTES + this.segment * this.segmentBytes + this.usedBytes);
+      this.file.write(frame, frameBytes, HEAD_BYTES + this.segment * this.place.segmentBytes + this.usedBytes);
     } catch {
       return false; // If the disk is full or failing, the store finds that out too, and has writes refused.
     }
@@ -72,7 +70,7 @@ export class AofWriter {
 
   /** Goes on in the other segment, if the store has all that is in it. */
   private turn(frameBytes: number, stored: number): boolean {
-    if (frameBytes > this.segmentBytes || stored < this.otherSegmentEnd) return false;
+    if (frameBytes > this.place.segmentBytes || stored < this.otherSegmentEnd) return false;
     this.segment = 1 - this.segment;
     this.usedBytes = 0;
     this.otherSegmentEnd = this.end;

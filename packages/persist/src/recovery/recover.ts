@@ -15,10 +15,7 @@ export interface RecoveryTarget {
   makeRoom?(bytes: number): void;
 }
 
-export interface RecoveryProgress {
-  readonly loadedBytes: number;
-  readonly totalBytes: number;
-}
+export type RecoveryProgress = Pick<StorePiece, "loadedBytes" | "totalBytes">;
 
 /**
  * Applies a store's pieces to a target, which can be on another thread than the one that reads them.

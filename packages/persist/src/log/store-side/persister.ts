@@ -24,8 +24,8 @@ export class Persister {
   private syncWanted = 0;
   private flushes: Flush[] = [];
 
-  /** Where the append that is under way starts. */
-  private appendingFrom = Infinity;
+  /** The append that is under way, if the store is asynchronous. */
+  private appending: Append | undefined;
   private isSyncLate = false;
   private isClosed = false;
   private appendFailure: string | undefined;
@@ -73,12 +73,12 @@ export class Persister {
 
   /** How much of the log is still in memory. An append that is under way keeps its records even if a snapshot covers them. */
   get heldBytes(): number {
-    return this.accepted - Math.min(this.written, this.appendingFrom);
+    return this.accepted - Math.min(this.written, this.appending?.records[0].position ?? Infinity);
   }
 
   /** Whether an append or a sync is under way. */
   get isBusy(): boolean {
-    return this.isAppending || this.syncingSinceMs !== undefined;
+    return this.appending !== undefined || this.syncingSinceMs !== undefined;
   }
 
   get failure(): string | undefined {
@@ -176,22 +176,18 @@ export class Persister {
     this.rejectFlushes(closed(this.store.name));
   }
 
-  private get isAppending(): boolean {
-    return this.appendingFrom !== Infinity;
-  }
-
   private mayAppend(): boolean {
     if (this.isSyncLate && this.policy !== "no") return false;
-    return !(this.isAppending || this.isSuspended || this.isClosed || this.appendRetry.isSet);
+    return !(this.appending || this.isSuspended || this.isClosed || this.appendRetry.isSet);
   }
 
   private async awaitAppend(outcome: Promise<void>, append: Append): Promise<void> {
-    this.appendingFrom = append.records[0].position;
+    this.appending = append;
     await outcome.then(
       () => this.appended(append),
       (error) => this.appendFailed(error),
     );
-    this.appendingFrom = Infinity;
+    this.appending = undefined;
     this.commit();
   }
 

@@ -57,13 +57,7 @@ export function selectRows<Row>(db: Database, query: string, ...values: number[]
 
 export const readPragma = (db: Database, name: string) => Number(db.pragma(name, { simple: true }));
 
-export interface CheckpointResult {
-  /** Pages in the WAL, and how many of them are in the main file too. */
-  readonly log: number;
-  readonly checkpointed: number;
-}
-
-/** NOOP only reports. */
-export function checkpoint(db: Database, mode: "NOOP" | "PASSIVE" | "TRUNCATE"): CheckpointResult {
-  return selectRows<CheckpointResult>(db, `PRAGMA wal_checkpoint(${mode})`)[0];
+/** Gives the number of pages in the WAL, and how many of them are in the main file too. NOOP only reports. */
+export function checkpoint(db: Database, mode: "NOOP" | "PASSIVE" | "TRUNCATE") {
+  return selectRows<{ log: number; checkpointed: number }>(db, `PRAGMA wal_checkpoint(${mode})`)[0];
 }
