@@ -4,10 +4,10 @@ import { parseArgs } from "node:util";
 import { EngineCore, fromByteString, newSettings, PORTABLE_VERSION, quoteWord } from "@onelane/engine/border";
 import { checkStore, copyStore, type RestorePoint, readCommands, type StoreContents } from "@onelane/persist";
 import { DurableLog, linkLocally, messageOf, openSpec, withoutSecrets } from "@onelane/persist/internal";
-import { serverProbe } from "../serving/memory-probe.js";
-import { ServerClock } from "../serving/server-clock.js";
 import { OperatorError } from "../operator-error.js";
 import { stateOf, writeDump } from "../persistence/dump/dump-file.js";
+import { serverProbe } from "../serving/memory-probe.js";
+import { ServerClock } from "../serving/server-clock.js";
 import { SUBCOMMANDS, type Subcommand } from "./subcommands.js";
 
 const DATABASES_MAX = 4096;

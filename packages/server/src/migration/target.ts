@@ -1,8 +1,8 @@
 import type { SecureContextOptions } from "node:tls";
 import { type Address, ReplyError } from "@onelane/engine/border";
 import { err } from "@onelane/engine/kit";
+import type { MigrationLink } from "./migration-link.js";
 import type { Step } from "./protocol.js";
-import type { SocketLink } from "./socket-link.js";
 
 // These are Redis's words, odd as they are.
 export const CANNOT_CONNECT = new ReplyError("IOERR error or timeout connecting to the client");
@@ -20,7 +20,7 @@ export class Target {
   private unread = "";
 
   constructor(
-    private readonly thread: SocketLink,
+    private readonly thread: MigrationLink,
     private readonly socketId: number,
     /** For each step. */
     public timeoutMs: number,

@@ -4,7 +4,7 @@ import { messageOf } from "@onelane/persist/internal";
 import type { TlsReloader } from "../io/tls-reloader.js";
 import type { Service } from "../serving/service.js";
 import type { Destination } from "./arguments.js";
-import { SocketLink } from "./socket-link.js";
+import { MigrationLink } from "./migration-link.js";
 import { CANNOT_CONNECT, Target } from "./target.js";
 
 const CACHED_MAX = 64;
@@ -38,7 +38,7 @@ function greet(target: Target, { credentials, dbIndex }: Destination): void {
 export class Targets implements Service {
   /** The one that was used longest ago is first. */
   private readonly cached = new Map<string, { readonly target: Target; readonly usedAtMs: number }>();
-  private thread: SocketLink | undefined;
+  private thread: MigrationLink | undefined;
   private lastSocketId = 0;
 
   constructor(
@@ -101,9 +101,9 @@ export class Targets implements Service {
   }
 
   /** The system may be out of threads, which is no reason for the server to fail. */
-  private runningThread(): SocketLink {
+  private runningThread(): MigrationLink {
     try {
-      if (this.thread === undefined || this.thread.hasEnded) this.thread = new SocketLink(this.isStopWaiting);
+      if (this.thread === undefined || this.thread.hasEnded) this.thread = new MigrationLink(this.isStopWaiting);
       return this.thread;
     } catch (error) {
       this.engine.log("warning", `MIGRATE cannot connect: ${messageOf(error)}`);

@@ -11,7 +11,7 @@ const STOP_POLL_MS = 50;
 const STOP_GRACE_MS = 1000;
 
 /** The thread of the sockets, as the engine's thread sees it: each step blocks until it has been taken. */
-export class SocketLink {
+export class MigrationLink {
   /** Once the thread has ended, all its sockets are closed too. */
   hasEnded = false;
 
