@@ -55,7 +55,7 @@ export const sessionCommands = defineCommands("connection", [
     isNeverQueued: true,
     isAllowedWhileSubscribed: true,
     run(client) {
-      client.lane.reset(client);
+      client.reset();
       return new Status("RESET");
     },
   },

@@ -136,6 +136,25 @@ export class Client {
     this.lane.disconnect(this);
   }
 
+  /** Returns the client to the state of a new one. */
+  reset(): void {
+    const { lane } = this;
+    lane.endTransaction(this);
+    this.db = lane.keyspace.databases[0];
+    this.protocol = 2;
+    this.name = "";
+    this.user = lane.access.defaultUser;
+    this.isAuthenticated = lane.access.isOpen;
+    this.atomicChoice = undefined;
+    this.debugSession = undefined;
+    this.touchesKeys = true;
+    this.isEvictable = true;
+    if (this.replyMode === "off") this.replyMode = "on";
+    lane.pubsub.unsubscribeAll(this);
+    lane.tracking.disable(this);
+    lane.monitors.delete(this);
+  }
+
   /** From now on the peer gets the replication stream in place of replies. */
   becomeReplica(): void {
     this.link = "replica";

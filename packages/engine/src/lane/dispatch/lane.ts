@@ -3,7 +3,6 @@ import { err, SUBCOMMAND_MISUSED, wrongArity, wrongSubcommandUse } from "../../b
 import { QUEUED, type Reply, ReplyError } from "../../base/protocol/reply.js";
 import type { Settings } from "../../base/settings/settings.js";
 import { warnOfUnhonouredSettings } from "../../base/settings/warnings.js";
-import { expireSubkeys } from "../../data/catalog/all.js";
 import type { Replacement } from "../../data/keyspace/journal.js";
 import { KeyTable } from "../../data/keyspace/key-table.js";
 import { Keyspace } from "../../data/keyspace/keyspace.js";
@@ -20,7 +19,7 @@ import { PubSub } from "../messaging/pubsub.js";
 import { Tracking } from "../messaging/tracking.js";
 import { Info } from "../monitoring/info.js";
 import { Monitors } from "../monitoring/monitors.js";
-import { endOfSession, endsSession, PROMPT_HELP } from "../scripting/debug-session.js";
+import { answerAtDebugPrompt } from "../scripting/debug-session.js";
 import { ProgramReport } from "../scripting/reporting.js";
 import { ScriptRunner } from "../scripting/runner.js";
 import { ScriptCache } from "../scripting/script-cache.js";
@@ -39,13 +38,9 @@ import { Pauses } from "./pauses.js";
 import { ScriptDispatcher } from "./script-dispatcher.js";
 import { Signals } from "./signals.js";
 import { Stats } from "./stats.js";
+import { nextTickMs, tickOnce } from "./ticks.js";
 import { discardedBecauseOf } from "./transaction.js";
 import { Watches } from "./watches.js";
-
-/** Bounds the time that one tick spends on expiry to about a millisecond a database. */
-const EXPIRIES_PER_TICK = 1000;
-/** The time that one tick spends on giving changed keys to their followers. */
-const FEED_SLICE_MS = 1;
 
 /** The journal is one buffer. A write is refused past this size, which leaves room for the last one that was let in. */
 const UNIT_BYTES_MAX = 2 ** 31;
@@ -151,11 +146,7 @@ export class Lane {
 
   /** The Unix time at which `tick` next has work. It may have passed, or be infinite. */
   get nextTickMs(): number {
-    if (this.shared.hasMarkedKeys) return 0;
-    const wakingMs = Math.min(this.blocking.nextDeadlineMs, this.pauses.nextChangeMs);
-    const expiryMs = this.expiresActively ? this.keyspace.nextExpiryMs : Infinity;
-    const deletingMs = this.memory.isEvicting ? 0 : expiryMs;
-    return deletingMs < wakingMs && this.expiryMode === "delete" ? deletingMs : wakingMs;
+    return nextTickMs(this);
   }
 
   connect(connection: Connection, role: ClientRole = "normal"): Client {
@@ -174,27 +165,9 @@ export class Lane {
     } else if (this.clients.delete(client.id)) {
       this.blocking.cancel(client);
       this.pauses.forget(client);
-      this.reset(client);
+      client.reset();
       client.connection.close();
     }
-  }
-
-  /** Returns a client to the state of a new one. */
-  reset(client: Client): void {
-    this.endTransaction(client);
-    client.db = this.keyspace.databases[0];
-    client.protocol = 2;
-    client.name = "";
-    client.user = this.access.defaultUser;
-    client.isAuthenticated = this.access.isOpen;
-    client.atomicChoice = undefined;
-    client.debugSession = undefined;
-    client.touchesKeys = true;
-    client.isEvictable = true;
-    if (client.replyMode === "off") client.replyMode = "on";
-    this.pubsub.unsubscribeAll(client);
-    this.tracking.disable(client);
-    this.monitors.delete(client);
   }
 
   endTransaction(client: Client): void {
@@ -223,7 +196,7 @@ export class Lane {
 
   /** Like `execute`, at the time that was last read, and only between requests. */
   executeUnit(client: Client, name: string, args: string[]): void {
-    if (this.memory.isLimited && client.role !== "replay") this.evict();
+    if (this.memory.isLimited && client.role !== "replay" && this.expiryMode === "delete") this.memory.evict();
     this.beginUnit(client);
     this.dispatch(client, name, args);
     this.endUnit();
@@ -277,9 +250,9 @@ export class Lane {
 
   /** Expires keys, times out blocked clients, ends pauses and feeds followers. The host calls it at `nextTickMs`. */
   tick(pace: TickPace = "slice"): void {
-    this.tickOnce();
+    tickOnce(this);
     const untilMs = this.nowMs;
-    while (pace === "all" && this.nextTickMs <= Math.min(untilMs, this.nowMs)) this.tickOnce();
+    while (pace === "all" && this.nextTickMs <= Math.min(untilMs, this.nowMs)) tickOnce(this);
   }
 
   /** Brings `nowMs` up to date. Only between requests. */
@@ -355,30 +328,9 @@ export class Lane {
     return this.current.link === "master" ? "primary" : "store";
   }
 
-  private get expiryMode(): ExpiryMode {
+  get expiryMode(): ExpiryMode {
     if (this.life.state === "loading") return "ignore";
     return this.pauses.isActive || this.life.isReplica ? "hide" : "delete";
-  }
-
-  private tickOnce(): void {
-    this.readClock();
-    for (const { client, name, args } of this.pauses.takeReleased(this.nowMs)) {
-      client.isWaiting = false;
-      if (!client.isClosing) this.execute(client, name, args);
-      if (!client.isWaiting) client.connection.resume();
-    }
-    this.shared.expiryMode = this.expiryMode;
-    if (this.expiresActively) this.keyspace.expireDue(EXPIRIES_PER_TICK, expireSubkeys);
-    if (this.memory.isEvicting) this.evict();
-    this.blocking.serveReadyKeys();
-    this.blocking.timeOut(this.nowMs);
-    if (!this.shared.hasMarkedKeys) return;
-    const untilMs = this.lap() + FEED_SLICE_MS;
-    this.keyspace.deliverMarkedKeys(() => this.lap() < untilMs);
-  }
-
-  private evict(): void {
-    if (this.expiryMode === "delete") this.memory.evict();
   }
 
   private setTime(): void {
@@ -407,7 +359,7 @@ export class Lane {
     const command = this.commands.find(name, args, client.role === "replay");
     client.lastCommand = command;
     client.lastActiveAtMs = this.shared.nowMs;
-    if (client.debugSession !== undefined && answerAtDebugPrompt(client, command, name)) return;
+    if (client.debugSession !== undefined && answerAtDebugPrompt(client, command?.name, name)) return;
     if (command === undefined) this.refuse(client, command, unknownRequest(this.commands, name, args));
     else if (!command.accepts(args)) this.refuse(client, command, wrongArity(command.name));
     else this.admit(client, command, name, args);
@@ -481,16 +433,6 @@ export class Lane {
     this.stats.recordCall(client, command, args, result, this.timesCalls ? (this.lapMs - startMs) * 1000 : 0);
     return result;
   }
-}
-
-/** False if the client is not at the prompt of SCRIPT DEBUG, or leaves it by QUIT or RESET, which then run as usual. */
-function answerAtDebugPrompt(client: Client, command: Command | undefined, word: string): boolean {
-  const session = client.debugSession;
-  if (session?.stage !== "stopped" || command?.name === "quit" || command?.name === "reset") return false;
-  const isEnding = endsSession(word);
-  if (isEnding) client.debugSession = undefined;
-  client.reply(isEnding ? endOfSession(session.result) : PROMPT_HELP);
-  return true;
 }
 
 function run(client: Client, command: Command<Client>, args: string[]): Reply | Wait {

@@ -15,6 +15,11 @@ export type DebugSession =
   /** The trace has been sent, and the connection is at the debugger's prompt. */
   | { readonly stage: "stopped"; readonly result: Reply };
 
+interface DebuggedClient {
+  debugSession: DebugSession | undefined;
+  reply(reply: Reply): void;
+}
+
 const ENDING_WORDS = new Set(["c", "continue", "s", "step", "n", "next"]);
 const HOW_TO_END = "There is no stepping: type 'continue' to end the session.";
 const RESULT_NOT_KEPT = new Status("(The result was too large to keep.)");
@@ -35,7 +40,15 @@ export function stopAfter(trace: Trace, result: Reply): { reply: Reply; session:
 /** As in Redis, the end of a session is two replies to one request: a mark, and then what EVAL would have returned. */
 export const endOfSession = (result: Reply): Reply => severalReplies([statuses(["<endsession>"]), result]);
 
-export const endsSession = (word: string) => ENDING_WORDS.has(keyword(word));
-
 /** The answer to anything else at the prompt. Running it as a command would change data that the user takes for a copy. */
-export const PROMPT_HELP: Reply = statuses([`<error> The script has run to its end. ${HOW_TO_END}`]);
+const PROMPT_HELP: Reply = statuses([`<error> The script has run to its end. ${HOW_TO_END}`]);
+
+/** Returns false if the client is not at the prompt, or is leaving it by QUIT or RESET, which then run as usual. */
+export function answerAtDebugPrompt(client: DebuggedClient, commandName: string | undefined, word: string): boolean {
+  const session = client.debugSession;
+  if (session?.stage !== "stopped" || commandName === "quit" || commandName === "reset") return false;
+  const isEnding = ENDING_WORDS.has(keyword(word));
+  if (isEnding) client.debugSession = undefined;
+  client.reply(isEnding ? endOfSession(session.result) : PROMPT_HELP);
+  return true;
+}

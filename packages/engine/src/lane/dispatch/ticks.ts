@@ -1,0 +1,34 @@
+// The work that a lane does between requests, because its time has come and not because a client has asked for it.
+import { expireSubkeys } from "../../data/catalog/all.js";
+import type { Lane } from "./lane.js";
+
+/** Bounds the time that one tick spends on expiry to about a millisecond a database. */
+const EXPIRIES_PER_TICK = 1000;
+/** The time that one tick spends on giving changed keys to their followers. */
+const FEED_SLICE_MS = 1;
+
+export function nextTickMs(lane: Lane): number {
+  if (lane.shared.hasMarkedKeys) return 0;
+  const wakingMs = Math.min(lane.blocking.nextDeadlineMs, lane.pauses.nextChangeMs);
+  const expiryMs = lane.expiresActively ? lane.keyspace.nextExpiryMs : Infinity;
+  const deletingMs = lane.memory.isEvicting ? 0 : expiryMs;
+  return deletingMs < wakingMs && lane.expiryMode === "delete" ? deletingMs : wakingMs;
+}
+
+export function tickOnce(lane: Lane): void {
+  const { shared, keyspace, memory, blocking } = lane;
+  lane.readClock();
+  for (const { client, name, args } of lane.pauses.takeReleased(lane.nowMs)) {
+    client.isWaiting = false;
+    if (!client.isClosing) lane.execute(client, name, args);
+    if (!client.isWaiting) client.connection.resume();
+  }
+  shared.expiryMode = lane.expiryMode;
+  if (lane.expiresActively) keyspace.expireDue(EXPIRIES_PER_TICK, expireSubkeys);
+  if (memory.isEvicting && lane.expiryMode === "delete") memory.evict();
+  blocking.serveReadyKeys();
+  blocking.timeOut(lane.nowMs);
+  if (!shared.hasMarkedKeys) return;
+  const untilMs = lane.lap() + FEED_SLICE_MS;
+  keyspace.deliverMarkedKeys(() => lane.lap() < untilMs);
+}
