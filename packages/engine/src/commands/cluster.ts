@@ -110,7 +110,6 @@ const SPECS: CommandSpec[] = [
     run: (_client, [key]) => slotOfKey(key),
   },
   {
-    ...INQUIRY,
     name: "cluster|countkeysinslot",
     summary: "Counts the keys in a slot. It looks at every key.",
     syntax: "slot",
@@ -125,7 +124,6 @@ const SPECS: CommandSpec[] = [
     },
   },
   {
-    ...INQUIRY,
     name: "cluster|getkeysinslot",
     summary: "Lists some keys of a slot. It may look at every key.",
     syntax: "slot count",

@@ -7,3 +7,6 @@ export type CommandSpec = Spec<Client>;
 export function defineCommands(group: Group, specs: readonly CommandSpec[]): GroupedSpec<Client>[] {
   return specs.map((spec) => ({ ...spec, group }));
 }
+
+/** The common part of a subcommand that takes no arguments and changes nothing. */
+export const inquiry = (flags: CommandSpec["flags"]) => ({ syntax: "", arity: 2, flags, isReversible: true });

@@ -3,7 +3,7 @@ import { OK, recordReply, setReply } from "../../base/protocol/reply.js";
 import { isPasswordRule } from "../../lane/access/passwords.js";
 import { InvalidRule, isValidUsername, joinSelectors } from "../../lane/access/rules.js";
 import { User } from "../../lane/access/user.js";
-import { defineCommands } from "../define.js";
+import { defineCommands, inquiry } from "../define.js";
 
 function applyRules(user: User, words: readonly string[]): void {
   const { rules, unclosed } = joinSelectors(words);
@@ -78,28 +78,19 @@ export const aclUserCommands = defineCommands("server", [
   {
     name: "acl|list",
     summary: "Shows each user as a line of an ACL file.",
-    syntax: "",
-    arity: 2,
-    flags: ["admin", "noscript", "loading", "stale"],
-    isReversible: true,
+    ...inquiry(["admin", "noscript", "loading", "stale"]),
     run: ({ lane }) => lane.access.all().map((user) => user.describe()),
   },
   {
     name: "acl|users",
     summary: "Lists the users' names.",
-    syntax: "",
-    arity: 2,
-    flags: ["admin", "noscript", "loading", "stale"],
-    isReversible: true,
+    ...inquiry(["admin", "noscript", "loading", "stale"]),
     run: ({ lane }) => lane.access.all().map((user) => user.name),
   },
   {
     name: "acl|whoami",
     summary: "Names the user that this connection is logged in as.",
-    syntax: "",
-    arity: 2,
-    flags: ["noscript", "loading", "stale"],
-    isReversible: true,
+    ...inquiry(["noscript", "loading", "stale"]),
     run: ({ user }) => user.name,
   },
 ]);

@@ -3,7 +3,7 @@ import { OK, recordReply, setReply } from "../../base/protocol/reply.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import type { Tracker, TrackingMode } from "../../lane/messaging/tracker.js";
 import { integerArg, Options, switchArg } from "../arguments.js";
-import { defineCommands } from "../define.js";
+import { defineCommands, inquiry } from "../define.js";
 import { CLIENT_FLAGS } from "../flags.js";
 
 /** Every write is compared with every prefix. */
@@ -134,19 +134,13 @@ export const cachingCommands = defineCommands("connection", [
   {
     name: "client|getredir",
     summary: "Tells which client gets this one's invalidations: 0 is itself, and -1 means that tracking is off.",
-    syntax: "",
-    arity: 2,
-    flags: CLIENT_FLAGS,
-    isReversible: true,
+    ...inquiry(CLIENT_FLAGS),
     run: ({ tracker }) => tracker?.redirectId ?? -1,
   },
   {
     name: "client|trackinginfo",
     summary: "Describes how this client tracks keys.",
-    syntax: "",
-    arity: 2,
-    flags: CLIENT_FLAGS,
-    isReversible: true,
+    ...inquiry(CLIENT_FLAGS),
     run: ({ tracker }) =>
       recordReply({
         flags: setReply(tracker === undefined ? ["off"] : trackingFlags(tracker)),

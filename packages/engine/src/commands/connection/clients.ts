@@ -6,7 +6,7 @@ import type { Client, ClientClass } from "../../lane/dispatch/client.js";
 import { clientLine } from "../../lane/dispatch/client-line.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 import { integerArg, Options, rangedArg, switchArg } from "../arguments.js";
-import { defineCommands } from "../define.js";
+import { defineCommands, inquiry } from "../define.js";
 import { ADMIN_FLAGS, CLIENT_FLAGS } from "../flags.js";
 import { deadlineArg } from "../timeouts.js";
 
@@ -77,10 +77,7 @@ export const clientCommands = defineCommands("connection", [
   {
     name: "client|info",
     summary: "Describes this connection.",
-    syntax: "",
-    arity: 2,
-    flags: CLIENT_FLAGS,
-    isReversible: true,
+    ...inquiry(CLIENT_FLAGS),
     run: (client) => new Verbatim(clientLine(client)),
   },
   {

@@ -3,7 +3,7 @@ import { OK } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { switchArg } from "../arguments.js";
-import { type CommandSpec, defineCommands } from "../define.js";
+import { type CommandSpec, defineCommands, inquiry } from "../define.js";
 import { ADMIN_FLAGS, CLIENT_FLAGS } from "../flags.js";
 import { clientNameArg, labelArg } from "./labels.js";
 
@@ -24,19 +24,13 @@ export const preferenceCommands = defineCommands("connection", [
   {
     name: "client|id",
     summary: "Tells this connection's id.",
-    syntax: "",
-    arity: 2,
-    flags: CLIENT_FLAGS,
-    isReversible: true,
+    ...inquiry(CLIENT_FLAGS),
     run: (client) => client.id,
   },
   {
     name: "client|getname",
     summary: "Tells this connection's name.",
-    syntax: "",
-    arity: 2,
-    flags: CLIENT_FLAGS,
-    isReversible: true,
+    ...inquiry(CLIENT_FLAGS),
     run: (client) => client.name || null,
   },
   {

@@ -19,6 +19,7 @@ import { dumpValue, restoreValue } from "../../data/rdb/payload.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { argumentBytes } from "../../lane/memory/costs.js";
 import { digestOfKey, digestOfKeyspace } from "../../lane/monitoring/digest.js";
+import { helpReply } from "../../lane/table/command-table.js";
 import { doubleArg, integerArg, rangedArg } from "../arguments.js";
 import { defineCommands } from "../define.js";
 import { encodingOf } from "../keys/object.js";
@@ -125,18 +126,7 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
       summary: "Hashes the value of each key.",
       run: ({ db }, keys) => keys.map((key) => new Status(digestOfKey(db, key))),
     },
-    help: {
-      syntax: "",
-      summary: "Lists the subcommands.",
-      run: () =>
-        [
-          "DEBUG <subcommand> [<arg> [value] [opt] ...]. Subcommands are:",
-          ...[...TOOLS].flatMap(([name, tool]) => [
-            `${name.toUpperCase()} ${tool.syntax}`.trimEnd(),
-            `    ${tool.summary}`,
-          ]),
-        ].map((line) => new Status(line)),
-    },
+    help: { syntax: "", summary: "Lists the subcommands.", run: () => helpReply("DEBUG", TOOLS) },
     log: {
       syntax: "message",
       summary: "Writes a line to the log.",

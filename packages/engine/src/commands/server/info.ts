@@ -1,7 +1,7 @@
 import { recordReply, Verbatim } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
 import type { Client } from "../../lane/dispatch/client.js";
-import { defineCommands } from "../define.js";
+import { defineCommands, inquiry } from "../define.js";
 
 /** For MODULE LIST and HELLO. The modules are built in, so none has a file. */
 export const moduleList = ({ lane }: Client) =>
@@ -21,10 +21,7 @@ export const infoCommands = defineCommands("server", [
   {
     name: "module|list",
     summary: "Lists the modules whose types are built in. Onelane cannot load others.",
-    syntax: "",
-    arity: 2,
-    flags: ["admin", "noscript"],
-    isReversible: true,
+    ...inquiry(["admin", "noscript"]),
     run: moduleList,
   },
   {

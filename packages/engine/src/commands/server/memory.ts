@@ -4,7 +4,7 @@ import { ABSENT } from "../../base/structures/dict.js";
 import { memoryStats } from "../../lane/info/memory.js";
 import { keyAt } from "../../lane/table/key-specs.js";
 import { integerArg, Options } from "../arguments.js";
-import { defineCommands } from "../define.js";
+import { defineCommands, inquiry } from "../define.js";
 
 export const memoryCommands = defineCommands("server", [
   {
@@ -25,10 +25,7 @@ export const memoryCommands = defineCommands("server", [
   {
     name: "memory|stats",
     summary: "Breaks down the memory in use.",
-    syntax: "",
-    arity: 2,
-    flags: [],
-    isReversible: true,
+    ...inquiry([]),
     run: ({ lane }) => memoryStats(lane),
   },
   {

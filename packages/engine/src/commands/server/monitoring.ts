@@ -4,7 +4,7 @@ import { INT64_MAX } from "../../base/text/integers.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 import type { Command } from "../../lane/table/command.js";
 import { rangedArg } from "../arguments.js";
-import { defineCommands } from "../define.js";
+import { defineCommands, inquiry } from "../define.js";
 import { ADMIN_FLAGS } from "../flags.js";
 
 const SLOWLOG_FLAGS = ["admin", "loading", "stale"] as const;
@@ -63,10 +63,7 @@ export const monitoringCommands = defineCommands("server", [
   {
     name: "slowlog|len",
     summary: "Counts the entries in the slow log.",
-    syntax: "",
-    arity: 2,
-    flags: SLOWLOG_FLAGS,
-    isReversible: true,
+    ...inquiry(SLOWLOG_FLAGS),
     run: ({ lane }) => lane.stats.slowLog.size,
   },
   {
@@ -92,10 +89,7 @@ export const monitoringCommands = defineCommands("server", [
   {
     name: "latency|latest",
     summary: "Shows the latest and the longest stall for each cause.",
-    syntax: "",
-    arity: 2,
-    flags: ADMIN_FLAGS,
-    isReversible: true,
+    ...inquiry(ADMIN_FLAGS),
     run: ({ lane }) =>
       [...lane.stats.latencyEvents.series].map(([event, { samples, maxMs }]) => {
         const { atSeconds, ms } = samples[samples.length - 1];

@@ -6,7 +6,7 @@ import type { ReplyError } from "../../base/protocol/reply.js";
  * - "broken": loading failed, or a command was broken off halfway. The data must be neither served nor saved.
  * - "closed": for good.
  */
-export type DataState = "loading" | "serving" | "broken" | "closed";
+type DataState = "loading" | "serving" | "broken" | "closed";
 
 export type Role =
   /** It lacks replicas while fewer than `min-replicas-to-write` are in touch. */

@@ -3,15 +3,15 @@ import { Status } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
 import { CATEGORIES, Command, type GroupedSpec } from "./command.js";
 
-function helpLines(container: Command): string[] {
-  const subcommands = [...(container.subcommands?.values() ?? [])];
-  return [
-    `${container.wireName} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`,
-    ...subcommands.flatMap(({ name, spec }) => [
-      `${name.split("|")[1].toUpperCase()} ${spec.syntax}`.trimEnd(),
-      `    ${spec.summary}`,
-    ]),
-  ];
+type Usage = Pick<GroupedSpec<never>, "syntax" | "summary">;
+
+/** The reply of a HELP subcommand, in Redis's layout. */
+export function helpReply(containerName: string, subcommands: Iterable<[string, Usage]>): Status[] {
+  const lines = [`${containerName} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`];
+  for (const [name, { syntax, summary }] of subcommands) {
+    lines.push(`${name.toUpperCase()} ${syntax}`.trimEnd(), `    ${summary}`);
+  }
+  return lines.map((line) => new Status(line));
 }
 
 /** For code that only asks about commands, and neither adds nor runs any. */
@@ -21,25 +21,21 @@ export type CommandLookup = Pick<CommandTable<never>, "named" | "categories">;
 export class CommandTable<Caller> {
   /** The ACL categories, those of modules included. */
   readonly categories = new Set<string>(CATEGORIES);
+  /** The top-level commands, without their subcommands. Only `add` changes this list. */
+  readonly commands: Command<Caller>[] = [];
   /** Holds each name in lower and in upper case, so that the usual spellings need no conversion. */
   private readonly spellings = new Map<string, Command<Caller>>();
   /** By the name that each was declared with, whatever clients must call it. */
   private readonly declared = new Map<string, Command<Caller>>();
-  private readonly topLevel: Command<Caller>[] = [];
   /** A longer word can name no command, so it is turned down without the cost of lower-casing it. */
   private nameLengthMax = 0;
   /** Tried first, since one command often comes many times in a row. */
   private lastName: string | undefined;
   private lastFound: Command<Caller> | undefined;
 
-  /** Without subcommands. */
-  get commands(): readonly Command<Caller>[] {
-    return this.topLevel;
-  }
-
   /** Every command and subcommand. */
   all(): Command<Caller>[] {
-    return this.topLevel.flatMap((command) => [command, ...(command.subcommands?.values() ?? [])]);
+    return this.commands.flatMap((command) => [command, ...(command.subcommands?.values() ?? [])]);
   }
 
   /** A module's commands may come with an ACL category of their own. */
@@ -95,7 +91,7 @@ export class CommandTable<Caller> {
 
   private addTopLevel(spec: GroupedSpec<Caller>, category?: string): Command<Caller> {
     const command = new Command(spec, category);
-    this.topLevel.push(command);
+    this.commands.push(command);
     for (const names of [this.spellings, this.declared]) names.set(spec.name, command).set(command.wireName, command);
     this.nameLengthMax = Math.max(this.nameLengthMax, spec.name.length);
     return command;
@@ -115,6 +111,7 @@ export class CommandTable<Caller> {
         run: () => wrongArity(name),
       });
     if (container.subcommands !== undefined) return container.subcommands;
+    const specs = () => new Map(Array.from(container.subcommands ?? [], ([word, { spec }]) => [word, spec]));
     const help = new Command<Caller>({
       name: `${name}|help`,
       group,
@@ -124,7 +121,7 @@ export class CommandTable<Caller> {
       flags: ["loading", "stale"],
       categories: container.spec.categories?.length ? container.spec.categories : undefined,
       isReversible: true,
-      run: () => helpLines(container).map((line) => new Status(line)),
+      run: () => helpReply(container.wireName, specs()),
     });
     container.subcommands = new Map([["help", help]]);
     return container.subcommands;

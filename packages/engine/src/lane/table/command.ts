@@ -25,25 +25,7 @@ export const FLAG = {
   allow_busy: 1 << 17,
 } as const;
 
-export type FlagName = keyof typeof FLAG;
-
-type CoreGroup =
-  | "string"
-  | "bitmap"
-  | "hyperloglog"
-  | "hash"
-  | "list"
-  | "set"
-  | "sorted-set"
-  | "geo"
-  | "stream"
-  | "generic"
-  | "pubsub"
-  | "transactions"
-  | "scripting"
-  | "connection"
-  | "server"
-  | "cluster";
+type CoreGroup = keyof typeof GROUP_CATEGORIES;
 
 /** A module's commands may have a group of their own. */
 export type Group = CoreGroup | (string & {});
@@ -75,7 +57,7 @@ export const CATEGORIES = [
 
 type Category = (typeof CATEGORIES)[number];
 
-const GROUP_CATEGORIES: Readonly<Record<CoreGroup, readonly Category[]>> = {
+const GROUP_CATEGORIES = {
   string: ["string"],
   bitmap: ["bitmap"],
   hyperloglog: ["hyperloglog"],
@@ -92,7 +74,7 @@ const GROUP_CATEGORIES: Readonly<Record<CoreGroup, readonly Category[]>> = {
   connection: ["connection"],
   server: [],
   cluster: [],
-};
+} satisfies Record<string, readonly Category[]>;
 
 /**
  * A command, declared once. Dispatch, MULTI, scripts, ACL, COMMAND, the docs and the random tests all read this.
@@ -109,7 +91,7 @@ export interface Spec<Caller> {
   readonly syntax: string;
   /** Counts the name, and a subcommand's too. A negative arity means "at least". */
   readonly arity: number;
-  readonly flags: readonly FlagName[];
+  readonly flags: readonly (keyof typeof FLAG)[];
   readonly keys?: readonly KeySpec[];
   /** Which arguments name shard channels. They are no keys, but a cluster routes by them as it does by keys. */
   readonly shardChannels?: "first" | "all";
