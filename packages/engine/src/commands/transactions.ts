@@ -90,8 +90,7 @@ export const transactionCommands = defineCommands("transactions", [
     isNeverQueued: true,
     run(client) {
       if (client.transaction === undefined) throw err("DISCARD without MULTI");
-      client.lane.endTransaction(client);
-      client.lane.stats.transactions.discarded++;
+      client.abandonTransaction();
       return OK;
     },
   },

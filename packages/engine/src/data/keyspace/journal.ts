@@ -35,6 +35,8 @@ export class Journal {
   /** Told when all the data is replaced, which is the one change that the journal holds no commands for. */
   onReplaced: ((cause: Replacement) => void) | undefined;
   needsOf: NeedsOf | undefined;
+  /** What `needsOf` has said of the next batch's commands, taken together. */
+  batchNeeds = 0;
 
   private readonly writer = new GrowingWriter();
   private dbIndex = 0;
@@ -43,18 +45,12 @@ export class Journal {
 
   private finishedBytes = 0;
   private finishedCommands = 0;
-  private finishedNeeds = 0;
   private finishedDbIndex = 0;
   private batchOpening = selectCommand(0);
   private batchDbIndex = 0;
 
   get hasFinishedUnits(): boolean {
     return this.finishedCommands > 0;
-  }
-
-  /** What `needsOf` has said of the next batch's commands, taken together. */
-  get batchNeeds(): number {
-    return this.finishedNeeds;
   }
 
   /** All the bytes that have not been taken. */
@@ -109,7 +105,7 @@ export class Journal {
     };
     this.finishedBytes = 0;
     this.finishedCommands = 0;
-    this.finishedNeeds = 0;
+    this.batchNeeds = 0;
     if (this.batchDbIndex !== this.finishedDbIndex) {
       this.batchDbIndex = this.finishedDbIndex;
       this.batchOpening = selectCommand(this.batchDbIndex);
@@ -124,7 +120,7 @@ export class Journal {
     }
     this.finishedBytes = this.writer.size;
     this.finishedCommands += this.unitCommands;
-    this.finishedNeeds |= this.unitNeeds;
+    this.batchNeeds |= this.unitNeeds;
     this.finishedDbIndex = this.dbIndex;
     this.unitCommands = 0;
     this.unitNeeds = 0;

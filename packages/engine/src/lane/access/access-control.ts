@@ -17,6 +17,7 @@ const WRONG_TOKEN = new ReplyError("WRONGPASS invalid or missing auth token");
 export interface Principal {
   user: User;
   isAuthenticated: boolean;
+  readonly isInTransaction: boolean;
   readonly subscriptions: Subscriptions | undefined;
   readonly lastCommand: Command | undefined;
   /** The line in CLIENT LIST of whoever sent the request, for ACL LOG. */

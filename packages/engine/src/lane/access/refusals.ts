@@ -1,12 +1,20 @@
 import { err } from "../../base/protocol/errors.js";
 import { ReplyError } from "../../base/protocol/reply.js";
-import { type Command, FLAG } from "../table/command.js";
+import type { Command } from "../table/command.js";
 import type { AccessControl, Principal } from "./access-control.js";
 import type { Denial } from "./selector.js";
 import type { User } from "./user.js";
 
-const NO_AUTH = new ReplyError("NOAUTH Authentication required.");
+type PermissionCheck = (
+  access: AccessControl,
+  client: Principal,
+  command: Command,
+  args: readonly string[],
+) => ReplyError | undefined;
 
+const RULES_CHANGED =
+  "NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. " +
+  "This command is no longer allowed for the following reason:";
 const REVOKED = {
   command: "execute the command or subcommand",
   key: "touch the specified keys",
@@ -21,47 +29,22 @@ export function explainDenial(user: User, { reason, object }: Denial): string {
 const explainBriefly = (user: User, denial: Denial) =>
   denial.reason === "command" ? explainDenial(user, denial) : `No permissions to access a ${denial.reason}`;
 
-export function authRefusal(needsAuth: boolean, command: Command): ReplyError | undefined {
-  return needsAuth && !command.has(FLAG.no_auth) ? NO_AUTH : undefined;
-}
-
 /** For a request as it arrives, and a blocked one as it runs again. */
-export function permissionRefusal(
-  access: AccessControl,
-  client: Principal & { readonly isInTransaction: boolean },
-  command: Command,
-  args: readonly string[],
-): ReplyError | undefined {
+export const permissionRefusal: PermissionCheck = (access, client, command, args) => {
   const denial = access.check(client, command, args, client.isInTransaction ? "multi" : "toplevel");
   return denial && new ReplyError(`NOPERM ${explainBriefly(client.user, denial)}`);
-}
+};
 
 /** For each command that EXEC runs, since the rules may have changed after it was queued. */
-export function queuedPermissionRefusal(
-  access: AccessControl,
-  client: Principal,
-  command: Command,
-  args: readonly string[],
-): ReplyError | undefined {
+export const queuedPermissionRefusal: PermissionCheck = (access, client, command, args) => {
   if (client.user.isUnrestricted) return undefined;
   const denial = access.check(client, command, args, "multi");
-  return (
-    denial &&
-    new ReplyError(
-      "NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. " +
-        `This command is no longer allowed for the following reason: no permission to ${REVOKED[denial.reason]}`,
-    )
-  );
-}
+  return denial && new ReplyError(`${RULES_CHANGED} no permission to ${REVOKED[denial.reason]}`);
+};
 
 /** For each command that a client's script calls. */
-export function scriptPermissionRefusal(
-  access: AccessControl,
-  client: Principal,
-  command: Command,
-  args: readonly string[],
-): ReplyError | undefined {
+export const scriptPermissionRefusal: PermissionCheck = (access, client, command, args) => {
   if (client.user.isUnrestricted) return undefined;
   const denial = access.check(client, command, args, "lua");
   return denial && err(`ACL failure in script: ${explainBriefly(client.user, denial)}`);
-}
+};

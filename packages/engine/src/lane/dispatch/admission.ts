@@ -1,6 +1,6 @@
 import { err, unknownCommand, unknownSubcommand } from "../../base/protocol/errors.js";
 import { ReplyError } from "../../base/protocol/reply.js";
-import { authRefusal, permissionRefusal } from "../access/refusals.js";
+import { permissionRefusal } from "../access/refusals.js";
 import { slotRefusal } from "../cluster/rules.js";
 import { argumentBytes } from "../memory/costs.js";
 import { HEAP_FULL, OUT_OF_MEMORY } from "../memory/memory-limits.js";
@@ -10,6 +10,7 @@ import type { Client } from "./client.js";
 import type { Lane } from "./lane.js";
 import type { Transaction } from "./transaction.js";
 
+const NO_AUTH = new ReplyError("NOAUTH Authentication required.");
 const LOADING = new ReplyError("LOADING Redis is loading the dataset in memory");
 const READ_ONLY = new ReplyError("READONLY You can't write against a read only replica.");
 const ALWAYS_READ_ONLY = new ReplyError(
@@ -97,7 +98,7 @@ export function refusal(
   // Most checks are guarded by a cheap test of whether they apply, so that an ordinary request calls almost none.
   return (
     client.restriction?.(command, args) ??
-    (client.isAuthenticated ? undefined : authRefusal(client.needsAuth, command)) ??
+    (!client.isAuthenticated && client.needsAuth && !command.has(FLAG.no_auth) ? NO_AUTH : undefined) ??
     (transaction && transactionRefusal(lane, transaction, command)) ??
     (client.user.isUnrestricted ? undefined : permissionRefusal(lane.access, client, command, args)) ??
     (lane.isCluster ? slotRefusal(command, args, transaction?.queue) : undefined) ??

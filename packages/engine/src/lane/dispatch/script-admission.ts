@@ -30,15 +30,6 @@ function formRefusal(command: Command, args: readonly string[]): ReplyError | un
   return command.has(FLAG.noscript) ? NOT_FROM_SCRIPT : undefined;
 }
 
-function permissionRefusal(
-  client: Client,
-  run: ScriptRun,
-  command: Command,
-  args: readonly string[],
-): ReplyError | undefined {
-  return run.isReplayed ? undefined : scriptPermissionRefusal(client.lane.access, client, command, args);
-}
-
 function readOnlyRefusal(run: ScriptRun, command: Command): ReplyError | undefined {
   return run.isReadOnly && command.has(FLAG.write | FLAG.may_replicate) ? READ_ONLY : undefined;
 }
@@ -69,7 +60,7 @@ export function callRefusal(
   return (
     formRefusal(command, args) ??
     (lane.life.isStale && !command.has(FLAG.stale) ? CALL_WHILE_STALE : undefined) ??
-    permissionRefusal(client, run, command, args) ??
+    (run.isReplayed ? undefined : scriptPermissionRefusal(lane.access, client, command, args)) ??
     readOnlyRefusal(run, command) ??
     firstWriteRefusal(lane, run, command) ??
     memoryRefusal(lane, run, command) ??

@@ -63,6 +63,8 @@ function serverFields(lane: Lane, startedAtMs: number): InfoFields {
 function clientFields({ clients, blocking, pauses, tracking, watches, keyspace, nowMs }: Lane): InfoFields {
   const all = [...clients.values()];
   const count = (test: (client: Client) => boolean) => all.filter(test).length;
+  const total = (countIn: (dbIndex: number) => number) =>
+    keyspace.databases.reduce((sum, { index }) => sum + countIn(index), 0);
   const largest = (buffer: "inputBytes" | "outputBytes") =>
     all.reduce((bytes, { connection }) => Math.max(bytes, connection[buffer]), 0);
   return {
@@ -74,13 +76,10 @@ function clientFields({ clients, blocking, pauses, tracking, watches, keyspace, 
     pubsub_clients: count(({ subscriptions }) => subscriptions !== undefined),
     watching_clients: count((client) => watches.countFor(client) > 0),
     active_clients: count(({ lastActiveAtMs }) => nowMs - lastActiveAtMs < ACTIVE_MS),
-    total_watched_keys: keyspace.databases.reduce((sum, { index }) => sum + watches.keyCountIn(index), 0),
+    total_watched_keys: total((index) => watches.keyCountIn(index)),
     clients_in_timeout_table: [...blocking.all()].filter(({ wait }) => wait.deadlineMs !== Infinity).length,
-    total_blocking_keys: keyspace.databases.reduce((sum, { index }) => sum + [...blocking.keysIn(index)].length, 0),
-    total_blocking_keys_on_nokey: keyspace.databases.reduce(
-      (sum, { index }) => sum + blocking.lossKeyCountIn(index),
-      0,
-    ),
+    total_blocking_keys: total((index) => [...blocking.keysIn(index)].length),
+    total_blocking_keys_on_nokey: total((index) => blocking.lossKeyCountIn(index)),
   };
 }
 

@@ -6,21 +6,18 @@ interface ConflictedKey {
   readonly key: string;
   /** Conflicts since the key entered the table, so never more than it has had. */
   count: number;
-}
-
-interface Entry extends ConflictedKey {
   /** The rank of the entry that this one displaced. */
   readonly headStart: number;
 }
 
-const rankOf = ({ count, headStart }: Entry) => count + headStart;
+const rankOf = ({ count, headStart }: ConflictedKey) => count + headStart;
 
 /**
  * The watched keys that have most often stopped an EXEC. This is the Space-Saving algorithm: a new key takes the
  * place and rank of the lowest, so a key with more than 1/128 of all conflicts is always present.
  */
 export class Conflicts {
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, ConflictedKey>();
 
   record(dbIndex: number, key: string): void {
     if (key.length > KEY_BYTES_MAX) return;

@@ -50,12 +50,6 @@ export class Info {
     this.sources.set(section, [...(this.sources.get(section) ?? []), source]);
   }
 
-  private fields(section: string): InfoFields {
-    const fields = {};
-    for (const source of this.sources.get(section) ?? []) Object.assign(fields, source());
-    return fields;
-  }
-
   /** `requested` holds INFO's arguments, in lower case. */
   render(requested: ReadonlySet<string>): string {
     const wantsAll = requested.has("all") || requested.has("everything");
@@ -72,7 +66,9 @@ export class Info {
   }
 
   private renderSection(section: string): string {
-    const lines = Object.entries(this.fields(section)).flatMap(([name, values]) =>
+    const fields: InfoFields = {};
+    for (const source of this.sources.get(section) ?? []) Object.assign(fields, source());
+    const lines = Object.entries(fields).flatMap(([name, values]) =>
       [values].flat().map((value) => `${name}:${formatValue(value)}`),
     );
     return [`# ${titleOf(section)}`, ...lines].map((line) => `${line.replace(/[\r\n]/g, " ")}\r\n`).join("");

@@ -3,12 +3,7 @@
 import type { Info, InfoFields } from "./info.js";
 
 function each(names: string, value: string | number): InfoFields {
-  return Object.fromEntries(
-    names
-      .trim()
-      .split(/\s+/)
-      .map((name) => [name, value]),
-  );
+  return Object.fromEntries(Array.from(names.matchAll(/\S+/g), ([name]) => [name, value]));
 }
 
 const zeros = (names: string) => each(names, 0);

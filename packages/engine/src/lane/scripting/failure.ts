@@ -5,12 +5,12 @@ import type { ScriptFailure } from "../../base/protocol/script-failure.js";
 import { fromByteString } from "../../base/text/bytes.js";
 import { loggedCall, REDACTED, withoutSecretCall } from "../monitoring/redaction.js";
 import { toWord } from "./calls.js";
-import type { FailedCall } from "./failed-calls.js";
+import { isCommandError, messageOf } from "./errors.js";
 import { printable } from "./failure-text.js";
 import { withoutShebang } from "./flags.js";
 import { FAILED_COMMAND_MAX, FAILURE_LINE_BYTES_MAX } from "./limits.js";
 import { CHUNK_NAMES } from "./program.js";
-import type { ScriptRun } from "./run.js";
+import type { FailedCall, ScriptRun } from "./run.js";
 
 /** As in Lua, CR and LF each end a line, and a pair of them in either order ends one. */
 const LINE_END = /\r\n?|\n\r?|$/g;
@@ -30,6 +30,15 @@ function textOfLine(source: string, line: number): string | undefined {
 function lineInMessage(raised: LuaValue): number | undefined {
   const digits = typeof raised === "string" ? POSITIONS.exec(raised.slice(0, FAILURE_LINE_BYTES_MAX))?.[1] : undefined;
   return digits === undefined ? undefined : Number(digits);
+}
+
+/** The call whose error a script has raised or returned. `pcall` hands out only the text, so that is matched too. */
+function causeOf({ failedCalls }: ScriptRun, value: LuaValue): FailedCall | undefined {
+  if (failedCalls === undefined) return undefined;
+  const same = failedCalls.find(({ table }) => table === value);
+  if (same !== undefined || isCommandError(value)) return same;
+  const message = messageOf(value);
+  return failedCalls.findLast(({ error }) => message.includes(error.message));
 }
 
 const showArgument = (value: LuaValue) =>
@@ -64,14 +73,14 @@ function trimBlanks(text: string): string {
 
 /** Call it while the frames that raised the error are still there. Undefined if none of them is the script's. */
 export function raisedFailure(run: ScriptRun, raised: LuaValue): ScriptFailure | undefined {
-  const call = run.failedCalls?.causeOf(raised);
+  const call = causeOf(run, raised);
   const place = locate(run, call, [call?.line, lineInMessage(raised), currentLineIn(CHUNK_NAMES[run.program.kind])]);
   return place && { traceback: ["stack traceback:", ...traceback().map(printable)].join("\n\t"), ...place };
 }
 
 /** An error that a script returns has a place only if it is a command's. */
 export function returnedFailure(run: ScriptRun, returned: LuaValue): ScriptFailure | undefined {
-  const call = run.failedCalls?.causeOf(returned);
+  const call = causeOf(run, returned);
   const place = locate(run, call, [call?.line]);
   return place && { traceback: undefined, ...place };
 }

@@ -1,8 +1,8 @@
-import type { LuaTable, LuaValue } from "@onelane/lua";
+import { currentLineIn, type LuaTable, type LuaValue } from "@onelane/lua";
 import type { ReplyError } from "../../base/protocol/reply.js";
 import type { ScriptFailure } from "../../base/protocol/script-failure.js";
 import type { KnownCommands } from "../monitoring/redaction.js";
-import { FailedCalls } from "./failed-calls.js";
+import { FAILED_CALLS_MAX } from "./limits.js";
 import { CHUNK_NAMES, type Program } from "./program.js";
 import type { Trace } from "./trace.js";
 
@@ -27,6 +27,15 @@ export interface ScriptCaller {
   readonly isReplaying: boolean;
 }
 
+/** A `redis.call` or `redis.pcall` that gave an error. */
+export interface FailedCall {
+  readonly values: readonly LuaValue[];
+  readonly error: ReplyError;
+  /** The error as the script got it. */
+  readonly table: LuaTable;
+  readonly line: number | undefined;
+}
+
 /** The state of the script or function that is running. */
 export class ScriptRun {
   readonly isReadOnly: boolean;
@@ -43,7 +52,7 @@ export class ScriptRun {
   /** In cluster mode, the slot that its calls have kept to. */
   slot: number | undefined;
   /** Made at the first call that fails, so that other runs do not pay for it. */
-  failedCalls: FailedCalls | undefined;
+  failedCalls: FailedCall[] | undefined;
   /** Where it failed, if anybody would see that. */
   failure: ScriptFailure | undefined;
 
@@ -63,8 +72,9 @@ export class ScriptRun {
 
   /** Notes a call that has failed, and hands back `table`, which is its error as the script gets it. */
   noteFailedCall(values: readonly LuaValue[], error: ReplyError, table: LuaTable): LuaTable {
-    this.failedCalls ??= new FailedCalls(CHUNK_NAMES[this.program.kind]);
-    this.failedCalls.add(values, error, table);
+    this.failedCalls ??= [];
+    if (this.failedCalls.length === FAILED_CALLS_MAX) this.failedCalls.shift();
+    this.failedCalls.push({ values, error, table, line: currentLineIn(CHUNK_NAMES[this.program.kind]) });
     return table;
   }
 }

@@ -13,8 +13,6 @@ const FULL = new ReplyError(
 
 interface Compiled {
   readonly program: Program;
-  readonly sourceBytes: number;
-  readonly heapBytes: number;
   /** Whether it has run since `makeRoom` last came to it. If so, it is spared once more. */
   wasUsed: boolean;
 }
@@ -106,7 +104,7 @@ export class ScriptCache {
     const program = new Program("script", sha, source, compileSource(this.memory, "script", source), declaration);
     const heapBytes = compiledBytes(source);
     this.makeRoom(heapBytes);
-    this.compiled.set(sha, { program, sourceBytes: source.length, heapBytes, wasUsed: false });
+    this.compiled.set(sha, { program, wasUsed: false });
     this.heapBytes += heapBytes;
     this.sourceBytes += source.length;
     return program;
@@ -121,8 +119,8 @@ export class ScriptCache {
         entry.wasUsed = false;
         this.compiled.set(sha, entry);
       } else {
-        this.heapBytes -= entry.heapBytes;
-        this.sourceBytes -= entry.sourceBytes;
+        this.heapBytes -= compiledBytes(entry.program.source);
+        this.sourceBytes -= entry.program.source.length;
         if (!this.loaded.has(sha)) this.evictedCount++;
       }
     }
