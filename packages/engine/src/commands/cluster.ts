@@ -48,7 +48,7 @@ function shards(client: Client): Reply {
   return [mapReply(["slots", [0, LAST_SLOT], "nodes", [mapReply(Object.entries(node).flat())]])];
 }
 
-/** The port after the `@` is that of the bus between nodes, and there is none. */
+/** The port after the `@` is for the bus between nodes. We have no bus, so it is 0. */
 function nodeLine({ id, ip, port, hostname }: NodeView): string {
   return `${id} ${ip}:${port}@0${hostname && `,${hostname}`} myself,master - 0 0 0 connected 0-${LAST_SLOT}\n`;
 }
@@ -143,7 +143,7 @@ const SPECS: CommandSpec[] = [
     flags: ["admin", "stale", "noscript"],
     run: () => err("CLUSTER RESET is not supported: this node always owns every slot"),
   },
-  // These three steer redirections, and a node that owns every slot makes none.
+  // These three commands only affect redirections, and a node that owns every slot never redirects.
   {
     ...ROUTING,
     name: "readonly",

@@ -10,7 +10,7 @@ import { CONDITIONS_SYNTAX, conditionKeys, keyOfUnmetCondition } from "./exec-co
 const WATCHED_KEYS_MAX = 1_000_000;
 const DIRTY = new ReplyError("EXECABORT Transaction discarded because of previous errors.");
 
-/** EXEC is held or refused if any queued command would be, and let through only where all of them would be. */
+/** EXEC takes on its queue's flags, so that it is paused or refused whenever one of the queued commands would be. */
 const INHERITED_FROM_ANY = FLAG.write | FLAG.denyoom | FLAG.may_replicate;
 const INHERITED_FROM_ALL = FLAG.loading | FLAG.stale;
 
@@ -20,7 +20,7 @@ function answerConflict({ lane: { stats } }: Client, dbIndex: number, key: strin
   return NULL_ARRAY;
 }
 
-/** What EXEC answers in place of running the queue, unless all of its conditions hold. */
+/** Returns what EXEC answers if one of its conditions fails, or undefined if all of them hold. */
 function conditionsRefusal(client: Client, args: readonly string[]): Reply | undefined {
   try {
     const key = keyOfUnmetCondition(client.db, args);

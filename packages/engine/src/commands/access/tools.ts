@@ -44,7 +44,7 @@ export const aclToolCommands = defineCommands("server", [
             `a positive number up to ${PASSWORD_BITS_MAX}`,
         );
       }
-      // Not the host's randomness, which may be seeded.
+      // The host's random numbers may be seeded, and so predictable, which will not do for a password.
       return randomBytes(Math.ceil(bits / 8))
         .toString("hex")
         .slice(0, Math.ceil(bits / 4));

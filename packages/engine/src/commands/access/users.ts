@@ -21,7 +21,7 @@ function applyRules(user: User, words: readonly string[]): void {
   }
 }
 
-/** Rules hold passwords, and so may a name that was typed in the wrong place. */
+/** Logs hide all the arguments: rules hold passwords, and a password may be typed where the name belongs. */
 const afterSubcommand = (_args: readonly string[], index: number) => index > 0;
 
 export const aclUserCommands = defineCommands("server", [

@@ -6,7 +6,7 @@ import { integerArg, Options, switchArg } from "../arguments.js";
 import { defineCommands, inquiry } from "../define.js";
 import { CLIENT_FLAGS } from "../flags.js";
 
-/** Every write is compared with every prefix. */
+/** Prefixes are limited because every written key is compared with every prefix. */
 const PREFIXES_MAX = 1000;
 const PREFIX_BYTES_MAX = 1024;
 

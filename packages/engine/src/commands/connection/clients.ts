@@ -60,7 +60,7 @@ function killTest(killer: Client, filter: string, value: string): ClientTest {
   }
 }
 
-/** A filter that is given twice counts only the second time. */
+/** If a filter is given twice, only its last value counts. */
 function kill(killer: Client, filters: readonly string[]): number {
   const tests = new Map([["skipme", killTest(killer, "skipme", "yes")]]);
   for (const options = new Options(filters); options.remaining > 0; ) {
@@ -127,7 +127,7 @@ export const clientCommands = defineCommands("connection", [
       if (extra !== undefined) throw SUBCOMMAND_MISUSED;
       const holdsAll = switchArg(scope, "all", "write", err("CLIENT PAUSE mode must be WRITE or ALL"));
       const untilMs = deadlineArg(client, timeout, "milliseconds");
-      // Here, unlike in blocking commands, 0 is no time at all.
+      // `deadlineArg` reads 0 as "for ever", as blocking commands do, but here 0 means no pause at all.
       if (untilMs !== Infinity) client.lane.pauses.begin("client", holdsAll ? "all" : "writes", untilMs);
       return OK;
     },

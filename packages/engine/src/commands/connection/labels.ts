@@ -1,9 +1,9 @@
 import { err } from "../../base/protocol/errors.js";
 
-/** Every connection may keep a few of these, and CLIENT LIST shows them all. */
+/** Labels are limited because every connection may keep a few, and CLIENT LIST shows them all. */
 const LABEL_BYTES_MAX = 1024;
 
-/** Text that CLIENT LIST shows as one word. `subject` starts the error. */
+/** Checks text that CLIENT LIST must show as one word. `subject` is what the error message calls the text. */
 export function labelArg(text: string, subject: string): string {
   if (/[^!-~]/.test(text)) throw err(`${subject} cannot contain spaces, newlines or special characters.`);
   if (text.length > LABEL_BYTES_MAX) throw err(`${subject} cannot be longer than ${LABEL_BYTES_MAX} bytes.`);

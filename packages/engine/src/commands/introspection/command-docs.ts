@@ -7,7 +7,7 @@ import { flagSet } from "./command-info.js";
 interface Argument {
   readonly name: string;
   readonly type: "string" | "pure-token" | "oneof" | "block";
-  /** A word that comes before it. */
+  /** A keyword that comes before the argument. */
   readonly token?: string;
   readonly flags: readonly string[];
   readonly parts: readonly Argument[];

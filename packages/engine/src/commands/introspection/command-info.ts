@@ -2,7 +2,7 @@ import { type Reply, recordReply, Status, setReply } from "../../base/protocol/r
 import { CATEGORIES, type Command, FLAG } from "../../lane/table/command.js";
 import { type KeySpec, keyRange } from "../../lane/table/key-specs.js";
 
-/** Redis keeps this flag to itself. */
+/** Redis does not show this flag in COMMAND, so neither do we. */
 const HIDDEN_FLAGS = FLAG.may_replicate;
 
 export const flagSet = (names: readonly string[]) => setReply(names.map((name) => new Status(name)));
@@ -20,7 +20,7 @@ function rangeOf(spec: KeySpec): { first: number; last: number; step: number } |
   return undefined;
 }
 
-/** The first key, last key and step of before Redis 7. Keys that these cannot reach are "movable". */
+/** Works out the first key, last key and step that clients used before Redis 7. Any other keys are "movable". */
 function legacyRange(specs: readonly KeySpec[]) {
   let merged: ReturnType<typeof rangeOf>;
   let isMovable = false;
@@ -36,7 +36,7 @@ function legacyRange(specs: readonly KeySpec[]) {
 
 const search = (type: string, spec: Record<string, Reply> = {}) => recordReply({ type, spec: recordReply(spec) });
 
-/** "unknown" sends clients to COMMAND GETKEYS. */
+/** Describes how to find a spec's keys. The type "unknown" tells clients to ask COMMAND GETKEYS instead. */
 function searchesOf(spec: KeySpec): [begin: Reply, find: Reply] {
   if (spec.kind === "counted") {
     return [

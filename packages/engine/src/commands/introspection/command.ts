@@ -9,7 +9,7 @@ import { type CommandSpec, defineCommands } from "../define.js";
 import { commandDocs } from "./command-docs.js";
 import { commandInfo, flagSet } from "./command-info.js";
 
-/** A short name asks for a reply thousands of times its size. */
+/** The names are limited because each short name asks for a reply thousands of times its size. */
 const NAMES_MAX = 1000;
 
 const COMMON = { flags: ["loading", "stale"], categories: ["connection"], isReversible: true } as const;

@@ -16,8 +16,8 @@ function noteRefusal(client: Client, mode: string): void {
 }
 
 /**
- * Takes the place of running a script while the client has a debug session. `run` throws if the script cannot start.
- * Only EVAL and EVAL_RO can be debugged, since redis-cli expects the debugger's replies after no other command.
+ * Runs a script for a client that has a debug session. `run` throws if the script cannot start. Only EVAL and EVAL_RO
+ * can be debugged, since redis-cli expects the debugger's replies after no other command.
  */
 export function debugScript(client: Client, commandName: string, run: (trace: Trace) => Reply): Reply {
   const session = client.debugSession;

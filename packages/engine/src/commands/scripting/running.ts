@@ -12,12 +12,12 @@ import { debugScript } from "./debugging.js";
 
 const NO_SCRIPT = new ReplyError("NOSCRIPT No matching script. Please use EVAL.");
 
-/** One way to say what is to run. Each has a plain command and a read-only one. */
+/** One way to name the program to run, as in EVAL, EVALSHA or FCALL. Each gives a plain and a read-only command. */
 interface Form {
   readonly name: string;
   readonly what: string;
   readonly placeholder: string;
-  /** Read before the command is admitted. It is no place for errors: `resolve` reports those. */
+  /** Called before the command is admitted. It must not throw, since errors are for `resolve` to report. */
   declarationOf(client: Client, word: string): Declaration | undefined;
   resolve(client: Client, args: readonly string[]): { program: Program; keyCount: number };
 }
@@ -68,7 +68,7 @@ function runningCommand(form: Form, isReadOnly: boolean): CommandSpec {
     const { scriptRunner, commands } = client.lane;
     return scriptRunner.run(client, program, { commandName, args, keyCount, isReadOnly, trace, commands });
   }
-  // This stands apart because a closure in `run` would make V8 allocate its scope on every call.
+  // This is a separate function because a closure in `run` would make V8 allocate a scope on every call.
   const runDebugged = (client: Client, args: string[]) =>
     debugScript(client, commandName, (trace) => runScript(client, args, trace));
   return {

@@ -10,7 +10,7 @@ export const scriptCommands = defineCommands("scripting", [
     syntax: "script",
     arity: 3,
     flags: ["noscript", "stale"],
-    // The cache is not data. A rollback leaves a script in it, since clients count on what they have sent once.
+    // A rollback leaves the script in the cache, since clients count on a script that they have sent once.
     isReversible: true,
     run: ({ lane }, [source]) => lane.scripts.load(source),
   },

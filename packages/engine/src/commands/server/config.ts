@@ -13,13 +13,13 @@ const failed = (spelling: string, reason: string) =>
 
 const { find, describe } = new SettingTable();
 
-/** A name that the core does not know may be a misspelling of a secret setting. */
+/** Logs hide the value of any name that the core does not know, since it may be a misspelt secret setting. */
 function isSecretSetting(spelling: string): boolean {
   const name = find(spelling);
   return name === undefined || describe(name).isSecret === true;
 }
 
-/** Tools apply whole files again, so a setting that takes a restart may still be given the value that it has. */
+/** Tools reapply whole config files, so an immutable setting is accepted if it is given its current value. */
 function changeableSetting({ lane }: Client, spelling: string, text: string): SettingName {
   const name = lane.settings.table.find(spelling);
   if (name === undefined) throw err(`Unknown option or number of arguments for CONFIG SET - '${clip(spelling)}'`);

@@ -162,7 +162,7 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
   }),
 );
 
-/** For the generated docs. COMMAND does not list them, since to Redis they are arguments. */
+/** The generated docs list these. COMMAND does not, since Redis treats them as arguments of DEBUG. */
 export const DEBUG_SUBCOMMANDS = [...TOOLS.keys()];
 
 function accepts({ syntax }: Tool, count: number): boolean {

@@ -6,10 +6,10 @@ import { defineCommands } from "../define.js";
 
 const COLUMNS = { usual: 72, max: 200 };
 const ROWS = { usual: 20, max: 100 };
-/** Just over half, above which a jam never clears. */
+/** The road is just over half full, which is the density above which a jam never clears. */
 const CAR_DENSITY = 0.56;
 
-/** Redis 8.8 answers with a picture whatever follows the version, so a size that is no number is passed over. */
+/** Redis 8.8 draws a picture whatever follows the version, so a size that is not a number is ignored. */
 function sizeArg(text: string | undefined, { usual, max }: typeof COLUMNS): number {
   return Math.min(Math.max(Number(parseInt64(text ?? "") ?? usual), 1), max);
 }

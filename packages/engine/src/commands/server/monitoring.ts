@@ -9,7 +9,7 @@ import { ADMIN_FLAGS } from "../flags.js";
 
 const SLOWLOG_FLAGS = ["admin", "loading", "stale"] as const;
 
-/** A container stands for its subcommands too. */
+/** Naming a container, such as CONFIG, selects its subcommands too. */
 function commandsNamed({ commands }: Lane, names: readonly string[]): Command[] {
   if (names.length === 0) return commands.all();
   const named = new Set(names.flatMap((name) => commands.named(name) ?? []));

@@ -21,7 +21,7 @@ export const DATA_TYPES: { readonly [Name in CoreTypeName]: DataType<ValueOf<Nam
   stream: STREAM,
 };
 
-/** Give its methods only the value that it was asked for. */
+/** The result is typed for any value, but its methods accept only values of the same type as this one. */
 export function dataTypeOf(value: Value): DataType<Value> {
   return typeof value === "string" ? STRING : (DATA_TYPES[value.type as CoreTypeName] ?? MODULE_VALUE);
 }

@@ -14,17 +14,17 @@ export type RdbReader = (input: Input) => Reading<Value | undefined>;
  * `Container.bytes`, because its mutators keep that up to date and every write reads it.
  */
 export interface DataType<T extends Value> {
-  /** Selects its events in `notify-keyspace-events`. */
+  /** The letter that selects the type's events in `notify-keyspace-events`. */
   readonly eventLetter: string;
   /** What OBJECT ENCODING says: Redis's name for the nearest form. */
   encoding(value: T): string;
-  /** A value that later changes to this one do not reach. */
+  /** Returns a copy that is not affected by later changes to the original. */
   copy(value: T): Value;
   /** Redis's own number for the type, which DEBUG DIGEST covers. */
   readonly objectType: number;
   /** Adds the content to the digest, in just the steps that Redis does. */
   digest(value: T, digest: Digest): void;
-  /** For a type whose values can have a `nextExpiryMs`. */
+  /** Removes expired subkeys. Only a type whose values can have a `nextExpiryMs` needs it. */
   expireSubkeys?(...args: Parameters<SubkeyExpirer<T>>): number;
   /** The first byte of the record that `write` fills. The version is at least the value's own `rdbVersion`. */
   rdbType(value: T, version: RdbVersion): number;
@@ -33,11 +33,11 @@ export interface DataType<T extends Value> {
    * the steps, so this call must take a view with `frozen(value, freeze)`, and the steps must read only that view.
    */
   write(output: Output, value: T, version: RdbVersion, freeze?: Freeze): Writing;
-  /** By a record's first byte: every form in which Onelane or Redis has written the type. */
+  /** A reader for each form in which Onelane or Redis has written the type, by the first byte of the record. */
   readonly readers: Readonly<Record<number, RdbReader>>;
 }
 
-/** For a type whose values are all of one class, which knows these itself. */
+/** These methods serve a type whose values are all containers, which know their own encoding and can be cloned. */
 export const FROM_CONTAINER: Pick<DataType<Container>, "encoding" | "copy"> = {
   encoding: (value) => value.encoding,
   copy: (value) => value.clone(),

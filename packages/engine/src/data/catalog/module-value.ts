@@ -9,14 +9,14 @@ import { type DataType, FROM_CONTAINER, type RdbReader } from "./data-type.js";
 export interface ModuleType {
   /** What TYPE says of its values. RDB needs exactly nine letters, digits, `-` or `_`. */
   readonly name: string;
-  /** By the version of the encoding that a record states after the type's name. */
+  /** The readers, by the encoding version that a record states after the type's name. */
   readonly readers: Readonly<Record<number, RdbReader | undefined>>;
 }
 
-/** A value of such a type. It saves itself, so only loading has to look the type up. */
+/** A value of a module's type. It can save itself, so only loading has to look up the `ModuleType`. */
 export interface ModuleValue extends Container {
   readonly isFromModule: true;
-  /** As `DataType.write`. It starts with the type's name, as `writeModuleString` does. */
+  /** Works like `DataType.write`. It must write the type's name first, as `writeModuleString` does. */
   write(output: Output, freeze?: Freeze): Writing;
   /** Without this, DEBUG DIGEST covers only the key, its type and whether it expires. */
   digest?(digest: Digest): void;

@@ -5,8 +5,8 @@ const COUNTER_MAX = 255;
 const MINUTES_MASK = 0xffff;
 
 /**
- * Reads and renews the 32-bit stamp that each key carries for eviction and OBJECT. It holds the time of the last use,
- * or, under an LFU policy, the minute of the last use above a logarithmic count of uses, on Redis's scale.
+ * Reads and renews the 32-bit stamp that each key carries for eviction and OBJECT. A stamp is the time of last use.
+ * Under an LFU policy its low byte is Redis's logarithmic count of uses, and the bits above are the minute of last use.
  */
 export class AccessClock {
   countsFrequency = false;

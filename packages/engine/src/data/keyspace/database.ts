@@ -7,8 +7,8 @@ import type { EventClass, SharedState } from "./shared-state.js";
 import { type Container, type ContainerClass, type TypeName, typeOf, type Value } from "./value.js";
 
 /**
- * Undoes one change to the container that it is given, or is false when no savepoint is open. Write it as
- * `this.isUndoable && ((value) => ...)`. A packed container is another object by then.
+ * Undoes one change, or is false when no savepoint is open. Write it as `this.isUndoable && ((value) => ...)`. It must
+ * change the container that it is given, since a packed container is a different object by then.
  */
 export type Inverse<T> = ((value: T) => void) | false;
 
@@ -27,12 +27,12 @@ export class Database {
     readonly shared: SharedState,
   ) {}
 
-  /** It may hold keys whose time has passed. */
+  /** A read-only view of the keys. It may include keys that have expired and not been removed yet. */
   get table(): ReadonlyKeyTable {
     return this.keys;
   }
 
-  /** The row of a live key, or ABSENT. It counts neither as use nor as a hit, and holds until the next change. */
+  /** Returns a live key's row, or ABSENT, without counting a use or a hit. The row is valid until the next change. */
   locate(key: string): number {
     const row = this.keys.find(key);
     if (row === ABSENT || !this.hasExpiredAt(row)) return row;
@@ -89,14 +89,14 @@ export class Database {
     this.changed(key);
   }
 
-  /** Like `set`, for a value that owes nothing to the old one, which Redis has events for. */
+  /** Like `set`, for a value that is not derived from the old one. It also sends Redis's "overwritten" events. */
   overwrite(key: string, value: Value, expiry?: Int64 | "keep"): void {
     const previous = this.typeBeforeOverwrite(key);
     this.set(key, value, expiry);
     this.notifyOverwrite(key, previous, value);
   }
 
-  /** What `notifyOverwrite` needs to know. It is not looked up unless someone wants those events. */
+  /** Returns the old type for `notifyOverwrite`. The look-up is skipped unless those events are enabled. */
   typeBeforeOverwrite(key: string): TypeName | undefined {
     const row = this.shared.observer.hearsOverwrites ? this.locate(key) : ABSENT;
     return row === ABSENT ? undefined : typeOf(this.keys.valueAt(row));
@@ -116,7 +116,7 @@ export class Database {
     this.changed(key);
   }
 
-  /** Sets what eviction knows of the use of a key that has just been set. Like use itself, this is not a change. */
+  /** Sets the access stamp of a key that exists. This does not count as a change to the data. */
   setAccess(key: string, stamp: number): void {
     this.keys.setAccessAt(this.keys.find(key), stamp);
   }
@@ -157,7 +157,7 @@ export class Database {
     other.replaceTable(keys);
   }
 
-  /** Gives up the keys and tells nobody, so it is only for a database that has been loaded apart from those served. */
+  /** Hands over the keys without telling any client, so use it only on a database that is not being served. */
   takeTable(): KeyTable {
     const { keys } = this;
     this.keys = new KeyTable();
@@ -167,8 +167,8 @@ export class Database {
   }
 
   /**
-   * Adds a stored key, which must be absent. This is no command's doing, so it is neither counted nor undoable.
-   * `isInBulk` promises that no key is looked up until many have been added.
+   * Adds a key that is being loaded, and that must be absent. It is neither counted as a change nor undoable. With
+   * `isInBulk`, the caller promises to look up no key until many have been added.
    */
   load(key: string, value: Value, expiry: Int64 | undefined, accessStamp: number, isInBulk = false): void {
     const row = this.keys.size;
@@ -191,7 +191,7 @@ export class Database {
     this.shared.observer.event(eventClass, name, this.index, key, subkeys);
   }
 
-  // The steps of an edit, for `Editor` alone. Only `endEdit` counts as a change: the others are part of that one.
+  // Only `Editor` may call the methods below. An edit counts as one change, which is recorded when it ends.
 
   /** Stores the container that the edit is about to change. */
   createForEdit(key: string, value: Container, expiry?: "keep"): void {
@@ -199,7 +199,7 @@ export class Database {
     this.shared.observer.keyChanged(this.index, key);
   }
 
-  /** Lets a snapshot save the key's value as it still is. */
+  /** Call this before changing the key's value, so that a snapshot can save the old one. */
   beginEdit(key: string): void {
     if (this.feeds.isFollowed) this.feeds.mark(key);
     if (this.keys.isWalking) this.keys.visitIfDue(this.keys.find(key));
@@ -221,7 +221,7 @@ export class Database {
     this.endEdit(value, before.bytes, inverse);
   }
 
-  /** Like `endEdit`, for a container that was packed. The table has the old string still, and must be given the new. */
+  /** Like `endEdit`, for a container that was packed. The table still has the old string, and is given the new one. */
   endPackedEdit<T extends Container>(key: string, value: T, inverse: Inverse<T>): void {
     const row = this.keys.find(key);
     this.shared.recordChange();
@@ -236,7 +236,7 @@ export class Database {
     const row = this.locate(key);
     if (row === ABSENT) return;
     this.removeAt(row);
-    // Clients hear of each discard at once, and have heard of this one.
+    // If the edit was an expiry, clients have been told of the change already.
     if (!isDiscarded) this.shared.observer.keyChanged(this.index, key);
   }
 
@@ -322,7 +322,7 @@ export class Database {
     });
   }
 
-  /** Keeping the old string instead would make each step hold a copy of the whole container. */
+  /** We keep the inverse and not the old string, or each undo step would hold a copy of the whole container. */
   private rememberPackedEdit<T extends Container>(row: number, inverse: (value: T) => void): void {
     const { keys } = this;
     this.shared.undo.push(() => {

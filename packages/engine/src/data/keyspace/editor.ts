@@ -25,7 +25,7 @@ export abstract class Editor<T extends Container> {
     this.value = value;
   }
 
-  /** If anything has changed since the last call, publishes the keyspace notification `event` and removes a key left empty. */
+  /** Publishes the notification `event` and removes a key left empty, if anything has changed since the last call. */
   finish(event: string, subkeys?: readonly string[]): void {
     if (!this.isChanged || this.value === undefined) return;
     this.isChanged = false;

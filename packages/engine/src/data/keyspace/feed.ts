@@ -2,18 +2,18 @@ import { ABSENT } from "../../base/structures/dict.js";
 import type { ReadonlyKeyTable } from "./key-table.js";
 import type { Value } from "./value.js";
 
-/** Keeps something that follows from the keys, such as an index. Its methods must not change any key. */
+/** Keeps something that is derived from the keys, such as an index. Its methods must not change any key. */
 export interface Follower {
   /** Forget every key. Each one that exists will be passed to `update` again. */
   clear(): void;
   /**
-   * The key may have changed, and now holds this value, or none. Keep the key's name and not the value, which is
-   * changed in place. A key stays until it is deleted, even if its time has passed, so check hits with `Database.locate`.
+   * The key may have changed, and now holds this value, or none. Keep the key's name but not the value, which changes
+   * in place. No update comes for an expired key until it is deleted, so check your results with `Database.locate`.
    */
   update(key: string, value: Value | undefined): void;
 }
 
-/** With more marks than this a feed starts afresh, so that one long script cannot make it hold any number of names. */
+/** Past this many marked keys a feed rereads the whole table, so that a long script cannot pile up names. */
 const MARKS_MAX = 2 ** 20;
 
 /**
@@ -22,9 +22,9 @@ const MARKS_MAX = 2 ** 20;
  */
 export class KeyFeed {
   private readonly marked = new Set<string>();
-  /** Kept from step to step, since a new iterator would pass all the deleted entries again. */
+  /** The iterator is kept between steps, since a new one would have to pass all the deleted entries again. */
   private unmarking: Iterator<string> | undefined;
-  /** The keys in the rows below this one have yet to be delivered. It is Infinity until the follower has been cleared. */
+  /** The keys in the rows below this one have yet to be delivered. Infinity means that the follower must be cleared. */
   private unreadRows = Infinity;
 
   constructor(
@@ -39,8 +39,8 @@ export class KeyFeed {
   }
 
   /**
-   * Delivers at most one key. False if nothing was left to do. Within a request, go on until then. A deletion only
-   * moves a row down, so counting down misses no key, but a rollback could move one back up past the count.
+   * Delivers at most one key, and returns false if none was left. Inside a request, keep calling until then: we count
+   * rows down, which is safe against deletions, but a later rollback could move an unread row up past the count.
    */
   step(): boolean {
     const { table } = this.db;

@@ -2,7 +2,6 @@ import { type Follower, KeyFeed } from "./feed.js";
 import type { ReadonlyKeyTable } from "./key-table.js";
 import type { SharedState } from "./shared-state.js";
 
-/** The feeds of one database. */
 export class Feeds {
   /** The database checks this before it marks a key, so an engine without followers does no more than that. */
   isFollowed = false;
@@ -11,7 +10,7 @@ export class Feeds {
   constructor(private readonly db: { readonly table: ReadonlyKeyTable; readonly shared: SharedState }) {}
 
   /**
-   * Gives the follower the keys that start with any of the prefixes: first those that exist, and then each that changes.
+   * Gives the follower the keys that start with any of the prefixes: first those that exist, then each that changes.
    * The lane does so in slices between requests, and `KeyFeed.catchUp` all at once. A rollback undoes this call.
    */
   follow(prefixes: readonly string[], follower: Follower): KeyFeed {
@@ -20,22 +19,22 @@ export class Feeds {
     return feed;
   }
 
-  /** Leave the follower as it is, since a rollback resumes the feed from where it stopped. */
+  /** Stops a feed. Do not clear the follower, since a rollback resumes the feed from where it stopped. */
   unfollow(feed: KeyFeed): void {
     this.change(this.all.filter((other) => other !== feed));
   }
 
-  /** The key is about to change. */
+  /** Call this when the key is about to change. */
   mark(key: string): void {
     for (const feed of this.all) if (feed.covers(key)) this.nowAndOnRollback(() => feed.mark(key));
   }
 
-  /** The database has another table. */
+  /** Call this when the database's whole table has been replaced. */
   markAll(): void {
     for (const feed of this.all) this.nowAndOnRollback(() => feed.markAll());
   }
 
-  /** Delivers keys until none is left, or time is up. False in the second case. */
+  /** Delivers keys until none is left or the time is up. Returns false if the time ran out. */
   deliver(hasTime: () => boolean): boolean {
     for (const feed of this.all) while (feed.step()) if (!hasTime()) return false;
     return true;

@@ -2,7 +2,7 @@ import { GrowingWriter } from "../../base/protocol/growing-writer.js";
 
 /** Whole units of work as RESP commands. It starts with SELECT, so it replays without the batches before it. */
 export interface JournalBatch {
-  /** The first is that SELECT, which tells nothing new to a reader of the batch before. */
+  /** The first chunk is the opening SELECT. A reader that has had the previous batch may skip it. */
   readonly chunks: Uint8Array[];
   readonly commands: number;
 }
@@ -18,7 +18,7 @@ export interface JournalMark {
   readonly needs: number;
 }
 
-/** Says what a reader must know to apply a command, as bits that mean something only to the function's owner. */
+/** Returns a bit for each feature that a replica needs to apply a command. The journal only combines the bits. */
 export type NeedsOf = (name: string, args: readonly string[]) => number;
 
 const MULTI = Buffer.from("*1\r\n$5\r\nMULTI\r\n");
@@ -26,13 +26,13 @@ const selectCommand = (dbIndex: number) =>
   Buffer.from(`*2\r\n$6\r\nSELECT\r\n$${`${dbIndex}`.length}\r\n${dbIndex}\r\n`);
 
 /**
- * The effects of commands, as deterministic Redis commands. A unit is what one request did, be it a command, a
- * transaction or a script. It can be taken only once it has ended, and is wrapped in MULTI/EXEC if it has several parts.
+ * The effects of commands, as deterministic Redis commands. A unit is what one command, transaction or script did. A
+ * unit can be taken only once it has ended, and is wrapped in MULTI/EXEC if it holds several commands.
  */
 export class Journal {
-  /** Off while nobody would take the batches, and while stored commands are replayed. */
+  /** Recording is off while nobody would take the batches, and while stored commands are replayed. */
   isRecording = false;
-  /** Told when all the data is replaced, which is the one change that the journal holds no commands for. */
+  /** Called when all the data is replaced, which is the one change that the journal holds no commands for. */
   onReplaced: ((cause: Replacement) => void) | undefined;
   needsOf: NeedsOf | undefined;
   /** What `needsOf` has said of the next batch's commands, taken together. */
@@ -75,7 +75,7 @@ export class Journal {
     if (this.needsOf !== undefined) this.unitNeeds |= this.needsOf(name, args);
   }
 
-  /** Makes the next command name its database, for a reader that starts here and skips the batches' openings. */
+  /** Forces a SELECT before the next command, for a reader that joins here and skips each batch's opening SELECT. */
   forgetDatabase(): void {
     this.dbIndex = -1;
   }

@@ -7,7 +7,7 @@ import { bytesOf, type Container, PACKED_FORM_BITS, rdbVersionOf, type Value, wr
 
 const DEADLINE_SLOT = 0;
 const ACCESS = 1;
-/** The number of the last walk that saw the row, above that of its value's packed form. */
+/** This column's low bits hold the value's packed form, and the rest the number of the last walk that saw the row. */
 const MARKS = 2;
 const COLUMNS = 3;
 const FORM_MASK = (1 << PACKED_FORM_BITS) - 1;
@@ -22,7 +22,7 @@ const storedForm = (value: Value): Value => (typeof value === "string" ? value :
 const isFromModule = (value: Value): value is Container => typeof value !== "string" && value.isFromModule === true;
 const formOf = (value: Value, stored: Value) => (stored === value ? 0 : ((value as Container).packedForm as number));
 
-/** All that may be done with a table that a `Database` holds, except by that database. */
+/** The view of a table that everything but its `Database` gets. It has no way to change a key. */
 export type ReadonlyKeyTable = Readonly<
   Pick<
     KeyTable,
@@ -61,7 +61,7 @@ export class KeyTable {
   /** The exact form of expiry times that a double would round. */
   private readonly farDeadlines = new Dict<bigint>();
 
-  /** These are made when first needed, so that a table without such values does not pay for them. */
+  /** These three are made when first needed, so that a table without such values does not pay for them. */
   private subkeyDeadlines: NamedDeadlines | undefined;
   private countsByRdbVersion: number[] | undefined;
   private countsByModuleType: Map<string, number> | undefined;
@@ -83,7 +83,7 @@ export class KeyTable {
     return this.deadlines.earliestMs;
   }
 
-  /** The keys that have subkeys with expiry times, by the first of those. */
+  /** The keys that have expiring subkeys, ordered by the earliest expiry time of each. */
   get subexpiries(): Readonly<Omit<NamedDeadlines, "set">> | undefined {
     return this.subkeyDeadlines;
   }
@@ -93,7 +93,7 @@ export class KeyTable {
     return Math.min(this.earliestExpiryMs, this.subkeyDeadlines?.earliestMs ?? Infinity);
   }
 
-  /** The highest `rdbVersion` among the values, or -1. A file states its version first, so this cannot wait for a walk. */
+  /** The highest `rdbVersion` of any value, or -1. It is kept up to date, as a file states its version up front. */
   get rdbVersion(): number {
     return this.countsByRdbVersion?.findLastIndex((count) => count > 0) ?? -1;
   }
@@ -106,7 +106,7 @@ export class KeyTable {
     return (this.countsByModuleType?.get(name) ?? 0) > 0;
   }
 
-  /** One of the `expiringCount` rows that have an expiry time. Number 0 expires first. */
+  /** Returns the nth of the rows that have an expiry time. Number 0 expires first, and the rest are unordered. */
   expiringRow(nth: number): number {
     return this.deadlines.idAt(nth);
   }
@@ -194,7 +194,7 @@ export class KeyTable {
     this.dict.setExtraAt(row, MARKS, (this.dict.extraAt(row, MARKS) & ~FORM_MASK) | formOf(value, stored));
   }
 
-  /** Puts an absent key at the end, or, to undo `removeAt`, back in its row. */
+  /** Adds an absent key. `row` is the end of the table or, to undo `removeAt`, the row that the key had. */
   insertAt(row: number, key: string, value: Value, access: number): void {
     const last = this.size;
     const stored = storedForm(value);
@@ -203,7 +203,7 @@ export class KeyTable {
     this.fillRow(row, key, value, stored, access);
   }
 
-  /** Adds an absent key, more quickly if no key is looked up until `index`. */
+  /** Adds an absent key without indexing it yet, which is faster if no key is looked up before `index` is called. */
   appendUnindexed(key: string, value: Value, access: number): void {
     const stored = storedForm(value);
     const row = this.dict.appendUnindexed(key, stored);
@@ -253,7 +253,7 @@ export class KeyTable {
     this.visit = visit;
   }
 
-  /** Passes one row. False once none is left. */
+  /** Advances the walk by one row. Returns false once no row is left. */
   stepWalk(): boolean {
     this.walkCursor = Math.min(this.walkCursor, this.size);
     if (this.walkCursor === 0) return false;

@@ -7,7 +7,7 @@ import type { Value } from "./value.js";
 /** Removes at most `limit` of a value's subkeys whose time has passed, and at least one. Returns how many. */
 export type SubkeyExpirer<T = Value> = (db: Database, key: string, value: T, limit: number) => number;
 
-/** All the databases, and what is done to them as wholes. */
+/** All the databases, with the operations that act on whole databases. */
 export class Keyspace {
   readonly databases: readonly Database[];
 

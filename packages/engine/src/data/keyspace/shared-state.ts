@@ -15,23 +15,23 @@ export type EventClass = TypeName | "generic" | "expired" | "evicted" | "miss" |
 export interface KeyspaceObserver {
   /** `isDiscarded` marks an expiry or eviction, which is no client's doing. */
   keyChanged(dbIndex: number, key: string, isDiscarded?: boolean): void;
-  /** A flush or swap has given the database another table. */
+  /** Called when a flush, a swap or a load has replaced the database's whole table. */
   tableReplaced(dbIndex: number, previous: ReadonlyKeyTable, current: ReadonlyKeyTable): void;
-  /** Once for each FLUSHDB, FLUSHALL or SWAPDB. Redis leaves out the last, and so leaves clients' caches stale. */
+  /** Called once for each flush, SWAPDB or load. Redis does not do this for SWAPDB, and so leaves caches stale. */
   flushed(): void;
   event(eventClass: EventClass, name: string, dbIndex: number, key: string, subkeys?: readonly string[]): void;
-  /** Whether events should name their subkeys, and tell of keys that are replaced whole. Either takes work to find out. */
+  /** Whether events should name their subkeys, and report overwritten keys. Both cost extra work, so we ask first. */
   readonly hearsSubkeys: boolean;
   readonly hearsOverwrites: boolean;
 }
 
 /**
- * What to do with a key whose time has passed. It is hidden where we may not write: on a replica, or in a pause.
- * Replayed commands ignore expiry, since the journal says when each key went.
+ * What to do with an expired key. Where we may not write, as on a replica or in a pause, the key is only hidden.
+ * Replayed commands ignore expiry, since the journal has a DEL for each key that expired.
  */
 export type ExpiryMode = "delete" | "hide" | "ignore";
 
-/** Asked before a command allocates far more than it was sent, and before it changes anything. It throws OOM. */
+/** A command reserves room before it changes anything, if it may allocate far more than it was sent. Throws OOM. */
 interface Room {
   reserveData(bytes: number): void;
   reserveBuilt(bytes: number): void;
@@ -40,7 +40,7 @@ interface Room {
   mayRefuse(): boolean;
 }
 
-/** What is "actively" expired went when it was due, and not when a command came upon it. */
+/** A key is "actively" expired if a tick removed it, and not a command that came upon it. */
 export const newCounters = () => ({
   hits: 0,
   misses: 0,
@@ -60,9 +60,9 @@ export class SharedState {
   countsLookups = false;
   /** Whether look-ups count as use of the key. */
   touchesKeys = true;
-  /** Whether the running command has changed the data, and so must be journalled. The lane clears it before each call. */
+  /** Whether the running command has changed the data, and so must be journalled. It is cleared before each call. */
   hasChanged = false;
-  /** Redis's `dirty`: how much commands have changed, for save points and INFO. An expiry or eviction does not count. */
+  /** Redis's `dirty`: a count of commands' changes, for save points and INFO. Expiry and eviction do not count. */
   changeCount = 0;
 
   /** No key or subkey expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
@@ -84,7 +84,7 @@ export class SharedState {
     this.access = new AccessClock(this, random);
   }
 
-  /** `count` is what it adds towards a save point. Even with none, the command is journalled. */
+  /** Marks the command to be journalled, even if `count` is 0. `count` is added to the changes for save points. */
   recordChange(count = 1): void {
     this.hasChanged = true;
     this.changeCount += count;
@@ -96,12 +96,12 @@ export class SharedState {
     if (this.undo.isActive) this.undo.push(inverse);
   }
 
-  /** For a command such as LMOVE, which Redis counts once however many steps it takes. `before` is an earlier `changeCount`. */
+  /** Counts all changes since `changeCount` was `before` as one, which is how Redis counts a command like LMOVE. */
   countAsOneChange(before: number): void {
     this.changeCount = Math.min(this.changeCount, before + 1);
   }
 
-  /** For an expiry. A command that comes upon one has not changed anything by that, and must not be journalled for it. */
+  /** Runs an expiry without counting it as the running command's change, which would get that command journalled. */
   apartFromCommand<T>(work: () => T): T {
     const { hasChanged, changeCount } = this;
     const result = work();

@@ -40,7 +40,7 @@ export class UndoLog {
     };
   }
 
-  /** Only while `isActive`: callers check first, so that plain mode builds no closure. */
+  /** Call it only while `isActive`. Callers check first, so that they build no closure when nothing can roll back. */
   push(inverse: () => void): void {
     this.inverses.push(inverse);
   }

@@ -1,6 +1,6 @@
 import { stringBytes } from "../../base/text/bytes.js";
 
-/** Each has one entry in `DATA_TYPES`, which the compiler asks for. */
+/** The compiler checks that each of these names has an entry in `DATA_TYPES`. */
 export type CoreTypeName = "string" | "list" | "set" | "zset" | "hash" | "stream";
 /** Any other name is that of a module's type. */
 export type TypeName = CoreTypeName | (string & {});
@@ -12,17 +12,17 @@ export interface Container {
   readonly encoding: string;
   /** An estimate of the memory that it holds, kept up to date by its mutators. */
   readonly bytes: number;
-  /** Whether its key goes once a command has left it like this: true of every empty collection but a stream. */
+  /** Whether the key should be deleted now. This is true of every empty collection except a stream. */
   readonly isExhausted: boolean;
   /**
-   * A small container can be one string, which the key table then stores bare. Each look-up wraps that in a new
-   * container, so a command must not hold two for one key and change either. `packedForm` says how to wrap it.
+   * A small container can be packed into one string, which is all that the key table stores. Each look-up wraps the
+   * string in a new container, as `packedForm` says. So a command that changes a key must not hold two for it.
    */
   readonly packedText?: string;
   readonly packedForm?: number;
   /** The oldest RDB version that can hold it, if Redis 7.0's cannot. Such a container is never packed. */
   readonly rdbVersion?: 12 | 13 | 14;
-  /** When the first of its subkeys, such as a hash's fields or a stream's receipts, expires. Only a container with an `rdbVersion` has any. */
+  /** When the first subkey, such as a hash's field, expires. Only a container with an `rdbVersion` can have this. */
   readonly nextExpiryMs?: number;
   /** True of a `ModuleValue`. */
   readonly isFromModule?: boolean;
@@ -33,7 +33,7 @@ export interface Container {
 export const PACKED_FORM_BITS = 3;
 const wrappers: ((text: string) => Value)[] = [(text) => text];
 
-/** Returns the number for `packedForm`. */
+/** Registers a way to wrap a packed string, and returns the number to use as `packedForm`. */
 export function definePackedForm(wrap: (text: string) => Container): number {
   if (wrappers.length === 1 << PACKED_FORM_BITS) throw new Error("There are too many packed forms");
   return wrappers.push(wrap) - 1;

@@ -31,7 +31,7 @@ export class Crc64 {
   private high = 0;
 
   constructor() {
-    // This takes milliseconds, which a test file that makes no checksum should not pay.
+    // Filling the tables takes milliseconds, so it is put off until the first checksum is needed.
     if (LOW[1] === 0) fillTables();
   }
 

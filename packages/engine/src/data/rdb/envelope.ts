@@ -9,7 +9,7 @@ const HEADER = new RegExp(`^(?:${MAGIC}|${VALKEY_MAGIC})(\\d+)$`);
 /** The version that a file's first bytes state, or undefined if it is no RDB file. */
 export const versionInHeader = (head: string) => Number(HEADER.exec(head.slice(0, HEADER_BYTES))?.[1]) || undefined;
 
-/** What makes a snapshot's chunks an RDB file: `header`, then each chunk as it is, then `trailer()`. It needs no lane. */
+/** Turns a snapshot's chunks into an RDB file: write `header`, then each chunk as it is, and then `trailer()`. */
 export class RdbEnvelope {
   readonly header: Buffer;
   private readonly crc = new Crc64();
@@ -29,19 +29,19 @@ export class RdbEnvelope {
     this.crc.update(this.header);
   }
 
-  /** Must see every chunk, in the order of the file. */
+  /** Call this with every chunk, in the order of the file, so that the checksum covers it. */
   add(chunk: Uint8Array): void {
     this.crc.update(chunk);
   }
 
-  /** Only once, after the last chunk. */
+  /** Call this only once, after the last chunk. */
   trailer(): Buffer {
     const end = Buffer.of(OPCODE.end);
     return Buffer.concat([end, this.crc.update(end).digest()]);
   }
 }
 
-/** The aux fields that can be read from the first bytes of a file. Judging the file is left to its loader. */
+/** Returns the aux fields that can be read from a file's first bytes. Damage is left for the loader to report. */
 export function readAuxFields(head: Buffer): Map<string, string> {
   const aux = new Map<string, string>();
   const input = new Input(head.subarray(HEADER_BYTES));

@@ -9,7 +9,7 @@ export interface KeyUse {
   frequency?: number;
 }
 
-/** Only the measure that the eviction policy goes by is kept. */
+/** Makes an access stamp from the frequency or from the idle time, whichever the eviction policy uses. */
 export function stampFor(access: AccessClock, { idleSeconds, frequency }: KeyUse): number {
   if (access.countsFrequency) return frequency === undefined ? access.fresh() : access.withFrequency(frequency);
   return access.withIdleMs(1000 * Math.min(idleSeconds ?? 0, IDLE_SECONDS_MAX));

@@ -6,7 +6,7 @@ import { HEADER_BYTES, versionInHeader } from "./envelope.js";
 import { type LoadTarget, RecordLoader } from "./records.js";
 
 const FIRST_CHECKSUMMED_VERSION = 5;
-/** An ordinary chunk is one slice. In format 1, a huge key is one chunk, and many slices. */
+/** Chunks are loaded in slices of this size, because an old store may hold even a huge key as one chunk. */
 const SLICE_BYTES = 512 * 1024;
 
 /** Reads RDB data that comes in pieces, holding no more of it than one element needs. */
@@ -14,7 +14,7 @@ abstract class PiecewiseLoader {
   protected readonly input = new Input(Buffer.alloc(0));
   protected readonly records: RecordLoader;
   protected isDone = false;
-  /** The bytes before the input's buffer. */
+  /** The number of bytes that were read before the start of the input's buffer. */
   protected passedBytes = 0;
   /** A copy of the start of an element that is not whole yet, since the caller may fill its buffer again. */
   protected held = new GatheredBytes();
@@ -28,7 +28,7 @@ abstract class PiecewiseLoader {
 
   protected abstract read(): Reading<void>;
 
-  /** Is given all the bytes that have been read, in order. */
+  /** A subclass overrides this to see all the bytes that have been read, in order. */
   protected passed(_bytes: Uint8Array): void {}
 
   protected take(piece: Uint8Array): void {
@@ -93,7 +93,7 @@ export class RdbLoader extends PiecewiseLoader {
     return this.isDone ? this.finish() : undefined;
   }
 
-  /** For when there are no more bytes. Throws if the RDB has not ended. */
+  /** Call this when there are no more bytes. Throws if the RDB has not ended. */
   finish(): RdbSummary {
     if (!this.isDone) throw this.truncation();
     const { aux, keyCount, version } = this.records;
@@ -123,11 +123,11 @@ export class RdbLoader extends PiecewiseLoader {
 class ChunkLoader extends PiecewiseLoader {
   constructor(target: LoadTarget, room?: LoadingRoom) {
     super(target, room);
-    // A walk saves each key once, and the store's checksums vouch for what it saved.
+    // Keys cannot repeat, since a snapshot saves each key once and the store's checksums detect damage.
     this.records.checksForRepeats = false;
   }
 
-  /** False if the chunk's last key goes on in the next one. */
+  /** Returns false if the chunk's last key continues in the next chunk. */
   load(chunk: Uint8Array): boolean {
     for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
       this.input.room?.claim(0);

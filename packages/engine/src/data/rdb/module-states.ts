@@ -4,10 +4,10 @@ import type { Output } from "../codec/output.js";
 
 /** Marks each saved item of one module: with an opcode of Redis's, or as an auxiliary field with this name. */
 export type StateTag = number | string;
-/** It is plain data, so it can cross threads. */
+/** The saved items of all modules. This is plain data, so it can cross threads. */
 export type SavedStates = ReadonlyMap<StateTag, readonly string[]>;
 
-/** Redis refuses a file with the records of a module that it lacks, but skips any auxiliary field that it does not know. */
+/** We use auxiliary fields because Redis skips unknown ones, whereas it refuses an unknown module's records. */
 const FIELD_PREFIX = "onelane-module-";
 
 export const stateTag = (moduleName: string): StateTag => FIELD_PREFIX + moduleName;

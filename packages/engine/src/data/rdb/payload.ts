@@ -12,7 +12,7 @@ import { rdbTypeOf, readValue, writeValue } from "./values.js";
 
 const VERSION_BYTES = 2;
 
-/** Frames what `write` writes. Throws a ReplyError if that is too long for a string. */
+/** Appends the version and checksum to what `write` writes. Throws a ReplyError if that is too long for a string. */
 export function makePayload(version: RdbVersion, write: (output: Output) => void): string {
   const crc = new Crc64();
   const pieces: Buffer[] = [];

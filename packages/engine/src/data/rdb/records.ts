@@ -29,11 +29,11 @@ export interface LoadTarget {
   readonly host: Logger;
 }
 
-/** Reads records into a keyspace. Nothing is journalled, and keys whose time has passed are kept, for a log may follow. */
+/** Reads records into a keyspace, unjournalled. Expired keys are kept, since a log that follows may use them. */
 export class RecordLoader {
   readonly aux = new Map<string, string>();
   keyCount = 0;
-  /** What a file's header has said. */
+  /** The RDB version from the file's header. A snapshot's chunks have no header, and use the default. */
   version: number = LATEST_VERSION;
   /** Looking for each key before adding it is a quarter of the time that loading takes. */
   checksForRepeats = true;
@@ -45,7 +45,7 @@ export class RecordLoader {
   private readonly use: KeyUse = { idleSeconds: undefined, frequency: undefined };
   /** The key whose value is being read. */
   private open: { readonly key: string; readonly type: number } | undefined;
-  /** The module whose own data, which belongs to no key, is being passed. */
+  /** The module whose own data, which belongs to no key, is being skipped. */
   private openModule: string | undefined;
 
   constructor(
@@ -55,12 +55,12 @@ export class RecordLoader {
     this.db = target.keyspace.databases[0];
   }
 
-  /** Whether no key has been started and not finished. */
+  /** Whether every key that has been started has also been finished. */
   get isBetweenKeys(): boolean {
     return this.open === undefined && this.expiryMs === undefined;
   }
 
-  /** For an error message. */
+  /** Names the key that is being read, for an error message. */
   get place(): string {
     return this.open === undefined ? "" : `, in the key ${shown(this.open.key)}`;
   }
@@ -119,8 +119,8 @@ export class RecordLoader {
   }
 
   /**
-   * The modules that Redis 8 ships with write such a record into every file, even if nobody has used them. One with
-   * nothing but numbers says that, and anything with a name, such as a search index, is worth a warning.
+   * The modules that Redis 8 ships with write such a record into every file, even if unused. Their records then hold
+   * only numbers. A record with strings holds real data, such as a search index, so skipping it is worth a warning.
    */
   private *skipModuleData(name: string): Reading<void> {
     const strings = yield* skipModuleItems(this.input);
@@ -149,7 +149,7 @@ export class RecordLoader {
     const { table, shared } = db;
     if (this.checksForRepeats && table.find(key) !== ABSENT) throw new RdbError(`the key ${shown(key)} is there twice`);
     if (value === undefined) {
-      // Faults in old releases of Redis left such keys in sound files.
+      // Bugs in old releases of Redis left empty collections in files that are otherwise sound.
       this.target.host.log("warning", `Left out the key ${shown(key)}, which holds an empty collection`);
     } else {
       db.load(key, value, this.expiryMs, stampFor(shared.access, use), !this.checksForRepeats);

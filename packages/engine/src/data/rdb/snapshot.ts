@@ -11,7 +11,7 @@ import { SlicedOutput } from "./sliced-output.js";
 import { rdbTypeOf, writeValue } from "./values.js";
 
 const CHUNK_BYTES = 128 * 1024;
-/** These two bound the time that a chunk takes where keys are tiny, or have been saved early. */
+/** These two bound the time that one chunk takes, when keys are tiny or most have been saved early. */
 const CHUNK_KEYS_MAX = 4096;
 const CHUNK_STEPS_MAX = 100_000;
 
@@ -23,7 +23,7 @@ export interface Snapshot {
    * except that a large key goes on through several. Call it between requests.
    */
   next(): Uint8Array | undefined;
-  /** Gives the snapshot up. It does nothing once that has ended. */
+  /** Abandons the snapshot. It does nothing if the snapshot has ended. */
   cancel(): void;
 }
 
@@ -35,7 +35,7 @@ interface Source {
   readonly memory: { readonly policy: { noteSaved(bytes: number): void } };
 }
 
-/** Says when too much has been saved early and waits for `next`, and when half of that has been taken. */
+/** Writers are held once more than `bytesMax` of saved data waits for `next`, and released when half is left. */
 export interface Backpressure {
   readonly bytesMax: number;
   setHeld(isHeld: boolean): void;
@@ -46,7 +46,7 @@ interface SnapshotOptions {
   readonly backpressure?: Backpressure;
 }
 
-/** Chunks that are ready, or that a frozen value will give, and what they count towards the backpressure. */
+/** An entry in the queue for `next`: a finished chunk, or the future chunks of a large, frozen value. */
 interface Saved {
   readonly chunks: Iterator<Uint8Array>;
   readonly bytes: number;
@@ -77,7 +77,7 @@ class Walk implements Snapshot {
   private savedBytes = 0;
   private isHeld = false;
   private readonly output = new Output((chunk) => this.queue([chunk].values(), chunk.length), 2 * CHUNK_BYTES);
-  /** The walks of the tables that have yet to be finished, the next one last. */
+  /** The walks that have yet to be finished, as a stack: the last one is in progress. */
   private readonly tables: TableWalk[] = [];
   private selectedDb: number | undefined;
   private keyCount = 0;
@@ -189,7 +189,7 @@ class Walk implements Snapshot {
     output.string(table.keyAt(row));
   }
 
-  /** Saves what the eviction policy goes by. */
+  /** Saves the key's frequency or idle time, if the eviction policy uses either. */
   private writeUse(output: Output, stamp: number): void {
     const { access } = this.source.keyspace.shared;
     if (access.countsFrequency) {

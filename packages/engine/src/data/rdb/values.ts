@@ -12,8 +12,8 @@ const READERS: Readonly<Record<number, RdbReader | undefined>> = Object.fromEntr
 );
 
 /**
- * Reads a value of the type that its record's first byte gave, in data of that version. Undefined for an empty collection,
- * which no key may hold. Data of a later version than any known here is judged by its types alone.
+ * Reads a value of the type that its record's first byte gave. Returns undefined for an empty collection, which no key
+ * may hold. An RDB version newer than ours is no error in itself: only an unknown type is.
  */
 export function readValue(
   input: Input,

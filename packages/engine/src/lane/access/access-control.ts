@@ -20,7 +20,7 @@ export interface Principal {
   readonly isInTransaction: boolean;
   readonly subscriptions: Subscriptions | undefined;
   readonly lastCommand: Command | undefined;
-  /** The line in CLIENT LIST of whoever sent the request, for ACL LOG. */
+  /** Returns the CLIENT LIST line of the client that sent the request, which ACL LOG shows. */
   describeSender(): string;
   disconnect(): void;
 }
@@ -60,7 +60,7 @@ export class AccessControl implements RuleContext {
     return this.defaultUser.isEnabled && this.defaultUser.acceptsAnyPassword;
   }
 
-  /** In order of name. */
+  /** Returns the users, sorted by name. */
   all(): User[] {
     return [...this.users.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
@@ -69,7 +69,7 @@ export class AccessControl implements RuleContext {
     return this.users.get(name);
   }
 
-  /** The default user where nothing defines it. Unlike Redis's, it keeps `requirepass` when an ACL file is loaded. */
+  /** Builds the default user for when no rules define one. Unlike in Redis, `requirepass` outlives an ACL load. */
   impliedDefaultUser(): User {
     const user = new User(DEFAULT_NAME, this);
     for (const rule of ["on", "allkeys", "allchannels", "allcommands"]) user.apply(rule);
@@ -78,8 +78,8 @@ export class AccessControl implements RuleContext {
   }
 
   /**
-   * Adds a user, or gives its passwords and permissions to the one of that name. That one's clients stay, unless they
-   * listen where they no longer may.
+   * Adds a user, or updates the existing user of that name from the draft. An updated user's clients stay connected,
+   * unless they are subscribed to a channel that the user may no longer use.
    */
   put(draft: User): void {
     const user = this.users.get(draft.name)?.copyFrom(draft) ?? draft;
@@ -95,13 +95,13 @@ export class AccessControl implements RuleContext {
     for (const { name } of users) this.users.delete(name);
     for (const client of this.clients.values()) {
       if (!users.has(client.user)) continue;
-      // The rest of its transaction, if it is running one, must find itself without rights.
+      // If the client is in the middle of a transaction, its remaining commands must be denied.
       client.user.apply("reset");
       client.disconnect();
     }
   }
 
-  /** The clients of a user who is still there stay, with that user's new rights. */
+  /** Replaces all the users. If a user is among the drafts too, its clients stay and get the new rights. */
   replaceAll(drafts: readonly User[]): void {
     const names = new Set(drafts.map(({ name }) => name));
     this.remove(new Set(this.all().filter((user) => user !== this.defaultUser && !names.has(user.name))));
@@ -124,8 +124,8 @@ export class AccessControl implements RuleContext {
   }
 
   /**
-   * Logs a client of REST in, or returns the refusal. `rest-token` stands for the default user, and "name:password"
-   * for any user. Unlike AUTH, it lets nobody in as a user who needs no password.
+   * Logs a REST client in, or returns the error to send. The token is either the `rest-token` setting, for the default
+   * user, or "name:password". Unlike AUTH, this never accepts a user just because it needs no password.
    */
   authenticateToken(client: Principal, token: string): ReplyError | undefined {
     const own = this.settings.values["rest-token"];

@@ -3,7 +3,7 @@ import type { Command } from "../table/command.js";
 import type { CommandLookup } from "../table/command-table.js";
 import { InvalidRule, isOptionalCategory, isOptionalCommand, SYNTAX_ERROR, UNKNOWN_NAME } from "./rules.js";
 
-/** Whether a command is allowed, or else the first arguments with which it is. */
+/** `true` allows a command outright. A set allows it only with one of these first arguments. */
 type Verdict = true | ReadonlySet<string>;
 
 /** Checks what follows a rule's sign: "@category", "command", "container|subcommand" or "command|first-argument". */
@@ -19,7 +19,7 @@ function checkSubject(subject: string, isAllowed: boolean, commands: CommandLook
   if (command.subcommands !== undefined) throw new InvalidRule(UNKNOWN_NAME);
 }
 
-/** The `+` and `-` rules of one selector. The last that concerns a command decides. */
+/** The `+` and `-` rules of one selector. The last rule that matches a command decides whether it is allowed. */
 export class CommandRules {
   private readonly verdicts = new Map<Command, Verdict>();
 

@@ -28,7 +28,7 @@ const shorten = (name: string) => detach(name.slice(0, NAME_LENGTH_MAX));
 
 /** What ACL LOG shows, and the counts in INFO. */
 export class DenialLog {
-  /** The latest is last. */
+  /** The entries are ordered from oldest to newest. */
   readonly entries: Entry[] = [];
   private counts = noCounts();
   private nextId = 0;

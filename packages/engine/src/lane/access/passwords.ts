@@ -10,7 +10,7 @@ function checkedHash(text: string): string {
   );
 }
 
-/** The rules that add or remove a password, in the clear or by its hash. */
+/** Whether a rule adds or removes a password, given either in the clear or as a hash. */
 export const isPasswordRule = (rule: string) => /^[><#!]/.test(rule);
 
 /** Applies a password rule to a user's SHA-256 hashes. Throws InvalidRule. */

@@ -29,20 +29,20 @@ export function explainDenial(user: User, { reason, object }: Denial): string {
 const explainBriefly = (user: User, denial: Denial) =>
   denial.reason === "command" ? explainDenial(user, denial) : `No permissions to access a ${denial.reason}`;
 
-/** For a request as it arrives, and a blocked one as it runs again. */
+/** Checks a request as it arrives, and a blocked command each time that it runs again. */
 export const permissionRefusal: PermissionCheck = (access, client, command, args) => {
   const denial = access.check(client, command, args, client.isInTransaction ? "multi" : "toplevel");
   return denial && new ReplyError(`NOPERM ${explainBriefly(client.user, denial)}`);
 };
 
-/** For each command that EXEC runs, since the rules may have changed after it was queued. */
+/** Checks each command that EXEC runs, since the rules may have changed after the command was queued. */
 export const queuedPermissionRefusal: PermissionCheck = (access, client, command, args) => {
   if (client.user.isUnrestricted) return undefined;
   const denial = access.check(client, command, args, "multi");
   return denial && new ReplyError(`${RULES_CHANGED} no permission to ${REVOKED[denial.reason]}`);
 };
 
-/** For each command that a client's script calls. */
+/** Checks each command that a client's script calls. */
 export const scriptPermissionRefusal: PermissionCheck = (access, client, command, args) => {
   if (client.user.isUnrestricted) return undefined;
   const denial = access.check(client, command, args, "lua");

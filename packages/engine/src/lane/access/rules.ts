@@ -23,27 +23,27 @@ const OPTIONAL_FAMILIES = [
   /^(?:bf|cf|cms|ft|tdigest|topk|ts)\.\w+$/,
 ];
 
-/** Redis's commands that an engine may lack. Rules written for Redis name them, and that is no misspelling. */
+/** Whether Redis has this command though we may not. ACL rules written for Redis must still be accepted here. */
 export const isOptionalCommand = (name: string) =>
   OPTIONAL_COMMANDS.has(name) || OPTIONAL_FAMILIES.some((family) => family.test(name));
 
-/** The same for categories: that of arrays, and those of the other modules that Redis comes with. */
+/** Whether this is the ACL category of arrays, or of a module that Redis comes with and we may lack. */
 export const isOptionalCategory = (subject: string) =>
   /^@(?:array|bloom|cms|cuckoo|search|tdigest|timeseries|topk)$/.test(subject);
 
-/** What the meaning of a rule depends on. */
+/** The surroundings that are needed to interpret an ACL rule. */
 export interface RuleContext {
   readonly commands: CommandLookup;
   /** Whether a new selector starts with every channel. */
   readonly grantsAllChannels: boolean;
 }
 
-/** Such a name or pattern could not be written to a file as one word. */
+/** A name or pattern with a blank in it could not be written to an ACL file as one word. */
 export const hasBlank = (text: string) => /[ \t-\r\0]/.test(text);
 
 export const isValidUsername = (name: string) => name !== "" && !hasBlank(name);
 
-/** Joins the words of each parenthesised selector into one rule. `unclosed` is the first word of one that never ends. */
+/** Joins the words of each parenthesised selector into one rule. `unclosed` starts a selector that lacks its ")". */
 export function joinSelectors(words: readonly string[]): { rules: string[]; unclosed?: string } {
   const rules: string[] = [];
   let open: string[] = [];

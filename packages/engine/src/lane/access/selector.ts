@@ -16,9 +16,8 @@ const CHANNEL_COUNTS = new Map(
 
 export interface Denial {
   readonly reason: "command" | "key" | "channel";
-  /** The name of the command, key or channel. */
   readonly object: string;
-  /** Its place in the request, where the command's name is 0. */
+  /** The position of the denied word in the request, where the command's name is 0. */
   readonly position: number;
 }
 
@@ -69,7 +68,7 @@ export class Selector {
     else if (/^[~%]/.test(rule)) this.addKeyPattern(rule);
     else if (/^[+-]/.test(rule)) this.commands.add(rule, context.commands);
     else if (rule[0] === "&") this.addChannelPattern(rule.slice(1));
-    // Valkey writes `alldbs` for every user whom it does not confine to some databases, and here nobody is confined.
+    // Valkey writes `alldbs` for a user who may use every database. Here all users may, so the rule is ignored.
     else if (word !== "alldbs") throw new InvalidRule(SYNTAX_ERROR);
   }
 
@@ -84,7 +83,7 @@ export class Selector {
     return this.keys === "all" || allowsKey(this.keys, key, rightsFor("RO access"));
   }
 
-  /** A subscription to a pattern is allowed only by that very pattern. */
+  /** A client may subscribe to a pattern only if the rules list exactly that pattern. */
   allowsChannel(name: string, isPattern: boolean): boolean {
     if (this.channels === "all") return true;
     if (isPattern) return this.channels.has(name);
@@ -102,7 +101,7 @@ export class Selector {
     };
   }
 
-  /** The rules that would build it again. */
+  /** Returns the rules that would build this selector again. */
   describe(): string {
     const { commands, keys, channels } = this.describeParts();
     const reset = this.channels === "all" ? "" : "resetchannels";

@@ -4,7 +4,7 @@ import { applyPasswordRule, isPasswordRule } from "./passwords.js";
 import type { RuleContext } from "./rules.js";
 import { type Denial, Selector } from "./selector.js";
 
-/** Of several selectors' denials, the one reported is the one that got furthest. */
+/** When every selector denies a request, we report the denial of the selector whose checks got furthest. */
 const PROGRESS = { command: 0, key: 1, channel: 2 };
 const isFurther = (a: Denial, b: Denial) => (PROGRESS[a.reason] - PROGRESS[b.reason] || a.position - b.position) > 0;
 
@@ -12,12 +12,12 @@ const isFurther = (a: Denial, b: Denial) => (PROGRESS[a.reason] - PROGRESS[b.rea
 export class User {
   isEnabled = false;
   acceptsAnyPassword = false;
-  /** It may run everything, so its requests need no check. */
+  /** Whether the user may run everything, in which case its requests are not checked at all. */
   isUnrestricted = false;
   passwordHashes = new Set<string>();
-  /** The first takes the rules that are not in parentheses. */
+  /** The first is the root selector, which takes the rules that are not in parentheses. */
   selectors: Selector[];
-  /** It is kept only so that ACL LIST can show it. RESTORE checks every payload, whatever this says. */
+  /** This flag is kept only so that ACL LIST can show it. RESTORE checks every payload regardless. */
   private payloadFlag = "sanitize-payload";
 
   constructor(
@@ -72,7 +72,7 @@ export class User {
     return furthest;
   }
 
-  /** Whether it may run this request even if that reads keys which it does not name, as SORT's BY and GET do. */
+  /** Whether the user may run a request that reads keys without naming them, as SORT's BY and GET do. */
   mayReadAnyKey(command: Command, args: readonly string[]): boolean {
     return this.selectors.some((selector) => selector.readsAllKeys && selector.check(command, args) === undefined);
   }
@@ -85,7 +85,7 @@ export class User {
     return this.selectors.some((selector) => selector.allowsChannel(name, isPattern));
   }
 
-  /** Its line in ACL LIST and in an ACL file. */
+  /** Returns the user's line in ACL LIST and in an ACL file. */
   describe(): string {
     const hashes = [...this.passwordHashes].map((hash) => `#${hash}`);
     const selectors = this.selectors.map((selector, i) => (i === 0 ? selector.describe() : `(${selector.describe()})`));

@@ -13,13 +13,13 @@ export interface NodeView extends Identity {
   readonly ip: string;
   readonly port: number;
   readonly hostname: string;
-  /** What the client is to connect to. Null means the address that it already uses. */
+  /** The address that the client should connect to. Null tells it to keep the address that it already uses. */
   readonly endpoint: string | null;
 }
 
 /** The one node of the cluster, which owns every slot. */
 export class ClusterNode {
-  /** It is drawn on first use, so that an engine which is no cluster takes nothing from its seeded source of chance. */
+  /** The IDs are drawn on first use, so that an engine outside cluster mode consumes no seeded random numbers. */
   private identity: Identity | undefined;
 
   constructor(
@@ -27,7 +27,7 @@ export class ClusterNode {
     private readonly random: () => number,
   ) {}
 
-  /** Unless the settings announce another, the address is the one at which this connection came in. */
+  /** The node's address is the one that this connection came in on, unless the settings announce another. */
   viewFrom(connection: Connection): NodeView {
     const { values } = this.settings;
     this.identity ??= { id: this.newId(), shardId: this.newId() };

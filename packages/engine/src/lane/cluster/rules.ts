@@ -11,7 +11,7 @@ interface Request {
   readonly args: readonly string[];
 }
 
-/** A queued command is judged alone, and EXEC by the whole queue together with the keys of its own conditions. */
+/** Refuses keys in several slots. For EXEC, the keys of all queued commands count along with its own. */
 export function slotRefusal(
   command: Command,
   args: readonly string[],
@@ -24,7 +24,7 @@ export function slotRefusal(
   return slot === SEVERAL_SLOTS ? CROSS_SLOT : undefined;
 }
 
-/** For the commands that reach beyond database 0. */
+/** A cluster has only database 0, so commands that use another database call this first. */
 export function forbidInCluster({ isCluster }: { readonly isCluster: boolean }, commandName: string): void {
   if (isCluster) throw err(`${commandName} is not allowed in cluster mode`);
 }

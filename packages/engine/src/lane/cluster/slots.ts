@@ -1,7 +1,7 @@
 import type { Command } from "../table/command.js";
 
 export const SLOT_COUNT = 16384;
-/** Stand in for the slot of a request that has no keys, or keys in more than one. */
+/** These stand in for the slot of a request that has no keys, or that has keys in more than one slot. */
 export const NO_SLOT = -1;
 export const SEVERAL_SLOTS = -2;
 

@@ -57,9 +57,9 @@ function memoryRefusal(
   if (!isQueued && !(flags & FLAG.denyoom)) return undefined;
   if (memory.isOverLimit && !lane.life.isReplica) return OUT_OF_MEMORY;
   if (!isQueued && memory.isCache) {
-    // A write that a pause holds back comes here again.
+    // Nothing may be evicted now. If a pause is the reason, the write is checked again when the pause ends.
     if (!lane.mayEvict) return undefined;
-    // A transaction is refused whole, and not from the command on at which the room runs out.
+    // If the room cannot be made, EXEC is refused now, so that the transaction does not fail halfway through.
     if (!memory.makeRoomFor(argumentBytes(args) + (transaction?.bytes ?? 0)) && transaction !== undefined)
       return HEAP_FULL;
   }
@@ -73,19 +73,19 @@ function subscriberRefusal(client: Client, { name, spec }: Command): ReplyError 
   return err(`Can't execute '${name}': only ${allowed} are allowed in this context`);
 }
 
-/** A replica or monitor may not use the keyspace, since its own commands would be streamed back to it. Redis calls both replicas. */
+/** A replica or monitor may not use keys, as its own commands would be streamed back to it. */
 function replicaRefusal(flags: number): ReplyError | undefined {
   return flags & (FLAG.write | FLAG.readonly | FLAG.may_replicate) ? KEYSPACE_FORBIDDEN : undefined;
 }
 
-/** Why nothing may be written now. Scripts ask this too, before each write. */
+/** Returns the error for a write if none is allowed now. A script is checked too, before its first write. */
 export function writeRefusal({ life, settings }: Lane): ReplyError | undefined {
   const { isReplica, writeError, lacksReplicas } = life;
   if (isReplica) return settings.values["replica-read-only"] ? READ_ONLY : ALWAYS_READ_ONLY;
   return writeError ?? (lacksReplicas ? TOO_FEW_REPLICAS : undefined);
 }
 
-/** Why a known command with the right number of arguments may not run now. The checks come in Redis's order. */
+/** Returns the error for a well-formed request that may not run now. The checks come in Redis's order. */
 export function refusal(
   client: Client,
   command: Command,

@@ -15,15 +15,15 @@ interface BlockedCommand {
   readonly args: string[];
   readonly wait: WaitOptions;
   deadlineMs: number;
-  /** The `retryAtMs` of its latest run. */
+  /** When to run the command again even if no key has changed. Its latest run chose this time. */
   retryAtMs: number;
   deadlineSlot: number;
 }
 
-/** A command that falls due while writes are paused looks this often whether they still are. */
+/** If a command's retry falls due while writes are paused, it is put off by this long and tried again. */
 const PAUSED_RETRY_MS = 100;
 
-/** Clients whose command is waiting. They are served in order of arrival, after the whole request that fed them. */
+/** The clients in a blocking command. They are served in order of arrival, after the request that wakes them ends. */
 export class Blocking {
   private readonly byClientId = new Map<number, BlockedCommand>();
   private readonly waiters: Registry<BlockedCommand>[];
@@ -67,7 +67,7 @@ export class Blocking {
     return this.waiters[dbIndex].names();
   }
 
-  /** The number of keys whose loss would wake a client. */
+  /** Counts the keys whose deletion would wake a client. */
   lossKeyCountIn(dbIndex: number): number {
     const waiters = this.waiters[dbIndex];
     return [...waiters.names()].filter((key) => [...(waiters.get(key) ?? [])].some(({ wait }) => wait.wakesOnLoss))
@@ -97,7 +97,7 @@ export class Blocking {
     client.isWaiting = true;
   }
 
-  /** Ends a client's wait with this reply. False if it was not blocked. */
+  /** Ends a client's wait with this reply. Returns false if the client was not blocked. */
   resolve(client: Client, reply: Reply): boolean {
     const blocked = this.of(client);
     if (blocked === undefined) return false;
@@ -106,7 +106,7 @@ export class Blocking {
     return true;
   }
 
-  /** For a command that has been run again and must go on waiting. It does nothing if the client is not blocked. */
+  /** Sets the next retry of a command that has run again and must go on waiting. Other clients are ignored. */
   setRetryTime(client: Client, retryAtMs: number): void {
     const blocked = this.of(client);
     if (blocked !== undefined) this.schedule(blocked, retryAtMs);
@@ -130,7 +130,7 @@ export class Blocking {
     this.readyKeys.set(db, (this.readyKeys.get(db) ?? new Set<string>()).add(key));
   }
 
-  /** Serving one client can ready further keys, as BLMOVE does. The loops see those too. */
+  /** Serving one client can make further keys ready, as BLMOVE does. The loops pick up those keys too. */
   serveReadyKeys(): void {
     for (const [db, keys] of this.readyKeys) {
       this.readyKeys.delete(db);
@@ -149,7 +149,7 @@ export class Blocking {
       }
       this.schedule(blocked, nowMs + PAUSED_RETRY_MS);
       if (this.lane.pauses.holds(command.flags)) continue;
-      // Through its keys, so that those who came earlier are served first.
+      // The command is retried by marking its keys as ready, so that clients who blocked earlier are served first.
       for (const key of wait.keys ?? []) this.keyChanged(client.db.index, key);
       this.serveReadyKeys();
     }

@@ -23,8 +23,8 @@ function flagLetters(client: Client): string {
 }
 
 /**
- * A client's line in CLIENT LIST. Libraries need every field of Redis's, so those for buffers that Onelane does not
- * have are 0, and the descriptor, which only an I/O thread knows, is -1.
+ * Returns a client's line in CLIENT LIST. Libraries expect every field that Redis has, so we show 0 for buffers that
+ * Onelane lacks, and -1 for the file descriptor, which only an I/O thread knows.
  */
 export function clientLine(client: Client): string {
   const { connection, subscriptions, transaction, traffic, lane } = client;

@@ -11,8 +11,8 @@ import type { Lane } from "./lane.js";
 import type { Transaction } from "./transaction.js";
 
 /**
- * A "script" client runs a script's calls. A "replay" client applies what was accepted earlier or elsewhere, so it is
- * refused nothing and sees no expiry.
+ * A "script" client runs a script's calls. A "replay" client applies commands from a store or a primary. Those were
+ * accepted once already, so they skip admission, and no key expires while they run.
  */
 export type ClientRole = "normal" | "script" | "replay";
 
@@ -20,8 +20,8 @@ export type ClientRole = "normal" | "script" | "replay";
 export type ClientClass = "normal" | "pubsub" | "replica" | "master";
 
 /**
- * CLIENT REPLY's choice. SKIP drops two replies: its own and the next.
- * "lost" is an injected fault: when the next reply is due, the connection is closed instead.
+ * The mode that CLIENT REPLY has set. SKIP drops two replies: its own and the next. "lost" is a fault that a test has
+ * injected: when the next reply is due, the connection is closed instead.
  */
 type ReplyMode = "on" | "off" | "skip-two" | "skip-one" | "lost";
 
@@ -38,32 +38,32 @@ export class Client {
   user: User;
   isAuthenticated: boolean;
   transaction: Transaction | undefined;
-  /** CLIENT ATOMIC's choice. Until one is made, the `atomic` setting decides. */
+  /** What CLIENT ATOMIC has set. While this is undefined, the `atomic` setting decides. */
   atomicChoice: boolean | undefined;
-  /** Blocked or paused: the host must hold back its further requests. */
+  /** Whether the client is blocked or paused. The host must hold back its further requests meanwhile. */
   isWaiting = false;
-  /** Dropped by the lane, or about to be once the current reply is sent. */
+  /** Whether the lane has dropped the client, or will drop it once the current reply is sent. */
   isClosing = false;
   /** CLIENT NO-TOUCH turns this off. */
   touchesKeys = true;
   isEvictable = true;
   isInExec = false;
   isMonitor = false;
-  /** What the peer is to us, if this is a replication link. */
+  /** On a replication link, this is the role of the server at the other end. */
   link: "replica" | "master" | undefined;
-  /** It replays the log of an Onelane store, and not what Redis has written or a primary sends. */
+  /** Whether the client replays an Onelane store's log, as opposed to a Redis AOF or a primary's stream. */
   isReplayingStore = false;
   replyMode: ReplyMode = "on";
   subscriptions: Subscriptions | undefined;
   tracker: Tracker | undefined;
   /** Present from SCRIPT DEBUG until the session of the next script has ended. */
   debugSession: DebugSession | undefined;
-  /** A host's own reason to refuse some commands of this client, as REST refuses those that need a connection. */
+  /** Lets the host refuse some of this client's commands. REST refuses those that need a lasting connection. */
   restriction: ((command: Command, args: readonly string[]) => ReplyError | undefined) | undefined;
   libraryName = "";
   libraryVersion = "";
   lastCommand: Command | undefined;
-  /** The commands that it has run, those in its transactions and scripts included. */
+  /** The number of commands that the client has run, including those in its transactions and scripts. */
   commandCount = 0;
   /** A server counts these. A read is one delivery of input, and a turn is a run of the client's requests. */
   readonly traffic = { inputBytes: 0, outputBytes: 0, reads: 0, turns: 0, requests: 0 };
@@ -83,7 +83,6 @@ export class Client {
     this.lastActiveAtMs = lane.nowMs;
   }
 
-  /** Whether it must log in before anything else. */
   get needsAuth(): boolean {
     return !this.isAuthenticated && !this.lane.access.isOpen;
   }
@@ -105,12 +104,12 @@ export class Client {
     return this.role === "replay";
   }
 
-  /** What its queued transaction and its subscriptions hold. */
+  /** The memory held by the client's queued transaction and its subscriptions. */
   get stateBytes(): number {
     return (this.transaction?.bytes ?? 0) + (this.subscriptions?.bytes ?? 0);
   }
 
-  /** That, with its input that has not run and its output that has not been taken. */
+  /** All the memory that the client holds: `stateBytes`, input that has not run, and output that is unsent. */
   get heldBytes(): number {
     return this.connection.inputBytes + this.connection.outputBytes + this.stateBytes;
   }
@@ -123,7 +122,7 @@ export class Client {
     return this.transaction !== undefined;
   }
 
-  /** The client that sent the running request. A script's client has no name or address, so for it this is the caller. */
+  /** The client that sent the running request. For a script's client, this is the client that called the script. */
   get sender(): Client {
     return this.role === "script" ? (this.lane.current ?? this) : this;
   }
@@ -161,23 +160,23 @@ export class Client {
     this.replyMode = "off";
   }
 
-  /** Runs no more of its requests. Unlike `disconnect`, this is safe in the middle of a command. */
+  /** Stops the client's further requests from running. Unlike `disconnect`, this is safe in mid-command. */
   closeSoon(): void {
     this.isClosing = true;
   }
 
-  /** Drops the reply to the running request, unless that is part of EXEC's. */
+  /** Drops the reply to the running command, except inside EXEC, whose reply needs an entry for each command. */
   skipReply(): void {
     if (this.replyMode === "on" && !this.isInExec) this.replyMode = "skip-one";
   }
 
-  /** Ends its transaction and its watches, without a request that could be refused. */
+  /** Ends the transaction and the watches as DISCARD does, but directly, since a request could be refused. */
   abandonTransaction(): void {
     if (this.transaction !== undefined) this.lane.stats.transactions.discarded++;
     this.lane.endTransaction(this);
   }
 
-  /** Takes back a request that is blocked or held, which then gets no reply. */
+  /** Cancels a request that is blocked or paused. The request then gets no reply. */
   abandonWait(): void {
     this.lane.blocking.cancel(this);
     this.lane.pauses.forget(this);
@@ -185,8 +184,8 @@ export class Client {
   }
 
   /**
-   * Whether EVALSHA is sure to do what EVAL would. A queued script may yet be flushed, an ACL may allow just EVAL, and
-   * only EVAL can be debugged.
+   * Whether EVALSHA is sure to do what EVAL would. It is not in a transaction, where the script could be flushed before
+   * EXEC, nor for a user whose ACL might allow only EVAL, nor under SCRIPT DEBUG, which needs EVAL.
    */
   mayUseSha(sha: string): boolean {
     const { transaction, debugSession, user } = this;
@@ -198,20 +197,19 @@ export class Client {
     return this.db.table.storedAsciiKey(text);
   }
 
-  /** Sends the reply to a request. */
   reply(reply: Reply): void {
     if (this.replyMode === "on") this.connection.send(reply);
     else this.replyMuted(reply);
     this.tracker?.requestAnswered();
   }
 
-  /** Sends what no request asked for. If one of this client's requests is running, its reply goes first. */
+  /** Sends an unsolicited message. If one of this client's requests is running, that request's reply goes first. */
   push(message: Reply, bytes = 0): void {
     if (this.lane.current === this && this.lane.hasCallBegun) this.hold(message, HELD_MESSAGE_BYTES + bytes);
     else this.connection.send(message);
   }
 
-  /** Journals this command in place of the one that is running, whose effect would not replay the same. Repeatable. */
+  /** Journals this in place of the running command, which would not replay the same. Call it once per effect. */
   journalAs(name: string, args: readonly string[]): void {
     this.lane.journalAs(this.db.index, name, args);
   }
@@ -224,8 +222,8 @@ export class Client {
   }
 
   /**
-   * Keeps a message until the running request has been answered. The host's output limits cannot see it meanwhile, so a
-   * script that published to its own caller without end would fill the heap if the room were not checked here.
+   * Keeps a message until the running request has been answered. The host's output limits cannot see the message
+   * meanwhile, so we check for room here. Otherwise a script could fill the heap by publishing to its own caller.
    */
   private hold(message: Reply, bytes: number): void {
     const { lane } = this;

@@ -8,27 +8,27 @@ import type { HostClient } from "./host-client.js";
 interface HostFigures {
   readonly replicationOffset: number;
   readonly backlogBytes: number;
-  /** The journal that is on its way to the store. */
+  /** The size of the journal that is still on its way to the store. */
   readonly logBytes: number;
 }
 
-/** All that the lane takes from its surroundings. */
+/** The program that drives an engine. It supplies everything that the lane needs from its surroundings. */
 export interface Host extends Logger {
   readonly clock: Clock;
   /** Like `Math.random`. */
   readonly random: () => number;
   /**
-   * Called again and again during a long script. Once there is a `busyError`, it may hand the lane other clients' requests.
-   * A host without it has nobody who could send SCRIPT KILL.
+   * The lane calls this repeatedly during a long script. Once there is a `busyError`, the host may use it to execute
+   * other clients' requests. If a host lacks this hook, nobody can send SCRIPT KILL.
    */
   readonly serveWhileBusy?: () => void;
-  /** Something has happened outside a request, so the host should tick the lane and hand on its replies. */
+  /** Tells the host that something has happened outside a request, so it should tick the lane and send replies. */
   readonly wake?: () => void;
   /** Gives the reply to CONFIG SET, for a host that needs time to put a setting into effect. */
   confirmSettings?(client: HostClient): Reply | Wait;
-  /** FLUSHALL has run, and cannot be rolled back any more. Its request, from this connection, has yet to be answered. */
+  /** Called once a FLUSHALL can no longer be rolled back, and before the connection that sent it is answered. */
   readonly flushedAll?: (connection: Connection | undefined) => void;
-  /** What only a server knows, and the engine's own commands show. */
+  /** Returns figures that only a server has, for the engine's own commands, such as INFO, to show. */
   readonly figures?: () => HostFigures;
   readonly memory: MemoryProbe;
   /** Whether the host acts on the settings for sockets, files and the process. */

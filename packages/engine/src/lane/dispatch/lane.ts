@@ -42,11 +42,11 @@ import { nextTickMs, tickOnce } from "./ticks.js";
 import { discardedBecauseOf } from "./transaction.js";
 import { Watches } from "./watches.js";
 
-/** The journal is one buffer. A write is refused past this size, which leaves room for the last one that was let in. */
+/** The journal is one buffer of limited size. Refusing writes from here on leaves room for the last one admitted. */
 const UNIT_BYTES_MAX = 2 ** 31;
 const UNIT_TOO_LARGE = err("One transaction or script may write at most 2 GiB");
 
-/** A "slice" expires a bounded number of keys, so that requests get a turn. "all" is for a test that has moved the clock. */
+/** "slice" does a bounded amount of work, so that requests get a turn. Tests that move the clock use "all". */
 export type TickPace = "slice" | "all";
 
 /** The one lane that every request passes through. Nothing in it yields, which is all that atomicity takes. */
@@ -55,7 +55,7 @@ export class Lane {
   readonly clients = new Map<number, Client>();
   readonly info = new Info();
   readonly pauses = new Pauses();
-  /** Whether it enforces the rules of Redis Cluster. */
+  /** Whether the lane enforces the rules of Redis Cluster. */
   readonly isCluster: boolean;
   readonly clusterNode: ClusterNode;
   readonly monitors: Monitors;
@@ -76,9 +76,9 @@ export class Lane {
 
   /** The client whose request is running. */
   current: Client | undefined;
-  /** Whether that request has got past admission, so that its reply is in the making. */
+  /** Whether the running request has passed admission. From then on, pushes to its client wait for the reply. */
   hasCallBegun = false;
-  /** Like `nowMs`, with its fraction. */
+  /** Like `nowMs`, but with the fraction of a millisecond. */
   preciseNowMs = 0;
   /** DEBUG SET-ACTIVE-EXPIRE turns this off, which leaves keys to expire when they are next used. */
   expiresActively = true;
@@ -184,7 +184,7 @@ export class Lane {
     this.executeNext(client, name, args);
   }
 
-  /** Like `execute`, straight after another request. That one's end is this one's start, which saves reading the clock. */
+  /** Like `execute`, but straight after another request, whose last clock reading is reused to save taking one. */
   executeNext(client: Client, name: string, args: string[]): void {
     if (this.current === undefined) {
       this.setTime();
@@ -194,7 +194,7 @@ export class Lane {
     }
   }
 
-  /** Like `execute`, at the time that was last read, and only between requests. */
+  /** Like `execute`, but does not update the time. Call it only between requests. */
   executeUnit(client: Client, name: string, args: string[]): void {
     if (this.memory.isLimited && client.role !== "replay" && this.expiryMode === "delete") this.memory.evict();
     this.beginUnit(client);
@@ -203,7 +203,7 @@ export class Lane {
     if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
   }
 
-  /** Like MULTI, the requests that `work` executes, and EXEC, except that each runs at once and nothing is queued. */
+  /** Runs the requests that `work` executes as one transaction. Unlike after MULTI, each runs at once, unqueued. */
   executeTransaction(client: Client, work: () => void): void {
     this.setTime();
     this.beginUnit(client);
@@ -255,7 +255,7 @@ export class Lane {
     while (pace === "all" && this.nextTickMs <= Math.min(untilMs, this.nowMs)) tickOnce(this);
   }
 
-  /** Brings `nowMs` up to date. Only between requests. */
+  /** Brings `nowMs` up to date. Call it only between requests. */
   readClock(): void {
     if (this.timesCalls) this.lap();
     this.setTime();
@@ -280,7 +280,7 @@ export class Lane {
     return this.timesCalls ? this.lapMs : this.lap();
   }
 
-  /** Not while writes are paused, on a replica, or from within a script that is over its time. */
+  /** Keys may not be evicted while loading, in a pause, on a replica, or while a script is over its time limit. */
   get mayEvict(): boolean {
     return this.expiryMode === "delete" && this.scriptRunner.busyError === undefined;
   }
@@ -290,7 +290,7 @@ export class Lane {
     this.afterReplyTasks.push(task);
   }
 
-  /** Does work whose pushes go out ahead of the running request's reply. Only for a command that is a whole request. */
+  /** Runs `work` so that its pushes precede the reply. Do not call it inside a transaction or script. */
   beforeReply(work: () => void): void {
     this.hasCallBegun = false;
     work();
@@ -302,14 +302,14 @@ export class Lane {
     this.shared.journal.record(dbIndex, name, args);
   }
 
-  /** For a write command whose effects have been journalled by the commands that it called. */
+  /** Keeps the running write command out of the journal, because its effects have been journalled already. */
   skipJournal(): void {
     this.isJournalled = true;
   }
 
   /**
-   * Puts other data in the place of all that is served, in one step. Recovery, an import, a full sync and DEBUG RELOAD
-   * all end here, so whoever follows the journal hears of each.
+   * Replaces all the data in one step. Recovery, an import, a full sync and DEBUG RELOAD all end here, so the readers
+   * of the journal are told of each of them.
    */
   replaceData(tables: readonly KeyTable[], states: SavedStates, cause: Replacement): void {
     const { shared } = this;
@@ -394,7 +394,7 @@ export class Lane {
     }
   }
 
-  /** A call that MONITOR shows, as all do but the retries of a blocked command. */
+  /** Calls a command and shows it to MONITOR. Only the retries of a blocked command bypass this. */
   private callShown(client: Client, command: Command<Client>, args: string[], mayWait: boolean): Reply | Wait {
     this.interceptor?.beforeCall(client, command, args);
     return this.monitors.isActive
@@ -410,7 +410,7 @@ export class Lane {
     return result;
   }
 
-  /** Every command runs here, wherever it comes from. A write is journalled as sent unless it says otherwise. */
+  /** Every command runs here. A write is journalled as it was sent, unless its handler has called `journalAs`. */
   private call(client: Client, command: Command<Client>, args: string[], mayWait: boolean): Reply | Wait {
     const { shared, lapMs: startMs } = this;
     const isWrite = command.has(FLAG.write);

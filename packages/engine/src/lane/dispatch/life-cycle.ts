@@ -9,12 +9,12 @@ import type { ReplyError } from "../../base/protocol/reply.js";
 type DataState = "loading" | "serving" | "broken" | "closed";
 
 export type Role =
-  /** It lacks replicas while fewer than `min-replicas-to-write` are in touch. */
+  /** A primary lacks replicas while fewer than `min-replicas-to-write` are in touch. */
   | { readonly name: "primary"; readonly lacksReplicas: boolean }
-  /** It is stale while it has lost its primary, and may not serve what it has. */
+  /** A replica is stale while it has lost its primary and is not allowed to serve the data that it has. */
   | { readonly name: "replica"; readonly isStale: boolean };
 
-/** Where the data is stored: the log or `dump.rdb`. Either can fail, and so refuse writes, whatever the other does. */
+/** The two places where data is stored: the log and `dump.rdb`. While either is failing, writes are refused. */
 export type Keeper = "log" | "dump";
 
 const NEXT_STATES: Readonly<Record<DataState, readonly DataState[]>> = {
@@ -30,13 +30,13 @@ export type Life = Readonly<Omit<LifeCycle, "enter" | "setRole" | "setWriteError
 /** The state of the data, and the role in which it is served. Only `EngineCore` changes them. */
 export class LifeCycle {
   state: DataState = "serving";
-  /** What made it broken. */
+  /** The error that put the data into the "broken" state. */
   failure: unknown;
   /** Only the primary's commands change a replica's data. Keys past their time are hidden until it deletes them. */
   isReplica = false;
   isStale = false;
   lacksReplicas = false;
-  /** The answer to writes while they could not be kept. */
+  /** The error that writes get while they could not be stored. */
   writeError: ReplyError | undefined;
 
   private readonly writeErrors: Partial<Record<Keeper, ReplyError>> = {};

@@ -1,4 +1,4 @@
-// The interface between the core and a module. The core imports no module: the border hands it the list.
+// The interface between the core and a module. The core imports no module, and is given the list by border/.
 import type { Definitions } from "../../base/settings/definition.js";
 import type { ModuleType } from "../../data/catalog/module-value.js";
 import type { OPCODE } from "../../data/codec/format.js";
@@ -11,20 +11,20 @@ import type { Lane } from "./lane.js";
 /** What is known of a module without its code. The server's main thread reads the configuration with this alone. */
 export interface Manifest {
   readonly name: string;
-  /** For a module that Redis has too: what MODULE LIST shows, and the files for which `loadmodule` is accepted. */
+  /** Set this if Redis has the module too. MODULE LIST shows it, and `loadmodule` accepts paths that match `file`. */
   readonly listing?: { readonly name: string; readonly version: number; readonly file: RegExp };
-  /** Read their values with `Settings.of`. */
+  /** The module's own settings. Read their values with `Settings.of`. */
   readonly settings?: Definitions;
-  /** An ACL category of its own, which holds all its commands. */
+  /** An ACL category that the module adds, and that holds all the module's commands. */
   readonly aclCategory?: string;
 }
 
 export interface Module extends Manifest {
   readonly commands: readonly GroupedSpec<Client>[];
   readonly types?: readonly ModuleType[];
-  /** Each lane makes one instance, which a handler gets from `lane.modules.stateOf`. */
+  /** The class of the module's state. Each lane makes one instance, which handlers get from `modules.stateOf`. */
   readonly state?: StateClass;
-  /** The RDB opcode under which Redis saves such state. Without one it is saved in fields that Redis ignores. */
+  /** The RDB opcode under which Redis saves such state. By default we use auxiliary fields, which Redis ignores. */
   readonly rdbOpcode?: typeof OPCODE.library;
   /** Fields for INFO, by section. A section that the core lacks is added. */
   readonly info?: Readonly<Record<string, (lane: Lane) => InfoFields>>;
@@ -42,14 +42,14 @@ export type StateClass<State extends ModuleState = ModuleState> = new (lane: Lan
 export interface ModuleState {
   /** An estimate of the memory that it holds, which counts towards `maxmemory`. */
   readonly bytes: number;
-  /** A snapshot calls this as it starts, so it must be quick. */
+  /** Returns the items. A snapshot calls this as it starts, so it must be quick. */
   save(): readonly string[];
   /** Takes one item from a file, a store or a primary. Throws an RdbError if the item is unsound. */
   load(item: string): void;
-  /** Puts items that another instance has saved in place of its own, just before the keys are replaced too. */
+  /** Replaces this state by items that another instance has saved. The keys are replaced straight afterwards. */
   replace(items: readonly string[]): void;
-  /** Commands that do the same after a FLUSHALL. A test's reset runs them, so that the store and the replicas follow. */
+  /** Returns commands that install the items after a FLUSHALL. A test's reset runs them, so that it is journalled. */
   commandsToReplace(items: readonly string[]): string[][];
-  /** For state that FLUSHDB or FLUSHALL removes along with the keys. Its change must be undoable too. */
+  /** Implement this if FLUSHDB or FLUSHALL should remove the state along with the keys. It must be undoable. */
   flushed?(db: Database): void;
 }

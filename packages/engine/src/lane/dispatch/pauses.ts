@@ -4,8 +4,8 @@ import type { Client } from "./client.js";
 type PauseScope = "writes" | "all";
 
 /**
- * "client" is CLIENT PAUSE. Otherwise the store or a snapshot has fallen too far behind, FAILOVER waits for a replica,
- * or the host is stopping.
+ * "client" is CLIENT PAUSE. "backlog" and "snapshot" mean that the store or a snapshot has fallen too far behind. In
+ * "failover" the server waits for a replica, and in "shutdown" the host is stopping.
  */
 type PauseCause = "client" | "backlog" | "snapshot" | "failover" | "shutdown";
 
@@ -24,7 +24,7 @@ interface PostponedRequest {
 export class Pauses {
   private readonly active = new Map<PauseCause, Pause>();
   private readonly postponed = new Map<Client, PostponedRequest>();
-  /** Requests that wait for a time of their own, whatever the pauses do. */
+  /** Requests that a test has delayed. Each waits until its own time, regardless of the pauses. */
   private readonly delayed = new Map<Client, PostponedRequest & { untilMs: number }>();
   private hasLifted = false;
 

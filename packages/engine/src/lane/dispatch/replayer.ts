@@ -5,8 +5,8 @@ import { Client } from "./client.js";
 import type { Lane } from "./lane.js";
 
 /**
- * Applies stored commands, without journalling them again. Those of a transaction take effect as they come, since a
- * queue could need more room than the work did. So a caller whose commands end inside one must throw the data away.
+ * Applies stored commands, without journalling them again. A transaction's commands take effect one by one, since
+ * queueing them could need more memory than the original did. If the input ends inside one, discard the data.
  */
 export class Replayer {
   private readonly client: Client;
@@ -20,8 +20,8 @@ export class Replayer {
   }
 
   /**
-   * Throws if the command fails, since what Onelane stored had once succeeded. Redis logs some commands that fail, so
-   * for its files there is `onFailure`, which is told of a command that ran and failed by its own fault.
+   * Throws if the command fails, since Onelane stores only commands that succeeded. Redis also logs some that fail, so
+   * pass `onFailure` for its files. It is then called, in place of throwing, for a command that ran and failed.
    */
   apply(command: readonly string[], onFailure?: (name: string, error: ReplyError) => void): void {
     const [name] = command;
@@ -34,11 +34,11 @@ export class Replayer {
     journal.isRecording = isRecording;
 
     const reply = this.lastReply;
-    this.lastReply = null; // It may be a large value that the command has just removed.
+    this.lastReply = null; // The reply may be a large value that the command has just removed.
     if (reply instanceof ReplyError) this.fail(name, reply, this.lane.hasCallBegun ? onFailure : undefined);
   }
 
-  /** Going on without room would lose data, and without a SELECT would put it into the wrong database. */
+  /** Two failures are always fatal: skipping an OOM would lose data, and skipping a SELECT would misplace it. */
   private fail(name: string, error: ReplyError, onFailure?: (name: string, error: ReplyError) => void): void {
     const isFatal = onFailure === undefined || error.message.startsWith("OOM") || isKeyword(name, "select");
     if (isFatal) throw new Error(`A stored command cannot be applied: ${error.message}`);

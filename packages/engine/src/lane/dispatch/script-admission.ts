@@ -1,4 +1,4 @@
-// Why a script may not start, or may not make a call. The checks come in Redis's order.
+// The checks that can stop a script from starting, or from making a call. They come in Redis's order.
 
 import { err } from "../../base/protocol/errors.js";
 import type { ReplyError } from "../../base/protocol/reply.js";
@@ -49,7 +49,7 @@ function atomicRefusal(run: ScriptRun, command: Command): ReplyError | undefined
   return irreversible(command, run.isDryRun ? "a dry run" : "atomic mode");
 }
 
-/** `client` is the script's own, which has the caller's user. */
+/** `client` is the client that makes the script's calls. It has the user of the script's caller. */
 export function callRefusal(
   client: Client,
   run: ScriptRun,

@@ -12,7 +12,7 @@ const UNKNOWN_COMMAND = err("Unknown Redis command called from script");
 const CHECK_OF_UNKNOWN_COMMAND = err("Invalid command passed to redis.acl_check_cmd()");
 const CHECK_WITH_WRONG_ARITY = err("Wrong number of args for redis.acl_check_cmd()");
 
-/** Passes a script's calls through their checks, and into the same `call` as any client's. */
+/** Checks each call that a script makes, and then runs it through `Lane.call` like any client's command. */
 export class ScriptDispatcher implements Dispatcher<Client> {
   private readonly client: Client;
 

@@ -9,7 +9,7 @@ import { type Command, FLAG } from "../table/command.js";
 import type { Client } from "./client.js";
 import type { Lane } from "./lane.js";
 
-/** How transactions have ended. An aborted one had a command, or its EXEC, refused. */
+/** Counts transactions by how they ended. "aborted" means that a queued command, or EXEC itself, was refused. */
 const noTransactions = () => ({ committed: 0, aborted: 0, rolledBack: 0, conflicted: 0, discarded: 0 });
 
 /** What the lane has done, for INFO, SLOWLOG and LATENCY. */
@@ -22,7 +22,7 @@ export class Stats {
   readonly slowLog: SlowLog;
   readonly latencyEvents: LatencyEvents;
 
-  /** The lower of the slow log's and the latency monitor's thresholds, so that one comparison spares a fast call both. */
+  /** The lower of the slow log's and the latency monitor's thresholds. One comparison lets a fast call skip both. */
   private slowMicros = 0;
   private keepsHistograms = true;
   private secondEndsAtMs = 0;
@@ -45,7 +45,7 @@ export class Stats {
     return this.commandsInLastSecond;
   }
 
-  /** A command has run, be it at the top level, in a transaction or in a script. */
+  /** Records a command that has run, whether at the top level, in a transaction or in a script. */
   recordCall(client: Client, command: Command, args: readonly string[], reply: Reply, micros: number): void {
     if (client.role === "replay" && client.link === undefined) return;
     if (this.lane.nowMs >= this.secondEndsAtMs) this.beginSecond();
@@ -64,7 +64,6 @@ export class Stats {
     }
   }
 
-  /** A request was turned away without running. */
   recordRefusal(command: Command | undefined, error: ReplyError): void {
     if (command !== undefined) command.rejectedCalls++;
     this.errors.record(error);
@@ -74,7 +73,7 @@ export class Stats {
     this.secondEndsAtMs += byMs;
   }
 
-  /** For those who keep counters of their own that CONFIG RESETSTAT should clear. */
+  /** Registers a task for CONFIG RESETSTAT, so that counters which are kept elsewhere are cleared too. */
   onReset(task: () => void): void {
     this.resetTasks.push(task);
   }

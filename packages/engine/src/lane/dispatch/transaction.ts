@@ -25,7 +25,7 @@ export class Transaction {
   readonly queue: QueuedCommand[] = [];
   /** A command was refused while queueing, so EXEC will run nothing. This is Redis's DIRTY_EXEC. */
   isDirty = false;
-  /** The FLAG bits that any, and that every, queued command has. */
+  /** The union and the intersection of the queued commands' FLAG bits. */
   anyFlags = 0;
   everyFlags = ~0;
   /** An estimate of the memory that the queue holds. */
@@ -43,8 +43,8 @@ export class Transaction {
   }
 
   /**
-   * Whether it starts with a change of role, as Sentinel's transactions do. That cannot be rolled back, so in atomic
-   * mode such a transaction may touch no data.
+   * Whether the transaction starts by changing the server's role, as Sentinel's do. A change of role cannot be rolled
+   * back, so in atomic mode such a transaction may not touch data.
    */
   changesRole(next?: Command): boolean {
     return (this.queue[0]?.command ?? next)?.spec.changesRole === true;

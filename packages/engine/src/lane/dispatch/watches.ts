@@ -11,7 +11,7 @@ interface WatchedKey {
 
 interface WatchList {
   readonly keys: WatchedKey[];
-  /** The first of them that changed. */
+  /** The first watched key that changed. */
   conflict: WatchedKey | undefined;
 }
 
@@ -45,7 +45,7 @@ export class Watches {
     const list = this.lists.get(client) ?? { keys: [], conflict: undefined };
     this.lists.set(client, list);
     if (this.watchers[db.index].get(key)?.has(list)) return;
-    // Looking first removes a key that has already expired, which must not count as a change.
+    // The look-up removes a key that has expired. It comes before the watch, or the removal would count as a change.
     list.keys.push({ db, key, existed: db.locate(key) !== ABSENT });
     this.watchers[db.index].add(key, list);
   }
@@ -56,7 +56,7 @@ export class Watches {
     }
   }
 
-  /** Unlike `conflictOf`, this expires nothing. */
+  /** Whether a watched key has changed. Unlike `conflictOf`, this looks up no keys, and so expires none. */
   hasSeenChange(client: Client): boolean {
     return this.lists.get(client)?.conflict !== undefined;
   }

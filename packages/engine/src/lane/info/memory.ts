@@ -14,8 +14,8 @@ const withHuman = (name: string, bytes: number) => ({ [name]: bytes, [`${name}_h
 const percent = (part: number, whole: number) => `${((100 * part) / whole).toFixed(2)}%`;
 
 /**
- * Fragmentation is the part of the engine's heap that V8 holds and does not use. Redis compares the whole process with its
- * account, but here that would count Node itself, and an empty server would seem to waste thousands of times what it uses.
+ * We report as fragmentation the part of the engine's heap that V8 holds but does not use. Redis compares the whole
+ * process with `used_memory`. Here that would count Node itself, so an empty server would seem hugely wasteful.
  */
 function measureProcess({ memory }: Lane) {
   const { rss: residentBytes, heapTotal, heapUsed } = process.memoryUsage();
@@ -25,7 +25,7 @@ function measureProcess({ memory }: Lane) {
   return { residentBytes, unusedBytes, allocatedBytes, activeBytes: allocatedBytes + unusedBytes, neededBytes };
 }
 
-/** What is held outside the account. Only a server has a backlog and a log. */
+/** Measures the buffers that `used_memory` leaves out. Only a server reports a backlog and a log. */
 function measureBuffers({ clients, host }: Lane) {
   let [clientBytes, replicaBytes] = [0, 0];
   for (const { link, heldBytes } of clients.values()) {
@@ -75,7 +75,7 @@ export function memoryFields(lane: Lane): InfoFields {
     mem_clients_normal: clientBytes,
     mem_clients_normal_unshared: clientBytes,
     mem_aof_buffer: logBytes,
-    // All of the account counts for eviction, and what is deleted leaves it at once.
+    // All of `used_memory` counts towards eviction, and a deleted key is subtracted from it at once.
     mem_not_counted_for_evict: 0,
     lazyfree_pending_objects: 0,
     mem_allocator: `v8-${process.versions.v8}`,

@@ -113,7 +113,7 @@ function statsFields({ stats, shared, pubsub, tracking, scripts }: Lane): InfoFi
   };
 }
 
-/** As in a URL, so that no key can pass for INFO's own punctuation. */
+/** Percent-encodes a key as in a URL, so that its bytes cannot be mistaken for INFO's own punctuation. */
 const escapeKey = (key: string) =>
   key.replace(/[^!-~]|[%,=]/g, (char) => `%${Buffer.from(char, "latin1").toString("hex")}`);
 
@@ -170,7 +170,7 @@ function latencyFields({ commands, settings }: Lane): InfoFields {
   );
 }
 
-/** What an engine knows about itself. A server adds to these, and overrides some. */
+/** Adds the INFO fields that every engine has. A server adds more, and overrides some. */
 export function addInfoSections(lane: Lane): void {
   const { info, nowMs: startedAtMs } = lane;
   lane.stats.onReset(() => {

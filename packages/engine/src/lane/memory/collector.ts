@@ -1,4 +1,4 @@
-// Collects garbage at once. V8's own function for that needs a flag, and flags belong to whoever owns the process.
+// Forces a garbage collection. V8's `gc()` needs a flag, which we may not set in another program's process.
 import { performance } from "node:perf_hooks";
 import { getHeapStatistics } from "node:v8";
 import { heapLimitBytes, measureHeap } from "./heap.js";
@@ -6,16 +6,16 @@ import { HEAP_SHARE } from "./shares.js";
 
 /** V8 aborts after four collections in quick succession that leave its heap nearly full, even if we asked for them. */
 const FUTILE_COLLECTIONS_MAX = 2;
-/** Beyond those, the wait is this many times as long as the last collection took. */
+/** After that many futile collections, the next must wait this many times as long as the last one took. */
 const FUTILE_SPACING = 10;
 
 const runtime = globalThis as { gc?: () => void; Bun?: { gc(isSynchronous: boolean): void } };
 
-/** These are the thread's, since all its engines share one heap. */
+/** These two are shared by all the engines of a thread, since those share one heap. */
 let futileCount = 0;
 let nextCollectionMs = 0;
 
-/** V8 collects before it reports on its sampling heap profiler. False if that could not be used. */
+/** V8 collects garbage before its sampling heap profiler reports. Returns false if the profiler cannot be used. */
 function collectByProfiler(): boolean {
   try {
     const session = new (process.getBuiltinModule("node:inspector").Session)();
@@ -26,7 +26,7 @@ function collectByProfiler(): boolean {
     });
     if (!isProgramProfiling) {
       session.post("HeapProfiler.startSampling", { samplingInterval: 2 ** 30 });
-      // One collection may only finish what V8 had begun before the garbage was dropped.
+      // Collect twice: the first may only finish a cycle that V8 began while the garbage was still alive.
       if (futileCount === 0) session.post("HeapProfiler.getSamplingProfile");
       session.post("HeapProfiler.stopSampling");
     }
@@ -38,12 +38,12 @@ function collectByProfiler(): boolean {
   }
 }
 
-/** V8 collects once buffers have grown by half of the heap's limit. One that is never touched takes no real memory. */
+/** V8 collects once buffers have grown by half the heap's limit. An untouched buffer takes no real memory. */
 function collectByPressure(): void {
   try {
     new ArrayBuffer(Math.ceil(getHeapStatistics().heap_size_limit / 2));
   } catch {
-    // V8 collects before it gives up, too.
+    // V8 also collects before it fails an allocation, so the goal has been reached.
   }
 }
 

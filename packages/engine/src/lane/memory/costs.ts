@@ -1,6 +1,6 @@
 import type { Database } from "../../data/keyspace/database.js";
 
-// Generous estimates of what a command allocates. They decide only whether it may start.
+// Generous estimates of what a command allocates. They are used only to decide whether the command may start.
 
 /** The row, node or undo step that one argument can lead to. */
 const ARGUMENT_BYTES = 128;

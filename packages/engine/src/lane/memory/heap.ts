@@ -6,7 +6,7 @@ import { getEnvironmentData, resourceLimits, setEnvironmentData } from "node:wor
 import { MACHINE_SHARE } from "./shares.js";
 
 const MIB = 2 ** 20;
-/** The most that V8 has been seen to choose by itself, in Node 24. It chooses less on a small machine. */
+/** The largest young generation that V8 has been seen to choose, in Node 24. It is smaller on a small machine. */
 const YOUNG_BYTES_MAX = 192 * MIB;
 const YOUNG_MACHINE_SHARE_MAX = 1 / 16;
 const SEMI_SPACES = 3;
@@ -14,11 +14,11 @@ const SEMI_SPACES = 3;
 const PROCESS_BYTES = 128 * MIB;
 export const HEAP_BYTES_MIN = 32 * MIB;
 
-/** Bun's engine sets no limit on the heap. Its stand-in for V8's statistics is slow, and makes one up. */
+/** Bun sets no limit on the heap. Its imitation of V8's heap statistics is slow, and reports a made-up limit. */
 export const IS_V8 = process.versions.bun === undefined;
 
 export interface HeapUse {
-  /** Garbage counts until it is collected. */
+  /** The size of the heap, including garbage that has not been collected yet. */
   readonly heapBytes: number;
   /** Buffers and long strings, which V8 keeps beside the heap. */
   readonly externalBytes: number;
@@ -44,7 +44,7 @@ export const engineShareBytes = () =>
 const FLAGS = "onelane: flags";
 const processFlags = () => `${getEnvironmentData(FLAGS) ?? ""} ${process.execArgv.join(" ")}`;
 
-/** V8's flags hold for every thread. This lets threads that are started from now on see them, whatever their `execArgv`. */
+/** V8's flags apply to every thread, but a worker's `execArgv` may omit them. This shows them to later workers. */
 export const shareHeapFlags = () => setEnvironmentData(FLAGS, processFlags());
 
 /** V8 rounds a semi-space up to a power of two. */
@@ -57,7 +57,7 @@ function flagBytes(name: string): number | undefined {
   return last && Number(last[1]) * MIB;
 }
 
-/** V8 reports only the sum of its two generations, so this asks those who have set either. */
+/** V8 reports only the sum of its two generations' limits, so we work this one out from flags and worker limits. */
 function youngGenerationBytes(sumBytes: number): number {
   const semiSpaceBytes = flagBytes("max-semi-space-size");
   if (semiSpaceBytes !== undefined) return youngBytesFor(semiSpaceBytes);
@@ -76,7 +76,7 @@ function oldGenerationBytes(): number {
 
 let limitBytes: number | undefined;
 
-/** The lasting data at which V8 aborts. The young generation cannot hold any, so it does not count. */
+/** The amount of long-lived data at which V8 aborts. The young generation holds none, so it does not count. */
 export function heapLimitBytes(): number {
   limitBytes ??= IS_V8 ? oldGenerationBytes() : Infinity;
   return limitBytes;

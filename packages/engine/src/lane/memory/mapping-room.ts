@@ -1,11 +1,11 @@
 import type { MappingProbe } from "./mappings.js";
 
 /**
- * Says whether the heap has memory mappings left. It estimates what is alive as `MemoryPolicy` does, but for the heap
- * alone, so that large values may fill a machine that has more memory than V8 can map.
+ * Says whether the heap has memory mappings left. It estimates live memory as `MemoryPolicy` does, but leaves out
+ * buffers and long strings. Those need few mappings, so they may fill more memory than V8's heap could map.
  */
 export class MappingRoom {
-  /** What is mapped and alive beyond the account, at most. It is negative where the account has large values. */
+  /** An upper bound on the live heap minus the accounted bytes. Large values, being off the heap, make it negative. */
   private unaccountedBytes = Infinity;
 
   constructor(
@@ -17,7 +17,7 @@ export class MappingRoom {
     return this.probe.limitBytes;
   }
 
-  /** Whether what is alive is within the first share of the limit, and within the second if its garbage counts too. */
+  /** Whether live memory is within `liveShare` of the limit, and live memory plus garbage within `usedShare`. */
   isWithin(liveShare: number, usedShare = liveShare): boolean {
     const usedBytes = this.probe.measure();
     const accountedBytes = this.accountedBytes();

@@ -6,7 +6,7 @@ import { HEAP_BYTES_MIN } from "./heap.js";
 
 /** V8 maps each page of its heap by itself, at a random address, so the kernel cannot merge them. */
 const PAGE_BYTES = 256 * 1024;
-/** For libraries, stacks, buffers, the young generation and the other threads' heaps. An idle server has about 400. */
+/** Mappings kept for libraries, stacks, buffers, the young generation and other threads. An idle server has 400. */
 const OTHER_MAPPINGS = 1024;
 /** Pages are not quite full, and a collection fills new ones before it frees the old. */
 const FILLED_SHARE = 0.9;
@@ -24,7 +24,7 @@ function readMappingsMax(): number {
 export interface MappingProbe {
   /** The largest heap that `vm.max_map_count` allows: about 14 GiB, at the kernel's default of 65,530. */
   readonly limitBytes: number;
-  /** How much of that the heap may be using, garbage included. */
+  /** Returns how much of `limitBytes` the heap may be using, garbage included. */
   measure(): number;
 }
 
@@ -41,7 +41,7 @@ function measureMappedBytes(): number {
 
 let mappableBytes: number | undefined;
 
-/** Undefined for a heap that would have mappings to spare even if all its objects counted twice. */
+/** Returns undefined if the heap cannot run out of mappings, even if all its objects count twice. */
 export function mappingProbe(heapBytesMax: number): MappingProbe | undefined {
   mappableBytes ??= Math.max((readMappingsMax() - OTHER_MAPPINGS) * PAGE_BYTES * FILLED_SHARE, HEAP_BYTES_MIN);
   return 2 * heapBytesMax > mappableBytes ? { limitBytes: mappableBytes, measure: measureMappedBytes } : undefined;

@@ -8,25 +8,25 @@ import { MemoryPolicy } from "./policy.js";
 import type { MemoryProbe } from "./probe.js";
 import { Victims } from "./victims.js";
 
-/** What an empty database holds. */
+/** The memory that an empty database takes. */
 const DATABASE_BYTES = 2048;
 const EVICTIONS_PER_CLOCK_READING = 16;
-/** What is evicted at a time if the heap fills up all the same. */
+/** How much is evicted at a time if the heap fills up although the account is within its limit. */
 const RELIEF_BYTES = 2 ** 20;
-/** A write above this size has room made for it beforehand. Smaller ones fit in the gap above a cache's share. */
+/** A cache evicts ahead of a write above this size. Smaller writes fit in the room above `HEAP_SHARE.cache`. */
 const LARGE_WRITE_BYTES = 2 ** 20;
-/** It is held as a request, as a value and in the journal. */
+/** A write is in memory three times at once: as a request, as a value and in the journal. */
 const COPIES_OF_A_WRITE = 3;
 const SAVED_BYTES_MIN = 8 * 2 ** 20;
 const SAVED_SHARE = 1 / 32;
-/** What waiting for a key, or watching it, holds besides its name. */
+/** The memory that it takes to watch a key or to block on it, not counting the key's name. */
 const INTEREST_BYTES = 384;
 
 export const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
 export const HEAP_FULL = new ReplyError("OOM command not allowed when used memory is near the engine's heap limit.");
 const TOO_MANY_INTERESTS = err(`At most ${REGISTRY_NAMES_MAX} keys of a database may be watched, or waited for`);
 
-/** Whose request is running. Only a client's can be refused. */
+/** Where the running request came from. Only a client's request can be refused for lack of memory. */
 export type Requester = "client" | "primary" | "store";
 
 /** Redis's scale for `maxmemory-eviction-tenacity`. */
@@ -35,10 +35,12 @@ function sliceMs(tenacity: number): number {
   return tenacity <= 10 ? 0.05 * tenacity : 0.5 * 1.15 ** (tenacity - 10);
 }
 
-/** Keeps the account, evicts to hold it within `maxmemory`, and turns the policy's refusals into replies. */
+/**
+ * Keeps "the account", which is our running estimate of the memory in use, and which INFO shows as `used_memory`. It
+ * evicts keys to hold the account within `maxmemory`, and turns the refusals of `MemoryPolicy` into error replies.
+ */
 export class MemoryLimits {
   readonly policy: MemoryPolicy;
-  /** Whether `maxmemory` is set. */
   isLimited = false;
   /** Whether the current request began over `maxmemory` with nothing left to evict. Scripts read this. */
   isOverLimit = false;
@@ -51,7 +53,7 @@ export class MemoryLimits {
 
   private readonly victims: Victims;
   private readonly overheads: (() => number)[] = [];
-  /** Where the last slice stopped. The next gets back to there whatever it takes, so writers cannot outrun eviction. */
+  /** The account when the last slice ended. The next always gets back to it, so writers cannot outrun eviction. */
   private reachedBytes = Infinity;
   private highestBytes = 0;
 
@@ -114,7 +116,7 @@ export class MemoryLimits {
     return Math.max(this.usedBytes, this.highestBytes);
   }
 
-  /** How much of the keys that have changed may wait for a snapshot. */
+  /** How many bytes a snapshot may hold of keys that it saved early because they were about to change. */
   get savedBytesMax(): number {
     return Math.max(this.usedBytes * SAVED_SHARE, SAVED_BYTES_MIN);
   }
@@ -128,7 +130,7 @@ export class MemoryLimits {
     this.overheads.push(bytes);
   }
 
-  /** Evicts for one slice of time. Only between requests, and only where the lane may write. */
+  /** Evicts for one slice of time. Call it only between requests, and only while the lane may write. */
   evict(): void {
     const { settings, host } = this;
     this.isEvicting = false;
@@ -143,14 +145,14 @@ export class MemoryLimits {
     this.reachedBytes = this.usedBytes;
   }
 
-  /** Whether it has a heap of its own, and may evict to make room on that. */
+  /** Whether the engine is a cache: it has a heap to itself, and may evict keys to make room on that heap. */
   get isCache(): boolean {
     return this.isLimited && this.settings.values["maxmemory-policy"] !== "noeviction" && !this.host.memory.isShared;
   }
 
   /**
-   * Evicts ahead of a large write, which the heap could not hold beside a full cache. Only where `evict` may run.
-   * False, with nothing evicted, if even an empty cache would be too much.
+   * Evicts ahead of a large write, which the heap could not hold beside a full cache. Call it only when eviction is
+   * allowed. It returns false, and evicts nothing, if the write would not fit even in an empty cache.
    */
   makeRoomFor(bytes: number): boolean {
     if (!this.isCache || bytes <= LARGE_WRITE_BYTES) return true;
@@ -159,12 +161,12 @@ export class MemoryLimits {
     return targetBytes > 0;
   }
 
-  /** Whether this much more may be stored: as the policy says, or beyond that in a cache. */
+  /** Whether this much more may be stored. A cache may go beyond the point at which the policy refuses writes. */
   admitsData(bytes: number): boolean {
     return this.policy.admitsData(bytes) || (this.policy.wouldReload(bytes) && this.admitsIntoCache(bytes));
   }
 
-  /** The same for what is used only until the request has been answered. */
+  /** Like `admitsData`, for memory that is needed only until the request has been answered. */
   admitsScratch(bytes: number): boolean {
     return this.policy.admitsScratch(bytes) || this.admitsIntoCache(bytes);
   }
@@ -174,7 +176,7 @@ export class MemoryLimits {
     this.isOverLimit = this.usedBytes > this.settings.values.maxmemory && this.victims.count === 0;
   }
 
-  /** Why a client may not watch or wait for these keys, beside the `heldCount` that others already do. */
+  /** Returns an error if there is no room to watch or block on these keys. `heldCount` keys are registered already. */
   interestRefusal(keys: readonly string[], heldCount: number): ReplyError | undefined {
     if (heldCount + keys.length > REGISTRY_NAMES_MAX) return TOO_MANY_INTERESTS;
     let bytes = 0;
@@ -197,12 +199,12 @@ export class MemoryLimits {
     if (!this.admitsScratch(bytes)) this.refuse(bytes);
   }
 
-  /** A cache can make room before the next request, so it need not keep the margin at which other writes are refused. */
+  /** A cache can make room before the next request, so it needs less of a safety margin than other engines do. */
   private admitsIntoCache(bytes: number): boolean {
     return this.isCache && this.policy.fitsAtAll(bytes);
   }
 
-  /** A load can be given up in mid-command, as nobody sees its data yet. A primary's stream is checked between commands. */
+  /** A load may fail in mid-command, as nobody sees its data yet. A primary's command may not, so we only make room. */
   private refuse(bytes: number): void {
     const requester = this.requester();
     if (requester === "client") throw HEAP_FULL;
@@ -210,7 +212,7 @@ export class MemoryLimits {
     else this.policy.makeRoomToLoad(bytes);
   }
 
-  /** False if time ran out first. */
+  /** Returns false if the time ran out before the target was reached. */
   private evictDownTo(targetBytes: number, untilMs: number): boolean {
     const { keyspace, host } = this;
     for (let evicted = 1; this.usedBytes > targetBytes; evicted++) {

@@ -22,18 +22,18 @@ function tooLarge(heapBytes: number, wayOut = MORE_MEMORY): Error {
 }
 
 /**
- * Says who may have how much memory, so that nobody exhausts the heap, which V8 answers by aborting the process.
+ * Decides whether an allocation may go ahead, because V8 aborts the process if the heap is exhausted.
  *
- * A measurement counts garbage, and the account misses what is not stored data. So live memory is estimated as the
- * last trusted measurement plus the account's change since then, and garbage is collected before a first refusal.
+ * A measurement of the heap includes garbage, and the account (see `MemoryLimits`) misses temporary memory. So we
+ * estimate live memory as the last trusted measurement plus the account's change, and collect before refusing.
  */
 export class MemoryPolicy implements ScriptHeap {
-  /** The latest request for room for data was refused. */
+  /** Whether the latest check found no room for any more data. */
   isFull = false;
   /** What all clients together may hold, unless `maxmemory-clients` says otherwise. */
   readonly clientBytesMax = machineMemoryBytes() * MACHINE_SHARE.clients;
 
-  /** Whoever sets `maxmemory` wants a small process, and gives up some speed with large values for it. */
+  /** Set under `maxmemory`: we then free dead buffers early, which keeps the process small but slows large values. */
   isFrugal = false;
 
   private leastExternalBytes = 0;
@@ -41,7 +41,7 @@ export class MemoryPolicy implements ScriptHeap {
   private scratchCreditBytes = CREDIT_BYTES;
   private loadingCreditBytes = LOADING_CREDIT_BYTES;
   private bufferCreditBytes = CREDIT_BYTES;
-  /** Live memory that the account does not know of, at most. */
+  /** An upper bound on the live memory that the account does not include. */
   private unaccountedBytes = Infinity;
   private shortSinceMs: number | undefined;
   private nextCollectionMs = -Infinity;
@@ -60,18 +60,18 @@ export class MemoryPolicy implements ScriptHeap {
     return Math.floor(this.probe.limitBytes * HEAP_SHARE[use]);
   }
 
-  /** Small keys and elements are all on the heap, so they may have less room than `bytesFor` says. */
+  /** Like `bytesFor`, for small objects. They are all on the heap, so the limit on mappings may leave them less. */
   heapBytesFor(use: keyof typeof HEAP_SHARE): number {
     return Math.floor(Math.min(this.probe.limitBytes, this.mappings?.limitBytes ?? Infinity) * HEAP_SHARE[use]);
   }
 
-  /** What is measured, garbage included. A host program's buffers are not ours, and ours are on the account. */
+  /** The memory in use, with garbage. On a shared heap we leave buffers out, since they may be the application's. */
   get measuredBytes(): number {
     const { heapBytes, externalBytes } = this.probe.measure();
     return this.probe.isShared ? heapBytes : heapBytes + externalBytes;
   }
 
-  /** Whether a cache should evict though its account is within bounds. It never makes way for a host program. */
+  /** Whether a cache should evict though its account is within bounds. It never evicts for an application's sake. */
   get needsRelief(): boolean {
     return this.isFull && !this.probe.isShared && !this.admitsData(0);
   }
@@ -87,7 +87,7 @@ export class MemoryPolicy implements ScriptHeap {
     return fits;
   }
 
-  /** Whether this much fits below the last margin, once garbage is collected, however recently it was. */
+  /** Whether this much fits within `HEAP_SHARE.scratch`. It collects garbage if needed, even if it has just done so. */
   fitsAtAll(bytes: number): boolean {
     const fits = () => this.fitsAsItIs(bytes, HEAP_SHARE.scratch, HEAP_SHARE.scratch);
     if (fits()) return true;
@@ -96,7 +96,7 @@ export class MemoryPolicy implements ScriptHeap {
     return fits();
   }
 
-  /** Keys can share a string, as after COPY, that a restart loads once for each. The account counts it for each too. */
+  /** Whether a restart could load the data. Keys that share a string, as after COPY, then get a copy each. */
   wouldReload(moreBytes: number): boolean {
     return this.probe.emptyBytes + this.accountedBytes() + moreBytes <= this.bytesFor("data");
   }
@@ -104,7 +104,7 @@ export class MemoryPolicy implements ScriptHeap {
   /** Whether this much may be used until the request has been answered. */
   admitsScratch(bytes: number): boolean {
     this.scratchCreditBytes -= bytes;
-    // The result may be stored, which the next write must then find out.
+    // The command may store its result, so this also brings the next measurement for a write closer.
     this.dataCreditBytes -= bytes;
     if (this.scratchCreditBytes >= 0) return true;
     const fits = this.fits(bytes, HEAP_SHARE.scratch, HEAP_SHARE.scratch);
@@ -113,9 +113,9 @@ export class MemoryPolicy implements ScriptHeap {
   }
 
   /**
-   * Throws "too-large" once writes that cannot be refused one by one, a store's or a primary's, nearly fill the heap.
-   * It counts no buffers against that, since a large value passes through several on its way in. The account covers those
-   * that stay, and the others are freed early where memory is short.
+   * Throws "too-large" once the writes of a store or a primary, which cannot be refused one by one, nearly fill the
+   * heap. Buffers are not measured here, since a large value passes through several on its way in. The account covers
+   * the buffers that stay, and the others are freed early when memory is short.
    */
   checkRoomToLoad(pendingBytes = 0): void {
     const { probe, mappings } = this;
@@ -134,19 +134,19 @@ export class MemoryPolicy implements ScriptHeap {
     if (mappings?.isWithin(HEAP_SHARE.scratch) === false) throw tooLarge(mappings.limitBytes, MORE_MAPPINGS);
   }
 
-  /** Collects garbage if this much more would not fit beside it. It refuses nothing, so it may run in mid-transaction. */
+  /** Collects garbage if this much more would not fit otherwise. It never throws, so it may run in mid-transaction. */
   makeRoomToLoad(bytes: number): void {
     this.bufferCreditBytes -= bytes;
     if (this.bufferCreditBytes < 0) this.freeDeadBuffersToLoad(bytes);
   }
 
-  /** Is told of a snapshot's chunks, which are garbage once they have been handed on. */
+  /** A snapshot reports each chunk here, since its chunks become garbage once they have been handed on. */
   noteSaved(bytes: number): void {
     this.bufferCreditBytes -= bytes;
     if (this.bufferCreditBytes < 0 && this.isShortOfRoom(0)) this.freeDeadBuffers();
   }
 
-  /** Throws "too-large" if the account would pass what may be loaded, with this much that is held elsewhere. */
+  /** Throws "too-large" if the account, plus `otherBytes` that are held elsewhere, is more than may be loaded. */
   checkAccountToLoad(otherBytes: number): void {
     const { heapBytesMax, emptyBytes } = this.probe;
     if (emptyBytes + this.accountedBytes() + otherBytes > heapBytesMax * HEAP_SHARE.live) throw tooLarge(heapBytesMax);
@@ -158,7 +158,7 @@ export class MemoryPolicy implements ScriptHeap {
     if (this.loadingCreditBytes < 0) this.checkRoomToLoad(bytes);
   }
 
-  /** A script answers only for what grows while it runs, so a host program's buffers do no harm here. */
+  /** A script is charged only for growth during its run, so the application's own buffers do no harm here. */
   measureForScript(pendingBytes: number): ReturnType<ScriptHeap["measureForScript"]> {
     const { heapBytes, externalBytes } = this.probe.measure();
     const hasRoom =
@@ -182,15 +182,15 @@ export class MemoryPolicy implements ScriptHeap {
     return this.isShortOfRoom(pendingBytes) && this.freeDeadBuffers(pendingBytes, this.bytesFor("deadBuffers"));
   }
 
-  /** Whether dead buffers are worth a collection. A host program's buffers cannot be told from ours. */
+  /** Whether dead buffers are worth a collection. On a shared heap we cannot tell ours from the application's. */
   private isShortOfRoom(pendingBytes: number): boolean {
     this.bufferCreditBytes = CREDIT_BYTES;
     return !this.probe.isShared && this.measuredBytes + pendingBytes > this.bytesFor("cache");
   }
 
   /**
-   * V8 lets 64 MB of them pile up and more. A collection takes time for the heap, so a larger one allows more.
-   * True if it has collected.
+   * Collects garbage if many dead buffers may have piled up, as V8 would allow 64 MB or more. Returns whether it did. A
+   * collection takes longer on a larger heap, so a larger heap tolerates more of them.
    */
   private freeDeadBuffers(pendingBytes = 0, deadBytesMax = Infinity): boolean {
     const { heapBytes, externalBytes } = this.probe.measure();
@@ -228,7 +228,7 @@ export class MemoryPolicy implements ScriptHeap {
     return fits && this.hasMappings(liveShare, usedShare);
   }
 
-  /** The wait grows with the shortage, so that a brief one, whose cause has become garbage, ends soon. */
+  /** The wait grows with the length of the shortage, so that we soon notice the end of a brief one. */
   private postponeCollection(startMs: number): void {
     const nowMs = this.clock.monotonicMs();
     const waitMsMax = (nowMs - startMs) * COLLECTION_SPACING_MAX;

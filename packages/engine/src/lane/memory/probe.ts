@@ -2,13 +2,13 @@ import { collectGarbage } from "./collector.js";
 import { engineShareBytes, HEAP_BYTES_MIN, type HeapUse, heapLimitBytes, IS_V8, measureHeap } from "./heap.js";
 import { type MappingProbe, mappingProbe } from "./mappings.js";
 
-/** Real measurements, as against the keyspace's estimates. */
+/** Measures the memory that is really in use, whereas the keyspace only estimates it. */
 export interface MemoryProbe {
-  /** Whether a host program lives on the same heap. What is measured is then not all the engine's. */
+  /** Whether the engine shares its heap with an application. The measurements then include the application's memory. */
   readonly isShared: boolean;
-  /** The use at which the engine might be killed, by V8 or by the system. */
+  /** The memory use at which the engine might be killed, by V8 or by the system. */
   readonly limitBytes: number;
-  /** The heap at which V8 aborts. It is more than `limitBytes` if a flag asks for more than the machine's share. */
+  /** The heap size at which V8 aborts. It exceeds `limitBytes` if a flag asks for more than the machine can spare. */
   readonly heapBytesMax: number;
   /** About what an engine with no data holds, mostly in code. */
   readonly emptyBytes: number;

@@ -1,8 +1,8 @@
-/** Shares of the heap, from the least to the most. Their order is what lets a full heap be read, and load again. */
+/** Shares of the heap, in rising order. The gaps between them let a full server still answer reads, and restart. */
 export const HEAP_SHARE = {
-  /** Once this much has been deleted, a collection is sure to make room, so it need not wait its turn. */
+  /** Once this much has been deleted, a collection is sure to make room, so it may run without the usual wait. */
   deleted: 0.05,
-  /** Compiled scripts are not on the account, so they must fit in the gap between a cache and refused writes. */
+  /** Compiled scripts are not on the account, so they must fit in the gap between `cache` and `data`. */
   compiledScripts: 0.08,
   /** Tracked keys are bounded by size as well as by count, since long keys and many readers take room. */
   trackedKeys: 0.1,
@@ -20,7 +20,7 @@ export const HEAP_SHARE = {
   loadingGarbage: 0.86,
   /** Replies and work in progress may go further than data, as they are garbage once the request is answered. */
   scratch: 0.88,
-  /** A stored command may need what its scratch work once did, on a heap that loading has left a little fuller. */
+  /** A replayed command may need as much scratch memory as it first did, on a heap that loading has left fuller. */
   loadingScratch: 0.95,
 } as const;
 

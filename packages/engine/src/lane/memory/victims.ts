@@ -29,7 +29,7 @@ export class Victims {
     private readonly settings: Readonly<SettingValues>,
   ) {}
 
-  /** How many keys the policy allows to go. */
+  /** The number of keys that the policy allows to be evicted. */
   get count(): number {
     if (this.settings["maxmemory-policy"] === "noeviction") return 0;
     let count = 0;
@@ -60,7 +60,7 @@ export class Victims {
     return this.needsExpiry ? table.expiringCount : table.size;
   }
 
-  /** Every key that may go is equally likely, whichever database holds it. */
+  /** Picks a random evictable key. Each is equally likely, whichever database holds it. */
   private sample(count: number): Victim {
     const { databases, shared } = this.keyspace;
     let nth = shared.randomBelow(count);

@@ -18,7 +18,7 @@ const CLASSES: Readonly<Partial<Record<EventClass, { readonly eventLetter: strin
 
 const withLength = (word: string) => `${word.length}:${word}`;
 
-/** The longest name of a channel, and the lengths in a message, take no more than this for each word. */
+/** An upper bound on what a channel's prefix and a length prefix add to each word of a notification. */
 const WORD_OVERHEAD_BYTES = 64;
 const fitInString = (words: readonly string[]) =>
   words.reduce((bytes, word) => bytes + word.length + WORD_OVERHEAD_BYTES, 0) <= STRING_BYTES_MAX;
@@ -59,7 +59,7 @@ export class Notifications {
     const list = subkeys.map(withLength).join(",");
     if (letters.includes("S")) publish("subkeyspace", key, `${name}|${list}`);
     if (letters.includes("T")) publish("subkeyevent", name, `${withLength(key)}|${list}`);
-    // A line end parts the key from the subkey in this channel's name, so a key that holds one is left out.
+    // A newline separates the key from the subkey in this channel's name, so a key that contains one is left out.
     if (letters.includes("I") && !key.includes("\n")) {
       for (const subkey of subkeys) publish("subkeyspaceitem", `${key}\n${subkey}`, name);
     }

@@ -8,7 +8,7 @@ export type SubscriptionKind = "channel" | "pattern" | "shard";
 
 const KINDS: readonly SubscriptionKind[] = ["channel", "pattern", "shard"];
 
-/** What a subscription holds besides its name: an entry and a set in the registry, and an entry in the client's set. */
+/** The memory of a subscription besides its name: an entry and a set in the registry, and the client's own entry. */
 const SUBSCRIPTION_BYTES = 256;
 const BYTES_MAX = 512 * 2 ** 20;
 const CLIENT_BYTES_MAX = BYTES_MAX / 2;
@@ -16,7 +16,7 @@ const TOO_MANY = err("Subscriptions may hold at most 256 MiB for one client, and
 
 const bytesOf = (name: string) => SUBSCRIPTION_BYTES + name.length;
 
-/** What one client has subscribed to. A client without subscriptions has none of these. */
+/** What one client has subscribed to. A client has this object only while it has a subscription. */
 export class Subscriptions {
   readonly channel = new Set<string>();
   readonly pattern = new Set<string>();
@@ -86,7 +86,7 @@ export class PubSub {
     }
   }
 
-  /** Returns the number of deliveries. Inside work that may roll back, they wait until it is committed. */
+  /** Returns the number of receivers. Inside work that may roll back, delivery waits until that work is committed. */
   publish(kind: "channel" | "shard", channel: string, message: string): number {
     if (this.bytes === 0) return 0;
     const patterns = kind === "shard" ? [] : this.patternsMatching(channel);

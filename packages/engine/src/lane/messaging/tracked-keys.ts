@@ -10,11 +10,10 @@ const SET_ENTRY_BYTES = 24;
 const countOf = (readers: Readers) => (typeof readers === "number" ? 1 : readers.size);
 const bytesOf = (readers: Readers) => (typeof readers === "number" ? 0 : SET_BYTES + SET_ENTRY_BYTES * readers.size);
 
-/** The ids of the clients that may have cached each key. As in Redis, it goes by name alone, across databases. */
+/** The ids of the clients that may have cached each key. As in Redis, a key's database is ignored. */
 export class TrackedKeys {
   /** The number of (key, reader) pairs. */
   readerCount = 0;
-  /** An estimate of the memory held. */
   bytes = 0;
   private readonly dict = new Dict<Readers>();
 

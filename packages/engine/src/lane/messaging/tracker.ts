@@ -19,12 +19,12 @@ export interface CachingClient extends Subscriber {
 /** One client's side of client-side caching. */
 export class Tracker {
   mode: TrackingMode = "default";
-  /** The client that is told in this one's place, or 0. */
+  /** The id of the client that gets this client's invalidations, or 0 if they are not redirected. */
   redirectId = 0;
   isRedirectBroken = false;
   /** CLIENT TRACKING's NOLOOP option: the client is not told of the changes that it has made itself. */
   ignoresOwnWrites = false;
-  /** CLIENT CACHING has reversed the mode's rule for the next command or transaction. */
+  /** Whether CLIENT CACHING has opted the next command or transaction in or out. */
   isCachingGiven = false;
   readonly prefixes = new Set<string>();
 
@@ -43,7 +43,7 @@ export class Tracker {
     if (!isInTransaction && lastCommand?.wireName !== "CLIENT") this.isCachingGiven = false;
   }
 
-  /** Null stands for all keys. RESP2 has no pushes, so there only a subscribed redirect target can be told. */
+  /** Null stands for all keys. RESP2 has no pushes, so there the message reaches only a subscribed redirect target. */
   invalidate(keys: string[] | null): void {
     const { client, redirectId } = this;
     const target = redirectId === 0 ? client : this.clientsById.get(redirectId);

@@ -18,7 +18,7 @@ interface Requests {
 
 /** Client-side caching: tells clients when keys that they may have cached change. */
 export class Tracking {
-  /** Whether any client tracks. Nothing else here need be called otherwise. */
+  /** Whether any client has tracking on. While none does, the lane need not report reads or changes. */
   isActive = false;
   keys = new TrackedKeys();
   readonly prefixes = new Registry<Tracker>();
@@ -49,7 +49,7 @@ export class Tracking {
     this.prefixes.add(prefix, tracker);
   }
 
-  /** While others track, the client's id stays in the table until its keys change or are dropped. */
+  /** The client's id is not searched for in `keys`. It stays there until those keys change or are dropped. */
   disable(client: CachingClient): void {
     const { tracker } = client;
     if (tracker === undefined) return;
@@ -60,7 +60,7 @@ export class Tracking {
     if (!this.isActive) this.keys = new TrackedKeys();
   }
 
-  /** A read-only command has run. A script's reads count for its caller, and the keys that it declares do not. */
+  /** Records the keys of a read-only command. For a script, the keys that it reads count, not those it declares. */
   keysRead(command: Command, args: readonly string[]): void {
     const tracker = this.requests.current?.tracker;
     if (!tracker?.remembersReads || command.spec.group === "scripting") return;

@@ -4,7 +4,7 @@ const KEY_BYTES_MAX = 1024;
 interface ConflictedKey {
   readonly dbIndex: number;
   readonly key: string;
-  /** Conflicts since the key entered the table, so never more than it has had. */
+  /** The conflicts since the key entered the table, so the true total may be higher. */
   count: number;
   /** The rank of the entry that this one displaced. */
   readonly headStart: number;
@@ -27,7 +27,7 @@ export class Conflicts {
     this.entries.set(id, entry);
   }
 
-  /** Most conflicts first. */
+  /** Returns the keys, starting with the one that has had the most conflicts. */
   ranked(): readonly ConflictedKey[] {
     return [...this.entries.values()].sort((a, b) => b.count - a.count);
   }

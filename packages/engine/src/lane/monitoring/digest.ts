@@ -5,7 +5,7 @@ import type { Database } from "../../data/keyspace/database.js";
 import type { ReadonlyKeyTable } from "../../data/keyspace/key-table.js";
 import type { Keyspace } from "../../data/keyspace/keyspace.js";
 
-/** As in Redis, it covers whether the key expires, but not when. */
+/** As in Redis, the digest covers whether the key expires, but not when. */
 function addValue(digest: Digest, table: ReadonlyKeyTable, row: number): Digest {
   const value = table.valueAt(row);
   const dataType = dataTypeOf(value);
@@ -13,13 +13,13 @@ function addValue(digest: Digest, table: ReadonlyKeyTable, row: number): Digest 
   return table.expiryAt(row) === undefined ? digest : digest.xor("!!expire!!");
 }
 
-/** All zeros for a key that is absent. */
+/** The digest of an absent key is all zeros. */
 export function digestOfKey({ table }: Database, key: string): string {
   const row = table.find(key);
   return String(row === ABSENT ? new Digest() : addValue(new Digest(), table, row));
 }
 
-/** All zeros if there are no keys. */
+/** The digest of an empty keyspace is all zeros. */
 export function digestOfKeyspace({ databases }: Keyspace): string {
   const digest = new Digest();
   for (const { index, table } of databases) {

@@ -1,7 +1,7 @@
 import { RelayedError, type ReplyError } from "../../base/protocol/reply.js";
 import { detach } from "../../base/text/bytes.js";
 
-/** Scripts can make up codes. Those beyond this many count only towards the total. */
+/** Scripts can make up error codes without limit. Codes beyond this many count only towards the total. */
 const CODES_MAX = 128;
 const CODE = /^[^ ]{1,31}(?= )/;
 

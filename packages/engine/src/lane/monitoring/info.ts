@@ -1,9 +1,9 @@
 /** A record is shown as `name=value,name=value`. Text is a byte string. */
 export type InfoValue = string | number | Readonly<Record<string, string | number>>;
-/** A list gives its field a line for each value. */
+/** A field whose value is a list is shown once for each item, on a line of its own. */
 export type InfoFields = Readonly<Record<string, InfoValue | readonly InfoValue[]>>;
 
-/** In the order in which INFO shows them. */
+/** The core's sections, in the order in which INFO shows them. */
 const SECTIONS: readonly string[] = [
   "server",
   "clients",

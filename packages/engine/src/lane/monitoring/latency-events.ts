@@ -8,7 +8,7 @@ interface Sample {
 }
 
 interface Series {
-  /** Oldest first, and at most one for each second. */
+  /** The samples are ordered from oldest to newest, and there is at most one for each second. */
   readonly samples: Sample[];
   maxMs: number;
 }

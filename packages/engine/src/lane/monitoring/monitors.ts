@@ -25,7 +25,7 @@ function senderOf({ role, connection }: Origin): string {
 
 /** The clients that have sent MONITOR. */
 export class Monitors {
-  /** Whether there are any. Nothing need be shown otherwise. */
+  /** Whether any client is monitoring. While none is, the lane need not show its commands. */
   isActive = false;
   private readonly clients = new Set<Monitor>();
 

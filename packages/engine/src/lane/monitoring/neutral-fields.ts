@@ -1,5 +1,5 @@
-// Dashboards and agents read Redis's INFO fields without a fallback. So those for what Onelane lacks, or does not
-// measure, are there all the same, with the value that Redis gives when it has nothing to report.
+// Dashboards and agents fail if one of Redis's INFO fields is missing. So we also show the fields for what Onelane
+// lacks or does not measure, with the value that Redis gives when it has nothing to report.
 import type { Info, InfoFields } from "./info.js";
 
 function each(names: string, value: string | number): InfoFields {

@@ -17,7 +17,7 @@ export const followingWord =
 const takesSecrets = ({ spec, subcommands }: Command): boolean =>
   spec.isSecret !== undefined || [...(subcommands?.values() ?? [])].some(takesSecrets);
 
-/** How much of a request is shown. `wordsMax` counts the name, and the note that stands for the rest. */
+/** Limits on how much of a request is shown. `wordsMax` includes the name and the "more arguments" note. */
 interface Abridgement {
   readonly wordsMax: number;
   readonly wordBytesMax: number;
@@ -33,8 +33,8 @@ export function loggedWords(command: Command, args: readonly string[], limits: A
 }
 
 /**
- * The same for words that may name no command. A password can also follow a misspelt subcommand, a command that has been
- * renamed, or the AUTH option of a command that only a server has.
+ * Like `loggedWords`, for a call that may name no known command. Such a call can still hold a password: after a
+ * misspelt subcommand, the old name of a renamed command, or the AUTH option of a command that only a server has.
  */
 export function loggedCall(
   commands: KnownCommands,
@@ -50,7 +50,7 @@ export function loggedCall(
   return abridge(shownName, args, () => isAllSecret, limits);
 }
 
-/** A line of Lua, cut where it gives arguments to a command that may take a password, as in `redis.call("AUTH",`. */
+/** Cuts a line of Lua before the arguments of a command that may take a password, as in `redis.call("AUTH",`. */
 export function withoutSecretCall(commands: KnownCommands, line: string): string {
   for (const call of line.matchAll(/call\s*[(,]\s*["']([\w.-]+)["']\s*,/gi)) {
     const command = commands.named(call[1]);

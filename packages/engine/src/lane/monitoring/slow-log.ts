@@ -27,11 +27,11 @@ interface Sender {
 
 /** The latest commands that took at least `slowlog-log-slower-than`. */
 export class SlowLog {
-  /** These two outlast the entries, until CONFIG RESETSTAT. */
+  /** These two totals are kept when entries are dropped. Only CONFIG RESETSTAT clears them. */
   calls = new SlowCalls();
   readonly callsByCommand = new Map<Command, SlowCalls>();
 
-  /** By id, as SLOWLOG GET shows them. Ids run without gaps from the oldest entry up to `nextId`. */
+  /** The entries by id, in the form that SLOWLOG GET shows. Ids run without gaps from the oldest up to `nextId`. */
   private readonly entries = new Map<number, Reply>();
   private nextId = 0;
 
@@ -58,7 +58,7 @@ export class SlowLog {
     this.trim();
   }
 
-  /** Newest first. */
+  /** Returns up to `count` entries, starting with the newest. */
   latest(count: number): Reply[] {
     return Array.from(
       { length: Math.min(count, this.size) },

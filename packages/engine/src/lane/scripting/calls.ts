@@ -19,7 +19,7 @@ const SEARCHED_ARGUMENTS_MAX = 16;
 /** Adding zero drops the sign of -0, as Redis does. */
 export const toWord = (value: LuaValue) => (typeof value === "number" ? formatDouble(value + 0) : (value as string));
 
-/** Turns the values after the first into a command's arguments, or says why the values are no command. */
+/** Converts the values after the command's name into arguments, or returns the error for a malformed call. */
 export function toArguments(values: readonly LuaValue[]): string[] | ReplyError {
   if (values.length === 0) return NO_ARGUMENTS;
   const args: string[] = new Array(values.length - 1);
@@ -35,8 +35,8 @@ export function toArguments(values: readonly LuaValue[]): string[] | ReplyError 
 }
 
 /**
- * A Lua string may be a view of a far larger one, which storing it would keep alive, so it is copied. Most strings are
- * the request's own arguments, and need no copy.
+ * A Lua string may be a slice of a far larger one, which would stay alive if we stored the slice, so we copy it. Most
+ * strings are the request's own arguments, and those need no copy.
  */
 function makeStorable(args: string[], values: readonly LuaValue[], requestArgs: readonly string[]): void {
   for (let at = 0; at < args.length; at++) {

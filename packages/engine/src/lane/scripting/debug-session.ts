@@ -40,7 +40,7 @@ export function stopAfter(trace: Trace, result: Reply): { reply: Reply; session:
 /** As in Redis, the end of a session is two replies to one request: a mark, and then what EVAL would have returned. */
 export const endOfSession = (result: Reply): Reply => severalReplies([statuses(["<endsession>"]), result]);
 
-/** The answer to anything else at the prompt. Running it as a command would change data that the user takes for a copy. */
+/** The answer to any other input at the prompt. We do not run it, since the user believes the data to be a copy. */
 const PROMPT_HELP: Reply = statuses([`<error> The script has run to its end. ${HOW_TO_END}`]);
 
 /** Returns false if the client is not at the prompt, or is leaving it by QUIT or RESET, which then run as usual. */

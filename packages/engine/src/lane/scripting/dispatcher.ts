@@ -2,20 +2,20 @@ import type { Protocol, Reply, ReplyError } from "../../base/protocol/reply.js";
 import type { Command } from "../table/command.js";
 import type { ScriptRun } from "./run.js";
 
-/** How a script reaches commands. It acts as a client of its own, so that SELECT does not reach the script's caller. */
+/** A script calls commands through this. It has a client of its own, so that SELECT does not affect the caller. */
 export interface Dispatcher<Caller> {
   /** The form in which the script wants replies, which `redis.setresp` chooses. */
   protocol: Protocol;
-  /** Starts a run with the caller's database and rights, or says why it may not start. */
+  /** Starts a run with the caller's database and rights, or returns the error that stops it from starting. */
   begin(caller: Caller, run: ScriptRun): ReplyError | undefined;
-  /** The command that these words name, or why the script may not call it. */
+  /** Returns the command that these words name, or the error if the script may not call it. */
   admit(run: ScriptRun, name: string, args: readonly string[]): Command<Caller> | ReplyError;
   call(command: Command<Caller>, args: string[]): Reply;
-  /** Whether the caller's user may make this call, or why these words are no call. */
+  /** Returns whether the caller's user may make this call, or an error if the call is malformed. */
   isPermitted(name: string, args: readonly string[]): boolean | ReplyError;
 }
 
-/** Readings of the monotonic clock, which scripts share with the commands that they call, since each has a cost. */
+/** Reading the monotonic clock has a cost, so a script shares its readings with the commands that it calls. */
 export interface Stopwatch {
   /** The latest reading. One is taken after each of a script's calls. */
   readonly lapMs: number;

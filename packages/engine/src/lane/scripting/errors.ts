@@ -24,10 +24,9 @@ export const commandErrorTable = ({ message }: ReplyError) => LuaTable.fromRecor
 
 export const isCommandError = (value: LuaValue) => value instanceof LuaTable && value.getField(IS_COUNTED) === true;
 
-/** What a function of the `redis` table throws when it is misused. */
 export const misuse = (text: string) => new LuaError(errorTable(`ERR ${text}`));
 
-/** Ends the script, whatever `pcall` it is in. */
+/** Makes an error that ends the script, and that `pcall` cannot catch. */
 export const fatal = (text: string) => new LuaError(errorTable(`ERR ${text}`), true);
 
 /** The message of any value that a script has raised. */

@@ -3,11 +3,11 @@ import type { Reply } from "../../base/protocol/reply.js";
 import { formatDouble } from "../../base/text/doubles.js";
 import { quoteWord } from "../../base/text/words.js";
 
-/** Also ends the showing of a table that holds itself. */
+/** Tables are shown only to this depth, which also stops a table that contains itself. */
 const TABLE_DEPTH_MAX = 8;
 const PLAIN_WORD = /^[!#-&(-[\]-~]+$/;
 
-/** One printable line about values of any size. It stops reading them once it is full, so its cost is bounded too. */
+/** Builds one printable line from values of any size. It stops reading once the line is full, to bound its cost. */
 export class Excerpt {
   private text = "";
 

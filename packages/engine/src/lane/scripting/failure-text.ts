@@ -19,7 +19,7 @@ export function printable(bytes: string): string {
   return text.replace(UNPRINTABLE, (char) => quoteWord(toByteString(char)).slice(1, -1));
 }
 
-/** The lines that follow the error's message. Each is indented, and starts with words of ours. */
+/** Returns the lines that follow the error's message. Each is indented, so a script cannot forge a log entry. */
 export function showFailure({ traceback, line, source, command }: ScriptFailure): string {
   const lines = [`line ${line}: ${source}`];
   if (command) lines.push(`command: ${new Excerpt(FAILED_COMMAND_MAX.totalBytesMax).words(command.map(toByteString))}`);
@@ -27,7 +27,7 @@ export function showFailure({ traceback, line, source, command }: ScriptFailure)
   return lines.map((text) => `  ${text}`).join("\n");
 }
 
-/** A byte string, as the log takes it. */
+/** Returns the log entry for a failed script or function, as the byte string that the logger expects. */
 export function failureLogEntry({ kind, name }: Program, message: string, failure: ScriptFailure | undefined): string {
   const heading = `${kind === "script" ? "Script" : "Function"} ${name} failed: ${printable(message)}`;
   return toByteString(failure === undefined ? heading : `${heading}\n${showFailure(failure)}`);

@@ -14,7 +14,7 @@ import type { FailedCall, ScriptRun } from "./run.js";
 
 /** As in Lua, CR and LF each end a line, and a pair of them in either order ends one. */
 const LINE_END = /\r\n?|\n\r?|$/g;
-/** Each `error(e)` puts its own position before a message, so the last of those at the start is the first in time. */
+/** Each `error(e)` prefixes its own position to the message, so the last of the prefixes is the original place. */
 const POSITIONS = /^(?:user_(?:script|function):(\d+): )+/;
 
 function textOfLine(source: string, line: number): string | undefined {
@@ -50,7 +50,7 @@ function commandOf({ invocation }: ScriptRun, call: FailedCall | undefined): str
   return loggedCall(invocation.commands, name, args, FAILED_COMMAND_MAX).map(fromByteString);
 }
 
-/** Takes the first of `lines` that the script has, since one that was read from a message may be anything. */
+/** Uses the first of `lines` that exists in the script, since a number read from a message could be anything. */
 function locate(run: ScriptRun, call: FailedCall | undefined, lines: readonly (number | undefined)[]) {
   for (const line of lines) {
     const text = line === undefined ? undefined : textOfLine(withoutShebang(run.program.source), line);
@@ -64,21 +64,21 @@ function locate(run: ScriptRun, call: FailedCall | undefined, lines: readonly (n
   return undefined;
 }
 
-/** Not `trim`, which takes the byte A0 at the end of a UTF-8 character for a space. */
+/** We cannot use `trim`, which would take the byte A0 at the end of a UTF-8 character for a space. */
 function trimBlanks(text: string): string {
   let end = text.length;
   while (text[end - 1] === " " || text[end - 1] === "\t") end--;
   return text.slice(0, end).replace(/^[ \t]+/, "");
 }
 
-/** Call it while the frames that raised the error are still there. Undefined if none of them is the script's. */
+/** Call it while the Lua stack that raised the error still exists. It gives undefined if no line can be found. */
 export function raisedFailure(run: ScriptRun, raised: LuaValue): ScriptFailure | undefined {
   const call = causeOf(run, raised);
   const place = locate(run, call, [call?.line, lineInMessage(raised), currentLineIn(CHUNK_NAMES[run.program.kind])]);
   return place && { traceback: ["stack traceback:", ...traceback().map(printable)].join("\n\t"), ...place };
 }
 
-/** An error that a script returns has a place only if it is a command's. */
+/** An error that a script returns, and does not raise, can be located only if it came from a command. */
 export function returnedFailure(run: ScriptRun, returned: LuaValue): ScriptFailure | undefined {
   const call = causeOf(run, returned);
   const place = locate(run, call, [call?.line]);

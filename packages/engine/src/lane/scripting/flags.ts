@@ -4,8 +4,8 @@ import { FLAG } from "../table/command.js";
 import { SHEBANG_BYTES_MAX } from "./limits.js";
 
 /**
- * Redis's flags, in the order in which FUNCTION LIST gives them. The last is Upstash's, and lets scripts on different
- * keys overlap there. In one lane it changes nothing.
+ * The flags of a function, in the order of FUNCTION LIST. All are Redis's but the last, with which Upstash runs scripts
+ * on different keys in parallel. We accept that flag and ignore it.
  */
 export const FUNCTION_FLAGS = [
   "no-writes",
@@ -32,7 +32,7 @@ export class Declaration {
     this.isAtomic = flags.has("atomic");
   }
 
-  /** The FLAG bits of a command that runs this, so that it is refused or held before it starts. */
+  /** Adjusts the FLAG bits of the EVAL or FCALL that runs this, so that it can be refused or paused up front. */
   applyTo(commandFlags: number): number {
     return (
       (commandFlags & ~(FLAG.stale | FLAG.may_replicate)) |
@@ -45,13 +45,13 @@ export class Declaration {
 
 export const hasShebang = (source: string) => source.startsWith("#!");
 
-/** The `#!` line, if it ends. */
+/** Returns the `#!` line, or undefined if it has no newline or is too long. */
 export function shebangLine(source: string): string | undefined {
   const end = source.indexOf("\n");
   return end < 0 || end > SHEBANG_BYTES_MAX ? undefined : source.slice(0, end);
 }
 
-/** Keeps the first line's end, so that line numbers stay true. */
+/** The newline after the `#!` line is kept, so that line numbers stay true. */
 export const withoutShebang = (source: string) => (hasShebang(source) ? source.slice(source.indexOf("\n")) : source);
 
 function readFlags(option: string): ScriptFlag[] {
@@ -64,7 +64,7 @@ function readFlags(option: string): ScriptFlag[] {
   });
 }
 
-/** Undefined for a script without a `#!` line, whose calls are judged only as it makes them. */
+/** Returns undefined for a script without a `#!` line. Such a script is checked only call by call. */
 export function readDeclaration(source: string): Declaration | undefined {
   if (!hasShebang(source)) return undefined;
   const line = shebangLine(source);

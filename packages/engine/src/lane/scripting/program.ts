@@ -14,7 +14,7 @@ const COMPILE_ERRORS = { script: "Error compiling script (new function)", functi
 
 export const sha1Hex = (bytes: string): string => hash("sha1", Buffer.from(bytes, "latin1"));
 
-/** An upper estimate. Dense code was measured at 45 times its source, and a chunk's instructions are limited. */
+/** An upper estimate of compiled size. Dense code took 45 times its source, but a chunk's instructions are capped. */
 export const compiledBytes = ({ length }: string): number => 5000 + Math.min(45 * length, 8 * length + 2 ** 27);
 
 /** Compiles a script or a library. */
@@ -23,7 +23,7 @@ export function compileSource(memory: MemoryLimits, kind: ProgramKind, source: s
   if (source.length > SOURCE_BYTES_MAX) throw refusal(`the source is longer than ${SOURCE_BYTES_MAX} bytes`);
   memory.reserveScratch(compiledBytes(source));
   try {
-    // A loaded script may never run. A library runs at once, under a time limit that translation must not use up.
+    // A script is translated lazily, as it may never run. A library is translated now, outside its time limit.
     return compile(withoutShebang(source), CHUNK_NAMES[kind], kind === "script" ? kind : "chunk");
   } catch (error) {
     throw error instanceof LuaSyntaxError ? refusal(error.message) : error;
@@ -38,7 +38,7 @@ export class Program {
   totalMs = 0;
   longestMs = 0;
 
-  /** A script's name is its SHA-1, and a function's source is its library's. The cache or the library counts its bytes. */
+  /** For a script, `name` is its SHA-1. For a function, `source` is that of its whole library. */
   constructor(
     readonly kind: ProgramKind,
     readonly name: string,

@@ -18,7 +18,7 @@ const LOG_LEVELS: readonly LogLevel[] = ["debug", "verbose", "notice", "warning"
 const STEPS_PER_LOG_LINE = 1000;
 const REPL_ALL = 3;
 
-/** How C reads a Lua value as an `int`: what is no number is 0. */
+/** Reads a Lua value as Redis's C code reads an `int`: anything that is not a number counts as 0. */
 const looseInteger = (value: LuaValue) => Math.trunc(toNumber(value) ?? 0);
 
 function log(host: Logger, args: LuaValue[]): void {
@@ -41,7 +41,7 @@ function sha1hex(...args: LuaValue[]): string {
   return sha1Hex(text);
 }
 
-/** The first word is the code, unless it is the only one. */
+/** The first word of the text is the error's code. If there is only one word, the code is ERR. */
 function errorReply(text: string): LuaValue {
   spend(text.length);
   const message = clipLine(text).replace(/^-/, "");
@@ -50,7 +50,7 @@ function errorReply(text: string): LuaValue {
   return errorTable(`${code} ${trimLineEnds(message.slice(codeEnd + 1)).replace(/^[\r\n]+/, "")}`);
 }
 
-/** These return their complaint, where the others raise it. */
+/** When misused, `error_reply` and `status_reply` return an error, whereas the other functions raise one. */
 function replyMaker(make: (text: string) => LuaValue): LuaFunction {
   return (...args) =>
     args.length === 1 && typeof args[0] === "string"
@@ -58,7 +58,7 @@ function replyMaker(make: (text: string) => LuaValue): LuaFunction {
       : errorTable("ERR wrong number or type of arguments");
 }
 
-/** Every write is journalled whatever is chosen here: recovery and replicas could not apply what builds on a gap. */
+/** The choice is checked and ignored. If a write were not journalled, later writes could replay wrongly. */
 function setRepl(...args: LuaValue[]) {
   if (args.length !== 1) throw misuse("redis.set_repl() requires one argument.");
   if ((looseInteger(args[0]) & ~REPL_ALL) !== 0) {
@@ -75,7 +75,7 @@ function isPermitted<Caller>(dispatcher: Dispatcher<Caller>, values: LuaValue[])
   return verdict;
 }
 
-/** What a library may also use while it loads. */
+/** The fields that are available even while a library is loading. */
 export function basicFields(host: Logger): Fields {
   return {
     log(...args) {
@@ -88,7 +88,7 @@ export function basicFields(host: Logger): Fields {
   };
 }
 
-/** What a running script or function may use. The table is built once, so it asks `currentRun` whose call it is. */
+/** The fields for a running script or function. They are built once, so they ask `currentRun` who is calling. */
 export function runtimeFields<Caller>(
   dispatcher: Dispatcher<Caller>,
   stopwatch: Stopwatch,
@@ -132,7 +132,7 @@ export function runtimeFields<Caller>(
   };
 }
 
-/** What only EVAL has. There is no stepping, so a breakpoint does what it does in Redis without a debugger. */
+/** The fields that only EVAL has. There is no stepping, so `breakpoint` acts as in Redis without a debugger. */
 export function evalFields(currentRun: () => ScriptRun): Fields {
   return {
     replicate_commands: () => true,

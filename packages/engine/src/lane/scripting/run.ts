@@ -12,18 +12,18 @@ export interface Invocation {
   /** The script or its name, the number of keys, the keys, and the other arguments. */
   readonly args: readonly string[];
   readonly keyCount: number;
-  /** It came by one of the _RO commands. */
+  /** Whether the command was EVAL_RO, EVALSHA_RO or FCALL_RO. */
   readonly isReadOnly: boolean;
   /** Present under SCRIPT DEBUG. */
   readonly trace: Trace | undefined;
-  /** Tells which command a failed call was of, even a renamed one, so that its passwords can be left out. */
+  /** Used to look up the command of a failed call, even a renamed one, so that its passwords can be hidden. */
   readonly commands: KnownCommands;
 }
 
-/** What a run depends on in the client that asks for it. */
+/** What a run needs to know about the client that started it. */
 export interface ScriptCaller {
   readonly isAtomic: boolean;
-  /** It applies commands that were accepted earlier or elsewhere. */
+  /** Whether the client replays commands from a store or a primary. */
   readonly isReplaying: boolean;
 }
 
@@ -39,21 +39,21 @@ export interface FailedCall {
 /** The state of the script or function that is running. */
 export class ScriptRun {
   readonly isReadOnly: boolean;
-  /** It is undone even if it succeeds. */
+  /** A dry run is rolled back even if it succeeds. */
   readonly isDryRun: boolean;
-  /** Any failure undoes it. */
+  /** An atomic run is rolled back on any failure. */
   readonly isAtomic: boolean;
-  /** It was accepted earlier or elsewhere, so it is refused nothing and never stopped. */
+  /** A replayed run was accepted once already, so it is spared most checks, the time limit and SCRIPT KILL. */
   readonly isReplayed: boolean;
-  /** Once it has called a write command, it may finish whatever else happens, so as not to leave half its work. */
+  /** Once a run has written, `maxmemory` and write errors no longer stop it, since it would leave half its work. */
   hasWritten = false;
   /** SCRIPT KILL or FUNCTION KILL has been accepted. */
   isKilled = false;
-  /** In cluster mode, the slot that its calls have kept to. */
+  /** In cluster mode, the slot that all the run's calls have used so far. */
   slot: number | undefined;
-  /** Made at the first call that fails, so that other runs do not pay for it. */
+  /** The latest failed calls, if any. A script may catch an error, and raise it again after other calls. */
   failedCalls: FailedCall[] | undefined;
-  /** Where it failed, if anybody would see that. */
+  /** Where the run failed. This is worked out only if a log or a caller would show it. */
   failure: ScriptFailure | undefined;
 
   constructor(
@@ -70,7 +70,7 @@ export class ScriptRun {
     this.isReplayed = caller.isReplaying;
   }
 
-  /** Notes a call that has failed, and hands back `table`, which is its error as the script gets it. */
+  /** Records a failed call. `table` is the error as the script sees it, and is returned for convenience. */
   noteFailedCall(values: readonly LuaValue[], error: ReplyError, table: LuaTable): LuaTable {
     this.failedCalls ??= [];
     if (this.failedCalls.length === FAILED_CALLS_MAX) this.failedCalls.shift();

@@ -19,7 +19,7 @@ const HAS_WRITTEN = new ReplyError(
     "termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.",
 );
 
-/** Keys follow the script and their count. */
+/** The arguments start with the script and the number of keys, and then come the keys. */
 const FIRST_KEY = 2;
 
 /** Runs scripts and functions, one at a time, and decides whether their work stays. */
@@ -35,7 +35,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     private readonly supervision: Supervision,
   ) {}
 
-  /** They are made for the first script, since many engines run none. */
+  /** The globals are built when the first script runs, since many engines run none. */
   private get globals(): Globals {
     this.madeGlobals ??= makeGlobals(this.dispatcher, this.supervision, () => this.current as ScriptRun);
     return this.madeGlobals;
@@ -72,7 +72,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     return reply;
   }
 
-  /** Has the running script stopped at its next interrupt check. Throws if it may not be. */
+  /** Asks the running script to stop at its next interrupt check. Throws if it may not be killed. */
   kill(kind: ProgramKind): void {
     const run = this.current;
     if (run === undefined) throw NOT_BUSY;
@@ -82,7 +82,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     run.isKilled = true;
   }
 
-  /** A server has only its log to show a failure in. An embedded engine also puts it in the error that it throws. */
+  /** A server shows where a script failed only in a verbose log. An embedded engine puts it in the thrown error too. */
   private get explainsFailures(): boolean {
     const { host, settings } = this.supervision;
     return !host.isServer || settings.values.loglevel === "verbose" || settings.values.loglevel === "debug";

@@ -13,13 +13,13 @@ const FULL = new ReplyError(
 
 interface Compiled {
   readonly program: Program;
-  /** Whether it has run since `makeRoom` last came to it. If so, it is spared once more. */
+  /** Whether the script has been used since `makeRoom` last passed it. If so, it is spared once more. */
   wasUsed: boolean;
 }
 
 /**
- * Scripts by their SHA-1. The compiled ones are bounded, and those that go unused make way. SCRIPT LOAD also keeps the
- * source, so its scripts are compiled again when next asked for.
+ * Holds scripts by their SHA-1. Compiled scripts are bounded, so unused ones are dropped. SCRIPT LOAD also keeps the
+ * source, so a loaded script that was dropped is compiled again when it is next needed.
  */
 export class ScriptCache {
   evictedCount = 0;
@@ -29,7 +29,7 @@ export class ScriptCache {
   private heapBytes = 0;
   private sourceBytes = 0;
   private loadedBytes = 0;
-  /** Each EVALSHA asks twice, and often for what the last one ran. Comparing a name is cheaper than hashing it. */
+  /** EVALSHA looks its script up twice, and often repeats the last one. Comparing is cheaper than hashing. */
   private latestSha = "";
   private latest: Compiled | undefined;
 
@@ -41,7 +41,7 @@ export class ScriptCache {
     return this.loaded.size + [...this.compiled.keys()].filter((sha) => !this.loaded.has(sha)).length;
   }
 
-  /** Of source text. As in Redis, compiled code is not on the account that `maxmemory` limits. */
+  /** The size of the source text. As in Redis, compiled code does not count towards `maxmemory`. */
   get bytes(): number {
     return this.sourceBytes + this.loadedBytes;
   }
@@ -93,7 +93,7 @@ export class ScriptCache {
     return entry?.program;
   }
 
-  /** For a name that came in upper case, or a loaded script that is no longer compiled. */
+  /** Handles a SHA-1 that was sent in upper case, and a loaded script that is no longer compiled. */
   private findUncommon(sha: string): Program | undefined {
     const source = this.loaded.get(sha);
     return source === undefined ? this.use(sha) : this.fromSource(source);
@@ -110,7 +110,7 @@ export class ScriptCache {
     return program;
   }
 
-  /** Drops the oldest scripts, except that one which has been used goes to the back. Unlike in LRU, a hit moves nothing. */
+  /** Drops the oldest scripts, but moves a used one to the back instead. Unlike in LRU, a hit costs no reordering. */
   private makeRoom(bytes: number): void {
     for (const [sha, entry] of this.compiled) {
       if (this.compiled.size < COMPILED_SCRIPTS_MAX && this.heapBytes + bytes <= this.heapBytesMax) return;

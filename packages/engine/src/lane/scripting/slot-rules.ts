@@ -14,7 +14,7 @@ export function clusterScriptRefusal({ program, isReplayed }: ScriptRun): ReplyE
   return program.declaration?.flags.has("no-cluster") && !isReplayed ? NO_CLUSTER : undefined;
 }
 
-/** No one call may span slots. A script with a `#!` line, or a function, must also keep to one slot throughout. */
+/** No single call may span slots. A function, or a script with a `#!` line, must also keep to one slot throughout. */
 export function scriptSlotRefusal(run: ScriptRun, command: Command, args: readonly string[]): ReplyError | undefined {
   if (run.isReplayed) return undefined;
   const slot = slotOfRequest(command, args);

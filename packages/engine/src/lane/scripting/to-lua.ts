@@ -53,7 +53,7 @@ function typed(reply: Extract<Reply, { kind: string }>, protocol: Protocol): Lua
   }
 }
 
-/** `protocol` is the script's own, which `redis.setresp` chooses. */
+/** `protocol` is the one that the script has chosen with `redis.setresp`, not its caller's. */
 export function toLua(reply: Reply, protocol: Protocol): LuaValue {
   if (typeof reply === "string" || typeof reply === "number") return reply;
   if (reply === null) return missing(protocol);

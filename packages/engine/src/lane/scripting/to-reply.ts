@@ -17,11 +17,11 @@ import { REPLY_BYTES_MAX, REPLY_DEPTH_MAX } from "./limits.js";
 
 const TOO_DEEP = err("reached lua stack limit");
 const ELEMENT_BYTES = 32;
-/** A table that holds itself twice is too deep along every path. This price ends the walk after a few of them. */
+/** A table that holds itself twice has countless too-deep paths. Charging this for each ends the walk early. */
 const TOO_DEEP_BYTES = REPLY_BYTES_MAX / 1000;
 const FORMAT_LENGTH = 3;
 
-/** C's cast to a 64-bit integer. What does not fit is left to the processor, and this is arm64's choice. */
+/** Imitates C's cast to a 64-bit integer. C leaves overflow to the processor, and we clamp as arm64 does. */
 function truncate(value: number): Int64 {
   const whole = Math.trunc(value) || 0;
   if (Number.isSafeInteger(whole)) return whole;
@@ -37,7 +37,7 @@ function scalar(value: LuaValue, protocol: Protocol): Reply {
   return value ? 1 : null;
 }
 
-/** One table can appear in a result any number of times, so a small result can stand for an endless reply. */
+/** Converts a table, and bounds the reply: one table can appear many times, so a small result can expand hugely. */
 class TableWalk {
   private bytes = 0;
 
@@ -67,7 +67,7 @@ class TableWalk {
     return value;
   }
 
-  /** A table that stands for one typed value. The fields are tried in Redis's order. */
+  /** Converts a table that stands for one typed value, such as `{ok = ...}`. Fields are tried in Redis's order. */
   private single(table: LuaTable): Reply | undefined {
     const error = this.text(table, "err");
     if (error !== undefined) return errorReplyFor(table, trimLineEnds(clipLine(error)));
@@ -112,7 +112,7 @@ class TableWalk {
   }
 }
 
-/** Call it within the script's run, whose limits on time and memory it shares. `protocol` is the script's own. */
+/** Call it within the script's run, so that the run's limits apply. `protocol` is the one that the script chose. */
 export function toReply(value: LuaValue, protocol: Protocol): Reply {
   return value instanceof LuaTable ? new TableWalk(protocol).convert(value, 0) : scalar(value, protocol);
 }

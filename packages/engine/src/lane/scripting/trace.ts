@@ -18,7 +18,7 @@ export class Trace {
     return omitted > 0 ? [...this.recorded, `<hint> ${omitted} more calls are not shown.`] : this.recorded;
   }
 
-  /** The script has called a command, whether or not that was let in. */
+  /** Records a call to a command, whether or not the call was allowed. */
   called(name: string, args: readonly string[], reply: Reply): void {
     if (++this.entryCount > TRACE_ENTRIES_MAX) return;
     this.recorded.push(
@@ -27,7 +27,7 @@ export class Trace {
     );
   }
 
-  /** The script has called `redis.debug`. */
+  /** Records a call to `redis.debug`. */
   printed(values: readonly LuaValue[]): void {
     if (++this.entryCount > TRACE_ENTRIES_MAX) return;
     this.recorded.push(`<debug> line ${currentLine()}: ${excerpt().luaValues(values)}`);

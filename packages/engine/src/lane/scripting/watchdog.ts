@@ -9,7 +9,7 @@ import { LUA_BYTES_MAX, UNDO_STEPS_MAX, WRITTEN_BYTES_MAX } from "./limits.js";
 import type { ProgramKind } from "./program.js";
 import type { ScriptRun } from "./run.js";
 
-/** From here on the host gets a turn at each check, whatever the time limit, so that it can always be stopped. */
+/** After this long the host gets a turn at each check, whatever the time limit, so that it can still shut down. */
 const UNDISTURBED_MS = 500;
 
 const killCommand = (kind: ProgramKind) => `${kind.toUpperCase()} KILL`;
@@ -17,7 +17,7 @@ const killCommand = (kind: ProgramKind) => `${kind.toUpperCase()} KILL`;
 export const busyError = (kind: ProgramKind) =>
   new ReplyError(`BUSY Redis is busy running a script. You can only call ${killCommand(kind)} or SHUTDOWN NOSAVE.`);
 
-/** What runs are measured by, and where their overruns are reported. */
+/** What a watchdog needs in order to measure a run, and to report one that passes a limit. */
 export interface Supervision {
   readonly settings: Settings;
   readonly keyspace: Keyspace;
@@ -29,10 +29,10 @@ export interface Supervision {
 /** Holds one run to its limits. Lua calls it between instructions, and never in the middle of a command. */
 export class Watchdog implements RunLimits {
   readonly memoryBytesMax = LUA_BYTES_MAX;
-  /** The run is stopped at the time limit, and so must be ready to roll back. */
+  /** Whether the run is killed at the time limit, in which case it must be ready to roll back. */
   readonly killsAtLimit: boolean;
   private readonly limitMs: number;
-  /** The least size of the data and the journal that the checks have seen, and the most memory that those held. */
+  /** The lowest size of the data plus the journal that any check has seen, and the most memory that they have held. */
   private leastWrittenBytes = Infinity;
   private mostHeldBytes = 0;
 
@@ -49,7 +49,7 @@ export class Watchdog implements RunLimits {
       (values["lua-time-limit-action"] === "kill" || supervision.host.serveWhileBusy === undefined);
   }
 
-  /** The highest reading is given, because data that the script deletes may stay in memory until the script ends. */
+  /** Lua does not charge the script for this memory. It is the peak, since deleted data may stay until the run ends. */
   hostBytes(): number {
     return this.mostHeldBytes;
   }

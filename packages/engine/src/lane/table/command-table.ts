@@ -17,7 +17,7 @@ export function helpReply(containerName: string, subcommands: Iterable<[string, 
 /** For code that only asks about commands, and neither adds nor runs any. */
 export type CommandLookup = Pick<CommandTable<never>, "named" | "categories">;
 
-/** The commands that one lane knows. Declaring a subcommand brings its container and that container's HELP. */
+/** The commands that one lane knows. Adding a subcommand also adds its container, such as CONFIG, and a HELP. */
 export class CommandTable<Caller> {
   /** The ACL categories, those of modules included. */
   readonly categories = new Set<string>(CATEGORIES);
@@ -25,11 +25,11 @@ export class CommandTable<Caller> {
   readonly commands: Command<Caller>[] = [];
   /** Holds each name in lower and in upper case, so that the usual spellings need no conversion. */
   private readonly spellings = new Map<string, Command<Caller>>();
-  /** By the name that each was declared with, whatever clients must call it. */
+  /** Holds each command under its declared name, even if `rename` has changed the name that clients use. */
   private readonly declared = new Map<string, Command<Caller>>();
   /** A longer word can name no command, so it is turned down without the cost of lower-casing it. */
   private nameLengthMax = 0;
-  /** Tried first, since one command often comes many times in a row. */
+  /** The last successful look-up is tried first, since one command often comes many times in a row. */
   private lastName: string | undefined;
   private lastFound: Command<Caller> | undefined;
 
@@ -49,14 +49,14 @@ export class CommandTable<Caller> {
     }
   }
 
-  /** By declared name, as in "config|get". */
+  /** Finds a command by its declared name, as in "config|get". */
   named(fullName: string): Command<Caller> | undefined {
     const [name, subcommand, extra] = keyword(fullName).split("|", 3);
     if (extra !== undefined) return undefined;
     return subcommand === undefined ? this.declared.get(name) : this.declared.get(name)?.subcommands?.get(subcommand);
   }
 
-  /** The command or subcommand that a request names. Stored commands keep their declared names. */
+  /** Finds the command or subcommand that a request names. Stored commands ignore renaming. */
   find(name: string, args: readonly string[], isStored = false): Command<Caller> | undefined {
     let command = isStored ? this.lookUp(this.declared, name) : this.spelt(name);
     if (command?.subcommands !== undefined && args.length > 0) command = command.subcommands.get(keyword(args[0]));
@@ -64,7 +64,7 @@ export class CommandTable<Caller> {
     return command;
   }
 
-  /** Makes clients and scripts call a command by another name, or, if that is empty, by none. False if it is unknown. */
+  /** Renames a command for clients and scripts, or hides it if `newName` is empty. Returns false if it is unknown. */
   rename(name: string, newName: string): boolean {
     const command = this.find(name, []);
     if (command === undefined) return false;

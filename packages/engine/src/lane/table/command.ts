@@ -89,31 +89,31 @@ export interface Spec<Caller> {
    * as in `key [NX | XX] <score member>...`.
    */
   readonly syntax: string;
-  /** Counts the name, and a subcommand's too. A negative arity means "at least". */
+  /** The number of words, including the name and any subcommand's name. A negative arity means "at least". */
   readonly arity: number;
   readonly flags: readonly (keyof typeof FLAG)[];
   readonly keys?: readonly KeySpec[];
-  /** Which arguments name shard channels. They are no keys, but a cluster routes by them as it does by keys. */
+  /** Which arguments name shard channels. They are not keys, but a cluster routes by them as it does by keys. */
   readonly shardChannels?: "first" | "all";
   /** ACL categories in place of the group's own. Those that follow from the flags are always added. */
   readonly categories?: readonly Category[];
-  /** It may run in work that can roll back. Commands flagged write or readonly always may. */
+  /** Whether the command may run in work that can roll back. By default, only write and readonly commands may. */
   readonly isReversible?: boolean;
-  /** It runs at once inside MULTI. */
+  /** Whether the command runs at once inside MULTI, without being queued. */
   readonly isNeverQueued?: boolean;
-  /** A RESP2 client may run it while subscribed. */
+  /** Whether a RESP2 client may run the command while subscribed. */
   readonly isAllowedWhileSubscribed?: boolean;
-  /** It makes sense only on a connection that lasts. By default the groups "connection" and "transactions" do. */
+  /** Whether the command needs a lasting connection. By default, the groups "connection" and "transactions" do. */
   readonly needsConnection?: boolean;
-  /** It makes the server a primary or a replica. */
+  /** Whether the command makes the server a primary or a replica. */
   readonly changesRole?: boolean;
-  /** For a command that is flagged blocking, but blocks only with some arguments. */
+  /** Says whether a call may block, for a command that is flagged blocking but blocks only with some arguments. */
   readonly blocksWith?: (args: readonly string[]) => boolean;
   /** Which arguments logs must hide. A subcommand's name is the first of `args`. */
   readonly isSecret?: (args: readonly string[], index: number) => boolean;
   /** The FLAG bits of one call, where they depend on what it will run, as they do for EXEC and scripts. */
   readonly flagsFor?: (client: Caller, args: readonly string[], declared: number) => number;
-  /** Told of a request that was turned away before it could run or be queued. `args` are as for `run`. */
+  /** Called when a request is refused before it could run or be queued. `args` are as for `run`. */
   readonly onRefused?: (client: Caller, args: readonly string[]) => void;
   /** `args` follow the name, or the subcommand's name. Parse and check first, and only then write. */
   readonly run: (client: Caller, args: string[]) => Reply | Wait;
@@ -124,8 +124,8 @@ export interface GroupedSpec<Caller> extends Spec<Caller> {
 }
 
 /**
- * A declared command in one lane: the form that dispatch reads, and that lane's counts for it.
- * Code that only asks about a command takes a plain `Command`, which it cannot run.
+ * A command as one lane holds it: its spec in the form that dispatch reads, and the lane's statistics for it. Code that
+ * only inspects a command takes a `Command` without a type argument, and so cannot run it.
  */
 export class Command<Caller = never> {
   readonly name: string;
@@ -137,7 +137,7 @@ export class Command<Caller = never> {
   readonly isNeverQueued: boolean;
   /** Where among the arguments its first key is likely to be, if it has keys. */
   readonly firstKeyIndex: number | undefined;
-  /** Whether its look-ups are hits and misses: it only reads, or has source keys that it only reads. */
+  /** Whether its look-ups count as keyspace hits and misses. They do if it is read-only, or has a read-only key. */
   readonly countsLookups: boolean;
   readonly flagsFor: Spec<Caller>["flagsFor"];
   readonly run: Spec<Caller>["run"];

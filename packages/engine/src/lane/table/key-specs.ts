@@ -47,7 +47,7 @@ export const countedKeys = (countAt: number, use: KeyUse, step = 1): KeySpec => 
   step,
   use,
 });
-/** Keys whose place or use depends on options. `use` is the widest. Give `fixedAt` when only the use varies. */
+/** For keys whose place or use depends on options. `use` is the widest use. Give `fixedAt` if only the use varies. */
 export const foundKeys = (use: KeyUse, find: KeyFinder, fixedAt?: number): KeySpec => ({
   kind: "found",
   find,
@@ -61,7 +61,7 @@ function between(first: number, last: number, step: number, use: KeyUse): FoundK
   return keys;
 }
 
-/** The keys that one spec finds. A count that the arguments do not bear out finds none. */
+/** Returns the keys that one spec finds. If a key count is invalid or exceeds the arguments, there are none. */
 export function locateKeys(spec: KeySpec, args: readonly string[]): FoundKey[] {
   if (spec.kind === "found") return spec.find(args);
   if (spec.kind === "range") {

@@ -4,14 +4,14 @@ export type Syntax =
   | { readonly kind: "token"; readonly text: string }
   /** Stands for a value. It starts with a lower-case letter. */
   | { readonly kind: "placeholder"; readonly name: string }
-  /** Never has exactly one item. */
+  /** A sequence never has exactly one item, since that item would stand for itself. */
   | { readonly kind: "sequence"; readonly items: readonly Syntax[] }
   | { readonly kind: "choice"; readonly options: readonly Syntax[] }
   | { readonly kind: "optional"; readonly item: Syntax }
-  /** Once or more. */
+  /** The item appears once or more. */
   | { readonly kind: "repeat"; readonly item: Syntax };
 
-/** A `>` or `<` that is to be sent, as XREADGROUP's is, goes in double quotes. */
+/** A literal `>` or `<`, such as XREADGROUP's, is written in double quotes. */
 const LEXEME = /"[^"]*"|\.\.\.|[[\]<>|]|(?:(?!\.\.\.)[^\s[\]<>|])+/g;
 const ENDS_SEQUENCE = new Set(["|", "]", ">", undefined]);
 
@@ -23,7 +23,7 @@ class Parser {
     this.lexemes = source.match(LEXEME) ?? [];
   }
 
-  /** Alternatives, up to and including `closer`. */
+  /** Parses alternatives that are separated by `|`, up to and including `closer`. */
   group(closer: string | undefined): Syntax {
     const options = [this.sequence()];
     while (this.accept("|")) options.push(this.sequence());
@@ -55,7 +55,7 @@ class Parser {
   }
 }
 
-/** Reads the grammar that `CommandSpec.syntax` describes. No arguments give an empty sequence. */
+/** Parses the grammar that `Spec.syntax` describes. A command without arguments gives an empty sequence. */
 export function parseSyntax(source: string): Syntax {
   return new Parser(source).group(undefined);
 }
