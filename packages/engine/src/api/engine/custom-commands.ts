@@ -4,7 +4,6 @@ import { Double, mapReply, type Reply, ReplyError } from "../../base/protocol/re
 import { toByteString } from "../../base/text/bytes.js";
 import { toInt64 } from "../../base/text/integers.js";
 import { type Call, compoundCommand, keyRange } from "../../border/kit.js";
-import { checkName } from "./driver.js";
 import type { Session } from "./session.js";
 import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
 
@@ -48,6 +47,10 @@ export function defineCommand(definition: CommandDefinition): CommandDefinition 
     );
   if (typeof run !== "function") throw new TypeError("A command needs a `run` function");
   return definition;
+}
+
+export function checkName(name: string): void {
+  if (typeof name !== "string") throw new TypeError("A command's name must be a string, with its arguments after it");
 }
 
 function isKeyRange({ first, last, step = 1 }: NonNullable<CommandDefinition["keys"]>): boolean {

@@ -1,10 +1,14 @@
-import { codedError } from "../../base/coded-error.js";
-import type { Settings } from "../../base/settings/settings.js";
+import { performance } from "node:perf_hooks";
+import { codedError, invalidOption } from "../../base/coded-error.js";
+import { checkOptions } from "../../base/option-types.js";
+import { seededRandom } from "../../base/structures/random.js";
 import { fromByteString } from "../../base/text/bytes.js";
-import { EngineCore, type Host, type HostClient, type Inbox, type TickPace } from "../../border/index.js";
+import { EngineCore, type Host, type HostClient, type Inbox, type TickPace, threadProbe } from "../../border/index.js";
 import { newFault } from "../../border/testing/fault.js";
 import { newRecording } from "../../border/testing/recording.js";
 import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "../../border/testing/types.js";
+import { checkName, toSpec } from "./custom-commands.js";
+import { ENGINE_OPTION_TYPES, type EngineOptions, settingsFor } from "./options.js";
 
 const TIMER_MS_MAX = 60_000;
 
@@ -15,10 +19,6 @@ const TIMER_MS_MAX = 60_000;
  * - "never" is for an owner that moves the clock and ticks.
  */
 export type TimerUse = "always" | "when-noticed" | "never";
-
-export function checkName(name: string): void {
-  if (typeof name !== "string") throw new TypeError("A command's name must be a string, with its arguments after it");
-}
 
 /**
  * For listeners, which would break into a running command if they threw or called the engine.
@@ -37,11 +37,23 @@ export class Driver {
   private timerAtMs = Infinity;
 
   constructor(
-    host: Host,
-    settings: Settings,
+    options: EngineOptions,
     private readonly timerUse: TimerUse,
   ) {
-    this.core = new EngineCore({ ...host, wake: () => this.setTimerIfSooner() }, settings);
+    checkOptions(options, ENGINE_OPTION_TYPES);
+    const { now, seed, onLog, commands = [] } = options;
+    const host: Host = {
+      clock: { monotonicMs: () => performance.now(), unixMs: () => (now === undefined ? Date.now() : now()) },
+      random: seed === undefined ? Math.random : seededRandom(seed),
+      log: (level, message) => onLog && afterCall(() => onLog(level, fromByteString(message))),
+      memory: threadProbe({ isShared: true }),
+      isServer: false,
+      wake: () => this.setTimerIfSooner(),
+    };
+    this.core = new EngineCore(host, settingsFor(options));
+    if (!Number.isFinite(this.core.nowMs))
+      throw invalidOption("The option 'now' must return Unix time in milliseconds");
+    this.core.commands.add(commands.map(toSpec));
   }
 
   execute(client: HostClient, name: string, args: string[]): void {

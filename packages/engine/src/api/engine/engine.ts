@@ -2,20 +2,17 @@ import type { Duplex } from "node:stream";
 import { checkOptions } from "../../base/option-types.js";
 import { CORE } from "../../border/options.js";
 import type { CommandFilter, Fault, FaultOptions, Recording } from "../../border/testing/types.js";
-import { createDriver } from "./create-driver.js";
-import type { Driver } from "./driver.js";
+import { Driver } from "./driver.js";
 import type { EngineOptions } from "./options.js";
 import { RespStream } from "./resp-stream.js";
 import { LocalSession, type Session } from "./session.js";
-
-export type { EngineOptions };
 
 /** Redis's commands, transactions and scripts on data in this thread. Engines share nothing. */
 export class Engine implements Disposable {
   readonly #driver: Driver;
 
   constructor(options: EngineOptions = {}) {
-    this.#driver = createDriver(options, "always");
+    this.#driver = new Driver(options, "always");
     Object.defineProperty(this, CORE, { value: this.#driver.core });
   }
 

@@ -10,7 +10,7 @@ import { afterCall, type Driver } from "./driver.js";
 /** The client's end of a connection. It is called from a microtask, and never in the middle of a command. */
 export interface Peer {
   /** What it has been given, and its reader has yet to take. */
-  readonly unreadBytes: number;
+  unreadBytes(): number;
   receive(bytes: Buffer): void;
   /** Nothing more will come. There is an error if the engine has failed. */
   hangUp(error: Error | undefined): void;
@@ -87,7 +87,7 @@ export class RespConnection implements Connection, FrameSink {
   }
 
   get outputBytes(): number {
-    return this.output.size + this.peer.unreadBytes;
+    return this.output.size + this.peer.unreadBytes();
   }
 
   // What the client does.
@@ -147,9 +147,7 @@ export class RespConnection implements Connection, FrameSink {
     this.inbox.addAction(() => this.inbox.complain(complaint));
   }
 
-  trustWanted(complaint: string): void {
-    this.protocolError(complaint);
-  }
+  trustWanted(): void {}
 
   // What the lane does, in the middle of a command.
 

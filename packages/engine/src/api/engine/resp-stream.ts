@@ -8,11 +8,8 @@ export class RespStream extends Duplex {
 
   constructor(driver: Driver) {
     super({ allowHalfOpen: false });
-    const unreadBytes = () => this.readableLength;
     this.#connection = new RespConnection(driver, {
-      get unreadBytes() {
-        return unreadBytes();
-      },
+      unreadBytes: () => this.readableLength,
       receive: (bytes) => this.push(bytes),
       hangUp: (error) => (error === undefined ? this.push(null) : this.destroy(error)),
     });

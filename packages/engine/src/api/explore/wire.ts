@@ -105,9 +105,7 @@ export class Wire extends LocalConnector implements Gate {
     }
   }
 
-  protected open(): LocalSocket {
-    return new LocalSocket(this.driver, undefined, this);
-  }
+  protected override open = () => new LocalSocket(this.driver, undefined, this);
 
   private get who(): string {
     return `client ${this.name}`;

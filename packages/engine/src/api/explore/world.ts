@@ -1,8 +1,7 @@
 import { performance } from "node:perf_hooks";
 import { scheduler } from "node:timers/promises";
 import type { RedisOptions } from "ioredis";
-import { createDriver } from "../engine/create-driver.js";
-import type { Driver } from "../engine/driver.js";
+import { Driver } from "../engine/driver.js";
 import { Redis } from "../ioredis/client.js";
 import { LocalConnector } from "../ioredis/connector.js";
 import { loneServerCommands } from "../ioredis/lone-server.js";
@@ -50,7 +49,7 @@ export class World {
   private nowMs = Date.now();
 
   constructor(private readonly plan: Plan) {
-    this.driver = createDriver({ now: () => this.nowMs, seed: 1 }, "never");
+    this.driver = new Driver({ now: () => this.nowMs, seed: 1 }, "never");
     this.driver.core.commands.add(loneServerCommands(this.driver.core));
   }
 
@@ -84,7 +83,7 @@ export class World {
     };
     class Connector extends LocalConnector {
       readonly driver = driver;
-      protected open = () => new LocalSocket(driver, undefined, gate);
+      protected override open = () => new LocalSocket(driver, undefined, gate);
     }
     let isRunning = true;
     const running = (async () => task(this.newClient(Connector)))().finally(() => {

@@ -4,7 +4,6 @@ import type { Driver } from "../engine/driver.js";
 import { setStatus } from "./client.js";
 import { LocalConnector } from "./connector.js";
 import { engineNamed } from "./engines.js";
-import { LocalSocket } from "./socket.js";
 
 const CLIENT = Symbol("client");
 
@@ -42,7 +41,6 @@ export class Cluster extends RealCluster {
     const driver = engineNamed(`cluster of ${JSON.stringify(nodes)}`, true);
     class Connector extends LocalConnector {
       readonly driver = driver;
-      protected open = () => new LocalSocket(driver, `${this.options.host}:${this.options.port}`);
     }
     const redisOptions = { ...options.redisOptions, Connector, username: undefined, password: undefined };
     super(nodes, {

@@ -1,6 +1,6 @@
 import type { RedisOptions } from "ioredis";
 import type { Driver } from "../engine/driver.js";
-import type { LocalSocket } from "./socket.js";
+import { LocalSocket } from "./socket.js";
 
 /** What ioredis takes as its `Connector` option. It makes one for each client, and asks it for each of its sockets. */
 export abstract class LocalConnector {
@@ -11,7 +11,8 @@ export abstract class LocalConnector {
 
   /** The engine that the client talks to. */
   abstract readonly driver: Driver;
-  protected abstract open(): LocalSocket;
+
+  protected open = () => new LocalSocket(this.driver, `${this.options.host}:${this.options.port}`);
 
   async connect(): Promise<LocalSocket> {
     this.isWanted = true;

@@ -1,11 +1,9 @@
 // The engines behind the stand-in: one for each address that a client has named.
 import type { RedisOptions } from "ioredis";
 import type { Baseline } from "../../border/testing/baseline.js";
-import { createDriver } from "../engine/create-driver.js";
-import type { Driver } from "../engine/driver.js";
+import { Driver } from "../engine/driver.js";
 import { LocalConnector } from "./connector.js";
 import { loneServerCommands } from "./lone-server.js";
-import { LocalSocket } from "./socket.js";
 
 const engines = new Map<string, { readonly driver: Driver; readonly baseline: Baseline }>();
 
@@ -16,7 +14,7 @@ const engines = new Map<string, { readonly driver: Driver; readonly baseline: Ba
 export function engineNamed(name: string, isCluster = false): Driver {
   const found = engines.get(name);
   if (found !== undefined) return found.driver;
-  const driver = createDriver({ settings: { "cluster-enabled": isCluster } }, "when-noticed");
+  const driver = new Driver({ settings: { "cluster-enabled": isCluster } }, "when-noticed");
   driver.core.commands.add(loneServerCommands(driver.core));
   engines.set(name, { driver, baseline: driver.core.testing.takeBaseline() });
   return driver;
@@ -49,9 +47,5 @@ function nameOf({ sentinels, name, path, host, port }: RedisOptions): string {
 export class AddressConnector extends LocalConnector {
   get driver(): Driver {
     return engineNamed(nameOf(this.options));
-  }
-
-  protected open(): LocalSocket {
-    return new LocalSocket(this.driver, `${this.options.host}:${this.options.port}`);
   }
 }

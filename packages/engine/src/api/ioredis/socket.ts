@@ -8,7 +8,7 @@ import { type Gate, type Peer, RespConnection } from "../engine/resp-connection.
  */
 export class LocalSocket extends EventEmitter implements Peer {
   readonly connection: RespConnection;
-  readonly unreadBytes = 0;
+  readonly unreadBytes = () => 0;
   connecting = true;
   writable = true;
   destroyed = false;
