@@ -7,14 +7,7 @@ export type { Connection } from "../base/protocol/connection.js";
 export { Framer, type FrameSink, INPUT_PIECE_BYTES } from "../base/protocol/framer.js";
 export { GrowingWriter } from "../base/protocol/growing-writer.js";
 export { isPush, type Protocol, type Reply, ReplyError } from "../base/protocol/reply.js";
-export {
-  encodeRequests,
-  firstName,
-  parsedBytes,
-  parseRequests,
-  type Request,
-  withoutFirstRequest,
-} from "../base/protocol/requests.js";
+export type { Request } from "../base/protocol/requests.js";
 export { RespWriter } from "../base/protocol/resp-writer.js";
 export { InvalidSetting } from "../base/settings/kinds.js";
 export type { Address } from "../base/settings/scaling.js";
@@ -68,7 +61,6 @@ export type { StartSnapshot } from "./snapshot-queue.js";
 export type { Staging } from "./staging.js";
 export { type Baseline, STARTING_BYTES_MAX, type StartingData } from "./testing/baseline.js";
 export { type FaultRule, newFault } from "./testing/fault.js";
-export type { TestHooks } from "./testing/hooks.js";
 export { newRecording } from "./testing/recording.js";
 export { isLive, type Rule, setsUpConnection } from "./testing/rule.js";
 export type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "./testing/types.js";

@@ -17,14 +17,10 @@ export type StartSnapshot = (
 
 /** The keyspace can be walked by one snapshot at a time, so compactions, dumps and replicas take turns. */
 export class SnapshotQueue {
+  isBusy = false;
   private readonly waiting: (() => Promise<void>)[] = [];
-  private isTaken = false;
 
   constructor(private readonly lane: Lane) {}
-
-  get isBusy(): boolean {
-    return this.isTaken;
-  }
 
   /** Whether a job is waiting for the present turn to end. */
   get isAwaited(): boolean {
@@ -35,8 +31,8 @@ export class SnapshotQueue {
   run<T>(job: (start: StartSnapshot) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       this.waiting.push(() => this.takeTurn(job).then(resolve, reject));
-      if (this.isTaken) return;
-      this.isTaken = true;
+      if (this.isBusy) return;
+      this.isBusy = true;
       if (this.lane.current === undefined || this.lane.life.state === "broken") void this.work();
       else this.lane.afterReply(() => void this.work());
     });
@@ -44,7 +40,7 @@ export class SnapshotQueue {
 
   private async work(): Promise<void> {
     for (let turn = this.waiting.shift(); turn !== undefined; turn = this.waiting.shift()) await turn();
-    this.isTaken = false;
+    this.isBusy = false;
     this.lane.host.wake?.();
   }
 

@@ -10,7 +10,7 @@ import { createLane } from "./create-lane.js";
 const COMMAND_BYTES = 4096;
 
 /** `otherBytes` says how much data must fit beside what the lane holds. */
-function roomIn(lane: Lane, otherBytes: (lane: Lane) => number): LoadingRoom {
+function roomIn(lane: Lane, otherBytes: (lane: Lane) => number = () => 0): LoadingRoom {
   const { policy } = lane.memory;
   return {
     make: (bytes) => policy.makeRoomToLoad(bytes),
@@ -54,11 +54,7 @@ export class Staging {
 
   loadSnapshotChunk(chunk: Uint8Array): void {
     const { lane } = this.open();
-    loadSnapshotChunk(
-      lane,
-      chunk,
-      roomIn(lane, () => 0),
-    );
+    loadSnapshotChunk(lane, chunk, roomIn(lane));
   }
 
   /** Takes a whole RDB file, piece by piece. */
