@@ -19,6 +19,10 @@ export interface SettingTraits {
   readonly conceal?: (text: string) => string;
 }
 
+export const SERVER = { needsServer: true };
+export const AT_START = { isImmutable: true };
+export const HIDDEN = { isHidden: true };
+
 export interface Setting<T> extends SettingTraits {
   readonly kind: Kind<T>;
   readonly defaultText: string;

@@ -1,4 +1,4 @@
-import { type SettingTraits, setting } from "./definition.js";
+import { AT_START, HIDDEN, type SettingTraits, setting } from "./definition.js";
 import { integer, type Kind, memory, oneOf, text, wordList, yesNo } from "./kinds.js";
 
 const inert = <T>(kind: Kind<T>, defaultText: string, traits?: SettingTraits) =>
@@ -6,8 +6,6 @@ const inert = <T>(kind: Kind<T>, defaultText: string, traits?: SettingTraits) =>
 
 const count = integer(0, Infinity);
 const signed = integer(-(2 ** 31));
-const AT_START = { isImmutable: true };
-const HIDDEN = { isHidden: true };
 
 const ENCODINGS = {
   "array-slice-size": inert(integer(256, 65_536), "4096"),

@@ -1,5 +1,5 @@
 import { keyword } from "../text/bytes.js";
-import { setting } from "./definition.js";
+import { AT_START, SERVER, setting } from "./definition.js";
 import { InvalidSetting, integer, type Kind, memory, oneOf, text, wordList, yesNo } from "./kinds.js";
 
 const port = integer(0, 65535);
@@ -15,14 +15,12 @@ const hostName: Kind<string> = {
 };
 
 export const CLUSTER_SETTINGS = {
-  "tls-cluster": setting(yesNo, "no", "Whether MIGRATE connects with TLS.", {
-    needsServer: true,
-  }),
+  "tls-cluster": setting(yesNo, "no", "Whether MIGRATE connects with TLS.", SERVER),
   "cluster-enabled": setting(
     yesNo,
     "no",
     "Whether this node presents itself as a cluster that owns every slot, and enforces a cluster's rules.",
-    { isImmutable: true },
+    AT_START,
   ),
   "cluster-announce-ip": setting(hostName, "", "The address given to cluster clients. Empty is the one they came to."),
   "cluster-announce-port": setting(port, "0", "The port given to them. 0 is the one they came to."),
@@ -52,7 +50,6 @@ const primaryAddress: Kind<Address | undefined> = {
   format: (address) => (address === undefined ? "" : `${address.host} ${address.port}`),
 };
 
-const SERVER = { needsServer: true };
 const alsoCalled = (alias: string) => ({ ...SERVER, alias });
 
 export const REPLICATION_SETTINGS = {

@@ -1,4 +1,4 @@
-import { setting, type ValuesOf } from "./definition.js";
+import { AT_START, SERVER, setting, type ValuesOf } from "./definition.js";
 import { eventLetters } from "./event-letters.js";
 import { INERT_SETTINGS } from "./inert.js";
 import {
@@ -19,7 +19,6 @@ import { CLUSTER_SETTINGS, REPLICATION_SETTINGS } from "./scaling.js";
 import { UNHONOURED_SETTINGS } from "./unhonoured.js";
 
 const MIB = 2 ** 20;
-const SERVER = { needsServer: true };
 const START_UP = { needsServer: true, isImmutable: true };
 
 const NETWORK = {
@@ -97,7 +96,7 @@ const ACCESS = {
     "The channels that a new user starts with.",
   ),
   "acllog-max-len": setting(integer(0, Infinity), "128", "The most entries that ACL LOG keeps."),
-  "enable-debug-command": setting(oneOf("no", "yes", "local"), "no", "Who may run DEBUG.", { isImmutable: true }),
+  "enable-debug-command": setting(oneOf("no", "yes", "local"), "no", "Who may run DEBUG.", AT_START),
 };
 
 const MEMORY = {
@@ -180,7 +179,7 @@ const PERSISTENCE = {
 };
 
 const DATA = {
-  databases: setting(integer(1, 4096), "16", "The number of databases.", { isImmutable: true }),
+  databases: setting(integer(1, 4096), "16", "The number of databases.", AT_START),
   "stream-node-max-entries": setting(
     integer(0, Infinity),
     "100",

@@ -1,14 +1,12 @@
 // Settings that ask for something which Onelane lacks. A file that has one must still start, so each is accepted with a
 // warning, unless going on without it would endanger data or security.
-import { type SettingTraits, setting } from "./definition.js";
+import { AT_START, HIDDEN, type SettingTraits, setting } from "./definition.js";
 import { InvalidSetting, integer, type Kind, oneOf, text, wordList, yesNo } from "./kinds.js";
 
 /** The default asks for nothing. `instead` says what happens whatever the value. */
 const unhonoured = <T>(kind: Kind<T>, defaultText: string, instead: string, traits?: SettingTraits) =>
   setting(kind, defaultText, instead, { honouredValues: [defaultText], ...traits });
 
-const AT_START = { isImmutable: true };
-const HIDDEN = { isHidden: true };
 const port = integer(0, 65535);
 
 const PROCESS = {
