@@ -2,10 +2,9 @@
 
 import { Environment, LuaError, type LuaValue, NO_VALUES, run, spend, strictTable } from "@onelane/lua";
 import { err } from "../../base/protocol/errors.js";
-import type { Clock, Logger } from "../../base/surroundings.js";
 import { keyword } from "../../base/text/bytes.js";
 import { splitWords } from "../../base/text/words.js";
-import type { MemoryLimits } from "../../lane/memory/memory-limits.js";
+import type { Lane } from "../../lane/dispatch/lane.js";
 import { fatal, messageOf, misuse } from "../../lane/scripting/errors.js";
 import { Declaration, hasShebang, shebangLine } from "../../lane/scripting/flags.js";
 import { LUA_BYTES_MAX } from "../../lane/scripting/limits.js";
@@ -25,12 +24,6 @@ export interface Library {
   readonly functions: ReadonlyMap<string, LibraryFunction>;
   /** What it counts towards the limit on all libraries. */
   readonly bytes: number;
-}
-
-/** What building a library needs: room to compile it, a clock for its time limit, and a log for `redis.log`. */
-export interface BuildContext {
-  readonly memory: MemoryLimits;
-  readonly host: Logger & { readonly clock: Clock };
 }
 
 /** All libraries together. */
@@ -62,7 +55,7 @@ export function libraryName(source: string): string {
   return name;
 }
 
-function runTopLevel({ host, memory }: BuildContext, source: string, environment: Environment, limitMs: number): void {
+function runTopLevel({ host, memory }: Lane, source: string, environment: Environment, limitMs: number): void {
   const body = compileSource(memory, "function", source);
   const deadlineMs = host.clock.monotonicMs() + limitMs;
   const interrupt = () => {
@@ -76,7 +69,7 @@ function runTopLevel({ host, memory }: BuildContext, source: string, environment
 }
 
 /** Runs a library's top level, which can only log and register functions. Throws a ReplyError if it fails. */
-export function buildLibrary(context: BuildContext, source: string, limitMs: number): Library {
+export function buildLibrary(lane: Lane, source: string, limitMs: number): Library {
   const name = libraryName(source);
   const functions = new Map<string, LibraryFunction>();
   let bytes = source.length;
@@ -95,8 +88,8 @@ export function buildLibrary(context: BuildContext, source: string, limitMs: num
     return NO_VALUES;
   }
 
-  const redis = strictTable({ ...basicFields(context.host), register_function: register });
-  runTopLevel(context, source, new Environment({ redis }), limitMs);
+  const redis = strictTable({ ...basicFields(lane.host), register_function: register });
+  runTopLevel(lane, source, new Environment({ redis }), limitMs);
   isLoading = false;
   if (functions.size === 0) throw err("No functions registered");
   return { name, source, functions, bytes };

@@ -121,21 +121,16 @@ export const jsonArrayCommands = defineCommands("json", [
       const access = new JsonAccess(client);
       const [first, last] = [integerArg(startText), integerArg(stopText)];
       const { path, document, arrays, reply } = findArrays(access, key, pathText);
-      return reply(
-        access.edit(
-          { key, path, event: "json.arrtrim", operands: [startText, stopText] },
-          document,
-          arrays,
-          (editor, target) => {
-            const array = arrayOf(target);
-            const end = Math.min(clamp(last, array) + 1, array.length);
-            const start = Math.min(Math.max(fromEnd(first, array.length), 0), end);
-            if (end < array.length) editor.splice(array, end, array.length - end);
-            if (start > 0) editor.splice(array, 0, start);
-            return array.length;
-          },
-        ),
-      );
+      const change = { key, path, event: "json.arrtrim", operands: [startText, stopText] };
+      const lengths = access.edit(change, document, arrays, (editor, target) => {
+        const array = arrayOf(target);
+        const end = Math.min(clamp(last, array) + 1, array.length);
+        const start = Math.min(Math.max(fromEnd(first, array.length), 0), end);
+        if (end < array.length) editor.splice(array, end, array.length - end);
+        if (start > 0) editor.splice(array, 0, start);
+        return array.length;
+      });
+      return reply(lengths);
     },
   },
 ]);

@@ -96,16 +96,12 @@ export const jsonScalarCommands = defineCommands("json", [
       access.checkRoom(document, targets, new Size().add(stringBytes(suffix), quotedLength(suffix), 1), []);
       // Each string is copied, and a rollback may keep the old one.
       access.reserve(targets.reduce((bytes, { value }) => bytes + (value as string).length, 0));
-      const results = access.edit(
-        { key, path, event: "json.strappend", operands },
-        document,
-        targets,
-        (editor, target) => {
-          const text = [target.value, suffix].join("");
-          editor.replace(target, text);
-          return text.length;
-        },
-      );
+      const change = { key, path, event: "json.strappend", operands };
+      const results = access.edit(change, document, targets, (editor, target) => {
+        const text = [target.value, suffix].join("");
+        editor.replace(target, text);
+        return text.length;
+      });
       return writeReply(path, matches, results, " or not a string");
     },
   },

@@ -5,7 +5,7 @@ import { defineCommands } from "../../../commands/define.js";
 import { keyRange, oneKey } from "../../../lane/table/key-specs.js";
 import type { JsonDocument } from "../documents/document.js";
 import { type Match, outermost } from "../path/select.js";
-import { isStatic } from "../path/syntax.js";
+import { isStaticStep } from "../path/syntax.js";
 import { FLOAT_FORMATS, type FloatFormat } from "../values/narrow-floats.js";
 import { Size, sizeOf } from "../values/size.js";
 import { CHILDREN_MAX, cloneJson, type Json, JsonObject } from "../values/value.js";
@@ -48,7 +48,7 @@ function parseSetOptions(options: Options) {
 /** For a path that has found nothing. False if there is no object that its last name could be added to. */
 function addMember(access: JsonAccess, document: JsonDocument, request: Write): boolean {
   const { path, value } = request;
-  if (!isStatic(path)) throw NOT_STATIC;
+  if (!path.steps.every(isStaticStep)) throw NOT_STATIC;
   const [last] = path.steps[path.steps.length - 1].selectors;
   const parents = access.select(document, { steps: path.steps.slice(0, -1) });
   if (parents.length === 0) return false;
@@ -168,14 +168,9 @@ export const jsonSetCommands = defineCommands("json", [
     run(client, [key, pathText, json, extra]) {
       if (extra !== undefined) throw SYNTAX;
       const access = new JsonAccess(client);
-      const request = {
-        key,
-        path: access.path(pathText),
-        value: access.parse(json),
-        event: "json.merge",
-        operands: [json],
-      };
-      const { value } = request;
+      const path = access.path(pathText);
+      const value = access.parse(json);
+      const request = { key, path, value, event: "json.merge", operands: [json] };
       const isWritten = write(access, request, (document, targets) => {
         const size = sizeOf(value);
         access.checkRoom(document, targets, size, [value]);

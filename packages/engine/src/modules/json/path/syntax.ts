@@ -43,6 +43,3 @@ export const mayUndershoot = (index: number) => index < -1;
 /** Whether it picks one child at most, whatever the document holds. */
 export const isStaticStep = ({ isRecursive, selectors: [first, second] }: Step) =>
   !isRecursive && !second && (first.kind === "name" || first.kind === "index");
-
-/** Whether it names one place. Only such a path can add a member. */
-export const isStatic = ({ steps }: Pick<Path, "steps">) => steps.every(isStaticStep);
