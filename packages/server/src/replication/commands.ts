@@ -20,12 +20,10 @@ import {
   SYNTAX,
   type Wait,
 } from "@onelane/engine/kit";
-import type { Failover } from "./failover.js";
 import { ALL_NEEDS } from "./needs.js";
 import { abilitiesOfValkey, REDIS_8_ABILITIES } from "./primary/abilities.js";
 import type { Replconf } from "./primary/replica.js";
-import type { Replicas } from "./primary/replicas.js";
-import type { ReplicationState } from "./state.js";
+import { type Reported, roleReply } from "./report.js";
 import { ONELANE_CAPABILITY } from "./wire.js";
 
 const ALREADY_FOLLOWING = new Status("OK Already connected to specified master");
@@ -37,11 +35,8 @@ const WAIT_ON_REPLICA = err(
 );
 
 /** What the commands ask of replication. */
-export interface ReplicationControls {
+export interface ReplicationControls extends Reported {
   readonly engine: EngineCore;
-  readonly history: ReplicationState;
-  readonly replicas: Replicas;
-  readonly failover: Failover;
   /** Whether this is a replica that has lost its primary. */
   readonly isCutOff: boolean;
   /** Makes this node a replica of that one, or a primary. */
@@ -51,7 +46,6 @@ export interface ReplicationControls {
   serve(client: HostClient, place?: { readonly id: string; readonly offset: number }): void;
   acknowledged(client: HostClient, appliedOffset: number, syncedOffset: number | undefined): void;
   wait(client: HostClient, replicaCount: number, deadlineMs: number): Reply | Wait;
-  describeRole(): Reply;
 }
 
 function readAddress(engine: EngineCore, host: string, port: string) {
@@ -205,7 +199,7 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
       flags: ["noscript", "loading", "stale", "fast"],
       categories: ["admin", "dangerous"],
       isReversible: true,
-      run: () => replication.describeRole(),
+      run: () => roleReply(replication),
     },
   ]),
   ...defineCommands("generic", [

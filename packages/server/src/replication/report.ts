@@ -1,20 +1,12 @@
 // ROLE and INFO replication, in the shapes that Sentinel and client libraries read.
 import type { InfoFields, Reply, SettingValues } from "@onelane/engine/border";
-import type { Failover } from "./failover.js";
 import type { Replica } from "./primary/replica.js";
-import type { Replicas } from "./primary/replicas.js";
 import type { Download } from "./replica/download.js";
-import type { LinkTally } from "./replica/link-tally.js";
-import type { PrimaryLink } from "./replica/primary-link.js";
-import type { ReplicationState } from "./state.js";
+import type { PrimaryLink, ReplicaParts } from "./replica/primary-link.js";
 import { secondsSince } from "./wire.js";
 
-interface Reported {
-  readonly history: ReplicationState;
-  readonly replicas: Replicas;
+export interface Reported extends Pick<ReplicaParts, "history" | "replicas" | "failover" | "tally"> {
   readonly link: PrimaryLink | undefined;
-  readonly failover: Failover;
-  readonly tally: LinkTally;
   /** Undefined unless `min-replicas-to-write` applies. */
   readonly goodReplicaCount: number | undefined;
 }
@@ -61,7 +53,7 @@ function linkFields(link: PrimaryLink, { history, tally }: Reported, values: Set
     ...(download && { ...progressFields(download), master_sync_last_io_seconds_ago: silentSeconds }),
     ...(isUp && { master_link_up_since_seconds: secondsSince(link.upSinceMs), master_client_io_thread: 0 }),
     ...(!isUp && { master_link_down_since_seconds: downSinceMs === undefined ? -1 : secondsSince(downSinceMs) }),
-    total_disconnect_time_sec: tally.downSeconds,
+    total_disconnect_time_sec: Math.floor(tally.downMs / 1000),
     slave_priority: values["replica-priority"],
     slave_read_only: 1,
     replica_announced: Number(values["replica-announced"]),

@@ -11,7 +11,7 @@ import { Replicas } from "./primary/replicas.js";
 import { ReplicationFeed } from "./primary/replication-feed.js";
 import { LinkTally } from "./replica/link-tally.js";
 import { PrimaryLink, type ReplicaParts } from "./replica/primary-link.js";
-import { replicationFields, roleReply } from "./report.js";
+import { replicationFields } from "./report.js";
 import { ReplicationState } from "./state.js";
 import type { StoreView } from "./store-view.js";
 
@@ -71,7 +71,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
 
   /** Only once the data is being served. */
   start(): void {
-    this.link?.start();
+    void this.link?.start();
   }
 
   step(): boolean {
@@ -111,7 +111,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     // The successor in a failover may have yet to read the end of the stream, and refuses PSYNC if it is stale.
     if (!this.failover.isHandingOver) this.replicas.dropAll("this node's primary has changed");
     this.link = address && new PrimaryLink(this, address);
-    if (engine.life.state === "serving") this.link?.start();
+    if (engine.life.state === "serving") void this.link?.start();
     if (address === undefined && this.history.backlog !== undefined) {
       this.history.shiftId();
       this.feed = new ReplicationFeed(this.engine, this.history, this.replicas);
@@ -141,7 +141,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     const replica = this.replicas.of(client);
     if (replica?.state === "loading") replica.goOnline();
     if (replica?.state !== "online") return;
-    if (!replica.hasAcknowledged) this.replicas.confirmAbilities(replica);
+    if (!replica.hasAcknowledged) this.replicas.abilities.noteAcknowledged(replica);
     replica.appliedOffset = Math.max(replica.appliedOffset, appliedOffset);
     replica.syncedOffset = Math.max(replica.syncedOffset, syncedOffset);
     replica.heardAtMs = performance.now();
@@ -159,10 +159,6 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
 
   askForOffsets(): void {
     this.feed?.askForOffsets();
-  }
-
-  describeRole(): Reply {
-    return roleReply(this);
   }
 
   /** What it returns counts the replicas that have come as far as the writes so far, whichever client made them. */

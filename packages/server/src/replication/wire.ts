@@ -9,6 +9,8 @@ export const STREAM_DB_FIELD = "repl-stream-db";
 /** How an Onelane replica makes itself known. It stops at a command that it lacks, so it may be sent any. */
 export const ONELANE_CAPABILITY = "onelane";
 
+export const KEEP_ALIVE = Buffer.from("\n");
+
 /** A timer that is set for longer fires at once. */
 export const TIMER_MS_MAX = 2 ** 31 - 1;
 

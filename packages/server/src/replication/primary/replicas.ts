@@ -2,20 +2,19 @@ import type { EngineCore, HostClient } from "@onelane/engine/border";
 import type { Needs } from "../needs.js";
 import type { ReplicationState } from "../state.js";
 import type { StoreView } from "../store-view.js";
+import { KEEP_ALIVE } from "../wire.js";
 import { AbilityRecords } from "./abilities.js";
 import { FullSync } from "./full-sync.js";
 import { Replconf, Replica } from "./replica.js";
-
-const KEEP_ALIVE = Buffer.from("\n");
 
 /** The replicas of this node, be it a primary or itself a replica. */
 export class Replicas {
   /** The journal position that covers all of the data and the stream so far, where replies wait for the store. */
   heldPosition = 0;
+  readonly abilities = new AbilityRecords();
 
   private readonly byClient = new Map<HostClient, Replica>();
   private readonly replconfs = new WeakMap<HostClient, Replconf>();
-  private readonly abilities = new AbilityRecords();
   private isSyncing = false;
 
   constructor(
@@ -46,11 +45,6 @@ export class Replicas {
   append(bytes: Uint8Array, needs: Needs = 0): void {
     this.history.append(bytes, needs);
     for (const replica of this.byClient.values()) replica.stream(bytes, needs);
-  }
-
-  /** Call it for a replica's first acknowledgement. */
-  confirmAbilities(replica: Replica): void {
-    this.abilities.noteAcknowledged(replica);
   }
 
   /** Takes on a replica that says it is at this place, if it says so. False if it needs a full sync. */

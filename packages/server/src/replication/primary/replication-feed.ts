@@ -8,8 +8,8 @@ import type { Replicas } from "./replicas.js";
 export class ReplicationFeed {
   /** The offset after the last write or message. Pings do not count, since nobody waits for those. */
   writtenOffset: number;
+  readonly close: () => void;
 
-  private readonly unsubscribe: () => void;
   private askedOffset = -1;
   private pingedAtMs = performance.now();
   private followedAtMs = performance.now();
@@ -20,7 +20,7 @@ export class ReplicationFeed {
     private readonly history: ReplicationState,
     private readonly replicas: Replicas,
   ) {
-    this.unsubscribe = engine.journal.subscribe({
+    this.close = engine.journal.subscribe({
       batch: (batch, position, needs) => this.addBatch(batch, position, needs),
       needsOf: needsOfEffect,
       // A primary's data is replaced only by a reload, which leaves it as its replicas have it.
@@ -51,10 +51,6 @@ export class ReplicationFeed {
     if (!mayPing || secondsSince(this.pingedAtMs) < this.engine.settings.values["repl-ping-replica-period"]) return;
     this.pingedAtMs = performance.now();
     this.replicas.append(encodeCommand("PING"));
-  }
-
-  close(): void {
-    this.unsubscribe();
   }
 
   private addBatch({ chunks }: JournalBatch, position: number, needs: Needs): void {

@@ -1,11 +1,8 @@
 import type { EngineCore, RdbSummary, Staging } from "@onelane/engine/border";
 import { END_MARK_BYTES, STREAM_DB_FIELD } from "../wire.js";
-import { Pace } from "./pace.js";
+import { Pace, SLICE_BYTES } from "./pace.js";
 import type { PrimarySocket } from "./primary-socket.js";
 import type { Spool } from "./spool.js";
-
-/** Loading this much takes a few milliseconds. */
-const SLICE_BYTES = 32 * 1024;
 
 /** The primary's data, loaded apart from what is being served, so that a sync that fails changes nothing. */
 export class Download {

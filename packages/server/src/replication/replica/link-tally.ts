@@ -7,8 +7,8 @@ export class LinkTally {
   private earlierDownMs = 0;
 
   /** How long it has been a replica that had lost its link. The wait for a first sync does not count. */
-  get downSeconds(): number {
-    return Math.floor(this.downMs / 1000);
+  get downMs(): number {
+    return this.earlierDownMs + (this.downSinceMs === undefined ? 0 : performance.now() - this.downSinceMs);
   }
 
   /** `isUp` is undefined on a primary. */
@@ -17,9 +17,5 @@ export class LinkTally {
     this.earlierDownMs = this.downMs;
     this.downSinceMs = isLost ? performance.now() : undefined;
     this.wasUp = isUp === true;
-  }
-
-  private get downMs(): number {
-    return this.earlierDownMs + (this.downSinceMs === undefined ? 0 : performance.now() - this.downSinceMs);
   }
 }

@@ -2,6 +2,8 @@ import { setImmediate } from "node:timers/promises";
 
 /** A turn of the event loop can take the engine's loop 2 ms even when it is idle, so one must be worth more than that. */
 const WORK_MS = 5;
+/** Loading this much takes a few milliseconds. */
+export const SLICE_BYTES = 32 * 1024;
 
 /** Shares the engine's thread between the primary's data and the replica's own clients. */
 export class Pace {

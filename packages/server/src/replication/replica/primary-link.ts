@@ -6,11 +6,12 @@ import type { Failover } from "../failover.js";
 import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";
 import type { StoreView } from "../store-view.js";
+import { KEEP_ALIVE } from "../wire.js";
 import { Applier } from "./applier.js";
 import { Download } from "./download.js";
 import { type Offer, Refusal, shakeHands } from "./handshake.js";
 import type { LinkTally } from "./link-tally.js";
-import { Pace } from "./pace.js";
+import { Pace, SLICE_BYTES } from "./pace.js";
 import { PrimarySocket } from "./primary-socket.js";
 import { Spool } from "./spool.js";
 
@@ -18,8 +19,6 @@ const RETRY_MS = 500;
 /** A full sync costs the primary dearly, so one that fails is repeated ever more slowly, up to this. */
 const RETRY_MS_MAX = 30_000;
 const HOLD_POLL_MS = 5;
-const SLICE_BYTES = 32 * 1024;
-const KEEP_ALIVE = Buffer.from("\n");
 
 export interface ReplicaParts {
   readonly engine: EngineCore;
@@ -60,8 +59,12 @@ export class PrimaryLink {
   ) {}
 
   /** Only once the stored data has been loaded, or that would be applied on top of the primary's. */
-  start(): void {
-    void this.keepFollowing();
+  async start(): Promise<void> {
+    await setImmediate();
+    while (!this.isClosed) {
+      await this.follow().catch((error) => this.noteLoss(error));
+      await sleep(this.retryMs);
+    }
   }
 
   get isUp(): boolean {
@@ -78,14 +81,6 @@ export class PrimaryLink {
   sweep(): void {
     if (this.isUp) this.acknowledge();
     else if (this.state === "sync") this.primary?.write(KEEP_ALIVE);
-  }
-
-  private async keepFollowing(): Promise<void> {
-    await setImmediate();
-    while (!this.isClosed) {
-      await this.follow().catch((error) => this.noteLoss(error));
-      await sleep(this.retryMs);
-    }
   }
 
   private async follow(): Promise<never> {
