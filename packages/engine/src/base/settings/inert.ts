@@ -7,7 +7,9 @@ const inert = <T>(kind: Kind<T>, defaultText: string, traits?: SettingTraits) =>
 const count = integer(0, Infinity);
 const signed = integer(-(2 ** 31));
 
-const ENCODINGS = {
+/** Settings that promise nothing about behaviour, accepted so that existing files and scripts keep working. */
+export const INERT_SETTINGS = {
+  // Encodings.
   "array-slice-size": inert(integer(256, 65_536), "4096"),
   "array-sparse-kmax": inert(integer(0, 256), "10"),
   "array-sparse-kmin": inert(integer(0, 256), "5"),
@@ -22,9 +24,8 @@ const ENCODINGS = {
   "set-max-listpack-value": inert(count, "64"),
   "zset-max-listpack-entries": inert(count, "128", { alias: "zset-max-ziplist-entries" }),
   "zset-max-listpack-value": inert(memory(), "64", { alias: "zset-max-ziplist-value" }),
-};
 
-const HOUSEKEEPING = {
+  // Housekeeping.
   "active-defrag-cycle-max": inert(integer(1, 99), "25"),
   "active-defrag-cycle-min": inert(integer(1, 99), "1"),
   "active-defrag-cycle-us": inert(integer(0, 100_000), "500"),
@@ -46,9 +47,8 @@ const HOUSEKEEPING = {
   "lazyfree-lazy-user-flush": inert(yesNo, "no"),
   "lua-replicate-commands": inert(yesNo, "yes", HIDDEN),
   "vset-force-single-threaded-execution": inert(yesNo, "no"),
-};
 
-const NETWORK = {
+  // The network.
   "events-per-io-thread": inert(integer(0), "2", HIDDEN),
   "io-threads-always-active": inert(yesNo, "no", HIDDEN),
   "io-threads-do-reads": inert(yesNo, "no"),
@@ -59,17 +59,14 @@ const NETWORK = {
   "prefetch-batch-max-size": inert(integer(0, 128), "16"),
   "rdma-completion-vector": inert(integer(-1), "-1", AT_START),
   "rdma-rx-size": inert(memory(), "1mb", AT_START),
-};
 
-/** Of Valkey's three command logs, only the slow log is kept. */
-const COMMAND_LOGS = {
+  // Command logs. Of Valkey's three command logs, only the slow log is kept.
   "commandlog-large-reply-max-len": inert(count, "128"),
   "commandlog-large-request-max-len": inert(count, "128"),
   "commandlog-reply-larger-than": inert(integer(-1, Infinity), "1048576"),
   "commandlog-request-larger-than": inert(integer(-1, Infinity), "1048576"),
-};
 
-const FILES = {
+  // Files.
   "aof-disable-auto-gc": inert(yesNo, "no", HIDDEN),
   "aof-rewrite-incremental-fsync": inert(yesNo, "yes"),
   "aof-timestamp-enabled": inert(yesNo, "no"),
@@ -84,9 +81,8 @@ const FILES = {
   rdbchecksum: inert(yesNo, "yes", AT_START),
   rdbcompression: inert(yesNo, "yes"),
   "sanitize-dump-payload": inert(oneOf("no", "yes", "clients"), "no"),
-};
 
-const PROCESS = {
+  // The process.
   "always-show-logo": inert(yesNo, "no", AT_START),
   "aof-rewrite-cpulist": inert(text, "", { ...AT_START, alias: "aof_rewrite_cpulist" }),
   "availability-zone": inert(text, ""),
@@ -112,10 +108,8 @@ const PROCESS = {
   "tls-session-caching": inert(yesNo, "yes"),
   "use-exit-on-panic": inert(yesNo, "no", HIDDEN),
   "watchdog-period": inert(integer(0), "0", HIDDEN),
-};
 
-/** A first sync is always streamed at once, and loaded beside the old data. */
-const REPLICATION = {
+  // Replication. A first sync is always streamed at once, and loaded beside the old data.
   "dual-channel-replication-enabled": inert(yesNo, "no"),
   "repl-disable-tcp-nodelay": inert(yesNo, "no"),
   "repl-diskless-load": inert(oneOf("disabled", "on-empty-db", "swapdb", "flushdb", "flush-before-load"), "disabled"),
@@ -125,10 +119,8 @@ const REPLICATION = {
   "repl-mptcp": inert(yesNo, "no", AT_START),
   "replica-full-sync-buffer-limit": inert(memory(), "0"),
   "replica-lazy-flush": inert(yesNo, "no", { alias: "slave-lazy-flush" }),
-};
 
-/** A cluster of one node has no bus, no elections and no file of peers. */
-const CLUSTER = {
+  // Cluster. A cluster of one node has no bus, no elections and no file of peers.
   "cluster-allow-pubsubshard-when-down": inert(yesNo, "yes"),
   "cluster-allow-reads-when-down": inert(yesNo, "no"),
   "cluster-allow-replica-migration": inert(yesNo, "yes"),
@@ -153,16 +145,4 @@ const CLUSTER = {
   "cluster-slot-migration-write-pause-timeout": inert(count, "10000"),
   "cluster-slot-stats-enabled": inert(wordList, "no"),
   "slot-migration-max-failover-repl-bytes": inert(text, "0"),
-};
-
-/** Settings that promise nothing about behaviour, accepted so that existing files and scripts keep working. */
-export const INERT_SETTINGS = {
-  ...ENCODINGS,
-  ...HOUSEKEEPING,
-  ...NETWORK,
-  ...COMMAND_LOGS,
-  ...FILES,
-  ...PROCESS,
-  ...REPLICATION,
-  ...CLUSTER,
 };

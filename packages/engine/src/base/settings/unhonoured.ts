@@ -9,7 +9,16 @@ const unhonoured = <T>(kind: Kind<T>, defaultText: string, instead: string, trai
 
 const port = integer(0, 65535);
 
-const PROCESS = {
+const onlyNo = (reason: string): Kind<boolean> => ({
+  ...yesNo,
+  parse(value) {
+    if (yesNo.parse(value)) throw new InvalidSetting(`only 'no' is supported. ${reason}`);
+    return false;
+  },
+});
+
+export const UNHONOURED_SETTINGS = {
+  // The process.
   "hash-seed": unhonoured(text, "", "A cursor of SCAN holds only on the server that gave it.", AT_START),
   "hide-user-data-from-log": unhonoured(yesNo, "no", "A message about data that cannot be loaded names its key."),
   "locale-collate": unhonoured(text, "", "Text is always compared byte by byte.", {
@@ -25,17 +34,15 @@ const PROCESS = {
     "Have the service manager set the OOM score, as systemd's OOMScoreAdjust does.",
   ),
   "syslog-enabled": unhonoured(yesNo, "no", "The log goes to standard output or to logfile.", AT_START),
-};
 
-const NETWORK = {
+  // The network.
   "bind-source-addr": unhonoured(text, "", "The system chooses the address that a replica connects from."),
   "rdma-bind": unhonoured(wordList, "", "Nothing listens on RDMA."),
   "rdma-port": unhonoured(port, "0", "Nothing listens on RDMA."),
   "socket-mark-id": unhonoured(integer(0, 2 ** 32 - 1), "0", "Sockets are not marked.", AT_START),
   unixsocketgroup: unhonoured(text, "", "The socket gets the group that any new file in its folder would.", AT_START),
-};
 
-const TLS = {
+  // TLS.
   "tls-auth-clients-user": unhonoured(
     oneOf("cn", "uri", "off"),
     "off",
@@ -45,17 +52,8 @@ const TLS = {
   "tls-auto-reload-interval": unhonoured(integer(0), "0", "CONFIG SET tls-cert-file loads a new certificate."),
   "tls-ca-cert-dir": unhonoured(text, "", "Only the authorities in tls-ca-cert-file are trusted.", AT_START),
   "tls-dh-params-file": unhonoured(text, "", "Keys are exchanged on elliptic curves.", AT_START),
-};
 
-const onlyNo = (reason: string): Kind<boolean> => ({
-  ...yesNo,
-  parse(value) {
-    if (yesNo.parse(value)) throw new InvalidSetting(`only 'no' is supported. ${reason}`);
-    return false;
-  },
-});
-
-const DATA = {
+  // Data.
   "aof-load-corrupt-tail-max-size": unhonoured(
     integer(0, Infinity),
     "0",
@@ -76,14 +74,11 @@ const DATA = {
   "replica-read-only": unhonoured(yesNo, "yes", "A replica refuses writes, and holds just what its primary does.", {
     alias: "slave-read-only",
   }),
-};
 
-const CLUSTER = {
+  // Cluster.
   "cluster-announce-client-ipv4": unhonoured(text, "", "Clients are given cluster-announce-ip."),
   "cluster-announce-client-ipv6": unhonoured(text, "", "Clients are given cluster-announce-ip."),
   "cluster-announce-client-port": unhonoured(port, "0", "Clients are given cluster-announce-port."),
   "cluster-announce-client-tls-port": unhonoured(port, "0", "Clients are given cluster-announce-tls-port."),
   "cluster-databases": unhonoured(integer(1), "1", "A cluster has one database.", AT_START),
 };
-
-export const UNHONOURED_SETTINGS = { ...PROCESS, ...NETWORK, ...TLS, ...DATA, ...CLUSTER };
