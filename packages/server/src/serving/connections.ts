@@ -221,9 +221,9 @@ export class Connections implements ConnectionOwner {
     const { prefetcher, queue, queueAt } = this;
     let turns = 0;
     do {
-      const connection = queue[queueAt + turns++];
-      for (let request = connection.nextRequests; request !== undefined && !prefetcher.isFull; request = request.next) {
-        if (!prefetcher.add(connection.client, request.name, request.args)) break;
+      const { client, inbox } = queue[queueAt + turns++];
+      for (let request = inbox.ready; request !== undefined && !prefetcher.isFull; request = request.next) {
+        if (!prefetcher.add(client, request.name, request.args)) break;
       }
     } while (queueAt + turns < queue.length && !prefetcher.isHalfFull);
     prefetcher.run();

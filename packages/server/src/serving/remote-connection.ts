@@ -60,12 +60,12 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   readonly isLocal: boolean;
   readonly encodesAtOnce = true;
   readonly client: HostClient;
+  readonly inbox: Inbox;
   /** Whether it is in the owner's queue, or having its turn. */
   isScheduled = false;
   /** Output that is kept elsewhere for now. It counts towards the limit. */
   withheldBytes = 0;
 
-  private readonly inbox: Inbox;
   private readonly outputLimit: OutputLimit;
   private readonly mailbox = new Mailbox(this);
   private readonly toIo: RingWriter<ToIo>;
@@ -93,10 +93,6 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     this.client = owner.engine.connect(this);
     this.inbox = new Inbox(owner.engine, this.client);
     this.outputLimit = new OutputLimit(owner.engine, this.client, OUTPUT_BYTES_MAX);
-  }
-
-  get nextRequests(): Request | undefined {
-    return this.inbox.ready;
   }
 
   get inputBytes(): number {

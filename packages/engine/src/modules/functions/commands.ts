@@ -111,7 +111,7 @@ export const functionCommands = defineCommands("scripting", [
     run(client, args) {
       if (args.length > 1) throw SUBCOMMAND_MISUSED;
       if (!isFlushMode(args)) throw err("FUNCTION FLUSH only supports SYNC|ASYNC option");
-      librariesOf(client).flush();
+      librariesOf(client).replace([]);
       return OK;
     },
   },

@@ -89,10 +89,6 @@ export class Libraries implements ModuleState {
     this.change([library], []);
   }
 
-  flush(): void {
-    this.change(this.all(), []);
-  }
-
   private build(sources: readonly string[], limitMs: number): Map<string, Library> {
     const { clock } = this.lane.host;
     const deadlineMs = clock.monotonicMs() + limitMs * BATCH_LOAD_FACTOR;
