@@ -1,4 +1,4 @@
-/** An error that a program may handle. Its `code` stays the same between releases, and its message need not. */
+/** An error that a program may handle. Its `code` is stable between releases, but its message may change. */
 export function codedError(code: string, message: string, Class: ErrorConstructor = Error, cause?: unknown): Error {
   return Object.assign(new Class(message, cause === undefined ? {} : { cause }), { code });
 }

@@ -9,7 +9,7 @@ function typeName(value: unknown): string {
   return Array.isArray(value) ? "array" : typeof value;
 }
 
-/** For callers without a type checker, whose slip would otherwise pass unseen or fail far from its cause. */
+/** Checks options at run time, since a mistake in plain JavaScript would go unseen or fail far from its cause. */
 export function checkOptions<Options extends object>(options: Options, types: OptionTypes<Options>): void {
   if (typeName(options) !== "object") throw invalidOption(`The options must be an object, not ${typeName(options)}`);
   for (const [name, value] of Object.entries(options)) {

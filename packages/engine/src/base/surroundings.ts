@@ -3,7 +3,7 @@
 export interface Clock {
   /** Real time that never steps, for durations and time limits. */
   monotonicMs(): number;
-  /** Unix time, with a fraction, at a moment just read from `monotonicMs`. */
+  /** Converts a fresh reading of `monotonicMs` to Unix time, with a fraction. */
   unixMs(monotonicMs: number): number;
 }
 

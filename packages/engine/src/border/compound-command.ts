@@ -1,4 +1,4 @@
-// Commands that work only by calling others, as those of a program do.
+// A compound command works only by calling other commands. A program's custom commands are of this kind.
 import { NO_CONNECTION } from "../base/protocol/connection.js";
 import { err, wrongArity } from "../base/protocol/errors.js";
 import { type Reply, ReplyError } from "../base/protocol/reply.js";

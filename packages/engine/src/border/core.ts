@@ -29,12 +29,12 @@ const DEMOTED = new ReplyError(
   "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)",
 );
 
-/** Why a host holds requests back: its store has fallen too far behind, it is handing over to a replica, or it is stopping. */
+/** What is held back when the store has fallen too far behind, during a failover, and while the host stops. */
 const PAUSE_SCOPES = { backlog: "writes", failover: "writes", shutdown: "all" } as const;
 
 /**
- * The engine as its hosts see it: the server's thread, a program's `Engine`, and the log of either.
- * It owns the life cycle of the data, and is the only way to change that.
+ * The engine as seen by its hosts (the server's engine thread, or a program's `Engine`) and by their durable log. It
+ * owns the life cycle of the data, which can be changed only through this class.
  */
 export class EngineCore {
   readonly journal: JournalFeed;
@@ -82,7 +82,7 @@ export class EngineCore {
     return this.#lane.connect(connection);
   }
 
-  /** For a replica's link. What comes over it is refused nothing, and starts in this database. */
+  /** Connects a replica's link to its primary. The primary's commands are never refused, and start in `dbIndex`. */
   connectPrimary(connection: Connection, dbIndex: number): HostClient {
     const client = this.#lane.connect(connection, "replay");
     client.link = "master";
@@ -90,7 +90,7 @@ export class EngineCore {
     return client;
   }
 
-  /** For a client of REST. Returns the refusal, if there is one. */
+  /** Logs a REST client in with its token. Returns the error if the token is refused. */
   authenticateToken(client: HostClient, token: string): ReplyError | undefined {
     return this.#lane.access.authenticateToken(client as Client, token);
   }
@@ -104,9 +104,9 @@ export class EngineCore {
   }
 
   /**
-   * Runs a request, as of the last `lap` or the end of the request before. Its reply goes to the client's connection:
-   * now, or later if it leaves the client waiting. If it throws, the data may be half changed, and so is broken.
-   * A host that has just read the clocks passes `isClockRead`, to save reading them again.
+   * Runs a request, which is timed from the last `lap` or the end of the previous request. The reply goes to the
+   * client's connection, later if the client has to wait. An exception may leave the data half changed, so it breaks
+   * the engine. A host that has just read the clocks passes `isClockRead`, to save reading them again.
    */
   execute(client: HostClient, name: string, args: string[], isClockRead = false): void {
     try {
@@ -117,7 +117,7 @@ export class EngineCore {
     }
   }
 
-  /** For a primary's transaction, which the host holds itself. What `work` executes for the client is one unit. */
+  /** Runs a primary's transaction, which the host has queued itself. All that `work` executes forms one unit. */
   executeTransaction(client: HostClient, work: () => void): void {
     try {
       this.#lane.executeTransaction(client as Client, work);
@@ -126,7 +126,7 @@ export class EngineCore {
     }
   }
 
-  /** Answers a request that the host could not hand over. */
+  /** Answers with an error a request that the host could not pass to `execute`. */
   refuse(client: HostClient, error: ReplyError): void {
     this.#lane.refuse(client as Client, undefined, error);
   }
@@ -155,7 +155,7 @@ export class EngineCore {
     return this.#lane.nowMs;
   }
 
-  /** The same, with its fraction. */
+  /** Like `nowMs`, with the fraction of a millisecond. */
   get preciseNowMs(): number {
     return this.#lane.preciseNowMs;
   }
@@ -170,7 +170,7 @@ export class EngineCore {
     return this.#lane.notifications.isActive || this.#lane.tracking.isActive;
   }
 
-  /** Reads a clock that a test may have set. If it has gone back, waits keep the time that they had left. */
+  /** Reads the clock again, since a test may have set it. If it has gone back, waits keep their remaining time. */
   followClock(): void {
     this.#lane.followClock();
   }
@@ -190,7 +190,7 @@ export class EngineCore {
     return this.#lane.lap();
   }
 
-  /** Expires keys, times out blocked clients and ends pauses. Only between requests. */
+  /** Expires keys, times out blocked clients and ends pauses. Call it only between requests. */
   tick(pace?: TickPace): void {
     try {
       this.#lane.tick(pace);
@@ -219,7 +219,7 @@ export class EngineCore {
     return this.#lane.keyspace.bytes;
   }
 
-  /** Whether any key holds a value of this type, which a Redis can load only if it has the type's module. */
+  /** Whether any key holds a value of this module type, which Redis can load only if it has the module. */
   holdsModuleType(name: string): boolean {
     return this.#lane.keyspace.databases.some(({ table }) => table.holdsModuleType(name));
   }
@@ -238,7 +238,7 @@ export class EngineCore {
     return new Staging(this.#lane);
   }
 
-  /** A "load" belongs to the start and a "sync" comes after it, so that neither can land on top of the other. */
+  /** Serves the staged data. A load is allowed only while loading and a sync only afterwards, so they cannot mix. */
   replaceData({ lane }: Staging, cause: "load" | "sync"): void {
     const { state } = this.#life;
     if (state !== (cause === "load" ? "loading" : "serving"))
@@ -250,8 +250,8 @@ export class EngineCore {
   }
 
   /**
-   * For a sync that does not fit beside what is served. That is dropped first, and nothing runs until `fill` has
-   * returned. If it throws, the data is broken, and the store has not been touched. Call it in a turn of `snapshots`.
+   * Replaces the data when the old and the new do not fit in memory together. The old data is dropped first. If `fill`
+   * throws, the engine is broken, but the store is untouched. Call this from a job of `snapshots`.
    */
   replaceDataInPlace(fill: (staging: Staging) => void): void {
     for (const db of this.#lane.keyspace.databases) db.replaceTable(new KeyTable());
@@ -265,7 +265,7 @@ export class EngineCore {
     this.replaceData(staging, "sync");
   }
 
-  /** Whether there is room to parse a large request. A cache makes room for a write, once no pause forbids that. */
+  /** Whether there is room to parse a large request. A cache evicts keys for a write, but not during a pause. */
   roomForRequest(name: string, bytes: number): "enough" | "none" | "later" {
     const lane = this.#lane;
     const { memory } = lane;
@@ -282,9 +282,9 @@ export class EngineCore {
     this.wake();
   }
 
-  /** Returns the failure, to be thrown on. The first one is remembered. */
+  /** Marks the data as broken, and returns the failure for the caller to throw. Only the first one is kept. */
   break<Failure>(failure: Failure): Failure {
-    // Until its stack is read, an error keeps alive the objects in its frames, such as all that a failed load had staged.
+    // Until its stack is read, an error keeps the objects in its frames alive, such as a failed load's data.
     void (failure as Error | undefined)?.stack;
     if (this.#life.state === "loading" || this.#life.state === "serving") this.#life.enter("broken", failure);
     return failure;
@@ -298,7 +298,7 @@ export class EngineCore {
     const { blocking } = this.#lane;
     const isDemoted = role.name === "replica" && !this.#life.isReplica;
     this.#life.setRole(role);
-    // What they wait for would be a write, or would never come.
+    // As in Redis, a demotion drops blocked clients, since a replica can neither pop a key nor answer WAIT.
     for (const { client, command, wait } of isDemoted ? [...blocking.all()] : []) {
       if (wait.keys === undefined && !command.has(FLAG.blocking)) continue;
       blocking.resolve(client, DEMOTED);
@@ -307,19 +307,19 @@ export class EngineCore {
   }
 
   /**
-   * Refuses writes with this message, or, given none, takes them again. It is text because the caller may be in another
-   * bundle, whose copy of `ReplyError` the engine would not recognise.
+   * Refuses writes with this message, or accepts them again if it is undefined. The message is plain text because the
+   * caller may be in another bundle, whose copy of `ReplyError` the engine would not recognise.
    */
   setWriteError(keeper: Keeper, message: string | undefined): void {
     this.#life.setWriteError(keeper, message === undefined ? undefined : new ReplyError(toByteString(message)));
   }
 
-  /** Whether a client's write would now be neither held back nor refused for want of a place to keep it. */
+  /** Whether a client's write would run now: there is no pause, and no write error. */
   get takesWrites(): boolean {
     return !this.#lane.pauses.isActive && this.#life.writeError === undefined;
   }
 
-  /** Holds requests back, or lets them go again. They go once no cause is left. */
+  /** Begins or ends a pause. Requests run again once no cause for a pause is left. */
   setPaused(cause: keyof typeof PAUSE_SCOPES, isPaused: boolean): void {
     if (isPaused) this.#lane.pauses.begin(cause, PAUSE_SCOPES[cause]);
     else this.#lane.pauses.end(cause);
@@ -337,7 +337,7 @@ export class EngineCore {
     return this.#lane.scriptRunner.busyError;
   }
 
-  /** Has the running script stopped at its next check, unless that would leave half its work. */
+  /** Stops the running script at its next check, unless it is a replay or has writes that cannot be undone. */
   killScript(): void {
     const script = this.#lane.scriptRunner.current;
     if (script?.isReplayed === false && (!script.hasWritten || script.isAtomic)) script.isKilled = true;
@@ -354,7 +354,7 @@ export class EngineCore {
     return pieces;
   }
 
-  /** For counters of the host's own, which CONFIG RESETSTAT should clear. */
+  /** Runs the task on CONFIG RESETSTAT, so that the host can clear its own counters. */
   onStatsReset(task: () => void): void {
     this.#lane.stats.onReset(task);
   }
@@ -363,7 +363,7 @@ export class EngineCore {
     this.#lane.host.log(level, toByteString(text));
   }
 
-  /** Asks the host for a pass. Call it after sending to a client from a timer, a message or a promise. */
+  /** Asks the host to tick and send replies. Call it after sending to a client from outside a request. */
   wake(): void {
     this.#lane.host.wake?.();
   }

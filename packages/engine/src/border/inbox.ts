@@ -19,15 +19,15 @@ interface Waiting {
   next: Waiting | undefined;
 }
 
-/** Many small pieces must not take more memory than the limit on their bytes suggests. */
+/** Each piece counts this much extra, so that many small ones cannot take more memory than the limit allows. */
 const PIECE_OVERHEAD_BYTES = 128;
 /** A piece that is larger than this starts with one long request. */
 const LARGE_PIECE_BYTES = 256 * 1024;
-/** About what a piece of the shortest requests takes once it is parsed. */
+/** Roughly the most heap that an ordinary piece takes once it is parsed, if its requests are tiny. */
 const PARSED_PIECE_BYTES = 1024 * 1024;
 /** A client announces a value's length, but gets room for at most this many times what it has really sent. */
 const TRUSTED_GROWTH = 16;
-/** One buffer holds a request, whatever `client-query-buffer-limit` allows. */
+/** A request must fit in one buffer, so this limit applies whatever `client-query-buffer-limit` allows. */
 const BYTES_MAX = 2000 * 2 ** 20;
 const NO_BYTES = Buffer.alloc(0);
 
@@ -35,7 +35,7 @@ const NO_ROOM = new ReplyError("OOM this request is larger than the room left in
 
 /** One client's input, in order. Only the oldest piece is parsed: the rest stay bytes, off the heap. */
 export class Inbox {
-  /** Of whole requests that are not parsed yet. */
+  /** The size of the whole requests that are not parsed yet. */
   queuedBytes = 0;
   /** The last `take` gave nothing, because there is no room yet to parse the next request. */
   lacksRoom = false;
@@ -73,12 +73,12 @@ export class Inbox {
     return this.parsed === undefined && this.first === undefined;
   }
 
-  /** What `take` will give with nothing to parse or do first. */
+  /** The next request if it is already parsed. Unlike `peek`, this does no work. */
   get ready(): Request | undefined {
     return this.parsed;
   }
 
-  /** Room is made for the `awaitedBytes` and what may come with them, so that a large value is gathered in place. */
+  /** Adds part of a request. Room is made for the `awaitedBytes` too, so that a large value is not copied again. */
   addFragment(bytes: Buffer, start: number, end: number, awaitedBytes: number): void {
     const length = this.fragmentBytes + end - start;
     const announced = length + awaitedBytes + INPUT_PIECE_BYTES;
@@ -93,7 +93,7 @@ export class Inbox {
     }
     this.gather(bytes, start, end, this.fragmentBytes + end - start);
     const gathered = this.assembly.subarray(0, this.fragmentBytes);
-    // Pieces that pile up must not hold much more than they count for.
+    // A queued piece is copied out of a buffer that is mostly empty, since only its length counts to the limit.
     const whole = this.isEmpty || 2 * gathered.length >= this.assembly.length ? gathered : Buffer.from(gathered);
     this.assembly = NO_BYTES;
     this.fragmentBytes = 0;
@@ -119,7 +119,7 @@ export class Inbox {
     return request;
   }
 
-  /** The next request, after doing any actions that come before it. Only while the client could run a request. */
+  /** Does any actions that are due, and returns the next request. Call it only when the client can run one. */
   peek(): Request | undefined {
     while (this.parsed === undefined && this.first !== undefined) {
       const { item, next } = this.first;

@@ -26,5 +26,5 @@ interface HostCommandSpec extends Omit<CommandSpec, "run" | "flagsFor" | "onRefu
 
 export const defineCommands: (group: Group, specs: readonly HostCommandSpec[]) => GroupedSpec[] = defineAny;
 
-/** Reads a time-out in milliseconds, of which 0 means none. */
+/** Turns a time-out in milliseconds into a deadline. A time-out of 0 means none. */
 export const deadlineArg = (client: HostClient, text: string) => deadlineFor(client as Client, text, "milliseconds");

@@ -19,12 +19,12 @@ export function restoreArgs(client: HostClient, key: string): [key: string, ttl:
   lane.memory.reserveScratch(COPIES_OF_A_PAYLOAD * Math.min(bytesOf(value), STRING_BYTES_MAX));
   const expiryMs = db.expiryOf(key);
   const ttlMs = expiryMs === undefined ? 0n : BigInt(expiryMs) - BigInt(lane.nowMs);
-  // RESTORE takes 0 to mean for ever, so a key in its last millisecond must not be sent with that.
+  // RESTORE takes 0 to mean no expiry, so a key in its last millisecond is sent with 1.
   const isDue = expiryMs !== undefined && ttlMs < 1n;
   return [key, String(isDue ? 1 : ttlMs), dumpValue(value, PORTABLE_VERSION)];
 }
 
-/** Deletes keys, and journals that in place of the running command. */
+/** Deletes keys, and journals a DEL in place of the running command. */
 export function deleteMovedKeys(hostClient: HostClient, keys: readonly string[]): void {
   const client = hostClient as Client;
   const deleted: string[] = [];

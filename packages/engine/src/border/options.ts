@@ -11,10 +11,10 @@ export const CORE = Symbol.for("onelane.core");
 
 export const SETTING_TABLE = new SettingTable(MANIFESTS);
 
-/** The defaults, or the values that another thread has sent. */
+/** Makes settings with the default values, or with values that another thread has sent. */
 export const newSettings = (values?: SettingValues) => new Settings(SETTING_TABLE, values);
 
-/** Applies settings as a program gives them. One that is undefined is left alone. `check` may refuse one by throwing. */
+/** Applies settings from a program's options, skipping undefined values. `check` may refuse one by throwing. */
 export function applySettings(
   settings: Settings,
   given: Readonly<Record<string, string | number | boolean | undefined>>,

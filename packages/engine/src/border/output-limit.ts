@@ -5,7 +5,7 @@ import type { EngineCore } from "./core.js";
 export class OutputLimit {
   private overSoftLimitSinceMs = Infinity;
 
-  /** `bytesMax` holds even where the setting gives no hard limit. */
+  /** `bytesMax` is the hard limit where the setting gives none. */
   constructor(
     private readonly engine: Pick<EngineCore, "settings" | "nowMs">,
     private readonly client: HostClient,
@@ -18,7 +18,7 @@ export class OutputLimit {
     return kind === "pubsub" ? limits.pubsub : kind === "replica" ? limits.slave : limits.normal;
   }
 
-  /** Whether a client with this much unread output must be dropped. Ask whenever that grows, to time the soft limit. */
+  /** Whether this much unread output must drop the client. Call it whenever output grows, to time the soft limit. */
   isPassedBy(outputBytes: number): boolean {
     const { hardBytes, softBytes, softSeconds } = this.setting;
     const { nowMs } = this.engine;

@@ -8,8 +8,8 @@ const TABLE_KEYS_MIN = 10_000;
 const KEY_LENGTH_MAX = 256;
 
 /**
- * Gathers the keys of requests that are about to run, and warms the cache for them all at once. With 100,000 keys, cache
- * misses are half of what a GET costs the lane. It changes nothing that a command can see.
+ * Gathers the keys of requests that are about to run, and fetches them into the processor's cache together. With
+ * 100,000 keys, cache misses are half of what a GET costs the lane. Commands see no difference.
  */
 export class Prefetcher {
   private readonly keys: string[] = new Array(PREFETCH_KEYS_MAX).fill("");
@@ -24,7 +24,7 @@ export class Prefetcher {
     return this.count >= PREFETCH_KEYS_MAX / 2;
   }
 
-  /** Only while it is not full. False if this client's further requests are not worth adding. */
+  /** Must not be called once `isFull`. Returns false if this client's further requests are not worth adding. */
   add(client: HostClient, name: string, args: readonly string[]): boolean {
     const { db, lane } = client as Client;
     const { table } = db;

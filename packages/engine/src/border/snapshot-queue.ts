@@ -3,12 +3,11 @@ import { type Backpressure, type Snapshot, startSnapshot } from "../data/rdb/sna
 import type { Lane } from "../lane/dispatch/lane.js";
 
 /**
- * Starts the turn's snapshot, of the data as it is at this call. Take its chunks from promises or messages, never from
- * inside a request, and let the event loop turn between them. It is cancelled when the turn ends, or
- * starts another.
+ * Starts a snapshot of the data as it is now. Take its chunks outside requests, and let the event loop turn between
+ * them. The snapshot is cancelled when the job ends or starts another.
  *
- * Writers that change keys faster than the snapshot takes them are slowed down, or the old values could double the
- * memory. A "peer" is not waited for, since one that stopped reading would then stop all writes.
+ * A snapshot keeps the old values of keys that change, which could double the memory, so writers that outrun it are
+ * slowed down. They never wait for a "peer", since a peer that stopped reading would then stop all writes.
  */
 export type StartSnapshot = (
   rdbVersion: RdbVersion,
@@ -27,7 +26,7 @@ export class SnapshotQueue {
     return this.waiting.length > 0;
   }
 
-  /** Gives the job a turn. If none is before it, that starts now, or as soon as the current request ends. */
+  /** Queues a job. If no other is ahead of it, it starts now, or as soon as the current request ends. */
   run<T>(job: (start: StartSnapshot) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       this.waiting.push(() => this.takeTurn(job).then(resolve, reject));
@@ -61,7 +60,7 @@ export class SnapshotQueue {
     try {
       return await job((rdbVersion, destination = "disk") => {
         if (this.lane.life.state === "broken") throw new Error("The data is not whole, so it must not be saved");
-        // An embedded engine's caller may be synchronous, and could not wait.
+        // Only a server holds writers back. An embedded engine's caller may be synchronous, and so cannot wait.
         const holdsWriters = destination === "disk" && this.lane.host.isServer;
         snapshot?.cancel();
         snapshot = startSnapshot(this.lane, {

@@ -6,7 +6,7 @@ import type { Lane } from "../lane/dispatch/lane.js";
 import { Replayer } from "../lane/dispatch/replayer.js";
 import { createLane } from "./create-lane.js";
 
-/** A short command can store much more than its own length. */
+/** The room reserved for each command beyond its length, since a short command can store much more. */
 const COMMAND_BYTES = 4096;
 
 /** `otherBytes` says how much data must fit beside what the lane holds. */
@@ -23,8 +23,8 @@ function roomIn(lane: Lane, otherBytes: (lane: Lane) => number = () => 0): Loadi
 }
 
 /**
- * Data that is being loaded, apart from what is served. Nobody sees it until `EngineCore.replaceData` takes all of it,
- * so a load that fails changes nothing. Each method throws if the data is bad, or the heap nearly full.
+ * Holds data that is being loaded, apart from the data being served. Clients see none of it until
+ * `EngineCore.replaceData`, so a failed load changes nothing. Methods throw on bad data or a nearly full heap.
  */
 export class Staging {
   private parts: { readonly lane: Lane; readonly replayer: Replayer } | undefined;
@@ -38,8 +38,8 @@ export class Staging {
   }
 
   /**
-   * With `onFailure`, a known command that fails is skipped. A transaction's commands take effect as they come, so the
-   * caller must not use data whose commands have ended inside one.
+   * Applies a command. With `onFailure`, a known command that fails is reported and skipped. A transaction's commands
+   * take effect one by one, so the caller must discard the data if the commands end inside a transaction.
    */
   replay(command: readonly string[], onFailure?: (name: string, error: ReplyError) => void): void {
     const { lane, replayer } = this.open();
@@ -47,7 +47,7 @@ export class Staging {
     replayer.apply(command, onFailure);
   }
 
-  /** For a reader that is about to allocate this much for a command. It may collect garbage, and never throws. */
+  /** Makes room before a reader allocates this much for a command. It may collect garbage, and never throws. */
   makeRoom(bytes: number): void {
     this.open().lane.memory.policy.makeRoomToLoad(bytes);
   }
@@ -62,7 +62,7 @@ export class Staging {
     return this.readRdb(() => this.served.keyspace.bytes);
   }
 
-  /** Like `loadRdb`, but keeps no key. It throws if the file is bad, or would not fit even with nothing being served. */
+  /** Like `loadRdb`, but keeps no keys. It throws if the file is bad, or would not fit even in an empty engine. */
   tryRdb(): Pick<RdbLoader, "feed" | "finish"> {
     let droppedBytes = 0;
     return this.readRdb(({ keyspace }) => {

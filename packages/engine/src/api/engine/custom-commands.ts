@@ -8,24 +8,27 @@ import type { Session } from "./session.js";
 import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
 
 const FLAGS = ["write", "readonly", "denyoom", "fast", "noscript"] as const;
-/** Keeps a command that calls itself from the end of the stack, which could come in the middle of a change. */
+/** Stops a recursive command before the stack overflows, which could leave a change half made. */
 const NESTING_MAX = 64;
 let nesting = 0;
 
-/** How a command of your own reaches the data: through other commands, which are what gets logged. */
+/** A command of your own reads and writes data by calling other commands. Those calls are what gets logged. */
 export interface CommandContext extends Pick<Session, "call" | "callBytes"> {
-  /** The arguments again, as bytes. */
+  /** The same arguments that `run` receives, as bytes. */
   readonly argBytes: readonly Uint8Array[];
 }
 
 export interface CommandDefinition {
   readonly name: string;
   readonly summary?: string;
-  /** Counts the name. A negative arity means "at least". */
+  /** The number of arguments, counting the command's name. A negative arity means "at least that many". */
   readonly arity: number;
-  /** Without "write" it can only read. "denyoom" refuses it over `maxmemory`, and "noscript" keeps it from scripts. */
+  /**
+   * A command without "write" can only read. One with "denyoom" is refused while memory is over `maxmemory`, and one
+   * with "noscript" cannot be called from a script.
+   */
   readonly flags: readonly (typeof FLAGS)[number][];
-  /** Which arguments are keys, from 1. A negative `last` counts from the end. */
+  /** The positions of the keys among the arguments, counted from 1. A negative `last` counts from the end. */
   readonly keys?: { readonly first: number; readonly last: number; readonly step?: number };
   /** Must be synchronous. If it throws, its changes are undone and the caller gets the error. */
   // biome-ignore lint/suspicious/noConfusingVoidType: TypeScript 5 would refuse a function that has no `return`.
@@ -66,7 +69,7 @@ function toReply(value: unknown): Reply {
   if (types.isMap(value)) return mapReply([...value].flatMap((entry) => entry.map(toReply)));
   if (value instanceof CommandError) return new ReplyError(toByteString(value.message));
   if (typeof value === "string" || ArrayBuffer.isView(value)) return toWord(value as Argument);
-  // It will fail at its next call, and a rejection that nobody handles would end the process.
+  // An async command will reject at its next call, and an unhandled rejection would end the process.
   if (types.isPromise(value)) value.catch(() => {});
   throw new TypeError(
     "A command must return, synchronously, text, bytes, a number, a boolean, null, an array or a Map",

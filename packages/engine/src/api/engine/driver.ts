@@ -13,22 +13,22 @@ import { ENGINE_OPTION_TYPES, type EngineOptions, settingsFor } from "./options.
 const TIMER_MS_MAX = 60_000;
 
 /**
- * When an engine sets a timer for its next tick. Without one, the next call does what has come due.
- * - "always" also frees expired keys while the program is idle.
- * - "when-noticed" leaves alone a test that counts its timers or runs them all, unless a client would hear of the tick.
- * - "never" is for an owner that moves the clock and ticks.
+ * When an engine sets a timer for its next tick. Without a timer, the next call does the work that has come due.
+ * - "always": expired keys are freed even while the program is idle.
+ * - "when-noticed": only if a client would notice the tick, so that tests which count or run timers are not upset.
+ * - "never": the owner moves the clock and ticks by itself.
  */
 export type TimerUse = "always" | "when-noticed" | "never";
 
 /**
- * For listeners, which would break into a running command if they threw or called the engine.
- * Not `queueMicrotask`, which Jest's fake timers hold back.
+ * Runs a task after the current call has returned, so that a listener that throws or calls the engine cannot disturb a
+ * command. It avoids `queueMicrotask`, which Jest's fake timers hold back.
  */
 export function afterCall(task: () => void): void {
   void Promise.resolve().then(task);
 }
 
-/** Does for an engine in a program what the loop does in a server: ticks it, and hands on its journal. */
+/** Hosts an engine inside a program. Like the server's loop, it ticks the engine and flushes its journal. */
 export class Driver {
   readonly core: EngineCore;
   /** The open connections that speak RESP. */
@@ -67,7 +67,7 @@ export class Driver {
     this.setTimerIfSooner();
   }
 
-  /** A program that never yields gets this from its own calls, and one that is idle from a timer. */
+  /** Does the work that has come due. `execute` calls this in a busy program, and a timer in an idle one. */
   tick(pace?: TickPace): void {
     this.checkUsable();
     this.timerAtMs = Infinity;
@@ -77,7 +77,7 @@ export class Driver {
     this.setTimerIfSooner();
   }
 
-  /** Sets the timer afresh. The one before may have been a test's fake, and thrown away. */
+  /** Always sets a new timer, because the previous one may have been a fake that a test has thrown away. */
   renewTimer(): void {
     this.cancelTimer?.();
     this.cancelTimer = undefined;
@@ -87,7 +87,7 @@ export class Driver {
     if (nextTickMs === Infinity || !this.needsTimer) return;
     const delayMs = Math.min(Math.max(nextTickMs - preciseNowMs, 0), TIMER_MS_MAX);
     const timer = setTimeout(() => this.isUsable && this.tick(), delayMs);
-    // A connection that awaits a time-out keeps its program alive, as a socket would. Under jsdom a timer is a number.
+    // A connection that awaits a time-out keeps the program alive, as a socket would. jsdom's timers lack `unref`.
     if (this.connections.size === 0 || !this.core.hasTimedWaits) timer.unref?.();
     // A test may swap its timers meanwhile, and a fake `clearTimeout` would leave a real timer running.
     this.cancelTimer = clearTimeout.bind(globalThis, timer);
@@ -118,7 +118,7 @@ export class Driver {
     this.core.disconnectAll();
   }
 
-  /** A call whose own writes the store turns down must not return as if they were safe. */
+  /** Throws if the store refuses this call's writes, so that the caller does not take them to be safe. */
   private storeWrites(): void {
     const { life } = this.core;
     const errorBefore = life.writeError;

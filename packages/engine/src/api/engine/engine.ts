@@ -7,7 +7,7 @@ import type { EngineOptions } from "./options.js";
 import { RespStream } from "./resp-stream.js";
 import { LocalSession, type Session } from "./session.js";
 
-/** Redis's commands, transactions and scripts on data in this thread. Engines share nothing. */
+/** Runs Redis's commands, transactions and scripts on data in this thread. Engines share nothing. */
 export class Engine implements Disposable {
   readonly #driver: Driver;
 
@@ -16,7 +16,7 @@ export class Engine implements Disposable {
     Object.defineProperty(this, CORE, { value: this.#driver.core });
   }
 
-  /** Opens a session. `atomic` chooses, for this one, whether transactions and scripts roll back. */
+  /** Opens a session. `atomic` overrides the engine's option of that name for this session. */
   session(options: { readonly atomic?: boolean } = {}): Session {
     checkOptions(options, { atomic: "boolean" });
     this.#driver.checkOpen();
@@ -39,7 +39,7 @@ export class Engine implements Disposable {
     return this.#driver.record(filter);
   }
 
-  /** Expires keys and times out waits now. It happens by itself too: this is for when you have moved your own clock. */
+  /** Expires keys and times out waits now. The engine does so by itself, so call this only after moving its clock. */
   tick(): void {
     this.#driver.tick("all");
   }

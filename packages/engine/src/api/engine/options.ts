@@ -5,13 +5,13 @@ import { applySettings, newSettings } from "../../border/options.js";
 import type { CommandDefinition } from "./custom-commands.js";
 
 export interface EngineOptions {
-  /** Whether transactions and scripts roll back when they fail. A session can say otherwise. */
+  /** Whether transactions and scripts roll back when they fail. A session can override this. */
   readonly atomic?: boolean;
-  /** As CONFIG SET takes them: `{ maxmemory: "100mb", "lua-time-limit": 250 }`. One that is undefined is left alone. */
+  /** Settings as CONFIG SET takes them, such as `{ maxmemory: "100mb" }`. An undefined value is ignored. */
   readonly settings?: Readonly<Record<string, string | number | boolean | undefined>>;
   /** Commands of your own, from `defineCommand`. */
   readonly commands?: readonly CommandDefinition[];
-  /** Unix time in milliseconds. The default is `Date.now`. */
+  /** The engine's clock, which returns Unix time in milliseconds. The default is `Date.now`. */
   readonly now?: () => number;
   /** Makes SPOP, RANDOMKEY and the other random choices the same in every run. */
   readonly seed?: number;

@@ -7,32 +7,32 @@ import type { Request } from "../../base/protocol/requests.js";
 import { type HostClient, Inbox, OutputLimit } from "../../border/index.js";
 import { afterCall, type Driver } from "./driver.js";
 
-/** The client's end of a connection. It is called from a microtask, and never in the middle of a command. */
+/** The client's end of a connection. Bytes and the hang-up arrive in a microtask, never during a command. */
 export interface Peer {
-  /** What it has been given, and its reader has yet to take. */
+  /** How many of the bytes that were passed to `receive` the client has not read yet. */
   unreadBytes(): number;
   receive(bytes: Buffer): void;
-  /** Nothing more will come. There is an error if the engine has failed. */
+  /** Ends the connection. `error` is set if the engine has failed. */
   hangUp(error: Error | undefined): void;
 }
 
-/** For an owner that decides when each request runs. */
+/** Lets `explore` decide when each request of a connection runs. */
 export interface Gate {
-  /** If not, the request waits until `run` is called again. */
+  /** Whether the request may run now. A request that may not waits until `run` is called again. */
   admits(request: Request): boolean;
   /** Sees each reply and message as the engine makes it. */
   sees(reply: Reply): void;
 }
 
-/** Holds even where `client-output-buffer-limit` sets none. */
+/** The hard limit on unread output where `client-output-buffer-limit` sets none. */
 const OUTPUT_BYTES_MAX = 2 ** 30;
 const FIRST_PORT = 49_152;
 const PORT_COUNT = 16_384;
 
 /**
- * Replies come in microtasks, which no fake timer holds back. But a client that polls would then keep the timer that it
- * is waiting for from ever firing. So after this many deliveries the event loop is asked for a turn, and after as many
- * again they wait for it. `scheduler.yield` is the one way to that turn which fake timers leave alone.
+ * Replies are delivered in microtasks, which fake timers cannot hold back. But a client that polls in a loop would then
+ * starve the timer that it is waiting for. So after this many deliveries we ask the event loop for a turn, and after
+ * twice as many, deliveries wait for that turn. We ask with `scheduler.yield`, which fake timers leave alone.
  */
 const DELIVERIES_BEFORE_YIELD = 500;
 const burst = { deliveries: 0, turn: Promise.resolve() };
@@ -100,7 +100,7 @@ export class RespConnection implements Connection, FrameSink {
     }
   }
 
-  /** What has been written is still run and answered, unless it blocks. */
+  /** Ends the client's input. Requests that were already written are still run and answered, unless one blocks. */
   end(): void {
     this.inbox.hasEnded = true;
     this.run();
@@ -115,7 +115,7 @@ export class RespConnection implements Connection, FrameSink {
   /** Runs all the requests that can run now. */
   run(): void {
     const { client, driver, inbox } = this;
-    // Another client's command may have written here, through a command of the program's own.
+    // A custom command can write to this connection while it runs for another client. Such requests must wait.
     if (driver.core.current !== undefined && driver.core.life.state === "serving") return void this.resume();
     try {
       while (!client.isWaiting && !client.isClosing) {
@@ -171,7 +171,7 @@ export class RespConnection implements Connection, FrameSink {
     this.scheduleDelivery();
   }
 
-  /** Like `drop`, and safe in the middle of a command. */
+  /** Like `drop`, but safe to call in the middle of a command. */
   private abort(): void {
     this.output.truncate(0);
     this.client.closeSoon();

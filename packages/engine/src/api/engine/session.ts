@@ -20,7 +20,7 @@ export interface Message {
 
 interface SessionEvents {
   message: [message: Message];
-  /** After CLIENT TRACKING ON: keys that have changed, or null for all of them. */
+  /** Sent after CLIENT TRACKING ON, with the keys that have changed, or null if all of them have. */
   invalidate: [keys: string[] | null];
 }
 
@@ -30,13 +30,13 @@ export interface Session extends Disposable {
   call<Name extends string>(name: Name, ...args: Argument[]): ReplyOf<Name>;
   /** Like `call`, with strings returned as bytes. */
   callBytes<Name extends string>(name: Name, ...args: Argument[]): ReplyOf<Name, Uint8Array>;
-  /** Like `call`, for a command that may block. Until it is answered, the session takes no other. */
+  /** Like `call`, for a command that may block. The session refuses other commands until this one is answered. */
   wait<Name extends string>(name: Name, ...args: Argument[]): Promise<ReplyOf<Name>>;
   /** Like `wait`, with strings returned as bytes. */
   waitBytes<Name extends string>(name: Name, ...args: Argument[]): Promise<ReplyOf<Name, Uint8Array>>;
   /**
-   * Runs commands between MULTI and EXEC. Returns their replies, or null if a key that this session watches has
-   * changed. Throws the first error: the other commands have then run, unless the session is atomic.
+   * Runs commands between MULTI and EXEC, and returns their replies, or null if a watched key has changed. If a command
+   * fails, the first error is thrown. The other commands still take effect, unless the session is atomic.
    */
   transaction<const Calls extends readonly CommandCall[]>(
     calls: Calls,
@@ -46,7 +46,7 @@ export interface Session extends Disposable {
   /** Listeners run in a microtask, after the command that published has returned. */
   on<Event extends keyof SessionEvents>(event: Event, listener: (...args: SessionEvents[Event]) => void): this;
   off<Event extends keyof SessionEvents>(event: Event, listener: (...args: SessionEvents[Event]) => void): this;
-  /** Ends its watches and subscriptions, and rejects a `wait` that is pending. */
+  /** Ends the session's watches and subscriptions, and rejects a `wait` that is pending. */
   close(): void;
 }
 
@@ -63,7 +63,7 @@ const waiting = () => codedError("waiting", "The session is waiting for a comman
 export class LocalSession extends EventEmitter implements Session {
   readonly #driver: Driver;
   readonly #client: HostClient;
-  /** Saves hashing a script at each call. */
+  /** The SHA of each script that was run recently, so that it is not hashed again on every call. */
   readonly #shas = new Map<string, string>();
   #reply: Reply | undefined;
   #waiter: Waiter | undefined;
@@ -74,7 +74,7 @@ export class LocalSession extends EventEmitter implements Session {
     this.#client = driver.core.connect({
       ...NO_CONNECTION,
       send: (reply) => this.#receive(reply),
-      // Still there if CLIENT REPLY has muted its answer.
+      // A waiter is still pending here only if CLIENT REPLY has muted its answer.
       resume: () => this.#waiter && !this.#client.isClosing && this.#receive(null),
       close: () => this.#waiter?.reject(closed()),
     });
@@ -141,36 +141,36 @@ export class LocalSession extends EventEmitter implements Session {
       for (const [name, ...args] of requests) unwrap(this.#run(name, args), asText);
       return this.call("EXEC") as Value[] | null;
     } finally {
-      // Not by DISCARD, which a pause or an ACL could refuse too. Every later call would then be queued.
+      // Sending DISCARD is not enough: a pause or an ACL could refuse it, and every later call would be queued.
       this.#client.abandonTransaction();
     }
   }
 
-  /** Converts in place. The first argument is usually a key. */
+  /** Converts the arguments in place. The first takes the fast path for keys, since it usually is one. */
   #toWords(args: Argument[]): string[] {
     if (args.length > 0) args[0] = this.#toKey(args[0]);
     for (let i = 1; i < args.length; i++) args[i] = toWord(args[i]);
     return args as string[];
   }
 
-  /** A key that exists is already stored, and finding that string costs less than the copy that `toWord` makes. */
+  /** Reuses the stored string of a key that exists, which is cheaper than the copy that `toWord` makes. */
   #toKey(argument: Argument): string {
     const stored = typeof argument === "string" ? this.#client.storedAsciiKey(argument) : undefined;
     return stored ?? toWord(argument);
   }
 
-  /** False if the reply is still to come. */
+  /** Runs a command, and returns false if its reply is still to come. */
   #send(name: string, args: string[]): boolean {
     const client = this.#client;
     if (client.isClosing || client.isWaiting) throw client.isClosing ? closed() : waiting();
-    client.protocol = 3; // Whatever HELLO or RESET has said, so that replies keep their types.
+    client.protocol = 3; // Replies need RESP3's types, even after HELLO 2 or RESET.
     this.#reply = undefined;
     this.#driver.execute(client, name, args);
     if (client.isClosing && this.#reply === undefined) throw closed();
     return !client.isWaiting;
   }
 
-  /** Null if CLIENT REPLY has muted it. */
+  /** Returns null if CLIENT REPLY has muted the reply. */
   #takeReply(): Reply {
     const reply = this.#reply ?? null;
     this.#reply = undefined;
@@ -199,7 +199,7 @@ export class LocalSession extends EventEmitter implements Session {
     if (reply instanceof Aggregate && reply.kind === "push") {
       afterCall(() => this.#announce(reply.items));
     } else if (this.#waiter === undefined) {
-      // What follows a request's reply is MONITOR's line about it.
+      // Only the first reply counts. A second one is MONITOR's line about the request.
       if (this.#reply === undefined) this.#reply = reply;
     } else {
       this.#waiter.resolve(reply);

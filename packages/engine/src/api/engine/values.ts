@@ -9,8 +9,8 @@ import { showFailure } from "../../border/index.js";
 export type Argument = string | number | bigint | Uint8Array;
 
 /**
- * A reply, in RESP3's shapes. An integer is a `number` while that is exact, and a `bigint` beyond 2^53.
- * `Text` is what a stored string comes back as. A status, such as "OK", is always a string.
+ * A reply, in RESP3's shapes. An integer is a `number` while that is exact, and a `bigint` beyond 2^53. `Text` is the
+ * type in which stored strings are returned. A status, such as "OK", is always a string.
  */
 export type Value<Text = string> =
   Text | string | number | bigint | boolean | null | CommandError | Value<Text>[] | Map<Value<Text>, Value<Text>>;
@@ -24,11 +24,11 @@ interface CommandErrorOptions {
 /** An error reply. Its message is Redis's, and starts with the code. */
 export class CommandError extends Error {
   override readonly name = "CommandError";
-  /** "ERR", "WRONGTYPE", "EXECABORT" and so on. */
+  /** The first word of the message: "ERR", "WRONGTYPE", "EXECABORT" and so on. */
   readonly code: string;
-  /** After a transaction in which some commands failed and the others ran: every reply, errors included. */
+  /** Every reply of a transaction in which some commands failed and the others ran, errors included. */
   readonly replies: readonly Value[] | undefined;
-  /** If a script failed: its traceback, the failing line and the failing command. `stack` and `cause` show them too. */
+  /** The traceback, line and command at which a script failed. `stack` and `cause` show them too. */
   readonly script: ScriptFailure | undefined;
 
   constructor(message: string, { replies, script, ...options }: CommandErrorOptions = {}) {
@@ -46,7 +46,7 @@ export class CommandError extends Error {
 
 export type Decoder<Text> = (bytes: string) => Text;
 
-/** Up to here a loop beats the call into Node. */
+/** Up to this length, a loop is faster than calling `Buffer.byteLength`. */
 const LOOPED_LENGTH_MAX = 12;
 
 function isAscii(text: string): boolean {
@@ -59,10 +59,10 @@ function isAscii(text: string): boolean {
 export const asText: Decoder<string> = (bytes) => (isAscii(bytes) ? bytes : fromByteString(bytes));
 export const asBytes: Decoder<Buffer> = (bytes) => Buffer.from(bytes, "latin1");
 
-/** The result is safe to store: it keeps none of the caller's larger strings alive. */
+/** Converts an argument to a byte string that is safe to store: it keeps no larger string of the caller's alive. */
 export function toWord(argument: Argument): string {
   if (typeof argument !== "string") return nonTextToWord(argument);
-  // The copy is flat, which makes it the quicker of the two to check.
+  // V8 stores the copy as one flat string, so it is quicker to check than the original.
   const copy = detach(argument);
   return isAscii(copy) ? copy : toByteString(copy);
 }
@@ -82,7 +82,7 @@ function inPairs<T>(items: T[]): [T, T][] {
   return Array.from({ length: items.length / 2 }, (_, i) => [items[2 * i], items[2 * i + 1]]);
 }
 
-/** An error inside a list stays in its place. */
+/** An error becomes a `CommandError` value, so that one inside a list keeps its place. */
 function toValue<Text>(reply: Reply, decode: Decoder<Text>): Value<Text> {
   if (typeof reply === "string") return decode(reply);
   if (typeof reply !== "object" || reply === null) return reply;

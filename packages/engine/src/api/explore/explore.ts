@@ -5,7 +5,7 @@ import { RaceError } from "./race-error.js";
 import { formatTranscript } from "./transcript.js";
 
 const TOKEN_SEPARATOR = ".";
-/** After a failure, so many more orders with as few switches are tried, in case one of them fails sooner. */
+/** After a failure, up to this many more orders are tried, in case one fails with a shorter transcript. */
 const SHORTENING_ORDERS_MAX = 50;
 
 const GAP_REASONS: Record<Gap, string> = {
@@ -14,7 +14,7 @@ const GAP_REASONS: Record<Gap, string> = {
   chance: "the clients did not send the same commands each time",
 };
 
-/** An order that has yet to run: the first `length` moves of one that has, and then another. The first order has none. */
+/** An order that has yet to run: the first `length` moves of an earlier order, followed by the move `other`. */
 interface Branch {
   readonly moves: readonly string[];
   readonly length: number;

@@ -5,32 +5,35 @@ import { checkOptions } from "../../base/option-types.js";
 export interface ExploreOptions<Result = unknown> {
   /** Runs before each order, on an empty engine. */
   readonly setup?: (redis: Redis) => unknown;
-  /** They run at the same time, each with its own connection and its place in this list. One that throws is a failure. */
+  /** The functions that race. Each gets its own connection and its index here. If one throws, the order fails. */
   readonly clients: readonly ((redis: Redis, index: number) => Result | Promise<Result>)[];
   /** Runs after each order, with what the clients have returned. It fails by throwing, or by returning false. */
   readonly check?: (redis: Redis, results: Result[]) => unknown;
-  /** Also tries losing a reply with its connection, which makes ioredis send the command again. A number loses so many. */
+  /**
+   * Also tries dropping a connection before its reply arrives, which makes ioredis send the command again. A number is
+   * the most replies to lose in one order, and `true` means 1.
+   */
   readonly loseReplies?: boolean | number;
-  /** Also tries, between any two commands, letting time pass until the next key expires or a blocked command times out. */
+  /** Also tries letting time pass between any two commands, until a key expires or a blocked command times out. */
   readonly passTime?: boolean;
   /** The `token` of a failure, to run that order alone. */
   readonly replay?: string;
   /** The most orders to try. The default is 1,000. */
   readonly ordersMax?: number;
-  /** No further order is begun after this long. The default is 4,000, which is within most runners' limit for a test. */
+  /** No new order starts after this long. The default of 4,000 is within most test runners' time limit. */
   readonly durationMsMax?: number;
-  /** How long a client may await something other than Redis before the others go on without it. The default is 500. */
+  /** How long the others wait for a client that awaits something other than Redis. The default is 500. */
   readonly patienceMs?: number;
-  /** For each connection, such as `keyPrefix` or `scripts`. */
+  /** ioredis options for every connection, such as `keyPrefix` or `scripts`. */
   readonly redisOptions?: RedisOptions;
 }
 
 export interface Exploration {
   /** How many orders were tried. */
   readonly orders: number;
-  /** Whether those were all that there are. */
+  /** Whether every possible order was tried. */
   readonly isExhaustive: boolean;
-  /** Both in a sentence, with the reason for any orders that were left out. */
+  /** A sentence that says how many orders were tried, and why any were left out. */
   readonly summary: string;
 }
 

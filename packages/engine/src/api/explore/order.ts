@@ -6,7 +6,7 @@ import type { Line } from "./transcript.js";
 import type { Wire } from "./wire.js";
 import { World } from "./world.js";
 
-/** With nobody else to change anything, this many tries mean that a loop will never end. */
+/** When no other client can change anything, a loop that has tried this often is taken to be endless. */
 const POLLS_MAX = 1000;
 const MOVES_MAX = 5000;
 /** How much longer than `patienceMs` to wait once nobody else can move. */
@@ -18,7 +18,7 @@ const WRONG_CONNECTION =
 export interface Failure {
   readonly reason: string;
   readonly cause?: unknown;
-  /** Finding another would take as long again. */
+  /** This failure took long to detect, so the search does not go on to look for a shorter one. */
   readonly isSlow?: boolean;
 }
 
@@ -27,10 +27,10 @@ export type Gap = "polling" | "impatience" | "chance";
 
 const messageOf = (thrown: unknown) => String((thrown as Error | undefined)?.message ?? thrown);
 
-/** One run of the user's functions. It follows the moves that it is given, and from there on takes the cheapest. */
+/** One run of the user's functions. It follows the given moves, and after those always takes the cheapest move. */
 export class Order {
   readonly taken: string[] = [];
-  /** For each move that it chose itself, the others that it could have chosen. */
+  /** The alternatives to each move that this order chose itself, by the index of that move. */
   readonly untaken = new Map<number, Move[]>();
   readonly gaps = new Set<Gap>();
 
@@ -38,7 +38,7 @@ export class Order {
   private last: Wire | undefined;
   private streak = 0;
   private lossCount = 0;
-  /** Since when nothing has been left but polling. */
+  /** The time since which every client that can move has only been polling. */
   private pollingSinceMs: number | undefined;
 
   constructor(
@@ -52,11 +52,11 @@ export class Order {
     return this.world.transcript;
   }
 
-  /** What the set-up throws is no failure of an order, and is thrown on. */
+  /** An error from the set-up is not a failure of this order, so it is thrown and not returned. */
   async run(): Promise<Failure | undefined> {
     const { plan, world } = this;
     if (plan.setup) await world.runAlone(plan.setup);
-    // What the set-up has sent and not awaited runs first.
+    // Commands that the set-up has sent without awaiting them must run before the race.
     await world.settle();
     world.startActors();
     const failure = await this.runActors().finally(() => world.endRace());
@@ -89,7 +89,7 @@ export class Order {
     }
   }
 
-  /** A move, or why there can be none. Undefined if a function has come back by itself, so that the choice begins again. */
+  /** Returns a move, or why none is possible. Undefined means that a function woke meanwhile, so ask again. */
   private async next(): Promise<string | Failure | undefined> {
     const { world, ready, plan } = this;
     const lastPatienceMs = LAST_PATIENCE_FACTOR * plan.patienceMs;
@@ -117,7 +117,7 @@ export class Order {
     return world.hasTimedEvent ? TIME : this.endless("trying, though nothing changes");
   }
 
-  /** Those after the last to move come first, so that clients who yield to each other starve no third. */
+  /** The wires with a request, starting after the last to move, so that two clients cannot starve a third. */
   private get ready(): Wire[] {
     const { wires } = this.world;
     const start = wires.indexOf(this.last as Wire) + 1;
@@ -175,7 +175,7 @@ export class Order {
     this.world.step(wire, name !== wire.name);
   }
 
-  /** False if none of the functions has sent anything new, or ended, in that time. */
+  /** Waits for any function to send something new or to end. Returns false if none does in time. */
   private async awaitStragglers(limitMs: number): Promise<boolean> {
     const { unfinished, ready } = this;
     const isQuiet = () => this.ready.length === ready.length && this.unfinished.length === unfinished.length;

@@ -1,12 +1,12 @@
-/** An order of commands under which the test has failed. What the check or a client threw is its `cause`. */
+/** Reports an order of commands in which the test fails. `cause` is what the check or a client threw. */
 export class RaceError extends Error {
   override readonly name = "RaceError";
 
   constructor(
     reason: string,
-    /** Who sent what, and got what: a line for each command. */
+    /** A line for each command, with the client that sent it and the reply. */
     readonly transcript: string,
-    /** Give it as `replay` to run this order alone. */
+    /** Pass this as the option `replay` to run only this order. */
     readonly token: string,
     /** How many orders had been tried. */
     readonly orders: number,

@@ -3,17 +3,17 @@ import type { Request } from "../../base/protocol/requests.js";
 import { fromByteString } from "../../base/text/bytes.js";
 import { Excerpt } from "../../border/index.js";
 
-/** Short enough that a script's keys still show after its source. */
+/** Words are cut to this length, so that a script's keys still show after its source. */
 const WORD_BYTES_MAX = 48;
 const TEXT_BYTES_MAX = 160;
 const ALIGNED_WIDTH_MAX = 48;
-/** Of a longer transcript, the two ends are shown. */
+/** A longer transcript is shown without its middle. */
 const LINES_MAX = 200;
 
 export interface Line {
   readonly who: string;
   readonly request: Request | string;
-  /** Absent while the request waits for one. */
+  /** Absent until the request is answered. */
   reply?: Reply;
   note?: string;
 }
@@ -23,7 +23,7 @@ function showRequest({ name, args }: Request): string {
   return String(new Excerpt(TEXT_BYTES_MAX).words([name.toUpperCase(), ...words]));
 }
 
-/** As redis-cli would, on one line. */
+/** Shows a reply as redis-cli would, but on one line. */
 function showReply(reply: Reply): string {
   if (reply instanceof Status) return fromByteString(reply.text.slice(0, TEXT_BYTES_MAX));
   if (reply instanceof ReplyError) return `(error) ${fromByteString(reply.message.slice(0, TEXT_BYTES_MAX))}`;

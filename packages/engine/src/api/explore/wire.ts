@@ -8,22 +8,22 @@ import { LocalConnector } from "../ioredis/connector.js";
 import { LocalSocket } from "../ioredis/socket.js";
 import type { Line } from "./transcript.js";
 
-/** One ioredis client's way to the engine, through its reconnections. Its requests run only when it is told to `step`. */
+/** Connects one ioredis client to the engine, across reconnections. Its requests run only in `step`. */
 export class Wire extends LocalConnector implements Gate {
-  /** The line of the request that has yet to be answered. */
+  /** The transcript's line for the request that has yet to be answered. */
   private awaited: Line | undefined;
   private isStepping = false;
   private reply: "kept" | "to-be-lost" | "lost" = "kept";
-  /** How often it has sent each request since the data last changed. */
+  /** How often the client has sent each request since the data last changed. */
   private readonly repeats = new Map<string, number>();
   private repeatsAtChange = 0;
-  /** A request that was sent before the one ahead of it had run, and so is no reaction to its reply. */
+  /** A request that was sent before the previous one had run. It cannot be a retry, so it is not polling. */
   private pipelined: Request | undefined;
 
   constructor(
     options: RedisOptions,
     readonly driver: Driver,
-    /** As in a token: "1", or "1b" for the second connection of the first client. */
+    /** The name in a token: "1", or "1b" for the second connection of the first client. */
     readonly name: string,
     private readonly transcript: Line[],
   ) {
@@ -36,7 +36,6 @@ export class Wire extends LocalConnector implements Gate {
     return connection?.client.isWaiting ? undefined : connection?.inbox.ready;
   }
 
-  /** Whether it is blocked, or is listening for messages. */
   get awaitsRedis(): boolean {
     const client = this.socket?.connection.client;
     return client !== undefined && (client.isWaiting || client.class === "pubsub");
@@ -46,18 +45,18 @@ export class Wire extends LocalConnector implements Gate {
     return this.socket?.connection.client.isWaiting ?? false;
   }
 
-  /** How often it has sent the pending request already, with nothing changed since: the mark of a loop that polls. */
+  /** How often the client has already sent the pending request with no change to the data, as polling does. */
   get futileCount(): number {
     if (this.pending === this.pipelined) return 0;
     return this.repeatsAtChange === this.driver.core.changeCount ? (this.repeats.get(this.signature) ?? 0) : 0;
   }
 
-  /** Runs the pending request. If that opens a transaction, the rest of it runs too, since others cannot see it queue. */
+  /** Runs the pending request. After MULTI the whole transaction runs, since other clients cannot see queuing. */
   step(losesReply: boolean): void {
     const { signature, pending } = this;
     if (this.repeatsAtChange !== this.driver.core.changeCount) this.repeats.clear();
     this.repeatsAtChange = this.driver.core.changeCount;
-    // A message is news to others, though it changes no data.
+    // Publishing changes no data, but other clients see it, so repeating it is not polling.
     if (pending !== this.pipelined && !/^s?publish$/i.test(pending?.name ?? "")) {
       this.repeats.set(signature, (this.repeats.get(signature) ?? 0) + 1);
     }
@@ -71,7 +70,7 @@ export class Wire extends LocalConnector implements Gate {
     this.awaited = { who: this.who, request: "wakes" };
   }
 
-  /** Call it after whatever may have made the reply, and before that is delivered. */
+  /** Drops the connection if its reply is to be lost. Call this after anything that can reply, before delivery. */
   dropIfLost(): void {
     if (this.reply !== "lost") return;
     this.reply = "kept";
@@ -111,7 +110,7 @@ export class Wire extends LocalConnector implements Gate {
     return `client ${this.name}`;
   }
 
-  /** What a retry has in common with the try before. A write or a script often has a new token or time each try. */
+  /** Identifies retries of a request. Writes and scripts count by their keys, since a token or time often varies. */
   private get signature(): string {
     const { name, args } = this.pending as Request;
     const command = this.driver.core.commands.find(name, args);

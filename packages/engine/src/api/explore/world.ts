@@ -11,7 +11,7 @@ import type { Line } from "./transcript.js";
 import { Wire } from "./wire.js";
 
 const POLL_MS = 1;
-/** The clock follows a set-up or a check for this long. One that never ends must not keep its process alive. */
+/** The clock runs for at most this long during a set-up or check, so that a hung one lets the process exit. */
 const ALONE_MS_MAX = 30_000;
 const LETTERS = "bcdefghijklmnopqrstuvwxyz";
 
@@ -20,7 +20,7 @@ export interface Actor {
   readonly name: string;
   readonly wires: Wire[];
   outcome?: PromiseSettledResult<unknown>;
-  /** It has outlasted `patienceMs`, and is not waited for again until it has sent something. */
+  /** The function has outlasted `patienceMs`, and is not waited for again until it has sent something. */
   isLeftBehind: boolean;
 }
 
@@ -28,7 +28,7 @@ const countTimers = () => process.getActiveResourcesInfo().filter((kind) => kind
 
 const hasPending = ({ wires }: Actor) => wires.some(({ pending }) => pending !== undefined);
 
-/** It awaits something that is not Redis: a timer, a file, or another of the functions. */
+/** Whether a function awaits something other than Redis, such as a timer, a file or another of the functions. */
 const isAway = (actor: Actor) => !actor.outcome && !hasPending(actor) && !actor.wires.some((wire) => wire.awaitsRedis);
 
 /**
@@ -38,14 +38,14 @@ const isAway = (actor: Actor) => !actor.outcome && !hasPending(actor) && !actor.
 export class World {
   readonly transcript: Line[] = [];
   readonly actors: Actor[] = [];
-  /** A function that was left behind has sent something since, which in other orders would have come earlier. */
+  /** A function that was left behind has since sent a command, so orders in which that came earlier are missed. */
   hasLostPatience = false;
   /** The set-up's connection was used while the functions ran. */
   hasStrayCommand = false;
   private isRacing = false;
   private timersAtStart = 0;
   private readonly driver: Driver;
-  /** It stands still while commands run, so that an order goes the same way each time. It moves while functions sleep. */
+  /** The clock stands still while commands run, so that an order is repeatable. It moves while functions sleep. */
   private nowMs = Date.now();
 
   constructor(private readonly plan: Plan) {
@@ -66,7 +66,7 @@ export class World {
     return this.driver.core.hasTimedWaits;
   }
 
-  /** A hint that a function is asleep, though one of its connections is waiting for Redis. */
+  /** A new timer hints that a function is asleep, even if one of its connections is waiting for Redis. */
   get hasNewTimer(): boolean {
     return countTimers() > this.timersAtStart;
   }
@@ -99,7 +99,7 @@ export class World {
     this.timersAtStart = countTimers();
     for (const [index, run] of this.plan.clients.entries()) {
       const actor: Actor = { name: String(index + 1), wires: [], isLeftBehind: false };
-      // ioredis makes one for this client, and one for each that the function gets from `duplicate`.
+      // ioredis makes a connector for this client, and another each time that the function calls `duplicate`.
       class Connector extends Wire {
         constructor(options: RedisOptions) {
           const count = actor.wires.length;
@@ -118,7 +118,7 @@ export class World {
     this.isRacing = false;
   }
 
-  /** Waits until each function has sent its next command, is waiting for Redis, has ended, or has outlasted our patience. */
+  /** Waits until each function has sent its next command, awaits Redis, has ended, or has outlasted `patienceMs`. */
   async settle(): Promise<void> {
     const isAwaited = (actor: Actor) => isAway(actor) && !actor.isLeftBehind;
     await this.waitWhile(() => this.actors.some(isAwaited), this.plan.patienceMs);
@@ -127,7 +127,7 @@ export class World {
     for (const actor of this.actors) actor.isLeftBehind = isAway(actor);
   }
 
-  /** Gives the functions a turn of the event loop, and then lets real time pass. False if the time ran out. */
+  /** Gives the functions a turn, then lets real time pass while `isWanted`. Returns false if the time ran out. */
   async waitWhile(isWanted: () => boolean, limitMs: number): Promise<boolean> {
     await scheduler.yield();
     const [startMs, clockAtStartMs] = [performance.now(), this.nowMs];

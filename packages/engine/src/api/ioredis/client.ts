@@ -26,8 +26,8 @@ interface Internals {
 const driverOf = (redis: RealRedis): Driver => (redis as unknown as Internals).connector.driver;
 
 /**
- * ioredis tells of its status through `process.nextTick`, which Jest fakes along with the timers. A client would then
- * never say that it is ready.
+ * Replaces ioredis's method, which emits through `process.nextTick`. Jest fakes that along with the timers, so a client
+ * would never say that it is ready.
  * @internal
  */
 export function setStatus(this: Internals, status: string, argument: unknown): void {
@@ -35,20 +35,20 @@ export function setStatus(this: Internals, status: string, argument: unknown): v
   afterCall(() => this.emit(status, argument));
 }
 
-/** An engine in this process is never loading and never moves, so asking about either would only slow each test file. */
+/** An engine in this process never loads or moves, so these checks would only slow each test file. */
 const SHORT_HANDSHAKE = { enableReadyCheck: false, maintNotifications: "disabled" };
 
-/** No option may lead to a real socket. Automatic pipelines wait for `setImmediate`, and here would save nothing. */
+/** Overrides any option that would open a real socket, and auto-pipelining, which would only add a wait. */
 function withLocalConnector(args: readonly (Address | RedisOptions)[]): unknown[] {
   const isOptions = (arg: unknown): arg is RedisOptions => typeof arg === "object" && arg !== null;
   const options: RedisOptions = Object.assign({}, ...args.filter(isOptions).reverse());
   const Connector = options.Connector?.prototype instanceof LocalConnector ? options.Connector : AddressConnector;
   const local = { ...SHORT_HANDSHAKE, ...options, Connector, enableAutoPipelining: false };
-  // Where two arguments give the same option, ioredis takes the first, so each keeps its place.
+  // ioredis prefers the first argument that gives an option, so the options must stay in their position.
   return args.some(isOptions) ? args.map((arg) => (isOptions(arg) ? local : arg)) : [...args.slice(0, 2), local];
 }
 
-/** The user's own ioredis, talking to an engine in this process. Clients that name one host and port share an engine. */
+/** Your own ioredis, talking to an engine in this process. Clients with the same host and port share an engine. */
 export class Redis extends RealRedis {
   static override createClient(...args: (Address | RedisOptions)[]): Redis {
     return new Redis(...args);
@@ -57,14 +57,14 @@ export class Redis extends RealRedis {
   constructor(...args: (Address | RedisOptions)[]) {
     super(...(withLocalConnector(args) as []));
     const { data, notifyKeyspaceEvents, db = 0, keyPrefix = "" } = this.options as RedisOptions;
-    // A copy of this client must not write the data again, over what has happened since.
+    // Otherwise `duplicate` would write the data again, over any later changes.
     delete (this.options as { data?: SeedData }).data;
     const driver = driverOf(this);
     if (data) seed(driver.core, data, db, keyPrefix);
     if (notifyKeyspaceEvents) applySettings(driver.core.settings, { "notify-keyspace-events": notifyKeyspaceEvents });
   }
 
-  /** An app's credentials are meant for its real server, so they count only once the test has set up any of its own. */
+  /** An app's credentials are for its real server, so they are ignored until the test sets a password or user. */
   override connect(callback?: (error?: Error | null) => void): Promise<void> {
     const connecting = super.connect(callback);
     const { access } = driverOf(this).core;
@@ -73,18 +73,18 @@ export class Redis extends RealRedis {
     return connecting;
   }
 
-  /** Makes commands fail, wait or lose their connection, for every client of this one's engine. */
+  /** Makes commands fail, wait or lose their connection, for every client that shares this client's engine. */
   inject(fault: FaultOptions): Fault {
     return driverOf(this).inject(fault);
   }
 
-  /** Records the commands that this client's engine runs from now on, those inside transactions and scripts included. */
+  /** Records the commands that this client's engine runs from now on, also inside transactions and scripts. */
   record(filter: CommandFilter = {}): Recording {
     return driverOf(this).record(filter);
   }
 }
 
-// The types of these two differ between ioredis 5 and 6, so they are not declared.
+// These methods have different types in ioredis 5 and 6, so the class does not declare them.
 Object.assign(Redis.prototype, {
   setStatus,
   duplicate(this: Redis, override?: RedisOptions) {

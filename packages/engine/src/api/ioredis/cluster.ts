@@ -14,8 +14,8 @@ interface ClusterSubscriber {
 }
 
 /**
- * A cluster makes the clients for its subscriptions from a fixed list of options, without `Connector`, so they would
- * dial the real hosts. Each is given its node's connector as it is stored, which is before it connects.
+ * ioredis's cluster creates its subscriber clients without the `Connector` option, so they would dial the real hosts.
+ * This setter gives each of them the local connector when the cluster stores it, which is before it connects.
  */
 function keepSubscribersLocal(prototype: object): void {
   Object.defineProperty(prototype, "subscriber", {

@@ -2,7 +2,7 @@ import type { RedisOptions } from "ioredis";
 import type { Driver } from "../engine/driver.js";
 import { LocalSocket } from "./socket.js";
 
-/** What ioredis takes as its `Connector` option. It makes one for each client, and asks it for each of its sockets. */
+/** The class for ioredis's `Connector` option. ioredis makes one for each client, and asks it for sockets. */
 export abstract class LocalConnector {
   socket: LocalSocket | undefined;
   private isWanted = false;
@@ -27,11 +27,11 @@ export abstract class LocalConnector {
     this.isWanted = false;
     const { socket } = this;
     socket?.end();
-    // A request that is held back would keep the connection open, where a real client gives up after a while.
+    // A waiting request would keep the connection open for ever, whereas a real client gives up after a while.
     if (socket?.connection.client.isWaiting) socket.connection.client.disconnect();
   }
 
-  /** Sentinel's connector looks at the server's role here. */
+  /** ioredis calls this so that Sentinel's connector can check the server's role. Any role will do here. */
   check(): boolean {
     return true;
   }

@@ -8,7 +8,7 @@ import { loneServerCommands } from "./lone-server.js";
 const engines = new Map<string, { readonly driver: Driver; readonly baseline: Baseline }>();
 
 /**
- * `name` tells engines apart, and one that is a cluster has other settings.
+ * Returns the engine with this name, and creates it on first use.
  * @internal
  */
 export function engineNamed(name: string, isCluster = false): Driver {
@@ -20,7 +20,7 @@ export function engineNamed(name: string, isCluster = false): Driver {
   return driver;
 }
 
-/** Empties every engine, puts back its scripts, settings and users, and ends its faults. Clients stay connected. */
+/** Empties every engine, restores its scripts, settings and users, and ends its faults. Clients stay connected. */
 export function reset(): void {
   for (const [name, { driver, baseline }] of engines) {
     if (driver.core.life.state !== "serving") {
@@ -31,7 +31,7 @@ export function reset(): void {
       driver.core.testing.release();
       const waiting = [...driver.connections].filter(({ inbox }) => !inbox.isEmpty);
       for (const connection of waiting) connection.run();
-      // A client that is still waiting has nothing that a release ends, such as WAIT.
+      // The requests that just ran may have blocked on keys again. Another release cannot end other waits, like WAIT.
       isHeldBack = waiting.length > 0 && driver.core.testing.hasKeyWaits;
     }
     baseline.restore();

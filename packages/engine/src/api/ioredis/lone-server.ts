@@ -3,8 +3,8 @@ import type { EngineCore } from "../../border/index.js";
 import { deadlineArg, defineCommands, integerArg, Wait } from "../../border/kit.js";
 
 /**
- * An engine lacks the commands for files and replicas, but the code under test may send them. These answer as a server
- * without replicas would, and one whose saves take no time. Nothing is written.
+ * An engine has no commands for files and replicas, but the code under test may send them. These answer like a server
+ * that has no replicas and saves instantly. Nothing is written.
  */
 export function loneServerCommands(core: EngineCore) {
   let savedAtMs = core.nowMs;

@@ -19,10 +19,10 @@ export type SeedData = Readonly<Record<string, SeedValue>>;
 
 const isEntry = (item: unknown): item is StreamEntry => Array.isArray(item) && Array.isArray(item[1]);
 
-/** ioredis-mock takes whatever has a text, such as a boolean. An object has none that anyone would mean. */
+/** ioredis-mock turns any value into text. We accept booleans too, but an object is surely a mistake. */
 const toArgument = (value: unknown) => (typeof value === "boolean" ? String(value) : (value as Argument));
 
-/** One for each element, so that no call grows with the value. Not `instanceof`, since Jest's tests have their own realm. */
+/** Each element gets its own command, to keep calls small. `instanceof` would fail in Jest's separate realm. */
 function commandsFor(key: string, value: SeedValue): CommandCall[] {
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value))
     return [["SET", key, toArgument(value)]];
@@ -38,7 +38,7 @@ function commandsFor(key: string, value: SeedValue): CommandCall[] {
 }
 
 /**
- * Puts each key in the place of any that has its name.
+ * Writes each key, replacing any key of the same name.
  * @internal
  */
 export function seed(core: EngineCore, data: SeedData, db: number, keyPrefix: string): void {

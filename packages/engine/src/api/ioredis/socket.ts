@@ -17,7 +17,7 @@ export class LocalSocket extends EventEmitter implements Peer {
   constructor(driver: Driver, address?: string, gate?: Gate) {
     super();
     this.connection = new RespConnection(driver, this, address, gate);
-    // ioredis adds all its listeners in one go. With the `tls` option it awaits the second of these events.
+    // ioredis adds all its listeners at once. With the `tls` option it awaits "secureConnect", not "connect".
     this.once("newListener", () =>
       afterCall(() => {
         this.connecting = false;

@@ -29,7 +29,6 @@ export interface Setting<T> extends SettingTraits {
   readonly summary: string;
 }
 
-/** Some settings, by name. */
 export type Definitions = Readonly<Record<string, Setting<unknown>>>;
 export type ValuesOf<Some extends Definitions> = { [Name in keyof Some]: ReturnType<Some[Name]["kind"]["parse"]> };
 

@@ -109,7 +109,7 @@ export const INERT_SETTINGS = {
   "use-exit-on-panic": inert(yesNo, "no", HIDDEN),
   "watchdog-period": inert(integer(0), "0", HIDDEN),
 
-  // Replication. A first sync is always streamed at once, and loaded beside the old data.
+  // Replication. A full sync is always streamed at once, whatever these say.
   "dual-channel-replication-enabled": inert(yesNo, "no"),
   "repl-disable-tcp-nodelay": inert(yesNo, "no"),
   "repl-diskless-load": inert(oneOf("disabled", "on-empty-db", "swapdb", "flushdb", "flush-before-load"), "disabled"),

@@ -7,9 +7,9 @@ export class InvalidSetting extends Error {}
 
 /** How a setting's value is read from text and shown again. */
 export interface Kind<T> {
-  /** For `--help` and the docs, as in "yes|no". */
+  /** The form of a value, for `--help` and the docs, as in "yes|no". */
   readonly hint: string;
-  /** A file must give it as one word, in quotes if it has spaces. Other kinds take all the words of their line. */
+  /** In a configuration file the value is one word, quoted if it has spaces. Other kinds take the whole line. */
   readonly isOneWord?: boolean;
   /** `current` is undefined while the default is read. Throws InvalidSetting. */
   parse(text: string, current?: T): T;
@@ -100,7 +100,7 @@ export const wordList: Kind<readonly string[]> = {
 };
 
 const SHUTDOWN_OPTION = oneOf("default", "save", "nosave", "now", "force", "safe", "failover");
-/** These two of Valkey's concern the other nodes of a cluster. With none, they ask for nothing. */
+/** These options of Valkey's concern the other nodes of a cluster. Onelane has none, so they mean "default". */
 const CLUSTER_SHUTDOWN_OPTIONS = ["safe", "failover"];
 
 export const shutdownOptions: Kind<readonly string[]> = {

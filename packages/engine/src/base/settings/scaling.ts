@@ -4,7 +4,7 @@ import { InvalidSetting, integer, type Kind, memory, oneOf, text, wordList, yesN
 
 const port = integer(0, 65535);
 
-/** These go into lines that clients split at spaces and commas. */
+/** Host names are checked because they appear in lines that clients split at spaces and commas. */
 const hostName: Kind<string> = {
   ...text,
   hint: "host",

@@ -3,7 +3,7 @@ import type { Definitions, Setting, ValuesOf } from "./definition.js";
 import { InvalidSetting, yesNo } from "./kinds.js";
 import { SETTINGS, type SettingName, type SettingValues } from "./table.js";
 
-/** The settings that there are: the core's, and those that modules bring. */
+/** The definitions of all settings: the core's, and those of the modules. */
 export class SettingTable {
   readonly names: readonly SettingName[];
   /** Every name and alias, and the setting that it means. */
@@ -20,7 +20,7 @@ export class SettingTable {
   readonly find = (spelling: string) => this.spellings.get(keyword(spelling));
 }
 
-/** The text for a value that a program gives. */
+/** Converts a value from a program's options to the text that CONFIG SET would take. */
 export function settingText(value: string | number | boolean): string {
   return typeof value === "boolean" ? yesNo.format(value) : String(value);
 }
@@ -52,7 +52,7 @@ export class Settings {
     readonly values: Readonly<SettingValues> = defaultValues(table),
   ) {}
 
-  /** `values` again, with the types of a module's own settings. */
+  /** Returns `values`, typed for a module's own settings. */
   of<Some extends Definitions>(_definitions: Some): Readonly<ValuesOf<Some>> {
     return this.values as ValuesOf<Some>;
   }

@@ -275,7 +275,7 @@ const PROCESS = {
   ),
 };
 
-/** The settings that act, under the headings of the docs. */
+/** The settings that have an effect, grouped under the headings that the docs use. */
 export const SETTING_TOPICS = {
   Network: NETWORK,
   TLS,

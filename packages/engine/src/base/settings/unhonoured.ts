@@ -1,9 +1,9 @@
-// Settings that ask for something which Onelane lacks. A file that has one must still start, so each is accepted with a
-// warning, unless going on without it would endanger data or security.
+// Settings that ask for something which Onelane lacks. A server must still start from a file that has one, so each is
+// accepted with a warning, unless ignoring it would endanger data or security.
 import { AT_START, HIDDEN, type SettingTraits, setting } from "./definition.js";
 import { InvalidSetting, integer, type Kind, oneOf, text, wordList, yesNo } from "./kinds.js";
 
-/** The default asks for nothing. `instead` says what happens whatever the value. */
+/** Only the default is honoured. `instead` says what Onelane does whatever the value is. */
 const unhonoured = <T>(kind: Kind<T>, defaultText: string, instead: string, traits?: SettingTraits) =>
   setting(kind, defaultText, instead, { honouredValues: [defaultText], ...traits });
 

@@ -14,13 +14,13 @@ export interface StartingData {
   readonly commands: readonly (readonly string[])[];
 }
 
-/** Copying more would slow the start of programs that never reset, and could not be put back within milliseconds. */
+/** Larger starting data is not copied: that would slow programs that never reset, and make each reset slow. */
 export const STARTING_BYTES_MAX = 4 * 2 ** 20;
 
-/** What is not data, and has a command that clears it. */
+/** The commands that clear state other than the data. */
 const CLEARINGS = ["SCRIPT FLUSH", "ACL LOG RESET", "SLOWLOG RESET", "LATENCY RESET", "CONFIG RESETSTAT"];
 
-/** An engine's settings and users as they once were, and the way back there. */
+/** Remembers an engine's settings and users, so that a reset can restore them. */
 export class Baseline {
   private readonly settings: SettingValues;
   private readonly users: User[];
@@ -30,7 +30,7 @@ export class Baseline {
     this.users = this.copyUsers(lane.access.all());
   }
 
-  /** Undefined if there is more than `STARTING_BYTES_MAX`. */
+  /** Copies the present data. Returns undefined if there is more than `STARTING_BYTES_MAX`. */
   copyData(): StartingData | undefined {
     const { keyspace, modules } = this.lane;
     if (keyspace.bytes > STARTING_BYTES_MAX) return undefined;
@@ -45,7 +45,7 @@ export class Baseline {
     return { states: modules.save(), commands };
   }
 
-  /** Only between requests. Without starting data it leaves none. A replica keeps its data, which is its primary's. */
+  /** Call it between requests. Without starting data, the engine is left empty. A replica keeps its data. */
   restore({ states, commands }: StartingData = { states: new Map(), commands: [] }): void {
     const { settings, access, life, modules } = this.lane;
     const changed = settings.table.names.filter(
@@ -56,7 +56,7 @@ export class Baseline {
     if (refusal !== undefined) throw new Error(`Cannot put ${refusal.name} back: ${refusal.reason}`);
     access.replaceAll(this.copyUsers(this.users));
     this.lane.expiresActively = true;
-    // As one transaction, so that the store and the replicas get all of it or none.
+    // The data is replaced in one transaction, so that the store and the replicas get all of it or none.
     const transaction = [["MULTI"], ["FLUSHALL"], ...modules.commandsToReplace(states), ...commands, ["EXEC"]];
     if (!life.isReplica) runUnrefused(this.lane, transaction);
     runUnrefused(

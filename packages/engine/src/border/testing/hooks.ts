@@ -11,16 +11,16 @@ import { countHit, endRule, isLive, matches, type Rule } from "./rule.js";
 import type { RecordedCommand } from "./types.js";
 import { runUnrefused } from "./unrefused.js";
 
-/** What a host lets tests do to its engine. The lane consults it only while there is a fault or a recording. */
+/** Faults, recordings and resets for tests. The lane consults this only while there is a fault or a recording. */
 export class TestHooks implements Interceptor {
   private faults: FaultRule[] = [];
   private recorders: Recorder[] = [];
-  /** The arguments of requests that have had their delay, which come this way again when it is over. */
+  /** The arguments of requests that were delayed. Such a request comes by again, and must not be delayed twice. */
   private readonly delayed = new WeakSet<readonly string[]>();
 
   constructor(private readonly lane: Lane) {}
 
-  /** Those of every command and subcommand, as a rule names them. */
+  /** The names of all commands and subcommands, spelt as in a `Rule`. */
   get commandNames(): string[] {
     return this.lane.commands.all().map(({ name }) => name);
   }
@@ -30,7 +30,6 @@ export class TestHooks implements Interceptor {
     return [...this.lane.blocking.all()].some(({ wait }) => wait.keys !== undefined);
   }
 
-  /** Runs commands past whatever a test has set up, as `runUnrefused` does. */
   run(commands: readonly (readonly string[])[]): void {
     runUnrefused(this.lane, commands);
   }
@@ -47,15 +46,14 @@ export class TestHooks implements Interceptor {
     this.lane.interceptor = this;
   }
 
-  /** Notes how the engine is set up now, for `reset`. */
   takeBaseline(): Baseline {
     return new Baseline(this.lane);
   }
 
   /**
-   * The first step of a reset. It ends every fault, recording and pause, and times out every blocked client. What they
-   * have held back belongs to the test that is over, so the host runs all that before the data goes. That may block
-   * again, so it repeats this until no request is waiting.
+   * The first step of a reset: ends every fault, recording and pause, and times out clients blocked on keys. The
+   * requests that were held back belong to the finished test, so the host must run them before it clears the data. They
+   * may block again, so the host repeats both steps until no request is waiting.
    */
   release(): void {
     const { pauses, blocking } = this.lane;
@@ -66,12 +64,12 @@ export class TestHooks implements Interceptor {
     this.lane.tick("all");
     for (const { client, wait } of [...blocking.all()]) {
       if (client.replyMode === "lost") client.replyMode = "on";
-      // Only waits for keys. One for the disk or a replica has its owner, who will answer it.
+      // A wait for the disk or for replicas is left to the service that began it.
       if (wait.keys !== undefined) blocking.resolve(client, wait.onTimeout());
     }
   }
 
-  /** Runs a change of the host's clock. Within a request time stands still, so that one goes on at the time it had. */
+  /** Changes the host's clock. Time stands still within a request, so the change waits for a running one to end. */
   setClock(change: () => void): void {
     const { lane } = this;
     if (lane.current !== undefined) return void lane.afterReply(() => this.setClock(change));
@@ -89,7 +87,7 @@ export class TestHooks implements Interceptor {
     );
     if (fault === undefined) return false;
     if (fault.error !== undefined) {
-      // As with any refusal, EXEC's ends the transaction. The lane would wrap its text, and a test wants its own.
+      // A refused EXEC ends the transaction. It is refused without its command, or the lane would reword the error.
       const isExec = command.name === "exec";
       if (isExec) this.lane.endTransaction(client);
       this.lane.refuse(client, isExec ? undefined : command, new ReplyError(fault.error));
@@ -150,5 +148,5 @@ export class TestHooks implements Interceptor {
   }
 }
 
-/** A fault on a replication link, or in what is replayed, would leave a replica with other data than its primary. */
+/** Faults spare replication links and replays, where one would make a replica's data differ from its primary's. */
 const isApplication = (client: Client | undefined) => client?.role === "normal" && client.link === undefined;

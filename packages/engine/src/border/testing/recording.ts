@@ -17,7 +17,7 @@ export class Recorder {
     private readonly keep: (command: RecordedCommand) => void,
   ) {}
 
-  /** The arguments are byte strings. A command that does not fit is still counted, which tells the reader of it. */
+  /** Takes byte strings. A command that does not fit is still counted, so the reader can tell that it is missing. */
   add(command: RecordedCommand): void {
     this.bytes += ENTRY_BYTES + argumentBytes(command.args);
     if (this.bytes > RECORDED_BYTES_MAX) endRule(this.rule);
@@ -26,7 +26,7 @@ export class Recorder {
   }
 }
 
-/** Gives the rule for the engine, and the handle for the test. `read` gives all that a `Recorder` has kept so far. */
+/** Returns the rule for the engine and the handle for the test. `read` gives what the `Recorder` has kept. */
 export function newRecording(
   filter: CommandFilter,
   isCommand: (name: string) => boolean,
@@ -37,7 +37,7 @@ export function newRecording(
   const stop = () => endRule(rule);
   const recording = {
     get commands() {
-      // The count is read first, since a server may be adding to both.
+      // A server's thread may be recording meanwhile. Reading the count first keeps that from looking like a loss.
       const count = hitsOf(rule);
       const kept = read();
       if (kept.length >= count) return [...kept];

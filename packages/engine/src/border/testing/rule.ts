@@ -1,5 +1,5 @@
-// What faults and recordings have in common. A rule is plain data, since a server's is made on one thread and acted on
-// by another. Its counters are shared memory, so that a test reads and ends it without waiting for a message.
+// A rule says which commands a fault or recording applies to. It is plain data, since a server makes it on one thread
+// and uses it on another. Its counters are shared memory, so a test can read and end it without a message.
 
 import { invalidOption } from "../../base/coded-error.js";
 import { keyword, toByteString } from "../../base/text/bytes.js";
@@ -8,7 +8,7 @@ import type { Command } from "../../lane/table/command.js";
 import type { CommandFilter } from "./types.js";
 
 export interface Rule {
-  /** As it is declared, such as "config" or "config|set". */
+  /** The name as in the command table, such as "config" or "config|set". */
   readonly command: string | undefined;
   readonly keyGlob: string | undefined;
   readonly counters: Int32Array;
@@ -17,7 +17,7 @@ export interface Rule {
 const HITS = 0;
 const HAS_ENDED = 1;
 
-/** Client libraries send these by themselves, so a rule for any command would hit what the test never sent. */
+/** Client libraries send these by themselves, so a rule that names no command leaves them out. */
 const SET_UP_COMMANDS = new Set([
   "AUTH",
   "CLIENT",

@@ -1,7 +1,10 @@
-// What a test sees of faults and recordings. It imports nothing, since the server's package takes a copy of its types.
+// What a test sees of faults and recordings. This file imports nothing, since the server's package copies its types.
 
 export interface CommandFilter {
-  /** A name in any letter case, as in "incr" or "config set". The default is all but those that set a connection up. */
+  /**
+   * A command's name in any case, such as "incr" or "config set". The default is every command except those that client
+   * libraries send by themselves, such as HELLO.
+   */
   readonly command?: string;
   /** A glob, as KEYS takes it, that one of the command's keys must match. */
   readonly key?: string;
@@ -12,7 +15,7 @@ export interface FaultEffects {
   readonly error: string;
   /** The command waits this long on the engine's clock, and then runs. Its client's later commands wait behind it. */
   readonly delayMs: number;
-  /** The connection is closed: "before" the command runs, or "after", in place of its reply. */
+  /** Closes the connection, either "before" the command runs, or "after" it has run and in place of its reply. */
   readonly disconnect: "before" | "after";
 }
 
@@ -22,29 +25,29 @@ type OneOf<All> = {
 
 export type FaultOptions = CommandFilter &
   OneOf<FaultEffects> & {
-    /** How many commands it hits before it ends. By default it lasts until it is removed. */
+    /** How many commands the fault affects before it ends. By default it lasts until it is removed. */
     readonly times?: number;
   };
 
 export interface Fault extends Disposable {
-  /** How many commands it has hit. */
+  /** How many commands the fault has affected. */
   readonly hits: number;
   remove(): void;
 }
 
 export interface RecordedCommand {
-  /** In lower case. A subcommand's name is the first of the arguments. */
+  /** The command's name in lower case. A subcommand's name is the first of the arguments. */
   readonly name: string;
-  /** Read as UTF-8. */
+  /** The arguments, read as UTF-8. */
   readonly args: readonly string[];
   readonly db: number;
-  /** As CLIENT ID gives it. For a script's command, that of the client that ran the script. */
+  /** The sender's CLIENT ID. For a command that a script called, the ID of the client that ran the script. */
   readonly clientId: number;
   readonly isFromScript: boolean;
 }
 
 export interface Recording extends Disposable {
-  /** What has run so far, in order. Throws once that is more than a recording holds. */
+  /** The commands that have run so far, in order. Reading this throws once they have exceeded 64 MiB. */
   readonly commands: RecordedCommand[];
   stop(): void;
 }

@@ -4,7 +4,7 @@ import { fromByteString } from "../../base/text/bytes.js";
 import { Client } from "../../lane/dispatch/client.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 
-/** Runs commands past whatever a test has set up: a password, a pause, a fault or a memory limit. Throws the first error. */
+/** Runs commands regardless of any password, pause, fault or memory limit. Throws the first error. */
 export function runUnrefused(lane: Lane, commands: readonly (readonly string[])[]): void {
   const replies: Reply[] = [];
   const client = new Client(lane, 0, { ...NO_CONNECTION, send: (reply) => replies.push(reply) }, "replay");

@@ -6,7 +6,7 @@ import type { Client } from "../../lane/dispatch/client.js";
 import { databaseAt, databaseIndexArg, Options } from "../arguments.js";
 import { defineCommands } from "../define.js";
 
-/** Both modes take constant time, since the garbage collector frees the keys. */
+/** SYNC and ASYNC both take constant time, since the garbage collector frees the keys. */
 function flush({ lane, role, isInExec }: Client, args: string[], databases: readonly Database[]): void {
   const options = new Options(args);
   const isAsync = options.accept("async");

@@ -9,7 +9,7 @@ import { keyRange, oneKey } from "../../lane/table/key-specs.js";
 import { type CommandSpec, defineCommands } from "../define.js";
 import { cursorArg, scanOptions, scanRows } from "../scanning.js";
 
-/** Where expired keys are only hidden, all of them may have expired. Redis then gives up and returns one too. */
+/** Where expired keys are only hidden, all keys may be expired. After this many tries, Redis returns one anyway. */
 const RANDOM_KEY_TRIES = 100;
 
 function countWhere(keys: string[], holds: (key: string) => boolean): number {
@@ -64,7 +64,7 @@ export const existenceCommands = defineCommands("generic", [
     keys: [keyRange(1, -1, "RO")],
     run({ db }, keys) {
       const { touchesKeys } = db.shared;
-      db.shared.touchesKeys = true; // Even under CLIENT NO-TOUCH.
+      db.shared.touchesKeys = true; // TOUCH works even under CLIENT NO-TOUCH.
       const count = countWhere(keys, (key) => db.get(key) !== undefined);
       db.shared.touchesKeys = touchesKeys;
       return count;
@@ -124,7 +124,7 @@ export const existenceCommands = defineCommands("generic", [
         const key = table.keyAt(row);
         if (matches(key) && (type === undefined || isKeyword(typeOf(table.valueAt(row)), type))) keys.push(key);
       });
-      // Only now, since removing an expired key moves rows.
+      // Expired keys are removed only after the scan, since removing a key moves rows.
       const live = keys.filter((key) => db.locate(key) !== ABSENT);
       return [next, hasTypes ? live.flatMap((key) => [key, typeOf(table.valueAt(table.find(key)))]) : live];
     },

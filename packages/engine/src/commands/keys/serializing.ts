@@ -15,7 +15,7 @@ import { deleteKey } from "../storing.js";
 
 const FREQUENCY_MAX = 255;
 
-/** Version 10 lacks only the time at which a consumer was last active. */
+/** RDB version 10 lacks the time at which a consumer was last active, so streams with consumers need this one. */
 const CONSUMER_TIMES_VERSION = 11;
 const hasConsumers = (value: Value) =>
   value instanceof Stream && value.groups.toArray().some(({ consumers }) => consumers.size > 0);
@@ -67,7 +67,7 @@ function restore(client: Client, args: string[]) {
     deleteKey(client, key);
     return OK;
   }
-  // A Redis 7.0 replica would refuse the payload as it came, if that was from a later release.
+  // The journal gets a new payload, since a Redis 7.0 replica would refuse one from a later release.
   const portable = lane.shared.journal.isRecording ? dumpValue(value, PORTABLE_VERSION) : "";
   const previous = db.typeBeforeOverwrite(key);
   db.delete(key);

@@ -19,7 +19,7 @@ const BAD_KEY_COUNT = err("Bad number of keys provided");
 
 const librariesOf = ({ lane }: Client) => lane.modules.stateOf(Libraries);
 
-/** A library that loaded once must load again, however slow the machine is now. */
+/** A replay has no time limit: a library that loaded once must load again, however slow the machine is now. */
 const loadLimitMs = ({ role }: Client) => (role === "replay" ? Infinity : LIBRARY_LOAD_MS_MAX);
 
 function describeFunction({ program: { name, declaration }, description }: LibraryFunction): Reply {

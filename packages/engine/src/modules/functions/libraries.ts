@@ -12,7 +12,7 @@ const BATCH_LOAD_FACTOR = 20;
 /** A saved library must load on a slow machine too, but a damaged one must not loop for ever. */
 const SAVED_LOAD_MS_MAX = 30_000;
 
-/** What becomes of the present libraries when others are added: all stay, those of the same name go, or all go. */
+/** What happens to existing libraries when others are added: all stay, those of the same name go, or all go. */
 export const ADD_POLICIES = ["append", "replace", "flush"] as const;
 type AddPolicy = (typeof ADD_POLICIES)[number];
 
@@ -20,7 +20,7 @@ type AddPolicy = (typeof ADD_POLICIES)[number];
 export class Libraries implements ModuleState {
   bytes = 0;
   private readonly byName = new Map<string, Library>();
-  /** By the lower-case name of each function. */
+  /** The library that holds each function, by the function's name in lower case. */
   private readonly owners = new Map<string, Library>();
 
   constructor(private readonly lane: Lane) {
@@ -35,7 +35,6 @@ export class Libraries implements ModuleState {
     return this.owners.size;
   }
 
-  /** In order of name. */
   all(): Library[] {
     return [...this.byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
@@ -73,7 +72,7 @@ export class Libraries implements ModuleState {
     return this.owners.get(name)?.functions.get(name)?.program;
   }
 
-  /** Adds all of the libraries, or throws a ReplyError and changes nothing. `limitMs` is for each one's top level. */
+  /** Adds all the libraries, or throws a ReplyError and changes nothing. Each may take `limitMs` to load. */
   add(sources: readonly string[], policy: AddPolicy, limitMs: number): void {
     const added = this.build(sources, limitMs);
     const namesakes = [...added.keys()].flatMap((name) => this.byName.get(name) ?? []);

@@ -1,4 +1,4 @@
-// From a library's source to the functions that it registers.
+// Builds a library by running its source, which registers its functions.
 
 import { Environment, LuaError, type LuaValue, NO_VALUES, run, spend, strictTable } from "@onelane/lua";
 import { err } from "../../base/protocol/errors.js";
@@ -20,13 +20,13 @@ export interface LibraryFunction {
 export interface Library {
   readonly name: string;
   readonly source: string;
-  /** By name in lower case. */
+  /** The functions, by name in lower case. */
   readonly functions: ReadonlyMap<string, LibraryFunction>;
   /** What it counts towards the limit on all libraries. */
   readonly bytes: number;
 }
 
-/** All libraries together. */
+/** The limit on the size of all libraries together. */
 export const LIBRARY_BYTES_MAX = 32 * 2 ** 20;
 /** How long a library's top level may run when a client loads it. */
 export const LIBRARY_LOAD_MS_MAX = 500;
@@ -34,7 +34,7 @@ export const LIBRARIES_FULL = `Function libraries may take at most ${LIBRARY_BYT
 
 export const FUNCTION_BYTES = 512;
 const NAME = /^\w{1,1024}$/;
-/** Redis 7.2 says this of a function's name too. */
+/** Redis 7.2 gives this message for a bad function name too. */
 const BAD_NAME =
   "Library names can only contain letters, numbers, or underscores(_) and must be at least one character long";
 

@@ -1,4 +1,4 @@
-// What the JSON commands share: finding a document and the values of a path, and checking what is to be put there.
+// What the JSON commands share: finding a document and the values at a path, and checking that a write fits.
 
 import { clip, err } from "../../../base/protocol/errors.js";
 import { type Reply, ReplyError } from "../../../base/protocol/reply.js";
@@ -28,9 +28,9 @@ export const TOO_WIDE = err(`An array or object may hold ${CHILDREN_MAX} values`
 
 const TARGETS_MAX = 2 ** 20;
 const TOO_MANY_TARGETS = err(`One command may change ${TARGETS_MAX} places of a document`);
-/** What is kept about each until the command ends: its result, and how to undo its change. */
+/** The memory kept for each target until the command ends: its result, and how to undo its change. */
 const TARGET_BYTES = 1024;
-/** Walking a value that has been found takes a step for this much of its text. */
+/** Walking a value that a path has found costs one step of `Effort` for each this many bytes of its text. */
 const TEXT_BYTES_PER_STEP = 8;
 
 export const noPath = ({ text }: Path, orElse = "") => err(`Path '${clip(text)}' does not exist${orElse}`);
@@ -60,10 +60,10 @@ export class JsonAccess {
     return document;
   }
 
-  /** Without a path, a command means the root, and answers as for the older form. */
+  /** A missing path means the root, written as a legacy path, so the command answers with one value. */
   path(text = "."): Path {
     const { isReplaying, isReplayingStore } = this.client;
-    // The journal spells out names that a wildcard or a filter has found, however long they are.
+    // A replay has no limit on length, since the journal spells out the names that a filter has found.
     return parsePath(text, isReplayingStore ? STORED : REDIS_JSON, isReplaying ? Infinity : PATH_BYTES_MAX);
   }
 
@@ -91,14 +91,14 @@ export class JsonAccess {
     return distinct(matches);
   }
 
-  /** The memory of a value that the reply goes through. A path can find the same large one many times. */
+  /** Returns a value's memory, and charges for walking it, since a path can find one large value many times. */
   measure(value: Json): number {
     const { bytes, textBytes } = sizeOf(value);
     this.effort.spend(textBytes / TEXT_BYTES_PER_STEP);
     return bytes;
   }
 
-  /** Throws unless values of this size can be put at each of the places, or, if they are `children`, into each. */
+  /** Throws unless the values fit at every target. With `children`, they are added to each target as children. */
   checkRoom(
     document: JsonDocument,
     targets: readonly Match[],
@@ -147,7 +147,7 @@ export class JsonAccess {
   }
 }
 
-/** A JSONPath gets a reply for each match, and null where that was of the wrong kind. The older form gets the last. */
+/** A JSONPath gets a reply for each match, null if it had the wrong type. A legacy path gets the last reply. */
 export function writeReply(
   path: Path,
   matches: readonly Match[],

@@ -14,7 +14,7 @@ import { formatArg, formatted, NOT_ON_RESP2 } from "./replies.js";
 
 const OUT_OF_BOUNDS = err("index out of bounds");
 const NOT_AN_ARRAY = " or not an array";
-/** V8 grows an array by copying it into one that is half as large again. From this length on, that needs asking for. */
+/** V8 grows an array by copying it into one 1.5 times as large. From this length on, room is reserved for that. */
 const LONG_ARRAY_ITEMS = 2 ** 20;
 const ARRAY_GROWTH = 1.5;
 
@@ -41,7 +41,7 @@ function reserveGrowth(access: JsonAccess, arrays: readonly Match[]): void {
   if (items >= LONG_ARRAY_ITEMS && !access.client.isReplaying) access.reserve(ARRAY_GROWTH * items * SLOT_BYTES);
 }
 
-/** Without an index, at the end. */
+/** Inserts at the end if there is no index. */
 function insert(client: Client, event: string, args: string[], texts: string[], index?: number): Reply {
   const [key, pathText] = args;
   const access = new JsonAccess(client);
@@ -91,7 +91,7 @@ export const jsonArrayCommands = defineCommands("json", [
       const format = hasFormat ? formatArg(args[2], "strings") : "text";
       if (hasFormat && client.protocol === 2) throw NOT_ON_RESP2;
       const [pathText = ".", indexText = ""] = args.slice(hasFormat ? 3 : 1);
-      // RedisJSON takes an index that is no integer for the default.
+      // RedisJSON uses the default for an index that is not an integer.
       const index = parseInt64(indexText) ?? -1;
       const access = new JsonAccess(client);
       const { path, document, arrays, reply } = findArrays(access, args[0], pathText);

@@ -23,7 +23,7 @@ function parseGet(access: JsonAccess, options: Options, isResp3: boolean) {
     if (isLayout) {
       layout[word] = options.next();
     } else if (word === "format") {
-      // RedisJSON lets it pass under RESP2 once there has been a path, and ignores it.
+      // Under RESP2, RedisJSON ignores a FORMAT that comes after a path.
       if (!isResp3 && paths.length === 0) throw NOT_ON_RESP2;
       format = formatArg(options.next(), "string");
     } else if (word !== "noescape") {
@@ -46,7 +46,7 @@ function firstAt(access: JsonAccess, document: JsonDocument, path: Path): Json {
   return first;
 }
 
-/** Several paths give an object, by path. One JSONPath among them makes each give a list. */
+/** Several paths give an object keyed by path. Unless all are legacy paths, each one gives a list of values. */
 function gather(access: JsonAccess, document: JsonDocument, paths: readonly Path[]): Json {
   const read = paths.every(({ isLegacy }) => isLegacy) ? firstAt : valuesAt;
   if (paths.length === 1) return read(access, document, paths[0]);

@@ -12,12 +12,12 @@ import { JsonAccess, NO_KEY, noPath } from "./access.js";
 
 type Outcome = (path: Path, found: Json) => Reply;
 
-/** A question about each value at a path. RedisJSON's commands differ in what they say where there is no answer. */
+/** A question about each value at a path. RedisJSON's commands differ in how they reply when there is no answer. */
 interface Question {
-  /** Undefined for a value of the wrong kind. */
+  /** Returns undefined for a value of the wrong type. */
   ask(value: Json): Reply | undefined;
   readonly noKey: (path: Path) => Reply;
-  /** These two are for the older form of path, which gets one answer. A JSONPath gets a list, with nulls. */
+  /** `noMatch` and `wrongKind` apply only to legacy paths. A JSONPath gets a list, with nulls for wrong types. */
   readonly noMatch: (path: Path) => Reply;
   readonly wrongKind?: Outcome;
 }
@@ -60,7 +60,7 @@ function namesOf({ client, effort }: JsonAccess, object: JsonObject): string[] {
   return names;
 }
 
-/** An index beyond either end means that end, and a `stop` of 0 means the last. */
+/** An index beyond either end is clamped to the array, and a `stop` of 0 means its end. */
 function indexOf({ effort }: JsonAccess, array: readonly Json[], wanted: Json, start: number, stop: number): number {
   const likeness = { mixesNumbers: false, spend: (steps: number) => effort.spend(steps) };
   const { length } = array;

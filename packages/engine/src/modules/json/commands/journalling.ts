@@ -13,7 +13,7 @@ export interface Change {
   readonly path: Path;
   /** The name of the command, which is also that of its event. */
   readonly event: string;
-  /** The arguments after the path with which the command would do the same again. */
+  /** The arguments that follow the path when the change is journalled. */
   readonly operands: readonly string[];
   /** The request cannot be journalled as it came, whatever its path. */
   readonly isRewritten?: boolean;
@@ -22,8 +22,8 @@ export interface Change {
 }
 
 /**
- * A filter may find other places when it is run again: by another release, by a Redis replica, or with other Unicode
- * tables. So the journal gets the places that it has found. Call this after the last check and before the first change.
+ * Journals the places that a filter has found instead of the filter, which may find others in another release, on a
+ * Redis replica or with other Unicode tables. Call this after the last check and before the first change.
  */
 export function journalPlaces(client: Client, change: Change, targets: readonly Match[]): void {
   const { key, path, event, operands, isRewritten, addsMember } = change;

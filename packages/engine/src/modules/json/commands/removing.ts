@@ -36,7 +36,7 @@ const deleting = (name: string, summary: string): CommandSpec => ({
     const targets = document === undefined ? [] : outermost(access.targets(document, path));
     if (document === undefined || targets.length === 0) return 0;
     journalPlaces(client, { key, path, event: "json.del", operands: [] }, targets);
-    // As in RedisJSON, the key goes with the last thing in its root.
+    // As in RedisJSON, removing the last child of the root deletes the key.
     const takesAll =
       path.steps.length === 0 ||
       targets.filter(({ depth }) => depth === 1).length === childCount(document.root as Parent);

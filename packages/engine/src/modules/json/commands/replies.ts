@@ -12,7 +12,7 @@ export const NOT_ON_RESP2 = err("FORMAT argument is not supported on RESP2");
 
 const MARKS = { array: new Status("["), object: new Status("{"), true: new Status("true"), false: new Status("false") };
 
-/** "text" is the default, by the name that the command has for it. */
+/** "text" is the default format, which JSON.GET calls STRING and JSON.ARRPOP calls STRINGS. */
 export type Format = "text" | "expand1" | "expand";
 
 export function formatArg(text: string, nameOfText: "string" | "strings"): Format {

@@ -16,7 +16,7 @@ const NOT_AT_ROOT = err("new objects must be created at the root");
 const NOT_STATIC = new ReplyError("Err wrong static path");
 const NO_SUCH_INDEX = err("array index out of range");
 
-/** Each member of a patch is a change, whose inverse takes more than the member does. */
+/** Each member of a patch is a separate change, and recording how to undo it takes more than the member does. */
 const UNDO_BYTES_PER_PATCH_BYTE = 8;
 
 interface Write extends Change {
@@ -45,7 +45,7 @@ function parseSetOptions(options: Options) {
   return { condition, floats };
 }
 
-/** For a path that has found nothing. False if there is no object that its last name could be added to. */
+/** Adds the member named by the last step of a path that matched nothing. False if no object can take it. */
 function addMember(access: JsonAccess, document: JsonDocument, request: Write): boolean {
   const { path, value } = request;
   if (!path.steps.every(isStaticStep)) throw NOT_STATIC;
@@ -61,7 +61,7 @@ function addMember(access: JsonAccess, document: JsonDocument, request: Write): 
   return true;
 }
 
-/** Creates what is absent, and leaves what is there to `change`. False if nothing was written. */
+/** Creates a missing document or member, and passes existing values to `change`. False if nothing was written. */
 function write(
   access: JsonAccess,
   request: Write,
@@ -132,7 +132,7 @@ export const jsonSetCommands = defineCommands("json", [
       const access = new JsonAccess(client);
       const { undo } = client.db.shared;
       const paths = args.filter((_, at) => at % 3 === 1).map((text) => access.path(text));
-      // Once one write is journalled by itself, the request is not, so the others must be too.
+      // If one write is journalled in place of the request, all the others must be too, or they would be lost.
       const isRewritten = paths.some((path) => path.dependsOnDialect);
       // A later path may depend on an earlier value, so they cannot all be checked first.
       const savepoint = undo.open();

@@ -8,7 +8,7 @@ import { JsonDocument } from "./document.js";
 /** Beyond this many, the arguments of `splice` could overflow the stack. */
 const SPREAD_ITEMS_MAX = 10_000;
 
-/** Returns what it has taken out. */
+/** Like `Array.prototype.splice`, for any number of items. */
 function splice(array: Json[], start: number, count: number, items: readonly Json[]): Json[] {
   if (items.length <= SPREAD_ITEMS_MAX) return array.splice(start, count, ...items);
   const tail = array.splice(start);
@@ -18,8 +18,8 @@ function splice(array: Json[], start: number, count: number, items: readonly Jso
 }
 
 /**
- * Changes a document that exists. Each change, and its undoing, costs what the values that come and go do, and not
- * what the document does. A value that it is given becomes part of the document, and must be in no other place.
+ * Changes an existing document. The cost of a change or its undoing depends on the values added and removed, not on the
+ * document's size. A value passed in becomes part of the document, so it must not be used anywhere else.
  */
 export class JsonEditor extends Editor<JsonDocument> {
   /** The objects that have lost members. */
@@ -72,7 +72,7 @@ export class JsonEditor extends Editor<JsonDocument> {
     this.rearrange(array, start, count, items, growth);
   }
 
-  /** In one pass, however many they are. The places are in ascending order. */
+  /** Removes any number of elements in one pass. The places must be in ascending order. */
   removeElements(array: Json[], places: readonly number[]): void {
     const growth = new Size().addGrowth(array, -places.length);
     const kept: Json[] = [];
@@ -83,7 +83,7 @@ export class JsonEditor extends Editor<JsonDocument> {
     this.rearrange(array, places[0], places.length + kept.length, kept, growth);
   }
 
-  /** As RFC 7396 has it. The patch is copied. */
+  /** Merges a patch as RFC 7396 describes. The document gets copies of the patch's values. */
   merge(match: Match, patch: Json): void {
     const target = match.value;
     if (!(patch instanceof JsonObject && target instanceof JsonObject))
@@ -96,7 +96,7 @@ export class JsonEditor extends Editor<JsonDocument> {
     });
   }
 
-  /** Gaps are closed last, since matches and inverses know members by their places. */
+  /** Objects are compacted only after the commit, since matches and undo steps refer to members by position. */
   override finish(event: string): void {
     super.finish(event);
     const { document, sparse } = this;
@@ -131,7 +131,7 @@ export class JsonEditor extends Editor<JsonDocument> {
   }
 }
 
-/** What merging a patch into nothing gives. */
+/** Copies a patch without its null members, which is the result of merging it into a missing value. */
 function withoutNulls(patch: Json): Json {
   if (!(patch instanceof JsonObject)) return cloneJson(patch);
   const object = new JsonObject();

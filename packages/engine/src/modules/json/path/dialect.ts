@@ -19,18 +19,18 @@ import type { Call } from "./syntax.js";
 export type Calls = ReadonlyMap<string, Call>;
 
 export interface Dialect {
-  /** What is between the quotes of a name or a string. Undefined if it has an escape that means nothing. */
+  /** Decodes the text between the quotes of a name or string. Returns undefined if it has an invalid escape. */
   unescape(written: string): string | undefined;
   /** Whether an index before the start of an array finds its first element, and not nothing. */
   readonly clampsIndexes: boolean;
   readonly comparisons: Calls;
   readonly functions: Calls;
   mayCall(name: string, operandCount: number): boolean;
-  /** Whether a literal or a computed value passes, where it stands by itself as a test. */
+  /** Whether a literal or computed value counts as true when it is used by itself as a test. */
   readonly truth: Call;
 }
 
-/** Says how an operation on one value for each operand deals with none, or with several. */
+/** Adapts an operation on single values to queries, each of which may find no value or several. */
 type Lift = (operation: Operation) => Call;
 
 export const callsOf = (...groups: [Lift, Readonly<Record<string, Operation>>][]): Calls =>
@@ -41,7 +41,7 @@ const single = (values: Json[]): Operand => (values.length === 1 ? values[0] : u
 /** Where an array is wanted, several values serve as one. */
 const asList = (values: Json[]): Operand => (values.length > 1 ? values : values[0]);
 
-/** Several values count as none. */
+/** Treats an operand with several values as if it had none. */
 export const onSingles: Lift =
   (operation) =>
   (effort, ...operands) =>
@@ -52,15 +52,15 @@ const onList: Lift =
   (effort, list, ...others) =>
     operation(effort, asList(list), ...others.map(single));
 
-/** It holds if any value on the left passes with any on the right. */
+/** The test holds if any value on the left passes with any value on the right. */
 const onAnyPair: Lift = (operation) => (effort, left, right) =>
   left.some((a) => right.some((b) => effort.spend(1) && operation(effort, a, b)));
 
-/** It holds if any value on the left passes with the list on the right. */
+/** The test holds if any value on the left passes with the list on the right. */
 const onAnyWithList: Lift = (operation) => (effort, left, right) =>
   left.some((a) => effort.spend(1) && operation(effort, a, asList(right)));
 
-/** So `!=` holds if no pair is equal, which is not the same as some pair's being unequal. */
+/** Negates the whole test, so `!=` holds only if no pair is equal, and not whenever some pair differs. */
 const negated =
   (lift: Lift): Lift =>
   (operation) => {
@@ -68,7 +68,7 @@ const negated =
     return (effort, left, right) => !call(effort, left, right);
   };
 
-/** In RedisJSON 8.8, false is less than true, and null is at most and at least null. */
+/** In RedisJSON 8.8, `false < true`, `null <= null` and `null >= null` all hold. */
 const onAnyOrderedPair: Lift = (operation) =>
   onAnyPair((effort, a, b) => {
     const isRanked = (a === null && b === null) || (typeof a === "boolean" && typeof b === "boolean");
@@ -78,7 +78,7 @@ const onAnyOrderedPair: Lift = (operation) =>
 const SEARCH = matching({ syntax: "rust", isWhole: false });
 const WITH_TWO_OPERANDS = new Set(["match", "search", "index"]);
 
-/** That of RedisJSON 8.8, with the operators and functions that later releases add. */
+/** The dialect of RedisJSON 8.8, with the operators and functions that later releases add. */
 export const REDIS_JSON: Dialect = {
   unescape: unescapeAll,
   clampsIndexes: true,

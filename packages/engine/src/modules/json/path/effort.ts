@@ -2,17 +2,17 @@ import { err } from "../../../base/protocol/errors.js";
 import { Matcher, type Search } from "../regex/matcher.js";
 import type { Likeness } from "../values/value.js";
 
-/** A step is about one value looked at. These leave room for several passes over every value of a document. */
+/** A step is roughly one value visited. These limits allow several passes over every value of a document. */
 const STEPS_MIN = 1_000_000;
 const STEPS_PER_TEXT_BYTE = 4;
 
-/** A step may keep a match, and its part of the reply. */
+/** The memory that a step may keep: a match, and its part of the reply. */
 const STEP_BYTES = 96;
 const STEPS_PER_RESERVATION = 16_384;
 
 const TOO_MUCH = err("The path takes too many steps for a document of this size");
 
-/** The work that one command's paths may do. A short path, such as `$..*..*..*`, could otherwise hold the lane for hours. */
+/** Limits the work of one command's paths. Even a short path, like `$..*..*..*`, could otherwise run for hours. */
 export class Effort implements Likeness {
   readonly mixesNumbers = true;
   private textBytes = 0;
@@ -26,7 +26,7 @@ export class Effort implements Likeness {
     private readonly clock: { monotonicMs(): number },
   ) {}
 
-  /** Adds the share of a document whose text has this length. */
+  /** Raises the limit for a document whose text has this length. */
   allowFor(textBytes: number): void {
     this.textBytes += textBytes;
   }

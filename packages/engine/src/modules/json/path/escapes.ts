@@ -1,7 +1,7 @@
 // The backslashes in a path's quoted names and strings.
 import { toByteString } from "../../../base/text/bytes.js";
 
-/** The escapes of a run are decoded together, since two of them may be the halves of one character. */
+/** Consecutive escapes are decoded together, since two of them may be the halves of one character. */
 const ESCAPE = /((?:\\u[\dA-Fa-f]{4}|\\[bfnrt/])+)|\\([\\'"])|\\/g;
 
 /** Decodes JSON's escapes, and `\'`. Undefined if there is any other, or half a character. */
@@ -18,5 +18,5 @@ export function unescapeAll(written: string): string | undefined {
 /** Decodes an escaped quote or backslash, and leaves any other backslash where it is. */
 export const unescapeQuotes = (written: string) => written.replace(/\\([\\'"])/g, "$1");
 
-/** Uses only the two escapes that RedisJSON has, which takes control characters as they are. */
+/** Escapes only quotes and backslashes. RedisJSON reads control characters in a name as they are. */
 export const quoteName = (name: string) => `"${name.replace(/["\\]/g, "\\$&")}"`;

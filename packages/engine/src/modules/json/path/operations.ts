@@ -18,7 +18,7 @@ import type { Effort } from "./effort.js";
 export type Operand = Json | undefined;
 export type Operation = (effort: Effort, ...operands: Operand[]) => Operand;
 
-/** Joined strings are only compared, so this is ample. */
+/** The result of `concat` is only ever compared, so this limit is ample. */
 const CONCAT_BYTES_MAX = 2 ** 20;
 
 export const isEqual: Operation = (effort, a, b) => a !== undefined && isEqualJson(a, b, effort);
@@ -126,7 +126,7 @@ export const VALUE_FUNCTIONS: Readonly<Record<string, Operation>> = {
   floor: numeric(Math.floor),
 };
 
-/** Their first operand is an array. */
+/** The functions whose first operand is an array. */
 export const LIST_FUNCTIONS: Readonly<Record<string, Operation>> = {
   sum: aggregate(total),
   avg: aggregate(mean),

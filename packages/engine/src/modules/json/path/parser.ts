@@ -1,4 +1,4 @@
-// No library reads RedisJSON's dialect, with its older form and its `=~`, or would work on these values.
+// No JSONPath library reads RedisJSON's dialect, with its legacy paths and `=~`, or works on our JSON values.
 import { clip } from "../../../base/protocol/errors.js";
 import { ReplyError } from "../../../base/protocol/reply.js";
 import { detach } from "../../../base/text/bytes.js";
@@ -9,7 +9,7 @@ import { NEGATE, PRODUCTS, SUMS } from "./operations.js";
 import { type Expression, mayUndershoot, type Path, type Selector, type Step } from "./syntax.js";
 
 export const PATH_BYTES_MAX = 64 * 1024;
-/** Of filters, parentheses and operators. Parsing and evaluating both recurse that deep. */
+/** How deeply filters, parentheses and operators may nest. Parsing and evaluating both recurse that deep. */
 const EXPRESSION_DEPTH_MAX = 128;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: A name after a dot cannot hold these.
@@ -54,7 +54,7 @@ class PathParser {
     }
   }
 
-  /** In a filter RedisJSON takes `@a` for `@.a`. What could be an operator, as in `@-1` or `@in[1]`, stays one. */
+  /** In a filter, RedisJSON reads `@a` as `@.a`, unless the text could be an operator, as in `@-1` or `@in[1]`. */
   private undotted(): Step[] {
     UNDOTTED_START.lastIndex = this.at;
     const word = UNDOTTED_START.exec(this.text)?.[0];
@@ -110,7 +110,7 @@ class PathParser {
     return { kind: "call", call, operands: [left, this.reading(mark === "=~", () => this.sum())] };
   }
 
-  /** Queries, logic and comparisons are tests already. */
+  /** Turns a plain value into a test of its truth. Queries, logic and comparisons are tests already. */
   private asTest(expression: Expression): Expression {
     const { comparisons, truth } = this.dialect;
     const isValue =
@@ -124,7 +124,7 @@ class PathParser {
     return this.chain(SUM_CALLS, () => this.chain(PRODUCT_CALLS, () => this.operand()));
   }
 
-  /** Each operator makes the tree one deeper. */
+  /** Parses a row of operators from left to right. Each counts as nesting, since it makes the tree deeper. */
   private chain(calls: Calls, operand: () => Expression, left = operand()): Expression {
     this.skipBlanks();
     const call = calls.get(this.text[this.at]);
@@ -173,7 +173,7 @@ class PathParser {
     }
   }
 
-  /** A regular expression keeps its own escapes, such as `\d`, and `\b`, which is no backspace there. */
+  /** Reads a quoted string. A regular expression keeps its own escapes: there, `\b` is not a backspace. */
   private quoted(isPattern: boolean): string | undefined {
     this.skipBlanks();
     const quote = this.text[this.at];
@@ -229,7 +229,6 @@ class PathParser {
     return true;
   }
 
-  /** Like `skip`, after any blanks. */
   private accept(mark: string): boolean {
     this.skipBlanks();
     return this.skip(mark);
@@ -246,11 +245,11 @@ class PathParser {
   }
 }
 
-/** Throws a ReplyError if the text is no path. */
+/** Throws a ReplyError if the text is not a valid path. */
 export function parsePath(text: string, dialect = REDIS_JSON, bytesMax = PATH_BYTES_MAX): Path {
   if (text.length > bytesMax) throw new ReplyError(`ERR A path may have ${bytesMax} bytes`);
   checkUtf8(text);
-  // A name in the older form may start with a dollar sign too.
+  // A legacy path may start with a dollar sign too, as part of a name.
   const isLegacy = !(text === "$" || text.startsWith("$.") || text.startsWith("$["));
   const full = !isLegacy ? text : text === "." ? "$" : text.startsWith(".") ? `$${text}` : `$.${text}`;
   const parser = new PathParser(full, dialect);

@@ -1,16 +1,16 @@
-// Writes down where a path has led, with only names and indexes.
+// Spells out the places that a path has found, as paths with only names and indexes.
 import { JsonObject, type Parent } from "../values/value.js";
 import { quoteName } from "./escapes.js";
 import type { Match } from "./select.js";
 import { isStaticStep, mayUndershoot, type Path, type Step } from "./syntax.js";
 
-/** Keeps a path far shorter than a reader's limit, unless its names are long. */
+/** Keeps each path far below the length that its reader accepts, unless the names in it are long. */
 const PLACES_PER_PATH = 1000;
 
 const spellPlace = ({ parent, place }: Match) =>
   parent instanceof JsonObject ? quoteName(parent.slots[2 * place] as string) : String(place);
 
-/** Whether it picks the same one child in every dialect, so that it can be written down as it is. */
+/** Whether a step picks the same single child in every dialect, so that it can be written down unchanged. */
 const isPlainStep = (step: Step) =>
   isStaticStep(step) && !step.selectors.some((one) => one.kind === "index" && mayUndershoot(one.index));
 

@@ -20,7 +20,7 @@ export interface Match {
   readonly place: number;
   /** The parent's match. The root has none: its parent is an array that holds it alone. */
   readonly above: Match | undefined;
-  /** How many arrays and objects it is in. */
+  /** How many arrays and objects the value is inside. */
   readonly depth: number;
 }
 
@@ -51,8 +51,8 @@ class Selection {
   }
 
   /**
-   * A value's own children come before anything that is deeper in it. Filters nest by recursion, so this must not
-   * descend by it too.
+   * Finds a value's children before their descendants. It descends with a loop, since nested filters already recurse,
+   * and both together could overflow the stack.
    */
   private step(start: Match, step: Step, found: Match[]): void {
     const pending = isParent(start.value) ? [start] : [];
@@ -131,7 +131,7 @@ class Selection {
 export const select = (root: Match, steps: readonly Step[], effort: Effort): Match[] =>
   new Selection(root, effort).follow(root, steps);
 
-/** Without repeats, which a path such as `$[0,0]` gives. */
+/** Removes repeated matches, which a path such as `$[0,0]` gives. */
 export function distinct(matches: Match[]): Match[] {
   const seen = new Map<Parent, Set<number>>();
   return matches.filter(({ parent, place }) => {
@@ -140,7 +140,7 @@ export function distinct(matches: Match[]): Match[] {
   });
 }
 
-/** Without those that are inside others, and would go with them. */
+/** Removes the matches that are inside other matches, since changing the outer one takes them away. */
 export function outermost(matches: Match[]): Match[] {
   if (matches.length < 2) return matches;
   const parents = new Set(matches.map(({ value }) => value).filter(isParent));

@@ -1,5 +1,5 @@
-// Release 0.2.0 logged a write with the path that the client gave, so a store's log gives the same data only if such a
-// path means what it meant then. Later releases log the places that were found, which read the same in any dialect.
+// The dialect of release 0.2.0, which logged each write with the client's own path. Its logs replay correctly only if
+// those paths keep their meaning. Later releases log the places found, which read the same in any dialect.
 import { callsOf, type Dialect, onSingles } from "./dialect.js";
 import { unescapeQuotes } from "./escapes.js";
 import {

@@ -4,12 +4,12 @@ import type { Effort } from "./effort.js";
 import type { Operand } from "./operations.js";
 
 export interface Path {
-  /** As the client wrote it. */
+  /** The path as the client wrote it. */
   readonly text: string;
-  /** It does not start with `$`. Commands then answer for one value, and not with a list. */
+  /** A legacy path does not start at the root `$`. Commands answer it with one value instead of a list. */
   readonly isLegacy: boolean;
   readonly steps: readonly Step[];
-  /** It has a filter, an escape or an index that another release, or RedisJSON, may read in another way or not at all. */
+  /** The path has a filter, escape or index that RedisJSON or another release may read differently, or refuse. */
   readonly dependsOnDialect: boolean;
 }
 
@@ -17,7 +17,7 @@ export interface Path {
 export type Call = (effort: Effort, ...operands: Json[][]) => Operand;
 
 export interface Step {
-  /** It follows `..`, and so applies at every depth. */
+  /** The step follows `..`, and so applies at every depth. */
   readonly isRecursive: boolean;
   readonly selectors: readonly Selector[];
 }
@@ -37,9 +37,9 @@ export type Expression =
   | { readonly kind: "not" | "and" | "or"; readonly operands: readonly Expression[] }
   | { readonly kind: "call"; readonly call: Call; readonly operands: readonly Expression[] };
 
-/** Whether the index could be before the start of an array that has elements, which dialects differ on. */
+/** Whether the index could point before the start of a non-empty array. Dialects differ on what that finds. */
 export const mayUndershoot = (index: number) => index < -1;
 
-/** Whether it picks one child at most, whatever the document holds. */
+/** Whether a step picks at most one child in any document. Only a path of such steps can add a member. */
 export const isStaticStep = ({ isRecursive, selectors: [first, second] }: Step) =>
   !isRecursive && !second && (first.kind === "name" || first.kind === "index");

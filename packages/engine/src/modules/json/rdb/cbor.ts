@@ -1,5 +1,5 @@
-// RedisJSON 8.8 saves a document as CBOR (RFC 8949), with its arrays of numbers packed as in RFC 8746.
-// CBOR libraries give 1.0 as 1, so they would lose what a document keeps apart.
+// RedisJSON 8.8 saves a document as CBOR (RFC 8949), with its arrays of numbers packed as in RFC 8746. We use no CBOR
+// library, because they read 1.0 as 1, and a document must keep the two apart.
 
 import { INT64_MIN, toInteger } from "../../../base/text/integers.js";
 import { check } from "../../../data/codec/format.js";
@@ -11,7 +11,7 @@ import { CHILD_BYTES, checkedFloat, checkedText, checkParent } from "./forms.js"
 
 const MAJOR = { unsigned: 0, negative: 1, bytes: 2, text: 3, array: 4, map: 5, tag: 6, simple: 7 };
 const SIMPLE = { false: 20, true: 21, null: 22, half: 25, single: 26, double: 27 };
-/** From here on, the low bits of a first byte say how many bytes follow: 1, 2, 4 or 8. */
+/** From this value on, the low bits of an item's first byte say how many bytes follow: 1, 2, 4 or 8. */
 const FIRST_WIDTH = 24;
 const DAMAGED = "a JSON document's CBOR is damaged";
 

@@ -16,7 +16,7 @@ export function* readText(items: ModuleItems, reserve: Reserve): Reading<Json> {
   return typeof text === "string" ? parseJson(text, { reserve }) : yield* parseJsonPieces(text, { reserve });
 }
 
-/** A pre-release of 2.0 put the document's place in a search index after it. */
+/** A pre-release of RedisJSON 2.0 saved the names of a search index and a key after the document. */
 export function* readTextWithIndex(items: ModuleItems, reserve: Reserve): Reading<Json> {
   const root = yield* readText(items, reserve);
   yield* items.input.once(() => {

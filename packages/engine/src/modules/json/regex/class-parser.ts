@@ -42,7 +42,7 @@ const OPERATORS = table<(a: CharSet, b: CharSet) => CharSet>({
 const POSIX_CLASS = new RegExp(`\\[:(\\^?)(${[...POSIX_CLASSES.keys()].join("|")}):\\]`, "y");
 const HEX_ESCAPE = /[xuU]\{(\p{AHex}+)\}|x(\p{AHex}{2})|u(\p{AHex}{4})|U(\p{AHex}{8})/uy;
 const PROPERTY = /([pP])(?:\{(?:([^}]*?)(!=|=|:))?([^}]*)\}|([A-Za-z]))/y;
-/** Any ASCII character may be escaped, unless that has or may get a meaning. */
+/** An escaped ASCII character stands for itself, except letters, digits, `<` and `>`, which Rust reserves. */
 const ESCAPED_AS_ITSELF = /[^\P{ASCII}\dA-Za-z<>]/uy;
 
 /** Reads the parts of a pattern that match one character: a literal, a dot, an escape or a class in brackets. */
@@ -62,7 +62,7 @@ export class ClassParser {
     return typeof item === "number" ? this.cased(only(item)) : this.checked(item);
   }
 
-  /** Without the flag `u`, such a class would match single bytes of a character, which Rust refuses. */
+  /** Without the flag `u`, a class beyond ASCII would match single bytes of a character, so Rust refuses it. */
   private checked(set: CharSet): CharSet {
     if (!this.scanner.has("u") && !isAscii(set)) throw this.scanner.fault("a class beyond ASCII needs the flag u");
     return set;
@@ -78,7 +78,7 @@ export class ClassParser {
     return isNegated ? complement(all) : all;
   }
 
-  /** After the opening bracket. The operators bind less tightly than standing side by side, and go from left to right. */
+  /** Parses a class after its `[`. Adjacent members bind tighter than operators, which apply from left to right. */
   private bracketed(): CharSet {
     const { scanner } = this;
     return scanner.nested(() => {
@@ -94,7 +94,7 @@ export class ClassParser {
     });
   }
 
-  /** Up to an operator or the closing bracket. */
+  /** Reads members up to an operator or the closing bracket. */
   private members(): CharSet {
     const { scanner } = this;
     let set: CharSet = [];

@@ -5,7 +5,7 @@ import { compileRe2, type Program } from "./re2.js";
 import { type Regex, translate } from "./translation.js";
 import { expandedLength, rangeCount, type Tree } from "./tree.js";
 
-/** RE2 cannot be stopped while it compiles, so what it is given has bounds. */
+/** RE2 cannot be interrupted while it compiles, so the size of patterns is limited. */
 const PATTERN_BYTES_MAX = 2048;
 const EXPANDED_BYTES_MAX = 20_000;
 const RANGES_MAX = 100_000;
@@ -13,7 +13,7 @@ const RANGES_MAX = 100_000;
 /** Compiling and matching may take this long, and longer for large documents. */
 const MS_MIN = 1000;
 const MS_PER_TEXT_BYTE = 0.0005;
-/** RE2 at its slowest. It is mostly far quicker, so this only judges a match that is about to start and cannot be stopped. */
+/** RE2's speed at its slowest. A match cannot be interrupted, so its worst case is estimated before it starts. */
 const INSTRUCTIONS_PER_MS = 64_000;
 
 const TOO_LONG = err(
@@ -23,7 +23,7 @@ const TOO_MANY_RANGES = err(`The classes in one command's regular expressions ma
 const TOO_SLOW = err("The regular expression takes too long for a document of this size");
 
 export interface Search {
-  /** RedisJSON's is Rust's. Only the log of release 0.2.0 has RE2's. */
+  /** RedisJSON uses Rust's syntax. Only logs written by release 0.2.0 use RE2's. */
   readonly syntax: "rust" | "re2";
   /** Whether the pattern must match all of the text. */
   readonly isWhole: boolean;
@@ -73,7 +73,7 @@ export class Matcher {
 
   private compile(pattern: string, { syntax, isWhole }: Search, checkTime: () => void): Regex {
     if (syntax === "re2") {
-      // It passed the limits when it was logged. A pattern that was not valid matched nothing then.
+      // The pattern passed the limits when it was logged. In release 0.2.0, an invalid one matched nothing.
       const program = compileRe2(fromByteString(pattern), { isWhole }) ?? NO_MATCH;
       return () => program;
     }

@@ -4,7 +4,7 @@ import { ClassParser } from "./class-parser.js";
 import { Scanner } from "./scanner.js";
 import type { Anchor, Boundary, Tree } from "./tree.js";
 
-/** RE2 refuses more. */
+/** RE2 refuses a higher count in a repeat. */
 export const REPEATS_MAX = 1000;
 
 const FLAGS = /\?([imsxuUR]*)(?:-([imsxuUR]+))?([:)])/y;
@@ -49,7 +49,7 @@ class RegexParser {
     return { kind: "sequence", items };
   }
 
-  /** After the opening parenthesis. Undefined if it only sets flags, which then last until the enclosing group ends. */
+  /** Parses a group after its `(`. Undefined if it only sets flags, which last until the enclosing group ends. */
   private group(): Tree | undefined {
     const { scanner } = this;
     const [, on = "", off = "", ending] = scanner.accept(FLAGS) ?? [];
@@ -90,7 +90,7 @@ class RegexParser {
     return isStart ? "lineStart" : "lineEnd";
   }
 
-  /** With the repeats that follow it, if any do. */
+  /** Wraps an item in any repeats that follow it. */
   private repeated(item: Tree): Tree {
     const { scanner } = this;
     const [mark] = scanner.accept(/[*+?]|(?=\{)/y) ?? [];

@@ -1,7 +1,7 @@
 import { err } from "../../../base/protocol/errors.js";
 import type { ReplyError } from "../../../base/protocol/reply.js";
 
-/** Rust has the same limit. Parsing recurses that deep. */
+/** Parsing recurses for each level of nesting. Rust has the same limit. */
 const NESTING_MAX = 250;
 
 const BLANKS_AND_COMMENTS = /(?:\p{White_Space}|#[^\n]*)*/uy;
@@ -36,7 +36,7 @@ export class Scanner {
     return match;
   }
 
-  /** Like `take`, after what the flag `x` makes meaningless. */
+  /** Like `take`, after skipping the blanks and comments that the flag `x` allows. */
   accept(token: RegExp): RegExpExecArray | undefined {
     this.skipBlanks();
     return this.take(token);

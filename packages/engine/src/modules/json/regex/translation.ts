@@ -1,4 +1,4 @@
-// Runs a parsed pattern on RE2, by writing it in the few constructs whose meaning leaves no doubt there.
+// Runs a parsed pattern on RE2, by writing it out with only constructs that mean the same there as in Rust.
 import { asciiPartOf, type CharSet, CODE_POINT_MAX, spellRanges } from "./char-set.js";
 import { REPEATS_MAX } from "./parser.js";
 import { compileRe2, type Program } from "./re2.js";
@@ -6,10 +6,10 @@ import { unusable } from "./scanner.js";
 import { type Anchor, type Boundary, leavesOf, type Tree } from "./tree.js";
 import { WORD_CHARACTERS } from "./unicode.js";
 
-/** Gives the program that is right for a text. */
+/** Chooses the program for a text, since text in plain ASCII can use a simpler one. */
 export type Regex = (text: string) => Program;
 
-/** Padding copies the text, at many times its size. */
+/** Limits the text for `compilePadded`, whose padded copy is many times as large. */
 const PADDED_CHARACTERS_MAX = 2 ** 20;
 
 const ANCHORS: Readonly<Record<Anchor, string>> = {
@@ -19,7 +19,7 @@ const ANCHORS: Readonly<Record<Anchor, string>> = {
   lineEnd: "(?m:$)",
 };
 
-/** re2js can look behind but not ahead. What is ahead follows from what is behind, and whether there is an edge. */
+/** re2js cannot look ahead. But the previous character, and whether `\b` matches, tell what kind comes next. */
 const BOUNDARIES: Readonly<Record<Boundary, string>> = {
   edge: "\\b",
   noEdge: "\\B",
@@ -57,8 +57,8 @@ function compile(pattern: string): Program {
 }
 
 /**
- * To RE2's `\b`, only ASCII makes up words. So each character of the text is put between two ASCII characters of its
- * own kind: "é-" becomes "aéa - ". The pattern steps over these pads, and its boundaries and anchors see only them.
+ * RE2's `\b` counts only ASCII characters as parts of words. So each character of the text is padded with two ASCII
+ * characters of the same kind: "é-" becomes "aéa - ". Boundaries and anchors then see only the pads.
  */
 function compilePadded(tree: Tree): Program {
   const program = compile(`(?s)\\A(?:...)*${spell(tree, (set) => `.${spellClass(set)}.`)}`);

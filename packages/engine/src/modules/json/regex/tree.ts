@@ -8,7 +8,6 @@ export type Boundary = "edge" | "noEdge" | "start" | "end" | "start-half" | "end
 export type Tree =
   | { readonly kind: "character"; readonly set: CharSet }
   | { readonly kind: "anchor"; readonly anchor: Anchor }
-  /** Of a word. */
   | { readonly kind: "boundary"; readonly boundary: Boundary; readonly isUnicode: boolean }
   | { readonly kind: "sequence" | "choice"; readonly items: readonly Tree[] }
   | { readonly kind: "repeat"; readonly item: Tree; readonly least: number; readonly most: number | undefined };
@@ -18,13 +17,13 @@ export function leavesOf(tree: Tree): Tree[] {
   return "items" in tree ? tree.items.flatMap(leavesOf) : [tree];
 }
 
-/** How many parts it has once its repeats are written out. */
+/** How many parts a pattern has once its repeats are written out. */
 export function expandedLength(tree: Tree): number {
   if (tree.kind === "repeat") return Math.max(tree.most ?? tree.least, 1) * expandedLength(tree.item);
   return "items" in tree ? Math.max(sum(tree.items.map(expandedLength)), 1) : 1;
 }
 
-/** How many ranges its classes have together. One `\w` has some 800. */
+/** How many ranges a pattern's classes have together. One `\w` has about 800. */
 export const rangeCount = (tree: Tree) =>
   sum(leavesOf(tree).map((leaf) => (leaf.kind === "character" ? leaf.set.length : 0)));
 

@@ -25,7 +25,7 @@ const runsOf = (members: string) => new RegExp(`[${members}]+`, "gu");
 /** Takes the inside of a JavaScript class. */
 export const asciiSet = (members: string): CharSet => membersIn([0, ASCII_MAX], runsOf(members));
 
-/** Reading one takes tens of milliseconds. Only Unicode's names get here, so the map cannot grow without bound. */
+/** Caches sets, which take tens of milliseconds each to read. It is bounded, since its keys are Unicode's names. */
 const knownSets = new Map<string, CharSet>();
 
 /** Takes the inside of a JavaScript class. */
@@ -50,7 +50,7 @@ function isProperty(name: string): boolean {
   }
 }
 
-/** Rust ignores the case of a name and what is between its words. JavaScript knows each in one spelling. */
+/** Rust ignores case and separators in a property's name, but JavaScript does not, so we try likely spellings. */
 function spellingsOf(name: string): string[] {
   const words = name.trim().split(/[ _-]+/);
   const capitalized = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase());

@@ -104,13 +104,13 @@ export function* piecesOf(root: Json, { indent, newline, space }: Layout, readSl
   yield parts.join("");
 }
 
-/** A path or a layout can make a reply far longer than its document, so `reserve` is told as it grows. */
+/** A path or a layout can make a reply far longer than its document, so room is reserved as the text grows. */
 export function formatJson(value: Json, layout = COMPACT, reserve?: (bytes: number) => void): string {
   if (!isParent(value)) return formatScalar(value);
   let text = "";
   for (const piece of piecesOf(value, layout)) {
     if (text.length + piece.length > STRING_BYTES_MAX) throw STRING_TOO_LONG;
-    // Twice, since the pieces are copied into one string when that is first read.
+    // A piece counts twice, since V8 copies the pieces into one string when the text is first read.
     if (text !== "") reserve?.(2 * piece.length);
     text += piece;
   }

@@ -1,7 +1,7 @@
-// The floats that RedisJSON 8.8 can keep an array of numbers in. Here each is the double that RedisJSON prints for it.
+// The float formats in which RedisJSON 8.8 can keep an array of numbers. We keep the double that it would print.
 
 export interface FloatFormat {
-  /** As RedisJSON's error names it. */
+  /** The format's name in RedisJSON's error message. */
   readonly name: string;
   readonly fractionBits: number;
   readonly exponentMax: number;
@@ -16,7 +16,7 @@ export const FLOAT_FORMATS = {
   fp64: { name: "F64", fractionBits: 52, exponentMax: 1023 },
 } as const satisfies Record<string, FloatFormat>;
 
-/** To the nearest value of the format, and to the even one of two. Infinite if it is too large. */
+/** Rounds to the nearest value of the format, with ties going to the even one. Infinite if it is too large. */
 function round(value: number, { fractionBits, exponentMax }: FloatFormat): number {
   const exponent = Math.max(Math.floor(Math.log2(Math.abs(value))), 1 - exponentMax);
   const unit = 2 ** (exponent - fractionBits);
@@ -32,7 +32,7 @@ function toEvenPrecision(value: number, digits: number): string {
   return isHalfway ? longer.replace("5e", "0e") : value.toPrecision(digits);
 }
 
-/** The double with the fewest digits that the format rounds to this value of its own. */
+/** Returns the double with the fewest digits that rounds to `held` in this format. */
 function shortest(held: number, format: FloatFormat): number {
   for (let digits = 1; ; digits++) {
     // RedisJSON prints an FP32 by another algorithm than the short formats, and that breaks ties in another way.
@@ -47,7 +47,7 @@ export function narrow(value: number, format: FloatFormat): number {
   // RedisJSON 8.8 reaches the two short formats by way of FP32, so it rounds twice.
   const held = round(format.isStored ? value : Math.fround(value), format);
   if (!Number.isFinite(held)) return Infinity;
-  // It prints their whole numbers in full: 8192.0, although 8190.0 would round to the same FP16.
+  // In the short formats, RedisJSON prints whole numbers in full: 8192.0, though 8190.0 is the same FP16.
   const isInFull = Number.isInteger(held) && format !== FLOAT_FORMATS.fp32 && !format.isStored;
   return isInFull ? held : shortest(held, format);
 }

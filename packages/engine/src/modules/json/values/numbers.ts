@@ -8,7 +8,7 @@ const EXPONENT_MAX = 64n;
 
 export const toDouble = (value: JsonNumber): number => Number(magnitudeOf(value));
 
-/** As RedisJSON writes it: a float has the fewest digits that read back the same, and always a point or an exponent. */
+/** Like RedisJSON, gives a float the fewest digits that read back the same, and always a point or an exponent. */
 export function formatNumber(value: JsonNumber): string {
   if (isInteger(value)) return String(value);
   const double = toDouble(value);
@@ -27,14 +27,14 @@ export interface Arithmetic {
 export const ADD: Arithmetic = { exact: (a, b) => a + b, rounded: (a, b) => a + b };
 export const MULTIPLY: Arithmetic = { exact: (a, b) => a * b, rounded: (a, b) => a * b };
 export const RAISE: Arithmetic = {
-  // A power that is sure to overflow is replaced by a lower one of the same parity, which does too.
+  // A huge exponent is slow, so it is lowered to one of the same parity that still overflows.
   exact: (a, b) => (b < 0n ? undefined : a ** (b > EXPONENT_MAX ? EXPONENT_MAX + 2n + (b % 2n) : b)),
   rounded: (a, b) => a ** b,
 };
 
 /**
- * Integers give an integer, or an error if that needs more than 64 bits with a sign. One that is beyond those already
- * gives a float. RedisJSON 8.8 has arrays of unsigned integers, so an array's element has that range too.
+ * Two integers give an integer, or an error if the result overflows 64 signed bits. An operand that is already out of
+ * that range gives a float. Inside an array the range includes unsigned integers, as in RedisJSON 8.8.
  */
 export function calculate(arithmetic: Arithmetic, a: JsonNumber, b: JsonNumber, isInArray: boolean): JsonNumber {
   const max = isInArray ? UINT64_MAX : INT64_MAX;

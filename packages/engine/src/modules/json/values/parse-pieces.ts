@@ -8,16 +8,16 @@ type Parsing<T> = Generator<void, T, void>;
 /** A text that comes in pieces. */
 export interface TextSource {
   readonly leftBytes: number;
-  /** Only while there are `leftBytes`. */
+  /** Call it only while `leftBytes` is above 0. */
   next(): Parsing<Buffer>;
 }
 
 /** Each step starts with this much text at hand, which is enough for anything but a long string. */
 const LOOKAHEAD_BYTES = 16 * 1024;
-/** An array that grows by copying ends with up to half as much again to spare, so a long one is joined from blocks. */
+/** A long array is joined from blocks, because one that grew by pushing keeps up to 50% of unused room. */
 const BLOCK_ITEMS = 8192;
 
-/** Has only a window of the text, which it moves on between the steps of the ordinary parser. */
+/** Holds only a window of the text, and moves that window on between the steps of the ordinary parser. */
 class PiecewiseParser extends JsonParser {
   constructor(
     private readonly source: TextSource,
@@ -59,7 +59,7 @@ class PiecewiseParser extends JsonParser {
     while (this.isShortAfterBlanks) yield* this.readOn();
   }
 
-  /** The next value if it has no children and ends within the window. Otherwise, and for null, `anyValue` must read it. */
+  /** Reads a scalar other than null that ends within the window. Returns undefined if `anyValue` must be used. */
   private wholeScalar(): Json | undefined {
     const char = this.text[this.at];
     if (char === "[" || char === "{" || char === "n" || (char === '"' && !this.hasWholeString())) return undefined;
@@ -133,8 +133,8 @@ class PiecewiseParser extends JsonParser {
 }
 
 /**
- * Like `parseJson`, for a stored document, whose text may be too long to hold beside its values. A fault's line and
- * column count from the start of the window.
+ * Like `parseJson`, for a stored document, whose text may be too long to hold in memory beside its values. The line and
+ * column in an error count from the start of the window.
  */
 export const parseJsonPieces = (source: TextSource, options: Pick<ParseOptions, "reserve">): Parsing<Json> =>
   new PiecewiseParser(source, options).document();

@@ -19,7 +19,7 @@ const ESCAPES = new Map(
 const SAFE_DIGITS = 15;
 const INTEGER_DIGITS_MAX = 20;
 
-/** Two bytes of text can become an array, so room is asked for as values are made, and not by the text's length. */
+/** Room is reserved by the number of values and not by the text's length, since `[]` becomes a whole array. */
 const VALUE_BYTES_MAX = 128;
 const VALUES_PER_RESERVATION = 8192;
 
@@ -38,7 +38,7 @@ export function checkUtf8(text: string): void {
   if (BEYOND_ASCII.test(text)) checkUtf8Bytes(Buffer.from(text, "latin1"));
 }
 
-/** Its errors have RedisJSON's words, which come without a code. */
+/** A JSON parser whose errors are worded as RedisJSON's are, without an error code. */
 export class JsonParser {
   private valueCount = 0;
 
@@ -70,7 +70,7 @@ export class JsonParser {
       this.options.reserve?.(VALUES_PER_RESERVATION * VALUE_BYTES_MAX);
   }
 
-  /** Passes the opening bracket of a value that is inside so many others. */
+  /** Moves past the opening bracket of a value that is nested `depth` levels deep. */
   protected enter(depth: number): void {
     if (depth + 1 === NESTING_LIMIT) throw this.fault("recursion limit exceeded");
     this.at++;
@@ -80,7 +80,7 @@ export class JsonParser {
     const items: Json[] = [];
     while (this.hasNext("]", "a list", items.length)) items.push(this.value(depth));
     const { floats } = this.options;
-    // The copy is without the room that V8 has left for growth.
+    // Copying drops the spare room that V8 has left for growth.
     if (floats === undefined || !items.every(isNumber)) return items.slice();
     return items.map((item) => {
       const narrowed = narrow(toDouble(item), floats);
@@ -187,7 +187,7 @@ export class JsonParser {
     if (char === undefined || char < " ") throw this.stringFault();
   }
 
-  /** For plain text that has ended at neither of those. */
+  /** The error for plain text that has ended at something other than a quote or a backslash. */
   protected stringFault(): ReplyError {
     return this.at < this.text.length
       ? this.fault("control character (\\u0000-\\u001F) found while parsing a string")

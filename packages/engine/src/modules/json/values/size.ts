@@ -11,7 +11,7 @@ const INDEX_BYTES = 512;
 const BOXED_BYTES = 16;
 const WHOLE_FLOAT_BYTES = 48;
 
-/** What values take, or by how much a change alters that. Adding with a sign of -1 takes away. */
+/** The size of some values, or the amount by which a change alters it. A `sign` of -1 subtracts. */
 export class Size {
   /** An estimate of the memory. */
   bytes = 0;
@@ -34,13 +34,13 @@ export class Size {
     return this.add(stringBytes(name), quotedLength(name) + ":".length, sign).addValue(value, sign);
   }
 
-  /** For a parent that is about to gain or lose so many children. */
+  /** Adds the change in a parent's own size when it gains `by` children. Call it before the change. */
   addGrowth(parent: Parent, by: number): this {
     const count = childCount(parent);
     return this.addFrame(parent, count, -1).addFrame(parent, count + by, 1);
   }
 
-  /** What a parent with so many children takes apart from them: slots, brackets and commas. */
+  /** Adds a parent's own size, without its children: slots, brackets and commas. */
   private addFrame(parent: Parent, count: number, sign: number): this {
     const indexBytes = count > SEARCHED_MEMBERS_MAX ? INDEX_BYTES + count * DICT_ROW_BYTES : 0;
     const bytes = Array.isArray(parent)

@@ -10,18 +10,18 @@ export type Json = null | boolean | JsonNumber | string | Parent;
 export type JsonNumber = number | bigint | WholeFloat;
 export type Parent = Json[] | JsonObject;
 
-/** Like RedisJSON, it refuses the 128th level of arrays and objects. */
+/** As in RedisJSON, the 128th level of arrays and objects is refused. */
 export const NESTING_LIMIT = 128;
-/** Of one array or object. V8 aborts the process on an array that is not many times longer. */
+/** The most children of one array or object. V8 aborts the process if an array grows a few times longer. */
 export const CHILDREN_MAX = 2 ** 24;
-/** An object with more members has an index. */
+/** An object is searched member by member up to this size. A larger one has an index. */
 export const SEARCHED_MEMBERS_MAX = 32;
 
 export class WholeFloat {
   constructor(readonly value: number) {}
 }
 
-/** Members in the order in which they were added. A member is known by its place, which lasts until `compact`. */
+/** Keeps members in the order in which they were added. A member's place stays the same until `compact`. */
 export class JsonObject {
   /** A name and then its value, for each place. Both are undefined where a member has been removed. */
   slots: (Json | undefined)[] = [];
@@ -50,7 +50,7 @@ export class JsonObject {
     else this.slots[2 * place + 1] = value;
   }
 
-  /** At the end, or where a member has been removed. */
+  /** `place` must be the end, or the gap that a removed member has left. */
   insertAt(place: number, name: string, value: Json): void {
     this.slots[2 * place] = name;
     this.slots[2 * place + 1] = value;
@@ -59,7 +59,7 @@ export class JsonObject {
     else if (this.placeCount > SEARCHED_MEMBERS_MAX) this.index();
   }
 
-  /** It leaves a gap, so that neither it nor its undoing moves the other members. */
+  /** Leaves a gap, so that neither removing a member nor undoing that moves the others. */
   removeAt(place: number): void {
     this.places?.removeAt(this.places.find(this.slots[2 * place] as string));
     this.slots[2 * place] = this.slots[2 * place + 1] = undefined;
@@ -117,7 +117,7 @@ export const childCount = (parent: Parent): number => (Array.isArray(parent) ? p
 /** The array that holds a parent's children. */
 export const slotsOf = (parent: Parent): (Json | undefined)[] => (Array.isArray(parent) ? parent : parent.slots);
 
-/** Where among those the child at a place is. */
+/** The index in `slotsOf(parent)` of the child at a place. */
 export const slotOf = (parent: Parent, place: number): number => (Array.isArray(parent) ? place : 2 * place + 1);
 
 export function forEachChild(parent: Parent, visit: (child: Json, place: number) => void): void {
@@ -125,7 +125,7 @@ export function forEachChild(parent: Parent, visit: (child: Json, place: number)
   else parent.visitMembers((child, _name, place) => visit(child, place));
 }
 
-/** As JSON.TYPE says it. */
+/** The name that JSON.TYPE gives to a value's type. */
 export function jsonTypeOf(value: Json): string {
   if (value === null) return "null";
   if (isNumber(value)) return isInteger(value) ? "integer" : "number";
@@ -153,7 +153,7 @@ export function cloneJson(value: Json): Json {
 export interface Likeness {
   /** Whether 1 and 1.0 are equal, as they are in a filter and not for JSON.ARRINDEX. */
   readonly mixesNumbers: boolean;
-  /** Is told of the work. */
+  /** Is called with the work that a comparison does, so that the caller can limit it. */
   spend(steps: number): void;
 }
 
