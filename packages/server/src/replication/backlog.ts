@@ -3,12 +3,12 @@ const BLOCK_BYTES = 16 * 1024;
 /** The latest bytes of the replication stream. */
 export class Backlog {
   length = 0;
-  /** All but the last are full. */
+  /** Every block but the last is full. */
   private blocks: Buffer[] = [];
   /** The blocks before this one have been given up, and are removed in bulk. */
   private first = 0;
 
-  /** Keeps at least `keptBytes` of the whole, and less than a block more. */
+  /** Drops old blocks for as long as at least `keptBytes` remain. */
   append(bytes: Uint8Array, keptBytes: number): void {
     for (let at = 0; at < bytes.length; ) {
       const filled = this.length % BLOCK_BYTES;

@@ -39,9 +39,9 @@ export interface ReplicationControls extends Reported {
   readonly engine: EngineCore;
   /** Whether this is a replica that has lost its primary. */
   readonly isCutOff: boolean;
-  /** Makes this node a replica of that one, or a primary. */
+  /** Makes this node a replica of the address, or a primary if there is none. */
   follow(address: Address | undefined): void;
-  /** Acts on the setting `replicaof`. */
+  /** Takes the role that the setting `replicaof` now asks for. */
   takeRole(): void;
   serve(client: HostClient, place?: { readonly id: string; readonly offset: number }): void;
   acknowledged(client: HostClient, appliedOffset: number, syncedOffset: number | undefined): void;
@@ -76,7 +76,7 @@ function takeOver(replication: ReplicationControls, id: string): void {
   const { engine, history } = replication;
   if (!engine.life.isReplica) throw err("PSYNC FAILOVER can't be sent to a master.");
   if (id !== history.id) throw err("PSYNC FAILOVER replid must match my replid.");
-  // This is no part of a transaction, so the role can change at once, and must for the stream to start from here.
+  // PSYNC is never in a transaction, so the role can change at once. It must, since the stream starts here.
   engine.settings.set("replicaof", undefined);
   replication.takeRole();
 }
@@ -142,7 +142,7 @@ function configure(replication: ReplicationControls, client: HostClient, args: s
     } else if (option === "rdb-filter-only") {
       replconf.content = readFilter(value);
     } else if (option === "rdb-no-compress" || option === "rdb-no-checksum") {
-      // These only spare the primary work. The replica reads the file either way.
+      // These options only save the primary work, so they can be ignored. The replica reads the file either way.
       rangedArg(value, 0, 1);
     } else {
       throw err(`Unrecognized REPLCONF option: ${args[at].slice(0, 128)}`);

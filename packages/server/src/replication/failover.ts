@@ -6,10 +6,10 @@ import type { ReplicationState } from "./state.js";
 import { TIMER_MS_MAX } from "./wire.js";
 
 export interface FailoverRequest {
-  /** Without one, the first replica to catch up is taken. */
+  /** Without a target, the first replica to catch up is chosen. */
   readonly target?: Address;
   readonly timeoutMs?: number;
-  /** When the time is up, hand over to the target all the same. */
+  /** Whether to hand over to the target after the time-out even if it has not caught up. */
   readonly isForced?: boolean;
 }
 
@@ -17,9 +17,9 @@ interface FailoverParts {
   readonly engine: EngineCore;
   readonly history: ReplicationState;
   readonly replicas: Replicas;
-  /** Has the replicas say at once how far they are. */
+  /** Asks the replicas to report their offsets now. */
   askForOffsets(): void;
-  /** Makes this node a replica of that one, or a primary. */
+  /** Makes this node a replica of the address, or a primary if there is none. */
   follow(address: Address | undefined): void;
 }
 
@@ -32,7 +32,7 @@ const isAt = (replica: Replica, { host, port }: Address) =>
  * is promoted, so there is no moment at which both take writes.
  */
 export class Failover {
-  /** In INFO's words. It waits for a replica to catch up, and is in progress until that has answered PSYNC FAILOVER. */
+  /** INFO's names. A failover waits for a replica to catch up, then is in progress until PSYNC is answered. */
   state: "no-failover" | "waiting-for-sync" | "failover-in-progress" = "no-failover";
 
   private request: FailoverRequest = {};
@@ -49,7 +49,7 @@ export class Failover {
     return this.state === "failover-in-progress";
   }
 
-  /** Throws the reply if it cannot begin. */
+  /** Throws the error reply if the failover cannot begin. */
   begin(request: FailoverRequest): void {
     const { engine } = this.parts;
     const { target, timeoutMs } = request;
@@ -62,7 +62,7 @@ export class Failover {
     engine.log("notice", `Failing over to ${target ? `${target.host}:${target.port}` : "any replica"}`);
   }
 
-  /** Between requests, once the journal has been handed to the replicas. */
+  /** Call it between requests, once the journal has been handed to the replicas. */
   step(): void {
     if (this.state !== "waiting-for-sync") return;
     const { history, replicas } = this.parts;
@@ -76,7 +76,7 @@ export class Failover {
     else this.abort("no replica caught up in time");
   }
 
-  /** This node stays a primary, or is one again, and the writes that were held back run. */
+  /** Leaves this node a primary, or makes it one again, and lets the writes that were held back run. */
   abort(reason: string): void {
     this.parts.engine.log("warning", `The failover is given up, because ${reason}`);
     const wasHandingOver = this.isHandingOver;
@@ -84,7 +84,7 @@ export class Failover {
     if (wasHandingOver) this.parts.follow(undefined);
   }
 
-  /** The writes that were held back meet the role that this node has by their turn. */
+  /** Releases the writes that were held back. They are refused if this node is a replica by the time they run. */
   end(): void {
     clearTimeout(this.timer);
     this.state = "no-failover";
@@ -94,7 +94,7 @@ export class Failover {
   private check({ target, timeoutMs, isForced }: FailoverRequest): void {
     const { engine, replicas } = this.parts;
     if (this.isUnderWay) throw err("FAILOVER already in progress.");
-    // The setting is ahead of the role inside a transaction that has run REPLICAOF.
+    // After REPLICAOF inside a transaction, the setting has changed but the role has not yet.
     if (engine.life.isReplica || engine.settings.values.replicaof)
       throw err("FAILOVER is not valid when server is a replica.");
     if (replicas.all.length === 0) throw err("FAILOVER requires connected replicas.");

@@ -7,8 +7,8 @@ import { keyword } from "@onelane/engine/kit";
 export type Needs = number;
 
 /**
- * A replica does not list its commands, but one that has loaded an RDB version has the commands of the release that
- * brought it: 11 came with Redis 7.2, 12 with 7.4, 13 with 8.6 and 14 with 8.8. What came in between counts as the next.
+ * A replica does not list its commands, but loading an RDB version proves that it has those of the matching release: 11
+ * came with Redis 7.2, 12 with 7.4, 13 with 8.6 and 14 with 8.8. A command from between two counts as the later.
  */
 export const NEED = {
   rdb11: 1 << 0,
@@ -44,7 +44,7 @@ const DESCRIPTIONS: Record<keyof typeof NEED, string> = {
 
 type Rule = Needs | ((args: readonly string[]) => Needs);
 
-/** A long word of a transaction that is passed on before it is applied. It could hold anything. */
+/** Stands for a long argument of a queued transaction, which has not been read and so could hold anything. */
 const UNREAD = "";
 const PAYLOAD_VERSION_FROM_END = 10;
 const PAYLOAD_NEEDS: Record<number, Needs> = { 11: NEED.rdb11, 12: NEED.rdb12, 13: NEED.rdb13 };
@@ -58,7 +58,7 @@ function payloadNeeds(payload = ""): Needs {
   return ofType | (version >= 14 ? NEED.rdb14 : (PAYLOAD_NEEDS[version] ?? 0));
 }
 
-/** A library that only mentions the flag costs a full sync, and no more. */
+/** Searching the source for the flag may give a false match, but that only costs a full sync. */
 const functionNeeds: Rule = (args) =>
   (keyword(args[0] ?? "") === "restore" ? payloadNeeds(args[1]) : 0) |
   (args.some((arg) => arg === UNREAD || /allow-key-locking/i.test(arg)) ? NEED.onelane : 0);
@@ -85,7 +85,7 @@ const aggregateNeeds: Rule = (args) =>
 
 const all = (rule: Rule, names: string) => names.split(" ").map((name) => [name, rule] as const);
 
-/** The journal has few of these. The others come from a Redis or Valkey primary, whose stream a replica passes on. */
+/** Our journal has few of these commands. The rest come from a Redis or Valkey primary, and are passed on. */
 const RULES = new Map<string, Rule>([
   ...all(NEED.fieldExpiry, "HEXPIRE HPEXPIRE HEXPIREAT HPEXPIREAT HPERSIST"),
   ...all(NEED.hsetex, "HSETEX HGETEX HGETDEL"),
@@ -107,6 +107,6 @@ export function needsOf(name: string, args: readonly string[]): Needs {
   return typeof rule === "number" ? rule : rule(args);
 }
 
-/** The journal follows its XTRIM with ACKED by an XDEL of the same entries, which serves any replica. */
+/** Our journal follows each XTRIM ... ACKED with an XDEL of the same entries, so a replica may skip the XTRIM. */
 export const needsOfEffect = (name: string, args: readonly string[]): Needs =>
   name === "XTRIM" ? 0 : needsOf(name, args);

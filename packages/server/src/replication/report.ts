@@ -45,7 +45,7 @@ function linkFields(link: PrimaryLink, { history, tally }: Reported, values: Set
     master_sync_in_progress: Number(download !== undefined),
     slave_read_repl_offset: offset,
     slave_repl_offset: offset,
-    // During a full sync, the stream waits on the primary.
+    // This node buffers nothing during a full sync: the primary holds the stream back.
     replica_full_sync_buffer_size: 0,
     replica_full_sync_buffer_peak: 0,
     master_current_sync_attempts: link.attempts,

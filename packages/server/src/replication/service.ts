@@ -23,7 +23,7 @@ interface Waiter {
   count(): number;
 }
 
-/** This node's role. A primary makes the stream, a replica gets it over its link, and either passes it to replicas. */
+/** Manages this node's role. A primary makes the stream and a replica receives it. Either can have replicas. */
 export class Replication implements Service, ReplicationControls, ReplicaParts {
   readonly history: ReplicationState;
   readonly replicas: Replicas;
@@ -31,7 +31,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
   readonly tally = new LinkTally();
   link: PrimaryLink | undefined;
 
-  /** A primary has one only while replicas may want the stream. */
+  /** A primary has a feed only while replicas may want the stream. */
   private feed: ReplicationFeed | undefined;
   /** The clients in WAIT. */
   private readonly waiters = new Map<HostClient, Waiter>();
@@ -69,7 +69,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     return this.replicas.online.filter(({ lagSeconds }) => lagSeconds <= lagMax).length;
   }
 
-  /** Only once the data is being served. */
+  /** Call it only once the data is being served. */
   start(): void {
     void this.link?.start();
   }
@@ -108,7 +108,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     if (address === this.link?.address) return;
     this.link?.close();
     this.closeFeed();
-    // The successor in a failover may have yet to read the end of the stream, and refuses PSYNC if it is stale.
+    // In a failover the link stays, since the successor must read the end of the stream before it takes our PSYNC.
     if (!this.failover.isHandingOver) this.replicas.dropAll("this node's primary has changed");
     this.link = address && new PrimaryLink(this, address);
     if (engine.life.state === "serving") void this.link?.start();
@@ -161,7 +161,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     this.feed?.askForOffsets();
   }
 
-  /** What it returns counts the replicas that have come as far as the writes so far, whichever client made them. */
+  /** Returns a function that counts the replicas that have reached all writes so far, from any client. */
   watchReplicas(progress: "appliedOffset" | "syncedOffset"): () => number {
     this.engine.journal.flush();
     const offset = this.feed?.writtenOffset ?? this.history.offset;
@@ -190,7 +190,7 @@ export class Replication implements Service, ReplicationControls, ReplicaParts {
     this.feed = undefined;
   }
 
-  /** Once a second. */
+  /** Call it once a second. */
   sweep(): void {
     const { engine } = this;
     if (engine.life.state !== "serving") return;

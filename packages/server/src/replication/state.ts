@@ -9,8 +9,8 @@ const EACH_NEED = Object.values(NEED);
 export const randomId = () => randomBytes(20).toString("hex");
 
 /**
- * Where this node's data stands in the replication stream. A replication ID names one history of writes, and an offset counts its
- * bytes, so two nodes that agree on both hold the same data. The offset moves by whole units only.
+ * Where this node's data stands in the replication stream. A replication ID names one history of writes, and an offset
+ * counts its bytes, so two nodes that agree on both hold the same data. The offset moves by whole units only.
  */
 export class ReplicationState {
   id = randomId();
@@ -20,7 +20,7 @@ export class ReplicationState {
   previousIdEndOffset: number | undefined;
   /** On a replica, the database that the stream has selected at `offset`. */
   dbIndex = 0;
-  /** Without one, the ID and offset do not follow the data. */
+  /** While there is no backlog, writes are not counted, so the ID and offset say nothing about the data. */
   backlog: Backlog | undefined;
   /** For each need, the offset after the last bytes that had it. */
   private readonly neededUntil = new Map<Needs, number>();
@@ -33,7 +33,7 @@ export class ReplicationState {
     this.backlog?.append(bytes, this.settings.values["repl-backlog-size"]);
   }
 
-  /** Starts to follow the data, with no past. */
+  /** Starts a new history with an empty backlog. */
   begin(id = randomId(), offset = this.offset, dbIndex = 0): void {
     this.forget();
     this.id = id;
@@ -50,21 +50,21 @@ export class ReplicationState {
     this.neededUntil.clear();
   }
 
-  /** Goes on under a new ID, and still serves replicas that know only the one before. */
+  /** Continues under a new ID. Replicas that know only the previous ID can still resume. */
   shiftId(id = randomId()): void {
     this.previousId = this.id;
     this.previousIdEndOffset = this.offset;
     this.id = id;
   }
 
-  /** What it takes to apply the stream from this offset on. */
+  /** The needs that a replica must meet to apply the stream from this offset on. */
   needsSince(offset: number): Needs {
     let needs = 0;
     for (const [need, untilOffset] of this.neededUntil) if (untilOffset > offset) needs |= need;
     return needs;
   }
 
-  /** What a node at that place lacks, or undefined if only a full sync can bring it here. */
+  /** The bytes that a replica at this ID and offset lacks, or undefined if it needs a full sync. */
   since(id: string, offset: number): Iterable<Buffer> | undefined {
     const isSameLine = id === this.id || (id === this.previousId && offset <= (this.previousIdEndOffset ?? -Infinity));
     const missing = this.offset - offset;

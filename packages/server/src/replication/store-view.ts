@@ -2,6 +2,6 @@
 export interface StoreView {
   /** Whether the store has synced the journal feed up to this position. */
   isSynced(position: number): boolean;
-  /** The auxiliary fields by which a later start knows an RDB file, begun now, for this server's own. */
+  /** The auxiliary fields for an RDB file begun now, by which a later start recognises it as this server's own. */
   provenanceFields(): Promise<Record<string, string>>;
 }

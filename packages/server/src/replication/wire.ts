@@ -6,7 +6,7 @@ export const END_MARK_BYTES = 40;
 /** The RDB field that says which database the stream after it starts in. */
 export const STREAM_DB_FIELD = "repl-stream-db";
 
-/** How an Onelane replica makes itself known. It stops at a command that it lacks, so it may be sent any. */
+/** The capability that an Onelane replica announces. It never skips an unknown command, so it may be sent any. */
 export const ONELANE_CAPABILITY = "onelane";
 
 export const KEEP_ALIVE = Buffer.from("\n");

@@ -4,7 +4,7 @@ import { fromByteString, type Settings, type SettingValues } from "@onelane/engi
 import { reachableAddress } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 
-/** Where ports are picked, a token is what turns REST on. One that was given stays. */
+/** When ports are chosen automatically, having a token turns REST on. A token that the user gave is kept. */
 export function turnRestOn(settings: Settings): void {
   if (settings.values["rest-token"] === "") settings.set("rest-token", randomBytes(24).toString("base64url"));
 }

@@ -1,4 +1,3 @@
-// Reading a request's body, and the commands in it.
 import type { IncomingMessage } from "node:http";
 import { toByteString } from "@onelane/engine/border";
 import type { Words } from "./commands.js";
@@ -6,7 +5,7 @@ import { Refusal } from "./refusal.js";
 
 /** Upstash's own limit. */
 const BODY_BYTES_MAX = 10 * 2 ** 20;
-/** A body is parsed in one go, and this many values keep the thread from its other sockets for a few tenths of a second. */
+/** A body is parsed in one go, and this many values already block the thread for a few tenths of a second. */
 const VALUES_MAX = 500_000;
 /** About what a parsed value takes, beyond its text. */
 const VALUE_BYTES = 128;
@@ -46,7 +45,7 @@ function countValues(json: Buffer): number {
   return count;
 }
 
-/** Takes valid JSON. As strings, its numbers keep the digits that they were written with. */
+/** Quotes the numbers in valid JSON, so that parsing keeps the digits that they were written with. */
 function quoteNumbers(json: string): string {
   let isInString = false;
   return json.replace(/\\.|"|[-\d][-+.\deE]*/g, (token) => {

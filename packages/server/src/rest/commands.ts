@@ -8,7 +8,7 @@ export type Words = readonly string[];
 export const STREAMING_COMMANDS = ["subscribe", "psubscribe", "monitor"];
 const TRANSACTION_COMMANDS = ["multi", "exec", "discard"];
 
-/** The gateway sends these itself, for the paths that stand for them. So it is the one that must refuse them elsewhere. */
+/** The engine must allow these, since the gateway sends them for special paths. So the gateway refuses them itself. */
 const GATEWAY_REASONS = new Map([
   ...TRANSACTION_COMMANDS.map((name) => [name, "transactions go to /multi-exec"] as const),
   ...STREAMING_COMMANDS.map((name) => [name, "it streams, so it must be the path of a request of its own"] as const),
@@ -25,7 +25,7 @@ export function refusalOf([name]: Words): string | undefined {
   return reason && `ERR ${notAllowed(name, reason)}`;
 }
 
-/** On the engine's thread, where the command table says what else a single request cannot do. Returns any refusal. */
+/** Logs a REST client in on the engine's thread, and bars it from commands that block or need a connection. */
 export function admitRestClient(engine: EngineCore, client: HostClient, token: string): ReplyError | undefined {
   client.restriction = (command, args) => {
     if (command.mayBlock(args)) return err(notAllowed(command.wireName, "it blocks"));
@@ -46,5 +46,5 @@ const WORDS_BEFORE_VALUE = new Map([
   ...preceding(4, "linsert xadd"),
 ]);
 
-/** Whether these words stop just before their command's value. */
+/** Whether a command ends just before the argument that holds its value. */
 export const lacksValue = (words: Words) => WORDS_BEFORE_VALUE.get(keyword(words[0])) === words.length;

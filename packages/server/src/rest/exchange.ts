@@ -9,8 +9,8 @@ import type { Response } from "./response.js";
 const HEARTBEAT_MS = 15_000;
 
 /**
- * Upstash's client takes each line that starts with "data: " for a message of its own. So a message's further lines
- * leave out the space, as the standard allows, and cannot pose as one from another channel.
+ * Upstash's client takes each line that starts with "data: " for a separate message. So we leave out the space on a
+ * message's later lines, as the standard allows, or such a line could pose as a message from another channel.
  */
 const eventOf = (text: string) =>
   `data: ${text.replace(/(?:\r\n?|\n)( ?)/g, (_, space) => `\ndata:${space}${space}`)}\n\n`;
@@ -31,7 +31,7 @@ export class Exchange {
     });
   }
 
-  /** The engine answers a token as it admits the connection, and runs nothing for one that it has refused. */
+  /** The engine's first reply says whether it accepts the token. If it does not, it runs none of the commands. */
   awaitLogin(): Promise<void> {
     this.login ??= this.replies.line().then((line) => {
       if (isError(line)) throw new Refusal(textOf(line), line.startsWith("-WRONGPASS") ? 401 : 503);
@@ -83,7 +83,7 @@ export class Exchange {
     await this.translateList(lengthOf(outcome), []);
   }
 
-  /** Goes on until one side closes the connection. */
+  /** Streams events until one side closes the connection. */
   private async stream(words: Words): Promise<never> {
     const { replies, response } = this;
     await this.send([words]);
@@ -98,7 +98,7 @@ export class Exchange {
     }
   }
 
-  /** Where there is a refusal, it stands for the reply. */
+  /** A command that has a refusal was never sent, so the refusal takes the place of its reply. */
   private async translateList(length: number, refusals: readonly (string | undefined)[]): Promise<void> {
     const punctuate = this.format === "resp2" ? () => {} : this.response.write;
     for (let at = 0; at < length; at++) {

@@ -1,4 +1,4 @@
-// Upstash's REST protocol. Each request becomes RESP on a client connection of its own, so all that holds for clients holds for it.
+// Upstash's REST protocol. Each request becomes RESP on a connection of its own, so the rules for clients apply.
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { readBody } from "./body.js";
@@ -11,9 +11,9 @@ import { Response } from "./response.js";
 
 /** A shorter body is read before its token has been accepted, which saves a round trip to the engine. */
 const UNTRUSTED_BODY_BYTES_MAX = 16 * 1024;
-/** Of all requests under way. Short ones are served even beyond it. */
+/** The most memory that all requests under way may hold. Requests of up to 16 KiB are served even beyond it. */
 const HELD_BYTES_MAX = 256 * 2 ** 20;
-/** A client may send requests without waiting for responses. */
+/** Limits the requests that a client may send on one connection without waiting for responses. */
 const QUEUED_REQUESTS_MAX = 32;
 
 const HTTP_OPTIONS = {
@@ -29,7 +29,7 @@ const HTTP_OPTIONS = {
 const declaredBytes = ({ headers }: IncomingMessage) =>
   headers["transfer-encoding"] === undefined ? Number(headers["content-length"] ?? 0) : Infinity;
 
-/** Makes a socket a client of the engine, which has the address of `origin` and logs in with the token. */
+/** Connects a socket to the engine as a client that has the address of `origin` and logs in with the token. */
 export type Connect = (socket: MemorySocket, origin: Socket, token: string) => void;
 
 /** Serves every address that REST listens on, so that the limits hold for them together. */
@@ -74,7 +74,7 @@ export class RestGateway {
       if (error.status === 405) http.setHeader("Allow", METHODS.join(", "));
       response.begin(error.status, "json");
       response.write(errorJson(error.message));
-      // A client that is still sending would not get to read the refusal.
+      // The rest of the body is discarded, or a client that is still sending would never read the refusal.
       request.resume();
     }
     await response.end();
@@ -100,7 +100,7 @@ export class RestGateway {
       if (declaredBytes(request) > UNTRUSTED_BODY_BYTES_MAX) await exchange.awaitLogin();
       await exchange.answer(head.callWith(await readBody(request, hold), hold));
     } catch (error) {
-      // A bad token is the first thing to complain of.
+      // A bad token is reported in preference to any other error.
       if (error instanceof Refusal) await exchange.awaitLogin();
       throw error;
     } finally {

@@ -1,6 +1,6 @@
 import { Duplex } from "node:stream";
 
-/** As much as one read of a real socket gives, so that the engine can stop a long pipeline from being read on. */
+/** Input arrives in chunks as from a real socket, so that the engine can pause a long pipeline. */
 const CHUNK_BYTES = 64 * 1024;
 
 /**
@@ -12,12 +12,12 @@ export class MemorySocket extends Duplex {
   private confirmWrite: (() => void) | undefined;
   private wake = () => {};
 
-  /** For the client. */
+  /** The client calls this to send input. */
   send(bytes: Buffer): void {
     for (let at = 0; at < bytes.length; at += CHUNK_BYTES) this.push(bytes.subarray(at, at + CHUNK_BYTES));
   }
 
-  /** For the client. Rejects once the connection is closed. */
+  /** The client calls this for the next output. It rejects once the connection is closed. */
   async receive(): Promise<Buffer> {
     if (this.written === undefined) {
       const { confirmWrite } = this;
@@ -31,7 +31,7 @@ export class MemorySocket extends Duplex {
     return written;
   }
 
-  /** As a `net.Socket`'s. */
+  /** Closes after the pending writes, like the method of `net.Socket`. */
   destroySoon(): void {
     this.end(() => this.destroy());
   }

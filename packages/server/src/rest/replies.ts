@@ -24,7 +24,7 @@ export class Replies {
 
   constructor(private readonly receive: () => Promise<Buffer>) {}
 
-  /** As bytes, with its mark and without its end. */
+  /** Reads a line as a byte string, with its type marker and without its line end. */
   async line(): Promise<string> {
     for (let line = ""; ; await this.refill()) {
       const end = this.bytes.indexOf(LF, this.at);
@@ -35,7 +35,7 @@ export class Replies {
     }
   }
 
-  /** Writes it as it is, in latin1. */
+  /** Writes a reply unchanged, in latin1. */
   async copy(first: string, write: Write): Promise<void> {
     for (let line = first, left = 0; ; line = await this.line(), left--) {
       write(line + LINE_END);
@@ -51,7 +51,7 @@ export class Replies {
   /** Writes an object with either a `result` or an `error`. */
   async writeJson(first: string, encoding: StringEncoding, write: Write): Promise<void> {
     if (isError(first)) return write(errorJson(textOf(first)));
-    // Clients leave only this undecoded, and only at the top.
+    // Upstash's clients decode base64 in every result except a top-level "OK".
     if (first === "+OK") return write('{"result":"OK"}');
     write('{"result":');
     // For each array that is open, how many of its items are still to come.
@@ -108,7 +108,7 @@ export class Replies {
   }
 }
 
-/** For a reply that is one line. An integer keeps all its digits. */
+/** Converts a reply that is one line. An integer keeps all its digits. */
 function jsonOfLine(line: string, encoding: StringEncoding): string {
   if (line[0] === "+") return JSON.stringify(Buffer.from(line.slice(1), "latin1").toString(encoding));
   if (line[0] === ":") return line.slice(1);

@@ -1,4 +1,3 @@
-// What an HTTP request asks for.
 import type { IncomingMessage } from "node:http";
 import { keyword } from "@onelane/engine/kit";
 import { type Hold, parseCommand, parseCommands } from "./body.js";
@@ -15,17 +14,16 @@ export type Call =
   | { readonly kind: "command" | "stream"; readonly words: Words }
   | { readonly kind: "pipeline" | "multi-exec"; readonly commands: readonly Words[] };
 
-/** To bytes, which need not be UTF-8. */
+/** Decodes to a byte string, which need not be UTF-8. */
 const percentDecode = (text: string) =>
   text.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 
-/** The first part, and the rest if there is any. */
 function splitOnce(text: string, separator: string): string[] {
   const at = text.indexOf(separator);
   return at < 0 ? [text] : [text.slice(0, at), text.slice(at + 1)];
 }
 
-/** All that can be known before the body is read. */
+/** What is known about a request before its body is read. */
 export class RequestHead {
   readonly token: string;
   readonly format: Format;
@@ -45,7 +43,7 @@ export class RequestHead {
     this.path = path === "/" ? [] : path.split("/").slice(1).map(percentDecode);
     this.options = parameters.filter(([name]) => name !== TOKEN_PARAMETER).flat();
 
-    // A page can have a browser fetch any URL. Only a header needs the CORS permission that is never given.
+    // A web page can make a browser fetch any URL, but cannot add a header without CORS, which we never allow.
     const isFromPage = headers.origin !== undefined || (headers["sec-fetch-site"] ?? "none") !== "none";
     const inQuery = isFromPage ? undefined : parameters.find(([name]) => name === TOKEN_PARAMETER)?.[1];
     const token = /^Bearer +(.+)/i.exec(headers.authorization ?? "")?.[1] ?? inQuery;
@@ -61,7 +59,7 @@ export class RequestHead {
     if (name === "pipeline" || name === "multi-exec") return { kind: name, commands: parseCommands(body, hold) };
     // Node sends the answer to HEAD only once it has ended.
     if (STREAMING_COMMANDS.includes(name) && this.method !== "HEAD") return { kind: "stream", words: path };
-    // Clients send no body and an empty one alike. Left out of `/set/k?NX`, it would make the option the value.
+    // An empty body looks like none. In `/set/k?NX` it must still be the value, or NX would take its place.
     const hasValue = body.length > 0 || (METHODS_WITH_BODY.includes(this.method) && lacksValue(path));
     return { kind: "command", words: [...path, ...(hasValue ? [body.toString("latin1")] : []), ...options] };
   }

@@ -20,7 +20,7 @@ export class Response {
     private readonly http: ServerResponse,
     private readonly socket: Socket,
   ) {
-    // The response before this one may have left its own running.
+    // The previous response on this socket may have left its time-out running.
     socket.setTimeout(0);
   }
 
@@ -48,7 +48,7 @@ export class Response {
     await setImmediate();
   }
 
-  /** For a stream that has nothing to say. Clients and proxies give up on one that is silent. */
+  /** Keeps an idle stream alive, since clients and proxies give up on one that is silent. */
   sendComment(): void {
     this.http.write(":\n\n");
   }

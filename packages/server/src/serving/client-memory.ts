@@ -1,10 +1,10 @@
 import type { EngineCore, SettingValues } from "@onelane/engine/border";
 
-/** As in Redis, so that a tiny limit cannot lock out the client that would raise it. */
+/** As in Redis, the limit has a minimum, so that a tiny one cannot lock out the client that would raise it. */
 const LIMIT_BYTES_MIN = 128 * 1024;
 /** The most that one byte of traffic can add to what a client holds, as it does in a list of short channel names. */
 const HELD_PER_TRAFFIC_BYTE = 40;
-/** Keeps the cost of adding up all clients in proportion to their traffic. */
+/** Clients are added up again only after this much traffic for each, which keeps the cost in proportion. */
 const TRAFFIC_BYTES_PER_COUNTED_CLIENT = 256;
 
 export interface MemoryHolder {
@@ -18,7 +18,7 @@ function limitOf({ maxmemory, "maxmemory-clients": limit }: SettingValues, defau
   return bytes === 0 ? defaultBytes : Math.max(bytes, LIMIT_BYTES_MIN);
 }
 
-/** Bounds what all clients hold together, by dropping those that hold most. Each is within its own limits all the same. */
+/** Limits the memory that all clients hold together, by dropping those that hold most. */
 export class ClientMemory {
   private limitBytes = Infinity;
   /** The traffic that may pass before the total can have reached the limit. */

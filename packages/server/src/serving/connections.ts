@@ -13,11 +13,11 @@ import { Rate } from "./rate.js";
 import { type ConnectionOwner, RemoteConnection, type SocketLink } from "./remote-connection.js";
 import { ReplyEncoder } from "./reply-encoder.js";
 
-/** Waiting for the end of a pass instead keeps the threads in lockstep, which cost a third of the pipelined throughput. */
+/** How often replies are handed over during a pass. Doing so only at its end cost a third of pipelined throughput. */
 const HAND_OVER_MS = 0.15;
 /**
- * Covers the round trip of a client on the same machine that has work of its own to do. An engine that sleeps meanwhile
- * loses its core to that client, and with it the processor's caches, which makes a script half as slow again.
+ * How long the engine spins before it sleeps: enough for the round trip of a busy client on the same machine. An engine
+ * that sleeps loses its core and caches to that client, which makes a script 50% slower.
  */
 const SPIN_MS = 1;
 
@@ -31,7 +31,7 @@ class IoLink implements RecordHandler<ToEngine>, SocketLink {
   readonly fromIo: RingReader<ToEngine>;
   readonly toIo: RingWriter<ToIo>;
   readonly descriptors: LentDescriptors;
-  /** How often it has handed over a client's input. */
+  /** How often the I/O thread has handed over a client's input. */
   reads = 0;
   private readonly doorbell: Doorbell;
 
@@ -45,7 +45,7 @@ class IoLink implements RecordHandler<ToEngine>, SocketLink {
     this.descriptors = new LentDescriptors(wiring.descriptors);
   }
 
-  /** The I/O thread may be blocked for replies that will not come, as after BLPOP. */
+  /** With nothing to publish, the I/O thread is still woken: it may await a reply that is not coming, as to BLPOP. */
   publish(): void {
     if (!this.toIo.publish()) this.doorbell.unblock();
   }
@@ -116,7 +116,7 @@ export class Connections implements ConnectionOwner {
     return this.queueAt < this.queue.length;
   }
 
-  /** What each I/O thread has to do. */
+  /** The load on each I/O thread, for INFO. */
   get threads(): { clients: number; reads: number }[] {
     return this.links.map(({ connections, reads }) => ({ clients: connections.size, reads }));
   }
@@ -150,9 +150,9 @@ export class Connections implements ConnectionOwner {
   }
 
   /**
-   * A few clients wait out each hand-over between threads, so it pays to skip one. With many, the I/O thread's share of
-   * the work counts for more. And the system would wake a lone client on the engine's core, and leave the other idle.
-   * A long reply is always worth it, since copying it into the ring takes about as long as writing it.
+   * Whether the engine should write to the socket itself. That pays with a few clients, who each wait for the hop to
+   * the I/O thread. With many, sharing the work matters more. A lone client would be woken on the engine's core,
+   * leaving another idle. A long reply always pays, since copying it into the ring takes about as long as writing it.
    */
   writesDirectly(length: number, position: number): boolean {
     const isWorthIt =
@@ -166,8 +166,8 @@ export class Connections implements ConnectionOwner {
   }
 
   /**
-   * Gives each waiting connection one turn, and calls `handOver` now and then, so that the other threads work meanwhile.
-   * A script that is over its time calls this again from within.
+   * Gives each waiting connection one turn, and calls `handOver` now and then to keep the other threads busy. A script
+   * that is over its time limit calls this again while it runs.
    */
   takeTurns(handOver: () => void): void {
     let handOverAtMs = Infinity;

@@ -6,7 +6,7 @@ import type { Connections } from "./connections.js";
 import type { ServerClock } from "./server-clock.js";
 import type { Service } from "./service.js";
 
-/** Under load the thread sleeps on the doorbell alone, which wakes faster. Its event loop then runs this often. */
+/** Under load the thread waits on the doorbell, which wakes it faster, and runs its event loop only this often. */
 const SLICE_MS = 2;
 const TIMER_MS_MAX = 60_000;
 
@@ -23,7 +23,7 @@ export class Loop {
     private readonly services: readonly Service[],
     private readonly clock: ServerClock,
     private readonly doorbell: Doorbell,
-    /** Called between taking requests in and running them, so that what a test did before it sent one applies to it. */
+    /** Runs between receiving requests and running them, so that a test's earlier orders apply to its requests. */
     private readonly beforeTurns: () => void,
   ) {}
 
@@ -39,7 +39,7 @@ export class Loop {
     }
   }
 
-  /** Called from inside a long script. Once that is over its time limit, other clients get a pass. */
+  /** Called from inside a long script. Once the script is over its time limit, other clients get their turns. */
   serveWhileBusy(): void {
     if (this.engine.busyError !== undefined) {
       this.publish();
@@ -50,7 +50,7 @@ export class Loop {
     if (this.isAbandoning) throw ABANDONED;
   }
 
-  /** Leaves the running script at its next check. Its unit never ends, so none of its writes is stored. */
+  /** Abandons the running script at its next check. Its unit never ends, so none of its writes is stored. */
   abandonScript(): void {
     this.isAbandoning = true;
   }
@@ -65,13 +65,13 @@ export class Loop {
     this.doorbell.ring();
   }
 
-  /** Once the server has stopped, or an abandoned script has left the data broken, the loop only sends the last replies. */
+  /** Once the engine is closed, or broken by an abandoned script, the loop only sends the last replies. */
   private get isHalted(): boolean {
     const { state } = this.engine.life;
     return state === "broken" || state === "closed";
   }
 
-  /** False if it ran out of work. */
+  /** Runs passes for up to `SLICE_MS`. Returns false if it ran out of work. */
   private runSlice(): boolean {
     const endMs = performance.now() + SLICE_MS;
     do {

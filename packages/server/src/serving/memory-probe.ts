@@ -1,6 +1,6 @@
 import { engineShareBytes, type MemoryProbe, threadProbe } from "@onelane/engine/border";
 
-/** These are shares of the memory that the machine can give the engine. Releasing pages takes several collections. */
+/** A release takes several garbage collections, so it waits for all three of these shares of the engine's memory. */
 const RELEASE_AT = { total: 0.8, emptiedPages: 0.2, newBuffers: 0.1 };
 
 interface Collector {
@@ -10,8 +10,8 @@ interface Collector {
 }
 
 /**
- * A heap that has shrunk, as after FLUSHALL, may still have its pages, which no measurement shows and no buffer can use.
- * This has them released once buffers are taking the data's place, and there is no room for both.
+ * A heap that has shrunk, as after FLUSHALL, may keep its pages, which no measurement shows and no buffer can use. This
+ * wraps `measure` to release those pages once buffers have grown so much that there is no room for both.
  */
 export function releasingPages(measure: MemoryProbe["measure"], release: () => void, shareBytes: number) {
   let highest = measure();

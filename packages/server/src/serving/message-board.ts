@@ -3,11 +3,11 @@ import { FEW_CLIENTS } from "../channel/adaptive-wait.js";
 import { PAYLOAD_BYTES_MAX } from "../channel/ring.js";
 import type { Recipient } from "./reply-encoder.js";
 
-/** About what one write to a socket takes. Messages may wait for more of a burst as long as sending them would take. */
+/** Roughly the time of one write to a socket. Messages wait for more at most as long as sending them would take. */
 const WRITE_MS = 0.005;
 const FULL = new Error("The page has no room for this message");
 
-/** The messages that wait for one client, as runs of bytes on a page. Those that follow each other make one run. */
+/** The messages that wait for one client, as runs of bytes on a page. Adjacent messages form one run. */
 export class Mailbox {
   /** Starts and ends, alternating. */
   readonly runs: number[] = [];
@@ -65,7 +65,7 @@ class Page extends RespWriter {
 export class MessageBoard {
   private readonly pages = { 2: new Page(2), 3: new Page(3) };
   private readonly joined = Buffer.allocUnsafeSlow(PAYLOAD_BYTES_MAX);
-  /** Those that have been given a message since the pages were cleared. */
+  /** The mailboxes that have been given a message since the pages were cleared. */
   private mailboxes: Mailbox[] = [];
   private firstPostedMs = 0;
   private tooLong: Reply | undefined;
@@ -85,7 +85,7 @@ export class MessageBoard {
     return this.mailboxes.length > FEW_CLIENTS;
   }
 
-  /** False if it must be sent as a reply is: it is longer than a page, or is going to this client twice in a row. */
+  /** Returns false if the message must be sent like a reply: it exceeds a page, or this client has just had it. */
   post(mailbox: Mailbox, message: Reply, protocol: Protocol): boolean {
     const page = this.pages[protocol];
     if (message !== page.latest && !this.encode(page, message)) return false;

@@ -18,18 +18,18 @@ import type { Recipient, ReplyEncoder } from "./reply-encoder.js";
 const MIB = 2 ** 20;
 /** With this much input queued, a socket is not read until the queue is worked off. */
 const INPUT_PAUSE_BYTES = MIB;
-/** With this much output unread, a client's further requests wait, unless a limit is set that will disconnect it. */
+/** With this much output unread, a client's further requests wait, unless a hard limit is set to disconnect it. */
 const OUTPUT_STALL_BYTES = 64 * MIB;
 /** The same for a client that has not authenticated. */
 const UNTRUSTED_STALL_BYTES = MIB;
-/** Holds even where `client-output-buffer-limit` sets none. */
+/** The hard limit on unread output where `client-output-buffer-limit` sets none. */
 const OUTPUT_BYTES_MAX = 2048 * MIB;
-/** The engine waits for an I/O thread that is this far behind. Every later reply would have to, anyway. */
+/** The engine waits for an I/O thread that is this far behind, since later replies would be delayed anyway. */
 const OVERFLOW_BYTES_MAX = 2 * MIB;
 /** How long one client's pipeline runs before the others get their turn. */
 const TURN_MS = 1;
 const ROOM_RETRY_MS = 10;
-/** The time taken to encode a longer reply must not count towards the next command. */
+/** After a longer reply the clock is read again, so that encoding does not count towards the next command. */
 const QUICK_REPLY_BYTES_MAX = 256;
 
 export interface ConnectionOwner {
@@ -41,13 +41,13 @@ export interface ConnectionOwner {
   readonly messages: MessageBoard;
   readonly memory: ClientMemory;
   readonly traffic: { inputBytes: number; outputBytes: number; inputLimitHits: number; outputLimitHits: number };
-  /** Gives the connection a turn. */
+  /** Queues the connection for a turn. */
   schedule(connection: RemoteConnection): void;
   /** Whether the engine should write a reply that depends on this journal position to its socket itself. */
   writesDirectly(length: number, position: number): boolean;
 }
 
-/** The ways to the sockets of one I/O thread. */
+/** How the engine reaches the sockets of one I/O thread. */
 export interface SocketLink {
   readonly toIo: RingWriter<ToIo>;
   readonly descriptors: LentDescriptors;
@@ -63,18 +63,18 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   readonly inbox: Inbox;
   /** Whether it is in the owner's queue, or having its turn. */
   isScheduled = false;
-  /** Output that is kept elsewhere for now. It counts towards the limit. */
+  /** Output that replication is keeping for this client. It counts towards the output limit. */
   withheldBytes = 0;
 
   private readonly outputLimit: OutputLimit;
   private readonly mailbox = new Mailbox(this);
   private readonly toIo: RingWriter<ToIo>;
-  /** These two leave out what the engine has written to the socket itself. */
+  /** These two counters leave out what the engine has written to the socket itself. */
   private sentBytes = 0;
   private flushedBytes = 0;
   private isInputPaused = false;
   private isWritable = true;
-  /** While replies are being held back: what to do with them once they no longer are. */
+  /** While replies are held back, this lists the writes to do when they are released. */
   private held: (() => void)[] | undefined;
   private holds = 0;
   private retry: NodeJS.Timeout | undefined;
@@ -154,7 +154,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     this.isWritable = false;
   }
 
-  /** Holds back the running request's reply, and all after it, until the work has ended, well or not. */
+  /** Holds back the running request's reply, and all later ones, until the work has succeeded or failed. */
   async holdRepliesFor(work: Promise<unknown>): Promise<void> {
     this.held ??= [];
     this.holds++;
@@ -175,7 +175,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     if (!this.isWritable) return false;
     this.owner.traffic.outputBytes += length;
     this.client.traffic.outputBytes += length;
-    // The socket must have taken all that went through the ring, or these bytes would overtake that.
+    // A direct write must wait until the socket has taken all that went through the ring, or it would overtake.
     const isDirect = this.fd !== NONE && this.sentBytes === this.flushedBytes && this.held === undefined;
     const written =
       isDirect && this.owner.writesDirectly(length, position)
@@ -283,7 +283,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     return this.client.needsAuth || (outputBytes > OUTPUT_STALL_BYTES && this.outputLimit.setting.hardBytes === 0);
   }
 
-  /** A script that a pause has held runs outside its client's turn, and may serve others from within. */
+  /** A client's script that a pause held runs outside its turn, and must not start that client's next request. */
   private get canRun(): boolean {
     const { client } = this;
     return !client.isWaiting && !client.isClosing && this.owner.engine.current !== client && !this.isStalled;
@@ -301,8 +301,8 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
   }
 
   /**
-   * A stalled client may not read until it has sent its whole pipeline, and a blocked one must be seen to leave,
-   * so those two are read on, up to their limit, if they have authenticated.
+   * Pauses or resumes reading. Two kinds of authenticated client are read up to their limit: a stalled one, which may
+   * not read its replies until it has sent its whole pipeline, and a blocked one, whose hang-up we must see.
    */
   private regulateInput(): void {
     const pauseBytes = Math.min(INPUT_PAUSE_BYTES, this.owner.engine.settings.values["client-query-buffer-limit"] / 8);
@@ -313,7 +313,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     this.isInputPaused = shouldPause;
   }
 
-  /** An AUTH that is still waiting in the inbox counts. */
+  /** Lifts the framer's limits if the client has logged in. An AUTH that is still in the inbox runs first. */
   private considerTrust(complaint: string): void {
     const answer = () =>
       this.client.needsAuth ? this.inbox.complain(complaint) : this.toIo.write(ToIo.Trust, this.id);
@@ -321,7 +321,7 @@ export class RemoteConnection implements Connection, Recipient, MemoryHolder {
     else answer();
   }
 
-  /** May come in mid-command, so the lane is told in this connection's next turn. */
+  /** Drops the client. This can happen in the middle of a command, so the lane is told in the client's next turn. */
   cut(reason: string): void {
     this.owner.engine.log("warning", `Closing client ${this.client.id} at ${this.address}: ${reason}`);
     this.toIo.write(ToIo.Destroy, this.id);

@@ -2,13 +2,13 @@ import { type Protocol, type Reply, RespWriter } from "@onelane/engine/border";
 import { PAYLOAD_BYTES_MAX } from "../channel/ring.js";
 
 export interface Recipient {
-  /** Takes the first `length` bytes, which must wait for that journal position. False if it wants no more. */
+  /** Takes the first `length` bytes, to send once the journal is stored up to `position`. False if it wants no more. */
   deliver(bytes: Buffer, length: number, position: number): boolean;
 }
 
 const UNWANTED = new Error("The rest of this reply is not wanted");
 
-/** Encodes replies for one client after another, and passes each client's run on as one record. */
+/** Encodes replies for one client after another, and passes on each client's consecutive replies as one record. */
 export class ReplyEncoder extends RespWriter {
   private recipient: Recipient | undefined;
   private position = 0;

@@ -2,7 +2,7 @@ import { performance } from "node:perf_hooks";
 import type { Clock } from "@onelane/engine/border";
 import { REAL_CLOCK } from "../channel/messages.js";
 
-/** Larger than the millisecond by which the two clocks can seem to differ when they do not. */
+/** `Date.now` is in whole milliseconds, so a smaller difference between the two clocks may be only rounding. */
 const DRIFT_MS_MAX = 2;
 
 /** The system's time, derived from the monotonic clock so that a request needs one reading and not two. */

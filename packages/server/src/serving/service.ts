@@ -11,8 +11,8 @@ export interface StopOptions {
 export interface Service {
   /** A few milliseconds of background work, between requests. True if there is more to do at once. */
   step?(): boolean;
-  /** Runs after each handing over of the journal, also while a script is over its time. It must not touch the keyspace. */
+  /** Runs after each flush of the journal, even during a busy script, so it must not touch the keyspace. */
   publish?(): void;
-  /** Runs in reverse order, while no request does. It throws to refuse, and must then go on working. */
+  /** Services stop in reverse order, with requests paused. One may refuse by throwing, and must then keep working. */
   stop(options: StopOptions): Promise<void>;
 }

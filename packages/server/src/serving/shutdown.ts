@@ -11,7 +11,6 @@ export class Shutdown {
   private attempt: Promise<boolean> | undefined;
   private awaitsScript = false;
 
-  /** `services` stop in reverse order. */
   constructor(
     private readonly engine: EngineCore,
     private readonly loop: Loop,
@@ -19,13 +18,13 @@ export class Shutdown {
     private readonly report: (outcome: "stopped" | "stop-refused") => void,
   ) {}
 
-  /** Not where save points alone keep the data: half a script cannot be saved, so all since the last save would go. */
+  /** False if only save points keep the data: half a script cannot be saved, so all since the last save would go. */
   get mayAbandonScript(): boolean {
     const { appendonly, save, dir } = this.engine.settings.values;
     return appendonly || save.length === 0 || dir === "";
   }
 
-  /** Stops for the main thread, whose word can come in the middle of a script. */
+  /** Stops at the main thread's request, which can arrive in the middle of a script. */
   request(options: StopOptions): void {
     if (!this.engine.isRunningScript || this.mayAbandonScript) return void this.begin(options);
     this.awaitsScript = true;
@@ -40,7 +39,7 @@ export class Shutdown {
     if (this.awaitsScript) this.engine.killScript();
   }
 
-  /** Resolves to false if it was refused. A script that is running is abandoned. */
+  /** Resolves to false if a service refuses to stop. A script that is running is abandoned. */
   begin(options: StopOptions): Promise<boolean> {
     const { isRunningScript } = this.engine;
     if (isRunningScript) this.loop.abandonScript();

@@ -1,4 +1,4 @@
-// What replicas are known to understand: from what they say of themselves, and from the full syncs that they have loaded.
+// What replicas are known to understand, from their REPLCONF and from the full syncs that they have loaded.
 import { PORTABLE_VERSION, type RdbVersion } from "@onelane/engine/border";
 import { NEED, type Needs } from "../needs.js";
 import type { Replica } from "./replica.js";
@@ -6,7 +6,7 @@ import type { Replica } from "./replica.js";
 const ADDRESSES_MAX = 1000;
 const RETRY_SECONDS_MAX = 5;
 
-/** A server that reads this version of Redis's RDB format meets these needs. */
+/** The needs that a server meets if it can read this version of Redis's RDB format. */
 export function abilitiesOfVersion(version: RdbVersion): Needs {
   return (
     (version >= 11 ? NEED.rdb11 : 0) |
@@ -22,17 +22,17 @@ export const abilitiesOfValkey = (major: number): Needs =>
   NEED.rdb11 | (major >= 9 ? NEED.fieldExpiry | NEED.hsetex | NEED.valkeyRdb : 0);
 
 interface AbilityRecord {
-  /** What its last full sync took to load. */
+  /** The needs that the replica has proved it meets by loading its last full sync. */
   proven: Needs;
-  /** The lowest version that it has been tried with, and has not been seen to load. */
+  /** The lowest RDB version that the replica has been sent and has not been seen to load. */
   doubtfulVersion: number;
-  /** The same from before the sync that is under way, which holds again if that one succeeds. */
+  /** `doubtfulVersion` as it was before the current sync. It is restored if that sync succeeds. */
   failedVersion: number;
-  /** How many full syncs it has begun since it last acknowledged anything. */
+  /** How many full syncs the replica has begun since it last acknowledged anything. */
   unloadedSyncs: number;
 }
 
-/** Remembers replicas by the address that they listen on, so that a dropped link does not make one prove itself again. */
+/** Remembers replicas by their listening address, so that one that reconnects need not prove itself again. */
 export class AbilityRecords {
   private readonly byAddress = new Map<string, AbilityRecord>();
 
@@ -40,17 +40,17 @@ export class AbilityRecords {
     return this.recordOf(replica).proven;
   }
 
-  /** Redis asks again at once after a sync that it cannot load, which would keep this node taking snapshots. */
+  /** Delays repeated syncs. Redis retries at once if it cannot load one, which would keep us taking snapshots. */
   secondsToWait(replica: Replica): number {
     if (replica.replconf.abilities & NEED.onelane || replica.replconf.wantsOnlyRdb) return 0;
     return Math.min(Math.max(this.recordOf(replica).unloadedSyncs - 2, 0), RETRY_SECONDS_MAX);
   }
 
   /**
-   * The least version to state in a replica's full sync, given all that the stream has needed.
+   * The lowest RDB version to state in a replica's full sync, given all that the stream has needed.
    *
-   * The data that needed a later version may be gone by then, as a NACK soon is. The sync would prove nothing, and each
-   * such write would cost another. So a Redis 8 is tried with that version all the same. One that fails is not tried again.
+   * The data that needed a later version may be gone by then, as an XNACK's soon is. The sync would then prove nothing,
+   * and each such write would cause another. So Redis 8 is sent the later version anyway, unless it has failed on it.
    */
   versionFor(replica: Replica, pastNeeds: Needs): RdbVersion {
     if (!replica.replconf.isRedis8 || replica.replconf.port === 0) return PORTABLE_VERSION;

@@ -12,9 +12,9 @@ import type { Replconf, Replica } from "./replica.js";
 const UNREAD_BYTES_MAX = 2 ** 20;
 const POLL_MS = 2;
 
-/** One replica's copy of the RDB. Where it must be told the size first, the copy is gathered in memory. */
+/** One replica's copy of the RDB. If the replica needs the size first, the whole copy is gathered in memory. */
 class Copy {
-  /** When it last had room for more. */
+  /** When the replica last had room for more. */
   readyAtMs = performance.now();
   private readonly mark = randomId();
   private readonly gathered: Uint8Array[] = [];
@@ -86,8 +86,8 @@ export class FullSync {
     const proven = abilitiesOfVersion(snapshot.version) | (hasJson ? NEED.json : 0);
     for (const { replica } of this.copies) replica.proven = proven;
     const aux = { "redis-ver": REDIS_VERSION, [STREAM_DB_FIELD]: String(this.history.dbIndex) };
-    // `redis-cli --rdb` keeps the file. Replicas do not, and need not wait for the store's answer.
-    // A file without the keys must never pass for a copy of the store.
+    // Only a backup, as by `redis-cli --rdb`, gets the store's provenance. A replica would wait for it needlessly, and
+    // a file without the keys must never pass for a copy of the store.
     const isBackup = content === "all" && this.copies.some(({ replica }) => replica.replconf.wantsOnlyRdb);
     const envelope = new RdbEnvelope(snapshot.version, { ...aux, ...(isBackup && (await store.provenanceFields())) });
     this.add(envelope.header);
@@ -112,7 +112,7 @@ export class FullSync {
     this.engine.wake();
   }
 
-  /** Waits until all that are still connected have room. False if none is. */
+  /** Waits until every replica that is still connected has room. Returns false if none is connected. */
   private async hasTakers(): Promise<boolean> {
     await setImmediate();
     for (;;) {

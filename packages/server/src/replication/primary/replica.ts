@@ -9,11 +9,11 @@ export class Replconf {
   host: string | undefined;
   /** It can take an RDB that ends with a mark instead of starting with its size. */
   readsEndMark = false;
-  /** It understands that a stream can go on under a new ID. */
+  /** It understands that a stream can continue under a new replication ID. */
   followsNewId = false;
   /** It has named a capability that came with Redis 8.0. */
   isRedis8 = false;
-  /** The needs that it meets, by what it has said. */
+  /** The needs that it meets, judging by its capabilities and version. */
   abilities: Needs = 0;
   wantsOnlyRdb = false;
   /** What its RDB is to hold. `redis-cli --functions-rdb` asks for the libraries alone. */
@@ -21,12 +21,12 @@ export class Replconf {
 }
 
 /**
- * "waiting" for its snapshot to start, "copying" it, "loading" it, and then "online". A replica finds the end mark
- * only at the end of what it has read, so while it is loading, nothing may follow.
+ * A replica is "waiting" for its snapshot to start, then "copying" it, "loading" it, and "online". It looks for the end
+ * mark only at the end of what it has read, so nothing more may be sent while it is loading.
  */
 type ReplicaState = "waiting" | "copying" | "loading" | "online";
 
-/** So many small pieces must not take more memory than the output limit suggests. */
+/** Each piece counts this much extra, so that many small ones cannot take more memory than the limit allows. */
 const PIECE_OVERHEAD_BYTES = 128;
 
 /** One replica, as its primary sees it. */
@@ -36,14 +36,14 @@ export class Replica {
   appliedOffset = -1;
   syncedOffset = -1;
   heardAtMs = performance.now();
-  /** The needs that it meets if it has loaded its last full sync. Until it has, it applies none of the stream. */
+  /** The needs that loading its last full sync proves. It applies none of the stream before that load succeeds. */
   proven: Needs = 0;
   readonly connection: RemoteConnection;
 
-  /** The stream since its snapshot began. */
+  /** The stream since the replica's snapshot began, kept until it is online. */
   private withheld: Uint8Array[] = [];
 
-  /** `gatePosition` says what the store must have taken before bytes that are sent now may leave. */
+  /** `gatePosition` gives the journal position that must be stored before bytes sent now may leave. */
   constructor(
     readonly client: HostClient,
     readonly replconf: Replconf,
@@ -74,12 +74,12 @@ export class Replica {
     this.send(Buffer.from(`${text}\r\n`));
   }
 
-  /** The needs that it may not meet. A tool that sends SYNC only reads the stream, and WAIT never counts it. */
+  /** Which of these needs the replica may not meet. A tool that sends SYNC only reads the stream, and lacks none. */
   lacking(needs: Needs): Needs {
     return this.usesPsync ? needs & ~(this.proven | this.replconf.abilities) : 0;
   }
 
-  /** Passes on the next bytes of the stream, unless it might skip them. It then comes back, and gets a full sync. */
+  /** Sends the next bytes of the stream. A replica that might skip a command is dropped, to force a full sync. */
   stream(bytes: Uint8Array, needs: Needs): void {
     if (this.state === "waiting" || this.client.isClosing) return;
     if (this.replconf.wantsOnlyRdb && this.state !== "online") return;
@@ -94,7 +94,7 @@ export class Replica {
     }
   }
 
-  /** Counts bytes that are kept for it towards its output limit. */
+  /** Counts bytes that are kept for this replica towards its output limit. */
   charge(byteCount: number): void {
     this.connection.withheldBytes += byteCount;
     this.connection.enforceOutputLimit();

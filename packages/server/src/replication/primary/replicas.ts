@@ -9,7 +9,7 @@ import { Replconf, Replica } from "./replica.js";
 
 /** The replicas of this node, be it a primary or itself a replica. */
 export class Replicas {
-  /** The journal position that covers all of the data and the stream so far, where replies wait for the store. */
+  /** The journal position that must be stored before replicas may see the data and the stream so far. */
   heldPosition = 0;
   readonly abilities = new AbilityRecords();
 
@@ -47,7 +47,7 @@ export class Replicas {
     for (const replica of this.byClient.values()) replica.stream(bytes, needs);
   }
 
-  /** Takes on a replica that says it is at this place, if it says so. False if it needs a full sync. */
+  /** Adds a replica, which with PSYNC names its place in the stream. Returns false if it needs a full sync. */
   add(client: HostClient, place?: { readonly id: string; readonly offset: number }): boolean {
     const { values } = this.engine.settings;
     const gatePosition = () => (values.appendonly ? this.heldPosition : 0);
@@ -72,12 +72,12 @@ export class Replicas {
     return true;
   }
 
-  /** They reconnect, and so learn of a new ID or new data. */
+  /** The replicas reconnect, and so learn of a new ID or new data. */
   dropAll(reason: string): void {
     for (const replica of this.byClient.values()) replica.drop(reason);
   }
 
-  /** Once a second. */
+  /** Call it once a second. */
   sweep(): void {
     const timeoutSeconds = this.engine.settings.values["repl-timeout"];
     for (const replica of this.byClient.values()) {
@@ -89,7 +89,7 @@ export class Replicas {
     void this.syncWaiting();
   }
 
-  /** Those that are waiting for the same content and version when a turn comes share its snapshot. */
+  /** Runs full syncs. Replicas that are waiting for the same content and version share one snapshot. */
   private async syncWaiting(): Promise<void> {
     const { engine, history, abilities } = this;
     const isDue = (replica: Replica) => replica.lagSeconds >= abilities.secondsToWait(replica);

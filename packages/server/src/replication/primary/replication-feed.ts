@@ -25,7 +25,7 @@ export class ReplicationFeed {
       needsOf: needsOfEffect,
       // A primary's data is replaced only by a reload, which leaves it as its replicas have it.
       replaced() {},
-      // The transaction that published it may have made this node a replica.
+      // The transaction that published the message may have made this node a replica.
       message: (name, args) => engine.life.isReplica || this.add(encodeCommand(name, args)),
     });
     this.writtenOffset = history.offset;
@@ -37,14 +37,14 @@ export class ReplicationFeed {
     return secondsSince(this.followedAtMs);
   }
 
-  /** Has the replicas say at once how far they are, unless they have been asked since the last write. */
+  /** Asks the replicas to report their offsets now, unless they have been asked since the last write. */
   askForOffsets(): void {
     if (this.askedOffset === this.writtenOffset) return;
     this.askedOffset = this.writtenOffset;
     this.replicas.append(encodeCommand("REPLCONF", ["GETACK", "*"]));
   }
 
-  /** Once a second. */
+  /** Call it once a second. */
   sweep(mayPing: boolean): void {
     if (this.replicas.all.length > 0) this.followedAtMs = performance.now();
     else this.pingedAtMs = performance.now();

@@ -23,7 +23,7 @@ export class Applier implements Connection, UnitSink {
   readonly localAddress: string;
   readonly isLocal = false;
   readonly outputBytes = 0;
-  /** Received, and not yet part of the history. */
+  /** The bytes that have been received and are not yet part of the history. */
   inputBytes = 0;
   readonly client: HostClient;
 
@@ -31,7 +31,7 @@ export class Applier implements Connection, UnitSink {
   private pending: Buffer[] = [];
   /** The bytes of the stream that came before `pending`. */
   private passedBytes = 0;
-  /** What the open transaction may add. What it overwrites or removes is not known until it runs, so that is ignored. */
+  /** The memory that the open transaction may add. What it frees is unknown until it runs, and is ignored. */
   private growthBytes = 0;
   /** What this node's own replicas need: for the transaction that is open, and for the whole units in `pending`. */
   private openNeeds: Needs = 0;
@@ -55,7 +55,7 @@ export class Applier implements Connection, UnitSink {
     return this.units.queuedCommands;
   }
 
-  /** True if the primary has asked how far this node is. */
+  /** Applies a chunk of the stream. Returns true if the primary has asked for an acknowledgement. */
   receive(chunk: Buffer): boolean {
     this.pending.push(chunk);
     this.inputBytes += chunk.length;
@@ -91,7 +91,7 @@ export class Applier implements Connection, UnitSink {
     if (command?.accepts(args)) {
       if (command.has(FLAG.denyoom)) this.growthBytes += bytes + args.length * WORD_OVERHEAD_BYTES;
     } else {
-      // It can only be refused, which ends the link before any of the transaction has taken effect.
+      // An invalid command is run now, so that its error ends the link before the transaction has any effect.
       this.apply([name, ...args]);
     }
   }

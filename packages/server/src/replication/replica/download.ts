@@ -7,13 +7,13 @@ import type { Spool } from "./spool.js";
 /** The primary's data, loaded apart from what is being served, so that a sync that fails changes nothing. */
 export class Download {
   receivedBytes = 0;
-  /** -1 while it is not known. */
+  /** The size of the RDB, or -1 while it is not known. */
   totalBytes = -1;
   /** The database that the stream starts in. */
   dbIndex = 0;
   readonly staging: Staging;
 
-  /** With a `spool`, the data is only checked as it comes, and is kept there. */
+  /** With a `spool`, the data is only checked as it arrives, and is kept on disk instead of in memory. */
   constructor(
     private readonly engine: EngineCore,
     private readonly spool?: Spool,

@@ -3,7 +3,7 @@ import type { ReplicationState } from "../state.js";
 import { ONELANE_CAPABILITY } from "../wire.js";
 import type { PrimarySocket } from "./primary-socket.js";
 
-/** With an offset, a full sync follows. Without, the stream goes on from where this node is. */
+/** The primary's answer to PSYNC. With an offset, a full sync follows. Without one, the stream just continues. */
 export interface Offer {
   readonly id: string;
   readonly offset: number | undefined;
@@ -15,7 +15,7 @@ export class Refusal extends Error {}
 /** The latest Valkey whose files can be loaded. Valkey sends expiring hash fields only to a replica that names one. */
 const VALKEY_VERSION = "9.1.0";
 
-/** Logs in, and asks for the stream from where this node's history ends. `promotes` first makes the other a primary. */
+/** Logs in, and asks for the stream from where our history ends. With `promotes`, it sends PSYNC FAILOVER. */
 export async function shakeHands(
   primary: PrimarySocket,
   values: SettingValues,
@@ -43,7 +43,7 @@ export async function shakeHands(
   const hasPlace = history.backlog !== undefined;
   const place = hasPlace ? [history.id, history.offset + 1] : ["?", -1];
   let reply = await ask("PSYNC", ...place, ...(promotes ? ["FAILOVER"] : []));
-  // An earlier try may have promoted it, and lost the answer. It is followed only if it has all of this node's writes.
+  // An earlier try may have promoted the peer unknown to us. We follow it only if it has all of our writes.
   if (promotes && reply.includes("can't be sent to a master")) {
     const second = await ask("PSYNC", ...place);
     if (second.startsWith("+CONTINUE")) reply = second;

@@ -6,7 +6,7 @@ export class LinkTally {
   private downSinceMs: number | undefined;
   private earlierDownMs = 0;
 
-  /** How long it has been a replica that had lost its link. The wait for a first sync does not count. */
+  /** How long this node has been a replica that had lost its link. The wait for a first sync does not count. */
   get downMs(): number {
     return this.earlierDownMs + (this.downSinceMs === undefined ? 0 : performance.now() - this.downSinceMs);
   }

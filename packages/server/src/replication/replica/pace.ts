@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-/** A turn of the event loop can take the engine's loop 2 ms even when it is idle, so one must be worth more than that. */
+/** Yielding to the event loop can take 2 ms even when it is idle, so we work for longer than that in between. */
 const WORK_MS = 5;
 /** Loading this much takes a few milliseconds. */
 export const SLICE_BYTES = 32 * 1024;

@@ -16,7 +16,7 @@ import { PrimarySocket } from "./primary-socket.js";
 import { Spool } from "./spool.js";
 
 const RETRY_MS = 500;
-/** A full sync costs the primary dearly, so one that fails is repeated ever more slowly, up to this. */
+/** A full sync is costly for the primary, so the delay doubles after each one that fails, up to this limit. */
 const RETRY_MS_MAX = 30_000;
 const HOLD_POLL_MS = 5;
 
@@ -27,7 +27,6 @@ export interface ReplicaParts {
   readonly failover: Failover;
   readonly tally: LinkTally;
   readonly tls: TlsReloader;
-  /** Whether the store has synced the journal feed up to this position. */
   readonly store: StoreView;
   /** The link has gone up or down. */
   linkChanged(): void;
@@ -35,11 +34,11 @@ export interface ReplicaParts {
 
 /** Follows one primary, through any number of connections, until it is closed. */
 export class PrimaryLink {
-  /** In ROLE's words. */
+  /** The state, as ROLE names it. */
   state: "connect" | "connecting" | "sync" | "connected" = "connect";
   upSinceMs = 0;
   downSinceMs: number | undefined;
-  /** How often it has connected to this primary. */
+  /** How often this node has tried to connect to this primary. */
   attempts = 0;
   primary: PrimarySocket | undefined;
   download: Download | undefined;
@@ -50,7 +49,7 @@ export class PrimaryLink {
   private lacksRoomForBoth = false;
   private lastComplaint = "";
   private syncedOffset = 0;
-  /** A place in the stream and in the journal feed, whose sync is awaited. */
+  /** A stream offset and its journal position, which becomes `syncedOffset` once the store has synced that far. */
   private unsynced: { readonly offset: number; readonly position: number } | undefined;
 
   constructor(
@@ -58,7 +57,7 @@ export class PrimaryLink {
     readonly address: Address,
   ) {}
 
-  /** Only once the stored data has been loaded, or that would be applied on top of the primary's. */
+  /** Call it only once the stored data has been loaded, which would otherwise overwrite the primary's. */
   async start(): Promise<void> {
     await setImmediate();
     while (!this.isClosed) {
@@ -77,7 +76,7 @@ export class PrimaryLink {
     this.primary?.close("this node no longer follows it");
   }
 
-  /** Once a second. */
+  /** Call it once a second. */
   sweep(): void {
     if (this.isUp) this.acknowledge();
     else if (this.state === "sync") this.primary?.write(KEEP_ALIVE);
@@ -160,7 +159,7 @@ export class PrimaryLink {
     }
   }
 
-  /** The primary's writes cannot be refused, so where others' would be held or refused, they wait in the socket. */
+  /** The primary's writes cannot be refused, so they wait in the socket while the engine takes no writes. */
   private async mayWrite(primary: PrimarySocket): Promise<void> {
     while (!this.parts.engine.takesWrites) {
       primary.checkOpen();
@@ -193,13 +192,13 @@ export class PrimaryLink {
     this.state = "connect";
     if (this.isClosed) return;
     this.lacksRoomForBoth ||= triesSpool;
-    if (isTooLarge) this.retryMs = triesSpool || triesSync ? RETRY_MS : RETRY_MS_MAX; // Each try collects all garbage.
+    if (isTooLarge) this.retryMs = triesSpool || triesSync ? RETRY_MS : RETRY_MS_MAX; // Each try forces a full GC.
     if (triesSpool)
       this.parts.engine.log("notice", "The primary's data does not fit beside ours, so it will wait on disk");
     else if (complaint !== this.lastComplaint) this.log("warning", complaint);
     if (!triesSpool) this.lastComplaint = complaint;
     this.parts.linkChanged();
-    // A connection that was lost is tried again instead, since the other node may have been promoted already.
+    // Only a refusal aborts a failover. After a lost connection we retry, since the peer may have been promoted.
     if (error instanceof Refusal && this.parts.failover.isHandingOver) this.parts.failover.abort(complaint);
   }
 

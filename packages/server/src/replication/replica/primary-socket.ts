@@ -8,7 +8,7 @@ const LINE_BYTES_MAX = 4096;
 const UNSENT_BYTES_MAX = 64 * 1024;
 const LF = 10;
 
-/** A socket to the primary. It is read only on demand, so a replica that cannot keep up piles nothing up. */
+/** A socket to the primary. It is read only on demand, so input does not pile up in a replica that is slow. */
 export class PrimarySocket {
   heardAtMs = performance.now();
   readonly socket: Socket;
@@ -34,7 +34,7 @@ export class PrimarySocket {
     else this.socket.write(bytes);
   }
 
-  /** Some bytes, at most so many. Throws once the socket is closed or has been silent for too long. */
+  /** Reads up to `bytesMax` bytes. Throws once the socket is closed or has been silent for too long. */
   async read(bytesMax = Infinity): Promise<Buffer> {
     const chunk = this.unread ?? (await this.receive());
     this.unread = undefined;
@@ -43,7 +43,7 @@ export class PrimarySocket {
     return chunk.subarray(0, bytesMax);
   }
 
-  /** Returns the end of what was last read. */
+  /** Puts the unused end of the last read back, so that the next read gets it. */
   putBack(bytes: Buffer): void {
     if (bytes.length > 0) this.unread = this.unread === undefined ? bytes : Buffer.concat([bytes, this.unread]);
   }
@@ -66,7 +66,7 @@ export class PrimarySocket {
     throw new Error("it does not answer as a Redis server does");
   }
 
-  /** Throws if this end has closed the socket. What came before the other end did so still counts. */
+  /** Throws if we have closed the socket. If the primary has closed it, what it sent before can still be read. */
   checkOpen(): void {
     if (this.closeReason !== undefined) throw this.closeReason;
   }
