@@ -147,6 +147,7 @@ export class RespConnection implements Connection, FrameSink {
     this.inbox.addAction(() => this.inbox.complain(complaint));
   }
 
+  /** The framer never calls this, since it trusts this client from the start. */
   trustWanted(): void {}
 
   // What the lane does, in the middle of a command.
