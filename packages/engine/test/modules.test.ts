@@ -100,7 +100,7 @@ class Views {
   }
 
   get bytes() {
-    return 100 * this.byName.size;
+    return [...this.byName.values()].reduce((bytes, { keys }) => bytes + 100 + 1000 * keys.size, 0);
   }
 
   save() {
@@ -183,7 +183,7 @@ const VIEWS_MODULE = {
           return OK;
         },
       },
-    ].map((spec) => ({ summary: "", syntax: "", arity: 2, ...spec })),
+    ].map((spec) => ({ summary: "", arity: 2, ...spec })),
   ),
 };
 
@@ -371,6 +371,28 @@ describe("a feed", () => {
     expect(ticks).toBeGreaterThan(10);
     expect(node.views.byName.get("0:a").keys.size).toBe(50);
     expectViewsToBeRight(node.views);
+  });
+
+  test("keeps up with a script, and does not pile up the names of its keys", () => {
+    const node = nodeAfter("VIEW.CREATE 0:a", "VIEW.CHECK");
+    node.send(["EVAL", "for n = 1, 100 do redis.call('SET', 'a' .. n .. string.rep('x', 10000), 1) end", "0"]);
+    expect(node.views.byName.get("0:a").keys.size).toBeGreaterThan(90);
+  });
+
+  test("lets eviction count what the follower frees, and OOM what it takes", () => {
+    const node = nodeAfter("VIEW.CREATE 0:a", "VIEW.CHECK", "CONFIG SET maxmemory 1mb maxmemory-eviction-tenacity 100");
+    for (let n = 0; n < 2000; n++) node.send(`SET a${n} v`);
+    const keyCount = node.core.keyCount;
+    expect(keyCount).toBeLessThan(1000);
+    node.send("CONFIG SET maxmemory 900kb maxmemory-policy allkeys-random");
+    node.send("PING");
+    expect(node.core.keyCount / keyCount).toBeCloseTo(0.87, 1);
+  });
+
+  test("empties its follower before a full sync that needs the room", () => {
+    const node = nodeAfter("VIEW.CREATE 0:a", "SET a v", "VIEW.CHECK");
+    const { keys } = node.views.byName.get("0:a");
+    node.core.replaceDataInPlace(() => expect(keys.size).toBe(0));
   });
 
   test("asks for no tick once its follower has left", () => {

@@ -221,6 +221,8 @@ describe("the log", () => {
     "redis.call('AUTH', 'hunter2', nil)",
     "return redis.pcall('ACL', 'SETUSER', 'me', '>hunter2')",
     "redis.pcall('auth', 'hunter2') error('other')",
+    "redis.call('MIGRATE', 'h', 1, 'k', 0, 1, 'AUTH', 'hunter2')",
+    "redis.pcall('MIGRATE', 'h', 1, 'k', 0, 1, 'AUTH2', 'me', 'hunter2') error('other')",
   ])("has no password after %s", (script) => {
     const [entry] = logOf(script);
     expect(entry).toContain("(redacted)");

@@ -255,6 +255,7 @@ export class EngineCore {
    */
   replaceDataInPlace(fill: (staging: Staging) => void): void {
     for (const db of this.#lane.keyspace.databases) db.replaceTable(new KeyTable());
+    this.#lane.keyspace.deliverMarked();
     this.#lane.memory.policy.collectGarbage();
     const staging = this.stage();
     try {
@@ -345,11 +346,11 @@ export class EngineCore {
 
   // The rest of what a host shares with the engine.
 
-  /** The modules' states as RDB records, for a file that holds no keys. */
+  /** The modules' states for which Redis has records of its own, for a file that holds no keys. */
   stateRecords(): Uint8Array[] {
     const pieces: Uint8Array[] = [];
     const output = new Output((piece) => pieces.push(piece));
-    writeStates(output, this.#lane.modules.save());
+    writeStates(output, new Map([...this.#lane.modules.save()].filter(([tag]) => typeof tag === "number")));
     output.flush();
     return pieces;
   }

@@ -64,8 +64,8 @@ function* keysInSlot({ db: { table } }: Client, slot: number, countMax = Infinit
 
 const isSlot = (slot: number) => slot >= 0 && slot <= LAST_SLOT;
 
-const INQUIRY = { syntax: "", arity: 2, flags: ["loading", "stale"] } as const;
-const ROUTING = { needsConnection: true, syntax: "", arity: 1, categories: ["connection"], run: () => OK } as const;
+const INQUIRY = { arity: 2, flags: ["loading", "stale"] } as const;
+const ROUTING = { needsConnection: true, arity: 1, categories: ["connection"], run: () => OK } as const;
 
 const SPECS: CommandSpec[] = [
   { ...INQUIRY, name: "cluster|slots", summary: "Gives the range of slots and the node that serves it.", run: slots },

@@ -9,4 +9,4 @@ export function defineCommands(group: Group, specs: readonly CommandSpec[]): Gro
 }
 
 /** The common part of a subcommand that takes no arguments and changes nothing. */
-export const inquiry = (flags: CommandSpec["flags"]) => ({ syntax: "", arity: 2, flags, isReversible: true });
+export const inquiry = (flags: CommandSpec["flags"]) => ({ arity: 2, flags, isReversible: true });

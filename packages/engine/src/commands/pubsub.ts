@@ -120,7 +120,6 @@ export const pubsubCommands = defineCommands("pubsub", [
     ...INQUIRY,
     name: "pubsub|numpat",
     summary: "Counts the patterns that have subscribers.",
-    syntax: "",
     arity: 2,
     run: ({ lane }) => lane.pubsub.subscribers.pattern.size,
   },

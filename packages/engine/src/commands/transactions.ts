@@ -36,7 +36,6 @@ export const transactionCommands = defineCommands("transactions", [
   {
     name: "multi",
     summary: "Starts queueing commands for a transaction.",
-    syntax: "",
     arity: 1,
     flags: ["noscript", "loading", "stale", "fast", "allow_busy"],
     isNeverQueued: true,
@@ -84,7 +83,6 @@ export const transactionCommands = defineCommands("transactions", [
   {
     name: "discard",
     summary: "Drops the queued commands and the watches.",
-    syntax: "",
     arity: 1,
     flags: ["noscript", "loading", "stale", "fast", "allow_busy"],
     isNeverQueued: true,
@@ -117,7 +115,6 @@ export const transactionCommands = defineCommands("transactions", [
   {
     name: "unwatch",
     summary: "Stops watching keys.",
-    syntax: "",
     arity: 1,
     flags: ["noscript", "loading", "stale", "fast", "allow_busy"],
     isReversible: true,

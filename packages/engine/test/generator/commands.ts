@@ -35,7 +35,7 @@ export const GENERATED = ALL_COMMANDS.filter(
 );
 
 /** Syntaxes in which one argument decides the kind of another, which the grammar cannot say. */
-const byRangeKind = (syntax) =>
+const byRangeKind = (syntax = "") =>
   syntax.replace(
     /start stop \[BYSCORE \| BYLEX\] \[REV\] (\[LIMIT offset count\])/,
     "<start stop [REV] | <min max BYSCORE | max min BYSCORE REV | lex-min lex-max BYLEX | lex-max lex-min BYLEX REV> $1>",
@@ -71,7 +71,7 @@ function partsOf(node, spec, before) {
 }
 
 /** Makes the counts agree: `numkeys` and its like with what they count, and one weight or stream ID for each key. */
-function wordsOf(parts, { syntax }) {
+function wordsOf(parts, { syntax = "" }) {
   const named = (name) => parts.filter(({ placeholder }) => placeholder === name);
   const keyCount = named("key").length;
   const perKey = named(syntax.includes("key... id...") ? "id" : "weight");

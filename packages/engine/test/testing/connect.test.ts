@@ -57,6 +57,17 @@ test("a subscriber that does not read is dropped at its output limit", () => {
   return expect.poll(() => publisher.call("PUBLISH", "c", "x")).toBe(0);
 });
 
+test("a subscriber that has caught up is not dropped for having been over its soft limit before", async () => {
+  let nowMs = 0;
+  const engine = new Engine({ now: () => nowMs, settings: { "client-output-buffer-limit": "pubsub 1mb 1kb 60" } });
+  const stream = engine.connect();
+  stream.write("SUBSCRIBE c\r\n");
+  for (; nowMs < 300_000; nowMs += 100_000) {
+    expect(engine.session().call("PUBLISH", "c", "x".repeat(2000))).toBe(1);
+    await once(stream, "data");
+  }
+});
+
 test("input that piles up behind a blocked request is limited", async () => {
   const engine = new Engine({ settings: { "client-query-buffer-limit": "1mb" } });
   const stream = engine.connect();

@@ -38,7 +38,6 @@ export const aclFileCommands = (engine: EngineCore) =>
     {
       name: "acl|load",
       summary: "Replaces all users with those of the ACL file, unless it has a mistake.",
-      syntax: "",
       arity: 2,
       flags: ["admin", "noscript", "loading", "stale"],
       run() {
@@ -53,7 +52,6 @@ export const aclFileCommands = (engine: EngineCore) =>
     {
       name: "acl|save",
       summary: "Writes all users to the ACL file.",
-      syntax: "",
       arity: 2,
       flags: ["admin", "noscript", "loading", "stale"],
       run() {

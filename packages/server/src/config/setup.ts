@@ -12,7 +12,6 @@ export function addConfigFile(engine: EngineCore, source: ConfigSource | undefin
       {
         name: "config|rewrite",
         summary: "Writes the running settings and users to the configuration file.",
-        syntax: "",
         arity: 2,
         flags: ["admin", "noscript", "loading", "stale"],
         run() {

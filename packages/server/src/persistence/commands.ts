@@ -41,7 +41,6 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
     {
       name: "bgrewriteaof",
       summary: "Compacts the store in the background: a snapshot takes the place of the log so far.",
-      syntax: "",
       arity: 1,
       flags: ["admin", "noscript", "no_async_loading"],
       run(client) {
@@ -73,7 +72,6 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
     {
       name: "save",
       summary: "Writes the data to an RDB file, and replies once that is done. Other clients are served meanwhile.",
-      syntax: "",
       arity: 1,
       flags: ["admin", "noscript", "no_async_loading", "no_multi"],
       run(client) {
@@ -86,7 +84,6 @@ export const persistenceCommands = (parts: PersistenceParts): GroupedSpec[] =>
     {
       name: "lastsave",
       summary: "Gives the Unix time at which an RDB file was last written, or else that of the start.",
-      syntax: "",
       arity: 1,
       flags: ["loading", "stale", "fast"],
       categories: ["admin", "dangerous"],

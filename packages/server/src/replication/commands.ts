@@ -176,7 +176,6 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
     {
       name: "sync",
       summary: "Asks for all the data, and then the stream of writes.",
-      syntax: "",
       arity: 1,
       flags: SYNC_FLAGS,
       needsConnection: true,
@@ -194,7 +193,6 @@ export const replicationCommands = (replication: ReplicationControls): GroupedSp
     {
       name: "role",
       summary: "Says whether this is a primary or a replica, and how far replication has come.",
-      syntax: "",
       arity: 1,
       flags: ["noscript", "loading", "stale", "fast"],
       categories: ["admin", "dangerous"],

@@ -155,6 +155,8 @@ export class RespConnection implements Connection, FrameSink {
   send(reply: Reply): void {
     if (this.state !== "open") return;
     this.gate?.sees(reply);
+    // The peer may have caught up since the last delivery, and then the soft limit's time starts afresh.
+    if (this.output.size === 0) this.outputLimit.isPassedBy(this.outputBytes);
     this.output.writeReply(reply, this.client.protocol);
     if (this.outputLimit.isPassedBy(this.outputBytes)) this.abort();
     else this.scheduleDelivery();

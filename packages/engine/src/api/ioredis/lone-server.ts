@@ -11,7 +11,6 @@ export function loneServerCommands(core: EngineCore) {
   const saving = (name: string, arity: number, reply: Reply) => ({
     name,
     summary: "Answers as a server would, and writes no file.",
-    syntax: "",
     arity,
     flags: ["admin", "noscript"] as const,
     run() {
@@ -26,7 +25,6 @@ export function loneServerCommands(core: EngineCore) {
     {
       name: "lastsave",
       summary: "Gives the Unix time of the last SAVE or BGSAVE, or else that of the start.",
-      syntax: "",
       arity: 1,
       flags: ["fast"],
       run: () => Math.floor(savedAtMs / 1000),
@@ -34,7 +32,6 @@ export function loneServerCommands(core: EngineCore) {
     {
       name: "role",
       summary: "Says that this is a primary without replicas.",
-      syntax: "",
       arity: 1,
       flags: ["noscript", "fast"],
       run: () => ["master", 0, []],

@@ -46,7 +46,6 @@ const NETWORK = {
     outputLimits,
     "normal 0 0 0 replica 256mb 64mb 60 pubsub 32mb 8mb 60",
     "For each class of client, the unread output at which it is disconnected: at once, or after some seconds.",
-    SERVER,
   ),
 };
 

@@ -135,7 +135,6 @@ export const clientCommands = defineCommands("connection", [
   {
     name: "client|unpause",
     summary: "Ends a CLIENT PAUSE early.",
-    syntax: "",
     arity: 2,
     flags: ADMIN_FLAGS,
     run({ lane }) {

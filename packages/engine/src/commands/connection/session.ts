@@ -49,7 +49,6 @@ export const sessionCommands = defineCommands("connection", [
   {
     name: "reset",
     summary: "Returns the connection to the state of a new one.",
-    syntax: "",
     arity: 1,
     flags: ["noscript", "loading", "stale", "fast", "no_auth", "allow_busy"],
     isNeverQueued: true,
@@ -62,7 +61,6 @@ export const sessionCommands = defineCommands("connection", [
   {
     name: "quit",
     summary: "Closes the connection.",
-    syntax: "",
     arity: -1,
     flags: ["noscript", "loading", "stale", "fast", "no_auth", "allow_busy"],
     isNeverQueued: true,

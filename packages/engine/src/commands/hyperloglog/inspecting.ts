@@ -52,7 +52,6 @@ export const hyperLogLogInspectionCommands = defineCommands("hyperloglog", [
   {
     name: "pfselftest",
     summary: "Checks that both forms of HyperLogLog agree and count accurately.",
-    syntax: "",
     arity: 1,
     flags: ["admin"],
     run() {

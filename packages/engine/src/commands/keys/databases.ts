@@ -22,7 +22,6 @@ export const databaseCommands = defineCommands("server", [
   {
     name: "dbsize",
     summary: "Counts the keys in the selected database.",
-    syntax: "",
     arity: 1,
     flags: ["readonly", "fast"],
     categories: ["keyspace"],

@@ -85,7 +85,6 @@ export const existenceCommands = defineCommands("generic", [
   {
     name: "randomkey",
     summary: "Gives a key at random.",
-    syntax: "",
     arity: 1,
     flags: ["readonly"],
     run: ({ db }) => randomKey(db),

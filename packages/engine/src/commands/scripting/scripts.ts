@@ -38,7 +38,6 @@ export const scriptCommands = defineCommands("scripting", [
   {
     name: "script|kill",
     summary: "Stops a script that is over its time limit, if it is atomic or has not written.",
-    syntax: "",
     arity: 2,
     flags: ["noscript", "allow_busy"],
     run({ lane }) {

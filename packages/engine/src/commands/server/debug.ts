@@ -109,7 +109,7 @@ function reload({ lane }: Client): Reply {
 
 interface Tool {
   /** Each word in brackets may be left out, and `...` repeats one. */
-  readonly syntax: string;
+  readonly syntax?: string;
   readonly summary: string;
   run(client: Client, args: string[]): Reply;
 }
@@ -117,7 +117,6 @@ interface Tool {
 const TOOLS: ReadonlyMap<string, Tool> = new Map(
   Object.entries<Tool>({
     digest: {
-      syntax: "",
       summary: "Hashes all the data. Equal data gives an equal hash, in Onelane and in Redis.",
       run: ({ lane }) => new Status(digestOfKeyspace(lane.keyspace)),
     },
@@ -126,7 +125,7 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
       summary: "Hashes the value of each key.",
       run: ({ db }, keys) => keys.map((key) => new Status(digestOfKey(db, key))),
     },
-    help: { syntax: "", summary: "Lists the subcommands.", run: () => helpReply("DEBUG", TOOLS) },
+    help: { summary: "Lists the subcommands.", run: () => helpReply("DEBUG", TOOLS) },
     log: {
       syntax: "message",
       summary: "Writes a line to the log.",
@@ -139,7 +138,6 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
     populate: { syntax: "count [prefix] [size]", summary: "Creates numbered string keys.", run: populate },
     protocol: { syntax: "type", summary: "Sends a sample reply of a type.", run: sampleReply },
     reload: {
-      syntax: "",
       summary: "Replaces the data by a copy that has been through RDB. It writes no file.",
       run: reload,
     },
@@ -165,7 +163,7 @@ const TOOLS: ReadonlyMap<string, Tool> = new Map(
 /** The generated docs list these. COMMAND does not, since Redis treats them as arguments of DEBUG. */
 export const DEBUG_SUBCOMMANDS = [...TOOLS.keys()];
 
-function accepts({ syntax }: Tool, count: number): boolean {
+function accepts({ syntax = "" }: Tool, count: number): boolean {
   const words: string[] = syntax.match(/\S+/g) ?? [];
   return count >= words.filter((word) => word[0] !== "[").length && (count <= words.length || syntax.includes("..."));
 }

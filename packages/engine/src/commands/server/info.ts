@@ -27,7 +27,6 @@ export const infoCommands = defineCommands("server", [
   {
     name: "time",
     summary: "Tells the Unix time, in seconds and microseconds.",
-    syntax: "",
     arity: 1,
     flags: ["loading", "stale", "fast"],
     isReversible: true,

@@ -31,7 +31,6 @@ export const memoryCommands = defineCommands("server", [
   {
     name: "memory|purge",
     summary: "Collects garbage now. Every client waits until that is done.",
-    syntax: "",
     arity: 2,
     flags: [],
     isReversible: true,

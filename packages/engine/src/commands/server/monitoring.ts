@@ -25,7 +25,6 @@ export const monitoringCommands = defineCommands("server", [
   {
     name: "monitor",
     summary: "Streams every command that the server runs.",
-    syntax: "",
     arity: 1,
     flags: ADMIN_FLAGS,
     needsConnection: true,
@@ -39,7 +38,6 @@ export const monitoringCommands = defineCommands("server", [
   {
     name: "config|resetstat",
     summary: "Sets INFO's counters back to zero.",
-    syntax: "",
     arity: 2,
     flags: ADMIN_FLAGS,
     run({ lane }) {
@@ -69,7 +67,6 @@ export const monitoringCommands = defineCommands("server", [
   {
     name: "slowlog|reset",
     summary: "Empties the slow log.",
-    syntax: "",
     arity: 2,
     flags: SLOWLOG_FLAGS,
     run({ lane }) {

@@ -2,19 +2,20 @@ import { ABSENT } from "../../base/structures/dict.js";
 import type { ReadonlyKeyTable } from "./key-table.js";
 import type { Value } from "./value.js";
 
-/** Keeps something that is derived from the keys, such as an index. Its methods must not change any key. */
+/**
+ * Keeps something that is derived from the keys, such as an index. Its methods must neither change a key nor throw.
+ * What it holds belongs in `ModuleState.bytes`, so that later writes are refused or make room for it.
+ */
 export interface Follower {
   /** Forget every key. Each one that exists will be passed to `update` again. */
   clear(): void;
   /**
    * The key may have changed, and now holds this value, or none. Keep the key's name but not the value, which changes
-   * in place. No update comes for an expired key until it is deleted, so check your results with `Database.locate`.
+   * in place. No update comes for an expired key or hash field until it is deleted, which on a replica or in a pause
+   * can be much later. So check the expiry times of your results.
    */
   update(key: string, value: Value | undefined): void;
 }
-
-/** Past this many marked keys a feed rereads the whole table, so that a long script cannot pile up names. */
-const MARKS_MAX = 2 ** 20;
 
 /**
  * Tells a follower which keys under some prefixes have changed, whatever the cause. A change only marks its key, and a
@@ -22,9 +23,9 @@ const MARKS_MAX = 2 ** 20;
  */
 export class KeyFeed {
   private readonly marked = new Set<string>();
-  /** The iterator is kept between steps, since a new one would have to pass all the deleted entries again. */
-  private unmarking: Iterator<string> | undefined;
-  /** The keys in the rows below this one have yet to be delivered. Infinity means that the follower must be cleared. */
+  /** Whether the follower holds keys of a table that has been replaced. */
+  private isStale = false;
+  /** The keys in the rows below this one have yet to be read. It is Infinity until reading has begun. */
   private unreadRows = Infinity;
 
   constructor(
@@ -35,27 +36,34 @@ export class KeyFeed {
 
   /** Brings the follower up to date. Call it before reading what the follower keeps. */
   catchUp(): void {
-    while (this.step());
+    this.deliverMarked();
+    while (this.readNextRow());
+  }
+
+  deliverMarked(): void {
+    const { table } = this.db;
+    if (this.isStale) this.follower.clear();
+    this.isStale = false;
+    for (const key of this.marked) {
+      const row = table.find(key);
+      // A follower that keeps the table's own copy of the name pays nothing for it.
+      if (row === ABSENT) this.follower.update(key, undefined);
+      else this.follower.update(table.keyAt(row), table.valueAt(row));
+    }
+    this.marked.clear();
   }
 
   /**
-   * Delivers at most one key, and returns false if none was left. Inside a request, keep calling until then: we count
-   * rows down, which is safe against deletions, but a later rollback could move an unread row up past the count.
+   * Reads one of the keys that were in the table already, and returns false if none is left. A deletion only moves a row
+   * down, so counting down misses no key. But a rollback moves rows back up, so within a request go on to the end.
    */
-  step(): boolean {
+  readNextRow(): boolean {
     const { table } = this.db;
-    if (this.unreadRows === Infinity) this.follower.clear();
     this.unreadRows = Math.min(this.unreadRows, table.size);
-    if (this.unreadRows > 0) {
-      const key = table.keyAt(--this.unreadRows);
-      if (this.covers(key)) this.follower.update(key, table.valueAt(this.unreadRows));
-      return true;
-    }
-    this.unmarking ??= this.marked.values();
-    const { done, value: key } = this.unmarking.next();
-    if (done) this.unmarking = undefined;
-    else this.deliver(key);
-    return !done;
+    if (this.unreadRows === 0) return false;
+    const key = table.keyAt(--this.unreadRows);
+    if (this.covers(key)) this.follower.update(key, table.valueAt(this.unreadRows));
+    return true;
   }
 
   covers(key: string): boolean {
@@ -63,21 +71,12 @@ export class KeyFeed {
   }
 
   mark(key: string): void {
-    if (this.marked.size === MARKS_MAX) this.markAll();
     if (this.unreadRows !== Infinity) this.marked.add(key);
   }
 
   markAll(): void {
     this.marked.clear();
+    this.isStale = true;
     this.unreadRows = Infinity;
-  }
-
-  private deliver(key: string): void {
-    const { table } = this.db;
-    const row = table.find(key);
-    this.marked.delete(key);
-    // A follower that keeps the table's own copy of the name pays nothing for it.
-    if (row === ABSENT) this.follower.update(key, undefined);
-    else this.follower.update(table.keyAt(row), table.valueAt(row));
   }
 }

@@ -2,6 +2,9 @@ import { type Follower, KeyFeed } from "./feed.js";
 import type { ReadonlyKeyTable } from "./key-table.js";
 import type { SharedState } from "./shared-state.js";
 
+/** What a mark takes besides the name of its key. */
+const MARK_BYTES = 64;
+
 export class Feeds {
   /** The database checks this before it marks a key, so an engine without followers does no more than that. */
   isFollowed = false;
@@ -26,17 +29,22 @@ export class Feeds {
 
   /** Call this when the key is about to change. */
   mark(key: string): void {
-    for (const feed of this.all) if (feed.covers(key)) this.nowAndOnRollback(() => feed.mark(key));
+    for (const feed of this.all)
+      if (feed.covers(key)) this.nowAndOnRollback(MARK_BYTES + key.length, () => feed.mark(key));
   }
 
   /** Call this when the database's whole table has been replaced. */
   markAll(): void {
-    for (const feed of this.all) this.nowAndOnRollback(() => feed.markAll());
+    for (const feed of this.all) this.nowAndOnRollback(Infinity, () => feed.markAll());
   }
 
-  /** Delivers keys until none is left or the time is up. Returns false if the time ran out. */
-  deliver(hasTime: () => boolean): boolean {
-    for (const feed of this.all) while (feed.step()) if (!hasTime()) return false;
+  deliverMarked(): void {
+    for (const feed of this.all) feed.deliverMarked();
+  }
+
+  /** Gives followers the keys that were in the table already. Returns false if the time ran out first. */
+  readRows(hasTime: () => boolean): boolean {
+    for (const feed of this.all) while (feed.readNextRow()) if (!hasTime()) return false;
     return true;
   }
 
@@ -50,14 +58,18 @@ export class Feeds {
   private set(feeds: readonly KeyFeed[]): void {
     this.all = feeds;
     this.isFollowed = feeds.length > 0;
-    this.db.shared.hasMarkedKeys = true;
+    this.db.shared.hasKeysToFeed = true;
   }
 
   /** A follower may catch up in the middle of work that is then undone, and must hear of the undoing too. */
-  private nowAndOnRollback(mark: () => void): void {
+  private nowAndOnRollback(bytes: number, mark: () => void): void {
     const { shared } = this.db;
-    mark();
-    shared.hasMarkedKeys = true;
-    if (shared.undo.isActive) shared.undo.push(mark);
+    const markAndCount = () => {
+      mark();
+      shared.markedBytes += bytes;
+      shared.hasKeysToFeed = true;
+    };
+    markAndCount();
+    if (shared.undo.isActive) shared.undo.push(markAndCount);
   }
 }

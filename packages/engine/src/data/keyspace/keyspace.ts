@@ -66,9 +66,10 @@ export class Keyspace {
     }
   }
 
-  /** Brings the followers up to date, for as long as there is time. */
-  deliverMarkedKeys(hasTime: () => boolean): void {
-    this.shared.hasMarkedKeys = !this.databases.every(({ feeds }) => feeds.deliver(hasTime));
+  /** Gives the changed keys to their followers. Never call it in the middle of a change. */
+  deliverMarked(): void {
+    this.shared.markedBytes = 0;
+    for (const { feeds } of this.databases) feeds.deliverMarked();
   }
 
   private expireSubkeys(db: Database, limit: number, expire: SubkeyExpirer): void {

@@ -69,7 +69,9 @@ export class SharedState {
   earliestExpiryMs = Infinity;
 
   /** Whether a feed may have keys to deliver. */
-  hasMarkedKeys = false;
+  hasKeysToFeed = false;
+  /** What has been marked since `Keyspace.deliverMarked`. It is Infinity if a whole table has been replaced. */
+  markedBytes = 0;
 
   counters = newCounters();
   readonly journal = new Journal();

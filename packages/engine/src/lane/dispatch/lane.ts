@@ -45,6 +45,7 @@ import { Watches } from "./watches.js";
 /** The journal is one buffer of limited size. Refusing writes from here on leaves room for the last one admitted. */
 const UNIT_BYTES_MAX = 2 ** 31;
 const UNIT_TOO_LARGE = err("One transaction or script may write at most 2 GiB");
+const MARKED_BYTES_MAX = 64 * 1024;
 
 /** "slice" does a bounded amount of work, so that requests get a turn. Tests that move the clock use "all". */
 export type TickPace = "slice" | "all";
@@ -333,6 +334,11 @@ export class Lane {
     return this.pauses.isActive || this.life.isReplica ? "hide" : "delete";
   }
 
+  /** Writers must not outrun the followers of their keys. Under `maxmemory`, what those hold must be known at once. */
+  private keepFollowersClose(): void {
+    if (this.shared.markedBytes > (this.memory.isLimited ? 0 : MARKED_BYTES_MAX)) this.keyspace.deliverMarked();
+  }
+
   private setTime(): void {
     this.preciseNowMs = this.host.clock.unixMs(this.lapMs);
     this.shared.nowMs = Math.floor(this.preciseNowMs);
@@ -424,6 +430,7 @@ export class Lane {
       shared.journal.record(client.db.index, command.wireName, args);
     }
     if (isWrite && this.memory.ranksByWrites && shared.hasChanged) stampWrittenKeys(client.db, command, args);
+    if (shared.hasKeysToFeed) this.keepFollowersClose();
     if (this.tracking.isActive && command.has(FLAG.readonly)) this.tracking.keysRead(command, args);
     if (this.timesCalls || client.role === "script") this.lap();
     if (result instanceof Wait) {

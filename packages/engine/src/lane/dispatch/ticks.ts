@@ -4,11 +4,11 @@ import type { Lane } from "./lane.js";
 
 /** Bounds the time that one tick spends on expiry to about a millisecond a database. */
 const EXPIRIES_PER_TICK = 1000;
-/** The time that one tick spends on giving changed keys to their followers. */
+/** The time that one tick spends on giving a new follower the keys that exist. */
 const FEED_SLICE_MS = 1;
 
 export function nextTickMs(lane: Lane): number {
-  if (lane.shared.hasMarkedKeys) return 0;
+  if (lane.shared.hasKeysToFeed) return 0;
   const wakingMs = Math.min(lane.blocking.nextDeadlineMs, lane.pauses.nextChangeMs);
   const expiryMs = lane.expiresActively ? lane.keyspace.nextExpiryMs : Infinity;
   const deletingMs = lane.memory.isEvicting ? 0 : expiryMs;
@@ -28,7 +28,8 @@ export function tickOnce(lane: Lane): void {
   if (memory.isEvicting && lane.expiryMode === "delete") memory.evict();
   blocking.serveReadyKeys();
   blocking.timeOut(lane.nowMs);
-  if (!shared.hasMarkedKeys) return;
+  if (!shared.hasKeysToFeed) return;
+  keyspace.deliverMarked();
   const untilMs = lane.lap() + FEED_SLICE_MS;
-  keyspace.deliverMarkedKeys(() => lane.lap() < untilMs);
+  shared.hasKeysToFeed = !keyspace.databases.every(({ feeds }) => feeds.readRows(() => lane.lap() < untilMs));
 }

@@ -219,6 +219,8 @@ export class MemoryLimits {
       const victim = this.victims.next();
       if (victim === undefined) break;
       victim.db.discardAt(victim.row, "evicted");
+      // The memory that a follower holds for the key must be freed too, or too many keys would go.
+      if (keyspace.shared.hasKeysToFeed) keyspace.deliverMarked();
       keyspace.shared.journal.endUnit();
       if (evicted % EVICTIONS_PER_CLOCK_READING === 0 && host.clock.monotonicMs() > untilMs) return false;
     }

@@ -54,7 +54,8 @@ export function loggedCall(
 export function withoutSecretCall(commands: KnownCommands, line: string): string {
   for (const call of line.matchAll(/call\s*[(,]\s*["']([\w.-]+)["']\s*,/gi)) {
     const command = commands.named(call[1]);
-    if (command !== undefined && takesSecrets(command)) return `${line.slice(0, call.index)}${call[0]} ${REDACTED}`;
+    const isSecret = command === undefined ? /["']auth2?["']/i.test(line) : takesSecrets(command);
+    if (isSecret) return `${line.slice(0, call.index)}${call[0]} ${REDACTED}`;
   }
   return line;
 }

@@ -8,7 +8,7 @@ type Usage = Pick<GroupedSpec<never>, "syntax" | "summary">;
 /** The reply of a HELP subcommand, in Redis's layout. */
 export function helpReply(containerName: string, subcommands: Iterable<[string, Usage]>): Status[] {
   const lines = [`${containerName} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`];
-  for (const [name, { syntax, summary }] of subcommands) {
+  for (const [name, { syntax = "", summary }] of subcommands) {
     lines.push(`${name.toUpperCase()} ${syntax}`.trimEnd(), `    ${summary}`);
   }
   return lines.map((line) => new Status(line));
@@ -104,7 +104,6 @@ export class CommandTable<Caller> {
         name,
         group,
         summary: `Groups the ${name.toUpperCase()} subcommands.`,
-        syntax: "",
         arity: -2,
         flags: [],
         categories: [],
@@ -116,7 +115,6 @@ export class CommandTable<Caller> {
       name: `${name}|help`,
       group,
       summary: "Lists the subcommands.",
-      syntax: "",
       arity: 2,
       flags: ["loading", "stale"],
       categories: container.spec.categories?.length ? container.spec.categories : undefined,

@@ -86,9 +86,9 @@ export interface Spec<Caller> {
   readonly summary: string;
   /**
    * The arguments: `TOKEN`, `placeholder`, `[optional]`, `<this | that>`, and `...` to repeat the item before it,
-   * as in `key [NX | XX] <score member>...`.
+   * as in `key [NX | XX] <score member>...`. A command without arguments leaves it out.
    */
-  readonly syntax: string;
+  readonly syntax?: string;
   /** The number of words, including the name and any subcommand's name. A negative arity means "at least". */
   readonly arity: number;
   readonly flags: readonly (keyof typeof FLAG)[];

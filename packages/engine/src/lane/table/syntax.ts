@@ -56,6 +56,6 @@ class Parser {
 }
 
 /** Parses the grammar that `Spec.syntax` describes. A command without arguments gives an empty sequence. */
-export function parseSyntax(source: string): Syntax {
+export function parseSyntax(source = ""): Syntax {
   return new Parser(source).group(undefined);
 }

@@ -118,7 +118,6 @@ export const functionCommands = defineCommands("scripting", [
   {
     name: "function|dump",
     summary: "Returns every library, in the form that FUNCTION RESTORE takes.",
-    syntax: "",
     arity: 2,
     flags: ["noscript"],
     isReversible: true,
@@ -160,7 +159,6 @@ export const functionCommands = defineCommands("scripting", [
   {
     name: "function|stats",
     summary: "Describes the function that is running, and counts libraries and functions.",
-    syntax: "",
     arity: 2,
     flags: ["noscript", "allow_busy"],
     isReversible: true,
@@ -177,7 +175,6 @@ export const functionCommands = defineCommands("scripting", [
   {
     name: "function|kill",
     summary: "Stops a function that is over its time limit, if it is atomic or has not written.",
-    syntax: "",
     arity: 2,
     flags: ["noscript", "allow_busy"],
     run({ lane }) {
