@@ -50,9 +50,9 @@ export function headline(title, onelane) {
     workloads: [
       { rows: bullMq, measure: jobs(onelane) },
       row("Script that computes, pipelined", script(RANKING, "-n 10000 -P 16")),
-      row("Script that defines a library, pipelined", script(LIBRARY, "-n 20000 -P 16")),
+      row("Script with helper functions, pipelined", script(LIBRARY, "-n 20000 -P 16")),
       row("Sliding-window rate limiter, pipelined", script(SLIDING_WINDOW, "-n 100000 -P 16")),
-      row("Stock script", script(STOCK, "-n 100000")),
+      row("Inventory script", script(STOCK, "-n 100000")),
       row("MULTI/EXEC, pipelined", transactions),
       row("GET, one client", reading("-n 20000 -c 1")),
       row("GET, five clients", reading("-n 50000 -c 5")),

@@ -58,7 +58,7 @@ export const inProcess = {
   workloads: [
     ...getAndSet("", SHORT),
     besideMock(
-      "Stock script",
+      "Inventory script",
       SHORT,
       300,
       (session, key) => session.eval(STOCK.source, [key], [1]),

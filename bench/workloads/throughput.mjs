@@ -5,13 +5,13 @@ import { JSON_CART, STOCK, TOKEN_BUCKET } from "./scripts.mjs";
 const row = (name, measure, flags = IN_MEMORY) => ({ name, unit: "/s", measure: beside(flags, measure) });
 
 export const throughput = {
-  title: "With both logs off",
+  title: "With appendonly off on both servers",
   peer: "Redis",
   workloads: [
-    row("Stock script, pipelined", script(STOCK, "-n 400000 -P 16")),
+    row("Inventory script, pipelined", script(STOCK, "-n 400000 -P 16")),
     row("Token-bucket script, pipelined", script(TOKEN_BUCKET, "-n 200000 -P 16")),
     row("JSON script, pipelined", script(JSON_CART, "-n 50000 -P 16")),
-    row("Stock script", script(STOCK, "-n 100000")),
+    row("Inventory script", script(STOCK, "-n 100000")),
     row("MULTI/EXEC, pipelined", transactions),
     row("SET", plain("-n 100000 -t set")),
     ...["SET", "LPUSH", "HSET"].map((name) => row(`${name}, pipelined`, plain(`-n 800000 -P 16 -t ${name}`))),
@@ -45,6 +45,6 @@ export const atomicMode = {
   peer: "Off",
   workloads: [
     onAndOff("MULTI/EXEC, pipelined", transactions),
-    onAndOff("Stock script, pipelined", script(STOCK, "-n 400000 -P 16")),
+    onAndOff("Inventory script, pipelined", script(STOCK, "-n 400000 -P 16")),
   ],
 };

@@ -52,7 +52,7 @@ These settings tune parts of Redis or Valkey that Onelane lacks. At start-up the
 
 ${inertNames()}
 
-## Accepted with a warning
+## Settings with only some values supported
 
 Onelane honours only the values shown here. With any other value it logs a warning, or refuses the value if ignoring it would
 endanger data or security.
