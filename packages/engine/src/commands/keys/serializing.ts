@@ -3,8 +3,8 @@ import { OK, ReplyError } from "../../base/protocol/reply.js";
 import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
 import { PORTABLE_VERSION, RdbError, UnknownRdbType } from "../../data/codec/format.js";
 import { bytesOf, type Value } from "../../data/keyspace/value.js";
-import { type KeyUse, stampFor } from "../../data/rdb/key-use.js";
 import { dumpValue, restoreValue } from "../../data/rdb/payload.js";
+import { type RecentUse, stampFor } from "../../data/rdb/recent-use.js";
 import { Stream } from "../../data/types/stream/stream.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { oneKey } from "../../lane/table/key-specs.js";
@@ -22,7 +22,7 @@ const hasConsumers = (value: Value) =>
 
 function parseOptions(args: string[]) {
   const options = new Options(args, 3);
-  const use: KeyUse = {};
+  const use: RecentUse = {};
   let mayReplace = false;
   let isAbsolute = false;
   while (options.remaining > 0) {

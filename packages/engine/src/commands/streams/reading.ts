@@ -63,10 +63,18 @@ function parseRequest(client: Client, args: string[], command: "xread" | "xreadg
   return request;
 }
 
-function findKeys(args: readonly string[]): FoundKey[] {
+/** Where an option stands, or else STREAMS, or else the end. A group or a consumer may be named like an option. */
+function findOption(args: readonly string[], name: string): number {
   let at = 0;
-  while (at < args.length && keyword(args[at]) !== "streams")
+  while (at < args.length && ![name, "streams"].includes(keyword(args[at])))
     at += 1 + (OPTION_ARITY.get(keyword(args[at])) ?? Infinity);
+  return at;
+}
+
+const hasBlockOption = (args: readonly string[]) => keyword(args[findOption(args, "block")] ?? "") === "block";
+
+function findKeys(args: readonly string[]): FoundKey[] {
+  const at = findOption(args, "streams");
   const count = (args.length - at - 1) / 2;
   if (!Number.isInteger(count) || count < 0) return [];
   return Array.from({ length: count }, (_, nth) => ({ position: at + 2 + nth, use: "RO access" }));
@@ -208,16 +216,6 @@ function xreadgroup(client: Client, args: string[]): Reply | Wait {
   const retryAtMs = nextClaimMs(deliveries, minIdleMs);
   client.lane.blocking.setRetryTime(client, retryAtMs);
   return waitFor(request, { retryAtMs });
-}
-
-/** The options come before STREAMS. A group or a consumer may be named like one. */
-function hasBlockOption(args: readonly string[]): boolean {
-  for (let at = 0; at < args.length; at++) {
-    const option = keyword(args[at]);
-    if (option === "block" || option === "streams") return option === "block";
-    if (option === "group") at += 2;
-  }
-  return false;
 }
 
 export const streamReadCommands = defineCommands("stream", [

@@ -1,6 +1,5 @@
 import { err } from "../../base/protocol/errors.js";
 import { INT64_MIN, type Int64 } from "../../base/text/integers.js";
-import type { Database } from "../../data/keyspace/database.js";
 import { readString } from "../../data/types/string.js";
 import { oneKey } from "../../lane/table/key-specs.js";
 import { int64Arg } from "../arguments.js";
@@ -13,50 +12,31 @@ const COUNTER: Pick<CommandSpec, "flags" | "keys"> = {
   keys: oneKey("RW access update"),
 };
 
-function incrementBy(db: Database, key: string, increment: Int64): Int64 {
-  const sum = integerSum(int64Arg(readString(db, key) ?? "0"), increment);
-  db.set(key, String(sum), "keep");
-  db.notify("string", "incrby", key);
-  return sum;
-}
+const counter = (name: string, summary: string, syntax: string, stepOf: (args: string[]) => Int64): CommandSpec => ({
+  name,
+  summary,
+  syntax,
+  arity: 1 + syntax.split(" ").length,
+  ...COUNTER,
+  run({ db }, args) {
+    const key = args[0];
+    const step = stepOf(args);
+    const sum = integerSum(int64Arg(readString(db, key) ?? "0"), step);
+    db.set(key, String(sum), "keep");
+    db.notify("string", "incrby", key);
+    return sum;
+  },
+});
 
 export const counterCommands = defineCommands("string", [
-  {
-    name: "incr",
-    summary: "Adds one to an integer.",
-    syntax: "key",
-    arity: 2,
-    ...COUNTER,
-    run: ({ db }, args) => incrementBy(db, args[0], 1),
-  },
-  {
-    name: "decr",
-    summary: "Takes one from an integer.",
-    syntax: "key",
-    arity: 2,
-    ...COUNTER,
-    run: ({ db }, args) => incrementBy(db, args[0], -1),
-  },
-  {
-    name: "incrby",
-    summary: "Adds to an integer.",
-    syntax: "key increment",
-    arity: 3,
-    ...COUNTER,
-    run: ({ db }, [key, increment]) => incrementBy(db, key, int64Arg(increment)),
-  },
-  {
-    name: "decrby",
-    summary: "Takes from an integer.",
-    syntax: "key decrement",
-    arity: 3,
-    ...COUNTER,
-    run({ db }, [key, text]) {
-      const decrement = int64Arg(text);
-      if (decrement === INT64_MIN) throw err("decrement would overflow");
-      return incrementBy(db, key, -decrement);
-    },
-  },
+  counter("incr", "Adds one to an integer.", "key", () => 1),
+  counter("decr", "Takes one from an integer.", "key", () => -1),
+  counter("incrby", "Adds to an integer.", "key increment", (args) => int64Arg(args[1])),
+  counter("decrby", "Takes from an integer.", "key decrement", (args) => {
+    const decrement = int64Arg(args[1]);
+    if (decrement === INT64_MIN) throw err("decrement would overflow");
+    return -decrement;
+  }),
   {
     name: "incrbyfloat",
     summary: "Adds to a decimal number.",

@@ -11,8 +11,8 @@ import { readModuleType, skipModuleItems } from "../codec/modules.js";
 import type { Database } from "../keyspace/database.js";
 import type { Keyspace } from "../keyspace/keyspace.js";
 import type { Value } from "../keyspace/value.js";
-import { type KeyUse, stampFor } from "./key-use.js";
 import { isStateTag, type StateTag } from "./module-states.js";
+import { type RecentUse, stampFor } from "./recent-use.js";
 import { readValue } from "./values.js";
 
 const AUX_FIELDS_MAX = 256;
@@ -42,7 +42,7 @@ export class RecordLoader {
   private hasEnded = false;
   /** What earlier records have said of the next key. */
   private expiryMs: Int64 | undefined;
-  private readonly use: KeyUse = { idleSeconds: undefined, frequency: undefined };
+  private readonly use: RecentUse = { idleSeconds: undefined, frequency: undefined };
   /** The key whose value is being read. */
   private open: { readonly key: string; readonly type: number } | undefined;
   /** The module whose own data, which belongs to no key, is being skipped. */

@@ -6,17 +6,8 @@ export class InvalidRule extends Error {}
 export const SYNTAX_ERROR = "Syntax error";
 export const UNKNOWN_NAME = "Unknown command or category name in ACL";
 
-const OPTIONAL_COMMANDS = new Set([
-  "failover",
-  "latency|doctor",
-  "latency|graph",
-  "memory|doctor",
-  "memory|malloc-stats",
-  "migrate",
-  "trimslots",
-]);
-
-const OPTIONAL_FAMILIES = [
+const OPTIONAL_COMMANDS = [
+  /^(?:failover|migrate|trimslots|latency\|(?:doctor|graph)|memory\|(?:doctor|malloc-stats))$/,
   /^(?:cluster|commandlog|hotkeys|module)(?:\|[a-z-]+)?$/,
   /^ar(?:count|del|delrange|get|getrange|grep|info|insert|lastitems|len|mget|mset|next|op|ring|scan|seek|set)$/,
   /^v(?:add|card|dim|emb|getattr|info|ismember|links|randmember|range|rem|setattr|sim)$/,
@@ -24,8 +15,7 @@ const OPTIONAL_FAMILIES = [
 ];
 
 /** Whether Redis has this command though we may not. ACL rules written for Redis must still be accepted here. */
-export const isOptionalCommand = (name: string) =>
-  OPTIONAL_COMMANDS.has(name) || OPTIONAL_FAMILIES.some((family) => family.test(name));
+export const isOptionalCommand = (name: string) => OPTIONAL_COMMANDS.some((names) => names.test(name));
 
 /** Whether this is the ACL category of arrays, or of a module that Redis comes with and we may lack. */
 export const isOptionalCategory = (subject: string) =>
