@@ -1,4 +1,5 @@
 import { SETTING_TOPICS, SETTINGS } from "../../packages/engine/src/base/settings/table.js";
+import { MANIFESTS } from "../../packages/engine/src/modules/manifests.js";
 
 const code = (text) => `\`${text === "" ? '""' : text.replaceAll("|", "\\|")}\``;
 const table = (heads, rows) =>
@@ -9,6 +10,11 @@ function settingRow([name, { kind, defaultText, summary, alias, isImmutable }]) 
   const meaning = alias === undefined ? summary : `${summary} Also called ${code(alias)}.`;
   return [code(name) + (isImmutable ? " †" : ""), code(kind.hint), code(defaultText), meaning];
 }
+
+const topics = [
+  ...Object.entries(SETTING_TOPICS),
+  ...MANIFESTS.flatMap(({ name, settings }) => (settings ? [[`The ${name} module`, settings]] : [])),
+];
 
 const topicSection = ([title, settings]) =>
   `### ${title}\n\n${table(["Setting", "Value", "Default", "Meaning"], Object.entries(settings).map(settingRow))}`;
@@ -44,7 +50,7 @@ files, pass both \`--appendonly no\` and \`--save ""\`.
 \`CONFIG SET\` changes a setting while the server runs, and \`CONFIG REWRITE\` saves the changes to the file. Settings
 marked † can be given only at start-up.
 
-${Object.entries(SETTING_TOPICS).map(topicSection).join("\n\n")}
+${topics.map(topicSection).join("\n\n")}
 
 ## Accepted without effect
 

@@ -121,3 +121,8 @@ test("connections beyond maxclients are closed, even if they ask nothing", async
   sockets[0].destroy();
   await expect.poll(() => server.ask("/ping"), PATIENCE).toBe('200 {"result":"PONG"}');
 });
+
+test("a blocking command is refused under the name that rename-command has given it", async () => {
+  const server = await launchRest(["--rename-command", "blpop", "take"]);
+  expect(await server.ask("/take/jobs/0")).toMatch(/^400 .*BLPOP.* is not allowed in REST, because it blocks/);
+});
