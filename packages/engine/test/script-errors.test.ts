@@ -229,6 +229,11 @@ describe("the log", () => {
     expect(entry).not.toContain("hunter2");
   });
 
+  test("is written for a line of 400,000 calls of unknown commands", () => {
+    const [entry] = logOf(`local s = [[${'call("x",'.repeat(400_000)}]] error('other')`);
+    expect(entry).toContain('line 1: local s = [[call("x",');
+  });
+
   test("has no password of a renamed command", () => {
     const { lane, send, logs } = newSession();
     lane.commands.rename("auth", "open");

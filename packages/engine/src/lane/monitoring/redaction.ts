@@ -52,9 +52,10 @@ export function loggedCall(
 
 /** Cuts a line of Lua before the arguments of a command that may take a password, as in `redis.call("AUTH",`. */
 export function withoutSecretCall(commands: KnownCommands, line: string): string {
+  const mentionsAuth = /["']auth2?["']/i.test(line);
   for (const call of line.matchAll(/call\s*[(,]\s*["']([\w.-]+)["']\s*,/gi)) {
     const command = commands.named(call[1]);
-    const isSecret = command === undefined ? /["']auth2?["']/i.test(line) : takesSecrets(command);
+    const isSecret = command === undefined ? mentionsAuth : takesSecrets(command);
     if (isSecret) return `${line.slice(0, call.index)}${call[0]} ${REDACTED}`;
   }
   return line;
