@@ -4,7 +4,7 @@ import type { NodeView } from "../lane/cluster/node.js";
 import { SLOT_COUNT, slotOfKey } from "../lane/cluster/slots.js";
 import type { Client } from "../lane/dispatch/client.js";
 import { integerArg } from "./arguments.js";
-import { type CommandSpec, defineCommands } from "./define.js";
+import { type CommandSpec, defineCommands, inquiry } from "./define.js";
 
 const viewNode = ({ lane, sender }: Client) => lane.clusterNode.viewFrom(sender.connection);
 
@@ -64,7 +64,7 @@ function* keysInSlot({ db: { table } }: Client, slot: number, countMax = Infinit
 
 const isSlot = (slot: number) => slot >= 0 && slot <= LAST_SLOT;
 
-const INQUIRY = { arity: 2, flags: ["loading", "stale"] } as const;
+const INQUIRY = inquiry(["loading", "stale"]);
 const ROUTING = { needsConnection: true, arity: 1, categories: ["connection"], run: () => OK } as const;
 
 const SPECS: CommandSpec[] = [

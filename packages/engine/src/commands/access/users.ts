@@ -4,6 +4,7 @@ import { isPasswordRule } from "../../lane/access/passwords.js";
 import { InvalidRule, isValidUsername, joinSelectors } from "../../lane/access/rules.js";
 import { User } from "../../lane/access/user.js";
 import { defineCommands, inquiry } from "../define.js";
+import { ADMIN_FLAGS } from "../flags.js";
 
 function applyRules(user: User, words: readonly string[]): void {
   const { rules, unclosed } = joinSelectors(words);
@@ -30,7 +31,7 @@ export const aclUserCommands = defineCommands("server", [
     summary: "Creates or changes a user, by all of the rules or none.",
     syntax: "username [rule...]",
     arity: -3,
-    flags: ["admin", "noscript", "loading", "stale"],
+    flags: ADMIN_FLAGS,
     isSecret: afterSubcommand,
     run({ lane: { access } }, [name, ...words]) {
       if (!isValidUsername(name)) throw err("Usernames can't contain spaces or null characters");
@@ -46,7 +47,7 @@ export const aclUserCommands = defineCommands("server", [
     summary: "Shows a user's flags, password hashes and permissions.",
     syntax: "username",
     arity: 3,
-    flags: ["admin", "noscript", "loading", "stale"],
+    flags: ADMIN_FLAGS,
     isSecret: afterSubcommand,
     isReversible: true,
     run({ lane }, [name]) {
@@ -66,7 +67,7 @@ export const aclUserCommands = defineCommands("server", [
     summary: "Removes users and disconnects their clients.",
     syntax: "username...",
     arity: -3,
-    flags: ["admin", "noscript", "loading", "stale"],
+    flags: ADMIN_FLAGS,
     isSecret: afterSubcommand,
     run({ lane: { access } }, names) {
       const users = new Set(names.flatMap((name) => access.find(name) ?? []));
@@ -78,13 +79,13 @@ export const aclUserCommands = defineCommands("server", [
   {
     name: "acl|list",
     summary: "Shows each user as a line of an ACL file.",
-    ...inquiry(["admin", "noscript", "loading", "stale"]),
+    ...inquiry(ADMIN_FLAGS),
     run: ({ lane }) => lane.access.all().map((user) => user.describe()),
   },
   {
     name: "acl|users",
     summary: "Lists the users' names.",
-    ...inquiry(["admin", "noscript", "loading", "stale"]),
+    ...inquiry(ADMIN_FLAGS),
     run: ({ lane }) => lane.access.all().map((user) => user.name),
   },
   {
