@@ -326,6 +326,12 @@ describe("a module brings", () => {
     expect(node.send("TALLY.ADD t")).toMatch(/^-NOPERM/);
   });
 
+  test("an ACL category, which holds the HELP of its subcommands too", () => {
+    const commands = defineCommands("view", [{ name: "view|list", summary: "", arity: 2, flags: [], run: () => [] }]);
+    const node = new Node(undefined, [{ name: "views", aclCategory: "view", commands }]);
+    expect(node.send("ACL CAT view")).toBe('["view|help", "view|list"]');
+  });
+
   test("state, which counts as memory", () => {
     const used = (node) => Number(/used_memory:(\d+)/.exec(node.send("INFO memory"))[1]);
     expect(used(nodeAfter("VIEW.CREATE 0:a")) - used(new Node())).toBe(100);

@@ -45,7 +45,7 @@ export class CommandTable<Caller> {
       if (this.named(spec.name) !== undefined) throw new Error(`The command '${spec.name}' is already defined`);
       const [name, subcommand] = spec.name.split("|");
       if (subcommand === undefined) this.addTopLevel(spec, category);
-      else this.subcommandsOf(name, spec).set(subcommand, new Command(spec, category));
+      else this.subcommandsOf(name, spec, category).set(subcommand, new Command(spec, category));
     }
   }
 
@@ -97,7 +97,7 @@ export class CommandTable<Caller> {
     return command;
   }
 
-  private subcommandsOf(name: string, { group }: GroupedSpec<Caller>): Map<string, Command<Caller>> {
+  private subcommandsOf(name: string, { group }: GroupedSpec<Caller>, category?: string) {
     const container =
       this.declared.get(name) ??
       this.addTopLevel({
@@ -111,7 +111,7 @@ export class CommandTable<Caller> {
       });
     if (container.subcommands !== undefined) return container.subcommands;
     const specs = () => new Map(Array.from(container.subcommands ?? [], ([word, { spec }]) => [word, spec]));
-    const help = new Command<Caller>({
+    const help: GroupedSpec<Caller> = {
       name: `${name}|help`,
       group,
       summary: "Lists the subcommands.",
@@ -120,8 +120,8 @@ export class CommandTable<Caller> {
       categories: container.spec.categories?.length ? container.spec.categories : undefined,
       isReversible: true,
       run: () => helpReply(container.wireName, specs()),
-    });
-    container.subcommands = new Map([["help", help]]);
+    };
+    container.subcommands = new Map([["help", new Command(help, category)]]);
     return container.subcommands;
   }
 }
