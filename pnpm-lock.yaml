@@ -120,6 +120,9 @@ importers:
       ioredis:
         specifier: 6.2.0
         version: 6.2.0
+      redis:
+        specifier: 6.4.0
+        version: 6.4.0
 
   packages/lua:
     devDependencies:

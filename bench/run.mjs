@@ -9,7 +9,7 @@ import { headline } from "./workloads/headline.mjs";
 import { growth, inProcess } from "./workloads/in-process.mjs";
 import { json } from "./workloads/json.mjs";
 import { scale } from "./workloads/scale.mjs";
-import { testFiles } from "./workloads/test-files.mjs";
+import { idleTestFiles, testFiles } from "./workloads/test-files.mjs";
 import { atomicMode, throughput } from "./workloads/throughput.mjs";
 
 const { values } = parseArgs({
@@ -28,7 +28,8 @@ if (values.node !== undefined) {
 }
 
 const sections = [];
-for (const section of [...headlines, throughput, scale, atomicMode, inProcess, testFiles, growth, json]) {
+const others = [throughput, scale, atomicMode, inProcess, testFiles, idleTestFiles, growth, json];
+for (const section of [...headlines, ...others]) {
   const rows = [];
   for (const workload of section.workloads) {
     // A workload is one row, or names the several that one run of it fills.

@@ -1,4 +1,4 @@
-// What a mock of ioredis adds to each file of a test suite: loading it, making a client, and a few commands.
+// What Onelane adds to each file of a test suite: loading it, making a client, and a few commands.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -16,49 +16,83 @@ const TEST = `test("counts", async () => {
   redis.disconnect();
 });`;
 
+const IDLE_TEST = 'test("needs no Redis", () => {});';
+
 /** Each runs its files one after another, and gives every file modules of its own. */
 const RUNNERS = {
   Vitest: {
     extension: "mjs",
-    head: (mock) =>
-      `import Redis from "ioredis";\nimport { test, vi } from "vitest";\nvi.mock("ioredis", () => import("${mock}"));`,
-    args: [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "--no-file-parallelism"],
+    head: 'import { test, vi } from "vitest";',
+    load: (mock) => `import Redis from "ioredis";${mock ? `vi.mock("ioredis", () => import("${mock}"));` : ""}`,
+    args: (setUp) => [
+      join(ROOT, "node_modules/vitest/vitest.mjs"),
+      "run",
+      "--no-file-parallelism",
+      ...setUp.map(() => "--config=register.mjs"),
+    ],
   },
   "node:test": {
     extension: "cjs",
-    head: (mock) => `const { test } = require("node:test");\nconst Redis = require("${mock}");`,
-    args: ["--test", "--test-concurrency=1"],
+    head: 'const { test } = require("node:test");',
+    load: (mock = "ioredis") => `const Redis = require("${mock}");`,
+    args: (setUp) => [...setUp.flatMap((name) => ["--import", name]), "--test", "--test-concurrency=1"],
   },
 };
 
+const REGISTER = ["onelane/register"];
+const MOCK = { mock: "ioredis-mock" };
+
 /** Onelane is copied, since a runner would take a link to this repository for source, and transform it. */
-function writeSuite({ extension, head }, mock) {
+function writeSuite({ extension, head, load }, { mock, isIdle }) {
   const dir = mkdtempSync(join(tmpdir(), "onelane-bench-"));
   mkdirSync(join(dir, "node_modules"));
   for (const name of ["dist", "package.json"])
     cpSync(join(ROOT, name), join(dir, "node_modules/onelane", name), { recursive: true });
   for (const name of ["ioredis", "ioredis-mock", "vitest"])
     symlinkSync(realpathSync(join(ROOT, "node_modules", name)), join(dir, "node_modules", name));
-  for (let i = 0; i < FILE_COUNT; i++) writeFileSync(join(dir, `${i}.test.${extension}`), `${head(mock)}\n${TEST}`);
+  writeFileSync(join(dir, "vitest.config.mjs"), "export default {};");
+  writeFileSync(join(dir, "register.mjs"), `export default ${JSON.stringify({ test: { setupFiles: REGISTER } })};`);
+  const text = [head, ...(isIdle ? [IDLE_TEST] : [load(mock), TEST])].join("\n");
+  for (let i = 0; i < FILE_COUNT; i++) writeFileSync(join(dir, `${i}.test.${extension}`), text);
   return dir;
 }
 
-export const testFiles = {
-  title: "A test file with ioredis mocked",
-  peer: "ioredis-mock",
-  workloads: Object.entries(RUNNERS).map(([name, runner]) => ({
-    name: `A file under ${name}`,
+function workload(name, runner, suites) {
+  return {
+    name,
     unit: "ms",
     isCost: true,
     async measure(rounds) {
-      const dirs = ["onelane/ioredis", "ioredis-mock"].map((mock) => writeSuite(runner, mock));
-      const msEach = (cwd) => async () =>
-        (await elapsedMs(() => execFileSync(process.execPath, runner.args, { cwd }))) / FILE_COUNT;
+      const dirs = suites.map((suite) => writeSuite(runner, suite));
+      const msEach = (cwd, at) => async () => {
+        const args = runner.args(suites[at].setUp ?? []);
+        return (await elapsedMs(() => execFileSync(process.execPath, args, { cwd }))) / FILE_COUNT;
+      };
       try {
         return await inTurns(rounds, ...dirs.map(msEach));
       } finally {
         for (const dir of dirs) rmSync(dir, { recursive: true });
       }
     },
-  })),
+  };
+}
+
+/** Compares two suites, ours and the peer's, under each runner. */
+const underEachRunner = (what, ...suites) =>
+  Object.entries(RUNNERS).map(([name, runner]) => workload(`${what} under ${name}`, runner, suites));
+
+export const testFiles = {
+  title: "A test file that uses ioredis",
+  peer: "ioredis-mock",
+  workloads: [
+    ...underEachRunner("onelane/register", { setUp: REGISTER }, MOCK),
+    ...underEachRunner("onelane/ioredis", { mock: "onelane/ioredis" }, MOCK),
+  ],
+};
+
+export const idleTestFiles = {
+  title: "A test file that uses no Redis",
+  subject: "With onelane/register",
+  peer: "Without",
+  workloads: underEachRunner("A file", { setUp: REGISTER, isIdle: true }, { isIdle: true }),
 };

@@ -3,32 +3,30 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { Bundler } from "./bundler.mjs";
+import { IOREDIS_AS_ESM } from "./stand-ins.mjs";
 
 const source = (name, file = "index") => `packages/${name}/src/${file}.ts`;
 const contract = source("persist", "contract");
 const engineEntries = {
   engine: source("engine"),
   ioredis: source("engine", "ioredis"),
+  redis: source("engine", "redis"),
+  register: source("engine", "register"),
   testing: source("engine", "testing"),
 };
 
-/** The entries of each package that can be installed. The root's is `onelane`, which holds all the others. */
+/** The entries of each package that can be installed, in sets that share code. The root's is `onelane`, which holds all the others. */
 const PACKAGES = {
-  "packages/lua": { lua: source("lua") },
-  "packages/engine": engineEntries,
-  "packages/persist": { persist: source("persist"), contract },
-  "packages/server": { server: source("server") },
-  ".": {
-    cli: source("server", "cli/main"),
-    server: source("server"),
-    ...engineEntries,
-    persist: source("persist"),
-    contract,
-  },
+  "packages/lua": [{ lua: source("lua") }],
+  "packages/engine": [engineEntries],
+  "packages/persist": [{ persist: source("persist"), contract }],
+  "packages/server": [{ server: source("server") }],
+  // The engine shares no file with the rest. That would cut it into a dozen, and every test file would load them all.
+  ".": [
+    engineEntries,
+    { cli: source("server", "cli/main"), server: source("server"), persist: source("persist"), contract },
+  ],
 };
-
-/** The stand-in's CommonJS export is a class, which `vi.mock` does not take for a module. This gives `import` a real one. */
-const IOREDIS_AS_ESM = 'export * from "./ioredis.js";\nexport { Redis as default } from "./ioredis.js";\n';
 
 for (const folder of Object.keys(PACKAGES)) rmSync(`${folder}/dist`, { recursive: true, force: true });
 const { status } = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "--build"], { stdio: "inherit" });
@@ -39,10 +37,11 @@ cpSync(
 );
 writeFileSync("packages/engine/dist/types/ioredis.d.mts", IOREDIS_AS_ESM);
 
-for (const [folder, entries] of Object.entries(PACKAGES)) {
-  await new Bundler().write(entries, `${folder}/dist`);
+for (const [folder, sets] of Object.entries(PACKAGES)) {
+  const bundler = new Bundler();
+  for (const entries of sets) await bundler.write(entries, `${folder}/dist`);
   writeFileSync(`${folder}/dist/package.json`, '{ "type": "commonjs" }\n');
-  if ("ioredis" in entries) writeFileSync(`${folder}/dist/ioredis.mjs`, IOREDIS_AS_ESM);
+  if (sets.includes(engineEntries)) writeFileSync(`${folder}/dist/ioredis.mjs`, IOREDIS_AS_ESM);
 }
 for (const name of readdirSync("packages")) {
   cpSync(`packages/${name}/dist/types`, `dist/types/${name}`, { recursive: true });

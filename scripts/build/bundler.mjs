@@ -5,6 +5,7 @@ import { basename, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { applyPatch, parsePatch } from "diff";
 import { build } from "rolldown";
+import { actualClients, CLIENT_EXTERNALS, STAND_IN_FOOTERS } from "./stand-ins.mjs";
 import { xxhashLicence, xxhashModule } from "./xxhash.mjs";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -48,19 +49,14 @@ const FOR_FILE_TRACERS = `function neverCalled() {
   try { require("better-sqlite3"); load("better-sqlite3-node20"); load("pg"); } catch {}
 }`;
 
-/**
- * Like ioredis, the stand-in is its own class, with the exports as members. Those of ioredis are on the class that it
- * extends. The last line never runs, and tells Node which names an `import` may take.
- */
-const AS_ITS_CLASS = `module.exports = Object.defineProperties(exports.default, Object.getOwnPropertyDescriptors({
-  ...Object.getPrototypeOf(exports.default), ...exports, __esModule: true,
-}));
-0 && (module.exports = require("ioredis/built/index.js"));`;
-
-const FOOTERS = { cli: FOR_FILE_TRACERS, server: FOR_FILE_TRACERS, persist: FOR_FILE_TRACERS, ioredis: AS_ITS_CLASS };
+const FOOTERS = { cli: FOR_FILE_TRACERS, server: FOR_FILE_TRACERS, persist: FOR_FILE_TRACERS, ...STAND_IN_FOOTERS };
 
 /** These are given as the text of a CommonJS module, which costs next to nothing until it is run. */
 const LOADED_WHEN_USED = { "#fengari": "packages/lua/fengari/entry.js", "#re2js": "node_modules/re2js/build/index.js" };
+
+/** Each of these would become a file of its own, and every file that is loaded adds to the time of a test. */
+const SMALL_MODULES =
+  /engine.src.(base.(addresses|after-call|allowed-addresses|coded-error|per-realm|version)|api.(socket|hooks.(callers|fake-timers)))/;
 
 const textModule = (value) => ({ code: `export default ${JSON.stringify(value)};`, moduleType: "js" });
 
@@ -102,6 +98,7 @@ export class Bundler {
       format: "cjs",
       exports: "named",
       chunkFileNames: "shared-[hash].js",
+      codeSplitting: { groups: [{ name: "shared", test: SMALL_MODULES }] },
       sourcemap: true,
       postFooter: ({ name, isEntry }) => (isEntry && FOOTERS[name]) || "",
     });
@@ -122,17 +119,12 @@ export class Bundler {
       platform: "node",
       tsconfig: inRoot("tsconfig.base.json"),
       // The binary's logger is an ordinary dependency. piscina wants the last only to lower a thread's priority.
-      external: ["pino", "pino-pretty", "@napi-rs/nice", "@jest/globals", "ioredis/built/index.js"],
-      resolve: {
-        alias: {
-          ioredis: inRoot("scripts/build/actual-ioredis.cjs"),
-          "piscina/worker": inRoot("node_modules/piscina/dist/worker.js"),
-        },
-      },
+      external: ["pino", "pino-pretty", "@napi-rs/nice", ...CLIENT_EXTERNALS],
+      resolve: { alias: { "piscina/worker": inRoot("node_modules/piscina/dist/worker.js") } },
       transform: { target: "node20", define: { "process.env.FENGARICONF": "undefined" } },
       // A module is left out if nothing of it is used, so that an I/O thread, say, does not load Lua.
       treeshake: { moduleSideEffects: (id) => id.includes("node_modules") },
-      plugins: [this.embed, builtins, patches],
+      plugins: [this.embed, builtins, patches, actualClients],
       output: { topLevelVar: true, strict: true, comments: { jsdoc: false }, ...output },
     });
     for (const id of result.output.flatMap((chunk) => chunk.moduleIds ?? [])) {

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { newApp, npmInstall, pinned, ROOT, run, tarball } from "./apps.mjs";
@@ -34,26 +34,45 @@ describe("onelane", () => {
   });
 });
 
-describe.each(["ioredis@5.8.0", pinned("ioredis")])("the stand-in for %s", (ioredis) => {
+describe.each([
+  ["ioredis@5.8.0", "redis@5.12.5"],
+  [pinned("ioredis"), pinned("redis")],
+])("the stand-ins for %s and %s", (...clients) => {
   const app = newApp();
   const tools = ["jest@30.5.2", "jest-environment-jsdom@30.5.2", ...["vitest", "bullmq", "@types/node"].map(pinned)];
-  beforeAll(() => npmInstall(app, ["--ignore-scripts", tarball("onelane"), ioredis, ...tools]));
+  beforeAll(() => npmInstall(app, ["--ignore-scripts", tarball("onelane"), ...clients, ...tools]));
 
-  test("has types", async () => {
+  test("have types", async () => {
     expect(await compileAndRun(app, "testing-types.mts")).toBe("2 1 0\n");
+    expect(await compileAndRun(app, "clients-types.cts")).toBe("1 2 1\n");
   });
 
-  test.each(["node", "jsdom"])("takes one line under Jest, in its environment %s", async (environment) => {
+  test.each(["node", "jsdom"])("take one line under Jest, in its environment %s", async (environment) => {
     // BullMQ's dependencies would otherwise load their builds for browsers under jsdom.
     const options = ["--env", environment, "--testEnvironmentOptions", '{ "customExportConditions": ["node"] }'];
     const report = await node(app, "node_modules/.bin/jest", "--json", ...options, "--testMatch", "**/mocked.test.cjs");
     expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 3 });
   });
 
-  test("takes one line under Vitest", async () => {
+  test("take one line under Vitest", async () => {
     const report = await node(app, "node_modules/.bin/vitest", "run", "--reporter=json", "mocked.test.mjs");
+    expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 2 });
+  });
+
+  test("work with Jest's mock of node-redis", async () => {
+    const report = await node(app, "node_modules/.bin/jest", "--json", "--testMatch", "**/mocked-redis.test.cjs");
     expect(JSON.parse(report)).toMatchObject({ success: true, numPassedTests: 1 });
   });
+});
+
+test("every entry has types under the `module: commonjs` of ts-jest, and the oldest clients work", async () => {
+  const app = newApp();
+  const tools = ["typescript@5.9.3", pinned("@types/node")];
+  await npmInstall(app, ["--ignore-scripts", tarball("onelane"), "ioredis@5.0.0", "redis@4.7.0", ...tools]);
+  for (const name of ["types", "clients-types"]) cpSync(join(app, `${name}.cts`), join(app, `${name}.ts`));
+  const tsc = ["node_modules/.bin/tsc", "--strict", "--target", "es2020", "--module", "commonjs", "--esModuleInterop"];
+  await node(app, ...tsc, "--types", "node", "types.ts", "clients-types.ts");
+  expect(await node(app, "clients-types.js")).toBe("1 2 1\n");
 });
 
 test("@onelane/engine installs and works by itself, and @onelane/persist can join it", async () => {

@@ -56,6 +56,19 @@ test("--rest gives the command a URL and a token for Upstash's client", async ()
   expect((await run(command)).stdout).toBe("");
 });
 
+test("the variables that other apps read are set too", async () => {
+  const printed = await run(["--rest", "--requirepass", "é", ...node("console.log(JSON.stringify(process.env))")]);
+  const env = JSON.parse(printed.stdout);
+  expect(env).toMatchObject({
+    REDIS_HOST: "127.0.0.1",
+    REDIS_PORT: new URL(env.REDIS_URL).port,
+    REDIS_PASSWORD: "é",
+    KV_REST_API_URL: env.UPSTASH_REDIS_REST_URL,
+    KV_REST_API_TOKEN: env.UPSTASH_REDIS_REST_TOKEN,
+    ONELANE_ALLOW: expect.stringContaining(new URL(env.REDIS_URL).host),
+  });
+});
+
 test("arguments reach the command as they are", async () => {
   const args = ["a b", "$HOME", "*", "", "--", "--port", "'\"", "é;"];
   const { stdout } = await run(node("console.log(JSON.stringify(process.argv.slice(1)))", ...args));

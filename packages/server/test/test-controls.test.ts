@@ -1,4 +1,7 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import net from "node:net";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { Redis } from "ioredis";
@@ -55,7 +58,7 @@ describe("the clock", () => {
 });
 
 describe("a reset", () => {
-  test("puts back data, scripts, settings, users, chance, faults and the clock, under the same connection", async () => {
+  test("puts back data, settings, users, chance, faults and the clock, and keeps connections and scripts", async () => {
     const { server, redis } = await start({ seed: 1, settings: { "maxmemory-policy": "allkeys-lru" } });
     const draw = async () => {
       await redis.sadd("s", ...Array.from({ length: 100 }, (_, i) => `m${i}`));
@@ -72,7 +75,7 @@ describe("a reset", () => {
     await server.reset();
     expect([await redis.client("ID"), await redis.dbsize(), await draw()]).toEqual([id, 0, drawn]);
     expect([await redis.script("EXISTS", sha), await redis.function("LIST"), await redis.acl("USERS")]).toEqual([
-      [0],
+      [1],
       [],
       ["default"],
     ]);
@@ -138,6 +141,56 @@ describe("a reset", () => {
     const { server } = await start();
     await server.close();
     await expect(server.reset()).rejects.toMatchObject({ code: "closed" });
+  });
+});
+
+describe("an outage", () => {
+  /** Gives "connected", or the code of the error. */
+  async function knock(where) {
+    const socket = net.connect(where);
+    return once(socket, "connect")
+      .then(
+        () => "connected",
+        ({ code }) => code,
+      )
+      .finally(() => socket.destroy());
+  }
+
+  test("closes every port and connection at once, and opens the ports at once when it is removed", async () => {
+    const path = join(temporaryDir(), "socket");
+    const { server, redis } = await start({ rest: true, settings: { unixsocket: path } });
+    const places = [server.port, new URL(server.rest.url).port].map((port) => ({ host: "127.0.0.1", port }));
+    const knockAll = () => Promise.all([...places, { path }].map(knock));
+    await redis.set("k", 1);
+    for (let round = 0; round < 5; round++) {
+      const outage = server.inject({ unreachable: true });
+      const refused = once(redis, "error");
+      expect(await knockAll()).toEqual(["ECONNREFUSED", "ECONNREFUSED", "ENOENT"]);
+      await refused;
+      outage.remove();
+      expect(await knockAll()).toEqual(["connected", "connected", "connected"]);
+      expect(await redis.get("k")).toBe("1");
+    }
+  });
+
+  test("outlasts a restart, and ends with a reset", async () => {
+    const { server } = await start();
+    const place = { host: "127.0.0.1", port: server.port };
+    server.inject({ unreachable: true });
+    await server.restart();
+    expect(await knock(place)).toBe("ECONNREFUSED");
+    await server.reset();
+    expect(await knock(place)).toBe("connected");
+  });
+
+  test("says so if the port has been taken meanwhile", async () => {
+    const { server, redis } = await start();
+    redis.disconnect();
+    const outage = server.inject({ unreachable: true });
+    const squatter = net.createServer().listen(server.port, "127.0.0.1");
+    onTestFinished(() => squatter.close());
+    await once(squatter, "listening");
+    expect(() => outage.remove()).toThrow("EADDRINUSE");
   });
 });
 

@@ -1,6 +1,8 @@
 // The border between the engine and its hosts: `EngineCore`, and the formats that pass through it.
 // It is for Onelane's own packages, which bundle what they use of it. Programs import the package's main entry.
 
+export { showAddress, type Target } from "../base/addresses.js";
+export { ALLOW_VARIABLE, allowTarget, listWith, unlistTarget } from "../base/allowed-addresses.js";
 export { codedError, invalidOption } from "../base/coded-error.js";
 export { checkOptions } from "../base/option-types.js";
 export type { Connection } from "../base/protocol/connection.js";
@@ -62,5 +64,5 @@ export type { Staging } from "./staging.js";
 export { type Baseline, STARTING_BYTES_MAX, type StartingData } from "./testing/baseline.js";
 export { type FaultRule, newFault } from "./testing/fault.js";
 export { newRecording } from "./testing/recording.js";
-export { isLive, type Rule, setsUpConnection } from "./testing/rule.js";
+export { endRule, isLive, type Rule, setsUpConnection } from "./testing/rule.js";
 export type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "./testing/types.js";

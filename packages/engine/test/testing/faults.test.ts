@@ -140,3 +140,26 @@ describe("a recording", () => {
     expect(some.commands).toHaveLength(1);
   });
 });
+
+test("skip spares the first commands of a list, and counts a delayed one once", async () => {
+  const { engine, clock, session } = setUp();
+  const fault = engine.inject({ command: ["incr", "DECR"], skip: 2, times: 1, error: "ERR third" });
+  engine.inject({ command: "incr", times: 1, delayMs: 1 });
+  const delayed = session.wait("INCR", "n");
+  clock.nowMs += 1;
+  engine.tick();
+  expect([await delayed, session.call("GET", "n"), session.call("DECR", "n"), fault.hits]).toEqual([1, "1", 0, 0]);
+  expect(() => session.call("INCR", "n")).toThrow("ERR third");
+  expect([session.call("DECR", "n"), fault.hits]).toEqual([-1, 1]);
+});
+
+test.each([
+  [{ command: [], error: "ERR no" }, "must name a command"],
+  [{ command: ["get", "gett"], error: "ERR no" }, "no command 'gett'"],
+  [{ skip: -1, error: "ERR no" }, "'skip' must be a whole number"],
+  [{ unreachable: false }, "exactly one"],
+  [{ unreachable: true, error: "ERR no" }, "exactly one"],
+  [{ unreachable: true, command: "get" }, "cannot take 'command'"],
+])("the fault %j is refused", (fault, message) => {
+  expect(() => new Engine().inject(fault)).toThrow(message);
+});

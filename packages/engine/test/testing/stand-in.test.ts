@@ -18,7 +18,7 @@ function client(...args) {
 test("clients share the data of one host and port, however they name it", async () => {
   await client().set("k", "v");
   const others = [
-    client(6379, "localhost"),
+    client(6379, "127.0.0.1"),
     client("redis://app:secret@localhost:6379"),
     client("rediss://localhost", { password: "secret", protocol: 2 }),
     client().duplicate(),
@@ -136,7 +136,7 @@ test("reset puts an engine back under its clients", async () => {
   const reply = redis.set("late", 1);
   const behind = Promise.all([redis.blpop("q", 0), redis.set("later", 1), redis.watch("k")]);
   reset();
-  expect([await reply, await redis.dbsize(), await redis.script("EXISTS", sha)]).toEqual(["OK", 0, [0]]);
+  expect([await reply, await redis.dbsize(), await redis.script("EXISTS", sha)]).toEqual(["OK", 0, [1]]);
   expect(await behind).toEqual([null, "OK", "OK"]);
   expect(await redis.multi().set("k", 1).exec()).toEqual([[null, "OK"]]);
 });
@@ -179,4 +179,57 @@ test("a blocked command keeps the time that it had left when fake timers set the
   await other.ping();
   vi.advanceTimersByTime(3_600_000);
   expect(await popped).toBe(null);
+});
+
+test("a script that a client has loaded still runs in a transaction after a reset", async () => {
+  const redis = client({ scripts: { one: { lua: "return 1", numberOfKeys: 0 } } });
+  await redis.one();
+  reset();
+  expect(await redis.multi().one().exec()).toEqual([[null, 1]]);
+});
+
+test("a key or a field that is seeded with null reads as null", async () => {
+  await client().set("old", 1);
+  const redis = client({ data: { old: null, user: { name: "a", age: null }, list: [null] } });
+  expect([await redis.get("old"), await redis.hmget("user", "name", "age"), await redis.lpop("list")]).toEqual([
+    null,
+    ["a", null],
+    "",
+  ]);
+});
+
+test("a cluster takes data once, and shares it with the clients that name any of its nodes", async () => {
+  const cluster = new Cluster([7100, "redis://b.invalid:7101"], { redisOptions: { data: { n: 1 }, keyPrefix: "p:" } });
+  await cluster.incr("n");
+  const others = [cluster.duplicate(), new Cluster([{ host: "b.invalid", port: 7101 }], { keyPrefix: "p:" })];
+  const stranger = new Cluster([7102], { keyPrefix: "p:" });
+  onTestFinished(() => [cluster, stranger, ...others].map((one) => one.disconnect()));
+  expect(await Promise.all([...others, stranger].map((one) => one.get("n")))).toEqual(["2", "2", null]);
+});
+
+test("without an offline queue, the first command waits for the connection, but later ones fail in an outage", async () => {
+  const redis = client({ enableOfflineQueue: false }).on("error", () => {});
+  const cluster = new Cluster([7103], { enableOfflineQueue: false });
+  onTestFinished(() => cluster.disconnect());
+  expect(await Promise.all([redis.ping(), cluster.ping()])).toEqual(["PONG", "PONG"]);
+  redis.inject({ unreachable: true });
+  const [error] = await once(redis, "error");
+  expect(error).toMatchObject({ code: "ECONNREFUSED", syscall: "connect", address: "127.0.0.1", port: 6379 });
+  await expect(redis.ping()).rejects.toThrow("enableOfflineQueue");
+  const lazy = client({ port: 1, enableOfflineQueue: false, lazyConnect: true });
+  await expect(lazy.ping()).rejects.toThrow("enableOfflineQueue");
+});
+
+test("a reset ends an outage, and the data outlasts one that is removed", async () => {
+  const redis = client({ retryStrategy: () => 1, maxRetriesPerRequest: null }).on("error", () => {});
+  await redis.set("k", 1);
+  const outages = [redis.inject({ unreachable: true }), redis.inject({ unreachable: true })];
+  outages[0].remove();
+  await once(redis, "error");
+  outages[1].remove();
+  expect(await redis.get("k")).toBe("1");
+  redis.inject({ unreachable: true });
+  await once(redis, "error");
+  reset();
+  expect(await redis.get("k")).toBe(null);
 });

@@ -1,6 +1,7 @@
 import type { MessagePort } from "node:worker_threads";
 import type { FaultRule, LogLevel, RecordedCommand, Rule, SettingValues, StartingData } from "@onelane/engine/border";
 import type { ConfigSource } from "../config/configuration.js";
+import type { OutageWiring } from "./outages.js";
 import type { CommonWiring } from "./wiring.js";
 
 // What the main thread and its workers say to each other. All of it is rare, so it goes by `postMessage`.
@@ -23,6 +24,8 @@ export interface IoStart {
   readonly picksFreePort: boolean;
   /** The first thread's listeners, which the others share. */
   readonly shared: readonly Endpoint[] | undefined;
+  /** Present in a server that a test may control. */
+  readonly outages: OutageWiring | undefined;
 }
 
 export type FromIoThread =

@@ -1,7 +1,7 @@
 // `onelane run`: a server that lives as long as one command.
 
-import { fromByteString, type LogLevel, type SettingValues } from "@onelane/engine/border";
-import { reachableAddress } from "../address.js";
+import { ALLOW_VARIABLE, fromByteString, type LogLevel, listWith, type SettingValues } from "@onelane/engine/border";
+import { reachableAddress, reachableHost } from "../address.js";
 import type { Endpoint } from "../channel/messages.js";
 import { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
@@ -68,7 +68,12 @@ function variablesFor(endpoints: readonly Endpoint[], values: SettingValues): Re
   const rest = restAccessOf(endpoints, values);
   return {
     REDIS_URL: `redis://${credentials}${reachableAddress(tcp.host, tcp.port)}`,
+    REDIS_HOST: reachableHost(tcp.host),
+    REDIS_PORT: String(tcp.port),
+    ...(requirepass !== "" && { REDIS_PASSWORD: fromByteString(requirepass) }),
+    [ALLOW_VARIABLE]: listWith(tcp),
     ...(rest && { UPSTASH_REDIS_REST_URL: rest.url, UPSTASH_REDIS_REST_TOKEN: rest.token }),
+    ...(rest && { KV_REST_API_URL: rest.url, KV_REST_API_TOKEN: rest.token }),
   };
 }
 

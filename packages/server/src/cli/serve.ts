@@ -1,6 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { fromByteString, ONELANE_VERSION, SETTING_TABLE } from "@onelane/engine/border";
-import { showAddress } from "../address.js";
+import { fromByteString, ONELANE_VERSION, SETTING_TABLE, showAddress } from "@onelane/engine/border";
 import type { Endpoint } from "../channel/messages.js";
 import type { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import type { SettingValues } from "@onelane/engine/border";
-import { showAddress } from "../address.js";
+import { allowTarget, type SettingValues, showAddress, type Target, unlistTarget } from "@onelane/engine/border";
 import type { Endpoint } from "../channel/messages.js";
 import { OperatorError } from "../operator-error.js";
 import { restAccessOf } from "../rest/access.js";
@@ -34,7 +33,7 @@ export interface Server extends AsyncDisposable {
   setClock(unixMs: number): Promise<void>;
   /** Moves the clock ahead, for expiry, TIME and the time-outs of blocked clients. Unless it is held, it runs on. */
   advanceClock(ms: number): Promise<void>;
-  /** Puts back the data, scripts, settings, users and clock of the first start, and ends faults. Clients stay connected. */
+  /** Puts back the data, settings, users and clock of the first start, and ends faults. Clients stay connected. */
   reset(): Promise<void>;
   /** Makes commands fail, wait or lose their connection. It holds for every command that is sent after this call. */
   inject(fault: FaultOptions): Fault;
@@ -62,8 +61,10 @@ class EmbeddedServer implements Server {
   /** From the first start on, with the ports that were picked. */
   #settings: SettingValues;
   #supervisor!: Supervisor;
-  readonly #controls = new TestControls();
+  readonly #controls = new TestControls(() => this.#isRunning);
   #isRunning = false;
+  /** Where the server listens. `onelane/register` lets clients through to these. */
+  #targets: Target[] = [];
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(options: ServerOptions) {
@@ -79,6 +80,7 @@ class EmbeddedServer implements Server {
       picksFreePort: true,
       seed,
       testing: this.#controls.connect(),
+      outages: this.#controls.outageSwitch.connect(),
     });
     this.#supervisor = supervisor;
     this.stopped = supervisor.ended.then(async (error) => {
@@ -92,6 +94,10 @@ class EmbeddedServer implements Server {
       const [endpoint] = endpoints;
       await supervisor.whileAlive(this.#controls.started);
       this.#isRunning = true;
+      this.#targets = endpoints.map(({ kind, host, port }) =>
+        kind === "unix" ? { path: resolve(host) } : { host, port },
+      );
+      for (const target of this.#targets) allowTarget(target);
       this.port = endpoint.port;
       this.url = urlOf(endpoint);
       this.rest = restAccessOf(endpoints, this.#settings);
@@ -124,7 +130,11 @@ class EmbeddedServer implements Server {
       await this.start();
     });
 
-  readonly close = (): Promise<void> => this.#inTurn(() => this.#stop());
+  readonly close = (): Promise<void> =>
+    this.#inTurn(async () => {
+      await this.#stop();
+      for (const target of this.#targets.splice(0)) unlistTarget(target);
+    });
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { chmodSync, rmSync, statSync } from "node:fs";
+import type { Server as HttpServer } from "node:http";
 import net from "node:net";
 import type { MessagePort } from "node:worker_threads";
-import { fromByteString, type SettingValues } from "@onelane/engine/border";
-import { showAddress } from "../address.js";
+import { fromByteString, type SettingValues, showAddress } from "@onelane/engine/border";
 import type { Endpoint } from "../channel/messages.js";
 import type { Peer } from "../channel/records.js";
 import { OperatorError } from "../operator-error.js";
@@ -39,10 +39,18 @@ async function removeStaleSocket(path: string): Promise<void> {
   probe.destroy();
 }
 
+interface Listener {
+  readonly server: net.Server;
+  /** With the port that was picked, if any. */
+  readonly where: net.ListenOptions | Pick<Endpoint, "fd">;
+}
+
 /** Opens the TCP, TLS, Unix and REST listeners that the settings ask for. */
 export class Listeners {
   private readonly rest: RestGateway;
   private tls: TlsListeners | undefined;
+  private readonly listeners: Listener[] = [];
+  private isClosed = false;
 
   constructor(
     private readonly settings: SettingValues,
@@ -74,6 +82,21 @@ export class Listeners {
     for (const { kind, host, fd } of endpoints) await this.listen(kind, host, { fd });
   }
 
+  /** Frees the ports, and ends the connections of HTTP clients. */
+  close(): void {
+    this.isClosed = true;
+    for (const { server } of this.listeners) {
+      if (server.listening) server.close();
+      (server as Partial<HttpServer>).closeAllConnections?.();
+    }
+  }
+
+  /** Undoes `close`. */
+  async reopen(): Promise<void> {
+    this.isClosed = false;
+    for (const listener of this.listeners) if (!listener.server.listening) await this.bind(listener);
+  }
+
   private async openPort(kind: Endpoint["kind"], wantedPort: number): Promise<Endpoint[]> {
     const endpoints: Endpoint[] = [];
     for (const word of this.settings.bind) {
@@ -96,26 +119,31 @@ export class Listeners {
       checkSocketPath(path);
       await removeStaleSocket(path);
       const server = await this.listen("unix", path, { path });
-      if (this.settings.unixsocketperm !== 0) chmodSync(path, this.settings.unixsocketperm);
       return { kind: "unix", host: path, port: 0, fd: descriptorOf(server) };
     } catch (error) {
       throw cannotListen(path, error);
     }
   }
 
-  private async listen(
-    kind: Endpoint["kind"],
-    host: string,
-    where: net.ListenOptions | Pick<Endpoint, "fd">,
-  ): Promise<net.Server> {
+  private async listen(kind: Endpoint["kind"], host: string, where: Listener["where"]): Promise<net.Server> {
     const server = this.createServer(kind, host);
-    await once(server.listen({ ...where, backlog: this.settings["tcp-backlog"] }), "listening");
+    await this.bind({ server, where });
+    const picked = "port" in where && { port: (server.address() as net.AddressInfo).port };
+    this.listeners.push({ server, where: { ...where, ...picked } });
     // A failed accept, as when descriptors run out, costs that one connection.
     return server.on("error", () => {});
   }
 
+  private async bind({ server, where }: Listener): Promise<void> {
+    const { "tcp-backlog": backlog, unixsocketperm } = this.settings;
+    await once(server.listen({ ...where, backlog }), "listening");
+    if ("path" in where && where.path && unixsocketperm !== 0) chmodSync(where.path, unixsocketperm);
+  }
+
   private createServer(kind: Endpoint["kind"], host: string): net.Server {
-    const accept = (socket: net.Socket) => this.accept(socket, peerOf(socket, kind === "unix" ? host : undefined));
+    // A TLS handshake can end after its listener has been closed.
+    const accept = (socket: net.Socket) =>
+      this.isClosed ? socket.destroy() : this.accept(socket, peerOf(socket, kind === "unix" ? host : undefined));
     if (kind === "tls") {
       this.tls ??= new TlsListeners(this.settings, this.tlsRenewals);
       return this.tls.createServer(SOCKET_OPTIONS, accept);

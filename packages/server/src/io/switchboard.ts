@@ -88,6 +88,11 @@ export class Switchboard implements SocketOwner, RecordHandler<ToIo> {
     });
   }
 
+  /** Closes every connection at once, as the end of the process would. */
+  destroyAll(): void {
+    for (const socket of this.sockets.values()) socket.destroy();
+  }
+
   /** For a thread that is about to end, which closes its sockets without a word. */
   takeDescriptorsBack(): void {
     for (const socket of this.sockets.values()) socket.takeDescriptorBack();

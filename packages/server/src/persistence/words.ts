@@ -1,5 +1,4 @@
-import { fromByteString, type SettingValues } from "@onelane/engine/border";
-import { showAddress } from "../address.js";
+import { fromByteString, type SettingValues, showAddress } from "@onelane/engine/border";
 
 const MIB = 2 ** 20;
 

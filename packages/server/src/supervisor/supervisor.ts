@@ -12,6 +12,7 @@ import type {
   TestStart,
   ToEngineThread,
 } from "../channel/messages.js";
+import type { OutageWiring } from "../channel/outages.js";
 import { watchThread } from "../channel/thread.js";
 import { createCommonWiring, declineIoWiring } from "../channel/wiring.js";
 import type { ConfigSource } from "../config/configuration.js";
@@ -52,6 +53,7 @@ export interface SupervisorOptions {
   readonly picksFreePort?: boolean;
   readonly seed?: number;
   readonly testing?: TestStart;
+  readonly outages?: OutageWiring;
 }
 
 /** Starts one server's threads, and ends them all when one fails: there is no half-alive state. */
@@ -169,11 +171,11 @@ export class Supervisor {
   }
 
   private startIoThread(enginePort: MessagePort, shared: readonly Endpoint[] | undefined): Promise<Endpoint[]> {
-    const { settings, picksFreePort = false } = this.options;
-    const start: IoStart = { wiring: this.wiring, enginePort, settings, picksFreePort, shared };
+    const { settings, picksFreePort = false, outages } = this.options;
+    const start: IoStart = { wiring: this.wiring, enginePort, settings, picksFreePort, shared, outages };
     return new Promise((resolve) => {
       const onMessage = (message: FromIoThread) => message.type === "listening" && resolve(message.endpoints);
-      this.ioThreads.push(this.spawn(ioThread, start, [enginePort], {}, onMessage));
+      this.ioThreads.push(this.spawn(ioThread, start, [enginePort, ...(outages ? [outages.port] : [])], {}, onMessage));
     });
   }
 

@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import {
   type CommandFilter,
+  endRule,
   type Fault,
   type FaultOptions,
   isLive,
@@ -9,6 +10,7 @@ import {
   newRecording,
   type RecordedCommand,
   type Recording,
+  type Rule,
   STARTING_BYTES_MAX,
   type StartingData,
 } from "@onelane/engine/border";
@@ -20,6 +22,7 @@ import {
   type TestReport,
   type TestStart,
 } from "../channel/messages.js";
+import { OutageSwitch } from "../channel/outages.js";
 import { OperatorError } from "../operator-error.js";
 
 /** Over a hundred thousand years, which leaves times exact. */
@@ -32,6 +35,9 @@ export class TestControls {
   /** Resolves once the latest start has reported what it has loaded. */
   started!: Promise<void>;
 
+  readonly outageSwitch = new OutageSwitch();
+
+  private outages: Rule[] = [];
   private port: MessagePort | undefined;
   private recordings: MessagePort | undefined;
   private orderCount!: Int32Array;
@@ -43,6 +49,8 @@ export class TestControls {
   private readonly recorded = new Map<number, RecordedCommand[]>();
   private readonly waiters = new Map<number, (failure: string | undefined) => void>();
   private lastId = 0;
+
+  constructor(private readonly isRunning: () => boolean) {}
 
   /** Gives what the engine's thread needs, for each start of the server. */
   connect(): TestStart {
@@ -93,12 +101,20 @@ export class TestControls {
       throw new OperatorError(`The server cannot be reset, since ${reason}`, "too-large");
     }
     this.clock = REAL_CLOCK;
-    return this.ask((ticket) => ({ type: "reset", data, ticket }));
+    const done = this.ask((ticket) => ({ type: "reset", data, ticket }));
+    const outages = [...this.outages];
+    // Outages end last, or a client that has been waiting could get its commands in before the data is cleared.
+    return done.finally(() => {
+      for (const rule of outages) endRule(rule);
+      this.followOutages();
+    });
   }
 
   inject(options: FaultOptions): Fault {
-    const [rule, fault] = newFault(options, (name) => this.commandNames.has(name));
-    this.sendLasting({ type: "inject", rule });
+    const [rule, fault] = newFault(options, this.isCommand, () => this.followOutages());
+    if (rule.unreachable) this.outages.push(rule);
+    else this.sendLasting({ type: "inject", rule });
+    this.followOutages();
     return fault;
   }
 
@@ -108,7 +124,7 @@ export class TestControls {
       this.takeRecorded();
       return kept;
     };
-    const [rule, recording] = newRecording(filter, (name) => this.commandNames.has(name), read);
+    const [rule, recording] = newRecording(filter, this.isCommand, read);
     this.sendLasting({ type: "record", rule, id: ++this.lastId });
     this.recorded.set(this.lastId, kept);
     return recording;
@@ -121,6 +137,14 @@ export class TestControls {
       if (received === undefined) return;
       this.recorded.get(received.id)?.push(received.command);
     }
+  }
+
+  private readonly isCommand = (name: string) => this.commandNames.has(name);
+
+  private followOutages(): void {
+    this.outages = this.outages.filter(isLive);
+    const failure = this.outageSwitch.set(this.outages.length > 0, this.isRunning());
+    if (failure !== undefined) throw new OperatorError(`The outage cannot be changed: ${failure}`, "cannot-listen");
   }
 
   private shiftClock(clock: ClockShift): Promise<void> {

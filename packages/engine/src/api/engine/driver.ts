@@ -1,14 +1,17 @@
 import { performance } from "node:perf_hooks";
+import { afterCall } from "../../base/after-call.js";
 import { codedError, invalidOption } from "../../base/coded-error.js";
 import { checkOptions } from "../../base/option-types.js";
 import { seededRandom } from "../../base/structures/random.js";
 import { fromByteString } from "../../base/text/bytes.js";
-import { EngineCore, type Host, type HostClient, type Inbox, type TickPace, threadProbe } from "../../border/index.js";
-import { newFault } from "../../border/testing/fault.js";
+import { EngineCore, type Host, type HostClient, type TickPace, threadProbe } from "../../border/index.js";
+import { type FaultRule, newFault } from "../../border/testing/fault.js";
 import { newRecording } from "../../border/testing/recording.js";
 import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "../../border/testing/types.js";
+import { connectionRefused, type Peer } from "../socket/local-socket.js";
 import { checkName, toSpec } from "./custom-commands.js";
 import { ENGINE_OPTION_TYPES, type EngineOptions, settingsFor } from "./options.js";
+import { type Gate, RespConnection } from "./resp-connection.js";
 
 const TIMER_MS_MAX = 60_000;
 
@@ -20,19 +23,11 @@ const TIMER_MS_MAX = 60_000;
  */
 export type TimerUse = "always" | "when-noticed" | "never";
 
-/**
- * Runs a task after the current call has returned, so that a listener that throws or calls the engine cannot disturb a
- * command. It avoids `queueMicrotask`, which Jest's fake timers hold back.
- */
-export function afterCall(task: () => void): void {
-  void Promise.resolve().then(task);
-}
-
 /** Hosts an engine inside a program. Like the server's loop, it ticks the engine and flushes its journal. */
 export class Driver {
   readonly core: EngineCore;
   /** The open connections that speak RESP. */
-  readonly connections = new Set<{ readonly inbox: Inbox; run(): void }>();
+  readonly connections = new Set<RespConnection>();
   private cancelTimer: (() => void) | undefined;
   private timerAtMs = Infinity;
 
@@ -54,6 +49,13 @@ export class Driver {
     if (!Number.isFinite(this.core.nowMs))
       throw invalidOption("The option 'now' must return Unix time in milliseconds");
     this.core.commands.add(commands.map(toSpec));
+  }
+
+  /** Opens a connection that speaks RESP. `address` is where the client thinks that the engine is. */
+  accept(peer: Peer, address = "127.0.0.1:6379", gate?: Gate): RespConnection {
+    this.checkOpen();
+    if (this.core.testing.isUnreachable) throw connectionRefused(address);
+    return new RespConnection(this, peer, address, gate);
   }
 
   execute(client: HostClient, name: string, args: string[]): void {
@@ -96,8 +98,13 @@ export class Driver {
   inject(options: FaultOptions): Fault {
     this.checkOpen();
     const [rule, fault] = newFault(options, this.isCommand);
-    this.core.testing.inject(rule);
+    this.addFault(rule);
     return fault;
+  }
+
+  addFault(rule: FaultRule): void {
+    this.core.testing.inject(rule);
+    if (rule.unreachable) for (const connection of [...this.connections]) connection.drop();
   }
 
   record(filter: CommandFilter): Recording {
@@ -107,6 +114,8 @@ export class Driver {
     this.core.testing.record(rule, (command) => kept.push(command));
     return recording;
   }
+
+  readonly isCommand = (name: string) => this.core.commands.named(name) !== undefined;
 
   checkOpen(): void {
     if (this.core.life.state === "closed") throw codedError("closed", "The engine is closed");
@@ -130,8 +139,6 @@ export class Driver {
       `The command has run, but its writes will be stored only once the store is well: ${reason}`,
     );
   }
-
-  private readonly isCommand = (name: string) => this.core.commands.named(name) !== undefined;
 
   private setTimerIfSooner(): void {
     if (this.core.nextTickMs < this.timerAtMs) this.renewTimer();

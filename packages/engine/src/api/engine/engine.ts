@@ -2,6 +2,8 @@ import type { Duplex } from "node:stream";
 import { checkOptions } from "../../base/option-types.js";
 import { CORE } from "../../border/options.js";
 import type { CommandFilter, Fault, FaultOptions, Recording } from "../../border/testing/types.js";
+import type { Accept } from "../socket/local-socket.js";
+import { ACCEPTING } from "../socket/own-engine.js";
 import { Driver } from "./driver.js";
 import type { EngineOptions } from "./options.js";
 import { RespStream } from "./resp-stream.js";
@@ -13,7 +15,11 @@ export class Engine implements Disposable {
 
   constructor(options: EngineOptions = {}) {
     this.#driver = new Driver(options, "always");
-    Object.defineProperty(this, CORE, { value: this.#driver.core });
+    const accepting = (): Accept => {
+      this.#driver.checkOpen();
+      return (peer) => this.#driver.accept(peer);
+    };
+    Object.defineProperties(this, { [CORE]: { value: this.#driver.core }, [ACCEPTING]: { value: accepting } });
   }
 
   /** Opens a session. `atomic` overrides the engine's option of that name for this session. */
@@ -25,7 +31,6 @@ export class Engine implements Disposable {
 
   /** Opens a connection that speaks RESP, as a socket to a server would. */
   connect(): Duplex {
-    this.#driver.checkOpen();
     return new RespStream(this.#driver);
   }
 

@@ -1,20 +1,13 @@
 import { scheduler } from "node:timers/promises";
+import { afterCall } from "../../base/after-call.js";
 import type { Connection } from "../../base/protocol/connection.js";
 import { Framer, type FrameSink, INPUT_PIECE_BYTES } from "../../base/protocol/framer.js";
 import { GrowingWriter } from "../../base/protocol/growing-writer.js";
 import type { Reply } from "../../base/protocol/reply.js";
 import type { Request } from "../../base/protocol/requests.js";
 import { type HostClient, Inbox, OutputLimit } from "../../border/index.js";
-import { afterCall, type Driver } from "./driver.js";
-
-/** The client's end of a connection. Bytes and the hang-up arrive in a microtask, never during a command. */
-export interface Peer {
-  /** How many of the bytes that were passed to `receive` the client has not read yet. */
-  unreadBytes(): number;
-  receive(bytes: Buffer): void;
-  /** Ends the connection. `error` is set if the engine has failed. */
-  hangUp(error: Error | undefined): void;
-}
+import type { Link, Peer } from "../socket/local-socket.js";
+import type { Driver } from "./driver.js";
 
 /** Lets `explore` decide when each request of a connection runs. */
 export interface Gate {
@@ -48,7 +41,7 @@ function deliverSoon(deliver: () => void): void {
 }
 
 /** A client in this thread that speaks RESP. A request runs as soon as its last byte is written. */
-export class RespConnection implements Connection, FrameSink {
+export class RespConnection implements Connection, FrameSink, Link {
   readonly address: string;
   readonly isLocal = true;
   readonly client: HostClient;
@@ -64,7 +57,7 @@ export class RespConnection implements Connection, FrameSink {
   constructor(
     private readonly driver: Driver,
     private readonly peer: Peer,
-    readonly localAddress = "127.0.0.1:6379",
+    readonly localAddress: string,
     private readonly gate?: Gate,
   ) {
     const { core } = driver;
@@ -106,7 +99,6 @@ export class RespConnection implements Connection, FrameSink {
     this.run();
   }
 
-  /** Closes at once, and loses the replies that have not been delivered. */
   drop(): void {
     this.output.truncate(0);
     this.driver.core.disconnect(this.client);

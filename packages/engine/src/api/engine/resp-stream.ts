@@ -1,14 +1,14 @@
 import { Duplex } from "node:stream";
+import type { Link } from "../socket/local-socket.js";
 import type { Driver } from "./driver.js";
-import { RespConnection } from "./resp-connection.js";
 
 /** A connection in the shape of a Node stream. Like a socket, it ends its own side once the other has ended. */
 export class RespStream extends Duplex {
-  readonly #connection: RespConnection;
+  readonly #connection: Link;
 
   constructor(driver: Driver) {
     super({ allowHalfOpen: false });
-    this.#connection = new RespConnection(driver, {
+    this.#connection = driver.accept({
       unreadBytes: () => this.readableLength,
       receive: (bytes) => this.push(bytes),
       hangUp: (error) => (error === undefined ? this.push(null) : this.destroy(error)),

@@ -1,9 +1,10 @@
 import { EventEmitter } from "node:events";
+import { afterCall } from "../../base/after-call.js";
 import { codedError } from "../../base/coded-error.js";
 import { NO_CONNECTION } from "../../base/protocol/connection.js";
 import { Aggregate, type Reply } from "../../base/protocol/reply.js";
 import { type HostClient, sha1Hex } from "../../border/index.js";
-import { afterCall, type Driver } from "./driver.js";
+import type { Driver } from "./driver.js";
 import type { ReplyOf } from "./reply-types.js";
 import { type Argument, asBytes, asText, CommandError, type Decoder, toWord, unwrap, type Value } from "./values.js";
 

@@ -1,6 +1,6 @@
 import { performance } from "node:perf_hooks";
 import { type Exploration, type ExploreOptions, type Plan, planFor } from "./options.js";
-import { type Failure, type Gap, Order } from "./order.js";
+import type { Failure, Gap, Order } from "./order.js";
 import { RaceError } from "./race-error.js";
 import { formatTranscript } from "./transcript.js";
 
@@ -47,6 +47,7 @@ function raceError(order: Order, { reason, cause }: Failure, orders: number): Ra
 }
 
 async function replay(plan: Plan, token: string): Promise<Exploration> {
+  const { Order } = await import("./order.js");
   const order = new Order(plan, token.split(TOKEN_SEPARATOR).filter(Boolean));
   const failure = await order.run();
   if (failure !== undefined) throw raceError(order, failure, 1);
@@ -67,6 +68,7 @@ function report(orders: number, reasons: readonly string[]): Exploration {
 export async function explore<Result>(options: ExploreOptions<Result>): Promise<Exploration> {
   const plan = planFor(options as ExploreOptions);
   if (plan.replay !== undefined) return replay(plan, plan.replay);
+  const { Order } = await import("./order.js");
   const endMs = performance.now() + plan.durationMsMax;
   const frontier = new Frontier();
   const reasons = new Set<string>();

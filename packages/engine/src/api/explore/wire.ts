@@ -3,13 +3,14 @@ import { Aggregate, isPush, type Reply } from "../../base/protocol/reply.js";
 import type { Request } from "../../base/protocol/requests.js";
 import { FLAG, setsUpConnection } from "../../border/index.js";
 import type { Driver } from "../engine/driver.js";
-import type { Gate } from "../engine/resp-connection.js";
+import type { Gate, RespConnection } from "../engine/resp-connection.js";
 import { LocalConnector } from "../ioredis/connector.js";
-import { LocalSocket } from "../ioredis/socket.js";
+import type { Accept } from "../socket/local-socket.js";
 import type { Line } from "./transcript.js";
 
 /** Connects one ioredis client to the engine, across reconnections. Its requests run only in `step`. */
 export class Wire extends LocalConnector implements Gate {
+  private connection: RespConnection | undefined;
   /** The transcript's line for the request that has yet to be answered. */
   private awaited: Line | undefined;
   private isStepping = false;
@@ -32,17 +33,17 @@ export class Wire extends LocalConnector implements Gate {
 
   /** The request that a step would run. */
   get pending(): Request | undefined {
-    const connection = this.socket?.connection;
+    const connection = this.connection;
     return connection?.client.isWaiting ? undefined : connection?.inbox.ready;
   }
 
   get awaitsRedis(): boolean {
-    const client = this.socket?.connection.client;
+    const client = this.connection?.client;
     return client !== undefined && (client.isWaiting || client.class === "pubsub");
   }
 
   get isBlocked(): boolean {
-    return this.socket?.connection.client.isWaiting ?? false;
+    return this.connection?.client.isWaiting ?? false;
   }
 
   /** How often the client has already sent the pending request with no change to the data, as polling does. */
@@ -62,9 +63,9 @@ export class Wire extends LocalConnector implements Gate {
     }
     this.isStepping = true;
     if (losesReply) this.reply = "to-be-lost";
-    this.socket?.connection.run();
+    this.connection?.run();
     this.isStepping = false;
-    this.pipelined = this.socket?.connection.inbox.ready;
+    this.pipelined = this.connection?.inbox.ready;
     if (this.awaited === undefined) return;
     this.awaited.note = "waits";
     this.awaited = { who: this.who, request: "wakes" };
@@ -74,11 +75,11 @@ export class Wire extends LocalConnector implements Gate {
   dropIfLost(): void {
     if (this.reply !== "lost") return;
     this.reply = "kept";
-    this.socket?.destroy();
+    this.connection?.drop();
   }
 
   admits(request: Request): boolean {
-    const isOpening = this.socket?.connection.client.isInTransaction === false;
+    const isOpening = this.connection?.client.isInTransaction === false;
     const command = this.driver.core.commands.find(request.name, []);
     if (isOpening && command !== undefined && setsUpConnection(command)) return true;
     if (!this.isStepping) return false;
@@ -96,7 +97,7 @@ export class Wire extends LocalConnector implements Gate {
       line.reply =
         reply instanceof Aggregate && reply.items.length === 1 && reply.kind === "several" ? reply.items[0] : reply;
       this.awaited = undefined;
-      const connection = this.socket?.connection;
+      const connection = this.connection;
       this.isStepping &&= connection?.client.isInTransaction === true && !connection.inbox.isEmpty;
       if (this.isStepping || this.reply !== "to-be-lost") return;
       this.reply = "lost";
@@ -104,7 +105,12 @@ export class Wire extends LocalConnector implements Gate {
     }
   }
 
-  protected override open = () => new LocalSocket(this.driver, undefined, this);
+  protected override accept(): Accept {
+    return (peer) => {
+      this.connection = this.driver.accept(peer, undefined, this);
+      return this.connection;
+    };
+  }
 
   private get who(): string {
     return `client ${this.name}`;

@@ -4,8 +4,8 @@ import type { RedisOptions } from "ioredis";
 import { Driver } from "../engine/driver.js";
 import { Redis } from "../ioredis/client.js";
 import { LocalConnector } from "../ioredis/connector.js";
-import { loneServerCommands } from "../ioredis/lone-server.js";
-import { LocalSocket } from "../ioredis/socket.js";
+import type { Accept } from "../socket/local-socket.js";
+import { loneServerCommands } from "../stand-ins/lone-server.js";
 import type { Plan } from "./options.js";
 import type { Line } from "./transcript.js";
 import { Wire } from "./wire.js";
@@ -82,8 +82,7 @@ export class World {
       sees() {},
     };
     class Connector extends LocalConnector {
-      readonly driver = driver;
-      protected override open = () => new LocalSocket(driver, undefined, gate);
+      protected override accept = (): Accept => (peer) => driver.accept(peer, undefined, gate);
     }
     let isRunning = true;
     const running = (async () => task(this.newClient(Connector)))().finally(() => {

@@ -1,9 +1,16 @@
-import { type ClusterNode, type ClusterOptions, Cluster as RealCluster, type Redis } from "ioredis";
+import { type ClusterNode, Cluster as RealCluster, type ClusterOptions as RealOptions, type Redis } from "ioredis";
+import { parseTarget, type Target } from "../../base/addresses.js";
+import { invalidOption } from "../../base/coded-error.js";
 import type { CommandFilter, Fault, FaultOptions, Recording } from "../../border/testing/types.js";
-import type { Driver } from "../engine/driver.js";
-import { setStatus } from "./client.js";
+import { spareClientsFromFakeTimers } from "../hooks/fake-timers.js";
+import { standIns } from "../stand-ins/registry.js";
+import type { RedisOptions } from "./client.js";
 import { LocalConnector } from "./connector.js";
-import { engineNamed } from "./engines.js";
+import { queueFirstCommands } from "./first-commands.js";
+
+export type ClusterOptions = RealOptions & {
+  readonly redisOptions?: Pick<RedisOptions, "data" | "notifyKeyspaceEvents">;
+};
 
 const CLIENT = Symbol("client");
 
@@ -25,27 +32,36 @@ function keepSubscribersLocal(prototype: object): void {
     },
     set(this: ClusterSubscriber, client: Redis | null) {
       this[CLIENT] = client;
-      const Connector = this.connectionPool?.getNodes()[0]?.options.Connector;
-      if (client === null || !(Connector?.prototype instanceof LocalConnector)) return;
-      Object.assign(client, { connector: new Connector(client.options), setStatus });
+      const Connector: unknown = this.connectionPool?.getNodes()[0]?.options.Connector;
+      if (client !== null && Connector === LocalConnector)
+        Object.assign(client, { connector: new LocalConnector(client.options) });
     },
   });
 }
 
-/** ioredis's cluster client, talking to one engine that holds every slot. Clients with the same nodes share it. */
+function targetOfNode(node: ClusterNode): Target {
+  if (typeof node === "object") return node;
+  return Number.isNaN(Number(node)) ? (parseTarget(String(node)) ?? {}) : { port: node };
+}
+
+/** ioredis's cluster client, talking to one engine that holds every slot. Clients with a node in common share it. */
 export class Cluster extends RealCluster {
   readonly #nodes: ClusterNode[];
-  readonly #driver: Driver;
 
   constructor(nodes: ClusterNode[], options: ClusterOptions = {}) {
-    const driver = engineNamed(`cluster of ${JSON.stringify(nodes)}`, true);
-    class Connector extends LocalConnector {
-      readonly driver = driver;
-    }
-    const redisOptions = { ...options.redisOptions, Connector, username: undefined, password: undefined };
+    if ("engine" in { ...options, ...options.redisOptions })
+      throw invalidOption("A Cluster cannot take the option 'engine'. Use new Redis({ engine })");
+    spareClientsFromFakeTimers();
+    // The data is left out of the options, or `duplicate` would write it again over any later changes.
+    const { data, ...redisOptions } = options.redisOptions ?? {};
+    const keyPrefix = options.keyPrefix || redisOptions.keyPrefix;
+    standIns()
+      .cluster(nodes.map(targetOfNode))
+      .prepare({ data, keyPrefix, notifyKeyspaceEvents: redisOptions.notifyKeyspaceEvents });
     super(nodes, {
       ...options,
-      redisOptions: redisOptions as object,
+      redisOptions: { ...redisOptions, Connector: LocalConnector } as object,
+      natMap: undefined,
       useSRVRecords: false,
       dnsLookup: (host, done) => done(null, host),
       enableAutoPipelining: false,
@@ -54,13 +70,12 @@ export class Cluster extends RealCluster {
     keepSubscribersLocal(Object.getPrototypeOf(subscriber));
     // The first subscriber has been made already, and its own field would hide that setter.
     Reflect.deleteProperty(subscriber, "subscriber");
+    queueFirstCommands(this);
     this.#nodes = nodes;
-    this.#driver = driver;
   }
 
   static {
     Object.assign(Cluster.prototype, {
-      setStatus,
       duplicate(this: Cluster, nodes: ClusterNode[] = [], override?: ClusterOptions) {
         return new Cluster(nodes.length > 0 ? nodes : this.#nodes, { ...this.options, ...override });
       },
@@ -68,10 +83,10 @@ export class Cluster extends RealCluster {
   }
 
   inject(fault: FaultOptions): Fault {
-    return this.#driver.inject(fault);
+    return standIns().cluster(this.#nodes.map(targetOfNode)).inject(fault);
   }
 
   record(filter: CommandFilter = {}): Recording {
-    return this.#driver.record(filter);
+    return standIns().cluster(this.#nodes.map(targetOfNode)).record(filter);
   }
 }

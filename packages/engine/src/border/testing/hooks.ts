@@ -7,7 +7,7 @@ import type { Command } from "../../lane/table/command.js";
 import { Baseline } from "./baseline.js";
 import type { FaultRule } from "./fault.js";
 import { Recorder } from "./recording.js";
-import { countHit, endRule, isLive, matches, type Rule } from "./rule.js";
+import { countHit, countSkip, endRule, isLive, matches, type Rule, skipsOf } from "./rule.js";
 import type { RecordedCommand } from "./types.js";
 import { runUnrefused } from "./unrefused.js";
 
@@ -17,6 +17,9 @@ export class TestHooks implements Interceptor {
   private recorders: Recorder[] = [];
   /** The arguments of requests that were delayed. Such a request comes by again, and must not be delayed twice. */
   private readonly delayed = new WeakSet<readonly string[]>();
+
+  /** The faults that have skipped a request, by its arguments. A delayed request must not count as two. */
+  private readonly skippers = new WeakMap<readonly string[], readonly FaultRule[]>();
 
   constructor(private readonly lane: Lane) {}
 
@@ -28,6 +31,17 @@ export class TestHooks implements Interceptor {
   /** Whether a client is blocked for a key, so that `release` has more to do. */
   get hasKeyWaits(): boolean {
     return [...this.lane.blocking.all()].some(({ wait }) => wait.keys !== undefined);
+  }
+
+  /** Whether an outage has been injected. It is the host that closes and refuses connections. */
+  get isUnreachable(): boolean {
+    return this.faults.some((rule) => rule.unreachable && isLive(rule));
+  }
+
+  /** Turns cluster mode on in an engine that is running, which a setting cannot do. */
+  enableCluster(): void {
+    this.lane.settings.set("cluster-enabled", true);
+    this.lane.isCluster = true;
   }
 
   run(commands: readonly (readonly string[])[]): void {
@@ -136,9 +150,21 @@ export class TestHooks implements Interceptor {
     args: readonly string[],
     isOfKind: (rule: FaultRule) => boolean,
   ): FaultRule | undefined {
-    const fault = this.faults.find((rule) => isOfKind(rule) && isLive(rule) && matches(rule, command, args));
+    const fault = this.faults.find(
+      (rule) =>
+        !rule.unreachable && isOfKind(rule) && isLive(rule) && matches(rule, command, args) && !this.skips(rule, args),
+    );
     if (fault !== undefined && countHit(fault) >= fault.times) endRule(fault);
     return fault;
+  }
+
+  private skips(rule: FaultRule, args: readonly string[]): boolean {
+    const skippers = this.skippers.get(args) ?? [];
+    if (skippers.includes(rule)) return true;
+    if (skipsOf(rule) >= rule.skip) return false;
+    countSkip(rule);
+    this.skippers.set(args, [...skippers, rule]);
+    return true;
   }
 
   private forgetEnded(): void {

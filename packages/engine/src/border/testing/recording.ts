@@ -2,7 +2,7 @@ import { codedError } from "../../base/coded-error.js";
 import { checkOptions } from "../../base/option-types.js";
 import { fromByteString } from "../../base/text/bytes.js";
 import { argumentBytes } from "../../lane/memory/costs.js";
-import { countHit, endRule, FILTER_TYPES, hitsOf, newRule, type Rule } from "./rule.js";
+import { countHit, endRule, filterTypesFor, hitsOf, newRule, type Rule } from "./rule.js";
 import type { CommandFilter, RecordedCommand, Recording } from "./types.js";
 
 const RECORDED_BYTES_MAX = 64 * 2 ** 20;
@@ -32,7 +32,7 @@ export function newRecording(
   isCommand: (name: string) => boolean,
   read: () => readonly RecordedCommand[],
 ): [Rule, Recording] {
-  checkOptions(filter, FILTER_TYPES);
+  checkOptions(filter, filterTypesFor(filter));
   const rule = newRule(filter, isCommand);
   const stop = () => endRule(rule);
   const recording = {

@@ -8,14 +8,15 @@ import type { Command } from "../../lane/table/command.js";
 import type { CommandFilter } from "./types.js";
 
 export interface Rule {
-  /** The name as in the command table, such as "config" or "config|set". */
-  readonly command: string | undefined;
+  /** The names as in the command table, such as "config" or "config|set". */
+  readonly commands: readonly string[] | undefined;
   readonly keyGlob: string | undefined;
   readonly counters: Int32Array;
 }
 
 const HITS = 0;
 const HAS_ENDED = 1;
+const SKIPS = 2;
 
 /** Client libraries send these by themselves, so a rule that names no command leaves them out. */
 const SET_UP_COMMANDS = new Set([
@@ -28,27 +29,38 @@ const SET_UP_COMMANDS = new Set([
   "QUIT",
   "READONLY",
   "SELECT",
+  "SENTINEL",
 ]);
 
-export const FILTER_TYPES = { command: "string", key: "string" };
+export const filterTypesFor = (filter: CommandFilter) => ({
+  command: Array.isArray(filter?.command) ? "array" : "string",
+  key: "string",
+});
 
 export function newRule({ command, key }: CommandFilter, isCommand: (name: string) => boolean): Rule {
-  const name = command === undefined ? undefined : keyword(command).trim().replace(/ +/, "|");
-  if (name !== undefined && !isCommand(name)) throw invalidOption(`There is no command '${command}'`);
-  const counters = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
-  return { command: name, keyGlob: key === undefined ? undefined : toByteString(key), counters };
+  const given = command === undefined ? undefined : [command].flat();
+  if (given?.length === 0) throw invalidOption("The option 'command' must name a command. Leave it out to match all");
+  const commands = given?.map((spelling) => {
+    const name = keyword(String(spelling)).trim().replace(/ +/, "|");
+    if (!isCommand(name)) throw invalidOption(`There is no command '${spelling}'`);
+    return name;
+  });
+  const counters = new Int32Array(new SharedArrayBuffer(3 * Int32Array.BYTES_PER_ELEMENT));
+  return { commands, keyGlob: key === undefined ? undefined : toByteString(key), counters };
 }
 
 export const hitsOf = ({ counters }: Rule) => Atomics.load(counters, HITS);
 export const countHit = ({ counters }: Rule) => Atomics.add(counters, HITS, 1) + 1;
+export const skipsOf = ({ counters }: Rule) => Atomics.load(counters, SKIPS);
+export const countSkip = ({ counters }: Rule) => void Atomics.add(counters, SKIPS, 1);
 export const isLive = ({ counters }: Rule) => Atomics.load(counters, HAS_ENDED) === 0;
 export const endRule = ({ counters }: Rule) => void Atomics.store(counters, HAS_ENDED, 1);
 
 export const setsUpConnection = (command: Command) => SET_UP_COMMANDS.has(command.wireName);
 
-export function matches({ command: name, keyGlob }: Rule, command: Command, args: readonly string[]): boolean {
+export function matches({ commands, keyGlob }: Rule, command: Command, args: readonly string[]): boolean {
   const isNamed =
-    name === undefined ? !setsUpConnection(command) : name === command.name || name === keyword(command.wireName);
+    commands?.some((name) => name === command.name || name === keyword(command.wireName)) ?? !setsUpConnection(command);
   if (!isNamed || keyGlob === undefined) return isNamed;
   return command.findKeys(args).some(({ position }) => matchesGlob(keyGlob, args[position - 1]));
 }

@@ -2,10 +2,10 @@
 
 export interface CommandFilter {
   /**
-   * A command's name in any case, such as "incr" or "config set". The default is every command except those that client
-   * libraries send by themselves, such as HELLO.
+   * A command's name in any case, such as "incr" or "config set", or a list of names. The default is every command except
+   * those that client libraries send by themselves, such as HELLO.
    */
-  readonly command?: string;
+  readonly command?: string | readonly string[];
   /** A glob, as KEYS takes it, that one of the command's keys must match. */
   readonly key?: string;
 }
@@ -23,11 +23,21 @@ type OneOf<All> = {
   [Name in keyof All]: Pick<All, Name> & { readonly [Other in Exclude<keyof All, Name>]?: undefined };
 }[keyof All];
 
-export type FaultOptions = CommandFilter &
+export type CommandFault = CommandFilter &
   OneOf<FaultEffects> & {
     /** How many commands the fault affects before it ends. By default it lasts until it is removed. */
     readonly times?: number;
+    /** How many of the matching commands are spared before the fault affects the first. */
+    readonly skip?: number;
+    readonly unreachable?: undefined;
   };
+
+export type Outage = {
+  /** Closes every connection, and refuses new ones as a closed port does, until the fault is removed. */
+  readonly unreachable: true;
+} & { readonly [Other in Exclude<keyof CommandFault, "unreachable">]?: undefined };
+
+export type FaultOptions = CommandFault | Outage;
 
 export interface Fault extends Disposable {
   /** How many commands the fault has affected. */

@@ -57,7 +57,7 @@ export class Lane {
   readonly info = new Info();
   readonly pauses = new Pauses();
   /** Whether the lane enforces the rules of Redis Cluster. */
-  readonly isCluster: boolean;
+  isCluster: boolean;
   readonly clusterNode: ClusterNode;
   readonly monitors: Monitors;
   readonly stats: Stats;

@@ -6,9 +6,9 @@ import {
   isKeyword,
   type Reply,
   ReplyError,
+  showAddress,
 } from "@onelane/engine/border";
 import { UnitReader, type UnitSink } from "@onelane/persist/internal";
-import { showAddress } from "../../address.js";
 import { type Needs, needsOf } from "../needs.js";
 import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";

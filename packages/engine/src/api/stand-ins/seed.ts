@@ -9,23 +9,27 @@ type StreamEntry = readonly [id: string, fields: readonly Argument[]];
 /** A key's value, in the shapes of ioredis-mock: a string, list, stream, set, sorted set or hash. */
 export type SeedValue =
   | Argument
+  | null
   | readonly Argument[]
   | readonly StreamEntry[]
   | ReadonlySet<Argument>
   | ReadonlyMap<Argument, number | { readonly score: number | string }>
-  | Readonly<Record<string, Argument>>;
+  | Readonly<Record<string, Argument | null>>;
 
 export type SeedData = Readonly<Record<string, SeedValue>>;
 
 const isEntry = (item: unknown): item is StreamEntry => Array.isArray(item) && Array.isArray(item[1]);
 
-/** ioredis-mock turns any value into text. We accept booleans too, but an object is surely a mistake. */
-const toArgument = (value: unknown) => (typeof value === "boolean" ? String(value) : (value as Argument));
+/** As in ioredis, a boolean becomes text, and null the empty string. An object is surely a mistake. */
+const toArgument = (value: unknown) => (typeof value === "boolean" ? String(value) : ((value ?? "") as Argument));
+
+/** A key or a field that is null is left out, so that reading it gives null, as it does with ioredis-mock. */
+const isAbsent = (value: unknown): value is null | undefined => value === null || value === undefined;
 
 /** Each element gets its own command, to keep calls small. `instanceof` would fail in Jest's separate realm. */
 function commandsFor(key: string, value: SeedValue): CommandCall[] {
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value))
-    return [["SET", key, toArgument(value)]];
+  if (isAbsent(value)) return [];
+  if (typeof value !== "object" || ArrayBuffer.isView(value)) return [["SET", key, toArgument(value)]];
   if (Array.isArray(value)) {
     return value.map((item) => (isEntry(item) ? ["XADD", key, item[0], ...item[1]] : ["RPUSH", key, toArgument(item)]));
   }
@@ -34,7 +38,9 @@ function commandsFor(key: string, value: SeedValue): CommandCall[] {
     const scores = value as ReadonlyMap<Argument, number | { readonly score: Argument }>;
     return Array.from(scores, ([member, item]) => ["ZADD", key, typeof item === "object" ? item.score : item, member]);
   }
-  return Object.entries(value).map(([field, item]) => ["HSET", key, field, toArgument(item)]);
+  return Object.entries(value).flatMap(([field, item]) =>
+    isAbsent(item) ? [] : [["HSET", key, field, toArgument(item)]],
+  );
 }
 
 /**

@@ -1,0 +1,37 @@
+// Tells whether a Redis client has called us, by the files on the stack. This works for every copy of a client, however
+// it was loaded, whereas a hook on loading modules would need a version for each test runner.
+
+type AnyFunction = (...args: never[]) => unknown;
+
+/** The files in which ioredis and iovalkey, under any alias, and node-redis open their sockets. */
+const OPENS_SOCKETS =
+  /\/built\/connectors\/(Standalone|Sentinel)Connector\b|\/@(node-)?redis\/client\/dist\/lib\/client\/socket\.js/;
+const PART_OF_CLIENT = /\/[^/]*(redis|valkey)[^/]*\/built\/|\/@(node-)?redis\/client\/dist\//;
+/** Leaves room for a spy or a tracer that has wrapped the function between the client and us. */
+const FRAMES_MAX = 6;
+
+/** The innermost calls on the stack, from the caller of `callee` outwards. */
+export function callSitesAbove(callee: AnyFunction, count: number): NodeJS.CallSite[] {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const holder = { stack: [] as NodeJS.CallSite[] };
+  try {
+    Object.assign(Error, { prepareStackTrace: (_error: Error, sites: unknown) => sites, stackTraceLimit: count });
+    Error.captureStackTrace(holder, callee);
+    return holder.stack;
+  } finally {
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  }
+}
+
+const filesAbove = (callee: AnyFunction, count: number) =>
+  callSitesAbove(callee, count).map((site) => (site.getFileName() ?? "").replaceAll("\\", "/"));
+
+export const isClientFile = (file: string) => PART_OF_CLIENT.test(file) || OPENS_SOCKETS.test(file);
+
+export const isCalledByClient = (callee: AnyFunction) => filesAbove(callee, 1).some(isClientFile);
+
+export function isOpenedByClient(callee: AnyFunction): boolean {
+  // Beyond an `emit`, the client is only telling the app of an event, and the socket is the app's own.
+  const decisive = filesAbove(callee, FRAMES_MAX).find((file) => file === "node:events" || OPENS_SOCKETS.test(file));
+  return decisive !== undefined && decisive !== "node:events";
+}

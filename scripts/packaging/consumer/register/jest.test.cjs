@@ -1,0 +1,5 @@
+require("./cases.cjs")({
+  test,
+  afterEach,
+  timers: { fake: () => jest.useFakeTimers(), advance: jest.advanceTimersByTimeAsync, restore: jest.useRealTimers },
+});
