@@ -11,8 +11,8 @@ export function helpText(): string {
     "Usage: onelane [redis.conf] [--setting value ...]",
     "       onelane --help | --version",
     `       ${RUN_USAGE}`,
-    "           Runs a command with REDIS_URL set to a server in memory, and exits with the command's code.",
-    "           --rest also sets UPSTASH_REDIS_REST_URL and UPSTASH_REDIS_REST_TOKEN.",
+    "           Runs a command with REDIS_URL, REDIS_HOST and REDIS_PORT set to a server in memory, and exits with its code.",
+    "           --rest also sets the URL and token of UPSTASH_REDIS_REST_* and KV_REST_API_*.",
     ...Object.entries(SUBCOMMANDS).map(
       ([name, { usage, summary }]) => `       onelane ${name} ${usage}\n           ${summary}`,
     ),

@@ -1,6 +1,7 @@
-import type { Redis, RedisOptions } from "ioredis";
+import type { RedisOptions } from "ioredis";
 import { invalidOption } from "../../base/coded-error.js";
 import { checkOptions } from "../../base/option-types.js";
+import type { RealRedis as Redis } from "../ioredis/real.js";
 
 export interface ExploreOptions<Result = unknown> {
   /** Runs before each order, on an empty engine. */

@@ -1,5 +1,4 @@
-// The default export, since ioredis has had a named one only since 5.3.
-import ioredis, { type RedisOptions as RealOptions, type Redis as RealRedis } from "ioredis";
+import type { RedisOptions as RealOptions } from "ioredis";
 import { invalidOption } from "../../base/coded-error.js";
 import type { CommandFilter, Fault, FaultOptions, Recording } from "../../border/testing/types.js";
 import type { Engine } from "../engine/engine.js";
@@ -9,6 +8,7 @@ import { standIns } from "../stand-ins/registry.js";
 import type { SeedData } from "../stand-ins/seed.js";
 import { LocalConnector, targetOf } from "./connector.js";
 import { queueFirstCommands } from "./first-commands.js";
+import { RealRedis } from "./real.js";
 
 export type RedisOptions = RealOptions & {
   /** Your own engine, in place of a stand-in. The client then behaves as it would with a server. */
@@ -50,7 +50,7 @@ function withLocalConnector(args: readonly (Address | RedisOptions)[]): unknown[
 const engineOf = (options: RedisOptions) => options.engine ?? standIns().at(targetOf(options));
 
 /** Your own ioredis, talking to an engine in this process. Clients with the same address share a stand-in engine. */
-export class Redis extends (ioredis as unknown as typeof RealRedis) {
+export class Redis extends RealRedis {
   static override createClient(...args: (Address | RedisOptions)[]): Redis {
     return new Redis(...args);
   }

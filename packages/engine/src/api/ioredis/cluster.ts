@@ -1,4 +1,4 @@
-import { type ClusterNode, Cluster as RealCluster, type ClusterOptions as RealOptions, type Redis } from "ioredis";
+import { Cluster as RealCluster } from "ioredis";
 import { parseTarget, type Target } from "../../base/addresses.js";
 import { invalidOption } from "../../base/coded-error.js";
 import type { CommandFilter, Fault, FaultOptions, Recording } from "../../border/testing/types.js";
@@ -7,8 +7,9 @@ import { standIns } from "../stand-ins/registry.js";
 import type { RedisOptions } from "./client.js";
 import { LocalConnector } from "./connector.js";
 import { queueFirstCommands } from "./first-commands.js";
+import type { ClusterNode, RealClusterOptions, RealRedis as Redis } from "./real.js";
 
-export type ClusterOptions = RealOptions & {
+export type ClusterOptions = RealClusterOptions & {
   readonly redisOptions?: Pick<RedisOptions, "data" | "notifyKeyspaceEvents">;
 };
 
