@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { freePort } from "../testing/free-port.mjs";
 import { emptyFolder, newApp, npmInstall, pinned, run, tarball } from "./apps.mjs";
-import { NEWEST_NODE, THIS_NODE } from "./tools/runtimes.mjs";
+import { NEWEST_NODE, RUNTIMES, THIS_NODE } from "./tools/runtimes.mjs";
 
-const CASE_COUNT = 14;
+const CASE_COUNT = 17;
 const CLIENTS = [
   "bull@4.16.5",
   "bullmq@5.81.6",
@@ -79,11 +79,22 @@ test.each(["--runInBand", "--maxWorkers=2"])(
       rootDir: app,
       setupFiles: hasRegister ? ["onelane/register"] : [],
       globals: { hasRegister },
+      injectGlobals: false,
+      testEnvironmentOptions: { globalsCleanup: "on" },
       testMatch: ["**/register/isolation.cjs"],
     }));
     const [globalSetup, globalTeardown] = ["setup", "teardown"].map((name) => join(app, `register/global-${name}.cjs`));
     const config = JSON.stringify({ projects, globalSetup, globalTeardown, testTimeout: 60_000 });
     const jest = [...NEWEST_NODE.command, "node_modules/.bin/jest", "--json", "--no-cache", how, "--config", config];
     expect(JSON.parse(await run(app, jest, { env }))).toMatchObject({ success: true, numPassedTests: 4 });
+  },
+);
+
+test.each(RUNTIMES)(
+  "a program with the line works on $name, and can spy on timers until it loads a client",
+  async (runtime) => {
+    const before = await connectionCount();
+    expect(await run(app, [...runtime.command, "register/program.cjs"], { env })).toBe("function\n1 2 3\n");
+    expect(await connectionCount()).toBe(before + 1);
   },
 );

@@ -2,3 +2,5 @@
 import { register } from "./api/register/register.js";
 
 register();
+// `fork` passes these flags on, and so do Bull and BullMQ to the processes and threads that run their jobs.
+process.execArgv.push(`--require=${__filename}`);

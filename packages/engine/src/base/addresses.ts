@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+
 /** Where a socket connects to, as `net.connect` takes it. */
 export interface Target {
   readonly host?: string | undefined;
@@ -15,7 +17,7 @@ export const showAddress = (host = "?", port: number | string = 0) =>
 
 /** One spelling for each place, so that two clients can tell that they mean the same server. */
 export function addressOf({ host, port, path }: Target): string {
-  if (path) return path;
+  if (path) return resolve(path);
   const name = (host ?? "").toLowerCase().replace(/^\[(.*)\]$/, "$1");
   return showAddress(LOOPBACK_SPELLINGS.has(name) ? LOOPBACK : name, Number(port ?? REDIS_PORT));
 }

@@ -5,3 +5,6 @@
 export function afterCall(task: () => void): void {
   void Promise.resolve().then(task);
 }
+
+/** The real `process.nextTick`, even if a test fakes it later. Jest and Vitest mark a fake that is in place already. */
+export const afterTick: (task: () => void) => void = "clock" in process.nextTick ? afterCall : process.nextTick;

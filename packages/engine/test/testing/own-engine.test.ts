@@ -63,7 +63,7 @@ describe.each(Object.entries(CLIENTS))("%s on an engine", (_name, connect) => {
   });
 
   test("refuses anything else as its engine", async () => {
-    await expect(connect({ engine: {} })).rejects.toThrow("must be an Engine");
+    for (const engine of [{}, undefined]) await expect(connect({ engine })).rejects.toThrow("must be an Engine");
   });
 });
 

@@ -221,7 +221,7 @@ test("without an offline queue, the first command waits for the connection, but 
 });
 
 test("a reset ends an outage, and the data outlasts one that is removed", async () => {
-  const redis = client({ retryStrategy: () => 1, maxRetriesPerRequest: null }).on("error", () => {});
+  const redis = client({ port: 7106, retryStrategy: () => 1, maxRetriesPerRequest: null }).on("error", () => {});
   await redis.set("k", 1);
   const outages = [redis.inject({ unreachable: true }), redis.inject({ unreachable: true })];
   outages[0].remove();
@@ -232,4 +232,19 @@ test("a reset ends an outage, and the data outlasts one that is removed", async 
   await once(redis, "error");
   reset();
   expect(await redis.get("k")).toBe(null);
+});
+
+test("a reset reaches an engine whose address a cluster has taken, and ends a cluster that has no clients", async () => {
+  const earlier = client(7105);
+  await earlier.set("k", "old");
+  const cluster = new Cluster([7104, 7105]);
+  await cluster.quit();
+  await once(cluster, "end");
+  reset();
+  expect([await earlier.get("k"), await client(7104).mget("a", "b")]).toEqual([null, [null, null]]);
+});
+
+test("a socket's path names one engine, whether it is relative or not", async () => {
+  await client({ path: "./redis.sock" }).set("k", "v");
+  expect(await client({ path: `${process.cwd()}/redis.sock` }).get("k")).toBe("v");
 });

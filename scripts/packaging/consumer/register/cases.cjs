@@ -70,6 +70,33 @@ module.exports = ({ test, afterEach, timers }) => {
     await assert.rejects(clusters[0].mget("a", "b"), /CROSSSLOT/);
   });
 
+  test("a cluster's address map leads back to the cluster", async () => {
+    const [node, mapped] = [{ host: "node.invalid", port }, (host) => () => ({ host, port })];
+    await keep(new (require("ioredis").Cluster)([node], { natMap: mapped("one.invalid") })).incr("n");
+    const options = { rootNodes: [{ socket: node }], nodeAddressMap: mapped("two.invalid") };
+    assert.equal(await (await nodeRedis("redis", options, "createCluster")).incr("n"), 2);
+  });
+
+  test("a job in a sandboxed process cannot reach the real server either", async () => {
+    const connection = { host: "localhost", port };
+    const [queue, worker] = [
+      new Queue("far", { connection }),
+      new Worker("far", `${__dirname}/job.cjs`, { connection }),
+    ];
+    later(() => Promise.all([worker.close(), queue.close()]));
+    await queue.add("count", { url });
+    assert.equal((await once(worker, "completed"))[1], 1);
+  });
+
+  test("ioredis can connect again as soon as a command has failed for a disconnection", async () => {
+    const redis = ioredis("ioredis", url);
+    await redis.ping();
+    redis.disconnect();
+    await assert.rejects(redis.ping(), /closed/);
+    await redis.connect();
+    assert.equal(await redis.ping(), "PONG");
+  });
+
   test("Sentinel clients share the engine of a name", async () => {
     const sentinels = [{ host: "localhost", port }];
     for (const name of IOREDIS) await ioredis(name, { sentinels, name: "Main" }).incr("n");

@@ -1,4 +1,6 @@
 // Jest runs several copies of this file in one process, some with `onelane/register` and some without.
+const { expect, jest, test } = require("@jest/globals");
+
 test("a file has its own engines if it has the line, and the real server if not", async () => {
   const Redis = require("ioredis");
   const redis = new Redis(Number(process.env.REAL_PORT), "127.0.0.1");

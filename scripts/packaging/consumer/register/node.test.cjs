@@ -1,5 +1,8 @@
 const { afterEach, mock, test } = require("node:test");
 
+// Node 26 gives each test file a flag that BullMQ garbles when it starts a sandboxed process.
+process.execArgv = process.execArgv.filter((flag) => !flag.startsWith("--inspect"));
+
 const { setImmediate } = globalThis;
 
 /** node:test has no way to move the time that also lets promises settle. */

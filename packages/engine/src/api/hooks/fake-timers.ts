@@ -17,7 +17,7 @@ const soon = (task: (...args: unknown[]) => void, ...args: unknown[]) => afterCa
 function watch(owner: object, name: string, value: unknown, atLoad: unknown): void {
   // Jest and Vitest mark their fakes, which matters if those were in place before this module was loaded.
   const isFake = value !== atLoad || "clock" in Object(value);
-  const get = () => (isFake && isCalledByClient(get) ? soon : value);
+  const get = (): unknown => (isFake && isCalledByClient(get) ? soon : value);
   // Jest copies `process` with its accessors, so the setter may be on another object. On a sandbox's global it gets none.
   function set(this: object | undefined, next: unknown): void {
     watch(this ?? owner, name, next, atLoad);

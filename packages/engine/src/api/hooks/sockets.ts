@@ -12,8 +12,8 @@ export const DIAL = Symbol.for("onelane.dial");
 
 const HOOKS = Symbol.for("onelane.hooks");
 
-/** Answers a call to a hooked function, or lets the function do so. `callee` marks where the caller's stack ends. */
-export type Hook = (call: { args: unknown[]; self: unknown; proceed(): unknown; callee(): unknown }) => unknown;
+/** Answers a call, or returns undefined to let the hooked function do so. `callee` marks where the caller's stack ends. */
+export type Hook = (call: { args: unknown[]; self: unknown; callee(): unknown }) => unknown;
 
 /**
  * Puts a hook on a function of Node's. Under Jest this module is loaded again for each test file, but Node's modules are
@@ -25,40 +25,41 @@ export function hook(owner: object, method: string, name: string, answer: Hook):
   const key = `${name} ${method}`;
   if (!hooks.has(key)) {
     const apply = (original: () => unknown, self: unknown, args: unknown[]): unknown =>
-      hooks.get(key)?.({ args, self, proceed: () => Reflect.apply(original, self, args), callee: apply as never });
+      hooks.get(key)?.({ args, self, callee: apply as never }) ?? Reflect.apply(original, self, args);
     Reflect.set(owner, method, new Proxy(Reflect.get(owner, method), { apply }));
   }
   hooks.set(key, answer);
 }
 
-/**
- * On Node 26, loading `tls` takes longer than all the rest of `onelane/register`, and a test that uses no Redis should not
- * pay for it. So the task waits until a client requires the module. Jest's `Module` is a copy that would tell us nothing.
- */
-function onceTlsIsNeeded(name: string, task: () => void): void {
-  const loaded: string[] | undefined = Reflect.get(process, "moduleLoadList");
-  if (
-    Object.getPrototypeOf(Module) !== Function.prototype ||
-    !loaded?.includes("NativeModule net") ||
-    loaded.includes("NativeModule tls")
-  )
-    task();
-  else
-    hook(Module.prototype, "require", name, ({ args: [id], proceed }) => {
-      if (id === "tls" || id === "node:tls") task();
-      return proceed();
-    });
+/** Jest gives a test a subclass of `Module`, through which nothing is loaded. */
+const SEES_LOADING = Object.getPrototypeOf(Module) === Function.prototype;
+
+/** Runs a task whenever a module requires `tls`, as every Redis client does. If we cannot see that, it runs at once. */
+export function whenTlsIsRequired(name: string, task: (requiringFile?: string) => void): void {
+  if (!SEES_LOADING) return void task();
+  hook(Module.prototype, "require", name, ({ args: [id], self }) => {
+    if (id === "tls" || id === "node:tls") task((self as Module | undefined)?.filename);
+  });
+}
+
+/** Only Node lists the modules that it has loaded. */
+function mayHaveLoadedTls(): boolean {
+  const loaded: string[] = Reflect.get(process, "moduleLoadList") ?? [];
+  return loaded.includes("NativeModule tls") || !loaded.includes("NativeModule net");
 }
 
 export function hookSockets(name: string, answer: Hook): void {
   hook(net, "connect", name, answer);
   hook(net, "createConnection", name, answer);
-  onceTlsIsNeeded(name, () => hook(process.getBuiltinModule("node:tls"), "connect", name, answer));
+  const hookTls = () => hook(process.getBuiltinModule("node:tls"), "connect", name, answer);
+  // On Node 26, loading `tls` takes longer than all the rest of `onelane/register`. A test without Redis need not pay.
+  if (mayHaveLoadedTls()) hookTls();
+  else whenTlsIsRequired(name, hookTls);
 }
 
 export const dialIn = (options: unknown): Dial | undefined => Reflect.get(Object(options), DIAL);
 
 /** Makes the option `DIAL` work. A socket without it is opened as before. */
 export function honourDialOption(): void {
-  hookSockets("option", ({ args: [options], proceed }) => dialIn(options)?.(options as Target) ?? proceed());
+  hookSockets("option", ({ args: [options] }) => dialIn(options)?.(options as Target));
 }

@@ -27,7 +27,8 @@ const SHORT_HANDSHAKE = { enableReadyCheck: false, maintNotifications: "disabled
 const isOptions = (arg: unknown): arg is RedisOptions => typeof arg === "object" && arg !== null;
 
 function defaultsFor(options: RedisOptions): object {
-  if (options.engine === undefined) {
+  // An engine that is undefined is a mistake, and a stand-in in its place would store nothing.
+  if (!("engine" in options)) {
     spareClientsFromFakeTimers();
     return SHORT_HANDSHAKE;
   }

@@ -22,6 +22,11 @@ type CreateOnEngine = <
   options: real.RedisClientOptions<Modules, Functions, Scripts> & WithEngine,
 ) => real.RedisClientType<real.RedisDefaultModules & Modules, Functions, Scripts>;
 
+// biome-ignore lint/suspicious/noTsIgnore: Only with version 4 is there an error. Only a JSDoc stays in our types.
+/** @ts-ignore Version 4 has no pools. */
+type Pool = [real.RedisPoolOptions, real.RedisClientPoolType];
+type PoolOnEngine = (options: real.RedisClientOptions & WithEngine, poolOptions?: Partial<Pool[0]>) => Pool[1];
+
 interface Duplicable {
   duplicate?(overrides?: Options): Duplicable;
 }
@@ -73,7 +78,10 @@ const several =
   };
 
 export const createClient: Real["createClient"] & CreateOnEngine = wrap("createClient", single(localClient));
-export const createClientPool: IfPresent<"createClientPool"> = wrap("createClientPool", single(localClient));
+export const createClientPool: IfPresent<"createClientPool"> & PoolOnEngine = wrap(
+  "createClientPool",
+  single(localClient),
+);
 export const createCluster: Real["createCluster"] = wrap("createCluster", single(localCluster));
 export const createSentinel: IfPresent<"createSentinel"> = wrap("createSentinel", single(localSentinel));
 

@@ -25,8 +25,9 @@ const RECONNECT_DELAY_MS = 50;
 
 const dialStandIn: Dial = (target) => new LocalSocket(target, standIns().acceptAt(target));
 
-function socketOptionsFor({ engine, socket }: Options): object {
-  if (engine === undefined) {
+function socketOptionsFor(options: Options): object {
+  const { engine, socket } = options;
+  if (!("engine" in options)) {
     spareClientsFromFakeTimers();
     return { ...socket, [DIAL]: dialStandIn };
   }

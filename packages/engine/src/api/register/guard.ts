@@ -53,11 +53,11 @@ function refuse(socket: Socket, target: Target): Socket {
 }
 
 export function guardRealServers(): void {
-  hook(Socket.prototype, "connect", "register", ({ args, self, proceed }) => {
+  hook(Socket.prototype, "connect", "register", ({ args, self }) => {
     const [registration, socket, target] = [currentRegistration(), self as Socket, targetOf(args)];
-    if (registration === undefined || registration.isAllowed(target)) return proceed();
+    if (registration === undefined || registration.isAllowed(target)) return undefined;
     if (Number(target.port) === REDIS_PORT || registration.hasStandIn(target)) return refuse(socket, target);
     checkFirstWrite(socket, target);
-    return proceed();
+    return undefined;
   });
 }

@@ -7,7 +7,7 @@ import type { Target } from "../../base/addresses.js";
 export interface Registration {
   /** Whether the realm's test file has finished. */
   isOver(): boolean;
-  dial(target: Target): unknown;
+  dial(target: Target, isClusterNode: boolean): unknown;
   hasStandIn(target: Target): boolean;
   isAllowed(target: Target): boolean;
 }
@@ -25,9 +25,11 @@ function registrations(): Registrations {
   return Reflect.get(net, KEY);
 }
 
-export function addRegistration(registration: Registration): void {
-  registrations().byRealm.set(Object.prototype, registration);
-  registrations().latest = registration;
+/** It is not kept on the global object, because Jest takes apart what it finds there when a test file has finished. */
+export function addRegistration(make: () => Registration): void {
+  const all = registrations();
+  all.latest = all.byRealm.get(Object.prototype) ?? make();
+  all.byRealm.set(Object.prototype, all.latest);
 }
 
 /** The registration that holds for the test that is running, if any. */

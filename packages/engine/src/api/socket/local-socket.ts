@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { addressOf, type Target } from "../../base/addresses.js";
+import { afterTick } from "../../base/after-call.js";
 
 /** The client's end of a connection. Bytes and the hang-up arrive in a microtask, never during a command. */
 export interface Peer {
@@ -109,8 +110,11 @@ export class LocalSocket extends EventEmitter implements Peer {
     this.writable = false;
     this.destroyed = true;
     this.watchIdleness();
-    if (error !== undefined) this.emit("error", error);
-    this.emit("close", error !== undefined);
+    // ioredis announces its new state in ticks. From a microtask, the app would go on before it had heard them.
+    afterTick(() => {
+      if (error !== undefined) this.emit("error", error);
+      this.emit("close", error !== undefined);
+    });
   }
 
   // There is no network to tune, no flow to control, and no handle to hold.

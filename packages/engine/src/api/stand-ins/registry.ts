@@ -6,7 +6,7 @@ import { endRule, isLive, type Rule } from "../../border/testing/rule.js";
 import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "../../border/testing/types.js";
 import type { Accept } from "../socket/local-socket.js";
 import { primaryBehind } from "./sentinel.js";
-import { StandIn } from "./stand-in.js";
+import { type Clusters, StandIn } from "./stand-in.js";
 
 /** A fault or a recording that holds for every engine. Its counters are shared, so `times` counts across them. */
 interface SharedRule {
@@ -15,8 +15,10 @@ interface SharedRule {
 }
 
 /** The stand-in engines: one for each address that a client has named. */
-export class Registry {
+export class Registry implements Clusters {
   private readonly byAddress = new Map<string, StandIn>();
+  /** An address can come to lead to a cluster, and its earlier engine may still have clients. */
+  private readonly all = new Set<StandIn>();
   private sharedRules: SharedRule[] = [];
   /** The cluster of the clients whose lists of nodes we cannot see. */
   private commonCluster: StandIn | undefined;
@@ -26,7 +28,8 @@ export class Registry {
     const address = addressOf(primaryBehind(target));
     let standIn = this.byAddress.get(address);
     if (standIn === undefined) {
-      standIn = new StandIn(address, (asked) => this.joinCommonCluster(asked));
+      standIn = new StandIn(address, this);
+      this.all.add(standIn);
       this.byAddress.set(address, standIn);
       for (const shared of this.liveRules()) shared.applyTo(standIn);
     }
@@ -47,6 +50,26 @@ export class Registry {
     return standIn;
   }
 
+  /**
+   * A cluster client asks any one of its nodes for the slots, and a socket does not tell which other nodes it knows. Two
+   * clients with the same nodes must find the same data, so all such clients are sent to one engine.
+   */
+  joinCluster(asked: StandIn): void {
+    this.commonCluster ??= asked;
+    asked.becomeNodeOf(this.commonCluster);
+    this.byAddress.set(asked.address, this.commonCluster);
+  }
+
+  get hasCluster(): boolean {
+    return this.commonCluster !== undefined;
+  }
+
+  /** A client can map a node's address to any other, which must then lead to the cluster too. */
+  addNode(target: Target): void {
+    const address = addressOf(target);
+    if (this.commonCluster && !this.byAddress.has(address)) this.byAddress.set(address, this.commonCluster);
+  }
+
   inject(options: FaultOptions): Fault {
     const [rule, fault] = newFault(options, this.isCommand);
     this.share({ rule, applyTo: (standIn) => standIn.addFault(rule) });
@@ -62,15 +85,19 @@ export class Registry {
 
   reset(): void {
     for (const { rule } of this.sharedRules) endRule(rule);
-    for (const [address, standIn] of this.byAddress) if (!standIn.isServing) this.byAddress.delete(address);
-    if (!this.commonCluster?.isServing) this.commonCluster = undefined;
-    for (const standIn of this.all()) standIn.reset();
+    for (const standIn of this.all) {
+      // Cluster mode stays only for the clients that are still connected, or the next test would be surprised by it.
+      if (!standIn.isServing || (standIn.isCluster && standIn.connections.size === 0)) this.forget(standIn);
+      else standIn.reset();
+    }
   }
 
-  private readonly isCommand = (name: string) => (this.all()[0] ?? this.at({})).isCommand(name);
+  private readonly isCommand = (name: string) => ([...this.all][0] ?? this.at({})).isCommand(name);
 
-  private all(): StandIn[] {
-    return [...new Set(this.byAddress.values())];
+  private forget(standIn: StandIn): void {
+    this.all.delete(standIn);
+    for (const [address, found] of this.byAddress) if (found === standIn) this.byAddress.delete(address);
+    if (this.commonCluster === standIn) this.commonCluster = undefined;
   }
 
   private liveRules(): SharedRule[] {
@@ -80,17 +107,7 @@ export class Registry {
 
   private share(shared: SharedRule): void {
     this.liveRules().push(shared);
-    for (const standIn of this.all()) shared.applyTo(standIn);
-  }
-
-  /**
-   * A cluster client asks any one of its nodes for the slots, and a socket does not tell which other nodes it knows. Two
-   * clients with the same nodes must find the same data, so all such clients are sent to one engine.
-   */
-  private joinCommonCluster(asked: StandIn): void {
-    this.commonCluster ??= asked;
-    asked.becomeNodeOf(this.commonCluster);
-    this.byAddress.set(asked.address, this.commonCluster);
+    for (const standIn of this.all) shared.applyTo(standIn);
   }
 }
 

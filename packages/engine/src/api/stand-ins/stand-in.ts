@@ -1,5 +1,5 @@
 import { parseTarget } from "../../base/addresses.js";
-import { isKeyword } from "../../base/text/bytes.js";
+import { isKeyword, keyword } from "../../base/text/bytes.js";
 import type { Baseline, HostClient } from "../../border/index.js";
 import { applySettings } from "../../border/options.js";
 import { Driver } from "../engine/driver.js";
@@ -8,17 +8,19 @@ import { loneServerCommands } from "./lone-server.js";
 import { type SeedData, seed } from "./seed.js";
 import { isReplicaAddress, SECTIONS_WITHOUT_ROLE, sentinelCommands } from "./sentinel.js";
 
-const asksForSlots = (name: string, [subcommand = ""]: readonly string[]) =>
-  isKeyword(name, "cluster") && (isKeyword(subcommand, "slots") || isKeyword(subcommand, "shards"));
+/** Where an engine turns when a cluster client shows up. */
+export interface Clusters {
+  readonly hasCluster: boolean;
+  joinCluster(standIn: StandIn): void;
+}
 
 /** An engine that takes the place of an app's server in tests, whether that is a lone one, a cluster or a Sentinel. */
 export class StandIn extends Driver {
   private readonly baseline: Baseline;
 
-  /** `onAskedForSlots` is called when a cluster client shows up at an engine that is no cluster yet. */
   constructor(
     readonly address: string,
-    private readonly onAskedForSlots: (standIn: StandIn) => void,
+    private readonly clusters: Clusters,
   ) {
     super({}, "when-noticed");
     this.core.commands.add([...loneServerCommands(this.core), ...sentinelCommands]);
@@ -34,7 +36,13 @@ export class StandIn extends Driver {
   }
 
   override execute(client: HostClient, name: string, args: string[]): void {
-    if (!this.isCluster && asksForSlots(name, args)) this.onAskedForSlots(this);
+    const asked = !this.isCluster && isKeyword(name, "cluster") ? keyword(args[0] ?? "") : "";
+    if (asked === "slots" || asked === "shards") this.clusters.joinCluster(this);
+    if (asked === "info" && this.clusters.hasCluster && this.core.keyCount === 0) {
+      // This is ioredis's ready check, at an address from its `natMap`. When it connects again, it finds the cluster.
+      this.clusters.joinCluster(this);
+      return void this.core.disconnect(client);
+    }
     const hidesRole = isKeyword(name, "info") && args.length === 0 && isReplicaAddress(client.connection.localAddress);
     super.execute(client, name, hidesRole ? [...SECTIONS_WITHOUT_ROLE] : withoutUnknownLogin(this.core, name, args));
   }

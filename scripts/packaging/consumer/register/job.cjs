@@ -1,0 +1,3 @@
+const Redis = require("ioredis");
+
+module.exports = ({ data }) => new Redis(data.url).incr("n");
