@@ -89,12 +89,14 @@ module.exports = ({ test, afterEach, timers }) => {
   });
 
   test("ioredis can connect again as soon as a command has failed for a disconnection", async () => {
-    const redis = ioredis("ioredis", url);
-    await redis.ping();
-    redis.disconnect();
-    await assert.rejects(redis.ping(), /closed/);
-    await redis.connect();
-    assert.equal(await redis.ping(), "PONG");
+    for (const pause of [(redis) => redis.ping(), () => new Promise(process.nextTick), () => {}]) {
+      const redis = ioredis("ioredis", url);
+      await pause(redis);
+      redis.disconnect();
+      await assert.rejects(redis.ping(), /closed/);
+      await redis.connect();
+      assert.equal(await redis.ping(), "PONG");
+    }
   });
 
   test("Sentinel clients share the engine of a name", async () => {

@@ -83,6 +83,7 @@ export class LocalSocket extends EventEmitter implements Peer {
 
   destroy(error?: Error): this {
     if (this.destroyed) return this;
+    this.connecting = false;
     this.writable = false;
     this.destroyed = true;
     this.error = error;
