@@ -1,7 +1,7 @@
 // Bundles that still work once an app has bundled them again: they read no file of their own, and require no built-in.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { basename, join, relative } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { applyPatch, parsePatch } from "diff";
 import { build } from "rolldown";
@@ -128,7 +128,7 @@ export class Bundler {
       output: { topLevelVar: true, strict: true, comments: { jsdoc: false }, ...output },
     });
     for (const id of result.output.flatMap((chunk) => chunk.moduleIds ?? [])) {
-      const folder = id === "\0xxhash" ? HASH_WASM : /^.*node_modules[\\/][^\\/]+/.exec(id)?.[0];
+      const folder = id === "\0xxhash" ? HASH_WASM : /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0];
       if (folder !== undefined) this.#libraries.add(folder);
     }
     return result;
@@ -138,5 +138,5 @@ export class Bundler {
 function licenceOf(folder) {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
   const text = readFileSync(join(folder, file), "utf8") + (folder === HASH_WASM ? xxhashLicence(folder) : "");
-  return `${relative(join(folder, ".."), folder)}, which is part of these bundles:\n\n${text}`;
+  return `${folder.split(/node_modules./).at(-1)}, which is part of these bundles:\n\n${text}`;
 }

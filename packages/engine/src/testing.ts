@@ -2,8 +2,9 @@ import { currentRegistration } from "./api/register/realms.js";
 import { register } from "./api/register/register.js";
 
 export { explore } from "./api/explore/explore.js";
-export type { Exploration, ExploreOptions } from "./api/explore/options.js";
+export type { Coverage, Exploration, ExploreOptions } from "./api/explore/options.js";
 export { RaceError } from "./api/explore/race-error.js";
+export { step } from "./api/explore/step.js";
 export { allow, type Permission } from "./api/register/allow.js";
 export { inject, record, reset } from "./api/stand-ins/controls.js";
 export type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "./border/testing/types.js";

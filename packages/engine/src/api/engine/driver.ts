@@ -11,7 +11,7 @@ import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } f
 import { connectionRefused, type Peer } from "../socket/local-socket.js";
 import { checkName, toSpec } from "./custom-commands.js";
 import { ENGINE_OPTION_TYPES, type EngineOptions, settingsFor } from "./options.js";
-import { type Gate, RespConnection } from "./resp-connection.js";
+import { RespConnection } from "./resp-connection.js";
 
 const TIMER_MS_MAX = 60_000;
 
@@ -19,15 +19,21 @@ const TIMER_MS_MAX = 60_000;
  * When an engine sets a timer for its next tick. Without a timer, the next call does the work that has come due.
  * - "always": expired keys are freed even while the program is idle.
  * - "when-noticed": only if a client would notice the tick, so that tests which count or run timers are not upset.
- * - "never": the owner moves the clock and ticks by itself.
  */
-export type TimerUse = "always" | "when-noticed" | "never";
+export type TimerUse = "always" | "when-noticed";
+
+/** Supplies time and chance in place of an engine's own. Whoever moves this clock also ticks the engine. */
+export interface Controller {
+  readonly nowMs: number;
+  random(): number;
+}
 
 /** Hosts an engine inside a program. Like the server's loop, it ticks the engine and flushes its journal. */
 export class Driver {
   readonly core: EngineCore;
   /** The open connections that speak RESP. */
   readonly connections = new Set<RespConnection>();
+  controller: Controller | undefined;
   private cancelTimer: (() => void) | undefined;
   private timerAtMs = Infinity;
 
@@ -36,10 +42,11 @@ export class Driver {
     private readonly timerUse: TimerUse,
   ) {
     checkOptions(options, ENGINE_OPTION_TYPES);
-    const { now, seed, onLog, commands = [] } = options;
+    const { now = () => Date.now(), seed, onLog, commands = [] } = options;
+    const random = seed === undefined ? Math.random : seededRandom(seed);
     const host: Host = {
-      clock: { monotonicMs: () => performance.now(), unixMs: () => (now === undefined ? Date.now() : now()) },
-      random: seed === undefined ? Math.random : seededRandom(seed),
+      clock: { monotonicMs: () => performance.now(), unixMs: () => this.controller?.nowMs ?? now() },
+      random: () => this.controller?.random() ?? random(),
       log: (level, message) => onLog && afterCall(() => onLog(level, fromByteString(message))),
       memory: threadProbe({ isShared: true }),
       isServer: false,
@@ -52,10 +59,10 @@ export class Driver {
   }
 
   /** Opens a connection that speaks RESP. `address` is where the client thinks that the engine is. */
-  accept(peer: Peer, address = "127.0.0.1:6379", gate?: Gate): RespConnection {
+  accept(peer: Peer, address = "127.0.0.1:6379"): RespConnection {
     this.checkOpen();
     if (this.core.testing.isUnreachable) throw connectionRefused(address);
-    return new RespConnection(this, peer, address, gate);
+    return new RespConnection(this, peer, address);
   }
 
   execute(client: HostClient, name: string, args: string[]): void {
@@ -145,8 +152,8 @@ export class Driver {
   }
 
   private get needsTimer(): boolean {
-    if (this.timerUse !== "when-noticed") return this.timerUse === "always";
-    return this.core.hasTimedWaits || this.core.announcesExpiry;
+    if (this.controller !== undefined) return false;
+    return this.timerUse === "always" || this.core.hasTimedWaits || this.core.announcesExpiry;
   }
 
   private get isUsable(): boolean {

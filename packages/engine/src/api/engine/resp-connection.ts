@@ -4,18 +4,10 @@ import type { Connection } from "../../base/protocol/connection.js";
 import { Framer, type FrameSink, INPUT_PIECE_BYTES } from "../../base/protocol/framer.js";
 import { GrowingWriter } from "../../base/protocol/growing-writer.js";
 import type { Reply } from "../../base/protocol/reply.js";
-import type { Request } from "../../base/protocol/requests.js";
 import { type HostClient, Inbox, OutputLimit } from "../../border/index.js";
 import type { Link, Peer } from "../socket/local-socket.js";
+import { raceHook } from "../socket/race-hook.js";
 import type { Driver } from "./driver.js";
-
-/** Lets `explore` decide when each request of a connection runs. */
-export interface Gate {
-  /** Whether the request may run now. A request that may not waits until `run` is called again. */
-  admits(request: Request): boolean;
-  /** Sees each reply and message as the engine makes it. */
-  sees(reply: Reply): void;
-}
 
 /** The hard limit on unread output where `client-output-buffer-limit` sets none. */
 const OUTPUT_BYTES_MAX = 2 ** 30;
@@ -46,6 +38,8 @@ export class RespConnection implements Connection, FrameSink, Link {
   readonly isLocal = true;
   readonly client: HostClient;
   readonly inbox: Inbox;
+  /** Sees each reply and message as the engine makes it. */
+  onReply: ((reply: Reply) => void) | undefined;
 
   private readonly framer: Framer;
   private readonly output = new GrowingWriter();
@@ -56,9 +50,8 @@ export class RespConnection implements Connection, FrameSink, Link {
 
   constructor(
     private readonly driver: Driver,
-    private readonly peer: Peer,
+    readonly peer: Peer,
     readonly localAddress: string,
-    private readonly gate?: Gate,
   ) {
     const { core } = driver;
     this.client = core.connect(this);
@@ -86,6 +79,7 @@ export class RespConnection implements Connection, FrameSink, Link {
   // What the client does.
 
   write(bytes: Buffer): void {
+    raceHook.get("current")?.claim(this);
     for (let at = 0; at < bytes.length && !this.client.isClosing; at += INPUT_PIECE_BYTES) {
       this.framer.feed(bytes.length > INPUT_PIECE_BYTES ? bytes.subarray(at, at + INPUT_PIECE_BYTES) : bytes);
       this.run();
@@ -111,9 +105,8 @@ export class RespConnection implements Connection, FrameSink, Link {
     if (driver.core.current !== undefined && driver.core.life.state === "serving") return void this.resume();
     try {
       while (!client.isWaiting && !client.isClosing) {
-        const request = inbox.peek();
-        if (request === undefined || this.gate?.admits(request) === false) break;
-        inbox.take();
+        const request = inbox.take();
+        if (request === undefined) break;
         driver.execute(client, request.name, request.args);
       }
     } catch (error) {
@@ -146,7 +139,7 @@ export class RespConnection implements Connection, FrameSink, Link {
 
   send(reply: Reply): void {
     if (this.state !== "open") return;
-    this.gate?.sees(reply);
+    this.onReply?.(reply);
     // The peer may have caught up since the last delivery, and then the soft limit's time starts afresh.
     if (this.output.size === 0) this.outputLimit.isPassedBy(this.outputBytes);
     this.output.writeReply(reply, this.client.protocol);
@@ -179,7 +172,8 @@ export class RespConnection implements Connection, FrameSink, Link {
     deliverSoon(() => this.deliver());
   }
 
-  private deliver(): void {
+  /** Passes on what is waiting for the client. This happens by itself, so call it only to have it happen sooner. */
+  deliver(): void {
     this.isDeliveryDue = false;
     const isLast = this.state === "closing";
     if (isLast) {

@@ -28,8 +28,9 @@ export function callSitesAbove(callee: AnyFunction, count: number): NodeJS.CallS
   }
 }
 
-const filesAbove = (callee: AnyFunction, count: number) =>
-  callSitesAbove(callee, count).map((site) => (site.getFileName() ?? "").replaceAll("\\", "/"));
+export const fileOf = (site: NodeJS.CallSite) => (site.getFileName() ?? "").replaceAll("\\", "/");
+
+export const filesAbove = (callee: AnyFunction, count: number) => callSitesAbove(callee, count).map(fileOf);
 
 export const isClientFile = (file: string) =>
   [PART_OF_IOREDIS, PART_OF_NODE_REDIS].some((pattern) => pattern.test(file.replaceAll("\\", "/")));

@@ -4,9 +4,8 @@ import type { CommandFilter, Fault, FaultOptions, Recording } from "../../border
 import type { Engine } from "../engine/engine.js";
 import { spareClientsFromFakeTimers } from "../hooks/fake-timers.js";
 import { acceptOf } from "../socket/own-engine.js";
-import { standIns } from "../stand-ins/registry.js";
 import type { SeedData } from "../stand-ins/seed.js";
-import { LocalConnector, targetOf } from "./connector.js";
+import { LocalConnector } from "./connector.js";
 import { queueFirstCommands } from "./first-commands.js";
 import { RealRedis } from "./real.js";
 
@@ -48,7 +47,8 @@ function withLocalConnector(args: readonly (Address | RedisOptions)[]): unknown[
   return args.some(isOptions) ? args.map((arg) => (isOptions(arg) ? local : arg)) : [...args.slice(0, 2), local];
 }
 
-const engineOf = (options: RedisOptions) => options.engine ?? standIns().at(targetOf(options));
+const standInOf = (redis: Redis) => (redis as unknown as { connector: LocalConnector }).connector.standIn;
+const engineOf = (redis: Redis) => (redis.options as RedisOptions).engine ?? standInOf(redis);
 
 /** Your own ioredis, talking to an engine in this process. Clients with the same address share a stand-in engine. */
 export class Redis extends RealRedis {
@@ -63,20 +63,18 @@ export class Redis extends RealRedis {
     const { data } = options;
     // Otherwise `duplicate` would write the data again, over any later changes.
     Reflect.deleteProperty(options, "data");
-    standIns()
-      .at(targetOf(options))
-      .prepare({ ...options, data });
+    standInOf(this).prepare({ ...options, data });
     queueFirstCommands(this);
   }
 
   /** Makes commands fail, wait or lose their connection, for every client that shares this client's engine. */
   inject(fault: FaultOptions): Fault {
-    return engineOf(this.options).inject(fault);
+    return engineOf(this).inject(fault);
   }
 
   /** Records the commands that this client's engine runs from now on, also inside transactions and scripts. */
   record(filter: CommandFilter = {}): Recording {
-    return engineOf(this.options).record(filter);
+    return engineOf(this).record(filter);
   }
 }
 

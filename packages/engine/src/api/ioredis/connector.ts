@@ -4,6 +4,7 @@ import { type Accept, LocalSocket } from "../socket/local-socket.js";
 import { acceptOf } from "../socket/own-engine.js";
 import { standIns } from "../stand-ins/registry.js";
 import { primaryOf } from "../stand-ins/sentinel.js";
+import type { StandIn } from "../stand-ins/stand-in.js";
 
 export const targetOf = (options: RedisOptions): Target =>
   options.sentinels ? primaryOf(options.name ?? "") : options;
@@ -16,6 +17,10 @@ export class LocalConnector {
   private isWanted = false;
 
   constructor(protected readonly options: RedisOptions & { readonly engine?: unknown }) {}
+
+  get standIn(): StandIn {
+    return standIns().at(targetOf(this.options));
+  }
 
   async connect(): Promise<LocalSocket> {
     this.isWanted = true;

@@ -5,6 +5,7 @@ import { newRecording } from "../../border/testing/recording.js";
 import { endRule, isLive, type Rule } from "../../border/testing/rule.js";
 import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "../../border/testing/types.js";
 import type { Accept } from "../socket/local-socket.js";
+import { Relay } from "./relay.js";
 import { primaryBehind } from "./sentinel.js";
 import { type Clusters, StandIn } from "./stand-in.js";
 
@@ -37,7 +38,7 @@ export class Registry implements Clusters {
   }
 
   acceptAt(target: Target): Accept {
-    return (peer) => this.at(target).accept(peer, addressOf(target));
+    return (peer) => new Relay(this.at(target), peer, addressOf(target));
   }
 
   /** Returns the one engine that all these nodes lead to. */

@@ -20,7 +20,7 @@ export class StandIn extends Driver {
 
   constructor(
     readonly address: string,
-    private readonly clusters: Clusters,
+    private readonly clusters?: Clusters,
   ) {
     super({}, "when-noticed");
     this.core.commands.add([...loneServerCommands(this.core), ...sentinelCommands]);
@@ -37,8 +37,8 @@ export class StandIn extends Driver {
 
   override execute(client: HostClient, name: string, args: string[]): void {
     const asked = !this.isCluster && isKeyword(name, "cluster") ? keyword(args[0] ?? "") : "";
-    if (asked === "slots" || asked === "shards") this.clusters.joinCluster(this);
-    if (asked === "info" && this.clusters.hasCluster && this.core.keyCount === 0) {
+    if (asked === "slots" || asked === "shards") this.clusters?.joinCluster(this);
+    if (asked === "info" && this.clusters?.hasCluster && this.core.keyCount === 0) {
       // This is ioredis's ready check, at an address from its `natMap`. When it connects again, it finds the cluster.
       this.clusters.joinCluster(this);
       return void this.core.disconnect(client);
@@ -61,7 +61,7 @@ export class StandIn extends Driver {
     if (notifyKeyspaceEvents) applySettings(this.core.settings, { "notify-keyspace-events": notifyKeyspaceEvents });
   }
 
-  reset(): void {
+  reset(baseline = this.baseline): void {
     const { testing } = this.core;
     for (let isHeldBack = true; isHeldBack; ) {
       testing.release();
@@ -70,7 +70,7 @@ export class StandIn extends Driver {
       // The requests that just ran may have blocked on keys again. Another release cannot end other waits, like WAIT.
       isHeldBack = waiting.length > 0 && testing.hasKeyWaits;
     }
-    this.baseline.restore();
+    baseline.restore();
     this.renewTimer();
   }
 }

@@ -5,16 +5,19 @@ import type { Interceptor } from "../../lane/dispatch/interceptor.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 import type { Command } from "../../lane/table/command.js";
 import { Baseline } from "./baseline.js";
+import { contentsOf, type KeyContent } from "./contents.js";
 import type { FaultRule } from "./fault.js";
 import { Recorder } from "./recording.js";
 import { countHit, countSkip, endRule, isLive, matches, type Rule, skipsOf } from "./rule.js";
+import { Tracer } from "./tracer.js";
 import type { RecordedCommand } from "./types.js";
 import { runUnrefused } from "./unrefused.js";
 
-/** Faults, recordings and resets for tests. The lane consults this only while there is a fault or a recording. */
+/** Faults, recordings and resets for tests. The lane consults this only while there is a fault, recording or trace. */
 export class TestHooks implements Interceptor {
   private faults: FaultRule[] = [];
   private recorders: Recorder[] = [];
+  private tracer: Tracer | undefined;
   /** The arguments of requests that were delayed. Such a request comes by again, and must not be delayed twice. */
   private readonly delayed = new WeakSet<readonly string[]>();
 
@@ -58,6 +61,31 @@ export class TestHooks implements Interceptor {
     this.forgetEnded();
     this.recorders.push(new Recorder(rule, keep));
     this.lane.interceptor = this;
+  }
+
+  startTracing(): Tracer {
+    this.tracer = new Tracer(this.lane);
+    this.lane.interceptor = this;
+    return this.tracer;
+  }
+
+  stopTracing(): void {
+    this.tracer = undefined;
+  }
+
+  hasScript(sha: string): boolean {
+    return this.lane.scripts.has(sha);
+  }
+
+  contents(): KeyContent[] {
+    return contentsOf(this.lane.keyspace);
+  }
+
+  /** Takes all the keys away, in constant time. Returns the function that puts them back, in place of any others. */
+  setDataAside(): () => void {
+    const { keyspace, modules } = this.lane;
+    const [tables, states] = [keyspace.databases.map((db) => db.takeTable()), modules.save()];
+    return () => this.lane.replaceData(tables, states, "sync");
   }
 
   takeBaseline(): Baseline {
@@ -122,12 +150,17 @@ export class TestHooks implements Interceptor {
 
   beforeCall(client: Client, command: Command, args: readonly string[]): void {
     const { sender } = client;
+    this.tracer?.beforeCall(client, command, args);
     if (!isApplication(sender)) return;
     if (sender.replyMode !== "lost" && this.hit(command, args, (rule) => rule.disconnect === "after"))
       sender.replyMode = "lost";
     // As under MONITOR, EXEC comes after its commands, and a script before its calls.
     if (command.name === "exec") this.lane.afterReply(() => this.recordCall(client, command, args));
     else this.recordCall(client, command, args);
+  }
+
+  keyChanged(key: string): void {
+    this.tracer?.keyChanged(key);
   }
 
   private recordCall(client: Client, command: Command, args: readonly string[]): void {
@@ -170,7 +203,7 @@ export class TestHooks implements Interceptor {
   private forgetEnded(): void {
     this.faults = this.faults.filter(isLive);
     this.recorders = this.recorders.filter(({ rule }) => isLive(rule));
-    if (this.faults.length + this.recorders.length === 0) this.lane.interceptor = undefined;
+    if (this.faults.length + this.recorders.length === 0 && !this.tracer) this.lane.interceptor = undefined;
   }
 }
 

@@ -10,4 +10,6 @@ export interface Interceptor {
   scriptCallRefusal(command: Command, args: readonly string[]): ReplyError | undefined;
   /** Called just before any command runs, whether alone, in a transaction or in a script. */
   beforeCall(client: Client, command: Command, args: readonly string[]): void;
+  /** Called for each change to a key, even one that is rolled back later. */
+  keyChanged(key: string): void;
 }

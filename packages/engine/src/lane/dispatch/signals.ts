@@ -16,7 +16,8 @@ export class Signals implements KeyspaceObserver {
   }
 
   keyChanged(dbIndex: number, key: string, isDiscarded = false): void {
-    const { watches, blocking, tracking } = this.lane;
+    const { watches, blocking, tracking, interceptor } = this.lane;
+    interceptor?.keyChanged(key);
     if (!watches.isEmpty || blocking.size > 0) this.alertWaiting(dbIndex, key);
     if (tracking.isActive) this.invalidate(key, isDiscarded);
   }

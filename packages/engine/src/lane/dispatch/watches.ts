@@ -36,6 +36,10 @@ export class Watches {
     return this.watchers[dbIndex].size;
   }
 
+  keysOf(client: Client): string[] {
+    return this.lists.get(client)?.keys.map(({ key }) => key) ?? [];
+  }
+
   countFor(client: Client): number {
     return this.lists.get(client)?.keys.length ?? 0;
   }

@@ -1,21 +1,8 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { explore, RaceError } from "../../src/testing.js";
-
-const UNHURRIED = { durationMsMax: Infinity };
-const failureOf = (options) => explore({ ...UNHURRIED, ...options }).then(assert.fail, (error) => error);
-
-const shop = (buy) => ({
-  ...UNHURRIED,
-  setup: (redis) => redis.set("stock", 1),
-  clients: [buy, buy],
-  check: async (redis) => assert.equal(await redis.get("stock"), "0"),
-});
-
-async function buy(redis) {
-  if (Number(await redis.get("stock")) > 0) await redis.decr("stock");
-}
+import { RaceError } from "../../src/testing.js";
+import { buy, failureOf, linesOf, run, shop, sleep } from "./support.js";
 
 async function buyWatching(redis) {
   do {
@@ -29,22 +16,29 @@ describe("an oversell", () => {
     const error = await failureOf(shop(buy));
     expect(error).toBeInstanceOf(RaceError);
     expect(error.cause.code).toBe("ERR_ASSERTION");
-    expect(error.transcript.split("\n")).toEqual([
-      '  client 1  GET stock   -> "1"',
-      '  client 2  GET stock   -> "1"',
-      "  client 2  DECR stock  -> 0",
-      "  client 1  DECR stock  -> -1",
+    expect(error.conflict).toBe("Client 1 and client 2 both read stock before either wrote it.");
+    expect(linesOf(error)).toEqual([
+      'client 1 GET stock -> "1"',
+      'client 2 GET stock -> "1"',
+      "client 2 DECR stock -> 0",
+      "client 1 DECR stock -> -1",
     ]);
+    const lineOfBuy =
+      readFileSync(new URL("support.ts", import.meta.url), "utf8")
+        .split("\n")
+        .findIndex((line) => line.includes(".decr(")) + 1;
+    expect(error.transcript).toContain(`support.ts:${lineOfBuy}`);
     expect(await failureOf({ ...shop(buy), replay: error.token })).toMatchObject({
       transcript: error.transcript,
       orders: 1,
     });
-    await expect(explore({ ...shop(buy), replay: "1.1.1" })).rejects.toThrow("does not fit");
+    for (const replay of ["1.2.2.1", "1:3", "99:1"])
+      await expect(run({ ...shop(buy), replay })).rejects.toThrow("does not fit");
   });
 
   test("is found across a sleep", async () => {
     const slowly = async (redis) => Number(await redis.get("stock")) > 0 && (await sleep(5, redis)).decr("stock");
-    expect((await failureOf({ ...shop(slowly), patienceMs: 30_000 })).token).toBe("1.2.2.1");
+    expect((await failureOf(shop(slowly))).conflict).toContain("both read stock");
   });
 
   test.each([
@@ -55,7 +49,7 @@ describe("an oversell", () => {
         redis.eval("if tonumber(redis.call('GET', KEYS[1])) > 0 then redis.call('DECR', KEYS[1]) end", 1, "stock"),
     ],
   ])("is cured by %s", async (_cure, cured) => {
-    expect(await explore(shop(cured))).toMatchObject({ isExhaustive: true });
+    expect(await run(shop(cured))).toMatchObject({ isExhaustive: true });
   });
 
   test("is cured by a lock that is polled for", async () => {
@@ -64,7 +58,7 @@ describe("an oversell", () => {
       await buy(redis);
       await redis.del("lock");
     };
-    expect((await explore(shop(locking))).summary).toContain("a client polls");
+    expect((await run({ ...shop(locking), ordersMax: 100 })).summary).toContain("a client polls");
   });
 
   test("is found behind a lock that is given up on", async () => {
@@ -79,7 +73,6 @@ describe("an oversell", () => {
 
 describe("a lock that expires", () => {
   const locks = (release) => ({
-    ...UNHURRIED,
     passTime: true,
     setup: (redis) => redis.set("lock", "a", "PX", 30_000),
     clients: [release, (redis) => redis.set("lock", "b", "NX")],
@@ -88,7 +81,13 @@ describe("a lock that expires", () => {
 
   test("is stolen by GET and then DEL", async () => {
     const error = await failureOf(locks(async (redis) => (await redis.get("lock")) === "a" && redis.del("lock")));
-    expect(error.transcript).toMatch(/GET lock.*\n +time +30001 ms pass\n.*SET lock b.*\n.*DEL lock +-> 1$/);
+    expect(error.conflict).toBe("lock expired between client 1's GET and its DEL.");
+    expect(linesOf(error)).toEqual([
+      'client 1 GET lock -> "a"',
+      "time 30001 ms pass",
+      "client 2 SET lock b NX -> OK",
+      "client 1 DEL lock -> 1",
+    ]);
   });
 
   test.each([
@@ -102,7 +101,7 @@ describe("a lock that expires", () => {
         (await redis.watch("lock")) && (await redis.get("lock")) === "a" && redis.multi().del("lock").exec(),
     ],
   ])("is safe with %s", async (_cure, release) => {
-    expect(await explore(locks(release))).toMatchObject({ isExhaustive: true });
+    expect(await run(locks(release))).toMatchObject({ isExhaustive: true });
   });
 });
 
@@ -112,19 +111,20 @@ test("it tries each order once, those with the fewest switches first, up to its 
     for (const _ of [1, 2, 3]) await redis.append("order", index);
   };
   const options = {
-    ...UNHURRIED,
     clients: [thrice, thrice],
     check: async (redis) => seen.push(await redis.get("order")),
   };
-  expect(await explore(options)).toEqual({
+  expect(await run({ ...options, sharesMemory: false })).toMatchObject({
     orders: 20,
-    isExhaustive: true,
-    summary: "Tried 20 orders, and there is no other.",
+    coverage: "keys",
+    isExhaustive: false,
   });
   expect(new Set(seen).size).toBe(20);
-  const runs = seen.map((order) => order.match(/0+|1+/g).length);
-  expect(runs).toEqual(runs.toSorted());
-  expect(await explore({ ...options, ordersMax: 5 })).toMatchObject({ orders: 5, isExhaustive: false });
+  const runsIn = (order) => order.match(/0+|1+/g).length;
+  expect([...seen.slice(0, 4), seen.at(-1)].map(runsIn)).toEqual([2, 3, 3, 2, 6]);
+  expect(await run(options)).toMatchObject({ coverage: "all", summary: expect.stringContaining("there is no other") });
+  expect(await run({ ...options, ordersMax: 30 })).toMatchObject({ orders: 30, coverage: "keys" });
+  expect(await run({ ...options, ordersMax: 5 })).toMatchObject({ orders: 5, coverage: "partial" });
 });
 
 test("a lost reply makes INCR count twice, and SET once", async () => {
@@ -133,17 +133,20 @@ test("a lost reply makes INCR count twice, and SET once", async () => {
     clients: [count],
     check: async (redis) => (await redis.get("n")) === "1",
   });
-  expect((await failureOf(counting((redis) => redis.incr("n")))).transcript).toMatch(
-    /-> 1 \(the reply is lost.*\n.*-> 2$/,
-  );
-  expect(await explore(counting((redis) => redis.set("n", 1)))).toMatchObject({ orders: 2 });
+  const error = await failureOf(counting((redis) => redis.incr("n")));
+  expect(error.conflict).toBe("Client 1's INCR ran, but its reply was lost.");
+  expect(linesOf(error)).toEqual([
+    "client 1 INCR n -> 1 (the reply is lost, with the connection)",
+    "client 1 wakes after 1 ms",
+    "client 1 INCR n -> 2",
+  ]);
+  expect(await run(counting((redis) => redis.set("n", 1)))).toMatchObject({ orders: 2 });
 });
 
 test("a blocked command is served, or times out without a wait", async () => {
   const outcomes = new Set();
   const pop = (redis) => redis.blpop("q", 3600);
-  await explore({
-    ...UNHURRIED,
+  await run({
     clients: [pop, pop, (redis) => redis.rpush("q", "job")],
     check: (_, results) => outcomes.add(results.indexOf(null)),
   });
@@ -152,16 +155,15 @@ test("a blocked command is served, or times out without a wait", async () => {
 
 test("a second connection has its own place in the order", async () => {
   const both = (redis) => Promise.all([redis.append("k", "a"), redis.duplicate().append("k", "b")]);
-  expect((await failureOf({ clients: [both], check: async (redis) => (await redis.get("k")) === "ab" })).token).toBe(
-    "1b.1",
-  );
+  const error = await failureOf({ clients: [both], check: async (redis) => (await redis.get("k")) === "ab" });
+  expect(linesOf(error)).toEqual(["client 1b APPEND k b -> 1", "client 1 APPEND k a -> 2"]);
 });
 
 test("functions may wait for each other outside Redis", async () => {
   let turn = Promise.resolve();
   const inTurn = (redis) => (turn = turn.then(() => buy(redis)));
   const setup = (redis) => (turn = redis.set("stock", 1));
-  expect(await explore({ ...shop(inTurn), setup, patienceMs: 20 })).toMatchObject({ orders: 1 });
+  expect(await run({ ...shop(inTurn), setup })).toMatchObject({ coverage: "all" });
 });
 
 test.each([
@@ -186,27 +188,42 @@ test.each([
 test.each([[{}], [{ clients: [1] }], [{ clients: [buy], ordersMax: 0 }], [{ clients: [buy], chek() {} }]])(
   "%j is refused",
   async (options) => {
-    await expect(explore(options)).rejects.toMatchObject({ code: "invalid-option" });
+    await expect(run(options)).rejects.toMatchObject({ code: "invalid-option" });
   },
 );
 
-test("it does not claim all orders once it has gone on without a client", async () => {
-  let wake = null;
-  const woken = async (redis) => {
-    await new Promise((resolve) => (wake = resolve));
-    await redis.incr("n");
+test("keys that nobody shares need one order, and do not hide a race", async () => {
+  const own = async (redis, index) => {
+    for (const _ of [1, 2, 3]) await redis.incr(`own ${index}`);
   };
-  const waking = (redis) => redis.incr("n").then(wake);
-  expect((await explore({ clients: [woken, waking], patienceMs: 20 })).summary).toContain("left behind");
+  expect(await run({ clients: [own, own, own], sharesMemory: false })).toMatchObject({ orders: 1, coverage: "keys" });
+
+  const appending = async (redis, index) => {
+    for (const _ of [1, 2, 3, 4]) {
+      await redis.append("order", index);
+      await own(redis, index);
+    }
+  };
+  const error = await failureOf({
+    clients: [appending, appending],
+    check: async (redis) => (await redis.get("order")) !== "01010101",
+  });
+  expect(error.orders).toBeLessThanOrEqual(70);
 });
 
-test("clients that use another connection than their own are refused", async () => {
-  let shared = null;
-  const setup = (redis) => (shared = redis);
-  await expect(explore({ setup, clients: [(redis) => redis.ping().then(() => buy(shared))] })).rejects.toThrow(
-    "the connection that each",
-  );
-  await expect(explore({ clients: [() => {}] })).rejects.toThrow("the connection that each");
+test("random priorities find a race that the systematic search has no time for", async () => {
+  const counting = async (redis, index) => {
+    for (let count = 0; count < 12; count++) await redis.append("order", index);
+  };
+  // The systematic search starts with client 1, and needs many reversals before client 5 is first.
+  const options = {
+    clients: Array(5).fill(counting),
+    ordersMax: 200,
+    check: async (redis) => !/^4+3+2/.test(await redis.get("order")),
+  };
+  const error = await failureOf(options);
+  expect(error.orders).toBeGreaterThan(100);
+  expect((await failureOf({ ...options, replay: error.token })).transcript).toBe(error.transcript);
 });
 
 test.each([
@@ -225,14 +242,12 @@ test.each([
     [
       async (redis) => {
         const popped = redis.duplicate().blpop("q", 60);
-        // On a busy machine one sleep can end before BLPOP has run, which would make a second order.
-        do await sleep(5);
-        while (!(await redis.info("clients")).includes("blocked_clients:1"));
+        await sleep(5);
         await redis.rpush("q", "a");
         assert(await popped);
       },
     ],
   ],
 ])("%s is no failure", async (_what, clients) => {
-  await expect(explore({ clients, patienceMs: 30_000 })).resolves.toMatchObject({ orders: 1 });
+  await expect(run({ clients })).resolves.toMatchObject({ coverage: "all" });
 });

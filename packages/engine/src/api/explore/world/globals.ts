@@ -1,0 +1,99 @@
+// Gives the actors virtual time and seeded chance. All other code, such as the test runner's, gets what it got before.
+import { afterCall, afterTick } from "../../../base/after-call.js";
+import { callingFile } from "../../hooks/callers.js";
+import { spareClientsFromFakeTimers } from "../../hooks/fake-timers.js";
+import { type Actor, acting } from "./actor.js";
+import { COMMAND_FILE, CommandPromise } from "./commands.js";
+import { clearVirtualTimer, newClock } from "./timers.js";
+
+type Task = (...args: unknown[]) => void;
+type Undo = () => void;
+
+/** Undoing leaves alone what someone else has assigned meanwhile. */
+function replace(owner: object, name: string, handler: ProxyHandler<() => unknown>): Undo {
+  const original = Reflect.get(owner, name);
+  if (original === undefined) return () => {};
+  const proxy = new Proxy(original, handler);
+  Reflect.set(owner, name, proxy);
+  return () => Reflect.get(owner, name) === proxy && Reflect.set(owner, name, original);
+}
+
+/** `virtual` answers an actor's calls. A copy that is kept after the search goes on working for everyone else. */
+function forActors(owner: object, name: string, virtual: (actor: Actor, ...args: never[]) => unknown): Undo {
+  return replace(owner, name, {
+    apply(original, self, args) {
+      const actor = acting.getStore();
+      return actor === undefined ? Reflect.apply(original, self, args) : virtual(actor, ...(args as never[]));
+    },
+  });
+}
+
+function replaceTimers(): Undo[] {
+  const setting =
+    (repeats: boolean) =>
+    (actor: Actor, task: Task, ms: number, ...args: unknown[]) =>
+      actor.timers.set(task, ms >= 1 ? Math.floor(ms) : 1, args, repeats);
+  const clearing: ProxyHandler<() => unknown> = {
+    apply: (original, self, args) =>
+      clearVirtualTimer(args[0], acting.getStore()?.timers) ? undefined : Reflect.apply(original, self, args),
+  };
+  // The clients' own ticks and immediates are part of the step in which they are made.
+  spareClientsFromFakeTimers();
+  return [
+    forActors(globalThis, "setTimeout", setting(false)),
+    forActors(globalThis, "setInterval", setting(true)),
+    forActors(globalThis, "setImmediate", (actor, task: Task, ...args) => actor.timers.set(task, 0, args, false)),
+    ...["clearTimeout", "clearInterval", "clearImmediate"].map((name) => replace(globalThis, name, clearing)),
+    // The test runner may have faked these two, and nothing would move its clock.
+    forActors(globalThis, "queueMicrotask", (_actor, task: Task) => afterCall(task)),
+    forActors(process, "nextTick", ({ ledger }, task: Task, ...args) => {
+      ledger.activity++;
+      afterTick(() => task(...args));
+    }),
+  ];
+}
+
+function replaceClocks(startMs: number): Undo[] {
+  const [uptimeAtStartMs, hrtimeAtStartMs] = [Math.floor(performance.now()), process.hrtime()[0] * 1000];
+  const elapsedMs = ({ ledger }: Actor) => ledger.readClock() - startMs;
+  const clock = newClock();
+  const hrtimeOf = (actor: Actor) => {
+    clock.now = hrtimeAtStartMs + elapsedMs(actor);
+    return clock.hrtime as NodeJS.HRTime;
+  };
+  return [
+    forActors(Date, "now", ({ ledger }) => ledger.readClock()),
+    replace(globalThis, "Date", {
+      construct(original, args, target) {
+        const actor = args.length === 0 ? acting.getStore() : undefined;
+        return Reflect.construct(original, actor ? [actor.ledger.readClock()] : args, target);
+      },
+    }),
+    forActors(performance, "now", (actor) => uptimeAtStartMs + elapsedMs(actor)),
+    forActors(process.hrtime, "bigint", (actor) => hrtimeOf(actor).bigint()),
+    forActors(process, "hrtime", (actor, since?: [number, number]) => hrtimeOf(actor)(since)),
+  ];
+}
+
+/** Only the file in which a client makes a command's promise gets another `Promise`. */
+function replacePromise(): Undo {
+  const descriptor = Object.getOwnPropertyDescriptor(globalThis, "Promise") as PropertyDescriptor;
+  const original = Promise;
+  const get = (): unknown => (acting.getStore() && COMMAND_FILE.test(callingFile(get)) ? CommandPromise : original);
+  const undo = (value = original) => void Object.defineProperty(globalThis, "Promise", { ...descriptor, value });
+  Object.defineProperty(globalThis, "Promise", { get, set: undo, configurable: true });
+  return () => undo(Promise);
+}
+
+/** Returns the function that puts everything back. */
+export function replaceGlobals(startMs: number): Undo {
+  const undos = [
+    ...replaceTimers(),
+    ...replaceClocks(startMs),
+    forActors(Math, "random", (actor) => actor.random("code")),
+    replacePromise(),
+  ];
+  return () => {
+    for (const undo of undos.toReversed()) undo();
+  };
+}

@@ -1,0 +1,173 @@
+// Decides what may happen next, and what happens by default.
+import type { Plan } from "../options.js";
+import type { Move } from "../search/steps.js";
+import { type Action, call, crash, deliver, fire, giveResult, loseReply, passTime, run, start } from "./actions.js";
+import type { Actor } from "./actor.js";
+import { Polls } from "./polls.js";
+import type { Timer } from "./timers.js";
+import type { World } from "./world.js";
+
+/** After this many steps in a row, other clients go first. This catches a loop that writes as it waits. */
+const STREAK_MAX = 64;
+/** A timer this long is a time-out, unless its client is doing nothing but sleep. */
+const TIME_OUT_MS_MIN = 1000;
+/** A client that sleeps and tries again could otherwise use up all its tries while another takes a single step. */
+const EARLY_TIMERS_MAX = 3;
+
+export interface Option extends Move {
+  readonly action: Action;
+}
+
+interface Alarm {
+  readonly actor: Actor;
+  readonly timer: Timer;
+}
+
+/** Runs `before` ahead of an action, to keep count of it. */
+const counting = (action: Action, before: () => void): Action => ({
+  ...action,
+  take() {
+    before();
+    return action.take();
+  },
+});
+
+export class Schedule {
+  /** Whether a timer or an expiry was kept from coming early, because `passTime` is off. */
+  hasHeldTime = false;
+  crashed: Actor | undefined;
+  private readonly polls: Polls;
+  private lossCount = 0;
+  private last: Actor | undefined;
+  private streak = 0;
+
+  constructor(
+    private readonly world: World,
+    private readonly plan: Plan,
+  ) {
+    this.polls = new Polls(world);
+  }
+
+  /** Whether some client is polling in vain, and has been stopped. */
+  get isPollingInVain(): boolean {
+    return this.due().length > 0;
+  }
+
+  /** Returns nothing if the order has ended or is stuck. The first option is the default. */
+  options(awaited: readonly Actor[]): Option[] {
+    const due = this.due();
+    if (due.length === 0 && awaited.every(({ state }) => state === "done")) return [];
+    const eager = due.filter((action) => !this.polls.isSpent(action));
+    const alarms = this.alarms();
+    const needed = eager.length > 0 ? this.inTurn(eager) : this.whenIdle(due, alarms);
+    if (needed.length === 0) return [];
+    if (due.some(({ name }) => !needed.some((action) => action.name === name))) this.world.ledger.noteGap("polling");
+    const isInterrupting = needed[0].actor === this.last && eager.length > 0;
+    const mishaps = this.world.ledger.isRacing ? this.mishaps(alarms) : [];
+    const optional = mishaps.filter(({ name }) => !needed.some((action) => action.name === name));
+    return [...needed, ...optional].map((action, at) => {
+      const isOptional = at >= needed.length;
+      const cost = Number(isOptional || (at > 0 && isInterrupting));
+      return {
+        name: action.name,
+        actor: action.actor.name,
+        signature: action.signature ?? "",
+        cost,
+        isOptional,
+        action,
+      };
+    });
+  }
+
+  noteTaken({ actor }: Action): void {
+    this.streak = actor === this.last ? this.streak + 1 : 1;
+    this.last = actor;
+  }
+
+  /** All that will happen without any time passing. For each actor, what arrives comes before what it has sent. */
+  private due(): Action[] {
+    const { world, plan } = this;
+    const due: Action[] = [];
+    for (const wire of world.wires) if (wire.incoming.length > 0) due.push(deliver(world, wire, wire.incoming[0]));
+    for (const actor of world.actors) {
+      for (const made of actor.calls) {
+        if (made.state === "returning") due.push(giveResult(actor, made));
+        if (made.state === "waiting") due.push(call(world, actor, made, plan.patienceMs));
+      }
+    }
+    for (const wire of world.wires) if (wire.due) due.push(this.polls.watch(wire, wire.due, run(wire, wire.due)));
+    const mayStart = !plan.isSerial || (due.length === 0 && world.actors.every(({ state }) => state !== "running"));
+    for (const actor of mayStart ? world.actors : []) if (actor.state === "new") due.push(start(actor));
+    return due;
+  }
+
+  /** The client that moved last goes on, and then the others in rotation, so that two cannot starve a third. */
+  private inTurn(actions: Action[]): Action[] {
+    const { actors } = this.world;
+    const first = Math.max(actors.indexOf(this.last as Actor), 0) + Number(this.streak >= STREAK_MAX);
+    const distance = ({ actor }: Action) => (actors.indexOf(actor) - first + actors.length) % actors.length;
+    return actions.sort((a, b) => distance(a) - distance(b));
+  }
+
+  /** Each live actor's next timer, the soonest first. */
+  private alarms(): Alarm[] {
+    return this.world.actors
+      .flatMap((actor) => {
+        const timer = actor.isDead ? undefined : actor.timers.next;
+        return timer ? [{ actor, timer }] : [];
+      })
+      .sort((a, b) => a.timer.atMs - b.timer.atMs);
+  }
+
+  /** Nothing is left but the passing of time, and clients that poll. */
+  private whenIdle(polling: Action[], alarms: Alarm[]): Action[] {
+    const { world, plan } = this;
+    const isTimerNear = alarms.length > 0 && (this.isHarmless(alarms[0]) || alarms[0].timer.atMs <= world.nowMs);
+    const poll = isTimerNear ? undefined : this.polls.nextInVain(polling);
+    if (poll !== undefined) return [poll];
+    const [timerMs, tickMs] = [alarms[0]?.timer.atMs ?? Infinity, world.servers.nextTickMs];
+    if (tickMs <= timerMs) return tickMs === Infinity ? [] : [passTime(world, plan.passTime ? "timed" : "last")];
+    return alarms.filter(({ timer }) => timer.atMs === timerMs).map(({ actor, timer }) => fire(world, actor, timer));
+  }
+
+  /** Whether a timer can fire ahead of others without being a time-out, and without making a key expire. */
+  private isHarmless({ actor, timer }: Alarm): boolean {
+    const { wires, servers } = this.world;
+    if (timer.atMs >= servers.nextTickMs) return false;
+    const isAsleep =
+      actor.state === "running" && actor.calls.size === 0 && !wires.some((wire) => wire.isAwaitedBy(actor));
+    return timer.delayMs < TIME_OUT_MS_MIN || isAsleep;
+  }
+
+  private mishaps(alarms: Alarm[]): Action[] {
+    const { world, plan } = this;
+    const mishaps = alarms.flatMap((alarm) => this.earlyTimer(alarm));
+    if (world.servers.nextTickMs < Infinity) {
+      if (plan.passTime) mishaps.push(passTime(world, "timed"));
+      else this.hasHeldTime = true;
+    }
+    for (const wire of this.lossCount < plan.lossesMax ? world.wires : []) {
+      const [arrival] = wire.incoming;
+      if (arrival?.line && !arrival.actor.isDead && wire.isOpen)
+        mishaps.push(counting(loseReply(world, wire, arrival), () => this.lossCount++));
+    }
+    // Among the serial orders, a crash stands for a function that has had no effect.
+    const mortal = plan.crashes && !this.crashed ? world.actors : [];
+    for (const actor of mortal.filter(({ state }) => state === (plan.isSerial ? "new" : "running"))) {
+      mishaps.push(counting(crash(world, actor), () => Object.assign(this, { crashed: actor })));
+    }
+    return mishaps;
+  }
+
+  private earlyTimer(alarm: Alarm): Action[] {
+    const { actor, timer } = alarm;
+    if (!this.plan.passTime && !this.isHarmless(alarm)) {
+      this.hasHeldTime = true;
+      return [];
+    }
+    if (actor.earlyTimerCount < EARLY_TIMERS_MAX)
+      return [counting(fire(this.world, actor, timer), () => actor.earlyTimerCount++)];
+    this.world.ledger.noteGap("polling");
+    return [];
+  }
+}
