@@ -27,5 +27,6 @@ test("a BullMQ job that is delayed by an hour runs without a wait", async () => 
 test("explore finds a lost update", async () => {
   const add = async (redis) => redis.set("n", Number(await redis.get("n")) + 1);
   const check = async (redis) => expect(await redis.get("n")).toBe("2");
-  await expect(explore({ clients: [add, add], check })).rejects.toMatchObject({ token: "1.2.2.1" });
+  const slowly = (redis) => new Promise((resolve) => setTimeout(resolve, 60_000)).then(() => add(redis));
+  await expect(explore({ clients: [add, slowly], check })).rejects.toThrow(/both read n.*mocked\.test\.cjs:\d+/s);
 });

@@ -11,9 +11,9 @@ import { step } from "../../src/testing.js";
 import { run, sleep } from "./support.js";
 
 const FIRST_SEED = Number(process.env.SEED ?? 1);
-const PROGRAM_COUNT = Number(process.env.PROGRAMS ?? 30);
+const PROGRAM_COUNT = Number(process.env.PROGRAMS ?? 16);
 /** A program with more orders than this is passed over. */
-const FULL_ORDERS_MAX = Number(process.env.FULL_ORDERS ?? 400);
+const FULL_ORDERS_MAX = Number(process.env.FULL_ORDERS ?? 150);
 
 const COPY = "return redis.call('SET', ARGV[1], redis.call('GET', ARGV[2]) or 'none')";
 

@@ -257,3 +257,14 @@ test("searches that are started together take turns, and one cannot start anothe
   expect(errors[0].token).toBe(errors[1].token);
   expect((await failureOf({ clients: [() => run(shop(buy))] })).message).toContain("cannot be called from");
 });
+
+test("an error that nothing handles fails the order", async () => {
+  const careless = [
+    (redis) => void redis.incr("k", "extra"),
+    () =>
+      sleep(1)
+        .then(() => setTimeout(assert.fail))
+        .then(() => sleep(5)),
+  ];
+  for (const client of careless) expect((await failureOf({ clients: [client] })).message).toContain("Client 1 threw");
+});

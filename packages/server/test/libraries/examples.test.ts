@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -17,4 +18,14 @@ test.each([
   const options = { env: { ...process.env, REDIS_URL: server.url }, timeout: 30_000 };
   const { stdout, stderr } = await promisify(execFile)(process.execPath, [program], options);
   expect(stdout + stderr).toBe(`${output}\n`);
+});
+
+test("the catalogue of races finds each race, and passes each cure", async () => {
+  const folder = fileURLToPath(new URL("../../../../examples/races", import.meta.url));
+  // One process for all the files is several times as quick as the runner's one for each.
+  const imports = readdirSync(folder).map((file) => `--import=./${file}`);
+  const { stdout } = await promisify(execFile)(process.execPath, ["--test-reporter=tap", ...imports, "-e", ""], {
+    cwd: folder,
+  });
+  expect(stdout).toContain("# pass 10\n# fail 0\n");
 });

@@ -15,7 +15,10 @@ type Pattern = (key: string, uses: readonly Use[]) => string | undefined;
 
 const isCommand = ({ request }: Line) => typeof request !== "string";
 const writes = ({ hasChanged, isMeantToWrite }: Use) => hasChanged || isMeantToWrite;
-const commandOf = ({ command, line }: Use) => command || nameOf(line);
+const isScript = (line: Line) => /^(EVAL|FCALL)/.test(nameOf(line));
+const commandOf = ({ command, line }: Use) => (isScript(line) ? "script" : command || nameOf(line));
+
+const withArticle = (use: Use) => (isScript(use.line) ? "a script" : commandOf(use));
 
 function usesByKey(lines: readonly Line[]): Map<string, Use[]> {
   const byKey = new Map<string, Use[]>();
@@ -53,8 +56,9 @@ const cameBetween: Pattern = (key, uses) => {
   const all = [...intrusions(uses)];
   const [first, intruder, second] = all.find(([, { hasChanged }]) => hasChanged) ?? all[0] ?? [];
   if (!first || !intruder || !second) return undefined;
-  const what = intruder.who ? `${intruder.who} ran ${commandOf(intruder)} on ${key}` : `${key} expired`;
-  return `${what} between ${second.who}'s ${commandOf(first)} and its ${commandOf(second)}.`;
+  const what = intruder.who ? `${intruder.who} ran ${withArticle(intruder)} on ${key}` : `${key} expired`;
+  const next = commandOf(first) === commandOf(second) ? "next" : commandOf(second);
+  return `${what} between ${second.who}'s ${commandOf(first)} and its ${next}.`;
 };
 
 const cameAfter: Pattern = (key, uses) => {
@@ -64,7 +68,7 @@ const cameAfter: Pattern = (key, uses) => {
   if (at < 0) return undefined;
   const [earlier, later] = [uses[at - 1], uses[at]];
   const before = earlier.who ? `${earlier.who}'s ${commandOf(earlier)}` : "it had expired";
-  return `${later.who} ran ${commandOf(later)} on ${key} after ${before}.`;
+  return `${later.who} ran ${withArticle(later)} on ${key} after ${before}.`;
 };
 
 function mishap(lines: readonly Line[]): string | undefined {

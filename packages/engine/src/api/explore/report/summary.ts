@@ -29,8 +29,8 @@ function explain({ gaps, reach, limit }: Tally): string {
   if (reach === "partial") reasons.push(`${limit} was reached`);
   if (reasons.length > 0) return `and not all: ${reasons.join("; ")}.`;
   if (reach === "all") return "and there is no other.";
-  const rest = limit ? `${limit} was reached among the others` : "sharesMemory is false, so the others were left out";
-  return `which include all that Redis and the steps can tell apart. ${rest}, which matter only if the functions share variables.`;
+  const why = limit ? `${limit} was reached` : "sharesMemory is false";
+  return `and no other differs in Redis or in a step. Those that differ only in shared variables were not all tried, since ${why}.`;
 }
 
 export function summarize(tally: Tally): Exploration {

@@ -64,20 +64,18 @@ function showOutcome({ reply, outcome, note }: Line): string {
   return [shown && `-> ${shown}`, note && `(${note})`].filter(Boolean).join(" ");
 }
 
-/** A client's second connection is shown as "client 1b". One that it shares with others is shown as its own. */
-function showActor({ actor, wire = "" }: Line): string {
-  if (actor === undefined) return "time";
-  return (
-    actor.label +
-    (/^\d/.test(wire) && Number.parseInt(wire, 10) === Number(actor.name) ? wire.slice(actor.name.length) : "")
-  );
+/** A client's further connections are shown as "client 1b", "client 1c" and so on. */
+function showActor({ actor, wire }: Line, lines: readonly Line[]): string {
+  const wires = [...new Set(lines.flatMap((line) => (line.actor === actor && line.wire) || []))].sort();
+  const nth = wires.indexOf(wire ?? "");
+  return (actor?.label ?? "time") + (nth > 0 ? (10 + nth).toString(36) : "");
 }
 
 export function formatTranscript(lines: readonly Line[]): string {
   const omitted = lines.length - LINES_MAX;
   const kept = omitted > 0 ? lines.toSpliced(LINES_MAX / 2, omitted) : lines;
   const rows = kept.map((line) => [
-    showActor(line),
+    showActor(line, kept),
     showRequest(line),
     showOutcome(line),
     line.site ? showSite(line.site) : "",

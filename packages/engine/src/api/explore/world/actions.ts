@@ -8,6 +8,9 @@ import type { Timer } from "./timers.js";
 import type { Arrival, Sent, Wire } from "./wire.js";
 import type { World } from "./world.js";
 
+/** The name of the move in which time passes. */
+export const TIME = "t";
+
 export interface Action {
   readonly name: string;
   readonly actor: Actor;
@@ -93,7 +96,7 @@ export function passTime(world: World, freedom: Step["freedom"]): Action {
     world.ledger.changeCount++;
     line.keys = world.passTime(untilMs);
   }
-  return { name: "t", actor: world.app, freedom, take };
+  return { name: TIME, actor: world.app, freedom, take };
 }
 
 export function crash(world: World, actor: Actor): Action {

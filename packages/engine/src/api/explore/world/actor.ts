@@ -63,8 +63,12 @@ export class Actor {
     try {
       acting.run(this, code);
     } catch (reason) {
-      this.outcome = { status: "rejected", reason };
+      this.fail(reason);
     }
+  }
+
+  fail(reason: unknown): void {
+    if (!this.isDead && this.outcome?.status !== "rejected") this.outcome = { status: "rejected", reason };
   }
 
   start(): void {

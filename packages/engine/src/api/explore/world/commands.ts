@@ -1,6 +1,6 @@
 // A client writes a command some time after the app has called it, and often for several callers at once. Only the making
 // of the command's promise happens in the caller's own stack, so that is where we look.
-import { callSitesAbove, fileOf } from "../../hooks/callers.js";
+import { callSitesAbove, fileOf, filesAbove } from "../../hooks/callers.js";
 import { acting } from "./actor.js";
 
 /** Where ioredis and node-redis make the promise of a command. */
@@ -9,8 +9,10 @@ const FRAMES_MAX = 24;
 
 const isNodes = (file: string) => file === "" || file.startsWith("node:");
 
-/** Our own `step`, and the `sendCommand` that queues a stand-in's first commands. */
-const isWrapper = (site: NodeJS.CallSite) => /^(step|client\.sendCommand)$/.test(site.getFunctionName() ?? "");
+/** Where our own code is: one folder once it is built, and a tree before. */
+const OWN_FOLDER = filesAbove(filesAbove, 1)[0].replace(/(\/api\/explore\/world)?\/[^/]+$/, "/");
+
+const isOurs = (file: string) => file.startsWith(OWN_FOLDER);
 
 /** The user's line that has led to the call of `callee`, or else a library's. Undefined if a client acts by itself. */
 export function siteAbove(callee: (...args: never[]) => unknown): NodeJS.CallSite | undefined {
@@ -18,11 +20,11 @@ export function siteAbove(callee: (...args: never[]) => unknown): NodeJS.CallSit
   const files = sites.map(fileOf);
   const clientFolder = COMMAND_FILE.test(files[0] ?? "") ? files[0].replace(COMMAND_FILE, "/") : undefined;
   const isClients = (file: string) => clientFolder !== undefined && file.startsWith(clientFolder);
-  const at = files.findIndex(
-    (file, at) => file === "node:events" || !(isNodes(file) || isClients(file) || isWrapper(sites[at])),
-  );
+  const at = files.findIndex((file) => file === "node:events" || !(isNodes(file) || isClients(file) || isOurs(file)));
   if (at < 0 || isNodes(files[at]) || sites[at].isAsync()) return undefined;
-  const users = files.findIndex((file, other) => other >= at && !isNodes(file) && !file.includes("/node_modules/"));
+  const users = files.findIndex(
+    (file, other) => other >= at && !isNodes(file) && !isOurs(file) && !file.includes("/node_modules/"),
+  );
   return sites[Math.max(users, at)];
 }
 

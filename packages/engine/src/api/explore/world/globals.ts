@@ -85,6 +85,19 @@ function replacePromise(): Undo {
   return () => undo(Promise);
 }
 
+/** An error that an actor leaves unhandled fails its order. It would otherwise end the test, with no transcript. */
+function catchErrors(): Undo {
+  return replace(process, "emit", {
+    apply(original, self, args) {
+      const [event, reason] = args;
+      const actor = event === "unhandledRejection" || event === "uncaughtException" ? acting.getStore() : undefined;
+      if (actor === undefined) return Reflect.apply(original, self, args);
+      actor.fail(reason);
+      return true;
+    },
+  });
+}
+
 /** Returns the function that puts everything back. */
 export function replaceGlobals(startMs: number): Undo {
   const undos = [
@@ -92,6 +105,7 @@ export function replaceGlobals(startMs: number): Undo {
     ...replaceClocks(startMs),
     forActors(Math, "random", (actor) => actor.random("code")),
     replacePromise(),
+    catchErrors(),
   ];
   return () => {
     for (const undo of undos.toReversed()) undo();

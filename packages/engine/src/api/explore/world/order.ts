@@ -1,7 +1,8 @@
 import type { RealRedis } from "../../ioredis/real.js";
 import { raceHook } from "../../socket/race-hook.js";
 import type { Plan } from "../options.js";
-import type { Chooser, Step } from "../search/steps.js";
+import { type Chooser, conflict, type Footprint, type Step } from "../search/steps.js";
+import { TIME } from "./actions.js";
 import { Actor, acting } from "./actor.js";
 import type { NewClient } from "./given-client.js";
 import { Ledger } from "./ledger.js";
@@ -35,6 +36,15 @@ export interface Stage {
 export const messageOf = (thrown: unknown) => String((thrown as Error | undefined)?.message ?? thrown);
 const capitalized = (text: string) => text[0].toUpperCase() + text.slice(1);
 
+/** Whether keys have expired without any client noticing. That is no race, and would only take keys from the check. */
+function endsInIdleExpiry(steps: readonly Step[]): boolean {
+  const at = steps.findLastIndex(({ name }) => name === TIME);
+  if (at < 0) return false;
+  const { footprint } = steps[at];
+  const isNoticed = ({ footprint: later, causes }: Step) => causes.includes(at) || conflict(footprint, later, false);
+  return !steps.slice(at + 1).some(isNoticed);
+}
+
 /** One run of the set-up, the functions and the check. */
 export class Order {
   readonly steps: Step[] = [];
@@ -42,8 +52,6 @@ export class Order {
   readonly schedule: Schedule;
   private readonly world: World;
   private racers: Actor[] = [];
-  /** Whether keys have expired ahead of their turn since the last command ran. */
-  private hasIdleExpiry = false;
 
   constructor(
     private readonly plan: Plan,
@@ -78,8 +86,7 @@ export class Order {
       ledger.isRacing = true;
       const failure = await this.drive(this.racers, choose);
       Object.assign(ledger, { isRacing: false, position: -1 });
-      // Time that passes after the last command is no part of a race. It would only take keys from the check.
-      return failure ?? (this.hasIdleExpiry || this.stage.isMisplaced() ? undefined : await judge());
+      return failure ?? (endsInIdleExpiry(this.steps) || this.stage.isMisplaced() ? undefined : await judge());
     } finally {
       ledger.isRacing = false;
       world.end();
@@ -138,10 +145,10 @@ export class Order {
     return undefined;
   }
 
-  private async take({ action, isOptional }: Option, options: readonly Option[]): Promise<void> {
+  private async take({ action }: Option, options: readonly Option[]): Promise<void> {
     const { ledger, steps } = this;
     const { name, cause = -1, freedom = "free" } = action;
-    const [footprint, lineCount] = [new Map<string, boolean>(), ledger.lines.length];
+    const footprint: Footprint = new Map();
     Object.assign(ledger, { footprint, position: ledger.isRacing ? steps.length : -1 });
     this.schedule.noteTaken(action);
     await action.take();
@@ -149,9 +156,6 @@ export class Order {
     this.world.endStep();
     ledger.footprint = undefined;
     if (!ledger.isRacing) return;
-    const line = ledger.lines[lineCount];
-    if (typeof line?.request === "object") this.hasIdleExpiry = false;
-    else if (isOptional && line?.keys?.size) this.hasIdleExpiry = true;
     // The actions are left out, or the search would keep every order's clients alive.
     const moves = options.map(({ action: _action, ...move }) => move);
     steps.push({ name, moves, footprint, causes: cause < 0 ? [] : [cause], freedom });

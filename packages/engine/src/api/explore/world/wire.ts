@@ -74,7 +74,7 @@ export class Wire implements Tap {
     relay.connection.onReply = (reply) => this.see(reply);
   }
 
-  /** As in "1", or "1b" for the second connection that client 1 has used. */
+  /** As in "1", or "1-2" for the second connection that client 1 has used. */
   get name(): string {
     this.ownName ??= this.owner.nameFor(this.outgoing[0]?.actor ?? this.owner.sender() ?? this.owner.app);
     return this.ownName;

@@ -11,8 +11,6 @@ import { lateConnections } from "./parked.js";
 import type { Servers } from "./servers.js";
 import { type Sent, Wire, type WireOwner } from "./wire.js";
 
-const LETTERS = "bcdefghijklmnopqrstuv";
-
 const isRelay = (link: object): link is Relay => "standIn" in link;
 
 /** The actors, connections and engines of one order. */
@@ -84,7 +82,7 @@ export class World implements WireOwner, Race, Controller {
   nameFor({ name }: Actor): string {
     const taken = this.wires.flatMap((wire) => (wire.isNamed ? [wire.name] : []));
     for (let count = 0; ; count++) {
-      const candidate = name + (count === 0 ? "" : (LETTERS[count - 1] ?? `-${count + 1}`));
+      const candidate = name + (count === 0 ? "" : `-${count + 1}`);
       if (!taken.includes(candidate)) return candidate;
     }
   }
