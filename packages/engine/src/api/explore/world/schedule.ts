@@ -37,6 +37,7 @@ export class Schedule {
   hasHeldTime = false;
   crashed: Actor | undefined;
   private readonly polls: Polls;
+  private hasEnded = false;
   private lossCount = 0;
   private last: Actor | undefined;
   private streak = 0;
@@ -56,10 +57,11 @@ export class Schedule {
   /** Returns nothing if the order has ended or is stuck. The first option is the default. */
   options(awaited: readonly Actor[]): Option[] {
     const due = this.due();
-    if (due.length === 0 && awaited.every(({ state }) => state === "done")) return [];
+    const isOver = due.length === 0 && awaited.every(({ state }) => state === "done");
+    if (isOver && (this.hasEnded || !this.world.ledger.isRacing)) return [];
     const eager = due.filter((action) => !this.polls.isSpent(action));
     const alarms = this.alarms();
-    const needed = eager.length > 0 ? this.inTurn(eager) : this.whenIdle(due, alarms);
+    const needed = eager.length > 0 ? this.inTurn(eager) : isOver ? [this.end()] : this.whenIdle(due, alarms);
     if (needed.length === 0) return [];
     if (due.some(({ name }) => !needed.some((action) => action.name === name))) this.world.ledger.noteGap("polling");
     const isInterrupting = needed[0].actor === this.last && eager.length > 0;
@@ -99,6 +101,14 @@ export class Schedule {
     const mayStart = !plan.isSerial || (due.length === 0 && world.actors.every(({ state }) => state !== "running"));
     for (const actor of mayStart ? world.actors : []) if (actor.state === "new") due.push(start(actor));
     return due;
+  }
+
+  /** Ending is a step, since a timer that is still set could fire first. */
+  private end(): Action {
+    const take = () => {
+      this.hasEnded = true;
+    };
+    return { name: "end", actor: this.world.app, freedom: "last", take };
   }
 
   /** The client that moved last goes on, and then the others in rotation, so that two cannot starve a third. */
