@@ -5,8 +5,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { newSettings } from "@onelane/engine/border";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { fitClientsToDescriptors } from "../src/cli/descriptors.js";
 import { divideArguments } from "../src/cli/run-arguments.js";
+import { fitClientsToDescriptors } from "../src/supervisor/descriptors.js";
 import { COMMAND, freePort, launch, runBinary, temporaryDir } from "./support/server.js";
 
 const IOREDIS = JSON.stringify(createRequire(import.meta.url).resolve("ioredis"));

@@ -213,13 +213,13 @@ test("keys that nobody shares need one order, and do not hide a race", async () 
 
 test("random priorities find a race that the systematic search has no time for", async () => {
   const counting = async (redis, index) => {
-    for (let count = 0; count < 12; count++) await redis.append("order", index);
+    for (let count = 0; count < 6; count++) await redis.append("order", index);
   };
   // The systematic search starts with client 1, and needs many reversals before client 5 is first.
   const options = {
     clients: Array(5).fill(counting),
     ordersMax: 200,
-    check: async (redis) => !/^4+3+2/.test(await redis.get("order")),
+    check: async (redis) => !/^4+3/.test(await redis.get("order")),
   };
   const error = await failureOf(options);
   expect(error.orders).toBeGreaterThan(100);

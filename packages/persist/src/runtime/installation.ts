@@ -21,7 +21,7 @@ function findOwnFile(): string {
 }
 
 /** A thread has no file, so it takes that of the thread which started it. */
-const ownFile = (getEnvironmentData(OWN_FILE) as string | undefined) ?? findOwnFile();
+export const ownFile = (getEnvironmentData(OWN_FILE) as string | undefined) ?? findOwnFile();
 
 /** Loads a package that is never bundled, because it is native or optional. */
 export const loadPackage = <Exports>(name: string): Exports => createRequire(ownFile)(name);

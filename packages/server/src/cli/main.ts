@@ -8,6 +8,7 @@ import { daemonize, shouldDaemonize, tellStarter } from "./daemon.js";
 import { helpText } from "./help.js";
 import { serve } from "./serve.js";
 import { isSubcommand } from "./subcommands.js";
+import { urlIn } from "./url.js";
 
 /** Launchers take the first dotted number, or the one after `v=`, for Redis's version. */
 const VERSION_LINE = `Redis server v=${REDIS_VERSION} compatible: Onelane ${ONELANE_VERSION}`;
@@ -23,6 +24,7 @@ async function start(args: readonly string[]): Promise<number> {
 async function main(argv: string[]): Promise<void> {
   if (argv[0] === "--help" || argv[0] === "-h") console.log(helpText());
   else if (argv[0] === "--version" || argv[0] === "-v") console.log(VERSION_LINE);
+  else if (argv[0] === "url") console.log(urlIn(argv.slice(1)));
   else if (argv[0] === "run") process.exit(await (await import("./run.js")).run(argv.slice(1)));
   else if (isSubcommand(argv[0])) await (await import("./store-tools.js")).runSubcommand(argv[0], argv.slice(1));
   else process.exit(await start(argv));

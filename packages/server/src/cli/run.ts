@@ -6,10 +6,11 @@ import type { Endpoint } from "../channel/messages.js";
 import { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
 import { restAccessOf, turnRestOn } from "../rest/access.js";
+import { fitClientsToDescriptors } from "../supervisor/descriptors.js";
 import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
+import { THREAD_SCRIPTS } from "../supervisor/scripts.js";
 import { keepsData, Supervisor } from "../supervisor/supervisor.js";
 import { runChild } from "./child.js";
-import { fitClientsToDescriptors } from "./descriptors.js";
 import { RUN_USAGE } from "./help.js";
 import { divideArguments, REST_FLAG } from "./run-arguments.js";
 
@@ -52,7 +53,14 @@ async function startServer(configuration: Configuration): Promise<Supervisor> {
   const clientsMax = fitClientsToDescriptors(settings, warn);
   // CONFIG REWRITE would put this run's port and its empty dir into the file.
   const config = { ...source, file: undefined };
-  return new Supervisor({ settings: settings.values, config, clientsMax, log, picksFreePort: true });
+  return new Supervisor({
+    scripts: THREAD_SCRIPTS,
+    settings: settings.values,
+    config,
+    clientsMax,
+    log,
+    picksFreePort: true,
+  });
 }
 
 /** A password is bytes that need not be UTF-8, which `encodeURIComponent` cannot write. */

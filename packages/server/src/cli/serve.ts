@@ -4,11 +4,12 @@ import type { Endpoint } from "../channel/messages.js";
 import type { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
+import { fitClientsToDescriptors } from "../supervisor/descriptors.js";
 import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
+import { THREAD_SCRIPTS } from "../supervisor/scripts.js";
 import { Supervisor } from "../supervisor/supervisor.js";
 import { lowerBackgroundThreads } from "../v8-tuning.js";
 import { announceReady, tellStarter } from "./daemon.js";
-import { fitClientsToDescriptors } from "./descriptors.js";
 
 /** Windows has no SIGTERM. It raises SIGHUP when the console is closed, and ends the process a few seconds later. */
 const STOP_SIGNALS = process.platform === "win32" ? ["SIGINT", "SIGBREAK", "SIGHUP"] : ["SIGINT", "SIGTERM"];
@@ -58,6 +59,7 @@ export async function serve({ settings, given, source }: Configuration): Promise
   const clientsMax = fitClientsToDescriptors(settings, (message) => logger.warn(message));
   const engineLogger = logger.child({}, { level: "trace" });
   const server = new Supervisor({
+    scripts: THREAD_SCRIPTS,
     settings: values,
     config: source,
     clientsMax,

@@ -24,6 +24,8 @@ export interface ConfigSource {
   readonly startDir: string;
   readonly users: readonly Directive[];
   readonly renames: readonly Directive[];
+  /** Whether `open` has started the server. */
+  readonly isOpened?: boolean;
 }
 
 /** A file that was written for Redis or Valkey loads, as a module, what Onelane has built in. */

@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import { allowTarget, type SettingValues, showAddress, type Target, unlistTarget } from "@onelane/engine/border";
+import { withOwner } from "@onelane/persist/internal";
 import type { Endpoint } from "../channel/messages.js";
 import { OperatorError } from "../operator-error.js";
 import { restAccessOf } from "../rest/access.js";
+import { THREAD_SCRIPTS } from "../supervisor/scripts.js";
 import { keepsData, Supervisor } from "../supervisor/supervisor.js";
 import { TestControls } from "../testing/test-controls.js";
 import { type ServerOptions, settingsFor } from "./options.js";
@@ -50,6 +52,12 @@ export interface Server extends AsyncDisposable {
 const urlOf = ({ kind, host, port }: Endpoint) =>
   kind === "unix" ? `unix://${resolve(host)}` : `redis://${showAddress(host, port)}`;
 
+function explainInUse(error: OperatorError): Error {
+  if (error.code === "in-use")
+    error.message += ". To share one folder between processes, use open in place of startServer";
+  return withOwner(error);
+}
+
 /** Its methods are bound, so that they can be destructured, or handed to a test runner's hooks. */
 class EmbeddedServer implements Server {
   url = "";
@@ -75,6 +83,7 @@ class EmbeddedServer implements Server {
   async start(): Promise<void> {
     const { seed, onLog = () => {} } = this.#options;
     const supervisor = new Supervisor({
+      scripts: THREAD_SCRIPTS,
       settings: this.#settings,
       log: onLog,
       picksFreePort: true,
@@ -105,7 +114,7 @@ class EmbeddedServer implements Server {
       this.#settings = { ...this.#settings, port: this.port, "rest-port": restPort };
     } catch (error) {
       await this.stopped;
-      throw error;
+      throw explainInUse(error as OperatorError);
     }
   }
 

@@ -37,6 +37,7 @@ export class Persistence implements Service, PersistenceParts {
     readonly engine: EngineCore,
     wiring: Wiring,
     watchReplicas: () => () => number,
+    isOpened: boolean,
   ) {
     this.places = locateData(engine.settings.values);
     this.logs = engine.settings.values.appendonly;
@@ -44,7 +45,7 @@ export class Persistence implements Service, PersistenceParts {
       connect: (events) => {
         if (this.places.store === undefined) throw new OperatorError(`There is no store: ${NO_DIR}`);
         this.link = new PersisterLink(
-          { spec: this.places.store, address: describeAddress(engine.settings.values) },
+          { spec: this.places.store, address: describeAddress(engine.settings.values, isOpened) },
           wiring,
           events,
         );

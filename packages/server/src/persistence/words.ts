@@ -1,13 +1,18 @@
 import { fromByteString, type SettingValues, showAddress } from "@onelane/engine/border";
+import { OPENED_MARK } from "@onelane/persist/internal";
 
 const MIB = 2 ** 20;
 
 export const showBytes = (bytes: number) => `${Number((bytes / MIB).toFixed(1))} MiB`;
 
 /** Where the server listens, as a second one on the same store is told. */
-export function describeAddress({ bind, port, "tls-port": tlsPort, unixsocket }: SettingValues): string {
+export function describeAddress(
+  { bind, port, "tls-port": tlsPort, unixsocket }: SettingValues,
+  isOpened: boolean,
+): string {
   const host = bind[0]?.replace(/^-/, "");
-  return host !== undefined && (port || tlsPort) ? showAddress(host, port || tlsPort) : fromByteString(unixsocket);
+  if (host === undefined || !(port || tlsPort)) return fromByteString(unixsocket);
+  return showAddress(host, port || tlsPort) + (isOpened ? OPENED_MARK : "");
 }
 
 function policyRisk(values: SettingValues): string {

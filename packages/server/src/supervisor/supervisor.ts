@@ -17,8 +17,7 @@ import { watchThread } from "../channel/thread.js";
 import { createCommonWiring, declineIoWiring } from "../channel/wiring.js";
 import type { ConfigSource } from "../config/configuration.js";
 import { OperatorError } from "../operator-error.js";
-import engineThread from "../threads/engine-thread.js?thread";
-import ioThread from "../threads/io-thread.js?thread";
+import type { THREAD_SCRIPTS } from "./scripts.js";
 
 /** Taken now, before a test can put a fake in its place. */
 const sleep = timers.setTimeout;
@@ -45,6 +44,7 @@ const outOfHeap = () =>
 export const keepsData = ({ dir, store }: SettingValues) => dir !== "" || store !== "";
 
 export interface SupervisorOptions {
+  readonly scripts: typeof THREAD_SCRIPTS;
   readonly settings: SettingValues;
   readonly config?: ConfigSource;
   readonly clientsMax?: number;
@@ -98,7 +98,7 @@ export class Supervisor {
     };
     shareHeapFlags();
     this.engine = this.spawn(
-      engineThread,
+      options.scripts.engine,
       start,
       [start.orders, ...ioPorts, ...(testing ? [testing.port, testing.recordings] : [])],
       ENGINE_LIMITS,
@@ -175,7 +175,9 @@ export class Supervisor {
     const start: IoStart = { wiring: this.wiring, enginePort, settings, picksFreePort, shared, outages };
     return new Promise((resolve) => {
       const onMessage = (message: FromIoThread) => message.type === "listening" && resolve(message.endpoints);
-      this.ioThreads.push(this.spawn(ioThread, start, [enginePort, ...(outages ? [outages.port] : [])], {}, onMessage));
+      this.ioThreads.push(
+        this.spawn(this.options.scripts.io, start, [enginePort, ...(outages ? [outages.port] : [])], {}, onMessage),
+      );
     });
   }
 

@@ -74,7 +74,12 @@ function assemble(wiring: Wiring) {
   const connections = new Connections(engine, wiring, (connection, { token }) =>
     token === undefined ? protectedModeRefusal(engine, connection) : admitRestClient(engine, connection.client, token),
   );
-  const persistence: Persistence = new Persistence(engine, wiring, () => replication.watchReplicas("syncedOffset"));
+  const persistence: Persistence = new Persistence(
+    engine,
+    wiring,
+    () => replication.watchReplicas("syncedOffset"),
+    start.config?.isOpened === true,
+  );
   const tls = new TlsReloader(engine, start.ioPorts.slice(0, wiring.io.length));
   const replication: Replication = new Replication(engine, persistence, tls);
   const targets = new Targets(engine, tls, () => isTerminated() || main.isStopWaiting());

@@ -2,10 +2,10 @@
 // lease: its owner changes it every second, and anyone else waits to see whether it changes.
 import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
-import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inUse, StoreError } from "../../errors.js";
 import { hasCode, OWNER_ONLY, removeFile } from "../../runtime/files.js";
+import { describeOwner, withOwner } from "../owner.js";
 
 /** A lease that has not changed for this long was left by a crash. */
 const LEASE_MS = 5000;
@@ -21,7 +21,7 @@ function readLines(store: string): string[] {
   }
 }
 
-export const refusal = (store: string) => inUse(store, readLines(store)[0]);
+export const refusal = (store: string) => withOwner(inUse(store, readLines(store)[0]));
 
 /** Releases up to 0.2.0 wrote only the description. */
 export const wasLeftByOldRelease = (store: string) => readLines(store).length === 1;
@@ -56,7 +56,7 @@ export class OwnerFile {
   constructor(store: string, address: string | undefined, isLease: boolean) {
     this.#store = store;
     this.#isLease = isLease;
-    this.#description = `process ${process.pid} on ${hostname()}${address ? `, which listens on ${address}` : ""}`;
+    this.#description = describeOwner(address);
     removeFile(`${store}-owner`);
     this.renew();
   }

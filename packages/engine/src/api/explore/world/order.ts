@@ -122,12 +122,9 @@ export class Order {
 
   /** Takes steps until these actors have finished and nothing is on its way. */
   private async drive(awaited: Actor[], choose: Chooser): Promise<Failure | undefined> {
-    const { world, ledger, schedule, steps } = this;
+    const { ledger, schedule, steps } = this;
     for (let count = 0; !this.stage.isMisplaced(); count++) {
-      for (const { label, outcome } of world.actors) {
-        if (outcome?.status !== "rejected") continue;
-        return { reason: `${capitalized(label)} threw: ${messageOf(outcome.reason)}`, cause: outcome.reason };
-      }
+      if (this.thrown) return this.thrown;
       if (count === (ledger.isRacing ? STEPS_MAX : ALONE.stepsMax))
         return this.endless(awaited, `after ${count} steps`);
       const options = schedule.options(awaited);
@@ -142,7 +139,15 @@ export class Order {
         return this.deadlock(awaited);
       }
     }
-    return undefined;
+    // Node reports a rejection that nothing has handled only once no tick is left.
+    await nextTurn();
+    return this.thrown;
+  }
+
+  private get thrown(): Failure | undefined {
+    const { label = "", outcome } = this.world.actors.find(({ outcome }) => outcome?.status === "rejected") ?? {};
+    const cause = (outcome as PromiseRejectedResult | undefined)?.reason;
+    return outcome && { reason: `${capitalized(label)} threw: ${messageOf(cause)}`, cause };
   }
 
   private async take({ action }: Option, options: readonly Option[]): Promise<void> {
