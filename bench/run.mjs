@@ -8,6 +8,7 @@ import { ONELANE } from "./servers.mjs";
 import { headline } from "./workloads/headline.mjs";
 import { growth, inProcess } from "./workloads/in-process.mjs";
 import { json } from "./workloads/json.mjs";
+import { opening } from "./workloads/opening.mjs";
 import { scale } from "./workloads/scale.mjs";
 import { idleTestFiles, testFiles } from "./workloads/test-files.mjs";
 import { atomicMode, throughput } from "./workloads/throughput.mjs";
@@ -28,7 +29,7 @@ if (values.node !== undefined) {
 }
 
 const sections = [];
-const others = [throughput, scale, atomicMode, inProcess, testFiles, idleTestFiles, growth, json];
+const others = [throughput, scale, atomicMode, inProcess, opening, testFiles, idleTestFiles, growth, json];
 for (const section of [...headlines, ...others]) {
   const rows = [];
   for (const workload of section.workloads) {

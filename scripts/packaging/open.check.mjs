@@ -4,9 +4,9 @@ import { cpSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, w
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { seededRandom } from "../../packages/engine/src/base/structures/random.ts";
-import { emptyFolder, newApp, npmInstall, pinned, run, tarball } from "./apps.mjs";
+import { emptyFolder, MANIFEST, newApp, npmInstall, pinned, run, tarball } from "./apps.mjs";
 import { trace, withEsbuild, withWebpack } from "./tools/bundlers.mjs";
 import { NEWEST_NODE, RUNTIMES } from "./tools/runtimes.mjs";
 
@@ -29,7 +29,9 @@ function serversOf(dir) {
     .filter((pid) => pid > 0 && isServer(pid));
 }
 
-const noServerIsLeft = (dir) => expect.poll(() => serversOf(dir)).toEqual([]);
+/** `expect.poll` cannot tell which of several concurrent tests it is in. */
+const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
+const noServerIsLeft = (dir) => eventually(() => expect(serversOf(dir)).toEqual([]));
 
 /** Starts a caller as the leader of a process group. `next` gives its next line. */
 function call(args, { command = NEWEST_NODE.command, cwd = app, program = "open/caller.mjs" } = {}) {
@@ -82,7 +84,7 @@ test("twenty callers at once, with several spellings of a new folder, get one se
   const results = await Promise.all(callers.map(({ next }) => next()));
   expect(new Set(results.map(({ url }) => url)).size).toBe(1);
   expect(Math.max(...results.map(({ size }) => size))).toBe(20);
-  await expect.poll(() => serversOf(dir)).toHaveLength(1);
+  await eventually(() => expect(serversOf(dir)).toHaveLength(1));
   const { password } = new URL(results[0].url);
   const [pid] = serversOf(dir);
   for (const file of [`/proc/${pid}/cmdline`, `/proc/${pid}/environ`, join(dir, "open.log")])
@@ -129,7 +131,7 @@ test.concurrent.each([1, 2, 3])(
     for (let round = 0; round < 14; round++) await pick(moves)();
     await openSome(1);
     expect([...urls]).toEqual([expect.stringMatching(/^redis:/)]);
-    await expect.poll(() => serversOf(dir)).toHaveLength(1);
+    await eventually(() => expect(serversOf(dir)).toHaveLength(1));
     await Promise.all(callers.map(({ kill }) => kill()));
     await noServerIsLeft(dir);
     expect((await visit([dir, "m0"])).size).toBe(added);
@@ -168,7 +170,7 @@ test("another release is refused while the server has handles, and replaces one 
   for (const file of readdirSync(dist)
     .filter((name) => name.endsWith(".js"))
     .map((name) => join(dist, name)))
-    writeFileSync(file, readFileSync(file, "utf8").replace(/(ONELANE_VERSION = \\?")[\d.]+/g, "$199.0.0"));
+    writeFileSync(file, readFileSync(file, "utf8").replaceAll(MANIFEST.version, "99.0.0"));
   const first = call([dir, "first"]);
   const { url } = await first.next();
   expect(await visit([dir], { cwd: other })).toMatchObject({ code: "other-release" });
@@ -193,7 +195,7 @@ async function expectOpenToWork(options) {
   await first.kill();
   const [pid] = serversOf(dir);
   process.kill(pid, "SIGKILL");
-  await expect.poll(() => JSON.parse(readFileSync(join(dir, "open.json"), "utf8")).pid).not.toBe(pid);
+  await eventually(() => expect(JSON.parse(readFileSync(join(dir, "open.json"), "utf8")).pid).not.toBe(pid));
   expect(await visit([dir, "third"])).toEqual({ url, size: 3 });
   expect(await second.leave()).toEqual([0, null]);
   await noServerIsLeft(dir);

@@ -28,7 +28,7 @@ test("callers share a private server, which comes back with its data and setting
   expect([second.url, third.url]).toEqual([first.url, first.url]);
   expect(first.url).toMatch(/^redis:\/\/default:[\w-]{32}@127\.0\.0\.1:\d+$/);
   expect(statSync(join(dir, "open.json")).mode & 0o777).toBe(0o600);
-  expect((await runBinary(["url", dir])).output).toBe(`${first.url}\n`);
+  expect(runBinary("url", dir).output).toBe(`${first.url}\n`);
   await expect(open(dir, { settings: { maxmemory: "2gb" } })).rejects.toMatchObject({ code: "other-settings" });
 
   const owner = { code: "in-use", pid: noticeIn(dir).pid, url: `redis://127.0.0.1:${noticeIn(dir).port}` };
@@ -69,7 +69,7 @@ test("a folder that a plain server owns is refused, with that server's place", a
     pid: expect.any(Number),
     url: `redis://127.0.0.1:${server.port}`,
   });
-  expect((await runBinary(["url", server.dir])).output).toContain("No program has");
+  expect(runBinary("url", server.dir).output).toContain("No program has");
 });
 
 test("a start that fails gives the server's reason, and a port that has been taken is replaced", async () => {

@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { temporaryDir } from "../support/server.js";
 import { sharedServer } from "./shared-server.js";
 
 const server = sharedServer();
@@ -28,4 +29,12 @@ test("the catalogue of races finds each race, and passes each cure", async () =>
     cwd: folder,
   });
   expect(stdout).toContain("# pass 10\n# fail 0\n");
+});
+
+test("the job queue's worker gets the jobs of a producer that has ended", async () => {
+  const program = fileURLToPath(new URL("../../../../examples/job-queue.js", import.meta.url));
+  const env = { ...process.env, QUEUE_DIR: temporaryDir() };
+  const outputOf = async (...args) => (await promisify(execFile)(process.execPath, [program, ...args], { env })).stdout;
+  expect(await outputOf("add", "ann", "bo")).toBe("queued 2 jobs\n");
+  expect(await outputOf("work")).toBe("welcomed ann\nwelcomed bo\n");
 });
