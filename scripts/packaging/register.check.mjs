@@ -5,7 +5,7 @@ import { freePort } from "../testing/free-port.mjs";
 import { emptyFolder, newApp, npmInstall, pinned, run, tarball } from "./apps.mjs";
 import { NEWEST_NODE, RUNTIMES, THIS_NODE } from "./tools/runtimes.mjs";
 
-const CASE_COUNT = 17;
+const CASE_COUNT = 18;
 const CLIENTS = [
   "bull@4.16.5",
   "bullmq@5.81.6",

@@ -268,3 +268,32 @@ test("an error that nothing handles fails the order", async () => {
   ];
   for (const client of careless) expect((await failureOf({ clients: [client] })).message).toContain("Client 1 threw");
 });
+
+test("a lock in memory is not left held when the search moves to the app's address", async () => {
+  const own = new Redis("redis://locked.invalid");
+  onTestFinished(() => own.disconnect());
+  let turn = Promise.resolve();
+  const inTurn = () => (turn = turn.then(() => buy(own)));
+  expect(await run(shop(inTurn))).toMatchObject({ coverage: "all" });
+});
+
+test("a token replays for a client that is still connecting", async () => {
+  const [first, second] = [1, 2].map(() => new Redis("redis://late.invalid", { lazyConnect: true }));
+  onTestFinished(() => [first, second].map((client) => client.disconnect()));
+  void first.connect();
+  const { token, transcript } = await failureOf(shop(() => buy(first)));
+  void second.connect();
+  expect((await failureOf({ ...shop(() => buy(second)), replay: token })).transcript).toBe(transcript);
+});
+
+test("a function that has returned can still crash in its background work", async () => {
+  const hit = (redis) => void redis.incr("hits").then(() => redis.expire("hits", 60));
+  await failureOf({ crashes: true, clients: [hit], check: async (redis) => (await redis.ttl("hits")) !== -1 });
+});
+
+test("no time passes during a step that outlasts the patience", async () => {
+  const slow = async (redis) =>
+    (await redis.set("k", 1, "EX", 60)) && (await step(() => sleep(30, true))) && redis.get("k");
+  const found = await run({ patienceMs: 1, clients: [slow], check: (_redis, [value]) => value === "1" });
+  expect(found.summary).toContain("longer than patienceMs");
+});

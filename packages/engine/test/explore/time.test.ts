@@ -3,6 +3,7 @@ import { setTimeout as pause, scheduler } from "node:timers/promises";
 import { promisify } from "node:util";
 import Redlock from "redlock";
 import { afterEach, expect, test, vi } from "vitest";
+import { step } from "../../src/testing.js";
 import { buy, failureOf, run, shop, sleep } from "./support.js";
 
 const HOUR_MS = 3_600_000;
@@ -125,4 +126,27 @@ test("redlock, with its default retries, guards the stock", async () => {
     await lock.unlock();
   };
   expect(await run({ ...shop(locking), ordersMax: 150 })).toMatchObject({ orders: 150 });
+});
+
+test("a loop that writes as it waits for the clock comes to an end too", async () => {
+  const spin = async (redis) => {
+    for (const endMs = Date.now() + 50; Date.now() < endMs; ) await redis.incr("n");
+  };
+  expect(await run({ clients: [spin] })).toMatchObject({ coverage: "partial" });
+});
+
+test("a timer that is left set fires before the check, and moves the clock only if it does something", async () => {
+  const later = (redis) => void setTimeout(() => redis.set("late", 1), 2000);
+  await run({ clients: [later], check: async (redis) => (await redis.get("late")) === "1" });
+  const timely = (redis) => Promise.race([redis.set("k", 1, "EX", 60), sleep(30_000)]);
+  await run({ clients: [timely], check: async (redis) => (await redis.ttl("k")) === 60 });
+});
+
+test("a client's own time-out is one however short it is", async () => {
+  await run({ clients: [(redis) => redis.ping()], redisOptions: { commandTimeout: 100 } });
+});
+
+test("a step sees the functions' date", async () => {
+  const compare = async () => expect([await step(Date.now), new Date().constructor]).toEqual([Date.now(), Date]);
+  await run({ clients: [compare] });
 });

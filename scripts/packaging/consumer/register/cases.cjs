@@ -7,7 +7,7 @@ const tls = require("node:tls");
 const Bull = require("bull");
 const { FlowProducer, Queue, Worker } = require("bullmq");
 const { startServer } = require("onelane");
-const { allow, inject, record, reset } = require("onelane/testing");
+const { allow, explore, inject, record, reset } = require("onelane/testing");
 
 const IOREDIS = ["ioredis", "ioredis-5.0", "iovalkey"];
 const NODE_REDIS = ["redis-4", "redis-5", "redis"];
@@ -176,6 +176,15 @@ module.exports = ({ test, afterEach, timers }) => {
     await assert.rejects(second.incr("n"), /READONLY/);
     await second.decr("n");
     assert.equal(recording.commands.map(({ name }) => name).join(), "incr,decr");
+  });
+
+  test("the race finder orders the app's own client, also with automatic pipelines and crashes", async () => {
+    const own = ioredis("ioredis", url, { enableAutoPipelining: true });
+    const add = async () => own.set("n", Number(await own.get("n")) + 1);
+    await assert.rejects(explore({ clients: [add, add], check: "serial" }), /1 and client 2 both read n.*cases\.cjs:/s);
+    const incr = () => own.incr("n");
+    assert.equal((await explore({ clients: [incr, incr], check: "serial", crashes: true })).coverage, "all");
+    assert.equal(await own.get("n"), null);
   });
 
   test("a client that we do not know is stopped before it connects to a Redis address", async () => {

@@ -8,8 +8,9 @@ import { byPriorities } from "./search/priorities.js";
 import type { Chooser } from "./search/steps.js";
 import { type readToken, tokenOf } from "./search/token.js";
 import { Tree } from "./search/tree.js";
-import { type Failure, Order, type Stage } from "./world/order.js";
+import { Order, type Stage } from "./world/order.js";
 import { realMs } from "./world/real-time.js";
+import type { Failure } from "./world/stepper.js";
 
 /** After a failure, up to this many more orders are tried, in case one fails with a shorter transcript. */
 const SHORTENING_ORDERS_MAX = 50;
@@ -72,7 +73,9 @@ export class Hunt {
 
   private async tryBranch(tree: Tree): Promise<void> {
     const { choose, cost, finish } = tree.takeBranch(tree.nextCost as number);
-    const surprise = finish((await this.try(choose, cost)).steps);
+    const { steps } = await this.try(choose, cost);
+    // Such a failure ends the search, and its order may be too long to study.
+    const surprise = this.shortest?.failure.isSlow ? undefined : finish(steps);
     if (surprise !== undefined) this.gaps.add(surprise);
   }
 
@@ -84,7 +87,10 @@ export class Hunt {
     this.stepCount = Math.max(steps.length, 1);
     this.hasHeldTime ||= schedule.hasHeldTime;
     for (const gap of ledger.gaps) this.gaps.add(gap);
-    if (failure !== undefined && ledger.lines.length < (this.shortest?.order.ledger.lines.length ?? Infinity))
+    // After a failure, a deadlock may be due to what that failure has left behind.
+    const isShorter =
+      !this.shortest || (!failure?.isSlow && ledger.lines.length < this.shortest.order.ledger.lines.length);
+    if (failure !== undefined && isShorter)
       this.shortest = { order, failure, cost, foundAt: this.shortest?.foundAt ?? this.orders };
     return order;
   }

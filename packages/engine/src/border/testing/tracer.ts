@@ -25,7 +25,7 @@ export class Trace {
 
 /** These have no keys, and affect only their own connection. What a script or transaction runs is traced by itself. */
 const PRIVATE_COMMANDS =
-  /^(auth|client\|(id|maint_notifications|setinfo|setname)|discard|echo|eval|exec|fcall|hello|multi|ping|script\|(exists|load)|select|time|unwatch)/;
+  /^(auth|client\|(id|maint_notifications|setinfo|setname)|discard|echo|(eval|evalsha|fcall)(_ro)?|exec|hello|multi|ping|script\|(exists|load)|select|time|unwatch)$/;
 const ABSOLUTE_TIME = /^((e|p)xat|absttl)$/i;
 
 export class Tracer {

@@ -105,6 +105,7 @@ export function describeConflict(lines: readonly Line[]): string {
     overtaking(lines) ??
     byKey(bothRead) ??
     byKey(cameBetween) ??
+    byKey((key, uses) => (uses.some((use) => !writes(use)) ? cameAfter(key, uses) : undefined)) ??
     byKey(cameAfter) ??
     (actorCount > 1 ? "no two clients conflict over a key, so look at what else they share." : "");
   // A key keeps its own letter case.

@@ -3,6 +3,7 @@ import type { Coverage, Exploration } from "../options.js";
 const GAP_REASONS = {
   polling: "a client polls or sleeps in a loop, which it can do any number of times",
   io: "a client awaited something that cannot be ordered, such as real input or output (wrap it in step)",
+  slow: "a step took longer than patienceMs, so other clients went on meanwhile",
   engine: "a client used an Engine of its own, whose commands cannot be ordered",
   stray: "commands came from outside the functions",
   chance: "the clients did not take the same steps each time (reset their state in setup)",

@@ -1,7 +1,7 @@
 // The kinds of step, and what each of them does.
 import type { Step } from "../search/steps.js";
 import { MEMORY } from "../search/steps.js";
-import type { Actor, Call } from "./actor.js";
+import { type Actor, type Call, stepping } from "./actor.js";
 import { waitWhile } from "./real-time.js";
 import { keysOf } from "./requests.js";
 import type { Timer } from "./timers.js";
@@ -19,6 +19,15 @@ export interface Action {
   readonly freedom?: Step["freedom"];
   take(): unknown;
 }
+
+/** Runs `before` ahead of an action, to keep count of it. */
+export const counting = (action: Action, before: () => void): Action => ({
+  ...action,
+  take() {
+    before();
+    return action.take();
+  },
+});
 
 export const start = (actor: Actor): Action => ({ name: `${actor.name}+`, actor, take: () => actor.start() });
 
@@ -56,15 +65,13 @@ export function call(world: World, actor: Actor, made: Call, patienceMs: number)
     ledger.changeCount++;
     const line = ledger.write({ actor, request: "step", site: made.site });
     Object.assign(made, { state: "running", cause: ledger.position });
-    world.callsRunning++;
-    void Promise.allSettled([(async () => made.task())()]).then(([outcome]) => {
+    void Promise.allSettled([stepping.run(ledger, async () => made.task())]).then(([outcome]) => {
       Object.assign(made, { state: "returning", outcome });
       line.outcome = outcome;
-      world.callsRunning--;
       ledger.activity++;
     });
     // It may be waiting for a lock that another function holds.
-    if (!(await waitWhile(() => made.state === "running", patienceMs))) ledger.noteGap("io");
+    if (!(await waitWhile(() => made.state === "running", patienceMs))) ledger.noteGap("slow");
   }
   return { name: made.name, actor, cause: made.cause, take };
 }

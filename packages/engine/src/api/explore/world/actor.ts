@@ -6,6 +6,9 @@ import { Timers } from "./timers.js";
 /** Tells whose code is running, across awaits, timers and listeners. */
 export const acting = new AsyncLocalStorage<Actor | undefined>();
 
+/** Set for the code inside a `step`, which sees the order's date. Its timers stay real, as its input and output are. */
+export const stepping = new AsyncLocalStorage<Ledger>();
+
 /** Runs our own code or another system's, for which time and chance are real. */
 export const asNobody = <Result>(task: () => Result): Result => acting.run(undefined, task);
 

@@ -4,6 +4,9 @@ import { type Footprint, MEMORY } from "../search/steps.js";
 
 export const CLOCK = "clock";
 
+/** Code that has looked at the clock this often without a sleep may be waiting for it in a loop. */
+const LOOKS_MAX = 2000;
+
 /** Keeps an order's time, and notes what each of its steps does. */
 export class Ledger {
   readonly lines: Line[] = [];
@@ -21,6 +24,9 @@ export class Ledger {
   /** Rises whenever a key changes or a timer fires, after which asking again may bring a new answer. */
   changeCount = 0;
 
+  /** How often the actors have looked at the clock since a step last moved it. */
+  lookCount = 0;
+
   constructor(public nowMs: number) {}
 
   use(resource: string, isChanged: boolean): void {
@@ -31,6 +37,16 @@ export class Ledger {
   readClock(): number {
     this.use(CLOCK, false);
     return this.nowMs;
+  }
+
+  /** The time for an actor's code. */
+  showClock(): number {
+    if (++this.lookCount > LOOKS_MAX) {
+      this.nowMs++;
+      this.use(CLOCK, true);
+      this.noteGap("polling");
+    }
+    return this.readClock();
   }
 
   /** Between steps, only something that we do not control can have woken an actor. */

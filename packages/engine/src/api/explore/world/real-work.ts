@@ -22,6 +22,7 @@ const IO = /^(FSREQ|FILEHANDLECLOSE|TCPCONNECT|PIPECONNECT|GETADDRINFO|QUERYWRAP
 interface Resource {
   _onTimeout?: ((...args: unknown[]) => void) | null;
   _destroyed?: boolean;
+  hasRef?(): boolean;
   unref?(): void;
   _onImmediate?: ((...args: unknown[]) => void) | null;
   readonly _timerArgs?: unknown[];
@@ -37,7 +38,8 @@ function adopt(actor: Actor, type: keyof typeof clearReal, timer: Resource): voi
   const field = `_on${type}` as const;
   const { [field]: task, _idleTimeout: delayMs = 0, _repeat: repeat } = timer;
   if (!task) return;
-  const handle = actor.timers.set(task, delayMs, timer._timerArgs ?? timer._argv ?? [], Boolean(repeat));
+  const handle = actor.timers.set(task, delayMs, timer._timerArgs ?? timer._argv ?? [], { repeats: Boolean(repeat) });
+  if (timer.hasRef?.() === false) handle.unref();
   timer.unref?.();
   asNobody(() => clearReal[type](timer as never));
   if (type === "Immediate") return;
@@ -64,8 +66,8 @@ export function watchRealWork(): () => void {
     } else if (type === "Timeout" || type === "Immediate") {
       const caller = filesAbove(init, FRAMES_MAX).find((file) => !TIMER_INTERNALS.test(file)) ?? "node:";
       const isActors = !NOT_THE_ACTORS.test(caller);
-      // Bluebird runs the promises of every actor in one immediate, which must not die with any of them.
-      if (isActors && type === "Immediate") actor.ledger.hasImmediate = true;
+      // A library may share one immediate between the actors, as Bluebird does, and it must not die with any of them.
+      if (isActors && type === "Immediate" && caller.includes("/node_modules/")) actor.ledger.hasImmediate = true;
       else if (isActors || TIMER_MODULES.test(caller)) afterCall(() => adopt(actor, type, resource));
     } else if (type === type.toUpperCase()) {
       // Node fills the resource in after this hook.

@@ -1,42 +1,36 @@
 // Decides what may happen next, and what happens by default.
 import type { Plan } from "../options.js";
 import type { Move } from "../search/steps.js";
-import { type Action, call, crash, deliver, fire, giveResult, loseReply, passTime, run, start } from "./actions.js";
+import {
+  type Action,
+  call,
+  counting,
+  crash,
+  deliver,
+  fire,
+  giveResult,
+  loseReply,
+  passTime,
+  run,
+  start,
+} from "./actions.js";
 import type { Actor } from "./actor.js";
+import { type Alarm, Alarms } from "./alarms.js";
 import { Polls } from "./polls.js";
-import type { Timer } from "./timers.js";
 import type { World } from "./world.js";
 
 /** After this many steps in a row, other clients go first. This catches a loop that writes as it waits. */
 const STREAK_MAX = 64;
-/** A timer this long is a time-out, unless its client is doing nothing but sleep. */
-const TIME_OUT_MS_MIN = 1000;
-/** A client that sleeps and tries again could otherwise use up all its tries while another takes a single step. */
-const EARLY_TIMERS_MAX = 3;
 
 export interface Option extends Move {
   readonly action: Action;
 }
 
-interface Alarm {
-  readonly actor: Actor;
-  readonly timer: Timer;
-}
-
-/** Runs `before` ahead of an action, to keep count of it. */
-const counting = (action: Action, before: () => void): Action => ({
-  ...action,
-  take() {
-    before();
-    return action.take();
-  },
-});
-
 export class Schedule {
-  /** Whether a timer or an expiry was kept from coming early, because `passTime` is off. */
-  hasHeldTime = false;
   crashed: Actor | undefined;
   private readonly polls: Polls;
+  private readonly alarms: Alarms;
+  private hasHeldExpiry = false;
   private hasEnded = false;
   private lossCount = 0;
   private last: Actor | undefined;
@@ -47,6 +41,12 @@ export class Schedule {
     private readonly plan: Plan,
   ) {
     this.polls = new Polls(world);
+    this.alarms = new Alarms(world, plan.passTime === true);
+  }
+
+  /** Whether `passTime` would have allowed more. */
+  get hasHeldTime(): boolean {
+    return this.hasHeldExpiry || this.alarms.hasHeldTimer;
   }
 
   /** Whether some client is polling in vain, and has been stopped. */
@@ -57,11 +57,19 @@ export class Schedule {
   /** Returns nothing if the order has ended or is stuck. The first option is the default. */
   options(awaited: readonly Actor[]): Option[] {
     const due = this.due();
+    // The function of a slow `step` must finish before any time can pass.
+    if (due.length === 0 && this.world.hasRunningCall) return [];
     const isOver = due.length === 0 && awaited.every(({ state }) => state === "done");
+    this.alarms.noteStep(isOver);
     if (isOver && (this.hasEnded || !this.world.ledger.isRacing)) return [];
     const eager = due.filter((action) => !this.polls.isSpent(action));
-    const alarms = this.alarms();
-    const needed = eager.length > 0 ? this.inTurn(eager) : isOver ? [this.end()] : this.whenIdle(due, alarms);
+    const alarms = this.alarms.list();
+    const needed =
+      eager.length > 0
+        ? this.inTurn(eager)
+        : isOver
+          ? [this.alarms.leftover(alarms) ?? this.end()]
+          : this.whenIdle(due, alarms);
     if (needed.length === 0) return [];
     if (due.some(({ name }) => !needed.some((action) => action.name === name))) this.world.ledger.noteGap("polling");
     const isInterrupting = needed[0].actor === this.last && eager.length > 0;
@@ -119,20 +127,10 @@ export class Schedule {
     return actions.sort((a, b) => distance(a) - distance(b));
   }
 
-  /** Each live actor's next timer, the soonest first. */
-  private alarms(): Alarm[] {
-    return this.world.actors
-      .flatMap((actor) => {
-        const timer = actor.isDead ? undefined : actor.timers.next;
-        return timer ? [{ actor, timer }] : [];
-      })
-      .sort((a, b) => a.timer.atMs - b.timer.atMs);
-  }
-
   /** Nothing is left but the passing of time, and clients that poll. */
   private whenIdle(polling: Action[], alarms: Alarm[]): Action[] {
     const { world, plan } = this;
-    const isTimerNear = alarms.length > 0 && (this.isHarmless(alarms[0]) || alarms[0].timer.atMs <= world.nowMs);
+    const isTimerNear = alarms.length > 0 && (this.alarms.isHarmless(alarms[0]) || alarms[0].timer.atMs <= world.nowMs);
     const poll = isTimerNear ? undefined : this.polls.nextInVain(polling);
     if (poll !== undefined) return [poll];
     const [timerMs, tickMs] = [alarms[0]?.timer.atMs ?? Infinity, world.servers.nextTickMs];
@@ -140,21 +138,20 @@ export class Schedule {
     return alarms.filter(({ timer }) => timer.atMs === timerMs).map(({ actor, timer }) => fire(world, actor, timer));
   }
 
-  /** Whether a timer can fire ahead of others without being a time-out, and without making a key expire. */
-  private isHarmless({ actor, timer }: Alarm): boolean {
-    const { wires, servers } = this.world;
-    if (timer.atMs >= servers.nextTickMs) return false;
-    const isAsleep =
-      actor.state === "running" && actor.calls.size === 0 && !wires.some((wire) => wire.isAwaitedBy(actor));
-    return timer.delayMs < TIME_OUT_MS_MIN || isAsleep;
+  /** A function that has returned may still have work going on. */
+  private isAtWork(actor: Actor): boolean {
+    const { app, wires } = this.world;
+    const hasWork =
+      actor.calls.size > 0 || actor.timers.next?.isAwaited || wires.some((wire) => wire.isAwaitedBy(actor));
+    return actor !== app && (actor.state === "running" || hasWork === true);
   }
 
   private mishaps(alarms: Alarm[]): Action[] {
     const { world, plan } = this;
-    const mishaps = alarms.flatMap((alarm) => this.earlyTimer(alarm));
+    const mishaps = alarms.flatMap((alarm) => this.alarms.early(alarm));
     if (world.servers.nextTickMs < Infinity) {
       if (plan.passTime) mishaps.push(passTime(world, "timed"));
-      else this.hasHeldTime = true;
+      else this.hasHeldExpiry = true;
     }
     for (const wire of this.lossCount < plan.lossesMax ? world.wires : []) {
       const [arrival] = wire.incoming;
@@ -163,21 +160,9 @@ export class Schedule {
     }
     // Among the serial orders, a crash stands for a function that has had no effect.
     const mortal = plan.crashes && !this.crashed ? world.actors : [];
-    for (const actor of mortal.filter(({ state }) => state === (plan.isSerial ? "new" : "running"))) {
+    for (const actor of mortal.filter((actor) => (plan.isSerial ? actor.state === "new" : this.isAtWork(actor)))) {
       mishaps.push(counting(crash(world, actor), () => Object.assign(this, { crashed: actor })));
     }
     return mishaps;
-  }
-
-  private earlyTimer(alarm: Alarm): Action[] {
-    const { actor, timer } = alarm;
-    if (!this.plan.passTime && !this.isHarmless(alarm)) {
-      this.hasHeldTime = true;
-      return [];
-    }
-    if (actor.earlyTimerCount < EARLY_TIMERS_MAX)
-      return [counting(fire(this.world, actor, timer), () => actor.earlyTimerCount++)];
-    this.world.ledger.noteGap("polling");
-    return [];
   }
 }

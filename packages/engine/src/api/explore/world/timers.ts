@@ -18,8 +18,23 @@ export interface Timer {
   readonly name: string;
   readonly atMs: number;
   readonly delayMs: number;
+  /** Whether it fires once, and would keep a process alive. */
+  readonly isAwaited: boolean;
+  /** Whether a Redis client has set it for itself, as for `commandTimeout`. */
+  readonly isClients: boolean;
   /** The step that has set it. */
   readonly cause: number;
+}
+
+export interface TimerKind {
+  readonly repeats?: boolean;
+  readonly isClients?: boolean;
+}
+
+interface Origin extends TimerKind {
+  readonly name: string;
+  readonly handle: Handle;
+  cause: number;
 }
 
 const owners = new WeakMap<object, Timers>();
@@ -32,7 +47,7 @@ export function clearVirtualTimer(handle: unknown, caller: Timers | undefined): 
 /** One actor's timers. They fire in the order of their times, but the search decides between those of two actors. */
 export class Timers {
   private clock: Clock | undefined;
-  private readonly origins = new Map<number, { readonly name: string; cause: number }>();
+  private readonly origins = new Map<number, Origin>();
 
   constructor(
     private readonly ledger: Ledger,
@@ -42,13 +57,16 @@ export class Timers {
   get next(): Timer | undefined {
     const timer = this.clock?.timerHeap?.peek();
     const origin = timer && this.origins.get(timer.id as number);
-    return origin && { ...origin, atMs: timer.callAt as number, delayMs: timer.delay ?? 0 };
+    if (origin === undefined) return undefined;
+    const { name, cause, handle, repeats, isClients = false } = origin;
+    const isAwaited = !repeats && handle.hasRef();
+    return { name, cause, isAwaited, isClients, atMs: timer?.callAt as number, delayMs: timer?.delay ?? 0 };
   }
 
-  set(task: (...args: unknown[]) => void, delayMs: number, args: unknown[], repeats: boolean): Handle {
+  set(task: (...args: unknown[]) => void, delayMs: number, args: unknown[], kind: TimerKind = {}): Handle {
     const { ledger } = this;
     const clock = this.ownClock();
-    const origin = { name: `${this.actorName}w${this.origins.size + 1}`, cause: ledger.position };
+    const { repeats } = kind;
     // The callback gets the context of its maker, as that of a real timer does.
     const bound = AsyncResource.bind(task);
     const fire = () => {
@@ -58,6 +76,7 @@ export class Timers {
       bound.apply(handle, args);
     };
     const handle = clock[repeats ? "setInterval" : "setTimeout"](fire, delayMs) as unknown as Handle;
+    const origin = { ...kind, name: `${this.actorName}w${this.origins.size + 1}`, handle, cause: ledger.position };
     ledger.noteActivity(this.actorName);
     this.origins.set(Number(handle), origin);
     owners.set(handle, this);

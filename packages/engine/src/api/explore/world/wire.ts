@@ -68,7 +68,9 @@ export class Wire implements Tap {
   constructor(
     readonly relay: Relay,
     private readonly owner: WireOwner,
+    opener?: Actor,
   ) {
+    this.ownName = opener && owner.nameFor(opener);
     relay.connection.deliver();
     relay.tap = this;
     relay.connection.onReply = (reply) => this.see(reply);
@@ -76,7 +78,7 @@ export class Wire implements Tap {
 
   /** As in "1", or "1-2" for the second connection that client 1 has used. */
   get name(): string {
-    this.ownName ??= this.owner.nameFor(this.outgoing[0]?.actor ?? this.owner.sender() ?? this.owner.app);
+    this.ownName ??= this.owner.nameFor([...this.users][0] ?? this.owner.app);
     return this.ownName;
   }
 
@@ -224,8 +226,8 @@ export class Wire implements Tap {
     const sent = { request, actor, cause: owner.ledger.position, isPipelined: !isIdle };
     if (!this.isOpen) return;
     if (sender !== undefined) owner.ledger.noteActivity(actor.name);
-    owner.ledger.use(`client ${this.name}`, true);
     this.users.add(actor);
+    owner.ledger.use(`client ${this.name}`, true);
     const { core } = relay.standIn;
     const setsUp = request !== undefined && isSetUp(core, request);
     if (setsUp) lateConnections.get(relay)?.push(encodeRequests(request));

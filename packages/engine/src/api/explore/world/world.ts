@@ -4,8 +4,8 @@ import type { Link } from "../../socket/local-socket.js";
 import type { Race } from "../../socket/race-hook.js";
 import type { Relay } from "../../stand-ins/relay.js";
 import type { Line } from "../report/transcript.js";
-import { type Actor, acting, asNobody } from "./actor.js";
-import { siteAbove } from "./commands.js";
+import { type Actor, acting, asNobody, stepping } from "./actor.js";
+import { batched, makerOfBatched, siteAbove } from "./commands.js";
 import { CLOCK, type Ledger } from "./ledger.js";
 import { lateConnections } from "./parked.js";
 import type { Servers } from "./servers.js";
@@ -17,8 +17,6 @@ const isRelay = (link: object): link is Relay => "standIn" in link;
 export class World implements WireOwner, Race, Controller {
   readonly actors: Actor[];
   wires: Wire[] = [];
-  /** How many functions from `step` are running. */
-  callsRunning = 0;
   /** The requests that have been sent in this step. */
   private unplaced: Sent[] = [];
   private engineUser: Actor;
@@ -29,12 +27,17 @@ export class World implements WireOwner, Race, Controller {
     readonly app: Actor,
   ) {
     this.actors = [app];
+    batched.length = 0;
     this.engineUser = app;
     for (const standIn of new Set([servers.main, ...servers.all.keys()])) this.enlist(standIn);
   }
 
   get nowMs(): number {
     return this.ledger.nowMs;
+  }
+
+  get hasRunningCall(): boolean {
+    return this.actors.some(({ calls }) => [...calls].some(({ state }) => state === "running"));
   }
 
   random(): number {
@@ -49,7 +52,7 @@ export class World implements WireOwner, Race, Controller {
       asNobody(() => this.enlist(link.standIn));
     }
     if (isNew && actor !== undefined) lateConnections.set(link, []);
-    if (link.tap === undefined) this.wires.push(new Wire(link, this));
+    if (link.tap === undefined) this.wires.push(new Wire(link, this, isNew ? actor : undefined));
   }
 
   step<Result>(task: () => Result): Promise<Awaited<Result>> | undefined {
@@ -72,8 +75,8 @@ export class World implements WireOwner, Race, Controller {
   }
 
   sender(): Actor | undefined {
-    const actor = acting.getStore();
-    if (actor !== undefined || this.callsRunning > 0) return actor;
+    const actor = makerOfBatched() ?? acting.getStore();
+    if (actor !== undefined || stepping.getStore() !== undefined) return actor;
     // This is the work of a listener or a timer from before the search.
     if (this.ledger.footprint === undefined) this.ledger.noteGap("stray");
     return this.app;
@@ -118,6 +121,7 @@ export class World implements WireOwner, Race, Controller {
   passTime(untilMs: number): Trace["keys"] {
     const keys: Trace["keys"] = new Map();
     this.ledger.nowMs = Math.max(this.nowMs, untilMs);
+    this.ledger.lookCount = 0;
     this.ledger.use(CLOCK, true);
     for (const { standIn, tracer } of this.servers.all.values()) {
       if (standIn.core.nextTickMs > this.nowMs) continue;
