@@ -206,7 +206,8 @@ test.concurrent.each(RUNTIMES)("it works on $name", ({ command }) => expectOpenT
 test.concurrent.each([
   ["esbuild", withEsbuild],
   ["webpack", withWebpack],
-])("it works when bundled and minified by %s", async (_name, bundle) => {
+  ["webpack for development, which uses eval", (job) => withWebpack({ ...job, mode: "development", minify: false })],
+])("it works when bundled by %s", async (_name, bundle) => {
   const out = emptyFolder();
   expect(await bundle({ app, entry: "open/caller.mjs", out, file: "caller.mjs", minify: true })).toEqual([]);
   cpSync(join(app, "node_modules/better-sqlite3"), join(out, "node_modules/better-sqlite3"), { recursive: true });

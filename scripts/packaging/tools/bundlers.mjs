@@ -16,9 +16,9 @@ export async function withEsbuild({ app, entry, out, file, minify }) {
   return (await esbuild.build({ entryPoints: [join(app, entry)], outfile: join(out, file), ...options })).warnings;
 }
 
-export async function withWebpack({ app, entry, out, file, minify }) {
+export async function withWebpack({ app, entry, out, file, minify, mode = "production" }) {
   const stats = await promisify(webpack)({
-    mode: "production",
+    mode,
     target: "node20",
     entry: join(app, entry),
     output: { path: out, filename: file, module: isModule(file) },

@@ -14,9 +14,12 @@ export interface ThreadScript {
   readonly code: string;
 }
 
-/** Bundlers drop or freeze `__filename` and `import.meta.url`, but the stack always knows which file is running. */
+/**
+ * Bundlers drop or freeze `__filename` and `import.meta.url`, but the stack always knows which file is running. In
+ * development, webpack runs each module with `eval`, so the file may be that of a caller.
+ */
 function findOwnFile(): string {
-  const name = callsites()[0].getFileName() as string;
+  const [name] = callsites().flatMap((site) => site.getFileName() || []);
   return name.startsWith("file:") ? fileURLToPath(name) : name;
 }
 
