@@ -15,3 +15,7 @@ export class OperatorError extends Error {
 export function isOperatorError(error: unknown): error is Error {
   return (error as Error | undefined)?.name === "OperatorError";
 }
+
+/** Only someone at a command line can follow this advice, so `startServer` and `open` take it out. */
+export const NO_LOG_ADVICE = ". To run without a log of writes, pass --appendonly no";
+export const withoutFlagAdvice = (message: string) => message.replace(NO_LOG_ADVICE, "");

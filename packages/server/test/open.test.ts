@@ -2,6 +2,7 @@
 import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Engine } from "@onelane/engine";
 import { attach } from "@onelane/persist";
 import { Redis } from "ioredis";
@@ -24,12 +25,17 @@ test("callers share a private server, which comes back with its data and setting
   const dir = temporaryDir();
   const first = await opened(dir, { settings: { maxmemory: "1gb" } });
   const second = await opened(relative(".", dir), { settings: { MAXMEMORY: 2 ** 30 } });
-  const third = await opened(dir);
+  const third = await opened(pathToFileURL(dir).href);
   expect([second.url, third.url]).toEqual([first.url, first.url]);
   expect(first.url).toMatch(/^redis:\/\/default:[\w-]{32}@127\.0\.0\.1:\d+$/);
   expect(statSync(join(dir, "open.json")).mode & 0o777).toBe(0o600);
   expect(runBinary("url", dir).output).toBe(`${first.url}\n`);
-  await expect(open(dir, { settings: { maxmemory: "2gb" } })).rejects.toMatchObject({ code: "other-settings" });
+  await expect(open(dir, { settings: { maxmemory: 7 } })).rejects.toMatchObject({
+    code: "other-settings",
+    message: expect.stringContaining('maxmemory "1073741824" rather than "7"'),
+  });
+  for (const name of ["requirepass", "appendonly"])
+    await expect(first.redis.config("SET", name, "no")).rejects.toThrow("open chooses this setting");
 
   const owner = { code: "in-use", pid: noticeIn(dir).pid, url: `redis://127.0.0.1:${noticeIn(dir).port}` };
   await expect(startServer({ dir })).rejects.toMatchObject({ ...owner, message: expect.stringContaining("use open") });
@@ -44,6 +50,8 @@ test("callers share a private server, which comes back with its data and setting
     "v",
     ["maxmemory", "1073741824"],
   ]);
+
+  await expect.poll(() => readFileSync(join(dir, "open.log"), "utf8")).toContain(`process ${owner.pid}, ended`);
 
   rmSync(join(dir, "open.json"));
   expect((await opened(dir)).url).toBe(first.url);
@@ -60,6 +68,20 @@ test("a lingering server makes way for new settings, and a copy of the folder ge
   const other = await opened(copy);
   expect(new URL(other.url).password).not.toBe(new URL(first.url).password);
   expect(await other.redis.get("k")).toBe("v");
+});
+
+test("a caller that comes while the server is slow to stop keeps its URL", async () => {
+  const dir = temporaryDir();
+  const first = await opened(dir);
+  const script = "local stop = redis.call('TIME')[1] + 2 repeat until redis.call('TIME')[1] + 0 >= stop";
+  const { pid } = noticeIn(dir);
+  await first.redis.ping();
+  first.redis.eval(script, 0).catch(() => {});
+  first.redis.disconnect();
+  await first.close();
+  const second = await opened(dir, { settings: { maxmemory: "1gb" } });
+  expect(noticeIn(dir).pid).not.toBe(pid);
+  expect(second.url).toBe(first.url);
 });
 
 test("a folder that a plain server owns is refused, with that server's place", async () => {

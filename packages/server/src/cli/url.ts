@@ -1,4 +1,3 @@
-import { messageOf } from "@onelane/persist/internal";
 import { isAlive, readNotice, urlOf } from "../open/notice.js";
 import { OperatorError } from "../operator-error.js";
 import { URL_USAGE } from "./help.js";
@@ -7,11 +6,7 @@ import { URL_USAGE } from "./help.js";
 export function urlIn(args: readonly string[]): string {
   const [dir] = args;
   if (args.length !== 1 || dir.startsWith("-")) throw new OperatorError(`Usage: ${URL_USAGE}`);
-  try {
-    const notice = readNotice(dir);
-    if (notice !== undefined && isAlive(notice.pid)) return urlOf(notice);
-  } catch (error) {
-    throw new OperatorError(messageOf(error));
-  }
+  const notice = readNotice(dir);
+  if (notice !== undefined && isAlive(notice.pid)) return urlOf(notice);
   throw new OperatorError(`No program has ${dir} open`);
 }

@@ -1,8 +1,25 @@
-import { type EngineCore, fromByteString, isOptionalCommand, toByteString } from "@onelane/engine/border";
+import {
+  type EngineCore,
+  fromByteString,
+  InvalidSetting,
+  isOptionalCommand,
+  type Settings,
+  toByteString,
+} from "@onelane/engine/border";
 import { defineCommands, err, OK } from "@onelane/engine/kit";
 import type { ConfigSource } from "./configuration.js";
 import { faultAt } from "./lines.js";
 import { rewriteConfigFile } from "./rewrite.js";
+
+/** The callers of `open` rely on its password and its log, so no client may change them. */
+export function fixOpenSettings(settings: Settings): void {
+  for (const name of ["requirepass", "appendonly"] as const) {
+    const fixed = settings.values[name];
+    settings.watch(name, (value) => {
+      if (value !== fixed) throw new InvalidSetting("open chooses this setting");
+    });
+  }
+}
 
 /** Adds CONFIG REWRITE, and the file's name to INFO. */
 export function addConfigFile(engine: EngineCore, source: ConfigSource | undefined): void {

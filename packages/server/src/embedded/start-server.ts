@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { allowTarget, type SettingValues, showAddress, type Target, unlistTarget } from "@onelane/engine/border";
 import { withOwner } from "@onelane/persist/internal";
 import type { Endpoint } from "../channel/messages.js";
-import { OperatorError } from "../operator-error.js";
+import { OperatorError, withoutFlagAdvice } from "../operator-error.js";
 import { restAccessOf } from "../rest/access.js";
 import { THREAD_SCRIPTS } from "../supervisor/scripts.js";
 import { keepsData, Supervisor } from "../supervisor/supervisor.js";
@@ -54,7 +54,7 @@ const urlOf = ({ kind, host, port }: Endpoint) =>
 
 function explainInUse(error: OperatorError): Error {
   if (error.code === "in-use")
-    error.message += ". To share one folder between processes, use open in place of startServer";
+    error.message = `${withoutFlagAdvice(error.message)}. To share one folder between processes, use open in place of startServer`;
   return withOwner(error);
 }
 

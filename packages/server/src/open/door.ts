@@ -80,8 +80,9 @@ export class Door extends EventEmitter {
     const wayOut = "Stop the programs that have it open, and try again";
     if (version !== ONELANE_VERSION)
       return { code: "other-release", message: `${server} is Onelane ${ONELANE_VERSION}, not ${version}. ${wayOut}` };
-    const names = differingSettings(settings, this.start.settings).join(", ");
-    if (names === "") return undefined;
-    return { code: "other-settings", message: `${server} was started with other values for: ${names}. ${wayOut}` };
+    const others = differingSettings(settings, this.start.settings).join(", ");
+    if (others === "") return undefined;
+    const message = `${server} was started with ${others}. Give every call of open the same settings. ${wayOut}`;
+    return { code: "other-settings", message };
   }
 }

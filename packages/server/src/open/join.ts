@@ -7,7 +7,7 @@ import { join } from "node:path";
 import timers from "node:timers/promises";
 import { allowTarget, ONELANE_VERSION } from "@onelane/engine/border";
 import { ownerIn, STORE_FILE_NAME, withOwner } from "@onelane/persist/internal";
-import { OperatorError } from "../operator-error.js";
+import { OperatorError, withoutFlagAdvice } from "../operator-error.js";
 import { launch } from "./launch.js";
 import { type Answer, proofOf, type Refusal, readLine, toLine } from "./messages.js";
 import { type Access, isAlive, LOOPBACK, type Notice, readNotice, urlOf } from "./notice.js";
@@ -19,11 +19,15 @@ const sleep = timers.setTimeout;
 
 const LOOK_EVERY_MS = 20;
 const ANSWER_MS_MAX = 5000;
-/** A failure that may pass, such as a port that is still taken, is tried this often, with a growing pause. */
+/** A failure that may pass, such as a port that is still taken, is tried this often, with a pause that doubles. */
 const TRIES_MAX = 5;
+/** A running app has more to lose from giving up than a new caller has. This is about half a minute. */
+const RETURNING_TRIES_MAX = 8;
 const PAUSE_MS = 200;
 /** The longest wait for a server that has the store, and neither lets us in nor ends. It may be loading or stopping. */
 const OWNER_MS_MAX = 120_000;
+/** A process that has ended looks alive until it is reaped, which may be never in a container. Only the store can tell. */
+const OWNER_RECHECK_MS = 1000;
 const PASSWORD_BYTES = 24;
 
 /** A connection to a server's door. It closes when the server's process has ended. */
@@ -38,12 +42,13 @@ export interface Wish {
   readonly settings: PlainSettings;
   /** That of a handle whose server has died. Its clients know no other. */
   readonly access?: Access;
+  /** How long to leave the start to others. */
+  readonly delayMs?: number;
   isWanted(): boolean;
 }
 
-/** The server's advice to do without a store is for the command line. */
-const errorOf = ({ message, code }: Refusal) =>
-  withOwner(new OperatorError(message.replace(/\. To run without a log.*/, ""), code));
+const errorOf = ({ message, code }: Refusal) => withOwner(new OperatorError(withoutFlagAdvice(message), code));
+const nowMs = () => process.uptime() * 1000;
 
 async function knock(notice: Notice | undefined, { settings, access }: Wish): Promise<Membership | undefined> {
   if (notice?.doorPort === undefined || !isAlive(notice.pid)) return undefined;
@@ -72,21 +77,23 @@ function openedBy({ code, message }: Refusal): number | undefined {
 class Joining {
   private failureCount = 0;
   private needsNewPort = false;
-  private owner: { readonly pid: number; readonly refusal: Refusal; readonly sinceMs: number } | undefined;
+  private owner: { readonly pid: number; readonly seenMs: number } | undefined;
+  private readonly beganMs = nowMs();
 
   constructor(private readonly wish: Wish) {}
 
   async run(): Promise<Membership | undefined> {
     const { wish } = this;
-    for (let isFirstLook = true; wish.isWanted(); isFirstLook = false) {
+    while (wish.isWanted()) {
       const notice = readNotice(wish.dir);
       const membership = await knock(notice, wish);
       if (membership !== undefined) return this.check(membership);
       if (this.isRemoved(notice)) throw new OperatorError(`The folder ${wish.dir} has been removed`, "removed");
       // After a crash, the handles that are left go first, so that the server gets its settings back.
-      const yields = isFirstLook && notice?.pid !== undefined && wish.access === undefined;
-      const endTurn = yields || this.awaitsOwner() ? undefined : takeTurn(wish.dir);
-      if (endTurn === undefined) await this.pause(yields ? PAUSE_MS : LOOK_EVERY_MS);
+      const delayMs = wish.delayMs ?? (notice?.pid === undefined ? 0 : PAUSE_MS);
+      const waits = nowMs() - this.beganMs < delayMs || this.awaitsOwner();
+      const endTurn = waits ? undefined : takeTurn(wish.dir);
+      if (endTurn === undefined) await this.pause(LOOK_EVERY_MS);
       else await this.start(notice).finally(endTurn);
     }
     return undefined;
@@ -110,9 +117,7 @@ class Joining {
 
   private awaitsOwner(): boolean {
     const { owner } = this;
-    if (owner === undefined || !isAlive(owner.pid)) return false;
-    if (process.uptime() * 1000 - owner.sinceMs > OWNER_MS_MAX) throw errorOf(owner.refusal);
-    return true;
+    return owner !== undefined && isAlive(owner.pid) && nowMs() - owner.seenMs < OWNER_RECHECK_MS;
   }
 
   private async start(notice: Notice | undefined): Promise<void> {
@@ -130,13 +135,15 @@ class Joining {
   /** Throws unless it is worth trying again. */
   private async cope(refusal: Refusal, notice: Notice | undefined): Promise<void> {
     const isReturning = this.wish.access !== undefined;
-    const pid = openedBy(refusal);
-    if (pid !== undefined && isAlive(pid)) {
-      this.owner = { pid, refusal, sinceMs: process.uptime() * 1000 };
+    const isPortTaken = refusal.code === "address-in-use";
+    // A server listens before it opens the store, so the port is the first sign of one that is still stopping.
+    const pid = isPortTaken && !isReturning ? notice?.pid : openedBy(refusal);
+    if (pid !== undefined && isAlive(pid) && nowMs() - this.beganMs < OWNER_MS_MAX) {
+      this.owner = { pid, seenMs: nowMs() };
+      this.needsNewPort = false;
       return;
     }
-    const isPortTaken = refusal.code === "address-in-use";
-    const isLast = ++this.failureCount >= TRIES_MAX;
+    const isLast = ++this.failureCount >= (isReturning ? RETURNING_TRIES_MAX : TRIES_MAX);
     // After a crash, handles may be waiting at the old port. So it is given up only if it stays taken.
     if (isPortTaken && !isReturning && !this.needsNewPort && (isLast || notice?.pid === undefined)) {
       this.needsNewPort = true;
@@ -144,7 +151,7 @@ class Joining {
     }
     const mayPass = isReturning || isPortTaken || pid !== undefined || refusal.code === "unavailable";
     if (isLast || !mayPass) throw errorOf(refusal);
-    await this.pause(PAUSE_MS * this.failureCount);
+    await this.pause(PAUSE_MS * 2 ** (this.failureCount - 1));
   }
 
   /** A handle keeps no process alive, but a call of `open` that has yet to return does. */

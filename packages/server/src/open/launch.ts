@@ -27,17 +27,16 @@ const options = { detached: true, windowsHide: true, stdio: ["pipe", "inherit", 
 const server = process.getBuiltinModule("node:child_process").spawn(process.execPath, ["-e", ${JSON.stringify(SERVER)}], options);
 process.stdin.pipe(server.stdin).on("finish", () => process.exit());`;
 
-/** The app's loaders and debugger are not for the server, but the size of its heap is. */
+/** The app's loaders, debugger and heap size are not for the server. Only Yarn's hook is kept, as it finds the driver. */
 function environment(): NodeJS.ProcessEnv {
-  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(" ");
-  const heapFlags = flags.match(/--max[-_](old|semi)[-_]space[-_]size=\d+/g) ?? [];
+  const [yarnHook = ""] = process.env.NODE_OPTIONS?.match(/--require ("[^"]*\.pnp\.cjs"|\S*\.pnp\.cjs)/) ?? [];
   const asRuntime = { ELECTRON_RUN_AS_NODE: "1", BUN_BE_BUN: "1" };
-  return { ...process.env, ...asRuntime, NODE_OPTIONS: heapFlags.join(" "), [IS_SERVER]: "1" };
+  return { ...process.env, ...asRuntime, NODE_OPTIONS: yarnHook, [IS_SERVER]: "1" };
 }
 
 const cannotStart = (why: string): Refusal => ({
   code: "cannot-spawn",
-  message: `open cannot start a process here: ${why}. For a server inside this process, use startServer`,
+  message: `open cannot start a process here (${why}). For a server inside this process, use startServer`,
 });
 
 function startProcess(dir: string): ChildProcess {

@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { OWNER_ONLY } from "@onelane/persist/internal";
+import { OperatorError } from "../operator-error.js";
 
 const NOTICE_FILE = "open.json";
 export const LOOPBACK = "127.0.0.1";
@@ -44,8 +45,8 @@ export function readNotice(dir: string): Notice | undefined {
     const isSound = Number.isInteger(notice.port) && /^[\w-]{32,}$/.test(notice.password);
     return isSound && notice.folderId === folderIdOf(dir) ? notice : undefined;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EACCES") throw error;
-    return undefined;
+    if ((error as NodeJS.ErrnoException).code !== "EACCES") return undefined;
+    throw new OperatorError(`${dir} belongs to another user. Run all the programs that open it as the same user`);
   }
 }
 

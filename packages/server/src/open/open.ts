@@ -7,6 +7,11 @@ import { joinServer, type Membership } from "./join.js";
 import { urlOf } from "./notice.js";
 import { plainSettings } from "./settings.js";
 
+/** A server that keeps dying soon after its start is started again later each time, so that it does not take a whole core. */
+const SHORT_LIFE_S = 1;
+const DELAY_STEP_MS = 50;
+const DELAY_MS_MAX = 5000;
+
 export interface OpenOptions {
   /** Settings as the binary takes them, such as `{ maxmemory: "1gb" }`. A server that is running must have the same. */
   readonly settings?: Readonly<Record<string, string | number | boolean | undefined>>;
@@ -23,8 +28,9 @@ export interface Handle extends AsyncDisposable {
 }
 
 function folderAt(path: string | URL): string {
-  const given = typeof path === "object" && path !== null ? fileURLToPath(path) : path;
-  if (typeof given !== "string" || given === "") throw invalidOption("open takes the path of a folder");
+  const given = String(path).startsWith("file://") ? fileURLToPath(path) : path;
+  if (typeof given !== "string" || /^(file:|$)/.test(given))
+    throw invalidOption("open takes the path of a folder, or its file:// URL");
   try {
     mkdirSync(given, { recursive: true, mode: 0o700 });
     return realpathSync(given);
@@ -38,11 +44,14 @@ function handleOf(dir: string, first: Membership): Handle {
   let isWanted = true;
 
   async function keepServer(): Promise<undefined> {
-    while (membership !== undefined) {
+    for (let shortLifeCount = 0; membership !== undefined; ) {
       const { socket, access, settings }: Membership = membership;
+      const joinedAt = process.uptime();
       if (!isWanted) socket.destroy();
       if (!socket.closed) await new Promise((resolve) => socket.once("close", resolve));
-      membership = await joinServer({ dir, settings, access, isWanted: () => isWanted });
+      shortLifeCount = process.uptime() - joinedAt < SHORT_LIFE_S ? shortLifeCount + 1 : 0;
+      const delayMs = Math.min(shortLifeCount * DELAY_STEP_MS, DELAY_MS_MAX);
+      membership = await joinServer({ dir, settings, access, delayMs, isWanted: () => isWanted });
     }
   }
 

@@ -79,6 +79,8 @@ async function serve(): Promise<void> {
   const server = startServer();
   const [{ port }] = await server.ready;
   const lasting = { port, password: access.password, folderId: folderIdOf(dir) };
+  const lastPid = readNotice(dir)?.pid;
+  if (lastPid !== undefined) log("warning", `The last server, process ${lastPid}, ended while the folder was open`);
   const notice = { ...lasting, doorPort: await door.open(), pid: process.pid };
   writeNotice(dir, notice);
   log("notice", `Ready to accept connections on ${LOOPBACK}:${port} (Onelane ${ONELANE_VERSION})`);
@@ -98,6 +100,7 @@ async function serve(): Promise<void> {
 
 // A terminal that closes must not end the server, and a file that is too large only fails its write.
 for (const signal of ["SIGHUP", "SIGXFSZ"]) process.on(signal, () => {});
+process.on("uncaughtExceptionMonitor", (error) => log("warning", error.stack ?? messageOf(error)));
 serve().then(
   () => process.exit(0),
   (error) => {

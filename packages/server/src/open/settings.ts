@@ -29,8 +29,12 @@ export function settingsFrom(plain: PlainSettings): Settings {
   return settings;
 }
 
-/** Of the settings that `wanted` names, those that a server which was started with `running` has otherwise. */
+/** Describes each setting of `wanted` that a server which was started with `running` has otherwise. */
 export function differingSettings(wanted: PlainSettings, running: PlainSettings): string[] {
   const settings = settingsFrom(running);
-  return Object.keys(wanted).filter((name) => settings.format(name as SettingName) !== wanted[name as SettingName]);
+  const describe = (name: SettingName) =>
+    settings.table.describe(name).isSecret
+      ? `another ${name}`
+      : `${name} "${settings.format(name)}" rather than "${wanted[name]}"`;
+  return (Object.keys(wanted) as SettingName[]).filter((name) => settings.format(name) !== wanted[name]).map(describe);
 }

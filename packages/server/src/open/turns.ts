@@ -20,18 +20,23 @@ export function takeTurn(dir: string): (() => void) | undefined {
     writeFileSync(path, String(process.pid), { flag: "wx", mode: OWNER_ONLY });
   } catch (error) {
     // On a full disk or in a read-only folder, everyone goes ahead.
-    if ((error as NodeJS.ErrnoException).code === "EEXIST") return waitOrClear(path);
+    if ((error as NodeJS.ErrnoException).code === "EEXIST" && isWorthWaiting(path)) return undefined;
   }
-  return () => quietly(() => removeFile(path));
+  return () => {
+    try {
+      removeFile(path);
+    } catch {
+      // The turn runs out by itself.
+    }
+  };
 }
 
-function waitOrClear(path: string): undefined {
-  quietly(() => isTaken(path) || removeFile(path));
-}
-
-/** Another caller may remove the file at any moment. */
-function quietly(work: () => unknown): void {
+/** Clears a turn whose caller has died. */
+function isWorthWaiting(path: string): boolean {
   try {
-    work();
-  } catch {}
+    if (!isTaken(path)) removeFile(path);
+    return true;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ENOENT";
+  }
 }

@@ -8,7 +8,7 @@ import { Doorbell } from "../channel/doorbell.js";
 import type { EngineStart } from "../channel/messages.js";
 import { runThread } from "../channel/thread.js";
 import { receiveWiring, type Wiring } from "../channel/wiring.js";
-import { addConfigFile, renameCommands } from "../config/setup.js";
+import { addConfigFile, fixOpenSettings, renameCommands } from "../config/setup.js";
 import { TlsReloader } from "../io/tls-reloader.js";
 import { migrationCommands } from "../migration/command.js";
 import { Targets } from "../migration/targets.js";
@@ -32,6 +32,7 @@ const QUIET_START_MS = 500;
 
 const start: EngineStart = workerData;
 const settings = newSettings(start.settings);
+if (start.config?.isOpened) fixOpenSettings(settings);
 const main = new MainThread(parentPort as MessagePort, start.orders, start.unreadLogs, settings);
 const clock = new ServerClock(start.testing?.clock);
 const newRandom = () => (start.seed === undefined ? Math.random : seededRandom(start.seed));

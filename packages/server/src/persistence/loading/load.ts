@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { EngineCore } from "@onelane/engine/border";
 import { type DurableLog, messageOf } from "@onelane/persist/internal";
-import { OperatorError } from "../../operator-error.js";
+import { NO_LOG_ADVICE, OperatorError } from "../../operator-error.js";
 import type { Dumper } from "../dump/dumper.js";
 import type { Places } from "../places.js";
 import { choose } from "./choice.js";
@@ -27,7 +27,7 @@ async function openStore({ engine, log }: LoadParts, logs: boolean) {
     const { code } = error as { code?: string };
     const isDefaultStore = engine.settings.values.store === "";
     if (!logs || !isDefaultStore || (code !== "in-use" && code !== "unavailable")) throw error;
-    throw new OperatorError(`${messageOf(error)}. To run without a log of writes, pass --appendonly no`, code);
+    throw new OperatorError(messageOf(error) + NO_LOG_ADVICE, code);
   }
 }
 
