@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { MemoryPolicy } from "../src/lane/memory/policy.js";
 import { fakeProbe, newSession } from "./support/harness.js";
 
 const MIB = 2 ** 20;
@@ -8,6 +9,42 @@ const VALUE = "x".repeat(1000);
 
 const range = (length) => Array.from({ length }, (_, i) => i);
 const countOf = (send, prefix, length) => Number(send("EXISTS", ...range(length).map((i) => prefix + i)).slice(1));
+
+describe("a load that nears the heap's limit", () => {
+  /** Loads a MiB at a time on a heap of 1,000, until it is refused or has loaded that much. */
+  function load({ liveMib, keptShare }) {
+    const heap = { liveMib, usedMib: liveMib, collections: 0 };
+    const probe = {
+      isShared: true,
+      limitBytes: 1000 * MIB,
+      heapBytesMax: 1000 * MIB,
+      emptyBytes: 0,
+      measure: () => ({ heapBytes: heap.usedMib * MIB, externalBytes: 0 }),
+      collectGarbage: () => Object.assign(heap, { usedMib: heap.liveMib, collections: heap.collections + 1 }),
+    };
+    const policy = new MemoryPolicy(probe, undefined, () => 0);
+    try {
+      for (const _ of range(1000)) {
+        heap.usedMib++;
+        heap.liveMib += keptShare;
+        policy.reserveToLoad(MIB);
+      }
+    } catch ({ code }) {
+      return { ...heap, code };
+    }
+    return heap;
+  }
+
+  test("is refused as soon as it passes the share at which V8 may abort", () => {
+    const { code, usedMib } = load({ liveMib: 700, keptShare: 0.9 });
+    expect([code, Math.floor(usedMib)]).toEqual(["too-large", 800]);
+  });
+
+  test("is not collected for every slice if it makes only garbage", () => {
+    const { code, collections } = load({ liveMib: 799, keptShare: 0 });
+    expect([code, collections < 25]).toEqual([undefined, true]);
+  });
+});
 
 describe("maxmemory", () => {
   test("without eviction it refuses what would grow, and lets reads and deletes through", () => {

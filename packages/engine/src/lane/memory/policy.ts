@@ -12,6 +12,7 @@ const LOADING_CREDIT_BYTES = 256 * 1024;
 const DEAD_BUFFER_BYTES_MIN = 16 * 2 ** 20;
 /** However long memory stays full, forced collections take about a thirtieth of the time. */
 const COLLECTION_SPACING_MAX = 30;
+const STEADY_COLLECTIONS_MIN = 3;
 
 const MORE_MEMORY = "Raise it with NODE_OPTIONS=--max-old-space-size=<MiB>, or add memory";
 const MORE_MAPPINGS = "Raise the system's limit on memory mappings, as with sysctl vm.max_map_count=1048576";
@@ -46,6 +47,9 @@ export class MemoryPolicy implements ScriptHeap {
   private shortSinceMs: number | undefined;
   private nextCollectionMs = -Infinity;
   private accountedAtCollection = 0;
+  /** What a load's last collection left on the heap, and how many collections in a row have found it hardly growing. */
+  private loadedBytes = 0;
+  private steadyCount = 0;
   private readonly mappings: MappingRoom | undefined;
 
   constructor(
@@ -127,9 +131,12 @@ export class MemoryPolicy implements ScriptHeap {
     this.checkAccountToLoad(0);
     // Every collection is followed by the stricter check, since V8 aborts after a few that leave its heap nearly full.
     if (!this.freeDeadBuffersToLoad(pendingBytes)) {
-      if (fits(HEAP_SHARE.loadingGarbage) && this.hasMappings(HEAP_SHARE.loadingScratch)) return;
+      // V8's own collections count too, so the heap may pass `live` only once the excess has proved to be garbage.
+      const share = this.steadyCount >= STEADY_COLLECTIONS_MIN ? HEAP_SHARE.loadingGarbage : HEAP_SHARE.live;
+      if (fits(share) && this.hasMappings(HEAP_SHARE.loadingScratch)) return;
       this.collectGarbage();
     }
+    this.noteGrowth();
     if (!fits(HEAP_SHARE.live)) throw tooLarge(heapBytesMax);
     if (mappings?.isWithin(HEAP_SHARE.scratch) === false) throw tooLarge(mappings.limitBytes, MORE_MAPPINGS);
   }
@@ -172,6 +179,14 @@ export class MemoryPolicy implements ScriptHeap {
     this.accountedAtCollection = this.accountedBytes();
     this.unaccountedBytes = this.measuredBytes - this.accountedAtCollection;
     this.mappings?.noteCollection();
+  }
+
+  /** A load counts as growing if it has taken a quarter of the room that the collection before had left. */
+  private noteGrowth(): void {
+    const { heapBytes } = this.probe.measure();
+    const roomBytes = this.probe.heapBytesMax * HEAP_SHARE.live - this.loadedBytes;
+    this.steadyCount = heapBytes - this.loadedBytes > roomBytes / 4 ? 0 : this.steadyCount + 1;
+    this.loadedBytes = heapBytes;
   }
 
   private hasMappings(liveShare: number, usedShare = liveShare): boolean {
