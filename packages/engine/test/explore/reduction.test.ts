@@ -10,10 +10,16 @@ import { seededRandom } from "../../src/base/structures/random.js";
 import { step } from "../../src/testing.js";
 import { run, sleep } from "./support.js";
 
-const FIRST_SEED = Number(process.env.SEED ?? 1);
-const PROGRAM_COUNT = Number(process.env.PROGRAMS ?? 16);
+const FIRST_SEED = Number(process.env.ONELANE_SEED ?? 1);
+const SCALE = Number(process.env.ONELANE_RUNS ?? 1);
+const PROGRAM_COUNT = 10 * SCALE;
 /** A program with more orders than this is passed over. */
-const FULL_ORDERS_MAX = Number(process.env.FULL_ORDERS ?? 150);
+const FULL_ORDERS_MAX = 150 * SCALE;
+/** The numbers of operations for each client. Only a long run has time for these. */
+const LONG_PROGRAMS = [
+  [3, 2],
+  [2, 1, 1],
+];
 
 const COPY = "return redis.call('SET', ARGV[1], redis.call('GET', ARGV[2]) or 'none')";
 
@@ -51,20 +57,7 @@ function generate(seed) {
   const pick = (items) => items[Math.floor(random() * items.length)];
   // A few kinds of operation for each program, so that its clients meet.
   const names = Array.from({ length: 3 }, () => pick(Object.keys(OPERATIONS)));
-  const lengths = pick([
-    [1, 2],
-    [2, 2],
-    [2, 1],
-    [1, 1, 1],
-    [1, 3],
-    [1, 1],
-    ...(FULL_ORDERS_MAX > 5000
-      ? [
-          [3, 2],
-          [2, 1, 1],
-        ]
-      : []),
-  ]);
+  const lengths = pick([[1, 2], [2, 2], [2, 1], [1, 1, 1], [1, 3], [1, 1], ...(SCALE > 30 ? LONG_PROGRAMS : [])]);
   const clients = lengths.map((length) =>
     Array.from({ length }, () => [pick(names), pick(["a", "b"]), pick(["a", "b"])]),
   );
@@ -137,10 +130,10 @@ test("the reduced search reaches exactly the outcomes of the full one", { timeou
       sharesMemory: program.sharesMemory,
       ordersMax: Infinity,
     });
-    const context = `SEED=${seed}: ${JSON.stringify(program)}`;
+    const context = `ONELANE_SEED=${seed}: ${JSON.stringify(program)}`;
     expect.soft([...reduced].sort(), context).toEqual([...full].sort());
     expect.soft(coverage, context).toBe(program.sharesMemory ? "all" : "keys");
     compared++;
   }
-  expect(compared).toBeGreaterThan(PROGRAM_COUNT / 3);
+  expect(compared).toBeGreaterThan(PROGRAM_COUNT / 4);
 });

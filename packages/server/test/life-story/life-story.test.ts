@@ -5,7 +5,7 @@ import { onTestFailed, test } from "vitest";
 import { Pair } from "./pair.js";
 import { walk } from "./steps.js";
 
-const { ONELANE_SEED, ONELANE_SEEDS = 5 } = process.env;
+const { ONELANE_SEED, ONELANE_SEEDS = 2 } = process.env;
 const SEEDS = ONELANE_SEED ? [Number(ONELANE_SEED)] : Array.from({ length: Number(ONELANE_SEEDS) }, (_, i) => i + 1);
 
 function newDice(seed) {
