@@ -1,4 +1,5 @@
 // The tests with many processes, kills and other runtimes are in scripts/packaging.
+import { once } from "node:events";
 import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, relative } from "node:path";
@@ -92,6 +93,17 @@ test("a folder that a plain server owns is refused, with that server's place", a
     url: `redis://127.0.0.1:${server.port}`,
   });
   expect(runBinary("url", server.dir).output).toContain("No program has");
+});
+
+test("onelane url is not misled by a process that exists but no longer serves", async () => {
+  const dir = temporaryDir();
+  const door = createServer().listen(0, "127.0.0.1");
+  await once(door, "listening");
+  const { dev, ino } = statSync(dir, { bigint: true });
+  const place = { port: 1, doorPort: door.address().port, pid: process.pid, folderId: `${dev}:${ino}` };
+  writeFileSync(join(dir, "open.json"), JSON.stringify({ ...place, password: "p".repeat(32) }));
+  await once(door.close(), "close");
+  expect(runBinary("url", dir).output).toContain("No program has");
 });
 
 test("a start that fails gives the server's reason, and a port that has been taken is replaced", async () => {

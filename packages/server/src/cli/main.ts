@@ -24,7 +24,7 @@ async function start(args: readonly string[]): Promise<number> {
 async function main(argv: string[]): Promise<void> {
   if (argv[0] === "--help" || argv[0] === "-h") console.log(helpText());
   else if (argv[0] === "--version" || argv[0] === "-v") console.log(VERSION_LINE);
-  else if (argv[0] === "url") console.log(urlIn(argv.slice(1)));
+  else if (argv[0] === "url") console.log(await urlIn(argv.slice(1)));
   else if (argv[0] === "run") process.exit(await (await import("./run.js")).run(argv.slice(1)));
   else if (isSubcommand(argv[0])) await (await import("./store-tools.js")).runSubcommand(argv[0], argv.slice(1));
   else process.exit(await start(argv));
