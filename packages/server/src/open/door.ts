@@ -26,10 +26,6 @@ export class Door extends EventEmitter {
     super();
   }
 
-  get hasHandles(): boolean {
-    return this.handleCount > 0;
-  }
-
   /** Resolves to the port. */
   async open(): Promise<number> {
     this.server.maxConnections = CONNECTIONS_MAX;
@@ -71,7 +67,7 @@ export class Door extends EventEmitter {
 
   /** A server that only lingers is replaced if the app has been upgraded meanwhile, or its settings edited. */
   private shouldMakeWay(knock: Knock): boolean {
-    if (this.hasHandles || !this.hasHadHandle) return false;
+    if (this.handleCount > 0 || !this.hasHadHandle) return false;
     return this.conflictWith(knock) !== undefined || differingSettings(this.start.settings, knock.settings).length > 0;
   }
 

@@ -82,14 +82,11 @@ function mishap(lines: readonly Line[]): string | undefined {
 }
 
 function overtaking(lines: readonly Line[]): string | undefined {
-  for (const [at, { actor, answers }] of lines.slice(-USES_MAX).entries()) {
-    const between = answers
-      ? lines
-          .slice(-USES_MAX)
-          .slice(0, at)
-          .slice(lines.slice(-USES_MAX).indexOf(answers) + 1)
-      : [];
-    if (answers && between.some((line) => line.actor === actor && line.request === "hears"))
+  const recent = lines.slice(-USES_MAX);
+  for (const [at, { actor, answers }] of recent.entries()) {
+    if (answers === undefined) continue;
+    const between = recent.slice(recent.indexOf(answers) + 1, at);
+    if (between.some((line) => line.actor === actor && line.request === "hears"))
       return `${actor?.label} heard a message before the reply to its earlier ${nameOf(answers)}.`;
   }
   return undefined;

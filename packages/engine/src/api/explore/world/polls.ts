@@ -1,5 +1,5 @@
 // A client that asks the same thing again and again, without a sleep, allows endless orders. This bounds them.
-import type { Action } from "./actions.js";
+import { type Action, counting } from "./actions.js";
 import { pollOf } from "./requests.js";
 import type { Sent, Wire } from "./wire.js";
 import type { World } from "./world.js";
@@ -28,12 +28,10 @@ export class Polls {
     if (poll === undefined) return action;
     const key = actor.name + poll;
     const tries = counts.get(key) ?? 0;
-    const take = () => {
+    const counted = counting(action, () => {
       counts.set(key, tries + 1);
       if (tries >= SLOW_FROM) world.passTime(world.nowMs + tries - SLOW_FROM);
-      action.take();
-    };
-    const counted = { ...action, take };
+    });
     this.tries.set(counted, tries);
     return counted;
   }
