@@ -1,29 +1,13 @@
-// The part of fengari that Onelane uses: source text in, function prototypes out. Typed in src/compiler/fengari.d.ts.
-import { lua_load, lua_settop, lua_tolstring, lua_topointer } from "fengari/src/lapi.js";
-import { lua_newstate } from "fengari/src/lstate.js";
-import { luaS_hashlongstr } from "fengari/src/lstring.js";
+// The part of fengari that Onelane uses: tokens in, function prototypes out. Typed in src/compiler/parse.ts.
+import { Dyndata, FuncState, mainfunc } from "fengari/src/lparser.js";
+import { LexState, Proto } from "./runtime.cjs";
 
-const OK = 0;
-const SYNTAX_ERROR = 3;
-const NO_NAME = Uint8Array.from(Buffer.from("="));
-const L = lua_newstate();
-
-/** The lexer hashes the names that it reads, and this one is not in the source. */
-function withGlobalsNamed(main) {
-  luaS_hashlongstr(main.upvalues[0].name);
-  return main;
-}
-
-export function parse(bytes, parseNumber, instructionsMax) {
-  Object.assign(L, { parseNumber, instructionsLeft: instructionsMax });
-  // Under jsdom a Buffer is no instance of the Uint8Array that fengari looks for.
-  const pieces = [new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length)];
-  try {
-    const status = lua_load(L, () => pieces.pop() ?? null, null, NO_NAME, null);
-    if (status === OK) return withGlobalsNamed(lua_topointer(L, -1).p);
-    if (status === SYNTAX_ERROR) return Buffer.from(lua_tolstring(L, -1)).toString("latin1");
-    throw lua_topointer(L, -1);
-  } finally {
-    lua_settop(L, 0);
-  }
+export function parse(lexer, globalsName, instructionsMax) {
+  const dyd = new Dyndata();
+  dyd.actvar.n = dyd.gt.n = dyd.label.n = 0;
+  dyd.names = [];
+  const state = new LexState(lexer, globalsName, dyd, instructionsMax);
+  const main = Object.assign(new FuncState(), { f: new Proto() });
+  mainfunc(state, main);
+  return main.f;
 }

@@ -1,10 +1,5 @@
 // What the patched compiler produces.
 
-/** The patch makes a string's hash its own latin1 text. */
-interface Text {
-  readonly hash: string;
-}
-
 export interface Instruction {
   readonly opcode: number;
   readonly A: number;
@@ -19,10 +14,10 @@ export interface Instruction {
 export interface Prototype {
   readonly code: readonly Instruction[];
   readonly lineinfo: readonly number[];
-  readonly k: readonly { readonly value: Text | number | boolean | null }[];
+  readonly k: readonly { readonly value: string | number | boolean | null }[];
   readonly p: readonly Prototype[];
-  readonly upvalues: readonly { readonly name: Text; readonly instack: boolean; readonly idx: number }[];
-  readonly locvars: readonly { readonly varname: Text; readonly startpc: number; readonly endpc: number }[];
+  readonly upvalues: readonly { readonly name: string; readonly instack: boolean; readonly idx: number }[];
+  readonly locvars: readonly { readonly varname: string; readonly startpc: number; readonly endpc: number }[];
   /** For the position of each NewTable, the positions of the SetTables in its constructor. */
   readonly constructors?: ReadonlyMap<number, readonly number[]>;
   readonly numparams: number;
@@ -82,8 +77,7 @@ export const FIRST_CONSTANT = 256;
 export const GLOBALS_UPVALUE = "(globals)";
 
 export function constantAt(prototype: Prototype, index: number): string | number | boolean | undefined {
-  const { value } = prototype.k[index];
-  return typeof value === "object" ? value?.hash : value;
+  return prototype.k[index].value ?? undefined;
 }
 
 /** The string constant that an operand names, if it names one. */

@@ -20,7 +20,7 @@ function lastWriteBefore({ code }: Prototype, end: number, register: number): nu
 export function nameOfRegister(prototype: Prototype, pc: number, register: number): VariableName | undefined {
   if (register >= FIRST_CONSTANT) return undefined;
   const local = prototype.locvars.filter(({ startpc, endpc }) => startpc <= pc && pc < endpc)[register];
-  if (local) return { kind: "local", name: local.varname.hash };
+  if (local) return { kind: "local", name: local.varname };
   const writer = lastWriteBefore(prototype, pc, register);
   if (writer === undefined) return undefined;
   const { opcode, A, B, C } = prototype.code[writer];
@@ -29,7 +29,7 @@ export function nameOfRegister(prototype: Prototype, pc: number, register: numbe
     case Op.Move:
       return B < A ? nameOfRegister(prototype, pc, B) : undefined;
     case Op.GetUpvalue:
-      return { kind: "upvalue", name: prototype.upvalues[B].name.hash };
+      return { kind: "upvalue", name: prototype.upvalues[B].name };
     case Op.GetGlobal:
       // A name past the first 256 constants is loaded by the instruction before.
       return {

@@ -1,20 +1,20 @@
 import fengariSource from "#fengari";
 import { INSTRUCTIONS_MAX } from "../limits.js";
-import { parseNumber } from "../numbers/parse.js";
-import type { Prototype } from "./bytecode.js";
+import { GLOBALS_UPVALUE, type Prototype } from "./bytecode.js";
+import { Lexer, SourceError } from "./lexer.js";
 import { chunkLabel } from "./names.js";
 
 /** Source that is not Lua 5.1. The message reads like "user_script:1: unexpected symbol near '+'". */
 export class LuaSyntaxError extends Error {}
 
 interface Fengari {
-  /** Returns the main function, or a syntax error such as ":1: unexpected symbol near '+'". */
-  parse(bytes: Uint8Array, readNumber: typeof parseNumber, instructionsMax: number): Prototype | string;
+  /** Returns the main function. It reports a syntax error through the lexer. */
+  parse(lexer: Lexer, globalsName: string, instructionsMax: number): Prototype;
 }
 
 let fengari: Fengari | undefined;
 
-/** It is loaded for the first script, since that takes several milliseconds, and many test files run none. */
+/** It is loaded for the first script, since many test files run none. */
 function loadFengari(): Fengari {
   const exported = {};
   new Function("exports", fengariSource)(exported);
@@ -23,8 +23,9 @@ function loadFengari(): Fengari {
 
 export function parseChunk(source: string, chunkName: string): Prototype {
   fengari ??= loadFengari();
-  // The leading space keeps fengari from taking the source for a precompiled chunk.
-  const result = fengari.parse(Buffer.from(` ${source}`, "latin1"), parseNumber, INSTRUCTIONS_MAX);
-  if (typeof result === "string") throw new LuaSyntaxError(chunkLabel(chunkName) + result);
-  return result;
+  try {
+    return fengari.parse(new Lexer(source), GLOBALS_UPVALUE, INSTRUCTIONS_MAX);
+  } catch (error) {
+    throw error instanceof SourceError ? new LuaSyntaxError(chunkLabel(chunkName) + error.message) : error;
+  }
 }

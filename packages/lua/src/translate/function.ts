@@ -25,7 +25,7 @@ function translateBody(scope: Scope): string {
   const instructions = new InstructionTranslator(scope);
   const spans = findSpans(prototype);
   const variables = findCapturedVariables(prototype);
-  const boxed = variables.filter(({ isBoxed, start, end }) => isBoxed && start < end);
+  const boxed = variables.filter(({ isChanged, isRecursive, start, end }) => (isChanged || isRecursive) && start < end);
   if (scope.isScriptBody) scope.constantClosures = findConstantClosures(scope, variables);
   const [boxedFrom, boxedUntil] = [groupBy(boxed, ({ start }) => start), groupBy(boxed, ({ end }) => end)];
   scope.namesNumbers = prototype.linedefined === 0 && spans.every(({ kind }) => kind === "block");

@@ -14,7 +14,7 @@ function internalized(text: string): string {
 
 /** The indexes of a function's real upvalues. Globals need none. */
 export const upvalueIndexes = ({ upvalues }: Prototype): number[] =>
-  upvalues.flatMap(({ name }, index) => (name.hash === GLOBALS_UPVALUE ? [] : [index]));
+  upvalues.flatMap(({ name }, index) => (name === GLOBALS_UPVALUE ? [] : [index]));
 
 /**
  * Names a function's values in JavaScript: `r0` is a register, `u0` an upvalue and `k0` a constant. A string

@@ -1,17 +1,19 @@
 // Decides how closures capture each local variable: by value if it never changes, and otherwise in a shared box.
 import { Op, type Prototype, writesRegister } from "../compiler/bytecode.js";
 
-/** A variable in a register that some closure captures, from `start` up to `end`. */
-export interface CapturedVariable {
+/** A local variable, which has its register from `start` up to `end`. */
+interface Variable {
   readonly register: number;
   readonly start: number;
   readonly end: number;
+  isCaptured: boolean;
   /** A local function that refers to itself. Its box is made with its closure, just before `start`. */
-  readonly isRecursive: boolean;
+  isRecursive: boolean;
   /** Whether it is assigned to after it has got its first value. */
-  readonly isChanged: boolean;
-  readonly isBoxed: boolean;
+  isChanged: boolean;
 }
+
+export type CapturedVariable = Readonly<Variable>;
 
 /** The upvalues that a function, or one inside it, assigns to. */
 function assignedUpvalues(prototype: Prototype): Set<number> {
@@ -28,36 +30,35 @@ function assignedUpvalues(prototype: Prototype): Set<number> {
 /** In the order in which they start. */
 export function findCapturedVariables({ code, locvars, p: children }: Prototype): CapturedVariable[] {
   if (children.length === 0) return [];
-  const assignedByChild = children.map(assignedUpvalues);
-  const captureAt = (pc: number, register: number): number =>
-    code[pc]?.opcode === Op.Closure
-      ? children[code[pc].Bx].upvalues.findIndex(({ instack, idx }) => instack && idx === register)
-      : -1;
-  const captured = new Set(children.flatMap(({ upvalues }) => upvalues.filter((up) => up.instack).map((up) => up.idx)));
-
-  function describe(register: number, start: number, end: number): CapturedVariable {
-    const isRecursive = code[start - 1]?.A === register && captureAt(start - 1, register) >= 0;
-    let isShared = false;
-    let isChanged = false;
-    for (let pc = isRecursive ? start - 1 : start; pc < end; pc++) {
-      const upvalue = captureAt(pc, register);
-      isShared ||= upvalue >= 0;
-      isChanged ||= pc >= start && writesRegister(code[pc], register);
-      isChanged ||= upvalue >= 0 && assignedByChild[code[pc].Bx].has(upvalue);
+  const variables = assignRegisters(locvars);
+  /** The latest variable to have started in each register. */
+  const latest: Variable[] = [];
+  let next = 0;
+  for (let pc = 0; pc < code.length; pc++) {
+    for (; variables[next]?.start <= pc; next++) latest[variables[next].register] = variables[next];
+    const { opcode, A, B, Bx } = code[pc];
+    for (let register = opcode === Op.LoadNil ? A + B : A; register >= A; register--) {
+      if (pc < latest[register]?.end && writesRegister(code[pc], register)) latest[register].isChanged = true;
     }
-    return { register, start, end, isRecursive, isChanged, isBoxed: isRecursive || (isShared && isChanged) };
+    if (opcode !== Op.Closure) continue;
+    const assigned = assignedUpvalues(children[Bx]);
+    children[Bx].upvalues.forEach(({ instack, idx }, index) => {
+      if (!instack) return;
+      // A local function that calls itself captures its own variable, which starts just after it.
+      const variable = idx === A ? variables[next] : latest[idx];
+      variable.isCaptured = true;
+      variable.isRecursive ||= idx === A;
+      variable.isChanged ||= assigned.has(index);
+    });
   }
-
-  return assignRegisters(locvars)
-    .filter(({ register }) => captured.has(register))
-    .map(({ register, start, end }) => describe(register, start, end));
+  return variables.filter(({ isCaptured }) => isCaptured);
 }
 
 /** Variables take registers as on a stack. */
-function assignRegisters(variables: Prototype["locvars"]): { register: number; start: number; end: number }[] {
+function assignRegisters(variables: Prototype["locvars"]): Variable[] {
   const ends: number[] = [];
   return variables.map(({ startpc: start, endpc: end }) => {
     while (ends.length > 0 && ends[ends.length - 1] <= start) ends.pop();
-    return { register: ends.push(end) - 1, start, end };
+    return { register: ends.push(end) - 1, start, end, isCaptured: false, isRecursive: false, isChanged: false };
   });
 }
