@@ -11,7 +11,14 @@ export type { LinkEvents, Outcome, StoreCalls, StoreLink, StoreMark, StoreNews }
 export { StoreOwner } from "./log/store-side/store-owner.js";
 export type { StoreFacts } from "./recovery/read.js";
 export { isFileAt, OWNER_ONLY, removeFile, renameFile, renameFileSync } from "./runtime/files.js";
-export { ownFile, startThread, type ThreadScript, threadText } from "./runtime/installation.js";
+export {
+  loadPackage,
+  ownFile,
+  startThread,
+  startThreadQuickly,
+  type ThreadScript,
+  threadText,
+} from "./runtime/installation.js";
 export { openSpec } from "./stores/open.js";
 export { OPENED_MARK, ownerIn, withOwner } from "./stores/owner.js";
 export { locateStore, STORE_FILE_NAME, withoutSecrets } from "./stores/spec.js";

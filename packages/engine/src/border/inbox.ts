@@ -33,6 +33,18 @@ const NO_BYTES = Buffer.alloc(0);
 
 const NO_ROOM = new ReplyError("OOM this request is larger than the room left in the engine's heap.");
 
+/** The last buffer in which a long request was put together, and which all the inboxes of a thread share. */
+let spareAssembly: Buffer = NO_BYTES;
+const SPARE_BYTES_MAX = LARGE_PIECE_BYTES + 2 * INPUT_PIECE_BYTES;
+
+/** A client gets the spare buffer only if it would get half as much anyway, so that a few bytes cannot hold on to it. */
+function allocate(capacity: number): Buffer {
+  const spare = spareAssembly;
+  if (spare.length < capacity || spare.length > 2 * capacity) return Buffer.allocUnsafe(capacity);
+  spareAssembly = NO_BYTES;
+  return spare;
+}
+
 /** One client's input, in order. Only the oldest piece is parsed: the rest stay bytes, off the heap. */
 export class Inbox {
   /** The size of the whole requests that are not parsed yet. */
@@ -47,7 +59,7 @@ export class Inbox {
   private first: Waiting | undefined;
   private last: Waiting | undefined;
   /** Holds the request that is still arriving. */
-  private assembly = NO_BYTES;
+  private assembly: Buffer = NO_BYTES;
 
   constructor(
     private readonly engine: EngineCore,
@@ -92,11 +104,17 @@ export class Inbox {
       return;
     }
     this.gather(bytes, start, end, this.fragmentBytes + end - start);
-    const gathered = this.assembly.subarray(0, this.fragmentBytes);
-    // A queued piece is copied out of a buffer that is mostly empty, since only its length counts to the limit.
-    const whole = this.isEmpty || 2 * gathered.length >= this.assembly.length ? gathered : Buffer.from(gathered);
+    const { assembly } = this;
+    const gathered = assembly.subarray(0, this.fragmentBytes);
     this.assembly = NO_BYTES;
     this.fragmentBytes = 0;
+    if (this.isEmpty && gathered.length <= LARGE_PIECE_BYTES) {
+      this.parsed = parseRequests(gathered, 0, gathered.length);
+      if (assembly.length <= SPARE_BYTES_MAX) spareAssembly = assembly;
+      return;
+    }
+    // A queued piece is copied out of a buffer that is mostly empty, since only its length counts to the limit.
+    const whole = this.isEmpty || 2 * gathered.length >= assembly.length ? gathered : Buffer.from(gathered);
     this.queuedBytes += whole.length + PIECE_OVERHEAD_BYTES;
     this.append(whole);
   }
@@ -156,7 +174,7 @@ export class Inbox {
 
   private gather(bytes: Buffer, start: number, end: number, capacity: number): void {
     if (this.fragmentBytes + end - start > this.assembly.length) {
-      const larger = Buffer.allocUnsafe(capacity);
+      const larger = allocate(capacity);
       this.assembly.copy(larger, 0, 0, this.fragmentBytes);
       this.assembly = larger;
     }

@@ -68,3 +68,4 @@ export { newRecording } from "./testing/recording.js";
 export { endRule, isLive, type Rule, setsUpConnection } from "./testing/rule.js";
 export type { KeyUse, Trace, Tracer } from "./testing/tracer.js";
 export type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "./testing/types.js";
+export { warmUp } from "./warm-up.js";

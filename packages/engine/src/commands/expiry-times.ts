@@ -1,5 +1,5 @@
 import { err } from "../base/protocol/errors.js";
-import { addInt64, type Int64, multiplyInt64 } from "../base/text/integers.js";
+import { addInt64, formatInteger, type Int64, multiplyInt64 } from "../base/text/integers.js";
 import type { Client } from "../lane/dispatch/client.js";
 import { int64Arg } from "./arguments.js";
 import { deleteKey } from "./storing.js";
@@ -43,7 +43,7 @@ export function expireAt(client: Client, key: string, atMs: Int64): void {
   } else {
     db.setExpiry(key, atMs);
     db.notify("generic", "expire", key);
-    if (db.shared.journal.isRecording) client.journalAs("PEXPIREAT", [key, String(atMs)]);
+    if (db.shared.journal.isRecording) client.journalAs("PEXPIREAT", [key, formatInteger(atMs)]);
   }
 }
 

@@ -5,8 +5,8 @@ import { metamethod } from "./metatables.js";
 import { operandError } from "./operand-error.js";
 import {
   depthOfBytes,
-  hasRoomToDescend,
   machine,
+  makeRoomToDescend,
   NATIVE,
   PADDING,
   positions,
@@ -26,7 +26,7 @@ const STEPS_PER_FRAME = 4;
  */
 export function enter(routine: Routine, position = 0, size = routine.size): number {
   const { depth } = machine;
-  if (!hasRoomToDescend(depth, depth + size)) throw runtimeError("stack overflow");
+  if (!makeRoomToDescend(depth, depth + size)) throw runtimeError("stack overflow");
   routines[depth + size] = routine;
   positions[depth + size] = position;
   machine.depth = depth + size;

@@ -46,32 +46,32 @@ function fitsOnStack(args: readonly undefined[]): boolean {
   }
 }
 
-const argumentsFilling = (bytes: number): undefined[] => new Array(bytes / 8);
-
-const fits = (bytes: number) => fitsOnStack(argumentsFilling(bytes));
-
-/** Node gives a worker 4 MiB of stack, and the main thread 984 KiB, or 864 KiB on arm64. A large try is slow, so it comes last. */
-function measureStack(): number {
-  if (!fits(896 * KIB)) return 800 * KIB;
-  return fits(1024 * KIB) && fits(3712 * KIB) ? 3712 * KIB : 896 * KIB;
-}
-
-const STACK_BYTES = measureStack();
-const DEPTH_MAX = depthOfBytes(STACK_BYTES - HOST_STACK_BYTES);
-
-/** Frame sizes are estimates, so beyond this depth the real stack is looked at too, every 16 KiB. */
-export const UNCHECKED_DEPTH_MAX = DEPTH_MAX >> 2;
+/** What fits in the 4 MiB of stack that Node gives a worker. On a smaller stack, the look at the real one comes first. */
+const DEPTH_MAX = depthOfBytes(3520 * KIB);
+/**
+ * Frame sizes are estimates, so beyond this depth the real stack is looked at too, every 16 KiB. It is a quarter of
+ * what scripts get of the smallest stack, which is that of the main thread on arm64.
+ */
+export const UNCHECKED_DEPTH_MAX = depthOfBytes(152 * KIB);
 const CHECK_INTERVAL_BITS = 9;
-const HOST_STACK = argumentsFilling(HOST_STACK_BYTES);
+let hostStack: undefined[] | undefined;
 
-export function hasRoomToDescend(from: number, to: number): boolean {
-  if (to <= UNCHECKED_DEPTH_MAX) return true;
-  return to <= DEPTH_MAX && (from >> CHECK_INTERVAL_BITS === to >> CHECK_INTERVAL_BITS || fitsOnStack(HOST_STACK));
-}
-
-export const routines = new Array<Routine>(DEPTH_MAX + 1).fill(NATIVE);
+/** These two grow when a script goes deeper. At their full length they would take 2 MB, and slow every start. */
+export const routines = new Array<Routine>(UNCHECKED_DEPTH_MAX + 1).fill(NATIVE);
 /** The instruction that each frame is at, complemented while it makes a tail call. */
-export const positions = new Array<number>(DEPTH_MAX + 1).fill(0);
+export const positions = new Array<number>(UNCHECKED_DEPTH_MAX + 1).fill(0);
+
+/** Makes room to record a frame at the depth `to`. Returns false if the stack has none for it. */
+export function makeRoomToDescend(from: number, to: number): boolean {
+  if (to <= UNCHECKED_DEPTH_MAX) return true;
+  if (to > DEPTH_MAX) return false;
+  while (routines.length <= to) {
+    routines.push(NATIVE);
+    positions.push(0);
+  }
+  hostStack ??= new Array(HOST_STACK_BYTES / 8);
+  return from >> CHECK_INTERVAL_BITS === to >> CHECK_INTERVAL_BITS || fitsOnStack(hostStack);
+}
 
 export const positionAt = (depth: number): number => (positions[depth] < 0 ? ~positions[depth] : positions[depth]);
 

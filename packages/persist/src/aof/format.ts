@@ -1,6 +1,6 @@
 // The AOF is a file of fixed size: a head, and then two segments that are filled with frames in turn.
 // It is never synced after it has been made, so a power failure can leave any of its pages as they were before.
-import { crc32 } from "node:zlib";
+import { crc32 } from "../format/checksum.js";
 
 export const ID_BYTES = 8;
 export const MARK_OFFSET = 512;

@@ -1,5 +1,5 @@
-import { crc32 } from "node:zlib";
 import type { StoredRecord } from "../store.js";
+import { crc32 } from "./checksum.js";
 
 export const RECORD_BYTES_MAX = 256 * 1024;
 

@@ -6,6 +6,7 @@ const STREAK_MIN = 32;
 /** Early spins fail until the system has moved the two threads to different cores, so it takes many to give up. */
 const FAILED_SPINS_MAX = 64;
 const WAITS_BEFORE_RETRY = 1024;
+const WAITS_AFTER_HEAVY_WORK = 4;
 
 /**
  * Blocks on a doorbell, and spins first while a few clients keep the server busy. Those wait out every wake-up, and
@@ -27,6 +28,11 @@ export class AdaptiveWait {
   /** Whether the thread has been serving only a few clients at a time. */
   get servesFew(): boolean {
     return this.waitsUntilFew === 0 && this.served <= FEW_CLIENTS;
+  }
+
+  /** Stops the spinning for a while. A long value keeps the client or the persister busy, and they need the core. */
+  noteHeavyWork(): void {
+    this.waitsUntilSpinning = Math.max(this.waitsUntilSpinning, WAITS_AFTER_HEAVY_WORK);
   }
 
   /** False if the time ran out. */

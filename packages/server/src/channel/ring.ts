@@ -1,4 +1,5 @@
 import { copyBytes, INPUT_PIECE_BYTES } from "@onelane/engine/border";
+import { BufferPool } from "./buffer-pool.js";
 import type { Doorbell } from "./doorbell.js";
 
 // A ring carries records from one thread to one other. A record is a kind, an id, a number and some bytes.
@@ -18,6 +19,7 @@ const WANTS_SPACE = READ_AT + 32;
 
 /** A reader that is just leaving can use up the wish for space before the writer has begun to wait. */
 const RECHECK_MS = 1;
+const PATIENCE_MS = 2;
 
 const NO_BYTES = Buffer.alloc(0);
 export const createRingMemory = () => new SharedArrayBuffer(4 * (WANTS_SPACE + 1));
@@ -46,6 +48,8 @@ interface Overflow<Kind> {
   readonly id: number;
   readonly value: number;
   readonly payload: Buffer;
+  /** The buffer that the payload lies in, if that is to be used again. */
+  readonly holder?: Buffer;
 }
 
 /**
@@ -55,6 +59,7 @@ interface Overflow<Kind> {
 export class RingWriter<Kind extends number> extends RingEnd {
   overflowBytes = 0;
   private overflow: Overflow<Kind>[] = [];
+  private readonly holders = new BufferPool(PAYLOAD_BYTES_MAX);
   private publishedAt = 0;
   private knownReadAt = 0;
 
@@ -65,7 +70,24 @@ export class RingWriter<Kind extends number> extends RingEnd {
   /** The reader sees nothing until `publish`. The bytes are copied. */
   write(kind: Kind, id: number, value = 0, source: Buffer = NO_BYTES, start = 0, end = source.length): void {
     if (this.placeAtOnce(kind, id, value, source, start, end)) return;
-    this.keep({ kind, id, value, payload: Buffer.from(source.subarray(start, end)) });
+    const holder = 2 * (end - start) > PAYLOAD_BYTES_MAX ? this.holders.take() : undefined;
+    const payload = holder?.subarray(0, end - start) ?? Buffer.allocUnsafe(end - start);
+    source.copy(payload, 0, start, end);
+    this.keep({ kind, id, value, payload, holder });
+  }
+
+  /**
+   * Like `write`, but first gives the reader a moment to make room. That costs far less than keeping a long record in
+   * the overflow. If the reader is stuck, only the first call waits.
+   */
+  writePatiently(kind: Kind, id: number, value: number, source: Buffer, start: number, end: number): void {
+    if (this.placeAtOnce(kind, id, value, source, start, end)) return;
+    if (this.overflowBytes === 0) {
+      this.publish();
+      Atomics.store(this.words, WANTS_SPACE, 1);
+      Atomics.wait(this.words, READ_AT, this.knownReadAt, PATIENCE_MS);
+    }
+    this.write(kind, id, value, source, start, end);
   }
 
   /** Like `write`, for bytes that will never change. They need no copy to wait in. */
@@ -107,9 +129,10 @@ export class RingWriter<Kind extends number> extends RingEnd {
   private placeOverflow(): void {
     Atomics.store(this.words, WANTS_SPACE, 1);
     let placed = 0;
-    for (const { kind, id, value, payload } of this.overflow) {
+    for (const { kind, id, value, payload, holder } of this.overflow) {
       if (!this.place(kind, id, value, payload, 0, payload.length)) break;
       this.overflowBytes -= recordBytes(payload.length);
+      if (holder !== undefined) this.holders.giveBack(holder);
       placed++;
     }
     if (placed > 0) this.overflow = this.overflow.slice(placed);

@@ -7,7 +7,7 @@ import { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
 import { restAccessOf, turnRestOn } from "../rest/access.js";
 import { fitClientsToDescriptors } from "../supervisor/descriptors.js";
-import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
+import { createLogger, openLogfile, PINO_LEVELS } from "../supervisor/logger.js";
 import { THREAD_SCRIPTS } from "../supervisor/scripts.js";
 import { keepsData, Supervisor } from "../supervisor/supervisor.js";
 import { runChild } from "./child.js";
@@ -36,16 +36,16 @@ function applyDefaults({ settings, given }: Configuration): void {
 }
 
 /** The engine's thread filters its own lines, since CONFIG SET can change the level. */
-async function openLog({ logfile }: SettingValues): Promise<Log> {
+function openLog({ logfile }: SettingValues): Log {
   if (logfile === "") return (_level, message) => say(message);
-  const logger = await createLogger("debug", fromByteString(logfile));
+  const logger = createLogger("debug", openLogfile(fromByteString(logfile)));
   return (level, message) => logger[PINO_LEVELS[level]]("%s", message);
 }
 
 async function startServer(configuration: Configuration): Promise<Supervisor> {
   applyDefaults(configuration);
   const { settings, source } = configuration;
-  const log = await openLog(settings.values);
+  const log = openLog(settings.values);
   const warn = (message: string) => settings.values.loglevel !== "nothing" && log("warning", message);
   // Several I/O threads can only end with their process, and this one must outlive a server that stops early.
   if (settings.values["io-threads"] > 1) warn("io-threads is lowered to 1, which is all that onelane run has");

@@ -5,7 +5,7 @@ import type { Configuration } from "../config/configuration.js";
 import { isOperatorError, OperatorError } from "../operator-error.js";
 import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
 import { fitClientsToDescriptors } from "../supervisor/descriptors.js";
-import { createLogger, PINO_LEVELS } from "../supervisor/logger.js";
+import { createLogger, openLogfile, PINO_LEVELS } from "../supervisor/logger.js";
 import { THREAD_SCRIPTS } from "../supervisor/scripts.js";
 import { Supervisor } from "../supervisor/supervisor.js";
 import { lowerBackgroundThreads } from "../v8-tuning.js";
@@ -51,13 +51,9 @@ export async function serve({ settings, given, source }: Configuration): Promise
   const { values } = settings;
   if (!USES_PUBLIC_APIS_ONLY) lowerBackgroundThreads();
   enter(fromByteString(values.dir));
-  // The engine's thread filters its own lines, since CONFIG SET can change the level.
-  const logger = await createLogger(values.loglevel, fromByteString(values.logfile));
-  const inert = [...given].filter((name) => SETTING_TABLE.describe(name).isInert);
-  if (inert.length > 0)
-    logger.info(`These settings tune Redis's internals, and have no effect here: ${inert.join(", ")}`);
-  const clientsMax = fitClientsToDescriptors(settings, (message) => logger.warn(message));
-  const engineLogger = logger.child({}, { level: "trace" });
+  const logfile = openLogfile(fromByteString(values.logfile));
+  const warnings: string[] = [];
+  const clientsMax = fitClientsToDescriptors(settings, (message) => warnings.push(message));
   const server = new Supervisor({
     scripts: THREAD_SCRIPTS,
     settings: values,
@@ -65,6 +61,15 @@ export async function serve({ settings, given, source }: Configuration): Promise
     clientsMax,
     log: (level, message) => engineLogger[PINO_LEVELS[level]]("%s", message),
   });
+
+  // The logger is loaded while the threads start. Their messages wait meanwhile, since the event loop does not turn.
+  const logger = createLogger(values.loglevel, logfile);
+  // The engine's thread filters its own lines, since CONFIG SET can change the level.
+  const engineLogger = logger.child({}, { level: "trace" });
+  const inert = [...given].filter((name) => SETTING_TABLE.describe(name).isInert);
+  if (inert.length > 0)
+    logger.info(`These settings tune Redis's internals, and have no effect here: ${inert.join(", ")}`);
+  for (const warning of warnings) logger.warn(warning);
 
   // A terminal that closes must not end the server, even under nohup, and a file that is too large only fails its write.
   for (const signal of ["SIGHUP", "SIGXFSZ"]) process.on(signal, () => {});

@@ -80,12 +80,12 @@ export class ClientSocket implements FrameSink {
   requests(bytes: Buffer, start: number, end: number): void {
     const last = Math.max(start, end - PAYLOAD_BYTES_MAX);
     this.fragment(bytes, start, last);
-    this.owner.toEngine.write(ToEngine.Requests, this.id, this.flushedBytes, bytes, last, end);
+    this.owner.toEngine.writePatiently(ToEngine.Requests, this.id, this.flushedBytes, bytes, last, end);
   }
 
   fragment(bytes: Buffer, start: number, end: number): void {
     for (let at = start; at < end; at += PAYLOAD_BYTES_MAX) {
-      this.owner.toEngine.write(
+      this.owner.toEngine.writePatiently(
         ToEngine.Fragment,
         this.id,
         this.framer.awaitedBytes,

@@ -1,7 +1,8 @@
 // Connections that this server opens to other servers.
 import { connect, isIP, type Socket } from "node:net";
-import { connect as connectTls, type SecureContextOptions } from "node:tls";
+import type { SecureContextOptions } from "node:tls";
 import type { Address } from "@onelane/engine/border";
+import { loadTls } from "./tls-options.js";
 
 /** An error on the socket is met by whoever next reads or writes it. */
 export function connectToPeer({ host, port }: Address, tls: SecureContextOptions | undefined): Socket {
@@ -12,7 +13,7 @@ export function connectToPeer({ host, port }: Address, tls: SecureContextOptions
 }
 
 function connectSecurely({ host, port }: Address, tls: SecureContextOptions): Socket {
-  return connectTls({
+  return loadTls().connect({
     ...tls,
     host,
     port,

@@ -68,6 +68,11 @@ export class Persistence implements Service, PersistenceParts {
     engine.settings.watch("replicaof", () => this.log.session?.checkBacklog());
   }
 
+  /** Resolves when the persister's thread has started. It is undefined if there is no such thread. */
+  get threadStarted(): Promise<void> | undefined {
+    return this.link?.started;
+  }
+
   /** False if the server was told to stop meanwhile. */
   async load(): Promise<boolean> {
     if (this.progress.isCancelled) return false;

@@ -21,7 +21,7 @@ const HAND_OVER_MS = 0.15;
  */
 const SPIN_MS = 1;
 
-const LONG_REPLY_BYTES = 32 * 1024;
+const LONG_BYTES = 32 * 1024;
 
 const TOO_MANY_CLIENTS = err("max number of clients reached");
 
@@ -59,6 +59,7 @@ class IoLink implements RecordHandler<ToEngine>, SocketLink {
       return;
     }
     if (kind === ToEngine.Requests || kind === ToEngine.Fragment) this.reads++;
+    if (end - start >= LONG_BYTES) this.owner.idling.noteHeavyWork();
     this.connections.get(id)?.receive(kind, value, bytes, start, end);
     if (kind === ToEngine.Closed) this.connections.delete(id);
   }
@@ -156,7 +157,7 @@ export class Connections implements ConnectionOwner {
    */
   writesDirectly(length: number, position: number): boolean {
     const isWorthIt =
-      length >= LONG_REPLY_BYTES || (this.idling.servesFew && this.isAlternating && !this.messages.isFannedOut);
+      length >= LONG_BYTES || (this.idling.servesFew && this.isAlternating && !this.messages.isFannedOut);
     return isWorthIt && (position === 0 || position <= this.gate.released);
   }
 

@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import type { LogLevel } from "@onelane/engine/border";
-import { type DestinationStream, type Logger, pino } from "pino";
+import { loadPackage } from "@onelane/persist/internal";
+import type { DestinationStream, Logger } from "pino";
 import { OperatorError } from "../operator-error.js";
 
 export const PINO_LEVELS = {
@@ -12,8 +13,11 @@ export const PINO_LEVELS = {
 
 const UNWRITTEN_BYTES_MAX = 2 ** 20;
 
-/** Opens the file anew for each line, as Redis does, so that rotating it takes no signal. */
-function fileDestination(path: string): DestinationStream {
+const loadPino = () => loadPackage<typeof import("pino")>("pino");
+
+/** Opens the file anew for each line, as Redis does, so that rotating it takes no signal. "" stands for no file. */
+export function openLogfile(path: string): DestinationStream | undefined {
+  if (path === "") return undefined;
   try {
     appendFileSync(path, "");
   } catch (error) {
@@ -30,16 +34,17 @@ function fileDestination(path: string): DestinationStream {
   };
 }
 
-async function standardOutput(): Promise<DestinationStream> {
+function standardOutput(): DestinationStream {
   // A full disk or a terminal that has gone costs lines, and not the server.
-  const output = pino.destination({ sync: true, maxLength: UNWRITTEN_BYTES_MAX }).on("error", () => {});
+  const output = loadPino()
+    .destination({ sync: true, maxLength: UNWRITTEN_BYTES_MAX })
+    .on("error", () => {});
   if (!process.stdout.isTTY) return output;
-  const prettify = (await import("pino-pretty")).prettyFactory({ ignore: "pid,hostname" });
+  const prettify = loadPackage<typeof import("pino-pretty")>("pino-pretty").prettyFactory({ ignore: "pid,hostname" });
   return { write: (line) => output.write(prettify(line)) };
 }
 
 /** Readable on a terminal, and JSON elsewhere. Lines are written at once, so none is lost at exit. */
-export async function createLogger(level: LogLevel | "nothing", file = ""): Promise<Logger> {
-  const destination = file === "" ? await standardOutput() : fileDestination(file);
-  return pino({ level: level === "nothing" ? "fatal" : PINO_LEVELS[level] }, destination);
+export function createLogger(level: LogLevel | "nothing", destination = standardOutput()): Logger {
+  return loadPino()({ level: level === "nothing" ? "fatal" : PINO_LEVELS[level] }, destination);
 }

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import timers from "node:timers/promises";
 import { MessageChannel, type MessagePort, type ResourceLimits, type Worker } from "node:worker_threads";
 import { engineShareBytes, type LogLevel, type SettingValues, shareHeapFlags } from "@onelane/engine/border";
-import { startThread, type ThreadScript } from "@onelane/persist/internal";
+import { startThreadQuickly, type ThreadScript } from "@onelane/persist/internal";
 import type {
   Endpoint,
   EngineStart,
@@ -197,7 +197,7 @@ export class Supervisor {
     resourceLimits: ResourceLimits,
     onMessage: (message: Message) => void,
   ): Worker {
-    const thread = startThread(script, { workerData, transferList, resourceLimits });
+    const thread = startThreadQuickly(script, { workerData, transferList, resourceLimits });
     watchThread(thread, onMessage, (error) => this.events.emit("ended", isOutOfHeap(error) ? outOfHeap() : error));
     thread.on("exit", (code) => this.events.emit("ended", new Error(`A thread ended unexpectedly, with code ${code}`)));
     return thread;

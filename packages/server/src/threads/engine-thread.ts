@@ -1,7 +1,7 @@
 // The entry of the engine's thread: how the server is put together, and the order in which it starts.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { EngineCore, newSettings, seededRandom } from "@onelane/engine/border";
+import { EngineCore, newSettings, seededRandom, warmUp } from "@onelane/engine/border";
 import { protectedModeRefusal } from "../access/protected-mode.js";
 import { aclFileCommands, loadUsers } from "../access/users.js";
 import { Doorbell } from "../channel/doorbell.js";
@@ -23,7 +23,7 @@ import { addProcessInfo } from "../serving/process-info.js";
 import { ServerClock } from "../serving/server-clock.js";
 import { parseStopOptions, Shutdown, shutdownCommands } from "../serving/shutdown.js";
 import { TestOrders } from "../testing/test-orders.js";
-import { boundGarbage, COLLECTOR_BY_FLAG, tuneV8 } from "../v8-tuning.js";
+import { allowV8Tuning, boundGarbage, COLLECTOR_BY_FLAG, tuneV8 } from "../v8-tuning.js";
 import { MainThread } from "./main-thread.js";
 
 const SWEEP_INTERVAL_MS = 1000;
@@ -39,6 +39,8 @@ const newRandom = () => (start.seed === undefined ? Math.random : seededRandom(s
 /** A server inside another program has no configuration of its own, and leaves the process's flags alone. */
 const isEmbedded = start.config === undefined;
 const setsFlags = !isEmbedded && !USES_PUBLIC_APIS_ONLY;
+if (setsFlags) allowV8Tuning();
+const memory = serverProbe(setsFlags ? COLLECTOR_BY_FLAG : undefined);
 const isTerminated = () => Atomics.load(start.isTerminated, 0) === 1;
 
 /** Makes every part, and starts none. */
@@ -67,7 +69,7 @@ function assemble(wiring: Wiring) {
         backlogBytes: replication.history.backlog?.length ?? 0,
         logBytes: persistence.unwrittenBytes,
       }),
-      memory: serverProbe(setsFlags ? COLLECTOR_BY_FLAG : undefined),
+      memory,
       isServer: true,
     },
     settings,
@@ -130,17 +132,24 @@ function obeyMainThread(shutdown: Shutdown): Promise<number> {
   });
 }
 
+/** This thread has nothing else to do while the persister's starts, so that is when it warms up. */
+async function prepareV8(persisterStarted: Promise<void> | undefined): Promise<void> {
+  if (persisterStarted !== undefined) warmUp({ clock, memory });
+  await persisterStarted;
+  tuneV8();
+}
+
 async function startUp(): Promise<void> {
   const wiring = await receiveWiring(start.wiring, start.ioPorts);
   settings.set("io-threads", wiring.io.length);
   const { engine, connections, persistence, replication, targets, loop, shutdown, tests } = assemble(wiring);
-  if (setsFlags) tuneV8();
   engine.beginLoading();
   replication.takeRole();
 
   // The data is opened only once the ports are ours, so a server that cannot start touches nothing.
   settings.set("port", await obeyMainThread(shutdown));
   const loading = persistence.load();
+  if (setsFlags) void prepareV8(persistence.threadStarted);
   const looping = Promise.race([loading, sleep(QUIET_START_MS)]).then(() => loop.run());
   if (!(await Promise.race([loading, looping]))) return looping; // It was told to stop meanwhile.
 

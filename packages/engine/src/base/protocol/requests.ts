@@ -60,8 +60,10 @@ export function parseRequests(bytes: Buffer, start: number, end: number): Reques
     let name = "";
     at = nextLine(bytes, at);
     for (let i = -1; i < args.length; i++) {
-      const length = lengthAt(bytes, at);
-      at = nextLine(bytes, at);
+      // One pass over the digits, where `lengthAt` and `nextLine` would make two.
+      let length = bytes[at + 1] - ZERO;
+      for (at += 2; bytes[at] !== CR; at++) length = length * 10 + bytes[at] - ZERO;
+      at += 2;
       const word = sharedWord(bytes, at, at + length);
       if (i < 0) name = word;
       else args[i] = word;

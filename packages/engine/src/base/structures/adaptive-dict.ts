@@ -129,11 +129,18 @@ export abstract class AdaptiveDict implements Rows<string> {
     this.entries = Array.from({ length: this.size }, (_, at) => entryAt(at)).flat();
   }
 
-  /** Undoes a change that unpacked the entries, by going back to the packed list from before it. */
+  /** Replaces all the entries, as when a change that unpacked them is undone. */
   repack(list: PackedList): void {
     this.entries = list;
     this.textBytes = 0;
     this.hasHeldLongEntry = false;
+  }
+
+  unpack(): boolean {
+    if (!(this.entries instanceof PackedList)) return false;
+    this.entries = this.entries.toArray();
+    for (const text of this.entries) this.textBytes += stringBytes(text);
+    return true;
   }
 
   freeze(freeze: Freeze): Rows<string> {
@@ -143,6 +150,13 @@ export abstract class AdaptiveDict implements Rows<string> {
   /** Call this before an insertion. It switches to a `Dict` if the size would pass `compactSizeMax`. */
   protected makeRoom(compactSizeMax: number): void {
     if (!(this.entries instanceof Dict) && this.size >= compactSizeMax) this.entries = this.toDict();
+  }
+
+  /** The entries as a packed list, if they are unpacked and would fit in one. */
+  protected toPackedList(): PackedList | undefined {
+    const { entries } = this;
+    const fits = Array.isArray(entries) && this.isCompact && this.size <= PACKED_ENTRIES_MAX;
+    return fits ? PackedList.from(entries) : undefined;
   }
 
   protected copyTo(copy: AdaptiveDict): void {
@@ -155,12 +169,6 @@ export abstract class AdaptiveDict implements Rows<string> {
   private admitLongEntry(): void {
     this.hasHeldLongEntry = true;
     this.unpack();
-  }
-
-  private unpack(): void {
-    if (!(this.entries instanceof PackedList)) return;
-    this.entries = this.entries.toArray();
-    for (const text of this.entries) this.textBytes += stringBytes(text);
   }
 
   private toDict(): Dict<string> {

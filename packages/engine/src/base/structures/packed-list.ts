@@ -1,4 +1,5 @@
 import { detach } from "../text/bytes.js";
+import { sharedText } from "../text/shared-words.js";
 
 /** These limits follow the defaults of Redis's listpacks. Each change copies the whole list, so they bound its cost. */
 export const PACKED_ELEMENT_BYTES_MAX = 64;
@@ -20,8 +21,18 @@ export class PackedList {
 
   constructor(readonly text = "\0") {}
 
+  static from(elements: readonly string[]): PackedList {
+    const parts = [String.fromCharCode(elements.length)];
+    for (const text of elements) parts.push(String.fromCharCode(text.length), text);
+    return new PackedList(parts.join(""));
+  }
+
+  static lengthOf(text: string): number {
+    return text.charCodeAt(0);
+  }
+
   get length(): number {
-    return this.text.charCodeAt(0);
+    return PackedList.lengthOf(this.text);
   }
 
   /** An element of a long list is returned as a copy, since a slice that was stored would keep the whole list alive. */
@@ -81,8 +92,11 @@ export class PackedList {
     return this.holdsAt(start - 1, word) ? this : this.toSpliced(index, 1, word);
   }
 
+  /** Short elements are shared with other arrays, since many hashes have the same fields. */
   toArray(): string[] {
-    return Array.from({ length: this.length }, (_, index) => this.at(index));
+    const elements = new Array<string>(this.length);
+    for (let index = 0; index < elements.length; index++) elements[index] = sharedText(this.at(index));
+    return elements;
   }
 
   /** Compares from the end, since the names in one collection tend to start alike. */

@@ -1,6 +1,6 @@
 import { bisect } from "./bisect.js";
-import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, type PackedList } from "./packed-list.js";
-import type { EntryTest, EntryVisitor } from "./rank-tree.js";
+import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, PackedList } from "./packed-list.js";
+import type { EntryTest, EntryVisitor, RankTree } from "./rank-tree.js";
 
 const score = new Float64Array(1);
 const bytes = new Uint8Array(score.buffer);
@@ -13,6 +13,13 @@ function encode(value: number): string {
 /** Does the job of a `RankTree` for a few short members. In the list, each is followed by its 8-byte score. */
 export class PackedRanks {
   constructor(public list: PackedList) {}
+
+  /** The entries of a tree, which must be few and short. */
+  static listOf(tree: RankTree): PackedList {
+    const elements: string[] = [];
+    tree.walk(0, tree.size, (member, value) => elements.push(member, encode(value)));
+    return PackedList.from(elements);
+  }
 
   get size(): number {
     return this.list.length >> 1;

@@ -1,4 +1,4 @@
-import { parseInt64 } from "./integers.js";
+import { formatInteger, parseInt64 } from "./integers.js";
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
@@ -7,6 +7,8 @@ const NONZERO_MANTISSA = /^[^e]*[1-9]/i;
 
 /** Parses the whole text as C's `strtod` would. A value that overflows is infinite, and one that underflows is 0. */
 export function parseLenientDouble(text: string): number | undefined {
+  const integer = parseInt64(text);
+  if (typeof integer === "number") return integer;
   if (DECIMAL.test(text)) return Number(text);
   if (INFINITY.test(text)) return text[0] === "-" ? -Infinity : Infinity;
   const hex = HEXADECIMAL.exec(text);
@@ -20,16 +22,14 @@ export function parseLenientDouble(text: string): number | undefined {
 
 /** Reads a score as Redis does: NaN, and values that overflow or underflow, are refused. */
 export function parseDouble(text: string): number | undefined {
-  const integer = parseInt64(text);
-  if (typeof integer === "number") return integer;
   const value = parseLenientDouble(text);
-  if (value === 0) return DECIMAL.test(text) && NONZERO_MANTISSA.test(text) ? undefined : value;
+  if (value === 0) return text !== "0" && DECIMAL.test(text) && NONZERO_MANTISSA.test(text) ? undefined : value;
   return Number.isFinite(value) || INFINITY.test(text) ? value : undefined;
 }
 
 /** Writes a double with the shortest digits that read back the same, in Redis's choice of notation. */
 export function formatDouble(value: number): string {
-  if (Number.isSafeInteger(value)) return Object.is(value, -0) ? "-0" : String(value);
+  if (Number.isSafeInteger(value)) return Object.is(value, -0) ? "-0" : formatInteger(value);
   if (Number.isNaN(value)) return "nan";
   if (!Number.isFinite(value)) return value > 0 ? "inf" : "-inf";
   const magnitude = Math.abs(value);

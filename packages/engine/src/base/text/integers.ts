@@ -7,7 +7,6 @@ export const UINT64_MAX = 2n ** 64n - 1n;
 
 const ZERO = 48;
 const MINUS = 45;
-const SAFE_DIGITS = 15;
 const INT64_LENGTH_MAX = 20;
 
 /** Narrows to a `number` where that is exact. */
@@ -32,8 +31,31 @@ export function parseInt64(text: string): Int64 | undefined {
     if (digit < 0 || digit > 9) return undefined;
     value = value * 10 + digit;
   }
-  if (text.length - start > SAFE_DIGITS) return toInt64(BigInt(text));
+  if (value > Number.MAX_SAFE_INTEGER) return toInt64(BigInt(text));
   return start === 0 ? value : -value;
+}
+
+const LOW_DIGITS = 8;
+const LOW_UNIT = 10 ** LOW_DIGITS;
+const digitsByCount = Array.from({ length: 17 }, (_, count) => new Array<number>(count).fill(0));
+let lastLong: Int64 = 0;
+let lastLongText = "0";
+
+/** Like `String`, which takes a number as long as a Unix time in milliseconds for a double, and is several times as slow. */
+export function formatInteger(value: Int64): string {
+  if (typeof value === "bigint" || value < 2 ** 31) return String(value);
+  if (value === lastLong) return lastLongText;
+  const high = Math.floor(value / LOW_UNIT) | 0;
+  let count = LOW_DIGITS + 1;
+  for (let limit = 10; limit <= high; limit *= 10) count++;
+  const digits = digitsByCount[count];
+  for (let at = count - 1, rest = (value - high * LOW_UNIT) | 0; at >= 0; at--, rest = (rest / 10) | 0) {
+    if (at === count - 1 - LOW_DIGITS) rest = high;
+    digits[at] = ZERO + (rest % 10);
+  }
+  lastLong = value;
+  lastLongText = String.fromCharCode.apply(undefined, digits);
+  return lastLongText;
 }
 
 /** Undefined on overflow. */

@@ -21,10 +21,7 @@ const setCommand = (name: "hset" | "hmset", summary: string): CommandSpec => ({
   run({ db }, args) {
     if (args.length % 2 === 0) throw wrongArity(name);
     const hash = new HashEditor(db, args[0], args);
-    let added = 0;
-    for (let i = 1; i < args.length; i += 2) {
-      if (hash.set(args[i], args[i + 1])) added++;
-    }
+    const added = hash.setAll(args.slice(1));
     hash.finish("hset");
     return name === "hset" ? added : OK;
   },

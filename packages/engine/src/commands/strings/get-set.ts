@@ -1,9 +1,18 @@
 import { err, wrongArity } from "../../base/protocol/errors.js";
 import { LentBytes, OK } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
-import type { Int64 } from "../../base/text/integers.js";
+import { formatInteger, type Int64 } from "../../base/text/integers.js";
 import type { Database } from "../../data/keyspace/database.js";
-import { isString, type MutableString, storedString, textOf, viewBytes, viewString } from "../../data/types/string.js";
+import {
+  BUFFERED_BYTES_MAX,
+  BUFFERED_BYTES_MIN,
+  isString,
+  type MutableString,
+  textOf,
+  viewBytes,
+  viewString,
+  writeString,
+} from "../../data/types/string.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import { countedKeys, foundKeys, type KeyUse, keyRange, oneKey } from "../../lane/table/key-specs.js";
 import { Options, rangedArg } from "../arguments.js";
@@ -15,24 +24,26 @@ import { expiryOf, parseSetOptions, type SetOptions } from "./set-options.js";
 const BAD_KEY_COUNT = err("invalid numkeys value");
 const KEY_COUNT_MAX = 2 ** 31 - 1;
 
-/** From this length on, there may be no room to copy a string that is kept in a buffer. */
-const LENT_BYTES_MIN = 2 ** 20;
-
 /** A script or a transaction could write to the buffer before the reply is sent, so those get a copy. */
-function stringReply(client: Client, value: string | MutableString | undefined): string | LentBytes | null {
+function stringReply(
+  client: Client,
+  value: string | MutableString | undefined,
+  lentBytesMin = BUFFERED_BYTES_MIN,
+): string | LentBytes | null {
   if (typeof value !== "object") return value ?? null;
-  const mayLend = value.length >= LENT_BYTES_MIN && client.connection.encodesAtOnce && !client.isInExec;
+  const mayLend = value.length >= lentBytesMin && client.connection.encodesAtOnce && !client.isInExec;
   return mayLend ? new LentBytes(viewBytes(value)) : textOf(client.db, value);
 }
 
 /** Reads the old value for a command that then writes the key. The command must not change that value in place. */
 function getBeforeWrite(client: Client, key: string): string | LentBytes | null {
   client.db.countRead(key);
-  return stringReply(client, viewString(client.db, key));
+  // The write may reuse the buffer of a shorter value, which therefore cannot be lent.
+  return stringReply(client, viewString(client.db, key), BUFFERED_BYTES_MAX);
 }
 
 function store(db: Database, key: string, value: string, expiry?: Int64 | "keep"): void {
-  db.overwrite(key, storedString(value), expiry);
+  writeString(db, key, value, expiry);
   db.notify("string", "set", key);
 }
 
@@ -40,7 +51,7 @@ function storeUntil(client: Client, key: string, value: string, atMs: Int64): vo
   const { db } = client;
   store(db, key, value, atMs);
   db.notify("generic", "expire", key);
-  if (db.shared.journal.isRecording) client.journalAs("SET", [key, value, "PXAT", String(atMs)]);
+  if (db.shared.journal.isRecording) client.journalAs("SET", [key, value, "PXAT", formatInteger(atMs)]);
 }
 
 function maySet(db: Database, key: string, { condition, comparison, operand = "" }: SetOptions): boolean {
@@ -113,7 +124,7 @@ function setSeveralWithOptions(client: Client, args: string[]): number {
   const keepsExpiry = options.lifetime === "keepttl";
   const journalledOptions = atMs !== undefined ? ["PXAT", String(atMs)] : keepsExpiry ? ["KEEPTTL"] : [];
   for (let i = 1; i < end; i += 2) {
-    db.overwrite(args[i], storedString(args[i + 1]), keepsExpiry ? "keep" : atMs);
+    writeString(db, args[i], args[i + 1], keepsExpiry ? "keep" : atMs);
     // Redis 8.8 sends these two notifications in the opposite order for SET.
     if (atMs !== undefined) db.notify("generic", "expire", args[i]);
     db.notify("string", "set", args[i]);

@@ -85,7 +85,8 @@ export class Database {
 
   /** Stores a value in place of whatever the key held. Without `expiry`, the key lives for ever. */
   set(key: string, value: Value, expiry?: Int64 | "keep"): void {
-    this.put(key, value, expiry);
+    // `BusyKeys` knows an unpacked value by its old key, so one that is renamed or copied would never be packed again.
+    this.put(key, typeof value === "string" ? value : (value.packedCopy?.() ?? value), expiry);
     this.changed(key);
   }
 
@@ -222,8 +223,9 @@ export class Database {
   }
 
   /** Like `endEdit`, for a container that was packed. The table still has the old string, and is given the new one. */
-  endPackedEdit<T extends Container>(key: string, value: T, inverse: Inverse<T>): void {
+  endPackedEdit<T extends Container>(key: string, value: T, hasGrown: boolean, inverse: Inverse<T>): void {
     const row = this.keys.find(key);
+    if (!hasGrown) this.keys.busyKeys.changedRow = row;
     this.shared.recordChange();
     if (inverse && value.packedText === undefined) this.rememberRow(row);
     else if (inverse) this.rememberPackedEdit(row, inverse);

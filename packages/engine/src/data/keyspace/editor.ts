@@ -1,5 +1,8 @@
+import { PackedList } from "../../base/structures/packed-list.js";
 import type { Database, Inverse } from "./database.js";
 import type { Container, ContainerClass } from "./value.js";
+
+const packedCountOf = ({ packedText }: Container) => (packedText === undefined ? -1 : PackedList.lengthOf(packedText));
 
 /**
  * The only way to change a container. Each type's editor adds a few mutators, which all take the form
@@ -12,7 +15,8 @@ export abstract class Editor<T extends Container> {
   private isAnnounced = false;
   private isChanged = false;
   private bytesBefore = 0;
-  private wasPacked = false;
+  /** The number of elements before the change, if the value was packed, and otherwise -1. */
+  private packedCountBefore = -1;
   private rdbVersionBefore: Container["rdbVersion"];
 
   /** `value` is what the key holds now. */
@@ -62,16 +66,16 @@ export abstract class Editor<T extends Container> {
       this.db.beginEdit(this.key);
     }
     this.bytesBefore = this.value.bytes;
-    this.wasPacked = this.value.packedText !== undefined;
+    this.packedCountBefore = packedCountOf(this.value);
     this.rdbVersionBefore = this.value.rdbVersion;
     return this.value;
   }
 
   protected changed(inverse: Inverse<T>): void {
-    const { db, key, bytesBefore: bytes, rdbVersionBefore: rdbVersion } = this;
+    const { db, key, bytesBefore: bytes, packedCountBefore, rdbVersionBefore: rdbVersion } = this;
     const value = this.value as T;
     this.isChanged = true;
-    if (this.wasPacked) db.endPackedEdit(key, value, inverse);
+    if (packedCountBefore >= 0) db.endPackedEdit(key, value, packedCountOf(value) > packedCountBefore, inverse);
     else if ((rdbVersion ?? value.rdbVersion) === undefined) db.endEdit(value, bytes, inverse);
     else db.endTrackedEdit(key, value, { bytes, rdbVersion }, inverse);
   }

@@ -3,6 +3,7 @@ import { ABSENT, DICT_ROW_BYTES, Dict, PREFETCH_KEYS_MAX } from "../../base/stru
 import { NamedDeadlines } from "../../base/structures/named-deadlines.js";
 import { stringBytes } from "../../base/text/bytes.js";
 import type { Int64 } from "../../base/text/integers.js";
+import { BusyKeys } from "./busy-keys.js";
 import { bytesOf, type Container, PACKED_FORM_BITS, rdbVersionOf, type Value, wrapPacked } from "./value.js";
 
 const DEADLINE_SLOT = 0;
@@ -32,6 +33,7 @@ export type ReadonlyKeyTable = Readonly<
     | "earliestExpiryMs"
     | "expiringRow"
     | "subexpiries"
+    | "busyKeys"
     | "nextDueMs"
     | "rdbVersion"
     | "holdsModuleType"
@@ -55,6 +57,8 @@ export type TableWalk = Pick<KeyTable, "stepWalk" | "endWalk">;
 export class KeyTable {
   /** An estimate of the memory held. `Database` adds what editors change inside a value. */
   bytes = 0;
+
+  readonly busyKeys: BusyKeys = new BusyKeys(this);
 
   private readonly dict = new Dict<Value>(COLUMNS);
   private readonly deadlines = new DeadlineHeap((row, slot) => this.dict.setExtraAt(row, DEADLINE_SLOT, slot));

@@ -20,6 +20,10 @@ export interface Container {
    */
   readonly packedText?: string;
   readonly packedForm?: number;
+  /** Changes a packed container to a form that is larger, but quicker to change. Returns false if it does not. */
+  unpack?(): boolean;
+  /** The same content in packed form, if it is unpacked and would fit. */
+  packedCopy?(): Container | undefined;
   /** The oldest RDB version that can hold it, if Redis 7.0's cannot. Such a container is never packed. */
   readonly rdbVersion?: 12 | 13 | 14;
   /** When the first subkey, such as a hash's field, expires. Only a container with an `rdbVersion` can have this. */

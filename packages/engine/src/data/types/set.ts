@@ -51,6 +51,11 @@ export class MemberSet extends AdaptiveDict implements Container, ReadonlyMember
     return copy;
   }
 
+  packedCopy(): MemberSet | undefined {
+    const list = this.toPackedList();
+    return list && new MemberSet(list, this.isNumeric);
+  }
+
   override find(member: string): number {
     if (!this.isNumeric || this.packedText !== undefined) return super.find(member);
     const position = this.numericPositionOf(member);

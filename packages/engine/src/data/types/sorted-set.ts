@@ -1,6 +1,6 @@
 import { ABSENT, DICT_ROW_BYTES, Dict, type Rows } from "../../base/structures/dict.js";
 import type { Freeze } from "../../base/structures/freeze.js";
-import { PACKED_ELEMENT_BYTES_MAX, PackedList } from "../../base/structures/packed-list.js";
+import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, PackedList } from "../../base/structures/packed-list.js";
 import { PackedRanks } from "../../base/structures/packed-ranks.js";
 import { type EntryTest, type EntryVisitor, RankTree } from "../../base/structures/rank-tree.js";
 import { stringBytes } from "../../base/text/bytes.js";
@@ -10,6 +10,8 @@ import { type Container, definePackedForm } from "../keyspace/value.js";
 
 /** Up to this size there is no index and members are searched linearly, as they are in Redis by default. */
 const COMPACT_MEMBERS_MAX = 128;
+/** With fewer members, a tree is no quicker than a packed list. */
+const UNPACKED_MEMBERS_MIN = 8;
 const COMPACT_OVERHEAD_BYTES = 232;
 const INDEXED_OVERHEAD_BYTES = 1024;
 const TREE_ROW_BYTES = 28;
@@ -114,7 +116,7 @@ export class SortedSet implements Container, ReadonlySortedSet {
 
   /** Adds a member that is absent. The score must not be NaN. */
   add(member: string, score: number): void {
-    if (this.order instanceof PackedRanks && !this.order.hasRoomFor(member)) this.unpack();
+    if (this.order instanceof PackedRanks && !this.order.hasRoomFor(member)) this.plantTree();
     const outgrows = this.size === COMPACT_MEMBERS_MAX || member.length > PACKED_ELEMENT_BYTES_MAX;
     if (outgrows && this.isCompact) this.index = this.toIndex();
     this.restoreAt(this.size, member, withoutNegativeZero(score));
@@ -156,7 +158,19 @@ export class SortedSet implements Container, ReadonlySortedSet {
     this.index?.restoreAt(position, member, score);
   }
 
-  private unpack(): void {
+  unpack(): boolean {
+    if (!(this.order instanceof PackedRanks) || this.size < UNPACKED_MEMBERS_MIN) return false;
+    this.plantTree();
+    return true;
+  }
+
+  packedCopy(): SortedSet | undefined {
+    const { order } = this;
+    const fits = order instanceof RankTree && this.isCompact && this.size <= PACKED_ENTRIES_MAX;
+    return fits ? new SortedSet(PackedRanks.listOf(order)) : undefined;
+  }
+
+  private plantTree(): void {
     const entries = this.slice();
     this.order = new RankTree();
     this.textBytes = 0;

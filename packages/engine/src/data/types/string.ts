@@ -1,6 +1,8 @@
 import { STRING_TOO_LONG, WRONG_TYPE } from "../../base/protocol/errors.js";
+import { ABSENT } from "../../base/structures/dict.js";
 import type { Freeze, Originals } from "../../base/structures/freeze.js";
 import { STRING_BYTES_MAX } from "../../base/text/bytes.js";
+import type { Int64 } from "../../base/text/integers.js";
 import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
 import type { Container, Value } from "../keyspace/value.js";
@@ -10,7 +12,9 @@ export const MUTABLE_BYTES_MAX = 2 ** 29;
 
 const OVERHEAD_BYTES = 256;
 export const BUFFERED_BYTES_MIN = 32 * 1024;
-const BUFFERED_BYTES_MAX = 2 ** 20;
+export const BUFFERED_BYTES_MAX = 2 ** 20;
+/** A buffer that is used again may be this many times as long as its new content. */
+const REUSED_SLACK = 1.125;
 /** Buffers below BUFFERED_BYTES_MAX fragment the allocator's heap, which was measured at 7% more than they hold. */
 const ALLOCATOR_GAPS = 1.07;
 /** From this size on, a loaded string stays in the buffer that it was read into, since a copy may not fit in memory. */
@@ -91,6 +95,14 @@ export class MutableString implements Container {
     }
   }
 
+  /** The text must fit in the buffer. */
+  replace(text: string): void {
+    this.prepareToWrite(0, this.length);
+    this.buffer.write(text, "latin1");
+    if (text.length < this.length) this.buffer.fill(0, text.length, this.length);
+    this.length = text.length;
+  }
+
   /** Pads with zeros. Capacity grows by a factor, so that appending takes amortised constant time. */
   extendTo(length: number, growth = GROWTH): void {
     if (length > this.buffer.length) {
@@ -111,13 +123,33 @@ export interface StringView {
 }
 
 /**
- * Chooses the form in which to store a string. A long one goes into a buffer, since V8's collector would copy it twice
- * and waste up to a third of its pages. From about a megabyte on, Node itself keeps a string outside the heap.
+ * Stores a string in place of whatever the key held. A long one goes into a buffer, since V8's collector would copy it
+ * twice and waste up to a third of its pages. From about a megabyte on, Node itself keeps a string outside the heap.
  */
-export const storedString = (text: string): string | MutableString =>
-  text.length >= BUFFERED_BYTES_MIN && text.length < BUFFERED_BYTES_MAX ? new MutableString(text) : text;
+export function writeString(db: Database, key: string, text: string, expiry?: Int64 | "keep"): void {
+  if (text.length < BUFFERED_BYTES_MIN || text.length >= BUFFERED_BYTES_MAX) {
+    db.overwrite(key, text, expiry);
+    return;
+  }
+  const reused = reusableValue(db, key, text.length);
+  db.overwrite(key, reused ?? new MutableString(text), expiry);
+  // Only now, since `overwrite` lets a snapshot save the old content.
+  reused?.replace(text);
+}
 
-/** Like `storedString`, for a long string that has been loaded. It takes the buffer over. */
+/**
+ * The key's value, if its buffer suits a new one of this length. V8 frees an old buffer only in a full collection, and
+ * those took more than half of the time of a SET of 64 KB.
+ */
+function reusableValue(db: Database, key: string, length: number): MutableString | undefined {
+  const row = db.shared.undo.isActive ? ABSENT : db.locate(key);
+  const value = row === ABSENT ? undefined : db.table.valueAt(row);
+  if (!(value instanceof MutableString)) return undefined;
+  const capacity = value.buffer.length;
+  return capacity >= length && capacity < Math.min(length * REUSED_SLACK, BUFFERED_BYTES_MAX) ? value : undefined;
+}
+
+/** Chooses the form of a long string that has been loaded. It takes the buffer over. */
 export function loadedString(buffer: Buffer): string | MutableString {
   if (buffer.length >= BUFFERED_BYTES_MAX && buffer.length < UNCOPIED_BYTES_MIN) return buffer.toString("latin1");
   const value = new MutableString();

@@ -46,6 +46,7 @@ import { Watches } from "./watches.js";
 const UNIT_BYTES_MAX = 2 ** 31;
 const UNIT_TOO_LARGE = err("One transaction or script may write at most 2 GiB");
 const MARKED_BYTES_MAX = 64 * 1024;
+const CHANGES_PER_PACKING_STEP = 8;
 
 /** "slice" does a bounded amount of work, so that requests get a turn. Tests that move the clock use "all". */
 export type TickPace = "slice" | "all";
@@ -94,6 +95,7 @@ export class Lane {
   private timesCalls = true;
   private lastClientId = 0;
   private isJournalled = false;
+  private nextPackingCount = CHANGES_PER_PACKING_STEP;
   private readonly afterReplyTasks: (() => void)[] = [];
 
   constructor(
@@ -353,8 +355,16 @@ export class Lane {
 
   private endUnit(): void {
     this.shared.journal.endUnit();
+    if (this.shared.changeCount >= this.nextPackingCount) this.adjustPacking(this.current as Client);
     this.current = undefined;
     if (this.afterReplyTasks.length > 0) this.runAfterReplyTasks();
+  }
+
+  private adjustPacking({ db }: Client): void {
+    const { shared } = this;
+    const { busyKeys } = db.table;
+    this.nextPackingCount = shared.changeCount + CHANGES_PER_PACKING_STEP;
+    if (busyKeys.hasWork && !shared.undo.isActive) busyKeys.step(shared.nowMs, this.memory.unpackedBytesMax);
   }
 
   private runAfterReplyTasks(): void {
@@ -432,7 +442,7 @@ export class Lane {
     if (isWrite && this.memory.ranksByWrites && shared.hasChanged) stampWrittenKeys(client.db, command, args);
     if (shared.hasKeysToFeed) this.keepFollowersClose();
     if (this.tracking.isActive && command.has(FLAG.readonly)) this.tracking.keysRead(command, args);
-    if (this.timesCalls || client.role === "script") this.lap();
+    if ((this.timesCalls || client.role === "script") && !command.skipsClock) this.lap();
     if (result instanceof Wait) {
       if (mayWait) return result;
       result = result.immediateReply;

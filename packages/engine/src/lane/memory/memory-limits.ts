@@ -18,6 +18,8 @@ const LARGE_WRITE_BYTES = 2 ** 20;
 /** A write is in memory three times at once: as a request, as a value and in the journal. */
 const COPIES_OF_A_WRITE = 3;
 const SAVED_BYTES_MIN = 8 * 2 ** 20;
+const UNPACKED_SHARE_OF_ROOM = 1 / 16;
+const UNPACKED_BYTES_MAX = 32 * 2 ** 20;
 const SAVED_SHARE = 1 / 32;
 /** The memory that it takes to watch a key or to block on it, not counting the key's name. */
 const INTEREST_BYTES = 384;
@@ -119,6 +121,12 @@ export class MemoryLimits {
   /** How many bytes a snapshot may hold of keys that it saved early because they were about to change. */
   get savedBytesMax(): number {
     return Math.max(this.usedBytes * SAVED_SHARE, SAVED_BYTES_MIN);
+  }
+
+  /** What a database may spend on keeping busy keys unpacked. It shrinks as memory fills, so that data comes first. */
+  get unpackedBytesMax(): number {
+    const limitBytes = Math.min(this.settings.values.maxmemory || Infinity, this.policy.bytesFor("cache"));
+    return Math.min((limitBytes - this.usedBytes) * UNPACKED_SHARE_OF_ROOM, UNPACKED_BYTES_MAX);
   }
 
   resetPeak(): void {

@@ -68,9 +68,13 @@ export class Info {
   private renderSection(section: string): string {
     const fields: InfoFields = {};
     for (const source of this.sources.get(section) ?? []) Object.assign(fields, source());
-    const lines = Object.entries(fields).flatMap(([name, values]) =>
-      [values].flat().map((value) => `${name}:${formatValue(value)}`),
-    );
-    return [`# ${titleOf(section)}`, ...lines].map((line) => `${line.replace(/[\r\n]/g, " ")}\r\n`).join("");
+    const lines = [`# ${titleOf(section)}`];
+    for (const name in fields) {
+      const value = fields[name];
+      // Most fields are numbers, and every client library asks for all of them as it connects.
+      if (typeof value === "number") lines.push(`${name}:${value}`);
+      else for (const one of [value].flat()) lines.push(`${name}:${formatValue(one)}`.replace(/[\r\n]/g, " "));
+    }
+    return `${lines.join("\r\n")}\r\n`;
   }
 }

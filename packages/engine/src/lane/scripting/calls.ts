@@ -14,7 +14,7 @@ const BAD_ARGUMENT = err("Lua redis lib command arguments must be strings or int
 
 /** A command is charged to the script by its duration, so that slow ones cannot put off the interrupt check. */
 const STEPS_PER_MS = 50_000;
-const SEARCHED_ARGUMENTS_MAX = 16;
+const SEARCHED_ARGUMENTS_MAX = 32;
 
 /** Adding zero drops the sign of -0, as Redis does. */
 export const toWord = (value: LuaValue) => (typeof value === "number" ? formatDouble(value + 0) : (value as string));

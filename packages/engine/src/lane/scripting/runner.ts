@@ -22,6 +22,13 @@ const HAS_WRITTEN = new ReplyError(
 /** The arguments start with the script and the number of keys, and then come the keys. */
 const FIRST_KEY = 2;
 
+/** V8 inlines this loop, whereas `slice` is a call that costs more than a few arguments do. */
+function tableOf(args: readonly string[], start: number, end: number): LuaTable {
+  const values = new Array<LuaValue>(end - start);
+  for (let at = start; at < end; at++) values[at - start] = args[at];
+  return new LuaTable(values);
+}
+
 /** Runs scripts and functions, one at a time, and decides whether their work stays. */
 export class ScriptRunner<Caller extends ScriptCaller> {
   current: ScriptRun | undefined;
@@ -119,8 +126,8 @@ export class ScriptRunner<Caller extends ScriptCaller> {
   }
 
   private callBody({ program: { kind, body }, invocation: { args, keyCount } }: ScriptRun): LuaValue {
-    const keys = new LuaTable(args.slice(FIRST_KEY, FIRST_KEY + keyCount));
-    const argv = new LuaTable(args.slice(FIRST_KEY + keyCount));
+    const keys = tableOf(args, FIRST_KEY, FIRST_KEY + keyCount);
+    const argv = tableOf(args, FIRST_KEY + keyCount, args.length);
     if (kind === "function") return firstOf(body(keys, argv));
     this.globals.setKeys(keys);
     this.globals.setArgv(argv);

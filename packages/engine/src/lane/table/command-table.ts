@@ -3,6 +3,8 @@ import { Status } from "../../base/protocol/reply.js";
 import { keyword } from "../../base/text/bytes.js";
 import { CATEGORIES, Command, type GroupedSpec } from "./command.js";
 
+const RECENT_SLOTS = 256;
+
 type Usage = Pick<GroupedSpec<never>, "syntax" | "summary">;
 
 /** The reply of a HELP subcommand, in Redis's layout. */
@@ -29,9 +31,9 @@ export class CommandTable<Caller> {
   private readonly declared = new Map<string, Command<Caller>>();
   /** A longer word can name no command, so it is turned down without the cost of lower-casing it. */
   private nameLengthMax = 0;
-  /** The last successful look-up is tried first, since one command often comes many times in a row. */
-  private lastName: string | undefined;
-  private lastFound: Command<Caller> | undefined;
+  /** Recent look-ups. A name usually comes as the very same string again, which is quicker to compare than to hash. */
+  private readonly recentNames = new Array<string>(RECENT_SLOTS).fill("");
+  private readonly recentlyFound = new Array<Command<Caller> | undefined>(RECENT_SLOTS).fill(undefined);
 
   /** Every command and subcommand. */
   all(): Command<Caller>[] {
@@ -68,7 +70,7 @@ export class CommandTable<Caller> {
   rename(name: string, newName: string): boolean {
     const command = this.find(name, []);
     if (command === undefined) return false;
-    this.lastName = undefined;
+    this.recentNames.fill("");
     for (const [spelling, spelt] of this.spellings) if (spelt === command) this.spellings.delete(spelling);
     if (newName !== "") this.spellings.set(keyword(newName), command);
     this.nameLengthMax = Math.max(this.nameLengthMax, newName.length);
@@ -76,11 +78,18 @@ export class CommandTable<Caller> {
   }
 
   private spelt(name: string): Command<Caller> | undefined {
-    if (name === this.lastName) return this.lastFound;
+    if (name === "") return undefined;
+    const slot =
+      (7 * name.charCodeAt(0) +
+        29 * name.charCodeAt(name.length >> 1) +
+        name.charCodeAt(name.length - 1) +
+        name.length) &
+      (RECENT_SLOTS - 1);
+    if (name === this.recentNames[slot]) return this.recentlyFound[slot];
     const command = this.lookUp(this.spellings, name);
     if (command !== undefined) {
-      this.lastName = name;
-      this.lastFound = command;
+      this.recentNames[slot] = name;
+      this.recentlyFound[slot] = command;
     }
     return command;
   }

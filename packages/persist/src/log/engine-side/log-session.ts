@@ -14,6 +14,14 @@ const SLICE_CHUNKS_MAX = 16;
 const COMMIT_BYTES = 2 * 2 ** 20;
 
 /**
+ * Under a flood of large values, one compaction would follow another and take half of the persister's time. So the next
+ * waits this many times as long as the last one took, unless the log has grown far beyond the size at which it is due.
+ */
+const REST_FACTOR = 4;
+const OVERDUE_FACTOR = 4;
+const OVERDUE_BYTES_MAX = 256 * 2 ** 20;
+
+/**
  * Why a store lacks data that its log cannot give it: it holds other data that is to be overwritten, a primary has
  * replaced the engine's data in a full sync, or the store's file has been lost.
  */
@@ -49,6 +57,7 @@ export class LogSession {
   private awaitedSinceMs = 0;
   /** Writers wait from here on, so that the log leaves the running compaction its room. */
   private allowedPosition = Infinity;
+  private restsUntilMs = 0;
   private isBacklogged = false;
   private isSyncAwaited = false;
 
@@ -83,8 +92,9 @@ export class LogSession {
       this.engine.settings.values;
     const { position, unpackedBytes } = this.snapshot;
     const logBytes = this.accepted - position;
-    const hasGrown =
-      logBytes > 0 && unpackedBytes + logBytes >= minBytes && logBytes * 100 >= unpackedBytes * percentage;
+    const dueBytes = Math.max(minBytes - unpackedBytes, (unpackedBytes * percentage) / 100, 1);
+    const overdueBytes = Math.min(OVERDUE_FACTOR * dueBytes, dueBytes + OVERDUE_BYTES_MAX);
+    const hasGrown = logBytes >= overdueBytes || (logBytes >= dueBytes && performance.now() >= this.restsUntilMs);
     const isShort = isRunningOutOfRoom(logBytes, this.roomBytes, this.engine);
     return this.needsSnapshot || (percentage > 0 && (hasGrown || isShort));
   }
@@ -167,6 +177,7 @@ export class LogSession {
   async compact(start: StartSnapshot, supersedes: readonly string[] | null, holdsWriters: boolean): Promise<void> {
     const { roomBytes } = this;
     const { dataBytes } = this.engine;
+    const startMs = performance.now();
     if (holdsWriters) this.allowedPosition = this.link.gauges.get(Gauge.Written) + logAllowance(roomBytes, dataBytes);
     try {
       // A snapshot is smaller than the data in memory, so it needs a rehearsal only if that would not fit.
@@ -179,6 +190,7 @@ export class LogSession {
       this.walk = start(LATEST_VERSION);
       this.snapshot = await this.link.call("compact", gapCount, supersedes);
       this.gaps.splice(0, gapCount);
+      this.restsUntilMs = performance.now() + REST_FACTOR * (performance.now() - startMs);
       // The call fails if the session has ended meanwhile, and then there is nothing to resume.
       if (!this.needsSnapshot) this.link.call("resume").catch(() => {});
     } finally {

@@ -20,6 +20,8 @@ import { fromMessage, toMessage } from "./transfer.js";
 
 /** The persister is woken once this much has been sent to it, which is a quarter of the ring. */
 const QUIET_BYTES_MAX = 256 * 1024;
+/** While the ring is full, a batch up to this size waits as a copy, so that its own buffer can be freed young. */
+const COPIED_BYTES_MAX = 4 * 2 ** 20;
 
 interface PendingCall {
   resolve(value: unknown): void;
@@ -29,6 +31,8 @@ interface PendingCall {
 /** Starts a persister thread, and is the engine's end of the line to it. */
 export class PersisterLink implements StoreLink {
   readonly gauges = new Gauges();
+  /** Resolves at the thread's first message, by when it has loaded all its code. */
+  readonly started: Promise<void>;
 
   private readonly thread: Worker;
   private readonly ring: RingWriter<ToStore>;
@@ -59,6 +63,7 @@ export class PersisterLink implements StoreLink {
     this.gate = new ReplyGate(wiring);
     this.ring = new RingWriter(ring, doorbell);
     this.thread = startThread(persisterThread, { workerData });
+    this.started = new Promise((resolve) => this.thread.once("message", () => resolve()));
     watchThread(
       this.thread,
       (message: FromStore) => this.receive(message),
@@ -91,7 +96,9 @@ export class PersisterLink implements StoreLink {
       for (let at = 0; at < bytes.length; at += PAYLOAD_BYTES_MAX) {
         const end = Math.min(at + PAYLOAD_BYTES_MAX, bytes.length);
         const isLast = end === bytes.length && index === chunks.length - 1;
-        this.ring.writeLasting(isLast ? lastKind : ToStore.Part, commands, timeMs, bytes, at, end);
+        const kind = isLast ? lastKind : ToStore.Part;
+        if (bytes.length > COPIED_BYTES_MAX) this.ring.writeLasting(kind, commands, timeMs, bytes, at, end);
+        else this.ring.write(kind, commands, timeMs, bytes, at, end);
       }
     }
     this.quietBytes += this.ring.unpublishedBytes;

@@ -1,7 +1,7 @@
 // Reading and changing hashes. Both first remove fields that have expired, which is itself a change.
 
 import { ABSENT } from "../../../base/structures/dict.js";
-import type { PackedList } from "../../../base/structures/packed-list.js";
+import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, PackedList } from "../../../base/structures/packed-list.js";
 import type { Database, Inverse } from "../../keyspace/database.js";
 import { Editor } from "../../keyspace/editor.js";
 import { FieldExpiries } from "./field-expiries.js";
@@ -84,6 +84,14 @@ export class HashEditor extends Editor<Hash> {
     return position === ABSENT;
   }
 
+  /** Like `set`, for alternating fields and values. Returns how many of the fields are new. */
+  setAll(pairs: readonly string[]): number {
+    if (this.value === undefined && fitsPacked(pairs)) return this.create(pairs);
+    let added = 0;
+    for (let at = 0; at < pairs.length; at += 2) if (this.set(pairs[at], pairs[at + 1])) added++;
+    return added;
+  }
+
   delete(field: string): boolean {
     const position = this.value?.find(field) ?? ABSENT;
     if (position === ABSENT) return false;
@@ -109,6 +117,15 @@ export class HashEditor extends Editor<Hash> {
           own.expiries = previous;
         }),
     );
+  }
+
+  /** Packs a new hash once, and not once for each field. It needs no inverse, since a rollback removes the key. */
+  private create(pairs: readonly string[]): number {
+    this.open().repack(PackedList.from(pairs));
+    this.subkeys?.push(...pairs.filter((_, at) => at % 2 === 0));
+    this.changed(false);
+    this.db.shared.recordChange(pairs.length / 2 - 1);
+    return pairs.length / 2;
   }
 
   private add(hash: Hash, field: string, value: string): Inverse<Hash> {
@@ -146,6 +163,16 @@ class ExpiringEditor extends HashEditor {
   protected override get isDiscarding(): boolean {
     return true;
   }
+}
+
+/** Whether these fields and values are few and short, with no field twice. */
+function fitsPacked(pairs: readonly string[]): boolean {
+  if (pairs.length > 2 * PACKED_ENTRIES_MAX) return false;
+  for (let at = 0; at < pairs.length; at += 2) {
+    if (Math.max(pairs[at].length, pairs[at + 1].length) > PACKED_ELEMENT_BYTES_MAX) return false;
+    for (let earlier = 0; earlier < at; earlier += 2) if (pairs[earlier] === pairs[at]) return false;
+  }
+  return true;
 }
 
 const repacker = (list: PackedList) => (own: Hash) => own.repack(list);

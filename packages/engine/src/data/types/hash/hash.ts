@@ -55,6 +55,11 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
     return copy;
   }
 
+  packedCopy(): Hash | undefined {
+    const list = this.expiries === undefined ? this.toPackedList() : undefined;
+    return list && new Hash(list);
+  }
+
   get(field: string): string | undefined {
     const position = this.find(field);
     return position === ABSENT ? undefined : this.valueAt(position);

@@ -1,4 +1,4 @@
-import { type Int64, toInteger, UINT64_MAX } from "../../../base/text/integers.js";
+import { formatInteger, type Int64, toInteger, UINT64_MAX } from "../../../base/text/integers.js";
 
 /** An entry's ID as one 128-bit number, with the milliseconds in the high half and the sequence number in the low. */
 export type StreamId = bigint;
@@ -41,7 +41,7 @@ export function firstIdAt(ms: number): StreamId {
 
 export function formatId(id: StreamId): string {
   const { ms, sequence } = partsOf(id);
-  return `${ms}-${sequence}`;
+  return `${formatInteger(ms)}-${sequence}`;
 }
 
 /** Reads "ms-sequence", or "ms" with `defaultSequence`. */
