@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { arch, availableParallelism, totalmem, type } from "node:os";
 import { fileURLToPath } from "node:url";
+import { numberOf } from "./servers.mjs";
 
 const PAGE = new URL("../docs/performance.md", import.meta.url);
 const README = new URL("../README.md", import.meta.url);
@@ -10,15 +11,25 @@ const CHART = new URL("../docs/performance.svg", import.meta.url);
 const GENERATED = /(<!-- bench: start -->\n).*(<!-- bench: end -->)/s;
 
 /** Above 1 the subject is ahead, whether more or less of the figure is better. */
-const ratioOf = ({ figures: [ours, theirs], isCost }) => (isCost ? theirs / ours : ours / theirs);
+function ratioOf({ figures, isCost }) {
+  const [ours, theirs] = figures.map(numberOf);
+  return isCost ? theirs / ours : ours / theirs;
+}
+
 const rounded = (value, digits) => value.toLocaleString("en", { maximumSignificantDigits: digits });
 const showRatio = (row) => `${ratioOf(row) < 10 ? ratioOf(row).toFixed(2) : rounded(ratioOf(row), 3)}×`;
 const showFigure = (value, unit) => `${rounded(value, 3)}${unit === "/s" || unit === "" ? "" : " "}${unit}`;
 
-export const tableHead = ({ title, subject = "Onelane", peer }) =>
-  `## ${title}\n\n| | ${subject} | ${peer} | Ratio |\n| --- | --: | --: | --: |`;
-export const tableRow = (row) =>
-  `| ${[row.name, ...row.figures.map((figure) => showFigure(figure, row.unit)), showRatio(row)].join(" | ")} |`;
+export function tableHead({ title, subject = "Onelane", peer, isHeadline }) {
+  const columns = [subject, peer, "Ratio", ...(isHeadline ? ["Our busiest thread", "Redis's"] : [])];
+  return `## ${title}\n\n| | ${columns.join(" | ")} |\n| --- |${" --: |".repeat(columns.length)}`;
+}
+
+export function tableRow(row, { isHeadline }) {
+  const figures = row.figures.map((figure) => showFigure(numberOf(figure), row.unit));
+  const threadTimes = row.figures.map(({ threadMicros }) => (threadMicros ? showFigure(threadMicros, "µs") : ""));
+  return `| ${[row.name, ...figures, showRatio(row), ...(isHeadline ? threadTimes : [])].join(" | ")} |`;
+}
 
 function describeMachine() {
   const redis = /v=(\S+)/.exec(execFileSync("redis-server", ["--version"], { encoding: "utf8" }))[1];
@@ -49,12 +60,13 @@ ${bars.join("\n")}
 `;
 }
 
-/** Every headline row from the best to the worst, in two columns. */
-function summary(rows) {
-  const cells = rows.toSorted((a, b) => ratioOf(b) - ratioOf(a)).map((row) => `${row.name} | ${showRatio(row)}`);
-  const half = Math.ceil(cells.length / 2);
-  const lines = cells.slice(0, half).map((cell, i) => `| ${cell} | ${cells[half + i] ?? " | "} |`);
-  return ["| Work | Ratio | Work | Ratio |", "| --- | --: | --- | --: |", ...lines].join("\n");
+/** The best and the worst of all the rows with default settings, and between them those that are marked for the README. */
+function summary(sections) {
+  const rows = sections
+    .flatMap(({ rows, readmePrefix }) => rows.map((row) => ({ ...row, name: `${readmePrefix}: ${row.name}` })))
+    .toSorted((a, b) => ratioOf(b) - ratioOf(a))
+    .filter((row, at, { length }) => row.isInReadme || at === 0 || at === length - 1);
+  return ["| Work | Ratio |", "| --- | --: |", ...rows.map((row) => `| ${row.name} | ${showRatio(row)} |`)].join("\n");
 }
 
 function fillIn(file, text) {
@@ -66,15 +78,20 @@ function fillIn(file, text) {
 }
 
 export function writeReport(sections) {
-  const tables = sections.map((section) => [tableHead(section), ...section.rows.map(tableRow)].join("\n"));
+  const tables = sections.map((section) =>
+    [tableHead(section), ...section.rows.map((row) => tableRow(row, section))].join("\n"),
+  );
   const text = [
     describeMachine(),
     "![Speed with default settings, as a ratio to Redis](performance.svg)",
     ...tables,
   ].join("\n\n");
-  const { rows } = sections.find(({ isHeadline }) => isHeadline);
+  const headline = sections.find(({ isHeadline }) => isHeadline);
   fillIn(PAGE, text);
-  fillIn(README, summary(rows));
+  fillIn(
+    README,
+    summary([headline, ...sections.filter(({ readmePrefix, isHeadline }) => readmePrefix && !isHeadline)]),
+  );
   execFileSync("biome", ["format", "--write", fileURLToPath(README)]);
-  writeFileSync(CHART, chart(rows));
+  writeFileSync(CHART, chart(headline.rows));
 }

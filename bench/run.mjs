@@ -5,10 +5,12 @@ import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { tableHead, tableRow, writeReport } from "./report.mjs";
 import { ONELANE } from "./servers.mjs";
+import { starting } from "./workloads/cold.mjs";
 import { headline } from "./workloads/headline.mjs";
 import { growth, inProcess } from "./workloads/in-process.mjs";
 import { json } from "./workloads/json.mjs";
 import { opening } from "./workloads/opening.mjs";
+import { ownEngine } from "./workloads/own-engine.mjs";
 import { scale } from "./workloads/scale.mjs";
 import { idleTestFiles, testFiles } from "./workloads/test-files.mjs";
 import { atomicMode, throughput } from "./workloads/throughput.mjs";
@@ -29,7 +31,19 @@ if (values.node !== undefined) {
 }
 
 const sections = [];
-const others = [throughput, scale, atomicMode, inProcess, opening, testFiles, idleTestFiles, growth, json];
+const others = [
+  ownEngine,
+  throughput,
+  scale,
+  atomicMode,
+  inProcess,
+  starting,
+  opening,
+  testFiles,
+  idleTestFiles,
+  growth,
+  json,
+];
 for (const section of [...headlines, ...others]) {
   const rows = [];
   for (const workload of section.workloads) {
@@ -40,7 +54,7 @@ for (const section of [...headlines, ...others]) {
     const measured = await workload.measure(Number(values.rounds));
     for (const [i, heading] of headings.entries()) {
       rows.push({ ...heading, figures: workload.rows ? measured[i] : measured });
-      console.log(tableRow(rows.at(-1)));
+      console.log(tableRow(rows.at(-1), section));
     }
   }
   sections.push({ ...section, rows });

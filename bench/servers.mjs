@@ -1,7 +1,7 @@
 // Starts the two servers, puts load on them, and takes turns between them.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -38,6 +38,7 @@ export class Server {
   async start() {
     this.port = await freePort();
     const flags = ["--bind", "127.0.0.1", "--port", this.port, "--dir", this.dir, "--save", "", ...this.flags];
+    const startMs = performance.now();
     this.child = spawn(this.command[0], [...this.command.slice(1), ...flags.map(String)], { stdio: "ignore" });
     this.exited = once(this.child, "exit");
     this.client = this.connect();
@@ -45,6 +46,7 @@ export class Server {
       if (this.child.exitCode !== null) throw new Error(`${this.command.join(" ")} did not start`);
       return this.client.status === "ready" && (await this.client.ping().catch(() => false));
     }, "the server to start");
+    this.readyMs = performance.now() - startMs;
   }
 
   connect() {
@@ -76,10 +78,34 @@ export class Server {
     return Number(RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${this.child.pid}/status`, "utf8"))[1]) / 1024;
   }
 
+  /** Runs `work`, which makes `count` requests, and sets `busiestThreadMicros` to what one cost the busiest thread. */
+  async timingThreads(count, work) {
+    const before = this.#threadNanos();
+    const result = await work();
+    const spent = Array.from(this.#threadNanos(), ([id, nanos]) => nanos - (before.get(id) ?? 0));
+    this.busiestThreadMicros = Math.max(...spent) / 1000 / count;
+    return result;
+  }
+
+  #threadNanos() {
+    const folder = `/proc/${this.child.pid}/task`;
+    const nanos = new Map();
+    for (const id of readdirSync(folder)) {
+      try {
+        nanos.set(id, Number.parseInt(readFileSync(`${folder}/${id}/schedstat`, "utf8"), 10));
+      } catch {
+        // The thread has just ended.
+      }
+    }
+    return nanos;
+  }
+
   /** Runs redis-benchmark, which fails on any error reply. `options` is one string of its flags. */
   async load(options, ...command) {
     const args = ["-h", "127.0.0.1", "-p", this.port, "--csv", ...options.split(" "), ...command].map(String);
-    const { stdout } = await promisify(execFile)("redis-benchmark", args, { timeout: WAIT_MS_MAX });
+    const { stdout } = await this.timingThreads(Number(args[args.indexOf("-n") + 1]), () =>
+      promisify(execFile)("redis-benchmark", args, { timeout: WAIT_MS_MAX }),
+    );
     const [perSecond, , , , , p99Ms] = stdout.trim().split('","').slice(-7).map(Number.parseFloat);
     return { perSecond, p99Ms };
   }
@@ -128,13 +154,17 @@ export async function withServer(command, flags, use) {
   }
 }
 
-export const medianPair = (pairs) => pairs.toSorted(([a, b], [c, d]) => a / b - c / d)[pairs.length >> 1];
+/** A figure is a number, or has one as its `value` beside the `threadMicros` of the same round. */
+export const numberOf = (figure) => figure.value ?? figure;
+const ratioOf = ([ours, theirs]) => numberOf(ours) / numberOf(theirs);
 
-/** Measures two things in turn, after one uncounted round. Returns the round with the median ratio. */
-export async function inTurns(rounds, ours, theirs) {
+export const medianPair = (pairs) => pairs.toSorted((a, b) => ratioOf(a) - ratioOf(b))[pairs.length >> 1];
+
+/** Measures two things in turn, after some uncounted rounds. Returns the round with the median ratio. */
+export async function inTurns(rounds, ours, theirs, warmingRounds = 1) {
   const pairs = [];
-  for (let round = 0; round <= rounds; round++) pairs.push([await ours(), await theirs()]);
-  return medianPair(pairs.slice(1));
+  for (let round = 0; round < warmingRounds + rounds; round++) pairs.push([await ours(), await theirs()]);
+  return medianPair(pairs.slice(warmingRounds));
 }
 
 export const withBoth = (flags, onelane, use) =>

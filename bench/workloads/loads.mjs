@@ -7,6 +7,23 @@ const encode = (words) => `*${words.length}\r\n${words.map((word) => `$${word.le
 
 export const KEY = "key:__rand_int__";
 
+const rateOn = async (server, count, work) =>
+  (1000 * count) / (await server.timingThreads(count, () => elapsedMs(work)));
+
+/** For a client, and not a server. Each command is awaited. */
+export const oneByOne = (count, send) => async (redis) => {
+  const ms = await elapsedMs(async () => {
+    for (let i = 0; i < count; i++) await send(redis, i);
+  });
+  return (1000 * count) / ms;
+};
+
+/** One ioredis client stores 600 pages of HTML, of about 100 KB each. */
+export function pages(server) {
+  const page = Array.from({ length: 4000 }, (_, i) => `<li id="i${(i * 7919) % 10_007}">item ${i}</li>`).join("");
+  return server.timingThreads(600, () => oneByOne(600, (redis, i) => redis.set(`page:${i}`, page))(server.client));
+}
+
 export const plain =
   (options, ...command) =>
   async (server) =>
@@ -30,7 +47,8 @@ export const script =
   };
 
 /** 20 connections each send 16 transactions of two writes at a time. */
-export async function transactions({ port }) {
+export async function transactions(server) {
+  const { port } = server;
   const [connections, depth, batches] = [20, 16, 600];
   const expected = "+OK\r\n+QUEUED\r\n+QUEUED\r\n*2\r\n+OK\r\n+OK\r\n".repeat(depth);
   async function converse(_, id) {
@@ -45,32 +63,32 @@ export async function transactions({ port }) {
     }
     socket.destroy();
   }
-  const ms = await elapsedMs(() => Promise.all(Array.from({ length: connections }, converse)));
-  return (1000 * connections * depth * batches) / ms;
+  return rateOn(server, connections * depth * batches, () =>
+    Promise.all(Array.from({ length: connections }, converse)),
+  );
 }
 
 /** Messages delivered: one publisher sends `depth` of 100 bytes at a time to 500 subscribers. */
-export const fanOut =
-  (depth, count) =>
-  async ({ port, client }) => {
-    const text = "x".repeat(100);
-    const sockets = Array.from({ length: 500 }, () => connect({ host: "127.0.0.1", port }));
-    await Promise.all(sockets.map((socket) => socket.write(encode(["SUBSCRIBE", "news"])) && once(socket, "data")));
-    const received = sockets.map((socket) => {
-      let left = count * encode(["message", "news", text]).length;
-      return new Promise((resolve) =>
-        socket.on("data", ({ length }) => {
-          left -= length;
-          if (left === 0) resolve();
-        }),
-      );
-    });
-    const ms = await elapsedMs(async () => {
-      for (let sent = 0; sent < count; sent += depth) {
-        await client.pipeline(Array(depth).fill(["publish", "news", text])).exec();
-      }
-      await Promise.all(received);
-    });
-    for (const socket of sockets) socket.destroy();
-    return (1000 * sockets.length * count) / ms;
-  };
+export const fanOut = (depth, count) => async (server) => {
+  const { port, client } = server;
+  const text = "x".repeat(100);
+  const sockets = Array.from({ length: 500 }, () => connect({ host: "127.0.0.1", port }));
+  await Promise.all(sockets.map((socket) => socket.write(encode(["SUBSCRIBE", "news"])) && once(socket, "data")));
+  const received = sockets.map((socket) => {
+    let left = count * encode(["message", "news", text]).length;
+    return new Promise((resolve) =>
+      socket.on("data", ({ length }) => {
+        left -= length;
+        if (left === 0) resolve();
+      }),
+    );
+  });
+  const perSecond = await rateOn(server, sockets.length * count, async () => {
+    for (let sent = 0; sent < count; sent += depth) {
+      await client.pipeline(Array(depth).fill(["publish", "news", text])).exec();
+    }
+    await Promise.all(received);
+  });
+  for (const socket of sockets) socket.destroy();
+  return perSecond;
+};

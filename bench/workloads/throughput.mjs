@@ -16,6 +16,7 @@ export const throughput = {
     row("SET", plain("-n 100000 -t set")),
     ...["SET", "LPUSH", "HSET"].map((name) => row(`${name}, pipelined`, plain(`-n 800000 -P 16 -t ${name}`))),
     row("ZADD, pipelined", plain("-n 300000 -P 16", "ZADD", "board", "__rand_int__", KEY)),
+    row("ZADD on 100 members, pipelined", plain("-n 300000 -P 16 -r 100", "ZADD", "board", "__rand_int__", KEY)),
     row("SET of 1 KB", plain("-n 100000 -d 1024 -t set")),
     row("SET of 64 KB", plain("-n 10000 -r 500 -d 65536 -t set")),
     row("Messages to 500 subscribers, one at a time", fanOut(1, 200)),

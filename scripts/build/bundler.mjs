@@ -17,7 +17,7 @@ const PATCHES = ["packages/lua/fengari/lua51.patch", "packages/server/piscina.pa
 );
 
 /**
- * These two edits touch too many of fengari's lines for a patch, and take a third off its first run. A field that starts
+ * These two edits touch too many of fengari's lines for a patch, and speed up its first run. A field that starts
  * as NaN makes V8 allocate each integer that it later holds, and the assertions check only fengari itself.
  */
 const forColdStart = (code) => code.replace(/\bNaN\b/g, "0").replace(/^\s*lua_assert\(.*\);/gm, ";");

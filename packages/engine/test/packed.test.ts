@@ -89,3 +89,61 @@ describe.each([
     expect(range(40).filter((i) => !seen.has(`m${i}`))).toEqual([]);
   });
 });
+
+describe.each(Object.entries(TYPES))("a small %s that keeps changing", (_, { add, remove, read }) => {
+  const usage = ({ send }, key = "k") => Number(send("MEMORY", "USAGE", key).slice(1));
+
+  /** Gives the session, with the key's content and size from before it was busy. */
+  function busy(settings = {}) {
+    const session = newSession({ settings });
+    for (const i of range(20)) session.send(...add(`m${i}`));
+    const [content, packedBytes] = [session.send(read), usage(session)];
+    for (const _ of range(20)) {
+      session.send(remove, "k", "m19");
+      session.send(...add("m19"));
+    }
+    return { ...session, content, packedBytes };
+  }
+
+  test("is unpacked, and packed again half a minute later, with the same content and encoding", () => {
+    const session = busy();
+    const { send, content, packedBytes } = session;
+    expect(usage(session)).toBeGreaterThan(2 * packedBytes);
+    expect([send(read), send("OBJECT ENCODING k")]).toEqual([content, '"listpack"']);
+    session.advanceMs(30_000);
+    for (const i of range(8)) send("SET", "other", i);
+    expect([usage(session), send(read)]).toEqual([packedBytes, content]);
+    send("DEL k other");
+    expect(session.lane.keyspace.bytes).toBe(0);
+  });
+
+  test.each(["RENAME", "COPY"])("is packed by %s", (command) => {
+    const session = busy();
+    session.send(command, "k", "j");
+    expect(usage(session, "j")).toBe(session.packedBytes);
+  });
+
+  test("rolls back through a rename", () => {
+    const session = busy();
+    const { send, content } = session;
+    const bytes = usage(session);
+    for (const line of ["CLIENT ATOMIC ON", "MULTI", `${remove} k m1`, "RENAME k j", `${remove} j m2`, "INCR j"])
+      send(line);
+    expect(send("EXEC")).toMatch(/^-EXECABORT/);
+    expect([send(read), usage(session)]).toEqual([content, bytes]);
+  });
+
+  test("stays packed when memory is full", () => {
+    const session = busy();
+    const { send, packedBytes } = session;
+    send("CONFIG SET maxmemory 1");
+    for (const i of range(10)) send(remove, "k", `m${i}`);
+    expect(usage(session)).toBeLessThan(packedBytes);
+  });
+});
+
+test("a new hash counts a repeated field once, and each field as a change", () => {
+  const { send, lane } = newSession();
+  expect([send("HSET a x 1 y 2 z 3"), lane.shared.changeCount]).toEqual([":3", 3]);
+  expect([send("HSET b x 1 y 2 x 3"), send("HGETALL b")]).toEqual([":2", '["x", "3", "y", "2"]']);
+});

@@ -1,6 +1,6 @@
 // The build gives this to fengari's parser and code generator in place of its lexer and its virtual machine, under the
 // names that they call. Here a string is a JavaScript string and a table is a Map. fengari's own are arrays of bytes and
-// Lua tables, which made a cold compiler three times as slow.
+// Lua tables, which are slow until V8 has optimised their code.
 
 const ADD = 0;
 const SUBTRACT = 1;

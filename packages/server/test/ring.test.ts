@@ -46,3 +46,15 @@ test("publishing wakes the reader, and making space wakes a writer that needs it
   drain();
   expect(writerBell.hasRung).toBe(true);
 });
+
+test("a patient writer goes on if the reader is stuck, and loses nothing", () => {
+  const { writer, drain, seen } = newRing();
+  const source = Buffer.alloc(PAYLOAD_BYTES_MAX);
+  for (let id = 0; id < 40; id++) writer.writePatiently(1, id, 0, source.fill(id), 0, source.length);
+  expect(writer.overflowBytes).toBeGreaterThan(0);
+  while (seen.length < 40) {
+    writer.publish();
+    drain();
+  }
+  expect(seen).toEqual(Array.from({ length: 40 }, (_, id) => [1, id, 0, PAYLOAD_BYTES_MAX, id].join()));
+});

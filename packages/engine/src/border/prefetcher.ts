@@ -8,8 +8,8 @@ const TABLE_KEYS_MIN = 10_000;
 const KEY_LENGTH_MAX = 256;
 
 /**
- * Gathers the keys of requests that are about to run, and fetches them into the processor's cache together. With
- * 100,000 keys, cache misses are half of what a GET costs the lane. Commands see no difference.
+ * Gathers the keys of requests that are about to run, and fetches them into the processor's cache together. Commands
+ * see no difference. Without it, pipelined SET on 100,000 keys with the log on ran at 0.85 of its speed.
  */
 export class Prefetcher {
   private readonly keys: string[] = new Array(PREFETCH_KEYS_MAX).fill("");

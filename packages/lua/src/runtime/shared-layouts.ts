@@ -1,5 +1,5 @@
 // Records come in a few shapes, such as the objects of one JSON array, so small tables with the same keys share a layout.
-// That takes about a third off the time to decode and encode such an array.
+// Without that, a pipelined script that decodes and encodes such an array ran at 0.86 of its speed.
 import { NodeLayout } from "./node-layout.js";
 import type { LuaValue } from "./values.js";
 

@@ -2,6 +2,7 @@
 //
 // Libraries such as BullMQ start each script with dozens of local functions, of which a run calls a few. Those capture
 // only each other and globals such as `redis.call`. No run can tell them from new ones, since nothing outlives a run.
+// Without this, a pipelined script with 180 helper functions ran at half its speed.
 import { Op, stringOperand } from "../compiler/bytecode.js";
 import { isFixedGlobal } from "../runtime/environment.js";
 import type { Scope } from "./scope.js";

@@ -10,7 +10,8 @@ const WAITS_AFTER_HEAVY_WORK = 4;
 
 /**
  * Blocks on a doorbell, and spins first while a few clients keep the server busy. Those wait out every wake-up, and
- * leave a core free. With many clients, spinning takes time that the other threads need.
+ * leave a core free. With many clients, spinning takes time that the other threads need. If either the engine or the
+ * I/O thread did not spin, GET with one client ran at about 0.6 of its speed.
  */
 export class AdaptiveWait {
   /** The owner counts the clients that it serves between waits here. */

@@ -25,6 +25,7 @@ export function persistenceFields({ engine, log, dumper, loadedKeyCount }: Persi
   const { save } = dumper;
   const { compaction: rewrite, session } = log;
   const { appendonly, appendfsync } = engine.settings.values;
+  const isScheduled = rewrite.isScheduled || (!rewrite.isRunning && session?.isCompactionPutOff === true);
   return {
     async_loading: 0,
     rdb_changes_since_last_save: dumper.unsavedChanges,
@@ -38,7 +39,7 @@ export function persistenceFields({ engine, log, dumper, loadedKeyCount }: Persi
     rdb_last_load_keys_loaded: loadedKeyCount,
     aof_enabled: Number(appendonly),
     aof_rewrite_in_progress: Number(rewrite.isRunning),
-    aof_rewrite_scheduled: Number(rewrite.isScheduled),
+    aof_rewrite_scheduled: Number(isScheduled),
     aof_last_rewrite_time_sec: rewrite.lastSeconds,
     aof_current_rewrite_time_sec: rewrite.currentSeconds,
     aof_last_bgrewrite_status: status(rewrite.consecutiveFailures === 0),
@@ -47,7 +48,7 @@ export function persistenceFields({ engine, log, dumper, loadedKeyCount }: Persi
     aof_last_write_status: status(session?.failure === undefined),
     appendfsync,
     ...(appendonly && {
-      aof_pending_rewrite: Number(rewrite.isScheduled),
+      aof_pending_rewrite: Number(isScheduled),
       aof_pending_bio_fsync: 0,
       aof_delayed_fsync: 0,
     }),

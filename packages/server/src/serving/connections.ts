@@ -154,6 +154,7 @@ export class Connections implements ConnectionOwner {
    * Whether the engine should write to the socket itself. That pays with a few clients, who each wait for the hop to
    * the I/O thread. With many, sharing the work matters more. A lone client would be woken on the engine's core,
    * leaving another idle. A long reply always pays, since copying it into the ring takes about as long as writing it.
+   * Without this, GET with five clients ran at 0.66 of its speed, and GET of 64 KB at 0.72.
    */
   writesDirectly(length: number, position: number): boolean {
     const isWorthIt =

@@ -86,17 +86,17 @@ export class LogSession {
     return this.isLost || this.isPromotedEarly || this.written < this.unheld;
   }
 
-  /** The log is weighed against the snapshot before packing, since that is what a compaction costs. */
   get isCompactionDue(): boolean {
-    const { "auto-aof-rewrite-min-size": minBytes, "auto-aof-rewrite-percentage": percentage } =
-      this.engine.settings.values;
-    const { position, unpackedBytes } = this.snapshot;
-    const logBytes = this.accepted - position;
-    const dueBytes = Math.max(minBytes - unpackedBytes, (unpackedBytes * percentage) / 100, 1);
+    const { logBytes, dueBytes } = this;
+    const isShort = dueBytes < Infinity && isRunningOutOfRoom(logBytes, this.roomBytes, this.engine);
+    return this.needsSnapshot || isShort || (logBytes >= dueBytes && !this.isCompactionPutOff);
+  }
+
+  /** Whether the log is long enough for a compaction, but the last one ended too recently. */
+  get isCompactionPutOff(): boolean {
+    const { logBytes, dueBytes } = this;
     const overdueBytes = Math.min(OVERDUE_FACTOR * dueBytes, dueBytes + OVERDUE_BYTES_MAX);
-    const hasGrown = logBytes >= overdueBytes || (logBytes >= dueBytes && performance.now() >= this.restsUntilMs);
-    const isShort = isRunningOutOfRoom(logBytes, this.roomBytes, this.engine);
-    return this.needsSnapshot || (percentage > 0 && (hasGrown || isShort));
+    return logBytes >= dueBytes && logBytes < overdueBytes && performance.now() < this.restsUntilMs;
   }
 
   status(): DurabilityStatus {
@@ -255,6 +255,18 @@ export class LogSession {
   /** How far the log would outlive a crash of the process. */
   private get written(): number {
     return Math.max(this.link.gauges.get(Gauge.Written), this.aof?.safeEnd ?? 0);
+  }
+
+  private get logBytes(): number {
+    return this.accepted - this.snapshot.position;
+  }
+
+  /** The log is weighed against the snapshot before packing, since that is what a compaction costs. */
+  private get dueBytes(): number {
+    const { "auto-aof-rewrite-min-size": minBytes, "auto-aof-rewrite-percentage": percentage } =
+      this.engine.settings.values;
+    const { unpackedBytes } = this.snapshot;
+    return percentage > 0 ? Math.max(minBytes - unpackedBytes, (unpackedBytes * percentage) / 100, 1) : Infinity;
   }
 
   private get roomBytes(): number {

@@ -1,7 +1,7 @@
 import { getHeapStatistics } from "node:v8";
 import { gcFunction, isV8Tunable } from "../../v8-tuning.js";
 
-const OLD_BYTES_MAX = 10 * 2 ** 20;
+const OLD_BYTES_MAX = 4 * 2 ** 20;
 
 let droppedBytes = 0;
 let leastHeldBytes = Infinity;
@@ -11,16 +11,21 @@ let leastHeldBytes = Infinity;
  * that makes few objects lets up to 100 MB pile up first. Only a server with a process of its own can ask for a collection.
  * What lives through two collections is left for the slow kind, so `youngBytesMax` must exceed what is in use at a time.
  */
-export function noteDropped(bytes: number, youngBytesMax: number): void {
+export function collectYoungAfter(bytes: number, youngBytesMax: number): boolean {
   droppedBytes += bytes;
-  if (droppedBytes < youngBytesMax || !isV8Tunable()) return;
-  const gc = gcFunction();
+  if (droppedBytes < youngBytesMax || !isV8Tunable()) return false;
   droppedBytes = 0;
-  gc({ type: "minor" });
+  gcFunction()({ type: "minor" });
+  return true;
+}
+
+/** Like `collectYoungAfter`, for a thread with a small heap, which can afford a full collection too. */
+export function noteDropped(bytes: number, youngBytesMax: number): void {
+  if (!collectYoungAfter(bytes, youngBytesMax)) return;
   const heldBytes = getHeapStatistics().external_memory;
   leastHeldBytes = Math.min(leastHeldBytes, heldBytes);
   if (heldBytes - leastHeldBytes < OLD_BYTES_MAX) return;
   // A full collection takes far longer, so it waits until the quick ones have left this much behind.
-  gc();
+  gcFunction()();
   leastHeldBytes = getHeapStatistics().external_memory;
 }

@@ -14,6 +14,7 @@ import { createRingMemory, PAYLOAD_BYTES_MAX, RingWriter } from "../../channel/r
 import { watchThread } from "../../channel/thread.js";
 import type { Wiring } from "../../channel/wiring.js";
 import { OperatorError } from "../../operator-error.js";
+import { collectYoungAfter } from "./litter.js";
 import persisterThread from "./persister-thread.js?thread";
 import { type FromStore, LOOK_AGAIN_MS, type StoreThreadStart, ToStore } from "./protocol.js";
 import { fromMessage, toMessage } from "./transfer.js";
@@ -22,6 +23,7 @@ import { fromMessage, toMessage } from "./transfer.js";
 const QUIET_BYTES_MAX = 256 * 1024;
 /** While the ring is full, a batch up to this size waits as a copy, so that its own buffer can be freed young. */
 const COPIED_BYTES_MAX = 4 * 2 ** 20;
+const LITTER_BYTES_MAX = 4 * 2 ** 20;
 
 interface PendingCall {
   resolve(value: unknown): void;
@@ -140,6 +142,7 @@ export class PersisterLink implements StoreLink {
       const chunks = this.events.takeChunks();
       // The chunks are copied, since a thread's first transfer makes V8 drop its optimised code for typed arrays.
       this.thread.postMessage(chunks?.map(toMessage) ?? null);
+      for (const { length } of chunks ?? []) collectYoungAfter(length, LITTER_BYTES_MAX);
     } else {
       const call = this.calls.get(message.id);
       this.calls.delete(message.id);

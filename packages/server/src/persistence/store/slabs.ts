@@ -2,7 +2,7 @@ import { copyBytes } from "@onelane/engine/border";
 
 const SLAB_BYTES = 512 * 1024;
 /** Enough for one commit after another. What a longer backlog took is left to the collector. */
-const SPARE_SLABS_MAX = 16;
+const SPARE_SLABS_MAX = 8;
 
 /**
  * Holds the journal between the ring and the store. Bytes that came one after another lie side by side, so they become
