@@ -177,3 +177,16 @@ describe("LATENCY", () => {
     expect(send("LATENCY RESET fast-command none")).toBe(":1");
   });
 });
+
+test("the time of a rollback counts towards EXEC", () => {
+  let nowMs = 0;
+  const { send, lane } = newSession({ host: { clock: { monotonicMs: () => nowMs, unixMs: () => 0 } } });
+  const rollBack = lane.shared.undo.rollBack.bind(lane.shared.undo);
+  lane.shared.undo.rollBack = (savepoint) => {
+    nowMs += 5;
+    rollBack(savepoint);
+  };
+  for (const line of ["CONFIG SET latency-tracking yes", "CLIENT ATOMIC ON", "MULTI", "SET k v", "INCR k", "EXEC"])
+    send(line);
+  expect(send("INFO commandstats")).toContain("cmdstat_exec:calls=1,usec=5000,");
+});

@@ -111,9 +111,8 @@ describe.each(Object.entries(TYPES))("a small %s that keeps changing", (_, { add
     expect(usage(session)).toBeGreaterThan(2 * packedBytes);
     expect([send(read), send("OBJECT ENCODING k")]).toEqual([content, '"listpack"']);
     session.advanceMs(30_000);
-    for (const i of range(8)) send("SET", "other", i);
     expect([usage(session), send(read)]).toEqual([packedBytes, content]);
-    send("DEL k other");
+    send("DEL k");
     expect(session.lane.keyspace.bytes).toBe(0);
   });
 
@@ -133,13 +132,32 @@ describe.each(Object.entries(TYPES))("a small %s that keeps changing", (_, { add
     expect([send(read), usage(session)]).toEqual([content, bytes]);
   });
 
-  test("stays packed when memory is full", () => {
-    const session = busy();
-    const { send, packedBytes } = session;
-    send("CONFIG SET maxmemory 1");
-    for (const i of range(10)) send(remove, "k", `m${i}`);
-    expect(usage(session)).toBeLessThan(packedBytes);
+  test("is packed before any key is evicted, in whatever database", () => {
+    const session = busy({ "maxmemory-policy": "allkeys-random" });
+    const { send, lane, packedBytes } = session;
+    send("SELECT 1");
+    send("CONFIG", "SET", "maxmemory", lane.memory.usedBytes - 1);
+    send("SELECT 0");
+    expect(usage(session)).toBe(packedBytes);
   });
+
+  test("stays packed when memory is nearly full", () => {
+    const { lane, packedBytes } = busy();
+    const session = busy({ maxmemory: String(lane.memory.startupBytes + packedBytes + 1000) });
+    expect(usage(session)).toBe(packedBytes);
+  });
+});
+
+test("busy keys that grow afterwards are packed, so that they keep to their allowance", () => {
+  const { send, lane } = newSession({ settings: { maxmemory: "8mb" } });
+  const fields = range(100).flatMap((i) => [`field${i}`, i]);
+  for (const key of range(1000)) for (const _ of range(10)) send("HINCRBY", key, "n", 1);
+  for (const key of range(1000)) send("HSET", key, ...fields);
+  const busyBytes = lane.keyspace.bytes;
+  send("CONFIG SET maxmemory 1");
+  send("PING");
+  expect(busyBytes - lane.keyspace.bytes).toBeGreaterThan(0);
+  expect(busyBytes - lane.keyspace.bytes).toBeLessThan((1.5 * 8 * 2 ** 20) / 16);
 });
 
 test("a new hash counts a repeated field once, and each field as a change", () => {

@@ -159,3 +159,10 @@ test("a function with thousands of constants and branches runs", SLOW, () => {
   const branches = Array.from({ length: 3000 }, (_, at) => `if t.key == 'k${at}' then return math.abs(-${at})`);
   expect(evaluate(`local t = {key = 'k2999'} ${branches.join(" else")} end`)).toBe(2999);
 });
+
+test("a long string in the source takes little more memory than its text", SLOW, async () => {
+  const lengthOf = (open, unit, close) =>
+    `return loadstring([=[return #${open}]=] .. (${unit}):rep(4e6) .. [==[${close}]==])()`;
+  const scripts = [lengthOf("'", `'"a'`, "'"), lengthOf("'", "'\\\\n'", "'"), lengthOf("[[x", "'\\r\\n'", "]]")];
+  expect(await outcomesInChild(scripts, { heapMb: 128, memoryMb: 200 })).toEqual([8e6, 4e6, 4e6 + 1]);
+});

@@ -39,10 +39,10 @@ export const transactionCommands = defineCommands("transactions", [
     arity: 1,
     flags: ["noscript", "loading", "stale", "fast", "allow_busy"],
     isNeverQueued: true,
-    skipsClock: true,
     run(client) {
       if (client.transaction !== undefined) throw err("MULTI calls can not be nested");
       client.transaction = new Transaction(client.isAtomic);
+      client.lane.skipLap();
       return OK;
     },
   },
@@ -54,7 +54,6 @@ export const transactionCommands = defineCommands("transactions", [
     flags: ["noscript", "loading", "stale", "skip_slowlog", "no_mandatory_keys"],
     keys: [foundKeys("RO access", conditionKeys)],
     isNeverQueued: true,
-    skipsClock: true,
     flagsFor({ transaction }, args, declared) {
       if (transaction === undefined) return declared;
       // A condition reads a key, and so needs the data to be there as much as a queued GET does.

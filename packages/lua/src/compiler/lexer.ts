@@ -20,10 +20,12 @@ const DOTS = /\.{1,3}/y;
 const BLANKS = /[ \t\v\f]*/y;
 const REST_OF_LINE = /[^\r\n]*/y;
 const LEVEL = /=*/y;
-const PLAIN_TEXT = /[^"'\\\r\n]*/y;
+const IN_DOUBLE_QUOTES = /[^"\\\r\n]*/y;
+const IN_SINGLE_QUOTES = /[^'\\\r\n]*/y;
 const DECIMAL_ESCAPE = /\d{1,3}/y;
 const LINE_END = /\r\n?|\n\r?/y;
-const LINE_ENDS = /\r\n?|\n\r?/g;
+const LF = 10;
+const CR = 13;
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 /** What a token's first character says about it. A symbol is a whole token by itself. */
@@ -46,6 +48,7 @@ export class Lexer {
   private at = 0;
   /** The last name, number or string as messages show it. */
   private text = "";
+  private scratch: Buffer | undefined;
 
   constructor(private readonly source: string) {}
 
@@ -121,35 +124,42 @@ export class Lexer {
   }
 
   private quotedString(quote: string): Token {
-    const { source } = this;
-    let value = "";
-    for (this.at++; ; ) {
-      value += this.take(PLAIN_TEXT);
-      this.text = quote + value;
-      const char = source.charAt(this.at++);
-      if (char === quote) break;
-      if (char === "") this.fail("unfinished string", "<eof>");
-      if (char === "\n" || char === "\r") this.fail("unfinished string", "<string>");
-      value += char === "\\" ? this.escape() : char;
-    }
-    this.text += quote;
-    this.value = value;
+    this.at++;
+    const plain = this.take(quote === '"' ? IN_DOUBLE_QUOTES : IN_SINGLE_QUOTES);
+    this.value = this.source.charAt(this.at) === quote ? plain : this.unescaped(quote, plain);
+    this.text = quote + this.value + quote;
+    this.at++;
     return "<string>";
   }
 
+  /** Reads on from the `plain` start of a string to its closing quote. */
+  private unescaped(quote: string, plain: string): string {
+    const { source, bytes } = this;
+    let length = bytes.write(plain, "latin1");
+    const fail = (message: string, near: Token) => {
+      this.text = quote + bytes.toString("latin1", 0, length);
+      return this.fail(message, near);
+    };
+    for (let char = source.charAt(this.at); char !== quote; char = source.charAt(this.at)) {
+      if (char === "" || char === "\n" || char === "\r") fail("unfinished string", char === "" ? "<eof>" : "<string>");
+      this.at++;
+      const code = char === "\\" ? this.escape() : char.charCodeAt(0);
+      if (code > 255) fail("escape sequence too large", "<string>");
+      bytes[length++] = code;
+    }
+    return bytes.toString("latin1", 0, length);
+  }
+
   /** Lua 5.1 has no `\x`, `\u` or `\z`. An escape that it does not know is the character itself. */
-  private escape(): string {
+  private escape(): number {
     const char = this.source.charAt(this.at);
     if (char === "\n" || char === "\r") {
       this.endLine();
-      return "\n";
+      return LF;
     }
-    if (isDigit(char.charCodeAt(0))) {
-      const code = Number(this.take(DECIMAL_ESCAPE));
-      return code > 255 ? this.fail("escape sequence too large", "<string>") : String.fromCharCode(code);
-    }
+    if (isDigit(char.charCodeAt(0))) return Number(this.take(DECIMAL_ESCAPE));
     this.at += char.length;
-    return ESCAPES[char] ?? char;
+    return (ESCAPES[char] ?? char).charCodeAt(0);
   }
 
   private comment(): void {
@@ -184,11 +194,31 @@ export class Lexer {
     const end = source.indexOf(closer, this.at);
     const whole = source.slice(this.at + 1, end < 0 ? source.length : end);
     const nestedAt = level === "" ? whole.indexOf("[[") : -1;
-    const text = (nestedAt < 0 ? whole : whole.slice(0, nestedAt)).replace(LINE_ENDS, "\n");
+    const text = this.withPlainLineEnds(nestedAt < 0 ? whole : whole.slice(0, nestedAt));
     for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) this.line++;
     if (nestedAt >= 0) this.fail("nesting of [[...]] is deprecated", "[");
     if (end < 0) this.fail(`unfinished long ${kind}`, "<eof>");
     this.at = end + closer.length;
     return text;
+  }
+
+  /** A line ends with CR, LF, or both in either order. */
+  private withPlainLineEnds(text: string): string {
+    if (!text.includes("\r")) return text;
+    const { bytes } = this;
+    let length = 0;
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      const isLineEnd = code === LF || code === CR;
+      if (isLineEnd && text.charCodeAt(at + 1) === (code === LF ? CR : LF)) at++;
+      bytes[length++] = isLineEnd ? LF : code;
+    }
+    return bytes.toString("latin1", 0, length);
+  }
+
+  /** Text that differs from its source is put together here, since joining strings would take thirty times the memory. */
+  private get bytes(): Buffer {
+    this.scratch ??= Buffer.allocUnsafe(this.source.length);
+    return this.scratch;
   }
 }

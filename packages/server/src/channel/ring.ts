@@ -53,7 +53,7 @@ interface Overflow<Kind> {
 }
 
 /**
- * A write never blocks. What does not fit waits in this thread, in order, and the owner must stop producing while
+ * `write` never blocks. What does not fit waits in this thread, in order, and the owner must stop producing while
  * `overflowBytes` is large. Kinds run from 1 to 255.
  */
 export class RingWriter<Kind extends number> extends RingEnd {

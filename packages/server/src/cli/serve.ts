@@ -62,7 +62,7 @@ export async function serve({ settings, given, source }: Configuration): Promise
     log: (level, message) => engineLogger[PINO_LEVELS[level]]("%s", message),
   });
 
-  // The logger is loaded while the threads start. Their messages wait meanwhile, since the event loop does not turn.
+  // The logger is loaded while the threads start. The supervisor logs nothing until the event loop has turned.
   const logger = createLogger(values.loglevel, logfile);
   // The engine's thread filters its own lines, since CONFIG SET can change the level.
   const engineLogger = logger.child({}, { level: "trace" });

@@ -1,12 +1,12 @@
 import { ABSENT } from "../../base/structures/dict.js";
-import type { Value } from "./value.js";
+import type { SizeWatcher, Value } from "./value.js";
 
-/** A key is packed again after this long, even if it is still busy. It is then soon picked again. */
+/** A key may be packed again after this long, even if it is still busy. It is then soon picked again. */
 const UNPACKED_MS = 30_000;
-/** A step can pack more keys than it unpacks, so that a backlog shrinks. */
-const PACKS_PER_STEP = 2;
 /** An entry can outlive its key, and must not keep a long name in memory. */
 const KEY_LENGTH_MAX = 1024;
+const ENTRY_BYTES = 64;
+const PACKABLE_BYTES_MAX = 32 * 1024;
 
 /** The part of `KeyTable` that is needed here. */
 interface Table {
@@ -14,30 +14,51 @@ interface Table {
   find(key: string): number;
   keyAt(row: number): string;
   valueAt(row: number): Value;
-  bytesAt(row: number): number;
   setValueAt(row: number, value: Value): void;
 }
 
-interface Entry {
-  readonly key: string;
-  readonly sinceMs: number;
-  readonly bytes: number;
+/** One unpacked key. It keeps its share of the total up to date as the value grows. */
+class Entry implements SizeWatcher {
   next: Entry | undefined;
+  private bytes = 0;
+
+  constructor(
+    readonly key: string,
+    readonly sinceMs: number,
+    private total: { bytes: number } | undefined,
+  ) {}
+
+  resized(valueBytes: number): void {
+    // A value beyond this size can never be packed again, so it is no larger than it has to be.
+    this.count(ENTRY_BYTES + this.key.length + (valueBytes > PACKABLE_BYTES_MAX ? 0 : valueBytes));
+  }
+
+  end(): void {
+    this.count(0);
+    this.total = undefined;
+  }
+
+  private count(bytes: number): void {
+    if (this.total !== undefined) this.total.bytes += bytes - this.bytes;
+    this.bytes = bytes;
+  }
 }
 
 /**
  * Keeps a table's busiest small collections unpacked, since each change to a packed one copies all of it. That makes
- * ZADD on a hundred members three times as fast. Nothing is counted for each key: a step picks the row that was last
- * changed, and the busier a key is, the sooner that happens to it.
+ * ZADD on a hundred members three times as fast. Nothing is counted for each key: now and then the row that was last
+ * changed is picked, and the busier a key is, the sooner that happens to it.
  */
 export class BusyKeys {
   /** The latest packed collection to have had a change that added nothing. One that only grows is still being built. */
   changedRow = ABSENT;
 
-  /** The unpacked keys, from the oldest on, and what they took when they were unpacked. */
+  /** What the unpacked keys take. */
+  bytes = 0;
+
+  /** The unpacked keys, from the oldest on. */
   private first: Entry | undefined;
   private last: Entry | undefined;
-  private bytes = 0;
 
   constructor(private readonly table: Table) {}
 
@@ -45,17 +66,23 @@ export class BusyKeys {
     return this.changedRow !== ABSENT || this.first !== undefined;
   }
 
-  /** Call it only between requests, since a command and its inverses rely on a value keeping its form. */
-  step(nowMs: number, bytesMax: number): void {
-    for (let left = PACKS_PER_STEP; left > 0 && this.first !== undefined; left--) {
-      // Keys go early only if the room has shrunk a lot, or each new one would push out another that is just as busy.
-      const hasRoom = this.bytes <= 2 * bytesMax;
-      if (hasRoom && Math.abs(nowMs - this.first.sinceMs) < UNPACKED_MS) break;
-      this.packFirst(this.first);
-    }
+  unpackChanged(nowMs: number, bytesMax: number): void {
     const row = this.changedRow;
     this.changedRow = ABSENT;
-    if (row !== ABSENT && row < this.table.size && this.bytes < bytesMax) this.unpack(row, nowMs);
+    const hasRoom = this.bytes + PACKABLE_BYTES_MAX <= bytesMax;
+    if (hasRoom && row !== ABSENT && row < this.table.size) this.unpack(row, nowMs);
+  }
+
+  packOld(nowMs: number, countMax: number): void {
+    for (let left = countMax; left > 0 && this.first !== undefined; left--) {
+      // A test may have set the clock back.
+      if (Math.abs(nowMs - this.first.sinceMs) < UNPACKED_MS) return;
+      this.packFirst(this.first);
+    }
+  }
+
+  packDownTo(bytesMax: number): void {
+    while (this.bytes > bytesMax && this.first !== undefined) this.packFirst(this.first);
   }
 
   private unpack(row: number, sinceMs: number): void {
@@ -66,18 +93,21 @@ export class BusyKeys {
     const isPacked = typeof value !== "string" && value.packedText !== undefined;
     if (!isPacked || key.length > KEY_LENGTH_MAX || !value.unpack?.()) return;
     table.setValueAt(row, value);
-    const entry = { key, sinceMs, bytes: table.bytesAt(row), next: undefined };
+    const entry = new Entry(key, sinceMs, this);
+    entry.resized(value.bytes);
+    value.sizeWatcher = entry;
     if (this.last === undefined) this.first = entry;
     else this.last.next = entry;
     this.last = entry;
-    this.bytes += entry.bytes;
   }
 
-  private packFirst({ key, bytes, next }: Entry): void {
+  private packFirst(entry: Entry): void {
     const { table } = this;
+    const { key, next } = entry;
     this.first = next;
     if (next === undefined) this.last = undefined;
-    this.bytes -= bytes;
+    entry.end();
+    entry.next = undefined; // A value that cannot be packed still refers to its entry.
     const row = table.find(key);
     const value = row === ABSENT ? "" : table.valueAt(row);
     const packed = typeof value === "string" ? undefined : value.packedCopy?.();

@@ -145,6 +145,7 @@ export class Database {
     const previous = this.keys;
     this.keys = table;
     this.shared.expectExpiry(table.nextDueMs);
+    this.shared.hasBusyKeys ||= table.busyKeys.hasWork;
     this.shared.recordUndoable(() => {
       this.keys = previous;
     });
@@ -207,7 +208,9 @@ export class Database {
   }
 
   endEdit<T extends Container>(value: T, bytesBefore: number, inverse: Inverse<T>): void {
-    this.keys.bytes += value.bytes - bytesBefore;
+    const { bytes } = value;
+    this.keys.bytes += bytes - bytesBefore;
+    if (bytes !== bytesBefore) value.sizeWatcher?.resized(bytes);
     this.shared.recordChange();
     if (inverse) this.rememberEdit(value, inverse);
   }
@@ -226,6 +229,7 @@ export class Database {
   endPackedEdit<T extends Container>(key: string, value: T, hasGrown: boolean, inverse: Inverse<T>): void {
     const row = this.keys.find(key);
     if (!hasGrown) this.keys.busyKeys.changedRow = row;
+    this.shared.hasBusyKeys ||= !hasGrown;
     this.shared.recordChange();
     if (inverse && value.packedText === undefined) this.rememberRow(row);
     else if (inverse) this.rememberPackedEdit(row, inverse);

@@ -68,6 +68,9 @@ export class SharedState {
   /** No key or subkey expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
   earliestExpiryMs = Infinity;
 
+  /** Whether a table's `BusyKeys` may have work. */
+  hasBusyKeys = false;
+
   /** Whether a feed may have keys to deliver. */
   hasKeysToFeed = false;
   /** What has been marked since `Keyspace.deliverMarked`. It is Infinity if a whole table has been replaced. */

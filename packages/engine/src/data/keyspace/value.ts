@@ -5,6 +5,10 @@ export type CoreTypeName = "string" | "list" | "set" | "zset" | "hash" | "stream
 /** Any other name is that of a module's type. */
 export type TypeName = CoreTypeName | (string & {});
 
+export interface SizeWatcher {
+  resized(bytes: number): void;
+}
+
 /** A value that changes in place, through its type's editor. */
 export interface Container {
   readonly type: TypeName;
@@ -24,6 +28,8 @@ export interface Container {
   unpack?(): boolean;
   /** The same content in packed form, if it is unpacked and would fit. */
   packedCopy?(): Container | undefined;
+  /** Is told of changes in the size of a container that `BusyKeys` has unpacked. */
+  sizeWatcher?: SizeWatcher | undefined;
   /** The oldest RDB version that can hold it, if Redis 7.0's cannot. Such a container is never packed. */
   readonly rdbVersion?: 12 | 13 | 14;
   /** When the first subkey, such as a hash's field, expires. Only a container with an `rdbVersion` can have this. */

@@ -5,7 +5,7 @@ import { PackedList } from "../../base/structures/packed-list.js";
 import { parseInt64 } from "../../base/text/integers.js";
 import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
-import { type Container, definePackedForm } from "../keyspace/value.js";
+import { type Container, definePackedForm, type SizeWatcher } from "../keyspace/value.js";
 
 // Up to these sizes, members are in the same order as in Redis by default: integers ascending, others as inserted.
 const COMPACT_INTEGERS_MAX = 512;
@@ -22,6 +22,7 @@ export interface ReadonlyMemberSet {
 
 export class MemberSet extends AdaptiveDict implements Container, ReadonlyMemberSet {
   readonly type = "set";
+  sizeWatcher: SizeWatcher | undefined = undefined;
 
   constructor(
     packed?: PackedList,

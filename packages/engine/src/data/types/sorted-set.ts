@@ -6,7 +6,7 @@ import { type EntryTest, type EntryVisitor, RankTree } from "../../base/structur
 import { stringBytes } from "../../base/text/bytes.js";
 import type { Database } from "../keyspace/database.js";
 import { Editor } from "../keyspace/editor.js";
-import { type Container, definePackedForm } from "../keyspace/value.js";
+import { type Container, definePackedForm, type SizeWatcher } from "../keyspace/value.js";
 
 /** Up to this size there is no index and members are searched linearly, as they are in Redis by default. */
 const COMPACT_MEMBERS_MAX = 128;
@@ -40,6 +40,7 @@ export interface ReadonlySortedSet {
 
 export class SortedSet implements Container, ReadonlySortedSet {
   readonly type = "zset";
+  sizeWatcher: SizeWatcher | undefined = undefined;
   private order: PackedRanks | RankTree;
   /** Made once there are many members or a long one. ZSCAN walks it, since ranks can move both up and down. */
   private index: Dict<number> | undefined;

@@ -46,7 +46,6 @@ import { Watches } from "./watches.js";
 const UNIT_BYTES_MAX = 2 ** 31;
 const UNIT_TOO_LARGE = err("One transaction or script may write at most 2 GiB");
 const MARKED_BYTES_MAX = 64 * 1024;
-const CHANGES_PER_PACKING_STEP = 8;
 
 /** "slice" does a bounded amount of work, so that requests get a turn. Tests that move the clock use "all". */
 export type TickPace = "slice" | "all";
@@ -95,7 +94,7 @@ export class Lane {
   private timesCalls = true;
   private lastClientId = 0;
   private isJournalled = false;
-  private nextPackingCount = CHANGES_PER_PACKING_STEP;
+  private isLapSkipped = false;
   private readonly afterReplyTasks: (() => void)[] = [];
 
   constructor(
@@ -278,6 +277,14 @@ export class Lane {
     return this.lapMs;
   }
 
+  /**
+   * Saves the reading of the clock after the running command, if that took no time or has just read it. For a short
+   * transaction, the readings after MULTI and EXEC were 6% of the work.
+   */
+  skipLap(): void {
+    this.isLapSkipped = true;
+  }
+
   /** When the running command began, on the monotonic clock. */
   callStartMs(): number {
     return this.timesCalls ? this.lapMs : this.lap();
@@ -355,16 +362,9 @@ export class Lane {
 
   private endUnit(): void {
     this.shared.journal.endUnit();
-    if (this.shared.changeCount >= this.nextPackingCount) this.adjustPacking(this.current as Client);
+    this.memory.packing.afterUnit();
     this.current = undefined;
     if (this.afterReplyTasks.length > 0) this.runAfterReplyTasks();
-  }
-
-  private adjustPacking({ db }: Client): void {
-    const { shared } = this;
-    const { busyKeys } = db.table;
-    this.nextPackingCount = shared.changeCount + CHANGES_PER_PACKING_STEP;
-    if (busyKeys.hasWork && !shared.undo.isActive) busyKeys.step(shared.nowMs, this.memory.unpackedBytesMax);
   }
 
   private runAfterReplyTasks(): void {
@@ -442,7 +442,8 @@ export class Lane {
     if (isWrite && this.memory.ranksByWrites && shared.hasChanged) stampWrittenKeys(client.db, command, args);
     if (shared.hasKeysToFeed) this.keepFollowersClose();
     if (this.tracking.isActive && command.has(FLAG.readonly)) this.tracking.keysRead(command, args);
-    if ((this.timesCalls || client.role === "script") && !command.skipsClock) this.lap();
+    if (this.isLapSkipped) this.isLapSkipped = false;
+    else if (this.timesCalls || client.role === "script") this.lap();
     if (result instanceof Wait) {
       if (mayWait) return result;
       result = result.immediateReply;

@@ -26,6 +26,7 @@ export function tickOnce(lane: Lane): void {
   shared.expiryMode = lane.expiryMode;
   if (lane.expiresActively) keyspace.expireDue(EXPIRIES_PER_TICK, expireSubkeys);
   if (memory.isEvicting && lane.expiryMode === "delete") memory.evict();
+  memory.packing.tick();
   blocking.serveReadyKeys();
   blocking.timeOut(lane.nowMs);
   if (!shared.hasKeysToFeed) return;

@@ -59,7 +59,9 @@ export class Transaction {
   /** Runs the queue. A command that fails does so alone, unless the transaction is atomic. */
   run(client: Client): Reply {
     if (this.isAtomic && !this.changesRole()) return this.runAtomically(client);
-    return this.queue.map(({ command, args }) => runQueued(client, command, args));
+    const replies = this.queue.map(({ command, args }) => runQueued(client, command, args));
+    if (replies.length > 0) client.lane.skipLap();
+    return replies;
   }
 
   private runAtomically(client: Client): Reply {

@@ -4,6 +4,7 @@ import type { Settings } from "../../base/settings/settings.js";
 import { REGISTRY_NAMES_MAX } from "../../base/structures/registry.js";
 import type { Clock, Logger } from "../../base/surroundings.js";
 import type { Keyspace } from "../../data/keyspace/keyspace.js";
+import { Packing } from "./packing.js";
 import { MemoryPolicy } from "./policy.js";
 import type { MemoryProbe } from "./probe.js";
 import { Victims } from "./victims.js";
@@ -18,8 +19,6 @@ const LARGE_WRITE_BYTES = 2 ** 20;
 /** A write is in memory three times at once: as a request, as a value and in the journal. */
 const COPIES_OF_A_WRITE = 3;
 const SAVED_BYTES_MIN = 8 * 2 ** 20;
-const UNPACKED_SHARE_OF_ROOM = 1 / 16;
-const UNPACKED_BYTES_MAX = 32 * 2 ** 20;
 const SAVED_SHARE = 1 / 32;
 /** The memory that it takes to watch a key or to block on it, not counting the key's name. */
 const INTEREST_BYTES = 384;
@@ -43,6 +42,7 @@ function sliceMs(tenacity: number): number {
  */
 export class MemoryLimits {
   readonly policy: MemoryPolicy;
+  readonly packing: Packing;
   isLimited = false;
   /** Whether the current request began over `maxmemory` with nothing left to evict. Scripts read this. */
   isOverLimit = false;
@@ -68,6 +68,10 @@ export class MemoryLimits {
     const { shared } = keyspace;
     const heldBytes = () => this.usedBytes + shared.journal.pendingBytes;
     this.policy = new MemoryPolicy(host.memory, host.clock, heldBytes);
+    this.packing = new Packing(
+      keyspace,
+      () => Math.min(settings.values.maxmemory || Infinity, this.policy.bytesFor("cache")) - this.usedBytes,
+    );
     this.victims = new Victims(keyspace, settings.values);
     settings.watch("maxmemory", (bytes) => {
       const dataLimitBytes = this.policy.bytesFor("data");
@@ -123,12 +127,6 @@ export class MemoryLimits {
     return Math.max(this.usedBytes * SAVED_SHARE, SAVED_BYTES_MIN);
   }
 
-  /** What a database may spend on keeping busy keys unpacked. It shrinks as memory fills, so that data comes first. */
-  get unpackedBytesMax(): number {
-    const limitBytes = Math.min(this.settings.values.maxmemory || Infinity, this.policy.bytesFor("cache"));
-    return Math.min((limitBytes - this.usedBytes) * UNPACKED_SHARE_OF_ROOM, UNPACKED_BYTES_MAX);
-  }
-
   resetPeak(): void {
     this.highestBytes = 0;
   }
@@ -146,6 +144,8 @@ export class MemoryLimits {
     if (this.policy.needsRelief) this.evictDownTo(this.usedBytes - RELIEF_BYTES, Infinity);
     const { maxmemory, "maxmemory-eviction-tenacity": tenacity } = settings.values;
     const targetBytes = Math.min(maxmemory, this.policy.bytesFor("cache"));
+    // Packing the busy keys may make enough room.
+    if (this.keyspace.shared.hasBusyKeys && this.usedBytes > targetBytes) this.packing.tick();
     if (this.usedBytes > targetBytes) {
       this.evictDownTo(Math.max(targetBytes, this.reachedBytes), Infinity);
       this.isEvicting = !this.evictDownTo(targetBytes, host.clock.monotonicMs() + sliceMs(tenacity));

@@ -101,11 +101,6 @@ export interface Spec<Caller> {
   readonly isReversible?: boolean;
   /** Whether the command runs at once inside MULTI, without being queued. */
   readonly isNeverQueued?: boolean;
-  /**
-   * Whether the lane need not read the clock after it, since the command takes no time or has just read it. For a short
-   * transaction those readings were an eighth of the work.
-   */
-  readonly skipsClock?: boolean;
   /** Whether a RESP2 client may run the command while subscribed. */
   readonly isAllowedWhileSubscribed?: boolean;
   /** Whether the command needs a lasting connection. By default, the groups "connection" and "transactions" do. */
@@ -140,7 +135,6 @@ export class Command<Caller = never> {
   readonly isSubcommand: boolean;
   readonly isReversible: boolean;
   readonly isNeverQueued: boolean;
-  readonly skipsClock: boolean;
   /** Where among the arguments its first key is likely to be, if it has keys. */
   readonly firstKeyIndex: number | undefined;
   /** Whether its look-ups count as keyspace hits and misses. They do if it is read-only, or has a read-only key. */
@@ -168,7 +162,6 @@ export class Command<Caller = never> {
     this.isSubcommand = spec.name.includes("|");
     this.isReversible = spec.isReversible ?? this.has(FLAG.write | FLAG.readonly);
     this.isNeverQueued = spec.isNeverQueued ?? false;
-    this.skipsClock = spec.skipsClock ?? false;
     this.countsLookups = this.has(FLAG.readonly) || (spec.keys ?? []).some(({ use }) => use.startsWith("RO"));
     this.flagsFor = spec.flagsFor;
     this.firstKeyIndex = spec.keys?.length ? firstPosition(spec.keys[0]) - 1 : undefined;

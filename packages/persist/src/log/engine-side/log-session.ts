@@ -2,6 +2,7 @@ import { type EngineCore, type JournalBatch, LATEST_VERSION, type StartSnapshot 
 import type { AofDisk } from "../../aof/disk.js";
 import { type AofPlace, AofWriter } from "../../aof/writer.js";
 import type { StoreFacts } from "../../recovery/read.js";
+import { Alarm } from "../../runtime/alarm.js";
 import type { SnapshotInfo } from "../../store.js";
 import { type DurabilityStatus, Gauge } from "../gauges.js";
 import { type StoreLink, type StoreMark, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "../store-link.js";
@@ -18,6 +19,7 @@ const COMMIT_BYTES = 2 * 2 ** 20;
  * waits this many times as long as the last one took, unless the log has grown far beyond the size at which it is due.
  */
 const REST_FACTOR = 4;
+const REST_MS_MIN = 100;
 const OVERDUE_FACTOR = 4;
 const OVERDUE_BYTES_MAX = 256 * 2 ** 20;
 
@@ -57,7 +59,9 @@ export class LogSession {
   private awaitedSinceMs = 0;
   /** Writers wait from here on, so that the log leaves the running compaction its room. */
   private allowedPosition = Infinity;
-  private restsUntilMs = 0;
+  /** It is set while compactions rest. */
+  private readonly rest = new Alarm(() => this.onChange?.());
+  private onChange: (() => void) | undefined;
   private isBacklogged = false;
   private isSyncAwaited = false;
 
@@ -96,7 +100,7 @@ export class LogSession {
   get isCompactionPutOff(): boolean {
     const { logBytes, dueBytes } = this;
     const overdueBytes = Math.min(OVERDUE_FACTOR * dueBytes, dueBytes + OVERDUE_BYTES_MAX);
-    return logBytes >= dueBytes && logBytes < overdueBytes && performance.now() < this.restsUntilMs;
+    return logBytes >= dueBytes && logBytes < overdueBytes && this.rest.isSet;
   }
 
   status(): DurabilityStatus {
@@ -113,12 +117,13 @@ export class LogSession {
   }
 
   /**
-   * Logs every write from now on, and calls `onChange` after each batch or replacement.
+   * Logs every write from now on, and calls `onChange` after each batch or replacement, and when a rest ends.
    * Resolves once the store has said whether it is failing, and where its AOF is.
    */
   follow(onChange: () => void): Promise<void> {
     const { journal } = this.engine;
     const { gauges } = this.link;
+    this.onChange = onChange;
     journal.flush();
     gauges.set(Gauge.FeedOffset, journal.position - this.accepted);
     gauges.set(Gauge.Written, this.accepted);
@@ -190,7 +195,9 @@ export class LogSession {
       this.walk = start(LATEST_VERSION);
       this.snapshot = await this.link.call("compact", gapCount, supersedes);
       this.gaps.splice(0, gapCount);
-      this.restsUntilMs = performance.now() + REST_FACTOR * (performance.now() - startMs);
+      const restMs = REST_FACTOR * (performance.now() - startMs);
+      this.rest.clear();
+      if (restMs >= REST_MS_MIN && this.onChange !== undefined) this.rest.set(restMs);
       // The call fails if the session has ended meanwhile, and then there is nothing to resume.
       if (!this.needsSnapshot) this.link.call("resume").catch(() => {});
     } finally {
@@ -247,7 +254,8 @@ export class LogSession {
   /** Stops sending. What was sent can still be flushed. */
   detach(): void {
     this.unsubscribe?.();
-    this.unsubscribe = undefined;
+    this.unsubscribe = this.onChange = undefined;
+    this.rest.clear();
     this.aof?.close();
     this.regulate(true);
   }

@@ -10,6 +10,7 @@ let leastHeldBytes = Infinity;
  * Call it when this thread is done with buffers of about this size. V8 frees them only when it collects, and a thread
  * that makes few objects lets up to 100 MB pile up first. Only a server with a process of its own can ask for a collection.
  * What lives through two collections is left for the slow kind, so `youngBytesMax` must exceed what is in use at a time.
+ * Returns whether it has collected.
  */
 export function collectYoungAfter(bytes: number, youngBytesMax: number): boolean {
   droppedBytes += bytes;

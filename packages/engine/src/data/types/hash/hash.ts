@@ -1,7 +1,7 @@
 import { AdaptiveDict } from "../../../base/structures/adaptive-dict.js";
 import { ABSENT } from "../../../base/structures/dict.js";
 import { PackedList } from "../../../base/structures/packed-list.js";
-import { type Container, definePackedForm } from "../../keyspace/value.js";
+import { type Container, definePackedForm, type SizeWatcher } from "../../keyspace/value.js";
 import type { FieldExpiries } from "./field-expiries.js";
 import type { ReadonlyHash } from "./live-fields.js";
 
@@ -14,6 +14,7 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
   readonly type = "hash";
   /** Made when a field first gets an expiry time. From then on the hash cannot be stored as one packed string. */
   expiries: FieldExpiries | undefined;
+  sizeWatcher: SizeWatcher | undefined = undefined;
 
   get encoding(): string {
     if (!this.isCompact) return "hashtable";
