@@ -15,7 +15,6 @@ export {
   loadPackage,
   ownFile,
   startThread,
-  startThreadQuickly,
   type ThreadScript,
   threadText,
 } from "./runtime/installation.js";

@@ -36,17 +36,7 @@ export function threadText({ name, code }: ThreadScript): string {
   return [code, `sourceURL=onelane-${name}`, `sourceMappingURL=${map}`].join("\n//# ");
 }
 
-/** The program's own flags and loaders, such as a test runner's, are not for these threads. */
-const newThread = (text: string, options: WorkerOptions) => new Worker(text, { ...options, eval: true, execArgv: [] });
-
-export const startThread = (script: ThreadScript, options: WorkerOptions) => newThread(threadText(script), options);
-
-const STARTER = `process.getBuiltinModule("vm").runInThisContext(process.getBuiltinModule("worker_threads").workerData.text)`;
-
-/**
- * Like `startThread`, but the script cannot use `import()`. Node parses a thread's text twice, first to see if it is an
- * ES module, which takes 25 ms for the engine's. So here it gets only one line, which runs the real text.
- */
-export function startThreadQuickly(script: ThreadScript, options: WorkerOptions & { workerData: object }): Worker {
-  return newThread(STARTER, { ...options, workerData: { ...options.workerData, text: threadText(script) } });
+export function startThread(script: ThreadScript, options: WorkerOptions): Worker {
+  // The program's own flags and loaders, such as a test runner's, are not for these threads.
+  return new Worker(threadText(script), { ...options, eval: true, execArgv: [] });
 }

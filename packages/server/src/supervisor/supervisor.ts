@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import timers from "node:timers/promises";
 import { MessageChannel, type MessagePort, type ResourceLimits, type Worker } from "node:worker_threads";
 import { engineShareBytes, type LogLevel, type SettingValues, shareHeapFlags } from "@onelane/engine/border";
-import { startThreadQuickly, type ThreadScript } from "@onelane/persist/internal";
+import { startThread } from "@onelane/persist/internal";
 import type {
   Endpoint,
   EngineStart,
@@ -17,6 +17,8 @@ import { watchThread } from "../channel/thread.js";
 import { createCommonWiring, declineIoWiring } from "../channel/wiring.js";
 import type { ConfigSource } from "../config/configuration.js";
 import { OperatorError } from "../operator-error.js";
+import { USES_PUBLIC_APIS_ONLY } from "../runtime.js";
+import { startLargeThread } from "./large-thread.js";
 import type { THREAD_SCRIPTS } from "./scripts.js";
 
 /** Taken now, before a test can put a fake in its place. */
@@ -97,11 +99,15 @@ export class Supervisor {
       testing,
     };
     shareHeapFlags();
-    this.engine = this.spawn(
-      options.scripts.engine,
-      start,
-      [start.orders, ...ioPorts, ...(testing ? [testing.port, testing.recordings] : [])],
-      ENGINE_LIMITS,
+    const transferList = [start.orders, ...ioPorts, ...(testing ? [testing.port, testing.recordings] : [])];
+    // Only a program that embeds servers starts more than one.
+    const sharesCode = config === undefined && !USES_PUBLIC_APIS_ONLY;
+    this.engine = this.watch(
+      startLargeThread(
+        options.scripts.engine,
+        { workerData: start, transferList, resourceLimits: ENGINE_LIMITS },
+        sharesCode,
+      ),
       (message: FromEngineThread) => {
         if (message.type === "log") {
           // First, or a listener that throws would leave the engine waiting for it.
@@ -175,8 +181,9 @@ export class Supervisor {
     const start: IoStart = { wiring: this.wiring, enginePort, settings, picksFreePort, shared, outages };
     return new Promise((resolve) => {
       const onMessage = (message: FromIoThread) => message.type === "listening" && resolve(message.endpoints);
+      const transferList = [enginePort, ...(outages ? [outages.port] : [])];
       this.ioThreads.push(
-        this.spawn(this.options.scripts.io, start, [enginePort, ...(outages ? [outages.port] : [])], {}, onMessage),
+        this.watch(startThread(this.options.scripts.io, { workerData: start, transferList }), onMessage),
       );
     });
   }
@@ -190,14 +197,10 @@ export class Supervisor {
     this.events.emit("ended");
   }
 
-  private spawn<Message extends FromEngineThread | FromIoThread>(
-    script: ThreadScript,
-    workerData: EngineStart | IoStart,
-    transferList: MessagePort[],
-    resourceLimits: ResourceLimits,
+  private watch<Message extends FromEngineThread | FromIoThread>(
+    thread: Worker,
     onMessage: (message: Message) => void,
   ): Worker {
-    const thread = startThreadQuickly(script, { workerData, transferList, resourceLimits });
     watchThread(thread, onMessage, (error) => this.events.emit("ended", isOutOfHeap(error) ? outOfHeap() : error));
     thread.on("exit", (code) => this.events.emit("ended", new Error(`A thread ended unexpectedly, with code ${code}`)));
     return thread;
