@@ -87,7 +87,9 @@ export const hashReadCommands = defineCommands("hash", [
     keys: oneKey("RO access"),
     run({ db }, args) {
       const hash = readHash(db, args[0]);
-      return args.slice(1).map((field) => hash?.get(field) ?? null);
+      const values = new Array<string | null>(args.length - 1);
+      for (let at = 0; at < values.length; at++) values[at] = hash?.get(args[at + 1]) ?? null;
+      return values;
     },
   },
   listCommand("hgetall", "both", "Reads all the fields and values of a hash."),

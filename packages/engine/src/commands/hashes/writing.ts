@@ -21,7 +21,7 @@ const setCommand = (name: "hset" | "hmset", summary: string): CommandSpec => ({
   run({ db }, args) {
     if (args.length % 2 === 0) throw wrongArity(name);
     const hash = new HashEditor(db, args[0], args);
-    const added = hash.setAll(args.slice(1));
+    const added = hash.setAll(args, 1);
     hash.finish("hset");
     return name === "hset" ? added : OK;
   },

@@ -66,7 +66,9 @@ function runningCommand(form: Form, isReadOnly: boolean): CommandSpec {
   function runScript(client: Client, args: string[], trace: Trace | undefined): Reply {
     const { program, keyCount } = form.resolve(client, args);
     const { scriptRunner, commands } = client.lane;
-    return scriptRunner.run(client, program, { commandName, args, keyCount, isReadOnly, trace, commands });
+    const reply = scriptRunner.run(client, program, { commandName, args, keyCount, isReadOnly, trace, commands });
+    client.lane.skipLap();
+    return reply;
   }
   // This is a separate function because a closure in `run` would make V8 allocate a scope on every call.
   const runDebugged = (client: Client, args: string[]) =>

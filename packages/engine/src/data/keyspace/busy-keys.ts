@@ -5,6 +5,7 @@ import type { SizeWatcher, Value } from "./value.js";
 const UNPACKED_MS = 30_000;
 /** An entry can outlive its key, and must not keep a long name in memory. */
 const KEY_LENGTH_MAX = 1024;
+export const PICKED_ROWS_MAX = 6;
 const ENTRY_BYTES = 64;
 const PACKABLE_BYTES_MAX = 32 * 1024;
 
@@ -46,16 +47,14 @@ class Entry implements SizeWatcher {
 
 /**
  * Keeps a table's busiest small collections unpacked, since each change to a packed one copies all of it. That makes
- * ZADD on a hundred members three times as fast. Nothing is counted for each key: now and then the row that was last
- * changed is picked, and the busier a key is, the sooner that happens to it.
+ * ZADD on a hundred members three times as fast. Nothing is counted for each key: a few of the rows that have just
+ * changed are picked, and the busier a key is, the sooner that happens to it.
  */
 export class BusyKeys {
-  /** The latest packed collection to have had a change that added nothing. One that only grows is still being built. */
-  changedRow = ABSENT;
-
   /** What the unpacked keys take. */
   bytes = 0;
 
+  private readonly changedRows: number[] = [];
   /** The unpacked keys, from the oldest on. */
   private first: Entry | undefined;
   private last: Entry | undefined;
@@ -63,14 +62,19 @@ export class BusyKeys {
   constructor(private readonly table: Table) {}
 
   get hasWork(): boolean {
-    return this.changedRow !== ABSENT || this.first !== undefined;
+    return this.changedRows.length > 0 || this.first !== undefined;
+  }
+
+  /** For a packed collection that has had a change which added nothing. One that only grows is still being built. */
+  noteChanged(row: number): void {
+    const { changedRows } = this;
+    if (changedRows.length < PICKED_ROWS_MAX && !changedRows.includes(row)) changedRows.push(row);
   }
 
   unpackChanged(nowMs: number, bytesMax: number): void {
-    const row = this.changedRow;
-    this.changedRow = ABSENT;
-    const hasRoom = this.bytes + PACKABLE_BYTES_MAX <= bytesMax;
-    if (hasRoom && row !== ABSENT && row < this.table.size) this.unpack(row, nowMs);
+    for (let row = this.changedRows.pop(); row !== undefined; row = this.changedRows.pop()) {
+      if (row < this.table.size && this.bytes + PACKABLE_BYTES_MAX <= bytesMax) this.unpack(row, nowMs);
+    }
   }
 
   packOld(nowMs: number, countMax: number): void {

@@ -228,7 +228,7 @@ export class Database {
   /** Like `endEdit`, for a container that was packed. The table still has the old string, and is given the new one. */
   endPackedEdit<T extends Container>(key: string, value: T, hasGrown: boolean, inverse: Inverse<T>): void {
     const row = this.keys.find(key);
-    if (!hasGrown) this.keys.busyKeys.changedRow = row;
+    if (!hasGrown) this.keys.busyKeys.noteChanged(row);
     this.shared.hasBusyKeys ||= !hasGrown;
     this.shared.recordChange();
     if (inverse && value.packedText === undefined) this.rememberRow(row);

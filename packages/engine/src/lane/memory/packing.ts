@@ -1,8 +1,9 @@
+import { PICKED_ROWS_MAX } from "../../data/keyspace/busy-keys.js";
 import type { Keyspace } from "../../data/keyspace/keyspace.js";
 
-const CHANGES_PER_STEP = 8;
+const CHANGES_PER_STEP = 24;
 /** A step can pack more keys than it unpacks, so that a backlog shrinks. A tick can take a millisecond. */
-const PACKS_PER_STEP = 2;
+const PACKS_PER_STEP = 2 * PICKED_ROWS_MAX;
 const PACKS_PER_TICK = 500;
 const SHARE_OF_ROOM = 1 / 16;
 const BYTES_MAX = 32 * 2 ** 20;

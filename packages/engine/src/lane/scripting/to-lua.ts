@@ -12,8 +12,11 @@ const missing = (protocol: Protocol) => (protocol === 2 ? false : undefined);
 
 function list(items: readonly Reply[], protocol: Protocol): LuaTable {
   reserve(items.length * ELEMENT_BYTES);
-  const values = items.slice() as LuaValue[];
-  for (let at = 0; at < items.length; at++) if (typeof items[at] !== "string") values[at] = toLua(items[at], protocol);
+  const values = new Array<LuaValue>(items.length);
+  for (let at = 0; at < items.length; at++) {
+    const item = items[at];
+    values[at] = typeof item === "string" ? item : toLua(item, protocol);
+  }
   return protocol === 2 ? new LuaTable(values) : LuaTable.fromList(values);
 }
 

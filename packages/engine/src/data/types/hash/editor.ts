@@ -84,11 +84,13 @@ export class HashEditor extends Editor<Hash> {
     return position === ABSENT;
   }
 
-  /** Like `set`, for alternating fields and values. Returns how many of the fields are new. */
-  setAll(pairs: readonly string[]): number {
-    if (this.value === undefined && fitsPacked(pairs)) return this.create(pairs);
+  /** Like `set`, for the alternating fields and values from `start` on. Returns how many of the fields are new. */
+  setAll(words: readonly string[], start: number): number {
+    const mayPack = this.value === undefined && words.length - start <= 2 * PACKED_ENTRIES_MAX;
+    const pairs = mayPack ? words.slice(start) : undefined;
+    if (pairs !== undefined && fitsPacked(pairs)) return this.create(pairs);
     let added = 0;
-    for (let at = 0; at < pairs.length; at += 2) if (this.set(pairs[at], pairs[at + 1])) added++;
+    for (let at = start; at < words.length; at += 2) if (this.set(words[at], words[at + 1])) added++;
     return added;
   }
 
@@ -165,9 +167,8 @@ class ExpiringEditor extends HashEditor {
   }
 }
 
-/** Whether these fields and values are few and short, with no field twice. */
+/** Whether these fields and values are short, with no field twice. */
 function fitsPacked(pairs: readonly string[]): boolean {
-  if (pairs.length > 2 * PACKED_ENTRIES_MAX) return false;
   for (let at = 0; at < pairs.length; at += 2) {
     if (Math.max(pairs[at].length, pairs[at + 1].length) > PACKED_ELEMENT_BYTES_MAX) return false;
     for (let earlier = 0; earlier < at; earlier += 2) if (pairs[earlier] === pairs[at]) return false;
