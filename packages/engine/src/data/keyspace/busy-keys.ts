@@ -5,6 +5,7 @@ import type { SizeWatcher, Value } from "./value.js";
 const UNPACKED_MS = 30_000;
 /** An entry can outlive its key, and must not keep a long name in memory. */
 const KEY_LENGTH_MAX = 1024;
+/** How many keys can be unpacked at a time. */
 export const PICKED_ROWS_MAX = 6;
 const ENTRY_BYTES = 64;
 const PACKABLE_BYTES_MAX = 32 * 1024;
