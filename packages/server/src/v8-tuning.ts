@@ -39,8 +39,9 @@ const GARBAGE_PERCENT_MAX = 150;
 const GARBAGE_BYTES_MIN = 32 * 2 ** 20;
 
 /**
- * On a large machine V8 lets garbage grow to three times the live data. This keeps it to a small share. Call it once
- * the data is loaded, since loading makes little garbage and would only be slowed down.
+ * On a large machine V8 lets garbage grow to three times the live data. This keeps it to a small share. Without it,
+ * overwriting 600 MB of values took two fifths more memory. Call it once the data is loaded, since loading makes little
+ * garbage and would only be slowed down.
  */
 export function boundGarbage(): void {
   const heapBytes = getHeapStatistics().used_heap_size;
