@@ -165,6 +165,18 @@ const PERSISTENCE = {
     SERVER,
   ),
   "auto-aof-rewrite-min-size": setting(memory(), "64mb", "A smaller store is compacted only on request.", SERVER),
+  "store-history-seconds": setting(
+    integer(0),
+    "3600",
+    "How far back a SQLite store can be restored, across compactions. 0 removes its history, and keeps none.",
+    SERVER,
+  ),
+  "store-history-size": setting(
+    memory(),
+    "256mb",
+    "The most disk space that this history takes. 0 keeps none.",
+    SERVER,
+  ),
   dbfilename: setting(text, "dump.rdb", "The name of the RDB file. If it is empty, none is read or written.", START_UP),
   "stop-writes-on-bgsave-error": setting(
     yesNo,
@@ -241,6 +253,7 @@ const MONITORING = {
   ),
   "slowlog-entry-max-argc": setting(integer(2), "32", "The most words of a command that an entry shows."),
   "slowlog-entry-max-string-len": setting(memory(1), "128", "The most bytes of each word that it shows."),
+  "faillog-max-len": setting(integer(0), "128", "The most entries that FAILLOG keeps."),
   "latency-monitor-threshold": setting(
     integer(0, Infinity),
     "0",
