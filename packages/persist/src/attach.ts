@@ -18,6 +18,8 @@ export interface AttachOptions {
   readonly appendfsync?: "everysec" | "no" | "async";
   /** By default, once the store has reached 64 MiB and the log is as large as the snapshot. A percentage of 0 means never. */
   readonly compaction?: { readonly minBytes?: number; readonly percentage?: number };
+  /** How far back a SQLite store can be restored, and in how much disk space: an hour and 256 MiB. 0 keeps no history. */
+  readonly history?: { readonly seconds?: number; readonly bytes?: number };
   /** Writes must wait while more than this is on its way to the store. 16 MiB by default. */
   readonly backlogBytes?: number;
   readonly onProgress?: (progress: RecoveryProgress) => void;
@@ -44,23 +46,30 @@ function checkAttachOptions(options: AttachOptions): void {
   checkOptions(options, {
     appendfsync: ["everysec", "no", "async"],
     compaction: "object",
+    history: "object",
     backlogBytes: "number",
     onProgress: "function",
     onError: "function",
   });
-  const { compaction = {}, backlogBytes } = options;
+  const { compaction = {}, history = {}, backlogBytes } = options;
   checkOptions(compaction, { minBytes: "number", percentage: "number" });
-  for (const [name, value = 0] of Object.entries({ ...compaction, backlogBytes })) {
+  checkOptions(history, { seconds: "number", bytes: "number" });
+  for (const [name, value = 0] of Object.entries({ ...compaction, ...history, backlogBytes })) {
     if (!(value >= 0)) throw invalidOption(`The option '${name}' must be 0 or more`);
   }
 }
 
 /** The log follows the same settings as a server's does. */
-function applyOptions({ settings }: EngineCore, { appendfsync, compaction, backlogBytes }: AttachOptions): void {
+function applyOptions(
+  { settings }: EngineCore,
+  { appendfsync, compaction, history, backlogBytes }: AttachOptions,
+): void {
   const { values } = settings;
   settings.set("appendfsync", appendfsync ?? "everysec");
   settings.set("auto-aof-rewrite-min-size", compaction?.minBytes ?? values["auto-aof-rewrite-min-size"]);
   settings.set("auto-aof-rewrite-percentage", compaction?.percentage ?? values["auto-aof-rewrite-percentage"]);
+  settings.set("store-history-seconds", history?.seconds ?? values["store-history-seconds"]);
+  settings.set("store-history-size", history?.bytes ?? values["store-history-size"]);
   settings.set("store-backlog-limit", backlogBytes ?? values["store-backlog-limit"]);
 }
 

@@ -5,5 +5,6 @@ export type { OpenOptions, SnapshotInfo, Store, StoreContents, StoredRecord, Sto
 export { memoryStore } from "./stores/memory.js";
 export { openStore, type StoreSpec } from "./stores/open.js";
 export { checkStore, type StoreReport } from "./tools/check.js";
-export { copyStore, type RestorePoint } from "./tools/copy.js";
-export { type LoggedCommand, readCommands } from "./tools/log.js";
+export { copyStore } from "./tools/copy.js";
+export { type LoggedCommand, type ReadOptions, readCommands } from "./tools/log.js";
+export type { Moment, Range, RestorePoint } from "./tools/past.js";

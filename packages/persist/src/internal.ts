@@ -21,3 +21,4 @@ export {
 export { openSpec } from "./stores/open.js";
 export { OPENED_MARK, ownerIn, withOwner } from "./stores/owner.js";
 export { locateStore, STORE_FILE_NAME, withoutSecrets } from "./stores/spec.js";
+export { openerAt, showRanges } from "./tools/past.js";

@@ -147,7 +147,7 @@ test("the AOF and the WAL stay bounded under writes that never yield, and compac
 
 test("after a clean stop the .db file alone is the whole store", async () => {
   const [{ dir, file }, other] = [await smallStore(), tempDir()];
-  expect(readdirSync(dir)).toEqual(["onelane.db", "onelane.db-lock"]);
+  expect(readdirSync(dir)).toEqual(["onelane.db", "onelane.db-history", "onelane.db-lock"]);
   copyFileSync(file, join(other, "onelane.db"));
   expect(await entriesIn(other)).toEqual([..."abcd"]);
 });

@@ -11,7 +11,7 @@ async function storeInUse() {
   vi.useFakeTimers({ toFake: ["Date"], now: 1000 });
   const dir = tempDir();
   const ledger = new Ledger();
-  const persistence = await attach(ledger, dir);
+  const persistence = await attach(ledger, dir, { history: { seconds: 0 } });
   onTestFinished(() => persistence.close());
   ledger.add("a");
   await persistence.compact();

@@ -21,6 +21,7 @@ import type { CommandTable } from "../lane/table/command-table.js";
 import type { Wait } from "../lane/table/wait.js";
 import { createLane } from "./create-lane.js";
 import { JournalFeed } from "./journal-feed.js";
+import { type RestoreChoice, restoreCommands } from "./restore-commands.js";
 import { SnapshotQueue } from "./snapshot-queue.js";
 import { Staging } from "./staging.js";
 import { TestHooks } from "./testing/hooks.js";
@@ -353,6 +354,11 @@ export class EngineCore {
     writeStates(output, new Map([...this.#lane.modules.save()].filter(([tag]) => typeof tag === "number")));
     output.flush();
     return pieces;
+  }
+
+  /** The commands that would put the chosen keys into another server. */
+  restoreCommands(choice: RestoreChoice): Iterable<string[]> {
+    return restoreCommands(this.#lane.keyspace, choice);
   }
 
   /** Runs the task on CONFIG RESETSTAT, so that the host can clear its own counters. */

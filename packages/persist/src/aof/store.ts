@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { lost, StoreError } from "../errors.js";
 import { toRecords } from "../format/records.js";
+import type { HistoryFolder } from "../history/folder.js";
 import type { Awaitable, SnapshotInfo, Store, StoreContents, StoredRecord } from "../store.js";
 import type { AofDisk } from "./disk.js";
 import {
@@ -28,6 +29,7 @@ export interface BackingStore extends Store {
   readonly formerAofId: string | undefined;
   /** Whether its file has been removed or replaced, so that nobody would find what is written to it. */
   readonly isLost: boolean;
+  readonly history?: HistoryFolder;
   setAofId(id: string | undefined): Awaitable<void>;
   /** Makes up for the loss of any other file of its own. */
   mendFiles(): void;
@@ -128,6 +130,10 @@ export class AofStore implements Store {
   /** The AOF that takes writes. There is none before the first change, or from the loss of one until the next change. */
   get aof(): AofPlace | undefined {
     return this.#aof?.place;
+  }
+
+  get history(): HistoryFolder | undefined {
+    return this.#store.history;
   }
 
   /**

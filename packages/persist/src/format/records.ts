@@ -8,9 +8,15 @@ export type Series = "log" | `snapshot ${number}`;
 
 export const endOf = (record: StoredRecord): number => record.position + record.data.length;
 
+/** Only a full record can end inside a batch. After any other, the log goes on with a SELECT and a whole unit. */
+export const endsBatch = (record: StoredRecord): boolean => record.data.length < RECORD_BYTES_MAX;
+
 export function checksumOf(series: Series, position: number, timeMs: number, data: Uint8Array): number {
   return crc32(data, crc32(`${series} ${position} ${timeMs}`));
 }
+
+export const isSound = (series: Series, { position, timeMs, data, checksum }: StoredRecord): boolean =>
+  data instanceof Uint8Array && data.length > 0 && checksum === checksumOf(series, position, timeMs, data);
 
 /** Parts that lie side by side in memory need no copy. */
 function join(parts: readonly Uint8Array[]): Uint8Array {

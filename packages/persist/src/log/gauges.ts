@@ -8,6 +8,10 @@ export interface DurabilityStatus {
   /** What a power failure would lose now. */
   readonly atRisk: { readonly commands: number; readonly bytes: number; readonly ms: number };
   readonly snapshot: SnapshotInfo;
+  /** From here on the store can be restored to any moment. Undefined while nothing has been written. */
+  readonly earliest: { readonly position: number; readonly timeMs: number } | undefined;
+  /** The disk space that its history takes. */
+  readonly historyBytes: number;
   /** Why the store cannot be written, or undefined if it can. */
   readonly failure: string | undefined;
 }
@@ -23,6 +27,12 @@ export enum Gauge {
   RoomBytes,
   /** 1 while the engine wants to be woken at each change. */
   IsWatched,
+  /** What writers are waiting for, as a `Hold`, so that history can give way to them. */
+  Hold,
+  /** The size of the store's history, and where it starts. The time is 0 if there is none. */
+  HistoryBytes,
+  HistoryStartPosition,
+  HistoryStartMs,
   /** Add this to a position in the store to get its position in the journal feed. It is set when a session begins. */
   FeedOffset,
 }
@@ -53,4 +63,16 @@ export class Gauges {
   toFeedPosition(position: number): number {
     return position + this.get(Gauge.FeedOffset);
   }
+}
+
+/** How far back a store can be restored. Without history, that is to its snapshot, or else to its first write. */
+export function reachOf(
+  gauges: Gauges,
+  snapshot: SnapshotInfo,
+  firstWriteMs: number,
+): Pick<DurabilityStatus, "earliest" | "historyBytes"> {
+  const historyMs = gauges.get(Gauge.HistoryStartMs);
+  const timeMs = historyMs || snapshot.timeMs || firstWriteMs;
+  const position = historyMs > 0 ? gauges.get(Gauge.HistoryStartPosition) : snapshot.position;
+  return { earliest: timeMs > 0 ? { position, timeMs } : undefined, historyBytes: gauges.get(Gauge.HistoryBytes) };
 }

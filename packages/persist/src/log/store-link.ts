@@ -3,6 +3,7 @@
 import type { JournalBatch } from "@onelane/engine/border";
 import type { AofPlace } from "../aof/writer.js";
 import type { Lineage } from "../format/lineage.js";
+import type { HistoryLimits } from "../history/retention.js";
 import type { StoreFacts, StorePiece } from "../recovery/read.js";
 import type { SnapshotInfo } from "../store.js";
 import type { Gauges } from "./gauges.js";
@@ -28,6 +29,8 @@ export interface StoreCalls {
   /** Says that batches will come from now on. The first starts where the store's log ends. */
   follow(): void;
   setPolicy(policy: SyncPolicy): void;
+  /** Resolves once the history that is beyond these limits has been removed. */
+  limitHistory(limits: HistoryLimits): Promise<void>;
   /** Keeps batches out of the store, since they make no sense on top of its data. They stay queued until `resume`. */
   suspend(): void;
   resume(): void;
@@ -67,7 +70,9 @@ export type StoreNews =
   /** There is a new AOF to write to, or the last one is gone. */
   | { readonly kind: "aof"; readonly place: AofPlace | undefined }
   /** The store's file has been removed or replaced. The next compaction makes another. */
-  | { readonly kind: "lost" };
+  | { readonly kind: "lost" }
+  /** Something that only the server's log need say. */
+  | { readonly kind: "notice"; readonly text: string };
 
 /** What a link tells the log, and asks of it. */
 export interface LinkEvents {

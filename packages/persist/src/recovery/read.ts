@@ -1,7 +1,7 @@
 import { warningOf } from "../aof/store.js";
 import { damaged, isStoreError, messageOf, type StoreError } from "../errors.js";
 import { decodeLineage, type Lineage } from "../format/lineage.js";
-import { checksumOf, endOf, RECORD_BYTES_MAX, type Series } from "../format/records.js";
+import { endOf, isSound, RECORD_BYTES_MAX, type Series } from "../format/records.js";
 import { ChunkUnpacker, UNFINISHED_COPY } from "../format/snapshot.js";
 import type { SnapshotInfo, Store, StoreContents, StoredRecord } from "../store.js";
 
@@ -33,9 +33,7 @@ async function* readPages(store: Store, series: Series, from: number, to: number
     if (page.length === 0) throw fault("a record is missing");
     for (const record of page) {
       if (record.position !== position) throw fault("a record is missing");
-      const { timeMs, data, checksum } = record;
-      const isSound = data instanceof Uint8Array && checksum === checksumOf(series, position, timeMs, data);
-      if (!isSound || data.length === 0) throw fault("a record fails its checksum");
+      if (!isSound(series, record)) throw fault("a record fails its checksum");
       position = endOf(record);
     }
     yield page;
@@ -57,7 +55,8 @@ export interface StoreFacts extends StoreContents {
   readonly name: string;
   /** Undefined while nothing has ever been written to it. */
   readonly lineage: Lineage | undefined;
-  /** When it last changed, or 0 if never. */
+  /** When its snapshot or else its log begins, and when it last changed. Both are 0 if it never has. */
+  readonly startMs: number;
   readonly timeMs: number;
   readonly warning: string | undefined;
 }
@@ -73,6 +72,7 @@ export async function readFacts(store: Store): Promise<StoreFacts> {
       snapshot,
       end,
       lineage,
+      startMs: await readStartMs(store, contents),
       timeMs: Math.max(snapshot.timeMs, tail.at(-1)?.timeMs ?? 0),
       warning: warningOf(store),
     };
@@ -82,13 +82,19 @@ export async function readFacts(store: Store): Promise<StoreFacts> {
   }
 }
 
+/** A store without a snapshot begins with its first write, and says nothing of any time before. It is 0 if there is none. */
+export async function readStartMs(store: Store, { snapshot, end }: StoreContents): Promise<number> {
+  if (snapshot.timeMs > 0) return snapshot.timeMs;
+  for await (const [first] of readLogPages(store, snapshot.position, Math.min(end, snapshot.position + 1)))
+    return first.timeMs;
+  return 0;
+}
+
 /** Until a snapshot records an ID, a store is known by the time of the oldest thing that it holds. */
 export async function readLineage(store: Store, { snapshot, end }: StoreContents): Promise<Lineage | undefined> {
   if (snapshot.timeMs === 0) {
-    for await (const [{ timeMs }] of readLogPages(store, snapshot.position, Math.min(end, snapshot.position + 1))) {
-      return { id: String(timeMs), epoch: 0, supersedes: [] };
-    }
-    return undefined;
+    if (end === snapshot.position) return undefined;
+    return { id: String(await readStartMs(store, { snapshot, end })), epoch: 0, supersedes: [] };
   }
   const unrecorded = { id: `${snapshot.timeMs}-${snapshot.bytes}`, epoch: 0, supersedes: undefined };
   for await (const [first] of readSnapshotPages(store, { ...snapshot, bytes: Math.min(snapshot.bytes, 1) })) {

@@ -1,34 +1,27 @@
 import { existsSync } from "node:fs";
 import { warningOf } from "../aof/store.js";
 import { checkWhole, StoreError } from "../errors.js";
-import { CommandParser } from "../format/commands.js";
-import { endOf, toRecords } from "../format/records.js";
 import { UNFINISHED_COPY } from "../format/snapshot.js";
-import { readFacts, readLogPages, readSnapshotPages } from "../recovery/read.js";
-import type { Store, StoreContents, StoredRecord } from "../store.js";
+import { readLogPages, readSnapshotPages } from "../recovery/read.js";
+import type { Store, StoreContents } from "../store.js";
 import { type StoreSpec, withStore } from "../stores/open.js";
 import { locateStore } from "../stores/spec.js";
 import { findLeftover, publishFile, removeStoreFiles } from "../stores/sqlite/files.js";
+import { openerAt, type RestorePoint } from "./past.js";
 
-/** The copy holds the whole units that were logged by this time, and that end by this position. */
-export interface RestorePoint {
-  readonly timeMs?: number;
-  readonly position?: number;
-}
-
-/** Copies a store, in use or not, into a new one of any kind: all of it for a backup, or up to a point in its log. */
+/**
+ * Copies a store, in use or not, into a new one of any kind: as it is for a backup, or as it was at a point in its past.
+ * The copy has no history of its own.
+ */
 export function copyStore(source: StoreSpec, target: StoreSpec, until: RestorePoint = {}): Promise<StoreContents> {
-  return withStore(source, { readOnly: true }, async (from) => {
-    const contents = await from.describe();
-    const { snapshot } = contents;
-    const end = await findEnd(from, contents, until);
+  return withStore(openerAt(source, until), { readOnly: true }, async (from) => {
+    const { snapshot, end } = await from.describe();
+    checkWhole(warningOf(from), end);
     await withNewStore(target, async (to) => {
       await to.clearDraft();
       // The real snapshot comes last, so that a copy that is cut short does not pass for a sound store.
       await to.commitDraft({ ...UNFINISHED_COPY, position: snapshot.position, timeMs: Date.now() });
-      for await (const page of readLogPages(from, snapshot.position, end)) {
-        await to.append(page.map((record) => cutAt(record, end)));
-      }
+      for await (const page of readLogPages(from, snapshot.position, end)) await to.append(page);
       await to.sync();
       await to.clearDraft();
       for await (const page of readSnapshotPages(from, snapshot)) {
@@ -38,58 +31,6 @@ export function copyStore(source: StoreSpec, target: StoreSpec, until: RestorePo
     });
     return { snapshot, end };
   });
-}
-
-/** The last boundary between units that is not past the point. Nothing beyond a given position is read. */
-async function findEnd(store: Store, contents: StoreContents, until: RestorePoint): Promise<number> {
-  const { snapshot, end } = contents;
-  if (until.timeMs === undefined && until.position === undefined) {
-    checkWhole(warningOf(store), end);
-    return end;
-  }
-  const { timeMs = Number.POSITIVE_INFINITY, position: limit = end } = until;
-  const isTooEarly = until.timeMs !== undefined && timeMs < (await earliestTimeMs(store, contents));
-  if (isTooEarly || limit < snapshot.position) throw await beforeTheStart(store, contents);
-  if (limit > end) throw new StoreError("refused", `The log of ${store.name} ends at position ${end}`);
-
-  let position = snapshot.position;
-  let boundary = position;
-  const parser = new CommandParser((_args, bytes) => {
-    position += bytes;
-    if (!parser.inTransaction && position <= limit) boundary = position;
-  });
-  for await (const page of readLogPages(store, position, limit)) {
-    for (const record of page) {
-      if (record.timeMs > timeMs) return boundary;
-      parser.feed(record.data);
-    }
-  }
-  return boundary;
-}
-
-/** A store without a snapshot begins with its first write. It says nothing of any time before that. */
-async function earliestTimeMs(store: Store, { snapshot, end }: StoreContents): Promise<number> {
-  if (snapshot.timeMs > 0) return snapshot.timeMs;
-  for await (const [first] of readLogPages(store, snapshot.position, end)) return first.timeMs;
-  return Infinity;
-}
-
-async function beforeTheStart(store: Store, contents: StoreContents): Promise<StoreError> {
-  const earliestMs = await earliestTimeMs(store, contents);
-  if (earliestMs === Infinity) return new StoreError("refused", `Nothing has been written to ${store.name}`);
-  const point = (position: number, timeMs: number) => `position ${position}, ${new Date(timeMs).toISOString()}`;
-  const first = point(contents.snapshot.position, earliestMs);
-  const last = point(contents.end, (await readFacts(store)).timeMs);
-  return new StoreError(
-    "refused",
-    `The log of ${store.name} goes back only to ${first}, and ends at ${last}. Use an older backup`,
-  );
-}
-
-function cutAt(record: StoredRecord, end: number): StoredRecord {
-  if (endOf(record) <= end) return record;
-  const [cut] = toRecords("log", record.position, record.timeMs, [record.data.subarray(0, end - record.position)]);
-  return cut;
 }
 
 function taken(name: string): StoreError {

@@ -1,12 +1,6 @@
-import { warningOf } from "../aof/store.js";
-import { checkWhole, StoreError } from "../errors.js";
 import { CommandParser } from "../format/commands.js";
-import { RECORD_BYTES_MAX } from "../format/records.js";
-import { readLogPages } from "../recovery/read.js";
-import type { StoredRecord } from "../store.js";
-import { type StoreSpec, withStore } from "../stores/open.js";
-
-const STRETCH_BYTES = 8 * 1024 * 1024;
+import type { StoreSpec } from "../stores/open.js";
+import { type LogWindow, readStretches } from "./stretches.js";
 
 export interface LoggedCommand {
   /** Where the command starts. Restoring to this position leaves it out, with the rest of its transaction. */
@@ -14,44 +8,40 @@ export interface LoggedCommand {
   readonly timeMs: number;
   /** Latin1 strings, one character a byte. */
   readonly args: string[];
+  /** Whether the log lacks changes before this command, as after a full sync or where history is damaged. */
+  readonly followsGap: boolean;
 }
 
-/** The commands logged since the snapshot, up to the end that the log had at the start. */
-export async function* readCommands(spec: StoreSpec): AsyncGenerator<LoggedCommand> {
-  const { snapshot, end, warning } = await withStore(spec, { readOnly: true }, async (store) => ({
-    ...(await store.describe()),
-    warning: warningOf(store),
-  }));
+export interface ReadOptions extends LogWindow {
+  /** Latin1 strings. Units that contain none of them may be left out, which makes a search ten times as quick. */
+  readonly containing?: readonly string[];
+}
+
+/** The commands in a store's history and log. Unless it follows, it stops where the log ended when it began. */
+export async function* readCommands(spec: StoreSpec, options: ReadOptions = {}): AsyncGenerator<LoggedCommand> {
+  const { sinceMs = 0, untilMs = Infinity } = options;
+  const needles = options.containing?.map((text) => Buffer.from(text, "latin1"));
   const parsed: { args: string[]; bytes: number }[] = [];
-  const parser = new CommandParser((args, bytes) => parsed.push({ args, bytes }));
-  let position = snapshot.position;
-  for (let from = position; from < end; ) {
-    for (const record of await readStretch(spec, from, end)) {
-      parser.feed(record.data);
-      for (const { args, bytes } of parsed.splice(0)) {
-        yield { position, timeMs: record.timeMs, args };
-        position += bytes;
+  let parser: CommandParser | undefined;
+  let position = 0;
+  let followsGap = false;
+  for await (const stretch of readStretches(spec, options)) {
+    if (stretch.followsGap) [parser, followsGap] = [undefined, true];
+    for (const { timeMs, data, position: start, isLastOfBatch } of stretch.pieces) {
+      if (timeMs > untilMs) return;
+      // All the records of a batch have the same time, so the first of a later time starts a batch.
+      if (parser === undefined && timeMs < sinceMs) continue;
+      parser ??= new CommandParser((args, bytes) => parsed.push({ args, bytes }));
+      if (!parser.isCutShort) {
+        position = start;
+        if (isLastOfBatch && !followsGap && needles?.every((needle) => !data.includes(needle))) continue;
       }
-      from += record.data.length;
+      parser.feed(data);
+      for (const { args, bytes } of parsed.splice(0)) {
+        yield { position, timeMs, args, followsGap };
+        position += bytes;
+        followsGap = false;
+      }
     }
   }
-  checkWhole(warning, end);
-}
-
-/** Opens the store anew each time: a slow consumer, such as a pager, must not keep its owner from freeing space. */
-function readStretch(spec: StoreSpec, from: number, end: number): Promise<Pick<StoredRecord, "timeMs" | "data">[]> {
-  return withStore(spec, { readOnly: true }, async (store) => {
-    const start = (await store.describe()).snapshot.position;
-    if (start > from) {
-      throw new StoreError("refused", `The log of ${store.name} was compacted while being read. Read a backup instead`);
-    }
-    // What was read from the AOF may since have gone into the store, where batches share records.
-    const first = (await store.readLog(Math.max(start, from - RECORD_BYTES_MAX), from + 1)).at(-1)?.position ?? from;
-    const pages: StoredRecord[][] = [];
-    for await (const page of readLogPages(store, first, Math.min(end, from + STRETCH_BYTES))) pages.push(page);
-    return pages.flat().map(({ position, timeMs, data }) => ({
-      timeMs,
-      data: data.subarray(Math.max(from - position, 0), end - position),
-    }));
-  });
 }

@@ -26,7 +26,7 @@ async function main(argv: string[]): Promise<void> {
   else if (argv[0] === "--version" || argv[0] === "-v") console.log(VERSION_LINE);
   else if (argv[0] === "url") console.log(await urlIn(argv.slice(1)));
   else if (argv[0] === "run") process.exit(await (await import("./run.js")).run(argv.slice(1)));
-  else if (isSubcommand(argv[0])) await (await import("./store-tools.js")).runSubcommand(argv[0], argv.slice(1));
+  else if (isSubcommand(argv[0])) await (await import("./store-tools/run.js")).runSubcommand(argv[0], argv.slice(1));
   else process.exit(await start(argv));
 }
 

@@ -5,7 +5,7 @@ import type { PersistenceParts } from "./commands.js";
 const status = (isWell: boolean) => (isWell ? "ok" : "err");
 
 function logFields(session: LogSession): InfoFields {
-  const { accepted, written, synced, snapshot, atRisk } = session.status();
+  const { accepted, written, synced, snapshot, atRisk, earliest, historyBytes } = session.status();
   return {
     aof_current_size: snapshot.unpackedBytes + accepted - snapshot.position,
     aof_base_size: snapshot.unpackedBytes,
@@ -15,6 +15,9 @@ function logFields(session: LogSession): InfoFields {
     store_accepted_position: accepted,
     store_written_position: written,
     store_synced_position: synced,
+    store_earliest_time: earliest ? new Date(earliest.timeMs).toISOString() : "",
+    store_earliest_position: earliest?.position ?? 0,
+    store_history_bytes: historyBytes,
     at_risk_commands: atRisk.commands,
     at_risk_bytes: atRisk.bytes,
     at_risk_ms: atRisk.ms,

@@ -32,6 +32,8 @@ export class Persistence implements Service, PersistenceParts {
   /** The value of `appendonly` that has been acted on. */
   private logs: boolean;
   private announced = "";
+  /** The removal of history that the running CONFIG SET has asked for. */
+  private historyChange: Promise<void> | undefined;
 
   constructor(
     readonly engine: EngineCore,
@@ -64,6 +66,11 @@ export class Persistence implements Service, PersistenceParts {
       ...(engine.life.state === "loading" && this.progress.fields),
     }));
     engine.settings.watch("appendfsync", () => this.log.session?.applyPolicy());
+    for (const name of ["store-history-seconds", "store-history-size"] as const) {
+      engine.settings.watch(name, () => {
+        this.historyChange = this.log.session?.applyHistoryLimits();
+      });
+    }
     // A promotion holds back the very next write, if the store still lacks the full sync.
     engine.settings.watch("replicaof", () => this.log.session?.checkBacklog());
   }
@@ -126,17 +133,12 @@ export class Persistence implements Service, PersistenceParts {
   confirmSettings(client: HostClient): Reply | Wait {
     if (!this.isServing) return OK;
     const switching = this.switchLog();
+    const work = switching ?? this.historyChange;
+    this.historyChange = undefined;
     this.engine.setWriteError("dump", this.dumper.refusal);
-    if (switching === undefined) {
-      this.announce();
-      return OK;
-    }
-    return replyWhenDone(
-      this.engine,
-      client,
-      switching,
-      "CONFIG SET failed (possibly related to argument 'appendonly') - ",
-    );
+    if (switching === undefined) this.announce();
+    if (work === undefined) return OK;
+    return replyWhenDone(this.engine, client, work, "CONFIG SET failed (possibly related to argument 'appendonly') - ");
   }
 
   /** The journal that has yet to reach the AOF or the store. */

@@ -18,8 +18,8 @@ test("a mistaken FLUSHALL is found in the log and undone, while the server runs"
   const server = await start();
   await sendAll(server, ['SET k "precious\\n"', "FLUSHALL", "SET later 1"]);
   const { output } = runBinary("log", server.dir);
-  expect(output).toMatch(/^\S+Z 23 "SET" "k" "precious\\n"$/m);
-  const [, position] = / (\d+) "FLUSHALL"/.exec(output);
+  expect(output).toMatch(/^\S+Z 23 \[0\] "SET" "k" "precious\\n"$/m);
+  const [, position] = / (\d+) \[0\] "FLUSHALL"/.exec(output);
   const dir = temporaryDir();
   expect(runBinary("restore", server.dir, dir, "--position", position).status).toBe(0);
   expect(await (await start([], { dir })).send("MGET k later")).toBe('["precious\\x0a", nil]');
@@ -40,6 +40,11 @@ test.each([
   [["check", "dump.rdb"], "names a Redis file, not a store"],
   [["restore", "a", "b"], "Usage: onelane restore"],
   [["restore", "a", "b", "--time", "2030-01-31 14:05"], "--time takes a time with its zone"],
+  [["log", "a", "--since", "yesterday"], "--since takes a time with its zone"],
+  [["log", "a", "--position", "1"], "Usage: onelane log"],
+  [["export", "a"], "Give either --key"],
+  [["export", "a", "keys.rdb", "--key", "k"], "Pipe them to redis-cli --pipe"],
+  [["export", "nowhere", "--key", "k", "--time", "5m"], "There is no store at"],
 ])("onelane %j fails with one clear line", (args, message) => {
   const { status, output } = runBinary(...args);
   expect([status, output.trim().split("\n")]).toEqual([1, [expect.stringContaining(message)]]);

@@ -161,6 +161,8 @@ export class DurableLog {
       session.requireSnapshot("loss");
       // The compaction begins a moment later, since this news may come in the middle of a commit.
       void Promise.resolve().then(() => session === this.session && this.compaction.begin());
+    } else if (news.kind === "notice") {
+      report("notice", news.text);
     } else {
       session.setFailure(news.failure);
       if (news.failure === undefined) report("notice", `${storeName} can be written again, so writes are accepted`);

@@ -1,10 +1,11 @@
 import { type EngineCore, type JournalBatch, LATEST_VERSION, type StartSnapshot } from "@onelane/engine/border";
 import type { AofDisk } from "../../aof/disk.js";
 import { type AofPlace, AofWriter } from "../../aof/writer.js";
+import { Hold } from "../../history/keeper.js";
 import type { StoreFacts } from "../../recovery/read.js";
 import { Alarm } from "../../runtime/alarm.js";
 import type { SnapshotInfo } from "../../store.js";
-import { type DurabilityStatus, Gauge } from "../gauges.js";
+import { type DurabilityStatus, Gauge, reachOf } from "../gauges.js";
 import { type StoreLink, type StoreMark, SYNC_PATIENCE_MS, SYNC_PERIOD_MS } from "../store-link.js";
 import { isRunningOutOfRoom, logAllowance } from "./short-disk.js";
 
@@ -40,6 +41,8 @@ export class LogSession {
 
   private aof: AofWriter | undefined;
   private snapshot: SnapshotInfo;
+  /** When the store's log began. It matters only until the store has a snapshot. */
+  private startMs: number;
   private walk: ReturnType<StartSnapshot> | undefined;
   private unsubscribe: (() => void) | undefined;
   /** Where the last batch from the engine ends. */
@@ -74,6 +77,7 @@ export class LogSession {
   ) {
     this.storeName = facts.name;
     this.snapshot = facts.snapshot;
+    this.startMs = facts.startMs;
     this.accepted = this.urged = facts.end;
   }
 
@@ -113,7 +117,7 @@ export class LogSession {
       bytes: accepted - synced,
       ms: sinceMs === 0 ? 0 : Math.max(0, Date.now() - sinceMs),
     };
-    return { accepted, written, synced, atRisk, snapshot, failure };
+    return { accepted, written, synced, atRisk, snapshot, failure, ...reachOf(gauges, snapshot, this.startMs) };
   }
 
   /**
@@ -141,12 +145,19 @@ export class LogSession {
       },
     });
     this.applyPolicy(); // It may have changed while the link was being prepared.
+    void this.applyHistoryLimits();
     return following;
   }
 
   applyPolicy(): void {
     void this.link.call("setPolicy", this.engine.settings.values.appendfsync);
     this.regulate();
+  }
+
+  /** Resolves once the history that is beyond the settings has been removed. */
+  applyHistoryLimits(): Promise<void> {
+    const { "store-history-seconds": seconds, "store-history-size": bytes } = this.engine.settings.values;
+    return this.link.call("limitHistory", { seconds, bytes }).catch(() => {}); // The store has been closed meanwhile.
   }
 
   setFailure(failure: string | undefined): void {
@@ -288,6 +299,7 @@ export class LogSession {
     const timeMs = Date.now();
     const isSafe = this.appendToAof(batch, position, timeMs);
     this.accepted = position;
+    this.startMs ||= timeMs;
     this.commands += batch.commands;
     if (isSafe) link.release(position);
     // While writes are refused, batches hold only what no client is told of, such as keys that have expired.
@@ -326,6 +338,12 @@ export class LogSession {
     return this.accepted - this.link.gauges.get(Gauge.Written) > (this.isBacklogged ? limit / 2 : limit);
   }
 
+  private get hold(): Hold {
+    const isHeld = this.isBacklogged || this.failure !== undefined || this.engine.life.state === "loading";
+    if (isHeld && (this.needsSnapshot || this.accepted > this.allowedPosition)) return Hold.Compaction;
+    return this.isBacklogged ? Hold.Log : Hold.None;
+  }
+
   /** Tells the engine whether replies wait and writes go on. A detached session must not, since another may have begun. */
   private regulate(isLeaving = false): void {
     const { engine } = this;
@@ -338,6 +356,7 @@ export class LogSession {
       failure === undefined ? undefined : `MISCONF Errors writing to the AOF file: ${failure}`,
     );
     this.isBacklogged = this.isBacklogTooLong();
+    this.link.gauges.set(Gauge.Hold, this.hold);
     this.updateWatch();
     // This also wakes the engine, since the store may have caught up before it was watched.
     engine.setPaused("backlog", this.isBacklogged);

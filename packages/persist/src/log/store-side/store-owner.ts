@@ -4,11 +4,14 @@ import type { AofPlace } from "../../aof/writer.js";
 import { Cancelled, closed, isStoreError, lost } from "../../errors.js";
 import { descend, encodeLineage, type Lineage } from "../../format/lineage.js";
 import { type NextChunk, type Pack, writeDraft } from "../../format/snapshot.js";
+import type { HistoryKeeper } from "../../history/keeper.js";
+import type { HistoryLimits } from "../../history/retention.js";
 import { readFacts, readLineage, readStore, type StoreFacts, type StorePiece } from "../../recovery/read.js";
 import { Alarm, repeat } from "../../runtime/alarm.js";
 import type { SnapshotInfo, Store } from "../../store.js";
 import { Gauge, type Gauges } from "../gauges.js";
 import { type StoreCalls, type StoreMark, type StoreNews, SYNC_PERIOD_MS, type SyncPolicy } from "../store-link.js";
+import { keeperFor } from "./history.js";
 import { Persister } from "./persister.js";
 import { checkSnapshotFits } from "./rehearsal.js";
 
@@ -24,6 +27,8 @@ export interface OwnerThread {
   tell(news: StoreNews): void;
   /** Replies up to `released` may be sent. Later ones up to `abandoned` wait on a commit that has failed. */
   progressed(released: number, abandoned: number): void;
+  /** Is told when buffers of about this size have become garbage. */
+  noteDropped?(bytes: number): void;
 }
 
 /** Has the store open: reads it, writes its snapshots, looks after its files, and reports how far its log has come. */
@@ -33,6 +38,7 @@ export class StoreOwner implements StoreCalls {
   private facts!: StoreFacts;
   private pieces!: AsyncGenerator<StorePiece>;
   private persister!: Persister;
+  private history!: HistoryKeeper;
 
   /** This is `store` again if that has an AOF, as SQLite's does. */
   private aofStore: AofStore | undefined;
@@ -75,6 +81,7 @@ export class StoreOwner implements StoreCalls {
       throw error;
     }
     this.aofStore = asAofStore(this.store);
+    this.history = keeperFor(this.store, this.gauges, this.thread);
     this.pieces = readStore(this.store);
     this.facts = await readFacts(this.store);
     this.lineage = this.facts.lineage;
@@ -100,6 +107,10 @@ export class StoreOwner implements StoreCalls {
   setPolicy(policy: SyncPolicy): void {
     this.persister.setPolicy(policy);
     this.report();
+  }
+
+  limitHistory(limits: HistoryLimits): Promise<void> {
+    return this.history.setLimits(limits);
   }
 
   suspend(): void {
@@ -130,6 +141,8 @@ export class StoreOwner implements StoreCalls {
           return encodeLineage(lineage);
         };
         const info = await writeDraft(this.store, at.position, next, this.thread.pack);
+        this.commit(); // History needs all of the log that the snapshot replaces.
+        if (!lostStore) await this.history.keep(info, replacements > 0);
         await this.store.commitDraft(info);
         this.lineage = lineage;
         this.persister.noteSnapshot(at);
@@ -141,6 +154,7 @@ export class StoreOwner implements StoreCalls {
       if (lostStore) this.files = "unmended";
       throw error;
     } finally {
+      await this.history.tend();
       this.measureRoom();
       this.report();
     }
@@ -173,6 +187,7 @@ export class StoreOwner implements StoreCalls {
     this.commitPeriod.clear();
     // There is no persister, or even no store, if the opening did not get that far.
     this.persister?.close();
+    this.history?.close();
     await this.snapshotting?.catch(() => {}); // Its own caller hears why it ended.
     await this.store?.close();
   }
@@ -221,6 +236,7 @@ export class StoreOwner implements StoreCalls {
 
   private inspect(): void {
     this.checkFiles();
+    void this.history.tend();
     this.measureRoom();
     void this.renewAof();
   }

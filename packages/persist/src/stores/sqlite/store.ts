@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { BackingStore } from "../../aof/store.js";
 import { checkFormat, closed, DiskFull, damaged, isDiskFull, StoreError, takenOver } from "../../errors.js";
 import { endOf } from "../../format/records.js";
+import { HistoryFolder } from "../../history/folder.js";
 import { removeFile } from "../../runtime/files.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
 import { type Access, Connections } from "./connections.js";
@@ -32,6 +33,7 @@ export class SqliteStore implements BackingStore {
   generation: number;
   aofId: string | undefined;
   readonly formerAofId: string | undefined;
+  readonly history: HistoryFolder;
 
   readonly #connections: Connections;
   readonly #ownership: Ownership | undefined;
@@ -48,6 +50,7 @@ export class SqliteStore implements BackingStore {
     access: Access,
   ) {
     this.#ownership = ownership;
+    this.history = new HistoryFolder(name, () => spaceAround(name).freeBytes);
     this.#connections = new Connections(name, access);
     try {
       const db = this.#connections.reader;
@@ -139,7 +142,7 @@ export class SqliteStore implements BackingStore {
    */
   roomBytes(): number {
     this.#checkOpen();
-    const roomBytes = this.#connections.measureRoom();
+    const roomBytes = this.#connections.measureRoom() + this.history.bytes;
     return Math.max(roomBytes - STEP_BYTES - RESERVE_BYTES, roomBytes / 3);
   }
 
@@ -195,13 +198,14 @@ export class SqliteStore implements BackingStore {
     for (const _ of this.#dropWaste(spareBytes)) await nextTurn();
   }
 
-  /** A write takes room twice, in the WAL and in the main file. */
+  /** A write takes room twice, in the WAL and in the main file. History is gone before room becomes scarce. */
   #lacksRoomFor(bytes: number): boolean {
     if (spaceAround(this.name).freeBytes > 2 * bytes + PLENTY_BYTES) return false;
+    this.history.giveWay(2 * bytes + PLENTY_BYTES);
     return this.#connections.measureRoom() < 2 * bytes + Math.min(this.#draftBytes, RESERVE_BYTES);
   }
 
-  /** Runs a write of this size. If the disk is short, the draft and any other waste give way to it. */
+  /** Runs a write of this size. If the disk is short, history, the draft and any other waste give way to it. */
   #writeWithRoom(bytes: number, write: () => void): void {
     this.#checkOpen();
     try {
@@ -209,6 +213,7 @@ export class SqliteStore implements BackingStore {
       write();
     } catch (error) {
       if (!isDiskFull(error)) throw error;
+      this.history.giveWay(Infinity);
       this.#hasDraftGivenWay = this.#draftBytes > 0;
       Array.from(this.#dropWaste(0)); // All its steps at once, since the write cannot wait for turns.
       write();

@@ -47,6 +47,7 @@ const owner = new StoreOwner(
       fetchedBytes = chunks?.reduce((bytes, { byteLength }) => bytes + byteLength, 0) ?? 0;
       return chunks?.map(fromMessage) ?? null;
     },
+    noteDropped: (bytes) => noteDropped(bytes, LITTER_BYTES_MAX),
     tell: (news) => tell({ type: "news", news }),
     progressed(released, abandoned) {
       gate.noteStored(gauges.toFeedPosition(released), gauges.toFeedPosition(abandoned));
