@@ -89,6 +89,9 @@ describe("INFO", () => {
     conflictOn(session, "a,b=\r\n");
     expect(infoOf(session, "transactions")).toEqual({
       transactions_committed: "1",
+      transactions_partly_kept: "0",
+      transactions_failed: "0",
+      scripts_partly_kept: "0",
       transactions_aborted: "1",
       transactions_rolled_back: "1",
       transactions_conflicted: "1",

@@ -41,8 +41,12 @@ export function compoundCommand(
       const { lane } = caller;
       const savepoint = lane.shared.undo.open();
       const reply = run(callsFor(caller, spec.flags.includes("write")), args);
-      if (reply instanceof ReplyError) lane.shared.undo.rollBack(savepoint);
-      else lane.shared.undo.release();
+      if (reply instanceof ReplyError) {
+        const undoneCount = lane.shared.undo.rollBack(savepoint);
+        if (undoneCount > 0) lane.monitors.showRollback(caller, "command", undoneCount);
+      } else {
+        lane.shared.undo.release();
+      }
       lane.skipJournal();
       return reply;
     },

@@ -21,13 +21,13 @@ function answerConflict({ lane: { stats } }: Client, dbIndex: number, key: strin
 }
 
 /** Returns what EXEC answers if one of its conditions fails, or undefined if all of them hold. */
-function conditionsRefusal(client: Client, args: readonly string[]): Reply | undefined {
+function conditionsRefusal(client: Client, transaction: Transaction, args: readonly string[]): Reply | undefined {
   try {
     const key = keyOfUnmetCondition(client.db, args);
     return key === undefined ? undefined : answerConflict(client, client.db.index, key);
   } catch (error) {
     if (!(error instanceof ReplyError)) throw error;
-    client.lane.stats.transactions.aborted++;
+    transaction.abort(client, error);
     return discardedBecauseOf(error);
   }
 }
@@ -65,19 +65,16 @@ export const transactionCommands = defineCommands("transactions", [
       if (transaction === undefined) throw err("EXEC without MULTI");
       const conflict = lane.watches.conflictOf(client);
       lane.endTransaction(client);
-      const { transactions } = lane.stats;
       if (transaction.isDirty) {
-        transactions.aborted++;
+        transaction.abort(client, DIRTY);
         throw DIRTY;
       }
       if (conflict !== undefined) return answerConflict(client, conflict.db.index, conflict.key);
-      const refusal = args.length > 0 ? conditionsRefusal(client, args) : undefined;
+      const refusal = args.length > 0 ? conditionsRefusal(client, transaction, args) : undefined;
       if (refusal !== undefined) return refusal;
       client.isInExec = true;
       const reply = transaction.run(client);
       client.isInExec = false;
-      if (reply instanceof ReplyError) transactions.rolledBack++;
-      else transactions.committed++;
       return reply;
     },
   },

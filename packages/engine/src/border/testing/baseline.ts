@@ -21,7 +21,7 @@ export const STARTING_BYTES_MAX = 4 * 2 ** 20;
  * The commands that clear state other than the data. The scripts stay, because clients that stay connected remember which
  * ones they have loaded, and inside a transaction they cannot recover from NOSCRIPT.
  */
-const CLEARINGS = ["ACL LOG RESET", "SLOWLOG RESET", "LATENCY RESET", "CONFIG RESETSTAT"];
+const CLEARINGS = ["ACL LOG RESET", "SLOWLOG RESET", "FAILLOG RESET", "LATENCY RESET", "CONFIG RESETSTAT"];
 
 /** Remembers an engine's settings and users, so that a reset can restore them. */
 export class Baseline {

@@ -3,6 +3,7 @@ import { keyword } from "../../base/text/bytes.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import type { Interceptor } from "../../lane/dispatch/interceptor.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
+import type { HalfwayFailures } from "../../lane/monitoring/halfway.js";
 import type { Command } from "../../lane/table/command.js";
 import { Baseline } from "./baseline.js";
 import { contentsOf, type KeyContent } from "./contents.js";
@@ -29,6 +30,10 @@ export class TestHooks implements Interceptor {
   /** The names of all commands and subcommands, spelt as in a `Rule`. */
   get commandNames(): string[] {
     return this.lane.commands.all().map(({ name }) => name);
+  }
+
+  get halfway(): HalfwayFailures {
+    return this.lane.failures.log.halfway;
   }
 
   /** Whether a client is blocked for a key, so that `release` has more to do. */
@@ -81,11 +86,18 @@ export class TestHooks implements Interceptor {
     return contentsOf(this.lane.keyspace);
   }
 
-  /** Takes all the keys away, in constant time. Returns the function that puts them back, in place of any others. */
+  /**
+   * Takes all the keys away, in constant time. Returns the function that puts them back, in place of any others. The
+   * failures that left their writes among those keys come back too.
+   */
   setDataAside(): () => void {
     const { keyspace, modules } = this.lane;
     const [tables, states] = [keyspace.databases.map((db) => db.takeTable()), modules.save()];
-    return () => this.lane.replaceData(tables, states, "sync");
+    const failures = [...this.halfway.first];
+    return () => {
+      this.lane.replaceData(tables, states, "sync");
+      this.halfway.first = failures;
+    };
   }
 
   takeBaseline(): Baseline {
@@ -131,8 +143,12 @@ export class TestHooks implements Interceptor {
     if (fault.error !== undefined) {
       // A refused EXEC ends the transaction. It is refused without its command, or the lane would reword the error.
       const isExec = command.name === "exec";
-      if (isExec) this.lane.endTransaction(client);
-      this.lane.refuse(client, isExec ? undefined : command, new ReplyError(fault.error));
+      const error = new ReplyError(fault.error);
+      if (isExec) {
+        client.transaction?.abort(client, error);
+        this.lane.endTransaction(client);
+      }
+      this.lane.refuse(client, isExec ? undefined : command, error, { name, args });
     } else if (fault.delayMs !== undefined) {
       this.delayed.add(args);
       this.lane.pauses.delay({ client, name, args }, Math.ceil(this.lane.preciseNowMs + fault.delayMs));

@@ -1,7 +1,10 @@
 import { err } from "../../base/protocol/errors.js";
-import { OK } from "../../base/protocol/reply.js";
+import { OK, ReplyError } from "../../base/protocol/reply.js";
 import { defineCommands } from "../define.js";
 import { isFlushMode } from "./flush-mode.js";
+
+/** These are the words of Valkey 9.1, where SCRIPT SHOW comes from. */
+const NO_SCRIPT = new ReplyError("NOSCRIPT No matching script.");
 
 export const scriptCommands = defineCommands("scripting", [
   {
@@ -22,6 +25,15 @@ export const scriptCommands = defineCommands("scripting", [
     flags: ["noscript"],
     isReversible: true,
     run: ({ lane }, shas) => shas.map((sha) => Number(lane.scripts.has(sha))),
+  },
+  {
+    name: "script|show",
+    summary: "Returns the source of a cached script.",
+    syntax: "sha1",
+    arity: 3,
+    flags: ["noscript", "stale"],
+    isReversible: true,
+    run: ({ lane }, [sha]) => lane.scripts.sourceOf(sha) ?? NO_SCRIPT,
   },
   {
     name: "script|flush",

@@ -4,10 +4,51 @@ import { INT64_MAX } from "../../base/text/integers.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
 import type { Command } from "../../lane/table/command.js";
 import { rangedArg } from "../arguments.js";
-import { defineCommands, inquiry } from "../define.js";
+import { type CommandSpec, defineCommands, inquiry } from "../define.js";
 import { ADMIN_FLAGS } from "../flags.js";
 
-const SLOWLOG_FLAGS = ["admin", "loading", "stale"] as const;
+const LOG_FLAGS = ["admin", "loading", "stale"] as const;
+
+interface Log {
+  readonly size: number;
+  latest(count: number): Reply[];
+  clear(): void;
+}
+
+/** The subcommands that SLOWLOG and FAILLOG both have. */
+function logCommands(name: string, title: string, contents: string, logOf: (lane: Lane) => Log): CommandSpec[] {
+  return [
+    {
+      name: `${name}|get`,
+      summary: `Lists the latest ${contents}: ten, or so many, or with -1 all.`,
+      syntax: "[count]",
+      arity: -2,
+      flags: LOG_FLAGS,
+      isReversible: true,
+      run({ lane }, [text = "10", extra]) {
+        if (extra !== undefined) throw SUBCOMMAND_MISUSED;
+        const count = rangedArg(text, -1, INT64_MAX, err("count should be greater than or equal to -1"));
+        return logOf(lane).latest(count === -1 ? Infinity : count);
+      },
+    },
+    {
+      name: `${name}|len`,
+      summary: `Counts the entries in ${title}.`,
+      ...inquiry(LOG_FLAGS),
+      run: ({ lane }) => logOf(lane).size,
+    },
+    {
+      name: `${name}|reset`,
+      summary: `Empties ${title}.`,
+      arity: 2,
+      flags: LOG_FLAGS,
+      run({ lane }) {
+        logOf(lane).clear();
+        return OK;
+      },
+    },
+  ];
+}
 
 /** Naming a container, such as CONFIG, selects its subcommands too. */
 function commandsNamed({ commands }: Lane, names: readonly string[]): Command[] {
@@ -45,35 +86,8 @@ export const monitoringCommands = defineCommands("server", [
       return OK;
     },
   },
-  {
-    name: "slowlog|get",
-    summary: "Lists the latest slow commands: ten, or so many, or with -1 all.",
-    syntax: "[count]",
-    arity: -2,
-    flags: SLOWLOG_FLAGS,
-    isReversible: true,
-    run({ lane }, [text = "10", extra]) {
-      if (extra !== undefined) throw SUBCOMMAND_MISUSED;
-      const count = rangedArg(text, -1, INT64_MAX, err("count should be greater than or equal to -1"));
-      return lane.stats.slowLog.latest(count === -1 ? Infinity : count);
-    },
-  },
-  {
-    name: "slowlog|len",
-    summary: "Counts the entries in the slow log.",
-    ...inquiry(SLOWLOG_FLAGS),
-    run: ({ lane }) => lane.stats.slowLog.size,
-  },
-  {
-    name: "slowlog|reset",
-    summary: "Empties the slow log.",
-    arity: 2,
-    flags: SLOWLOG_FLAGS,
-    run({ lane }) {
-      lane.stats.slowLog.clear();
-      return OK;
-    },
-  },
+  ...logCommands("slowlog", "the slow log", "slow commands", ({ stats }) => stats.slowLog.entries),
+  ...logCommands("faillog", "the failure log", "failed transactions and scripts", ({ failures }) => failures.log),
   {
     name: "latency|histogram",
     summary: "Shows how the durations of commands are spread.",

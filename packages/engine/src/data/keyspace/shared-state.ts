@@ -64,6 +64,8 @@ export class SharedState {
   hasChanged = false;
   /** Redis's `dirty`: a count of commands' changes, for save points and INFO. Expiry and eviction do not count. */
   changeCount = 0;
+  /** A count of the commands that have changed the data. A rollback takes its commands off again. */
+  writeCount = 0;
 
   /** No key or subkey expires before this. It can be too early, until `Keyspace.expireDue` has looked. */
   earliestExpiryMs = Infinity;

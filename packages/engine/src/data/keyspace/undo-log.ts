@@ -5,6 +5,7 @@ interface Savepoint {
   readonly effects: number;
   readonly journal: JournalMark;
   readonly changeCount: number;
+  readonly writeCount: number;
 }
 
 /**
@@ -18,7 +19,7 @@ export class UndoLog {
 
   constructor(
     private readonly journal: Journal,
-    private readonly statistics: { changeCount: number },
+    private readonly statistics: { changeCount: number; writeCount: number },
   ) {}
 
   get isActive(): boolean {
@@ -37,6 +38,7 @@ export class UndoLog {
       effects: this.effects.length,
       journal: this.journal.mark(),
       changeCount: this.statistics.changeCount,
+      writeCount: this.statistics.writeCount,
     };
   }
 
@@ -60,12 +62,15 @@ export class UndoLog {
     for (const effect of effects) effect();
   }
 
-  /** Undoes the work of the innermost savepoint. */
-  rollBack(savepoint: Savepoint): void {
+  /** Undoes the work of the innermost savepoint. Returns how many writes that was. */
+  rollBack(savepoint: Savepoint): number {
+    const undoneCount = this.statistics.writeCount - savepoint.writeCount;
     while (this.inverses.length > savepoint.inverses) this.inverses.pop()?.();
     this.effects.length = savepoint.effects;
     this.journal.rewind(savepoint.journal);
     this.statistics.changeCount = savepoint.changeCount;
+    this.statistics.writeCount = savepoint.writeCount;
     this.depth--;
+    return undoneCount;
   }
 }

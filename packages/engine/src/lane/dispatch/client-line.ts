@@ -70,6 +70,8 @@ export function clientLine(client: Client): string {
     "read-events": traffic.reads,
     "avg-pipeline-len-sum": traffic.requests,
     "avg-pipeline-len-cnt": traffic.turns,
+    // Go's clients reject a flag letter that they do not know, so this is a field. Other lines stay exactly as Redis's.
+    ...((transaction?.isAtomic ?? client.isAtomic) && { atomic: 1 }),
   };
   const pairs = Object.entries(fields).map((pair) => pair.join("="));
   return `${pairs.join(" ")}\n`;

@@ -18,6 +18,7 @@ import { Notifications } from "../messaging/notifications.js";
 import { PubSub } from "../messaging/pubsub.js";
 import { Tracking } from "../messaging/tracking.js";
 import { Info } from "../monitoring/info.js";
+import type { Words } from "../monitoring/listing.js";
 import { Monitors } from "../monitoring/monitors.js";
 import { answerAtDebugPrompt } from "../scripting/debug-session.js";
 import { ProgramReport } from "../scripting/reporting.js";
@@ -29,6 +30,7 @@ import { Wait } from "../table/wait.js";
 import { refusal, unknownRequest } from "./admission.js";
 import { Blocking } from "./blocking.js";
 import { Client, type ClientRole } from "./client.js";
+import { Failures } from "./failures.js";
 import type { Host } from "./host.js";
 import type { Interceptor } from "./interceptor.js";
 import type { Life } from "./life-cycle.js";
@@ -46,6 +48,8 @@ import { Watches } from "./watches.js";
 const UNIT_BYTES_MAX = 2 ** 31;
 const UNIT_TOO_LARGE = err("One transaction or script may write at most 2 GiB");
 const MARKED_BYTES_MAX = 64 * 1024;
+/** Stands for a request that the host has refused without reading it. */
+const UNREAD_REQUEST: Words = { name: "(not read)", args: [] };
 
 /** "slice" does a bounded amount of work, so that requests get a turn. Tests that move the clock use "all". */
 export type TickPace = "slice" | "all";
@@ -61,6 +65,7 @@ export class Lane {
   readonly clusterNode: ClusterNode;
   readonly monitors: Monitors;
   readonly stats: Stats;
+  readonly failures: Failures;
   readonly shared: SharedState;
   readonly keyspace: Keyspace;
   readonly watches: Watches;
@@ -118,6 +123,7 @@ export class Lane {
     this.watches = new Watches(settings.values.databases);
     this.blocking = new Blocking(this);
     this.stats = new Stats(this);
+    this.failures = new Failures(this);
     this.pubsub = new PubSub(this.shared);
     this.notifications = new Notifications(this.pubsub, settings);
     this.access = new AccessControl(settings, this.commands, this.clients, this.shared);
@@ -236,16 +242,16 @@ export class Lane {
     return this.callShown(client, command, args, false) as Reply;
   }
 
-  /** Answers a request that will not run. */
-  refuse(client: Client, command: Command | undefined, cause: ReplyError): void {
+  /** Answers a request that will not run. `request` is for the failure log, in case this spoils a transaction. */
+  refuse(client: Client, command: Command | undefined, cause: ReplyError, request = UNREAD_REQUEST): void {
     let error = cause;
     if (command?.name === "exec") {
-      if (client.transaction !== undefined) this.stats.transactions.aborted++;
+      client.transaction?.abort(client, cause);
       if (this.monitors.isActive) this.monitors.showAfter(client, command, []);
       this.endTransaction(client);
       if (cause !== CROSS_SLOT) error = discardedBecauseOf(cause);
     }
-    client.transaction?.markDirty();
+    client.transaction?.markDirty(this, request, cause);
     this.stats.recordRefusal(command, error);
     client.reply(error);
   }
@@ -312,9 +318,9 @@ export class Lane {
     this.shared.journal.record(dbIndex, name, args);
   }
 
-  /** Keeps the running write command out of the journal, because its effects have been journalled already. */
+  /** Says that the running command is no write itself: its effects have been journalled and counted, or undone. */
   skipJournal(): void {
-    this.isJournalled = true;
+    this.shared.hasChanged = false;
   }
 
   /**
@@ -376,8 +382,8 @@ export class Lane {
     client.lastCommand = command;
     client.lastActiveAtMs = this.shared.nowMs;
     if (client.debugSession !== undefined && answerAtDebugPrompt(client, command?.name, name)) return;
-    if (command === undefined) this.refuse(client, command, unknownRequest(this.commands, name, args));
-    else if (!command.accepts(args)) this.refuse(client, command, wrongArity(command.name));
+    if (command === undefined) this.refuse(client, command, unknownRequest(this.commands, name, args), { name, args });
+    else if (!command.accepts(args)) this.refuse(client, command, wrongArity(command.name), { name, args });
     else this.admit(client, command, name, args);
   }
 
@@ -386,7 +392,7 @@ export class Lane {
     const error = client.role === "replay" ? undefined : refusal(client, command, args, flags);
     if (error !== undefined) {
       command.spec.onRefused?.(client, command.isSubcommand ? args.slice(1) : args);
-      this.refuse(client, command, error);
+      this.refuse(client, command, error, { name, args });
     } else if (
       this.pauses.isActive &&
       client.role !== "replay" &&
@@ -436,10 +442,11 @@ export class Lane {
     this.hasCallBegun = true;
 
     let result = isWrite && shared.journal.pendingBytes > UNIT_BYTES_MAX ? UNIT_TOO_LARGE : run(client, command, args);
-    if (isWrite && shared.hasChanged && !this.isJournalled) {
-      shared.journal.record(client.db.index, command.wireName, args);
+    if (isWrite && shared.hasChanged) {
+      shared.writeCount++;
+      if (!this.isJournalled) shared.journal.record(client.db.index, command.wireName, args);
+      if (this.memory.ranksByWrites) stampWrittenKeys(client.db, command, args);
     }
-    if (isWrite && this.memory.ranksByWrites && shared.hasChanged) stampWrittenKeys(client.db, command, args);
     if (shared.hasKeysToFeed) this.keepFollowersClose();
     if (this.tracking.isActive && command.has(FLAG.readonly)) this.tracking.keysRead(command, args);
     if (this.isLapSkipped) this.isLapSkipped = false;

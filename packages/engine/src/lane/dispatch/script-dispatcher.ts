@@ -1,6 +1,7 @@
 import { NO_CONNECTION } from "../../base/protocol/connection.js";
 import { err } from "../../base/protocol/errors.js";
 import type { Protocol, Reply, ReplyError } from "../../base/protocol/reply.js";
+import type { Writes } from "../monitoring/fail-log.js";
 import type { Dispatcher } from "../scripting/dispatcher.js";
 import type { ScriptRun } from "../scripting/run.js";
 import type { Command } from "../table/command.js";
@@ -54,6 +55,15 @@ export class ScriptDispatcher implements Dispatcher<Client> {
     if (command === undefined) return CHECK_OF_UNKNOWN_COMMAND;
     if (!command.accepts(args)) return CHECK_WITH_WRONG_ARITY;
     return user.isUnrestricted || user.check(command, args) === undefined;
+  }
+
+  rolledBack(caller: Client, { program }: ScriptRun, writeCount: number): void {
+    // An atomic transaction around the script is about to roll back too, and one mark covers both.
+    if (!this.lane.shared.undo.isActive) this.lane.monitors.showRollback(caller, program.kind, writeCount);
+  }
+
+  failed(caller: Client, run: ScriptRun, error: ReplyError, writes: Writes): void {
+    this.lane.failures.scriptFailed(caller, run, error, writes);
   }
 
   private refuse(command: Command | undefined, error: ReplyError): ReplyError {

@@ -9,8 +9,19 @@ import { type Command, FLAG } from "../table/command.js";
 import type { Client } from "./client.js";
 import type { Lane } from "./lane.js";
 
-/** Counts transactions by how they ended. "aborted" means that a queued command, or EXEC itself, was refused. */
-const noTransactions = () => ({ committed: 0, aborted: 0, rolledBack: 0, conflicted: 0, discarded: 0 });
+/**
+ * Counts transactions by how they ended. "aborted" means that a queued command, or EXEC itself, was refused. If a command
+ * failed and there was no rollback, the transaction is "partlyKept" if any write stayed, and otherwise "failed".
+ */
+const noTransactions = () => ({
+  committed: 0,
+  partlyKept: 0,
+  failed: 0,
+  aborted: 0,
+  rolledBack: 0,
+  conflicted: 0,
+  discarded: 0,
+});
 
 /** What the lane has done, for INFO, SLOWLOG and LATENCY. */
 export class Stats {
@@ -18,6 +29,8 @@ export class Stats {
   connections = 0;
   errors = new ErrorCounts();
   transactions = noTransactions();
+  /** The scripts and functions that failed and kept writes. One in a transaction counts as that transaction. */
+  partlyKeptScripts = 0;
   conflicts = new Conflicts();
   readonly slowLog: SlowLog;
   readonly latencyEvents: LatencyEvents;
@@ -86,6 +99,7 @@ export class Stats {
     this.commandsInLastSecond = 0;
     this.errors = new ErrorCounts();
     this.transactions = noTransactions();
+    this.partlyKeptScripts = 0;
     this.conflicts = new Conflicts();
     this.lane.shared.counters = newCounters();
     for (const command of this.lane.commands.all()) command.resetCounts();

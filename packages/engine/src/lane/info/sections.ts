@@ -118,14 +118,17 @@ const escapeKey = (key: string) =>
   key.replace(/[^!-~]|[%,=]/g, (char) => `%${Buffer.from(char, "latin1").toString("hex")}`);
 
 function transactionFields({ stats, current }: Lane): InfoFields {
-  const { committed, aborted, rolledBack, conflicted, discarded } = stats.transactions;
+  const { committed, partlyKept, failed, aborted, rolledBack, conflicted, discarded } = stats.transactions;
   const visible = stats.conflicts.ranked().filter(({ key }) => current?.user.allowsReading(key));
   return {
     transactions_committed: committed,
+    transactions_partly_kept: partlyKept,
+    transactions_failed: failed,
     transactions_aborted: aborted,
     transactions_rolled_back: rolledBack,
     transactions_conflicted: conflicted,
     transactions_discarded: discarded,
+    scripts_partly_kept: stats.partlyKeptScripts,
     ...Object.fromEntries(
       visible
         .slice(0, CONFLICTED_KEYS_SHOWN)

@@ -2,6 +2,7 @@ import { type Connection, unixPathOf } from "../../base/protocol/connection.js";
 import { type Reply, Status } from "../../base/protocol/reply.js";
 import { quoteWord } from "../../base/text/words.js";
 import { type Command, FLAG } from "../table/command.js";
+import { countOfWrites } from "./halfway.js";
 import { LOGGED_MAX, loggedWords } from "./redaction.js";
 
 /** A client that has sent MONITOR. */
@@ -55,10 +56,19 @@ export class Monitors {
     if (!command.has(FLAG.skip_monitor | FLAG.admin)) this.show(client, command, args);
   }
 
+  /** Marks that the commands just shown were undone. The line looks like a command's, so that any parser reads it. */
+  showRollback(client: Origin, what: "transaction" | "script" | "function" | "command", writeCount: number): void {
+    if (this.isActive && !this.isLoading())
+      this.send(client, ["ROLLBACK", what, `${countOfWrites(writeCount)} undone`]);
+  }
+
   private show(client: Origin, command: Command, args: readonly string[]): void {
-    if (this.isLoading()) return;
+    if (!this.isLoading()) this.send(client, loggedWords(command, args, LOGGED_MAX));
+  }
+
+  private send(client: Origin, words: readonly string[]): void {
     const origin = `${(this.time.preciseNowMs / 1000).toFixed(6)} [${client.dbIndex} ${senderOf(client)}]`;
-    const line = new Status(`${origin} ${loggedWords(command, args, LOGGED_MAX).map(quoteWord).join(" ")}`);
+    const line = new Status(`${origin} ${words.map(quoteWord).join(" ")}`);
     for (const monitor of this.clients) monitor.push(line, line.text.length);
   }
 }

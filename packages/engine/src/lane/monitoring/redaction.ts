@@ -1,3 +1,4 @@
+import type { Settings } from "../../base/settings/settings.js";
 import { keyword } from "../../base/text/bytes.js";
 import type { Command } from "../table/command.js";
 import type { CommandTable } from "../table/command-table.js";
@@ -7,6 +8,7 @@ type SecretTest = (args: readonly string[], index: number) => boolean;
 export type KnownCommands = Pick<CommandTable<never>, "find" | "named">;
 
 export const REDACTED = "(redacted)";
+const NAME_BYTES_MAX = 128;
 
 /** Hides the `count` arguments after `word`. */
 export const followingWord =
@@ -27,28 +29,55 @@ interface Abridgement {
 /** The most that any log shows of one request. */
 export const LOGGED_MAX: Abridgement = { wordsMax: 100_000, wordBytesMax: Infinity, totalBytesMax: 2 ** 20 };
 
+/** The limits that the slow log's settings give, within a log's own. */
+export function slowLogLimits({ values }: Settings, most: Omit<Abridgement, "wordBytesMax">): Abridgement {
+  return {
+    wordsMax: Math.min(values["slowlog-entry-max-argc"], most.wordsMax),
+    wordBytesMax: values["slowlog-entry-max-string-len"],
+    totalBytesMax: most.totalBytesMax,
+  };
+}
+
+export const cutWord = (word: string, bytesMax: number) =>
+  word.length <= bytesMax ? word : `${word.slice(0, bytesMax)}... (${word.length - bytesMax} more bytes)`;
+
 /** A request's words as a log may show them: without passwords, and cut to a bounded size. */
 export function loggedWords(command: Command, args: readonly string[], limits: Abridgement): string[] {
   return abridge(command.spelling, args, command.spec.isSecret, limits);
 }
 
 /**
- * Like `loggedWords`, for a call that may name no known command. Such a call can still hold a password: after a
- * misspelt subcommand, the old name of a renamed command, or the AUTH option of a command that only a server has.
+ * A call that names no known command can still hold a password: after a misspelt subcommand, the old name of a renamed
+ * command, or the AUTH option of a command that only a server has.
  */
+function secretTestFor(commands: KnownCommands, name: string, args: readonly string[]): SecretTest | undefined {
+  const command = commands.find(name, args);
+  if (command !== undefined) return command.spec.isSecret;
+  const declared = commands.named(name.slice(0, NAME_BYTES_MAX));
+  const isAllSecret = declared === undefined ? args.some((arg) => /^auth2?$/i.test(arg)) : takesSecrets(declared);
+  return isAllSecret ? () => true : undefined;
+}
+
+/** Like `loggedWords`, for a call that may name no known command. */
 export function loggedCall(
   commands: KnownCommands,
   name: string,
   args: readonly string[],
   limits: Abridgement,
 ): string[] {
-  const shownName = name.slice(0, limits.wordBytesMax);
-  const command = commands.find(name, args);
-  if (command !== undefined) return abridge(shownName, args, command.spec.isSecret, limits);
-  const declared = commands.named(shownName);
-  const isAllSecret = declared === undefined ? args.some((arg) => /^auth2?$/i.test(arg)) : takesSecrets(declared);
-  return abridge(shownName, args, () => isAllSecret, limits);
+  return abridge(name.slice(0, NAME_BYTES_MAX), args, secretTestFor(commands, name, args), limits);
 }
+
+export function holdsSecret(commands: KnownCommands, name: string, args: readonly string[]): boolean {
+  const isSecret = secretTestFor(commands, name, args);
+  return isSecret !== undefined && args.some((_, index) => isSecret(args, index));
+}
+
+/** For the error of a command that holds a password. Errors put the arguments that they repeat in quotes. */
+export const withoutQuotation = (message: string) => message.replace(/['"].*/s, REDACTED);
+
+/** For the error of a script that has handled a password, and may have put it anywhere in the text. */
+export const onlyErrorCode = (message: string) => `${/^[A-Z]+(?= )/.exec(message)?.[0] ?? "ERR"} ${REDACTED}`;
 
 /** Cuts a line of Lua before the arguments of a command that may take a password, as in `redis.call("AUTH",`. */
 export function withoutSecretCall(commands: KnownCommands, line: string): string {
@@ -73,7 +102,7 @@ function abridge(
   for (let index = 0; index < count && bytesLeft > 0; index++) {
     const word = isSecret?.(args, index) ? REDACTED : args[index];
     const kept = Math.min(word.length, limits.wordBytesMax, bytesLeft);
-    words.push(kept === word.length ? word : `${word.slice(0, kept)}... (${word.length - kept} more bytes)`);
+    words.push(cutWord(word, kept));
     bytesLeft -= kept;
   }
   const omitted = args.length + 1 - words.length;

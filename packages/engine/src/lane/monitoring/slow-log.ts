@@ -3,9 +3,8 @@ import type { Reply } from "../../base/protocol/reply.js";
 import type { Settings } from "../../base/settings/settings.js";
 import { detach } from "../../base/text/bytes.js";
 import { type Command, FLAG } from "../table/command.js";
-import { LOGGED_MAX, loggedWords } from "./redaction.js";
-
-const ENTRIES_MAX = 1_000_000;
+import { RecentEntries } from "./recent-entries.js";
+import { LOGGED_MAX, loggedWords, slowLogLimits } from "./redaction.js";
 
 /** How many calls have entered the slow log, and how long they took. */
 export class SlowCalls {
@@ -31,43 +30,20 @@ export class SlowLog {
   calls = new SlowCalls();
   readonly callsByCommand = new Map<Command, SlowCalls>();
 
-  /** The entries by id, in the form that SLOWLOG GET shows. Ids run without gaps from the oldest up to `nextId`. */
-  private readonly entries = new Map<number, Reply>();
-  private nextId = 0;
+  /** The entries are in the form that SLOWLOG GET shows. */
+  readonly entries: RecentEntries<Reply>;
 
   constructor(private readonly settings: Settings) {
-    settings.watch("slowlog-max-len", () => this.trim());
-  }
-
-  get size(): number {
-    return this.entries.size;
+    this.entries = new RecentEntries(settings, "slowlog-max-len");
   }
 
   record({ connection, name }: Sender, command: Command, args: readonly string[], micros: number, nowMs: number): void {
-    const { values } = this.settings;
-    const thresholdMicros = values["slowlog-log-slower-than"];
+    const thresholdMicros = this.settings.values["slowlog-log-slower-than"];
     if (thresholdMicros < 0 || micros < thresholdMicros || command.has(FLAG.skip_slowlog)) return;
     this.count(command, micros);
-    const id = this.nextId++;
-    const words = loggedWords(command, args, {
-      wordsMax: Math.min(values["slowlog-entry-max-argc"], LOGGED_MAX.wordsMax),
-      wordBytesMax: values["slowlog-entry-max-string-len"],
-      totalBytesMax: LOGGED_MAX.totalBytesMax,
-    }).map(detach);
-    this.entries.set(id, [id, Math.floor(nowMs / 1000), Math.floor(micros), words, connection.address, name]);
-    this.trim();
-  }
-
-  /** Returns up to `count` entries, starting with the newest. */
-  latest(count: number): Reply[] {
-    return Array.from(
-      { length: Math.min(count, this.size) },
-      (_, age) => this.entries.get(this.nextId - 1 - age) ?? null,
-    );
-  }
-
-  clear(): void {
-    this.entries.clear();
+    const { entries } = this;
+    const words = loggedWords(command, args, slowLogLimits(this.settings, LOGGED_MAX)).map(detach);
+    entries.add([entries.nextId, Math.floor(nowMs / 1000), Math.floor(micros), words, connection.address, name]);
   }
 
   resetCounts(): void {
@@ -80,10 +56,5 @@ export class SlowLog {
     this.callsByCommand.set(command, calls);
     calls.add(micros);
     this.calls.add(micros);
-  }
-
-  private trim(): void {
-    const sizeMax = Math.min(this.settings.values["slowlog-max-len"], ENTRIES_MAX);
-    while (this.size > sizeMax) this.entries.delete(this.nextId - this.size);
   }
 }

@@ -4,10 +4,10 @@ import { type LuaValue, reserve, spend } from "@onelane/lua";
 import { err } from "../../base/protocol/errors.js";
 import { type Reply, ReplyError } from "../../base/protocol/reply.js";
 import { detach, SHARED_STRING_LENGTH_MIN } from "../../base/text/bytes.js";
-import { formatDouble } from "../../base/text/doubles.js";
 import { FLAG } from "../table/command.js";
 import type { Dispatcher, Stopwatch } from "./dispatcher.js";
 import type { ScriptRun } from "./run.js";
+import { toWord } from "./words.js";
 
 const NO_ARGUMENTS = err("Please specify at least one argument for this redis lib call");
 const BAD_ARGUMENT = err("Lua redis lib command arguments must be strings or integers");
@@ -15,9 +15,6 @@ const BAD_ARGUMENT = err("Lua redis lib command arguments must be strings or int
 /** A command is charged to the script by its duration, so that slow ones cannot put off the interrupt check. */
 const STEPS_PER_MS = 50_000;
 const SEARCHED_ARGUMENTS_MAX = 32;
-
-/** Adding zero drops the sign of -0, as Redis does. */
-export const toWord = (value: LuaValue) => (typeof value === "number" ? formatDouble(value + 0) : (value as string));
 
 /** Converts the values after the command's name into arguments, or returns the error for a malformed call. */
 export function toArguments(values: readonly LuaValue[]): string[] | ReplyError {

@@ -1,4 +1,5 @@
 import type { Protocol, Reply, ReplyError } from "../../base/protocol/reply.js";
+import type { Writes } from "../monitoring/fail-log.js";
 import type { Command } from "../table/command.js";
 import type { ScriptRun } from "./run.js";
 
@@ -13,6 +14,9 @@ export interface Dispatcher<Caller> {
   call(command: Command<Caller>, args: string[]): Reply;
   /** Returns whether the caller's user may make this call, or an error if the call is malformed. */
   isPermitted(name: string, args: readonly string[]): boolean | ReplyError;
+  /** Hears that a run has been undone, whether it failed or was a dry run. */
+  rolledBack(caller: Caller, run: ScriptRun, writeCount: number): void;
+  failed(caller: Caller, run: ScriptRun, error: ReplyError, writes: Writes): void;
 }
 
 /** Reading the monotonic clock has a cost, so a script shares its readings with the commands that it calls. */

@@ -1,16 +1,16 @@
 // Works out where a script failed.
 
-import { currentLineIn, type LuaValue, traceback, typeName } from "@onelane/lua";
+import { currentLineIn, type LuaValue, traceback } from "@onelane/lua";
 import type { ScriptFailure } from "../../base/protocol/script-failure.js";
 import { fromByteString } from "../../base/text/bytes.js";
 import { loggedCall, REDACTED, withoutSecretCall } from "../monitoring/redaction.js";
-import { toWord } from "./calls.js";
 import { isCommandError, messageOf } from "./errors.js";
 import { printable } from "./failure-text.js";
 import { withoutShebang } from "./flags.js";
 import { FAILED_COMMAND_MAX, FAILURE_LINE_BYTES_MAX } from "./limits.js";
 import { CHUNK_NAMES } from "./program.js";
 import type { FailedCall, ScriptRun } from "./run.js";
+import { showArgument } from "./words.js";
 
 /** As in Lua, CR and LF each end a line, and a pair of them in either order ends one. */
 const LINE_END = /\r\n?|\n\r?|$/g;
@@ -40,9 +40,6 @@ function causeOf({ failedCalls }: ScriptRun, value: LuaValue): FailedCall | unde
   const message = messageOf(value);
   return failedCalls.findLast(({ error }) => message.includes(error.message));
 }
-
-const showArgument = (value: LuaValue) =>
-  typeof value === "string" || typeof value === "number" ? toWord(value) : `(${typeName(value)})`;
 
 function commandOf({ invocation }: ScriptRun, call: FailedCall | undefined): string[] | undefined {
   if (call === undefined || call.values.length === 0) return undefined;
@@ -82,5 +79,11 @@ export function raisedFailure(run: ScriptRun, raised: LuaValue): ScriptFailure |
 export function returnedFailure(run: ScriptRun, returned: LuaValue): ScriptFailure | undefined {
   const call = causeOf(run, returned);
   const place = locate(run, call, [call?.line]);
+  return place && { traceback: undefined, ...place };
+}
+
+/** Locates an error that a script has made with `redis.error_reply`, and then returned. */
+export function ownErrorFailure(run: ScriptRun, returned: LuaValue): ScriptFailure | undefined {
+  const place = run.ownError?.value === returned ? locate(run, undefined, [run.ownError?.line]) : undefined;
   return place && { traceback: undefined, ...place };
 }

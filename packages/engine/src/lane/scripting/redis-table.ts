@@ -4,13 +4,14 @@ import { LuaError, type LuaFunction, type LuaValue, NO_VALUES, spend, toNumber, 
 import { ReplyError } from "../../base/protocol/reply.js";
 import type { Logger, LogLevel } from "../../base/surroundings.js";
 import { REDIS_VERSION } from "../../base/version.js";
-import { callCommand, toArguments, toWord } from "./calls.js";
+import { callCommand, toArguments } from "./calls.js";
 import type { Dispatcher, Stopwatch } from "./dispatcher.js";
 import { clipLine, commandErrorTable, errorTable, misuse, trimLineEnds } from "./errors.js";
 import { LINE_BYTES_MAX } from "./limits.js";
 import { sha1Hex } from "./program.js";
 import type { ScriptRun } from "./run.js";
 import { tagged, toLua } from "./to-lua.js";
+import { toWord } from "./words.js";
 
 type Fields = Record<string, LuaValue>;
 
@@ -100,16 +101,20 @@ export function runtimeFields<Caller>(
     currentRun().noteFailedCall(values, error, commandErrorTable(error));
   return {
     call(...values) {
+      const run = currentRun();
+      run.calls.add(values);
       const args = toArguments(values);
       if (args instanceof ReplyError) throw new LuaError(malformed(values, args));
-      const reply = callCommand(dispatcher, stopwatch, currentRun(), values, args);
+      const reply = callCommand(dispatcher, stopwatch, run, values, args);
       if (reply instanceof ReplyError) throw new LuaError(failed(values, reply));
       return toLua(reply, dispatcher.protocol);
     },
     pcall(...values) {
+      const run = currentRun();
+      run.calls.add(values);
       const args = toArguments(values);
       if (args instanceof ReplyError) return malformed(values, args);
-      const reply = callCommand(dispatcher, stopwatch, currentRun(), values, args);
+      const reply = callCommand(dispatcher, stopwatch, run, values, args);
       return reply instanceof ReplyError ? failed(values, reply) : toLua(reply, dispatcher.protocol);
     },
     setresp(...args) {
@@ -121,7 +126,7 @@ export function runtimeFields<Caller>(
     },
     acl_check_cmd: (...values) => isPermitted(dispatcher, values),
     sha1hex,
-    error_reply: replyMaker(errorReply),
+    error_reply: replyMaker((text) => currentRun().noteOwnError(errorReply(text))),
     status_reply: replyMaker((text) => tagged("ok", text)),
     set_repl: setRepl,
     REPL_NONE: 0,

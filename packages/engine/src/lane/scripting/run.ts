@@ -4,6 +4,7 @@ import type { ScriptFailure } from "../../base/protocol/script-failure.js";
 import type { KnownCommands } from "../monitoring/redaction.js";
 import { FAILED_CALLS_MAX } from "./limits.js";
 import { CHUNK_NAMES, type Program } from "./program.js";
+import type { RecentCalls } from "./recent-calls.js";
 import type { Trace } from "./trace.js";
 
 /** One request to run a script or function. */
@@ -53,7 +54,9 @@ export class ScriptRun {
   slot: number | undefined;
   /** The latest failed calls, if any. A script may catch an error, and raise it again after other calls. */
   failedCalls: FailedCall[] | undefined;
-  /** Where the run failed. This is worked out only if a log or a caller would show it. */
+  /** The latest error that the script has made with `redis.error_reply`, which it is likely to return. */
+  ownError: { readonly value: LuaValue; readonly line: number | undefined } | undefined;
+  /** Where the run failed, if that is known. */
   failure: ScriptFailure | undefined;
 
   constructor(
@@ -62,6 +65,7 @@ export class ScriptRun {
     readonly invocation: Invocation,
     readonly startMs: number,
     isInAtomicWork: boolean,
+    readonly calls: RecentCalls,
   ) {
     const { declaration } = program;
     this.isReadOnly = invocation.isReadOnly || declaration?.mayWrite === false;
@@ -71,10 +75,16 @@ export class ScriptRun {
   }
 
   /** Records a failed call. `table` is the error as the script sees it, and is returned for convenience. */
-  noteFailedCall(values: readonly LuaValue[], error: ReplyError, table: LuaTable): LuaTable {
+  noteFailedCall(values: LuaValue[], error: ReplyError, table: LuaTable): LuaTable {
+    this.calls.fail(values, error);
     this.failedCalls ??= [];
     if (this.failedCalls.length === FAILED_CALLS_MAX) this.failedCalls.shift();
     this.failedCalls.push({ values, error, table, line: currentLineIn(CHUNK_NAMES[this.program.kind]) });
     return table;
+  }
+
+  noteOwnError(value: LuaValue): LuaValue {
+    this.ownError = { value, line: currentLineIn(CHUNK_NAMES[this.program.kind]) };
+    return value;
   }
 }

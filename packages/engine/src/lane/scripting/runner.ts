@@ -1,11 +1,13 @@
 import { firstOf, LuaError, LuaTable, type LuaValue, NO_VALUES, run as runLua } from "@onelane/lua";
 import { type Reply, ReplyError } from "../../base/protocol/reply.js";
+import type { Writes } from "../monitoring/fail-log.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { errorReplyFor, uncaughtError } from "./errors.js";
-import { raisedFailure, returnedFailure } from "./failure.js";
+import { ownErrorFailure, raisedFailure, returnedFailure } from "./failure.js";
 import { failureLogEntry } from "./failure-text.js";
 import { type Globals, makeGlobals } from "./globals.js";
 import type { Program, ProgramKind } from "./program.js";
+import { RecentCalls } from "./recent-calls.js";
 import { type Invocation, type ScriptCaller, ScriptRun } from "./run.js";
 import { toReply } from "./to-reply.js";
 import { busyError, type Supervision, Watchdog } from "./watchdog.js";
@@ -29,6 +31,13 @@ function tableOf(args: readonly string[], start: number, end: number): LuaTable 
   return new LuaTable(values);
 }
 
+/** An error that the script has made itself is an answer to its caller, so only the failure log is told its line. */
+function explainReturned(run: ScriptRun, value: LuaValue, reply: ReplyError): ReplyError {
+  const failure = returnedFailure(run, value);
+  run.failure = failure ?? ownErrorFailure(run, value);
+  return errorReplyFor(value, reply.message, failure);
+}
+
 /** Runs scripts and functions, one at a time, and decides whether their work stays. */
 export class ScriptRunner<Caller extends ScriptCaller> {
   current: ScriptRun | undefined;
@@ -36,6 +45,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
   busyError: ReplyError | undefined;
 
   private madeGlobals: Globals | undefined;
+  private readonly calls = new RecentCalls();
 
   constructor(
     private readonly dispatcher: Dispatcher<Caller>,
@@ -50,32 +60,34 @@ export class ScriptRunner<Caller extends ScriptCaller> {
 
   run(caller: Caller, program: Program, invocation: Invocation): Reply {
     const { stopwatch, keyspace } = this.supervision;
-    const { undo } = keyspace.shared;
-    const run = new ScriptRun(caller, program, invocation, stopwatch.callStartMs(), undo.isActive);
+    const { shared } = keyspace;
+    const { undo } = shared;
+    const run = new ScriptRun(caller, program, invocation, stopwatch.callStartMs(), undo.isActive, this.calls);
     const refusal = this.dispatcher.begin(caller, run);
     if (refusal !== undefined) return refusal;
 
     const watchdog = new Watchdog(run, this.supervision, this);
     const savepoint = run.isAtomic || watchdog.killsAtLimit ? undo.open() : undefined;
+    const writesBefore = shared.writeCount;
     const outcome = this.attempt(run, watchdog);
     const reply = outcome instanceof LuaError ? uncaughtError(outcome, program.name, run.failure) : outcome;
     const hasFailed = reply instanceof ReplyError;
 
+    let undone = 0;
     if (savepoint !== undefined) {
       // Outside atomic mode a script's own errors undo nothing, as in Redis. Only being killed does.
-      if (run.isAtomic ? hasFailed : outcome instanceof LuaError && outcome.isFatal) {
-        undo.rollBack(savepoint);
-        program.rolledBackCalls++;
-      } else if (run.isDryRun) {
-        undo.rollBack(savepoint);
+      const mustRollBack = run.isAtomic ? hasFailed : outcome instanceof LuaError && outcome.isFatal;
+      if (mustRollBack) program.rolledBackCalls++;
+      if (mustRollBack || run.isDryRun) {
+        undone = undo.rollBack(savepoint);
+        this.dispatcher.rolledBack(caller, run, undone);
       } else {
         undo.release();
       }
     }
+    if (hasFailed) this.report(caller, run, reply, { kept: shared.writeCount - writesBefore, undone });
+    this.calls.clear();
     program.recordCall(stopwatch.lap() - run.startMs, hasFailed);
-    if (hasFailed && this.explainsFailures) {
-      this.supervision.host.log("verbose", failureLogEntry(program, reply.message, reply.script));
-    }
     return reply;
   }
 
@@ -89,15 +101,19 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     run.isKilled = true;
   }
 
-  /** A server shows where a script failed only in a verbose log. An embedded engine puts it in the thrown error too. */
-  private get explainsFailures(): boolean {
+  private report(caller: Caller, run: ScriptRun, error: ReplyError, writes: Writes): void {
     const { host, settings } = this.supervision;
-    return !host.isServer || settings.values.loglevel === "verbose" || settings.values.loglevel === "debug";
+    const { loglevel } = settings.values;
+    // A server would drop this line at any other level, so it is not even made.
+    if (!host.isServer || loglevel === "verbose" || loglevel === "debug") {
+      host.log("verbose", failureLogEntry(run.program, error.message, error.script));
+    }
+    if (!run.isDryRun) this.dispatcher.failed(caller, run, error, writes);
   }
 
   private readonly explainUncaught = ({ value }: LuaError): void => {
     const run = this.current as ScriptRun;
-    if (this.explainsFailures) run.failure = raisedFailure(run, value);
+    run.failure = raisedFailure(run, value);
   };
 
   private attempt(run: ScriptRun, watchdog: Watchdog): Reply | LuaError {
@@ -106,9 +122,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     const main = () => {
       const value = this.callBody(run);
       reply = toReply(value, this.dispatcher.protocol);
-      if (run.failedCalls !== undefined && reply instanceof ReplyError && this.explainsFailures) {
-        reply = errorReplyFor(value, reply.message, returnedFailure(run, value));
-      }
+      if (reply instanceof ReplyError) reply = explainReturned(run, value, reply);
       return NO_VALUES;
     };
     try {

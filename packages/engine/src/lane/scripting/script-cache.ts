@@ -58,6 +58,12 @@ export class ScriptCache {
     return sha.length === SHA_LENGTH ? (this.use(sha) ?? this.findUncommon(keyword(sha))) : undefined;
   }
 
+  /** Unlike `find`, this neither compiles the script nor counts as a use of it. */
+  sourceOf(sha: string): string | undefined {
+    if (sha.length !== SHA_LENGTH) return undefined;
+    return this.loaded.get(keyword(sha)) ?? this.compiled.get(keyword(sha))?.program.source;
+  }
+
   /** Throws if the source does not compile. */
   fromSource(source: string): Program {
     const sha = sha1Hex(source);
