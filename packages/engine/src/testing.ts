@@ -5,6 +5,7 @@ export { explore } from "./api/explore/explore.js";
 export type { Coverage, Exploration, ExploreOptions } from "./api/explore/options.js";
 export { RaceError } from "./api/explore/race-error.js";
 export { step } from "./api/explore/step.js";
+export { assertNothingFailedHalfway, type HalfwayTarget } from "./api/halfway/assertion.js";
 export { allow, type Permission } from "./api/register/allow.js";
 export { inject, record, reset } from "./api/stand-ins/controls.js";
 export type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "./border/testing/types.js";

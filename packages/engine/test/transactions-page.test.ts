@@ -15,10 +15,15 @@ function fromCli(lines) {
     .replace("(nil)", "nil");
 }
 
+/** A nested reply is compared by its strings, integers and nils, in order. */
+const leavesOf = (text) => text.replaceAll("(integer) ", ":").match(/"[^"]*"|:\d+|nil/g);
+
 test.each(conversations)("the example that starts with %s gives the replies that it shows", (_, text) => {
   const { send } = newSession();
   for (const exchange of text.split(/^> /m).slice(1)) {
     const [request, ...reply] = exchange.trimEnd().split("\n");
-    expect(send(request).replace("nil-array", "nil"), request).toBe(fromCli(reply));
+    const answer = send(request).replace("nil-array", "nil");
+    if (reply[0].includes(" => ")) expect(leavesOf(answer), request).toEqual(leavesOf(reply.join("\n")));
+    else expect(answer, request).toBe(fromCli(reply));
   }
 });

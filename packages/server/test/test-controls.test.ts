@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { assertNothingFailedHalfway } from "../../engine/src/testing.js";
 import { startServer } from "../src/index.js";
 import { temporaryDir } from "./support/server.js";
 
@@ -250,4 +251,19 @@ test("no control keeps memory for each time that it is used", async () => {
   const program = fileURLToPath(new URL("fixtures/controls-program.mjs", import.meta.url));
   const { stdout } = await promisify(execFile)(process.execPath, ["--expose-gc", program]);
   expect(JSON.parse(stdout)).toEqual([]);
+});
+
+test("a failure that kept writes is found with a password, in an outage and after a crash, until a reset", async () => {
+  const { server, redis } = await start({ settings: { "faillog-max-len": 0 } });
+  await redis.config("SET", "requirepass", "secret");
+  await assertNothingFailedHalfway(server);
+  await redis.multi().set("a", "x").incr("a").exec();
+  const outage = server.inject({ unreachable: true });
+  await server.crash();
+  await expect(assertNothingFailedHalfway(server)).rejects.toThrow("2. incr a  <- ERR value is not an integer");
+  outage.remove();
+  await server.restart();
+  await expect(assertNothingFailedHalfway(server)).rejects.toThrow("kept 1 write");
+  await server.reset();
+  await assertNothingFailedHalfway(server);
 });

@@ -64,6 +64,7 @@ export type { Staging } from "./staging.js";
 export { type Baseline, STARTING_BYTES_MAX, type StartingData } from "./testing/baseline.js";
 export type { KeyContent } from "./testing/contents.js";
 export { type FaultRule, newFault } from "./testing/fault.js";
+export { type FailEntry, HALFWAY } from "./testing/halfway.js";
 export { newRecording } from "./testing/recording.js";
 export { endRule, isLive, type Rule, setsUpConnection } from "./testing/rule.js";
 export type { KeyUse, Trace, Tracer } from "./testing/tracer.js";

@@ -1,5 +1,13 @@
 import type { MessagePort } from "node:worker_threads";
-import type { FaultRule, LogLevel, RecordedCommand, Rule, SettingValues, StartingData } from "@onelane/engine/border";
+import type {
+  FailEntry,
+  FaultRule,
+  LogLevel,
+  RecordedCommand,
+  Rule,
+  SettingValues,
+  StartingData,
+} from "@onelane/engine/border";
 import type { ConfigSource } from "../config/configuration.js";
 import type { OutageWiring } from "./outages.js";
 import type { CommonWiring } from "./wiring.js";
@@ -79,10 +87,10 @@ export type TestReport =
   | { readonly type: "started"; readonly commandNames: string[]; readonly data: StartingData | undefined }
   | { readonly type: "done"; readonly ticket: number; readonly failure?: string };
 
-export interface Recorded {
-  readonly id: number;
-  readonly command: RecordedCommand;
-}
+export type Recorded =
+  | { readonly type: "command"; readonly id: number; readonly command: RecordedCommand }
+  /** Something has failed halfway. Without an entry, all such failures are to be forgotten. */
+  | { readonly type: "halfway"; readonly entry: FailEntry | undefined };
 
 export type ToEngineThread =
   | { readonly type: "listening"; readonly port: number }

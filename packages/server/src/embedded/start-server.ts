@@ -1,5 +1,12 @@
 import { resolve } from "node:path";
-import { allowTarget, type SettingValues, showAddress, type Target, unlistTarget } from "@onelane/engine/border";
+import {
+  allowTarget,
+  HALFWAY,
+  type SettingValues,
+  showAddress,
+  type Target,
+  unlistTarget,
+} from "@onelane/engine/border";
 import { withOwner } from "@onelane/persist/internal";
 import type { Endpoint } from "../channel/messages.js";
 import { OperatorError, withoutFlagAdvice } from "../operator-error.js";
@@ -78,6 +85,7 @@ class EmbeddedServer implements Server {
   constructor(options: ServerOptions) {
     this.#settings = settingsFor(options);
     this.#options = { ...options };
+    Object.defineProperty(this, HALFWAY, { value: () => this.#controls.halfwayFailures() });
   }
 
   async start(): Promise<void> {

@@ -3,6 +3,7 @@ import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:wor
 import {
   type CommandFilter,
   endRule,
+  type FailEntry,
   type Fault,
   type FaultOptions,
   isLive,
@@ -30,7 +31,7 @@ const CLOCK_MS_MAX = 2 ** 52;
 
 type LastingOrder = Extract<TestOrder, { readonly rule: unknown }>;
 
-/** The test's side of a server's clock, faults and recordings. They outlast a restart. `TestOrders` carries them out. */
+/** The test's side of a server's clock, faults, recordings and failures. They outlast a restart. `TestOrders` carries them out. */
 export class TestControls {
   /** Resolves once the latest start has reported what it has loaded. */
   started!: Promise<void>;
@@ -47,6 +48,7 @@ export class TestControls {
   private lasting: LastingOrder[] = [];
   /** Where the commands of each recording go, by its id. */
   private readonly recorded = new Map<number, RecordedCommand[]>();
+  private readonly halfway: FailEntry[] = [];
   private readonly waiters = new Map<number, (failure: string | undefined) => void>();
   private lastId = 0;
 
@@ -105,6 +107,7 @@ export class TestControls {
     const outages = [...this.outages];
     // Outages end last, or a client that has been waiting could get its commands in before the data is cleared.
     return done.finally(() => {
+      this.takeRecorded();
       for (const rule of outages) endRule(rule);
       this.followOutages();
     });
@@ -130,12 +133,20 @@ export class TestControls {
     return recording;
   }
 
+  /** The engine's thread posts a failure before it replies, so this has every one that a client has been told of. */
+  halfwayFailures(): FailEntry[] {
+    this.takeRecorded();
+    return [...this.halfway];
+  }
+
   /** Call it before the engine's thread ends, which closes the port and drops what is still on it. */
   takeRecorded(): void {
     while (this.recordings !== undefined) {
       const received: Recorded | undefined = receiveMessageOnPort(this.recordings)?.message;
       if (received === undefined) return;
-      this.recorded.get(received.id)?.push(received.command);
+      if (received.type === "command") this.recorded.get(received.id)?.push(received.command);
+      else if (received.entry === undefined) this.halfway.length = 0;
+      else this.halfway.push(received.entry);
     }
   }
 

@@ -31,7 +31,9 @@ export class TestOrders {
   constructor(
     private readonly start: TestStart,
     private readonly server: Tested,
-  ) {}
+  ) {
+    server.engine.testing.halfway.onChange = (entry) => this.post({ type: "halfway", entry });
+  }
 
   /** Call it once the data is loaded. */
   begin(): void {
@@ -74,7 +76,7 @@ export class TestOrders {
       engine.testing.inject(order.rule);
     } else if (order.type === "record") {
       const { rule, id } = order;
-      engine.testing.record(rule, (command) => this.start.recordings.postMessage({ id, command } satisfies Recorded));
+      engine.testing.record(rule, (command) => this.post({ type: "command", id, command }));
     } else if (order.type === "set-clock") {
       engine.testing.setClock(() => {
         clock.shift = order.clock;
@@ -99,6 +101,10 @@ export class TestOrders {
     this.baseline?.restore(data);
     tick();
     await settle();
+  }
+
+  private post(recorded: Recorded): void {
+    this.start.recordings.postMessage(recorded);
   }
 
   private report(report: TestReport): void {

@@ -8,5 +8,5 @@ export const inject = (fault: FaultOptions): Fault => standIns().inject(fault);
 /** Records the commands that any stand-in engine runs from now on, also inside transactions and scripts. */
 export const record = (filter: CommandFilter = {}): Recording => standIns().record(filter);
 
-/** Empties every stand-in engine, restores its settings and users, and ends faults. Clients stay connected. */
+/** Empties every stand-in engine, restores its settings and users, ends faults and forgets failures. Clients stay connected. */
 export const reset = (): void => standIns().reset();

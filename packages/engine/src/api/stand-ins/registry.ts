@@ -1,6 +1,7 @@
 import { addressOf, type Target } from "../../base/addresses.js";
 import { perRealm } from "../../base/per-realm.js";
 import { newFault } from "../../border/testing/fault.js";
+import type { FailEntry } from "../../border/testing/halfway.js";
 import { newRecording } from "../../border/testing/recording.js";
 import { endRule, isLive, type Rule } from "../../border/testing/rule.js";
 import type { CommandFilter, Fault, FaultOptions, RecordedCommand, Recording } from "../../border/testing/types.js";
@@ -82,6 +83,10 @@ export class Registry implements Clusters {
     const [rule, recording] = newRecording(filter, this.isCommand, () => kept);
     this.share({ rule, applyTo: ({ core }) => core.testing.record(rule, (command) => kept.push(command)) });
     return recording;
+  }
+
+  halfwayFailures(): FailEntry[] {
+    return [...this.all].flatMap(({ core }) => core.testing.halfway.first);
   }
 
   reset(): void {
