@@ -1,5 +1,5 @@
 // Starts the two servers, puts load on them, and takes turns between them.
-import { execFile, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -142,6 +142,25 @@ export async function elapsedMs(work) {
   await work();
   return performance.now() - startMs;
 }
+
+/** Calls of `step` a second. A promise that it returns is awaited, as its caller would have to. */
+export async function rate(count, step) {
+  const ms = await elapsedMs(async () => {
+    for (let i = 0; i < count; i++) {
+      const result = step(i);
+      if (result instanceof Promise) await result;
+    }
+  });
+  return (1000 * count) / ms;
+}
+
+/** Runs an ES module in a new process that can import the package, and returns the number that it prints. */
+export const printedBy = (program, ...args) =>
+  Number(
+    execFileSync(process.execPath, ["--input-type=module", "-e", program, ...args], {
+      cwd: new URL("..", import.meta.url),
+    }),
+  );
 
 export async function withServer(command, flags, use) {
   const server = new Server(command, flags);

@@ -1,6 +1,5 @@
 // What a test meets: a server that has only just started.
-import { execFileSync } from "node:child_process";
-import { DEFAULTS, inTurns, ONELANE, REDIS, withServer } from "../servers.mjs";
+import { DEFAULTS, inTurns, ONELANE, printedBy, REDIS, withServer } from "../servers.mjs";
 import { runJobs } from "./jobs.mjs";
 
 const onFresh = (command, measure) => () => withServer(command, DEFAULTS, measure);
@@ -25,8 +24,7 @@ const server = await startServer();
 console.log(performance.now() - startMs);
 await server.close();`;
 
-const cwd = new URL("../..", import.meta.url);
-const startServerMs = () => Number(execFileSync(process.execPath, ["--input-type=module", "-e", PROGRAM], { cwd }));
+const startServerMs = () => printedBy(PROGRAM);
 
 export const starting = {
   title: "Starting a server",

@@ -1,21 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
 import { Engine } from "../../dist/engine.js";
-import { elapsedMs, inTurns } from "../servers.mjs";
+import { inTurns, rate } from "../servers.mjs";
 import { STOCK } from "./scripts.mjs";
 
 const RedisMock = createRequire(import.meta.url)("ioredis-mock");
-
-/** Calls of `step` a second. A promise that it returns is awaited, as its caller would have to. */
-async function rate(count, step) {
-  const ms = await elapsedMs(async () => {
-    for (let i = 0; i < count; i++) {
-      const result = step(i);
-      if (result instanceof Promise) await result;
-    }
-  });
-  return (1000 * count) / ms;
-}
 
 const keysOf = (make) => Array.from({ length: 10_000 }, (_, i) => make(i));
 const SHORT = { keys: keysOf((i) => `key:${100_000_000_000 + i}`), stored: 1e6, written: "value" };

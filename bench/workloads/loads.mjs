@@ -1,7 +1,7 @@
 // Ways to put load on a server. Each gives how much got done in a second.
 import { once } from "node:events";
 import { connect } from "node:net";
-import { elapsedMs } from "../servers.mjs";
+import { elapsedMs, rate } from "../servers.mjs";
 
 const encode = (words) => `*${words.length}\r\n${words.map((word) => `$${word.length}\r\n${word}\r\n`).join("")}`;
 
@@ -11,12 +11,7 @@ const rateOn = async (server, count, work) =>
   (1000 * count) / (await server.timingThreads(count, () => elapsedMs(work)));
 
 /** For a client, and not a server. Each command is awaited. */
-export const oneByOne = (count, send) => async (redis) => {
-  const ms = await elapsedMs(async () => {
-    for (let i = 0; i < count; i++) await send(redis, i);
-  });
-  return (1000 * count) / ms;
-};
+export const oneByOne = (count, send) => (redis) => rate(count, (i) => send(redis, i));
 
 /** One ioredis client stores 600 pages of HTML, of about 100 KB each. */
 export function pages(server) {

@@ -1,9 +1,8 @@
 // What `open` costs a program, measured in new processes that have loaded the package and nothing else.
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { inTurns } from "../servers.mjs";
+import { inTurns, printedBy } from "../servers.mjs";
 
 const PROGRAM = `
 import { open } from "onelane";
@@ -11,8 +10,7 @@ const startMs = performance.now();
 await open(process.argv[1]);
 console.log(performance.now() - startMs);`;
 
-const cwd = new URL("../..", import.meta.url);
-const openingMs = (dir) => Number(execFileSync(process.execPath, ["--input-type=module", "-e", PROGRAM, dir], { cwd }));
+const openingMs = (dir) => printedBy(PROGRAM, dir);
 
 export const opening = {
   title: "Opening a folder",

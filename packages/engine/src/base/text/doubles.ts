@@ -23,6 +23,7 @@ export function parseLenientDouble(text: string): number | undefined {
 /** Reads a score as Redis does: NaN, and values that overflow or underflow, are refused. */
 export function parseDouble(text: string): number | undefined {
   const value = parseLenientDouble(text);
+  // A plain "0" is common, as in the scores of a queue, so it is spared the two patterns.
   if (value === 0) return text !== "0" && DECIMAL.test(text) && NONZERO_MANTISSA.test(text) ? undefined : value;
   return Number.isFinite(value) || INFINITY.test(text) ? value : undefined;
 }
