@@ -4,6 +4,7 @@ import { type Reply, ReplyError } from "../base/protocol/reply.js";
 import type { Settings } from "../base/settings/settings.js";
 import type { LogLevel } from "../base/surroundings.js";
 import { toByteString } from "../base/text/bytes.js";
+import { PORTABLE_VERSION } from "../data/codec/format.js";
 import { Output } from "../data/codec/output.js";
 import { KeyTable } from "../data/keyspace/key-table.js";
 import { writeStates } from "../data/rdb/module-states.js";
@@ -358,7 +359,7 @@ export class EngineCore {
 
   /** The commands that would put the chosen keys into another server. */
   restoreCommands(choice: RestoreChoice): Iterable<string[]> {
-    return restoreCommands(this.#lane.keyspace, choice);
+    return restoreCommands(this.#lane.keyspace, PORTABLE_VERSION, choice);
   }
 
   /** Runs the task on CONFIG RESETSTAT, so that the host can clear its own counters. */

@@ -1,4 +1,4 @@
-import { PORTABLE_VERSION } from "../data/codec/format.js";
+import type { RdbVersion } from "../data/codec/format.js";
 import type { Keyspace } from "../data/keyspace/keyspace.js";
 import { dumpValue } from "../data/rdb/payload.js";
 
@@ -11,6 +11,7 @@ export interface RestoreChoice {
 /** The commands that put keys back as they are now, over any of the same names. Do not change the data meanwhile. */
 export function* restoreCommands(
   { databases }: Keyspace,
+  version: RdbVersion,
   { isWanted, keepsExpiry = true }: RestoreChoice = {},
 ): Generator<string[]> {
   for (const { index, table } of databases) {
@@ -20,7 +21,7 @@ export function* restoreCommands(
       if (isWanted?.(index, key, Number(expiryMs ?? Infinity)) === false) continue;
       if (!isSelected) yield ["SELECT", String(index)];
       isSelected = true;
-      const payload = dumpValue(table.valueAt(row), PORTABLE_VERSION);
+      const payload = dumpValue(table.valueAt(row), version);
       yield ["RESTORE", key, String((keepsExpiry && expiryMs) || 0), payload, "REPLACE", "ABSTTL"];
     }
   }

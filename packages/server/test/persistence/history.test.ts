@@ -56,6 +56,20 @@ describe.runIf(HAS_CLI)("a key from the past", () => {
     expect(replies).toEqual(['"Ada"', ":99999999999999", '"1"']);
   });
 
+  test("undoes the half-applied EXEC of the transactions guide, as that shows", async () => {
+    const page = readFileSync(new URL("../../../../docs/transactions.md", import.meta.url), "utf8");
+    const [, log, exportArgs, value] = /--key stock\n(.*?)\$ onelane export \S+ (.*?) \|.*?GET stock\n(\S+)/s.exec(
+      page,
+    );
+    const server = await start();
+    for (const command of ["MSET stock 5 orders oops", "MULTI", "DECR stock", "INCR orders", "EXEC"])
+      await server.send(command);
+    const withoutTimes = (text) => text.replace(/^\S+Z /gm, "");
+    expect(withoutTimes(runBinary("log", server.dir, "--key", "stock").output)).toBe(withoutTimes(log));
+    putBack(server, ...exportArgs.split(" "));
+    expect(await server.send("GET stock")).toBe(value);
+  });
+
   test("comes back whole, whatever its type and database", async () => {
     const server = await start();
     await sendAll(server, EVERY_TYPE);

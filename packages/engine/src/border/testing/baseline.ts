@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { SettingValues } from "../../base/settings/table.js";
 import { LATEST_VERSION } from "../../data/codec/format.js";
 import type { SavedStates } from "../../data/rdb/module-states.js";
-import { dumpValue } from "../../data/rdb/payload.js";
 import { User } from "../../lane/access/user.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
+import { restoreCommands } from "../restore-commands.js";
 import { runUnrefused } from "./unrefused.js";
 
 /** What an engine held at first. It is plain data, so that it can outlast the engine. */
@@ -37,15 +37,7 @@ export class Baseline {
   copyData(): StartingData | undefined {
     const { keyspace, modules } = this.lane;
     if (keyspace.bytes > STARTING_BYTES_MAX) return undefined;
-    const commands: string[][] = [];
-    for (const { index, table } of keyspace.databases) {
-      if (table.size > 0) commands.push(["SELECT", String(index)]);
-      for (let row = 0; row < table.size; row++) {
-        const payload = dumpValue(table.valueAt(row), LATEST_VERSION);
-        commands.push(["RESTORE", table.keyAt(row), String(table.expiryAt(row) ?? 0), payload, "ABSTTL"]);
-      }
-    }
-    return { states: modules.save(), commands };
+    return { states: modules.save(), commands: [...restoreCommands(keyspace, LATEST_VERSION)] };
   }
 
   /** Call it between requests. Without starting data, the engine is left empty. A replica keeps its data. */
