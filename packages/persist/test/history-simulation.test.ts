@@ -39,23 +39,24 @@ async function live(dir, { random, states, history, isCalm, seen }) {
   const persistence = await attach(ledger, dir, { history, onError: (error) => expect.fail(error.message) });
   expect(ledger.entries.join()).toBe(states.at(-1).entries);
 
-  const note = (isSync) => {
+  const note = () => {
     states.push({
       timeMs: Date.now(),
       position: persistence.status().accepted,
       entries: ledger.entries.join(),
-      isSync,
     });
   };
   const entry = () => (random(8) === 0 ? randomBytes(random(2000)).toString("hex") : String(random(1e9)));
   let compaction: Promise<void> | undefined;
   let wasShort = false;
+  /** A crash can lose a full sync that is still being stored, and the writes after it. */
+  let safeCount = Infinity;
   for (let steps = 10 + random(40); steps > 0; steps--) {
     vi.setSystemTime(Date.now() + 1 + random(100));
     const action = random(100);
     if (action < 55) {
       ledger.add(...Array.from({ length: 1 + random(3) }, entry));
-      note(false);
+      note();
     } else if (action < 75) {
       compaction = persistence.compact();
       if (random(2)) await compaction;
@@ -65,8 +66,11 @@ async function live(dir, { random, states, history, isCalm, seen }) {
       await compaction; // As on a replica, a full sync waits for the running snapshot.
       const isPromoted = random(4) === 0;
       syncTo(ledger, entry(), { isPromoted });
-      note(true);
-      compaction = persistence.compact();
+      safeCount = states.length;
+      note();
+      compaction = persistence.compact().then(() => {
+        safeCount = Infinity;
+      });
       if (isPromoted) await compaction;
     } else {
       Object.assign(disk, DISKS[random(DISKS.length)]);
@@ -79,11 +83,16 @@ async function live(dir, { random, states, history, isCalm, seen }) {
   const next = random(3) > 0 ? join(tempDir(), "crashed") : dir;
   if (next !== dir) {
     compaction = persistence.compact();
-    const isCopying = () => historyFiles(dir).some((path) => path.endsWith("draft"));
+    let hasEnded = false;
+    void compaction.then(() => (hasEnded = true));
+    const isCopying = () => !hasEnded && historyFiles(dir).some((path) => path.endsWith("draft"));
     for (let turns = random(400); turns > 0 && !(isCopying() && random(3) === 0); turns--) await nextTurn();
+    // Or it dies between the copy and the dropping of the old log.
+    if (random(2)) for (let turns = random(4); isCopying() || turns-- > 0; ) await nextTurn();
     if (isCopying()) seen.cutCopies++;
     fs.cpSync(dir, next, { recursive: true });
   }
+  const owedCount = Math.min(states.length, next === dir ? Infinity : safeCount);
   await compaction;
   await persistence.close();
   const { earliest } = persistence.status();
@@ -94,8 +103,7 @@ async function live(dir, { random, states, history, isCalm, seen }) {
 
   const stored = (await entriesIn(next)).join();
   const recovered = states.findLastIndex(({ entries }) => entries === stored);
-  // Only a full sync that was not stored yet can be lost, with the writes after it.
-  expect(recovered === states.length - 1 || states[recovered + 1].isSync).toBe(true);
+  expect(recovered + 1).toBeGreaterThanOrEqual(owedCount);
   states.length = recovered + 1;
   return next;
 }
@@ -122,7 +130,8 @@ async function restoreRandomMoments(dir, { random, states, isCalm, seen }) {
     const value = field === "position" ? random(end + 1) : first.timeMs + random(Date.now() - first.timeMs + 1);
     const isPromised = ranges.some(({ start, end }) => value >= start[field] && value <= (end?.[field] ?? Infinity));
     const entries = await entriesAt(dir, { [field]: value }).catch((error) => {
-      if (isPromised || error.code !== "refused") throw error;
+      const isAtGap = field === "position" && ranges.some(({ end }) => end?.position === value);
+      if ((isPromised && !isAtGap) || error.code !== "refused") throw error;
       seen.refusals++;
     });
     if (entries === undefined) continue;
@@ -139,8 +148,8 @@ test("a store restores to any moment that it reports, exactly as it was", { time
     // Without faults other than crashes, no moment may be lost.
     const isCalm = seed % 3 === 0;
     const history = isCalm
-      ? { seconds: 3600, bytes: 2 ** 19 * (1 + 20 * random(2)) }
-      : { seconds: [2, 3600][random(2)], bytes: 3000 << random(8) };
+      ? { seconds: 3600, bytes: 2 ** 20 * (1 + 20 * random(2)) }
+      : { seconds: [2, 3600][random(2)], bytes: 8192 << random(7) };
     const run = { random, states: [{ timeMs: 0, position: 0, entries: "" }], history, isCalm, seen };
     try {
       for (let life = 0, dir = tempDir(); life < LIVES; life++) {

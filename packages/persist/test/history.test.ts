@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { Copy } from "../src/history/copy.js";
 import { HistoryFolder } from "../src/history/folder.js";
 import { HistoryKeeper, Hold } from "../src/history/keeper.js";
 import { attach, checkStore, copyStore, memoryStore, openStore, readCommands } from "../src/index.js";
@@ -32,8 +34,8 @@ async function open(options = {}, dir = tempDir()) {
 /** The entries that the log shows, with "gap" where it has one. */
 async function logged(dir, options?) {
   const entries = [];
-  for await (const { args, followsGap } of readCommands(dir, options)) {
-    if (followsGap) entries.push("gap");
+  for await (const { args } of readCommands(dir, { marksGaps: true, ...options })) {
+    if (args.length === 0) entries.push("gap");
     if (args[0] === "RPUSH") entries.push(args[2]);
   }
   return entries;
@@ -105,7 +107,7 @@ test("the oldest history goes first when the size is reached", async () => {
 });
 
 test("data that is too large for history leaves the store with the reach of its own log", async () => {
-  const { dir, persistence, addAndCompact } = await open({ history: { bytes: 10_000 } });
+  const { dir, persistence, addAndCompact } = await open({ history: { bytes: 15_000 } });
   await addAndCompact("a", noise(20_000), "b");
   expect([existsSync(historyOf(dir)), persistence.status().earliest.timeMs]).toEqual([false, 3500]);
 });
@@ -125,17 +127,55 @@ test("a full sync leaves a gap, on both sides of which the store can be restored
   await addAndCompact("a");
   ledger.add("b");
   vi.setSystemTime(3000);
-  await persistence.flush();
   syncTo(ledger, "x");
   await persistence.compact();
+  expect(await logged(dir)).toEqual(["a", "b", "gap"]);
   await addAndCompact("y");
-  expect(await entriesAt(dir, { timeMs: 2000 })).toEqual([..."ab"]);
+  expect(await entriesAt(dir, { timeMs: 2999 })).toEqual([..."ab"]);
   expect(await entriesAt(dir, { timeMs: 3000 })).toEqual([..."xy"]);
-  await expect(entriesAt(dir, { timeMs: 2500 })).rejects.toThrow(
-    "Before a gap, it also has the moments from position 0",
+  await expect(entriesAt(dir, { position: 104 })).rejects.toThrow(
+    "Give --time 1970-01-01T00:00:02.999Z for the data before",
   );
   expect(await logged(dir)).toEqual(["a", "b", "gap", "y"]);
   expect(persistence.status().earliest.timeMs).toBe(3000);
+});
+
+test("a generation that cannot be copied leaves a gap, and the earlier ones stay", async () => {
+  const { dir, addAndCompact } = await open();
+  await addAndCompact("a");
+  const copying = vi.spyOn(Copy.prototype, "writeWhole").mockRejectedValue(new Error("no luck"));
+  await addAndCompact("b", "c");
+  copying.mockRestore();
+  await addAndCompact("d");
+  expect((await logged(dir)).filter((entry, at, all) => entry !== all[at - 1])).toEqual(["a", "gap", "d"]);
+  expect(await entriesAt(dir, { timeMs: 1500 })).toEqual(["a"]);
+  await expect(entriesAt(dir, { timeMs: 2000 })).rejects.toThrow("Before a gap");
+  expect(await entriesAt(dir, { timeMs: 4000 })).toEqual([..."abcd"]);
+});
+
+test("a crash that leaves the old log in the store does not make its records come twice", async () => {
+  const { dir, ledger, persistence } = await open();
+  ledger.add("a");
+  vi.setSystemTime(2000);
+  const compacting = persistence.compact();
+  while (historyFiles(dir).every((path) => path.endsWith("draft"))) await nextTurn();
+  const crashed = tempDir();
+  cpSync(dir, crashed, { recursive: true });
+  await compacting;
+  const again = await open({}, crashed);
+  again.ledger.add("b");
+  expect(again.persistence.status().snapshot.position).toBe(52);
+  expect(await entriesAt(crashed, { timeMs: 1500 })).toEqual(["a"]);
+});
+
+test("a time that has come twice is refused", async () => {
+  const { dir, ledger } = await open();
+  for (const timeMs of [1000, 9000, 2000]) {
+    vi.setSystemTime(timeMs);
+    ledger.add(String(timeMs));
+  }
+  await expect(entriesAt(dir, { timeMs: 3000 })).rejects.toThrow("The clock was set back");
+  expect(await entriesAt(dir, { timeMs: 1500 })).toEqual(["1000"]);
 });
 
 test("a restored store that takes the original's place shares its past, but not its later history", async () => {
@@ -215,7 +255,12 @@ async function keeperWith({ hold = () => Hold.None, grownBytes = 0 }) {
   const store = await openStore(dir, { readOnly: true });
   onTestFinished(() => store.close());
   const { snapshot, end } = store.describe();
-  vi.spyOn(store, "describe").mockReturnValue({ snapshot, end: end + grownBytes });
+  // The log has grown a lot while the snapshot was written, and may grow on with each look at it.
+  let grownEnd = 2 ** 30;
+  vi.spyOn(store, "describe").mockImplementation(() => {
+    grownEnd += grownBytes;
+    return { snapshot, end: grownEnd };
+  });
   const [folder, report] = [new HistoryFolder(store.name, () => Infinity), vi.fn()];
   const keeper = new HistoryKeeper(store, { folder: () => folder, hold, show() {}, report });
   await keeper.setLimits({ seconds: 60, bytes: 2 ** 20 });
@@ -223,7 +268,7 @@ async function keeperWith({ hold = () => Hold.None, grownBytes = 0 }) {
 }
 
 test.each([
-  [{ hold: () => Hold.Compaction }, "writers were waiting"],
+  [{ hold: () => Hold.Compaction }, "was waiting for the compaction"],
   [{ grownBytes: 65 * 2 ** 20 }, "could not keep up"],
 ])("history is given up if writers need that: %o", async (circumstances, reason) => {
   const { dir, report, keep } = await keeperWith(circumstances);

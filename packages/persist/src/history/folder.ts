@@ -6,6 +6,10 @@ import { Draft } from "./draft.js";
 import { type Index, isFileName, nameBefore, readIndex } from "./file.js";
 
 const DRAFT_NAME = "draft";
+/** A file takes up whole blocks, which on most disks have this size. */
+const DISK_BLOCK_BYTES = 4096;
+
+export const diskBytesOf = (length: number) => Math.ceil(length / DISK_BLOCK_BYTES) * DISK_BLOCK_BYTES;
 
 export interface HistoryFile {
   readonly name: string;
@@ -48,7 +52,7 @@ export class HistoryFolder {
   }
 
   get bytes(): number {
-    let bytes = this.#draft?.bytes ?? 0;
+    let bytes = diskBytesOf(this.#draft?.bytes ?? 0);
     for (const file of this.#files.values()) bytes += file.bytes;
     return bytes;
   }
@@ -95,6 +99,10 @@ export class HistoryFolder {
   remove(name: string): void {
     attempt(() => removeFile(join(this.path, name)));
     this.#files.delete(name);
+    this.removeIfEmpty();
+  }
+
+  removeIfEmpty(): void {
     if (this.#files.size === 0 && this.#draft === undefined) attempt(() => rmdirSync(this.path));
   }
 
@@ -113,7 +121,7 @@ export class HistoryFolder {
   clear(): void {
     this.refresh();
     this.shrinkTo(-1);
-    attempt(() => rmdirSync(this.path));
+    this.removeIfEmpty();
   }
 
   /** Shrinks until the disk has this much free, or nothing is left. */
@@ -129,9 +137,10 @@ export class HistoryFolder {
   #describe(name: string): HistoryFile {
     const path = join(this.path, name);
     const { size, mtimeMs } = statSync(path);
-    if (name === DRAFT_NAME) return { name, bytes: size, timeMs: 0, index: undefined };
+    const bytes = diskBytesOf(size);
+    if (name === DRAFT_NAME) return { name, bytes, timeMs: 0, index: undefined };
     const found = readIndex(path);
     const index = found && nameBefore(found.next) === name ? found : undefined;
-    return { name, bytes: size, timeMs: index?.next.timeMs ?? mtimeMs, index };
+    return { name, bytes, timeMs: index?.next.timeMs ?? mtimeMs, index };
   }
 }

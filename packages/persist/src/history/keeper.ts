@@ -1,18 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Cancelled, messageOf } from "../errors.js";
-import { endOf } from "../format/records.js";
-import type { Awaitable, SnapshotInfo, Store, StoredRecord } from "../store.js";
-import type { Draft } from "./draft.js";
-import { type Block, encodeIndex, nameBefore, packBlock } from "./file.js";
+import type { SnapshotInfo, Store } from "../store.js";
+import { Copy, type Outgoing } from "./copy.js";
+import { nameBefore } from "./file.js";
 import type { HistoryFolder } from "./folder.js";
-import { type HistoryLimits, isOff, isSnapshotWorthKeeping, prune, runLeadingTo } from "./retention.js";
-
-const BLOCK_BYTES = 2 ** 20;
-/** History leaves this much of the disk free, besides the room for an RDB file of the data. */
-const SPARE_DISK_BYTES = 128 * 2 ** 20;
-/** Copying cannot keep up if, since it began, the log has grown by this much more than it has copied. */
-const LAG_BYTES_MAX = 64 * 2 ** 20;
-const YIELD_MS = 10;
+import { freeBytesWanted, type HistoryLimits, isOff, prune, runLeadingTo } from "./retention.js";
 
 /** What writers are held back by, if anything. */
 export enum Hold {
@@ -38,19 +29,14 @@ export interface KeeperHost {
   noteDropped?(bytes: number): void;
 }
 
-/** One generation on its way into a file. */
-interface Copy {
-  readonly folder: HistoryFolder;
-  readonly draft: Draft;
-  readonly next: SnapshotInfo;
-  copiedBytes: number;
-}
-
 /**
  * Copies each generation of a store into its history, just before a compaction drops it. It never fails a compaction, and
- * never keeps writers waiting. If it cannot have the generation, history starts anew after it.
+ * never keeps writers waiting. If it cannot have a generation, history has a gap there.
  */
 export class HistoryKeeper {
+  /** The log lacks no write from before this time, although the data has been replaced since. */
+  wholeUntilMs = 0;
+
   /** Until it is given limits, it leaves the folder alone. */
   #limits: HistoryLimits | undefined;
   #isClosed = false;
@@ -71,13 +57,11 @@ export class HistoryKeeper {
     if (folder === undefined || this.#limits === undefined || this.#isClosed) return;
     const { snapshot } = await this.store.describe();
     folder.refresh();
-    folder.giveWay(SPARE_DISK_BYTES + snapshot.unpackedBytes);
+    folder.giveWay(freeBytesWanted(snapshot));
     prune(folder, snapshot, this.#limits);
     const first = runLeadingTo(folder, snapshot).at(0);
-    this.host.show({
-      bytes: folder.bytes,
-      start: first && { position: first.snapshot.position, timeMs: first.startMs },
-    });
+    const start = first && { position: first.snapshot.position, timeMs: first.startMs };
+    this.host.show({ bytes: folder.bytes, start });
     if (folder.hasGivenWay) this.host.report("The disk is short of space, so history has been shortened");
     folder.hasGivenWay = false;
   }
@@ -88,20 +72,21 @@ export class HistoryKeeper {
    */
   async keep(next: SnapshotInfo, isReplaced: boolean): Promise<void> {
     const folder = this.host.folder();
-    if (folder === undefined || this.#limits === undefined || isOff(this.#limits)) return;
+    if (folder === undefined || !this.#isOn) return;
     const { snapshot, end: storedEnd } = await this.store.describe();
     const end = Math.min(storedEnd, next.position);
     const isEmpty = snapshot.timeMs === 0 && end === 0;
     if (isEmpty || nameBefore(snapshot) === nameBefore(next)) return;
+    const isContinued = !isReplaced && end === next.position;
+    const outgoing = { snapshot, next, end, isContinued, wholeUntilMs: this.wholeUntilMs };
+    folder.refresh();
     try {
-      folder.refresh();
-      await folder.write(nameBefore(next), (draft) =>
-        this.#fill({ folder, draft, next, copiedBytes: 0 }, snapshot, end, isReplaced),
-      );
+      await this.#write(folder, outgoing, "writeWhole");
     } catch (error) {
       if (this.#isClosed) throw new Cancelled();
-      folder.clear();
-      this.host.report(`History starts anew at this compaction, since ${messageOf(error)}`);
+      if (this.#isOn) this.host.report(`History lacks the writes before this compaction, since ${messageOf(error)}`);
+      if (folder.generationsBefore(snapshot).length === 0) folder.removeIfEmpty();
+      else await this.#write(folder, outgoing, "writeGap").catch(() => folder.clear());
     }
   }
 
@@ -109,87 +94,24 @@ export class HistoryKeeper {
     this.#isClosed = true;
   }
 
-  get #givenLimits(): HistoryLimits {
-    return this.#limits as HistoryLimits;
+  get #isOn(): boolean {
+    return this.#limits !== undefined && !isOff(this.#limits);
   }
 
-  async #fill(copy: Copy, snapshot: SnapshotInfo, end: number, isReplaced: boolean): Promise<void> {
-    const { store } = this;
-    const { folder, draft, next } = copy;
-    if (runLeadingTo(folder, snapshot).length === 0 && snapshot.bytes > this.#givenLimits.bytes)
-      throw new Error("a snapshot of the data is larger than store-history-size");
-
-    const log = await this.#copyRecords(copy, (from, to) => store.readLog(from, to), snapshot.position, end);
-    // This is decided only now, since the log may have pushed the earlier snapshots out.
-    const run = runLeadingTo(folder, snapshot);
-    const fits = draft.bytes + snapshot.bytes < this.#givenLimits.bytes;
-    const hasSnapshot = run.length === 0 || (fits && isSnapshotWorthKeeping(snapshot, run, this.#givenLimits));
-    const data = await this.#copyRecords(
-      copy,
-      (from, to) => store.readSnapshot(from, to),
-      0,
-      hasSnapshot ? snapshot.bytes : 0,
-    );
-
-    const isContinued = !isReplaced && end === next.position;
-    const index = encodeIndex({
-      snapshot,
-      next,
-      hasSnapshot,
-      isContinued,
-      end,
-      startMs: snapshot.timeMs || log.firstMs,
-      endMs: isContinued ? next.timeMs : Math.max(snapshot.timeMs, log.lastMs),
-      logBlocks: log.blocks,
-      snapshotBlocks: data.blocks,
-    });
-    this.#add(copy, index);
-    await draft.sync();
-  }
-
-  async #copyRecords(
-    copy: Copy,
-    read: (from: number, to: number) => Awaitable<StoredRecord[]>,
-    start: number,
-    end: number,
-  ) {
-    const copied = { blocks: [] as Block[], firstMs: 0, lastMs: 0 };
-    for (let from = start; from < end; ) {
-      await this.#letWritersGoFirst(copy);
-      const records = await read(from, Math.min(end, from + BLOCK_BYTES));
-      if (records[0]?.position !== from) throw new Error("the store lacks a record");
-      const last = records[records.length - 1];
-      const packed = await packBlock(records);
-      copied.blocks.push([from, endOf(last), this.#add(copy, packed), packed.length]);
-      copied.firstMs ||= records[0].timeMs;
-      copied.lastMs = last.timeMs;
-      copy.copiedBytes += endOf(last) - from;
-      this.host.noteDropped?.(2 * (endOf(last) - from + packed.length));
-      from = endOf(last);
-    }
-    return copied;
-  }
-
-  /** The log and this copy share a thread and a disk, so the copy stands still while writers wait for the log. */
-  async #letWritersGoFirst({ next, copiedBytes }: Copy): Promise<void> {
-    for (;;) {
+  #write(folder: HistoryFolder, outgoing: Outgoing, method: "writeWhole" | "writeGap"): Promise<void> {
+    const { store, host } = this;
+    const limits = () => {
+      if (!this.#isOn) throw new Cancelled();
+      return this.#limits as HistoryLimits;
+    };
+    // The log and the copy share a thread and a disk, so the copy stands still while writers wait for the log.
+    const mustYield = () => {
+      const hold = host.hold();
       if (this.#isClosed) throw new Cancelled();
-      const hold = this.host.hold();
-      if (hold === Hold.Compaction) throw new Error("writers were waiting for the compaction");
-      const { end } = await this.store.describe();
-      if (end - next.position > copiedBytes + LAG_BYTES_MAX) throw new Error("it could not keep up with the writes");
-      if (hold === Hold.None) return;
-      await sleep(YIELD_MS);
-    }
-  }
-
-  /** Makes room before it writes, so that history is never beyond its limits. Returns where the bytes start. */
-  #add({ folder, draft, next }: Copy, bytes: Uint8Array): number {
-    folder.giveWay(SPARE_DISK_BYTES + next.unpackedBytes + bytes.length);
-    if (isOff(this.#givenLimits)) throw new Error("it has been turned off");
-    if (draft.isDropped) throw new Error("the disk is short of space");
-    folder.shrinkTo(this.#givenLimits.bytes - bytes.length);
-    if (draft.isDropped) throw new Error("the writes since the last one do not fit in store-history-size");
-    return draft.add(bytes);
+      if (hold === Hold.Compaction) throw new Error("the server was waiting for the compaction");
+      return hold === Hold.Log;
+    };
+    const setting = { store, folder, limits, mustYield, noteDropped: host.noteDropped };
+    return folder.write(nameBefore(outgoing.next), (draft) => new Copy(setting, outgoing, draft)[method]());
   }
 }

@@ -8,6 +8,7 @@ import { runsOf, sinceLastSnapshot } from "./generation.js";
 const GENERATIONS_MAX = 10_000;
 /** A snapshot that takes no more than this share of the limit is always worth keeping. */
 const SMALL_SNAPSHOT_SHARE = 1 / 256;
+const SPARE_DISK_BYTES = 128 * 2 ** 20;
 
 /** If either is 0, there is no history. */
 export interface HistoryLimits {
@@ -16,6 +17,9 @@ export interface HistoryLimits {
 }
 
 export const isOff = ({ seconds, bytes }: HistoryLimits) => seconds === 0 || bytes === 0;
+
+/** How much of the disk history leaves free: some to spare, and the room for an RDB file of the data. */
+export const freeBytesWanted = (snapshot: SnapshotInfo) => SPARE_DISK_BYTES + snapshot.unpackedBytes;
 
 const oldestWantedMs = ({ seconds }: HistoryLimits) => Date.now() - 1000 * seconds;
 
@@ -46,9 +50,10 @@ export function prune(folder: HistoryFolder, snapshot: SnapshotInfo, limits: His
   const generations = folder.generationsBefore(snapshot);
   const usable = runsOf(generations.slice(-GENERATIONS_MAX)).flat();
   const firstWanted = usable.findIndex(({ next }) => next.timeMs >= oldestMs);
-  const base = usable.findLastIndex(({ hasSnapshot }, at) => hasSnapshot && at <= firstWanted);
-  const own = new Set(generations.map(({ next }) => nameBefore(next)));
-  const kept = new Set(base < 0 ? [] : usable.slice(base).map(({ next }) => nameBefore(next)));
+  const base = usable.findLast(({ hasSnapshot }, at) => hasSnapshot && at <= firstWanted);
+  const namesOf = (some: readonly Index[]) => new Set(some.map(({ next }) => nameBefore(next)));
+  const own = namesOf(generations);
+  const kept = namesOf(base === undefined ? [] : generations.slice(generations.indexOf(base)));
   // The files of another store stay until they are old, since that store may only have been moved aside for a while.
   for (const { name, timeMs } of folder.files)
     if (own.has(name) ? !kept.has(name) : timeMs < oldestMs) folder.remove(name);

@@ -31,6 +31,8 @@ export interface StoreCalls {
   setPolicy(policy: SyncPolicy): void;
   /** Resolves once the history that is beyond these limits has been removed. */
   limitHistory(limits: HistoryLimits): Promise<void>;
+  /** Says that a full sync has replaced the data at this time. The batches so far are committed, for history's sake. */
+  noteReplacement(timeMs: number): void;
   /** Keeps batches out of the store, since they make no sense on top of its data. They stay queued until `resume`. */
   suspend(): void;
   resume(): void;

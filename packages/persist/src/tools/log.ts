@@ -8,13 +8,13 @@ export interface LoggedCommand {
   readonly timeMs: number;
   /** Latin1 strings, one character a byte. */
   readonly args: string[];
-  /** Whether the log lacks changes before this command, as after a full sync or where history is damaged. */
-  readonly followsGap: boolean;
 }
 
 export interface ReadOptions extends LogWindow {
   /** Latin1 strings. Units that contain none of them may be left out, which makes a search ten times as quick. */
   readonly containing?: readonly string[];
+  /** Whether to give an item with empty `args` where the log lacks changes, as at a full sync or in damaged history. */
+  readonly marksGaps?: boolean;
 }
 
 /** The commands in a store's history and log. Unless it follows, it stops where the log ended when it began. */
@@ -24,23 +24,27 @@ export async function* readCommands(spec: StoreSpec, options: ReadOptions = {}):
   const parsed: { args: string[]; bytes: number }[] = [];
   let parser: CommandParser | undefined;
   let position = 0;
-  let followsGap = false;
-  for await (const stretch of readStretches(spec, options)) {
-    if (stretch.followsGap) [parser, followsGap] = [undefined, true];
-    for (const { timeMs, data, position: start, isLastOfBatch } of stretch.pieces) {
+  let gapPosition: number | undefined;
+  for await (const parts of readStretches(spec, options)) {
+    for (const part of parts) {
+      const { timeMs } = part;
       if (timeMs > untilMs) return;
+      if (part.data === undefined) {
+        if (options.marksGaps && part.position !== gapPosition) yield { position: part.position, timeMs, args: [] };
+        [parser, gapPosition] = [undefined, part.position];
+        continue;
+      }
       // All the records of a batch have the same time, so the first of a later time starts a batch.
       if (parser === undefined && timeMs < sinceMs) continue;
       parser ??= new CommandParser((args, bytes) => parsed.push({ args, bytes }));
       if (!parser.isCutShort) {
-        position = start;
-        if (isLastOfBatch && !followsGap && needles?.every((needle) => !data.includes(needle))) continue;
+        position = part.position;
+        if (part.isLastOfBatch && needles?.every((needle) => !part.data.includes(needle))) continue;
       }
-      parser.feed(data);
+      parser.feed(part.data);
       for (const { args, bytes } of parsed.splice(0)) {
-        yield { position, timeMs, args, followsGap };
+        yield { position, timeMs, args };
         position += bytes;
-        followsGap = false;
       }
     }
   }

@@ -23,8 +23,11 @@ export interface Range {
   readonly end: Moment | undefined;
 }
 
-/** Oldest first. The last is the store's own, which starts at an infinite time while nothing has been written. */
-export async function readPast(store: Store): Promise<ReadableGeneration[]> {
+/**
+ * Oldest first. The last is the store's own, which starts at an infinite time while nothing has been written. A reader
+ * that needs nothing before a position says so with `from`, and may then get only that one.
+ */
+export async function readPast(store: Store, from = 0): Promise<ReadableGeneration[]> {
   const contents = await store.describe();
   const own: ReadableGeneration = {
     ...contents,
@@ -36,7 +39,7 @@ export async function readPast(store: Store): Promise<ReadableGeneration[]> {
     readSnapshot: (from, to) => store.readSnapshot(from, to),
   };
   const folder = asAofStore(store)?.history;
-  if (folder === undefined) return [own];
+  if (folder === undefined || from > contents.snapshot.position) return [own];
   folder.refresh();
   return [...folder.generationsBefore(contents.snapshot).map((index) => readableOf(folder, index)), own];
 }
@@ -72,17 +75,31 @@ async function viewAt(store: Store, point: RestorePoint): Promise<Store> {
   const past = await readPast(store);
   const { timeMs = Infinity, position = Infinity } = point;
   const hasBegun = ({ startMs, snapshot }: ReadableGeneration) => startMs <= timeMs && snapshot.position <= position;
-  const run = runsOf(past).findLast(([first]) => hasBegun(first));
+  const begun = runsOf(past).filter(([first]) => hasBegun(first));
+  const [earlier, run] = [begun.at(-2)?.at(-1), begun.at(-1)];
   if (run === undefined) throw await outOfReach(store, past);
   const { end, endMs } = run[run.length - 1];
   if (timeMs > endMs && position > end) throw await outOfReach(store, past);
+  if (earlier?.end === position && timeMs === Infinity) {
+    const [before, after] = [earlier.endMs, run[0].startMs].map((ms) => `--time ${new Date(ms).toISOString()}`);
+    const wayOut = `Give ${before} for the data before that, or ${after} for the data after`;
+    throw new StoreError("refused", `The data of ${store.name} was replaced at position ${position}. ${wayOut}`);
+  }
   if (endMs === Infinity && position > end && position < Infinity)
     throw new StoreError("refused", `The log of ${store.name} ends at position ${end}`);
 
   const at = run.findLastIndex(hasBegun);
   const later = viewOf(store, run.slice(at), end);
   const needed = [...sinceLastSnapshot(run.slice(0, at + 1)), ...run.slice(at + 1)];
-  return viewOf(store, needed, await findBoundary(later, timeMs, Math.min(position, end)));
+  const boundary = await findBoundary(later, timeMs, Math.min(position, end));
+  if (position === Infinity && (await recursAfter(later, boundary, run[at].end, timeMs))) {
+    const wayOut = 'Find the place with "onelane log", and give its --position';
+    throw new StoreError(
+      "refused",
+      `The clock was set back while ${store.name} was written, so that time came twice. ${wayOut}`,
+    );
+  }
+  return viewOf(store, needed, boundary);
 }
 
 /** The first generation's snapshot, and the log of them all up to `end`. Closing the view closes the store. */
@@ -99,7 +116,9 @@ export function viewOf(store: Store, run: readonly ReadableGeneration[], end: nu
     async readLog(from, to) {
       const pages: StoredRecord[][] = [];
       for (const generation of run) {
-        if (generation.snapshot.position < to && generation.end > from) pages.push(await generation.readLog(from, to));
+        // For a while after a compaction, or after a crash in one, a store still has the log from before its snapshot.
+        const start = Math.max(from, generation.snapshot.position);
+        if (start < Math.min(to, generation.end)) pages.push(await generation.readLog(start, to));
       }
       return pages.flat().flatMap((record) => cutAt(record, end));
     },
@@ -141,6 +160,17 @@ async function findBoundary(store: Store, timeMs: number, limit: number): Promis
   });
   for await (const records of recordsFrom(position)) for (const { data } of records) parser.feed(data);
   return boundary;
+}
+
+/** Whether the log from `from` on has a record that is no later than the time. Damage there does not matter. */
+async function recursAfter(store: Store, from: number, to: number, timeMs: number): Promise<boolean> {
+  try {
+    for await (const page of readLogPages(store, from, to))
+      if (page.some((record) => record.timeMs <= timeMs)) return true;
+  } catch {
+    // Restoring to a time before the damage is the way out of it.
+  }
+  return false;
 }
 
 async function outOfReach(store: Store, past: readonly ReadableGeneration[]): Promise<StoreError> {

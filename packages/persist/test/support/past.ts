@@ -21,7 +21,8 @@ export function historyFiles(dir) {
     .map((name) => join(historyOf(dir), name));
 }
 
-export const historyBytes = (dir) => historyFiles(dir).reduce((sum, path) => sum + statSync(path).size, 0);
+export const historyBytes = (dir) =>
+  historyFiles(dir).reduce((sum, path) => sum + Math.ceil(statSync(path).size / 4096) * 4096, 0);
 
 /** Replaces a ledger's data, as a replica's full sync does. One that has been promoted holds its writers until that is stored. */
 export function syncTo(ledger, entry, { isPromoted = false } = {}) {

@@ -94,6 +94,18 @@ describe.runIf(HAS_CLI)("a key from the past", () => {
     putBack(server, "--position", position, "--key", "*", "--no-expiry");
     expect(await sendAll(server, ["GET é", "TTL é"])).toEqual(['"old"', ":-1"]);
   });
+
+  test("is treated alike if it is a hash whose fields have expired, and is named as the log shows it", async () => {
+    const server = await start();
+    const key = '"\\xff\\n*"';
+    await sendAll(server, [`HSETEX ${key} PX 200 FIELDS 1 old 1`, `DEL ${key}`, `HSET ${key} new 1`]);
+    const point = ["--key", "\\xff\\n\\*", "--position", positionOf(server.dir, "\\xff\\n\\*", "DEL")];
+    await sleep(200);
+    expect(putBack(server, ...point)).toContain("Left out 1 key");
+    expect(await server.send(`HKEYS ${key}`)).toBe('["new"]');
+    putBack(server, ...point, "--no-expiry");
+    expect(await server.send(`HTTL ${key} FIELDS 1 old`)).toBe("[:-1]");
+  });
 });
 
 test("the log shows databases and units, and picks commands by key, database and time", async () => {

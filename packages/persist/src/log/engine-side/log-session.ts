@@ -140,6 +140,7 @@ export class LogSession {
       },
       replaced: (cause) => {
         if (cause === "reload") return; // A reload leaves the data as it was, so the store still matches it.
+        void this.link.call("noteReplacement", Date.now());
         this.requireSnapshot("sync");
         onChange();
       },

@@ -113,6 +113,12 @@ export class StoreOwner implements StoreCalls {
     return this.history.setLimits(limits);
   }
 
+  noteReplacement(timeMs: number): void {
+    const { persister } = this;
+    this.commit();
+    if (!persister.isSuspended && persister.written === persister.accepted) this.history.wholeUntilMs = timeMs - 1;
+  }
+
   suspend(): void {
     this.persister.isSuspended = true;
   }

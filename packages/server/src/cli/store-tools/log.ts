@@ -7,7 +7,7 @@ import { print } from "./output.js";
 /** Quoting can make a value four times as long, so a long one is done in pieces. */
 const QUOTED_BYTES_MAX = 1024 * 1024;
 const GATHERED_BYTES = 64 * 1024;
-const GAP_NOTE = "# Changes before this are not in the log: the data was replaced, or history is missing";
+const GAP_NOTE = "# The log has a gap here: the data was replaced, or history is missing";
 
 /** These change keys that they do not name. */
 const KEYLESS_WRITES = new Set(["FLUSHALL", "FLUSHDB", "SWAPDB"]);
@@ -63,11 +63,10 @@ async function* logLines(commands: AsyncIterable<LoggedCommand>, selection: Sele
   let unit: { readonly multi: LoggedCommand; shownDb?: number } | undefined;
   for await (const command of commands) {
     const [name] = command.args;
-    if (command.followsGap) {
+    if (command.args.length === 0) {
       unit = undefined;
       yield `${startOf(command)} ${GAP_NOTE}\n`;
-    }
-    if (name === "SELECT") {
+    } else if (name === "SELECT") {
       db = Number(command.args[1]);
     } else if (name === "MULTI") {
       unit = { multi: command };
@@ -103,6 +102,9 @@ export function printLog([store]: string[], options: Options): Promise<void> {
   const [sinceMs, untilMs] = [timeOption(options, "since"), timeOption(options, "until")];
   const selection = new Selection(options);
   const containing = selection.globs && [...selection.globs.map(plainPartOf), ...KEYLESS_WRITES];
-  const lines = logLines(readCommands(store, { sinceMs, untilMs, follow: options.follow, containing }), selection);
+  const lines = logLines(
+    readCommands(store, { sinceMs, untilMs, follow: options.follow, containing, marksGaps: true }),
+    selection,
+  );
   return print(options.follow ? lines : gathered(lines));
 }

@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { matchesGlob, toByteString } from "@onelane/engine/border";
+import { matchesGlob, splitWords, toByteString } from "@onelane/engine/border";
 import type { RestorePoint } from "@onelane/persist";
 import { OperatorError } from "../../operator-error.js";
 
@@ -52,6 +52,10 @@ export const pointOf = (options: Options): RestorePoint => ({
   timeMs: timeOption(options, "time"),
 });
 
+/** A key can be given as the log shows it, with escapes such as `\xff` and `\n`. Each stands for that very byte. */
+const toGlob = (text: string) =>
+  toByteString(text).replace(/\\(?:x[\da-f]{2}|.)/gis, (escaped) => `\\${splitWords(`"${escaped}"`)?.[0]}`);
+
 /** What `--db` and `--key` select. An option that was not given selects everything. */
 export class Selection {
   readonly db: number | undefined;
@@ -59,7 +63,7 @@ export class Selection {
 
   constructor(options: Options) {
     this.db = numberOption(options, "db");
-    this.globs = options.key?.map(toByteString);
+    this.globs = options.key?.map(toGlob);
   }
 
   hasDb(db: number): boolean {
