@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { NO_CONNECTION } from "../src/base/protocol/connection.js";
 import { Replayer } from "../src/lane/dispatch/replayer.js";
 import { sha1Hex } from "../src/lane/scripting/program.js";
@@ -279,12 +279,28 @@ describe("the log", () => {
     [[["EVAL", "redis.call('AUTH', 'hunter2')", 0]]],
     [[["EVAL", "redis.call('AUTH', 'hunter2')", 0], "BOGUS"]],
     [[["EVAL", "redis.pcall('AUTH', ARGV[1]) error('refused ' .. ARGV[1])", 0, "hunter2"]]],
+    [[["EVAL", "local pw = 'hunter2' redis.pcall('AUTH', pw) error('x')", 0]]],
+    [[["EVAL", "redis.pcall('AUTH', ARGV[1]) for i = 1, 99 do redis.call('PING') end error(ARGV[1])", 0, "hunter2"]]],
+    [[["EVAL", "redis.call('AUTH', 'hunter2\n')", 0]]],
+    [["AUHT hunter2"]],
+    [[["AUTH hunter2", "x"]]],
   ])("shows no password of %j", (commands) => {
     const { send, transact } = setUp();
     transact(commands);
     expect(send("FAILLOG GET")).toContain("(redacted)");
     expect(send("FAILLOG GET")).not.toContain("hunter2");
   });
+});
+
+test("a server's transaction of failing scripts holds details for no more of them than it lists", () => {
+  const { lane, transact, entries } = setUp();
+  Object.assign(lane.host, { isServer: true });
+  const report = vi.spyOn(lane.failures, "transactionFailed");
+  const remember = vi.spyOn(lane.failures.failedScripts, "set");
+  transact(Array(100).fill(["EVAL", `#!lua flags=atomic\n${HALF_SCRIPT}`, 0]));
+  expect(report.mock.calls[0][1].replies.filter(({ script }) => script !== undefined)).toEqual([]);
+  expect(remember).toHaveBeenCalledTimes(40);
+  expect(entries()[0]).toMatchObject({ outcome: "undone", writes: 100, "error-count": 100, line: 3 });
 });
 
 test("CONFIG RESETSTAT clears the counts, which go on while the log is off", () => {

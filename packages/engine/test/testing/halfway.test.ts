@@ -2,7 +2,7 @@ import { RESP_TYPES } from "redis";
 import { afterEach, describe, expect, onTestFinished, test } from "vitest";
 import { Engine } from "../../src/index.js";
 import { Redis } from "../../src/ioredis.js";
-import { createClient } from "../../src/redis.js";
+import { createClient, createCluster, createSentinel } from "../../src/redis.js";
 import { assertNothingFailedHalfway, explore, reset } from "../../src/testing.js";
 
 const HALF_SCRIPT = "redis.call('SET', 'a', 'é')\nreturn redis.call('INCR', 'a') -- é";
@@ -78,6 +78,7 @@ describe("through a client", () => {
 
   test.each([
     ["ioredis", (engine) => newRedis({ engine, keyPrefix: "app:" })],
+    ["ioredis with numbers as strings", (engine) => newRedis({ engine, stringNumbers: true })],
     ["node-redis with RESP2", nodeRedis({ RESP: 2 })],
     ["node-redis with RESP3", nodeRedis({ RESP: 3 })],
     ["node-redis with other types", nodeRedis({ RESP: 3, commandOptions: { typeMapping } })],
@@ -97,6 +98,30 @@ describe("through a client", () => {
     failHalfway(engine.session({ atomic: true }));
     await expect(assertNothingFailedHalfway(newRedis({ engine }))).rejects.toThrow("FAILLOG no longer has 1 of them");
   });
+});
+
+test("node-redis's cluster and Sentinel clients are targets too", async () => {
+  const sentinelRootNodes = [{ host: "localhost", port: 26379 }];
+  for (const client of [
+    createCluster({ rootNodes: [{ url: "redis://localhost:7005" }] }),
+    createSentinel({ name: "main", sentinelRootNodes }),
+  ]) {
+    await client.connect();
+    await assertNothingFailedHalfway(client);
+    await expect(client.eval(HALF_SCRIPT.replaceAll("'a'", "KEYS[1]"), { keys: ["a"] })).rejects.toThrow();
+    await expect(assertNothingFailedHalfway(client)).rejects.toThrow("kept 1 write");
+    await client.close();
+  }
+});
+
+test("a search sees its own failures, and forgets none from before it", async () => {
+  const fail = (redis) => redis.multi().set("a", "x").incr("a").exec();
+  await expect(explore({ clients: [fail], check: () => assertNothingFailedHalfway() })).rejects.toThrow("halfway");
+  await assertNothingFailedHalfway();
+  const redis = newRedis(7001);
+  await fail(redis);
+  await explore({ clients: [() => redis.ping()], check() {} });
+  await expect(assertNothingFailedHalfway(redis)).rejects.toThrow("halfway");
 });
 
 test.each([undefined, "redis://localhost", {}])("%j is no target", async (target) => {

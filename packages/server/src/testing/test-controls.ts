@@ -31,7 +31,7 @@ const CLOCK_MS_MAX = 2 ** 52;
 
 type LastingOrder = Extract<TestOrder, { readonly rule: unknown }>;
 
-/** The test's side of a server's clock, faults, recordings and failures. They outlast a restart. `TestOrders` carries them out. */
+/** The test's side of a server's clock, faults, recordings and failures, which outlast a restart. See `TestOrders`. */
 export class TestControls {
   /** Resolves once the latest start has reported what it has loaded. */
   started!: Promise<void>;
@@ -72,6 +72,8 @@ export class TestControls {
       });
     });
     orders.port1.unref();
+    // A program that never asks would otherwise leave these on the port for ever.
+    recordings.port1.on("message", (received: Recorded) => this.take(received)).unref();
     for (const order of this.lasting) this.send(order);
     return {
       port: orders.port2,
@@ -144,10 +146,14 @@ export class TestControls {
     while (this.recordings !== undefined) {
       const received: Recorded | undefined = receiveMessageOnPort(this.recordings)?.message;
       if (received === undefined) return;
-      if (received.type === "command") this.recorded.get(received.id)?.push(received.command);
-      else if (received.entry === undefined) this.halfway.length = 0;
-      else this.halfway.push(received.entry);
+      this.take(received);
     }
+  }
+
+  private take(received: Recorded): void {
+    if (received.type === "command") this.recorded.get(received.id)?.push(received.command);
+    else if (received.entry === undefined) this.halfway.length = 0;
+    else this.halfway.push(received.entry);
   }
 
   private readonly isCommand = (name: string) => this.commandNames.has(name);

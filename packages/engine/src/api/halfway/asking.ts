@@ -5,11 +5,16 @@ import { type FailEntry, type Findings, isHalfway } from "../../border/testing/h
 
 type Send = (words: string[]) => Promise<unknown>;
 
+const NUMBER_FIELDS = ["writes", "line", "in-transaction", "command-count", "call-count"];
+
 export function senderOf(client: { call?: unknown; sendCommand?: unknown }): Send | undefined {
   const { call, sendCommand } = client;
   if (typeof sendCommand !== "function") return undefined;
   // ioredis has both methods, but only node-redis's `sendCommand` takes plain words.
-  return typeof call === "function" ? (words) => call.apply(client, words) : (words) => sendCommand.call(client, words);
+  if (typeof call === "function") return (words) => call.apply(client, words);
+  // Before the words, its cluster client takes a key and "is read-only", and its Sentinel client takes only the latter.
+  const before = "masters" in client ? [undefined, false] : "getMasterNode" in client ? [false] : [];
+  return (words) => sendCommand.call(client, ...before, words);
 }
 
 /** Turns text back into the byte strings that an entry holds. A client may be set to give Buffers. */
@@ -23,6 +28,9 @@ function toEntry(reply: object): FailEntry {
   const items = Array.isArray(reply) ? reply : (reply instanceof Map ? [...reply] : Object.entries(reply)).flat();
   const fields: Record<string, unknown> = {};
   for (let at = 0; at < items.length; at += 2) fields[String(items[at])] = asStored(items[at + 1]);
+  // A client may also be set to give integers as strings.
+  for (const name of NUMBER_FIELDS) if (typeof fields[name] === "string") fields[name] = Number(fields[name]);
+  for (const listed of (fields.calls ?? fields.commands) as unknown[][]) listed[0] = Number(listed[0]);
   return fields as FailEntry;
 }
 

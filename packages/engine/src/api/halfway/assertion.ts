@@ -23,7 +23,8 @@ function findingsFor(target: object): Findings | Promise<Findings> {
   const send = senderOf(target);
   if (send !== undefined) return askServer(send);
   throw new TypeError(
-    "assertNothingFailedHalfway takes a server from startServer, an Engine, or a client of ioredis or node-redis",
+    "assertNothingFailedHalfway takes nothing, a server from startServer, an Engine, or a client of ioredis or " +
+      "node-redis. As a hook, write afterEach(() => assertNothingFailedHalfway())",
   );
 }
 

@@ -21,6 +21,8 @@ export class Registry implements Clusters {
   private readonly byAddress = new Map<string, StandIn>();
   /** An address can come to lead to a cluster, and its earlier engine may still have clients. */
   private readonly all = new Set<StandIn>();
+  /** The engines that `explore` has taken over, one of which may have no address here. */
+  readonly searched = new Set<StandIn>();
   private sharedRules: SharedRule[] = [];
   /** The cluster of the clients whose lists of nodes we cannot see. */
   private commonCluster: StandIn | undefined;
@@ -86,7 +88,7 @@ export class Registry implements Clusters {
   }
 
   halfwayFailures(): FailEntry[] {
-    return [...this.all].flatMap(({ core }) => core.testing.halfway.first);
+    return [...new Set([...this.all, ...this.searched])].flatMap(({ core }) => core.testing.halfway.first);
   }
 
   reset(): void {

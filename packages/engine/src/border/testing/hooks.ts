@@ -94,9 +94,13 @@ export class TestHooks implements Interceptor {
     const { keyspace, modules } = this.lane;
     const [tables, states] = [keyspace.databases.map((db) => db.takeTable()), modules.save()];
     const failures = [...this.halfway.first];
+    const { stats } = this.lane;
+    const [keptTransactions, keptScripts] = [stats.transactions.partlyKept, stats.partlyKeptScripts];
     return () => {
       this.lane.replaceData(tables, states, "sync");
       this.halfway.first = failures;
+      stats.transactions.partlyKept = keptTransactions;
+      stats.partlyKeptScripts = keptScripts;
     };
   }
 

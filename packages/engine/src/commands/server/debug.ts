@@ -85,6 +85,7 @@ function populate(client: Client, [countText, prefix = "key", sizeText = "0"]: s
     const value = detach(size === 0 ? `value:${n}` : `value:${n}`.padEnd(size, "\0").slice(0, size));
     db.set(detach(key), value);
     client.journalAs("SET", [key, value]);
+    lane.shared.writeCount++; // The lane counts only write commands, and DEBUG is not one.
   }
   return OK;
 }

@@ -2,7 +2,7 @@ import { type Reply, ReplyError } from "../../base/protocol/reply.js";
 import { toByteString } from "../../base/text/bytes.js";
 import type { ScriptPlace } from "../monitoring/fail-entry.js";
 import { FailLog, type Writes } from "../monitoring/fail-log.js";
-import { listedText, TransactionListing, wordsOf } from "../monitoring/listing.js";
+import { LATER_FAILURES_MAX, LISTED_MAX, listedText, TransactionListing, wordsOf } from "../monitoring/listing.js";
 import { onlyErrorCode, REDACTED } from "../monitoring/redaction.js";
 import type { ScriptRun } from "../scripting/run.js";
 import type { Command } from "../table/command.js";
@@ -29,7 +29,6 @@ interface FailedRun {
 interface FailedScript {
   readonly place: ScriptPlace;
   readonly error: string;
-  readonly undoneWrites: number;
   readonly holdsSecret: boolean;
 }
 
@@ -41,8 +40,9 @@ const NO_WRITES: Writes = { kept: 0, undone: 0 };
  */
 export class Failures {
   readonly log: FailLog;
-  /** The scripts that have failed in the running transaction, by their replies. */
-  private readonly failedScripts = new WeakMap<ReplyError, FailedScript>();
+  /** The first scripts that have failed in the running transaction, by their replies, and what all of them undid. */
+  private readonly failedScripts = new Map<ReplyError, FailedScript>();
+  private undoneByScripts = 0;
 
   constructor(private readonly lane: Lane) {
     this.log = new FailLog(lane.settings, lane.host);
@@ -57,19 +57,19 @@ export class Failures {
   transactionFailed(client: Client, { queue, replies, dbIndex, writeCount, isRolledBack }: FailedRun): void {
     const { stats, monitors } = this.lane;
     const listing = new TransactionListing(this.lane);
-    const writes = isRolledBack ? { kept: 0, undone: writeCount } : { kept: writeCount, undone: 0 };
+    const kept = isRolledBack ? 0 : writeCount;
+    const writes = { kept, undone: writeCount - kept + this.undoneByScripts };
     let place: ScriptPlace | undefined;
     queue.forEach(({ command, args }, index) => {
       const reply = replies[index];
       const error = reply instanceof ReplyError ? reply : undefined;
       const script = error && this.failedScripts.get(error);
       // A script that has passed on a password has it in its source or among its arguments.
-      const listed = listing.add(wordsOf(command, script?.holdsSecret ? [REDACTED] : args), error);
-      if (script === undefined) return;
-      writes.undone += script.undoneWrites;
-      if (listed !== undefined) listed[2] = script.error;
-      if (listing.errorCount === 1) place = script.place;
+      listing.add(wordsOf(command, script?.holdsSecret ? [REDACTED] : args), script?.error ?? error?.message);
+      if (error !== undefined && listing.errorCount === 1) place = script?.place;
     });
+    this.failedScripts.clear();
+    this.undoneByScripts = 0;
     if (isRolledBack) stats.transactions.rolledBack++;
     else if (writes.kept > 0) stats.transactions.partlyKept++;
     else stats.transactions.failed++;
@@ -87,10 +87,15 @@ export class Failures {
     const place = {
       script: listedText(program.name),
       line: failure?.line ?? null,
-      source: failure === undefined ? null : toByteString(failure.source),
+      source: failure === undefined ? null : toByteString(holdsSecret ? REDACTED : failure.source),
     };
-    if (caller.isInExec) this.failedScripts.set(reply, { place, error, undoneWrites: writes.undone, holdsSecret });
-    else if (writes.kept > 0) this.lane.stats.partlyKeptScripts++;
+    if (caller.isInExec) {
+      this.undoneByScripts += writes.undone;
+      const mayBeListed = this.failedScripts.size < LISTED_MAX + LATER_FAILURES_MAX;
+      if (mayBeListed) this.failedScripts.set(reply, { place, error, holdsSecret });
+    } else if (writes.kept > 0) {
+      this.lane.stats.partlyKeptScripts++;
+    }
     const details = { ...place, "in-transaction": Number(caller.isInExec), "call-count": calls.count, calls: listed };
     this.log.record(caller, { kind: program.kind, dbIndex: caller.dbIndex, writes, error, details }, this.lane.nowMs);
   }

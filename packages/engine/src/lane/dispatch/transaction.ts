@@ -56,7 +56,7 @@ export class Transaction {
 
   markDirty(rules: ListingRules, refused: Words, error: ReplyError): void {
     this.listing ??= this.listQueue(rules);
-    this.listing.add(refused, error);
+    this.listing.add(refused, error.message);
     this.queue.length = 0;
     this.bytes = 0;
   }

@@ -1,6 +1,5 @@
 // Commands and errors as the failure log shows them: cut, without passwords, and keeping no larger string alive.
 
-import type { ReplyError } from "../../base/protocol/reply.js";
 import type { Settings } from "../../base/settings/settings.js";
 import { detach } from "../../base/text/bytes.js";
 import type { Command } from "../table/command.js";
@@ -10,6 +9,7 @@ import {
   holdsSecret,
   type KnownCommands,
   loggedCall,
+  REDACTED,
   slowLogLimits,
   withoutQuotation,
   withoutSecretCall,
@@ -18,7 +18,7 @@ import {
 /** An entry lists the first commands of a transaction, or the last calls of a script. */
 export const LISTED_MAX = 32;
 /** After the first commands, only those that failed are listed. */
-const LATER_FAILURES_MAX = 8;
+export const LATER_FAILURES_MAX = 8;
 /** These hold however high the slow log's settings are, since one entry has many commands. */
 const COMMAND_MAX = { wordsMax: 128, totalBytesMax: 4096 };
 const TEXT_BYTES_MAX = 512;
@@ -40,13 +40,20 @@ export function listCommand(
   { settings, commands }: ListingRules,
   position: number,
   { name, args }: Words,
-  error: ReplyError | undefined,
+  error: string | undefined,
 ): ListedCommand {
-  const words = loggedCall(commands, name, args, slowLogLimits(settings, COMMAND_MAX));
+  const limits = slowLogLimits(settings, COMMAND_MAX);
+  const command = commands.find(name, args);
+  // A misspelt AUTH still has its password, even in the same word, so only the start of an unknown name is shown.
+  const isUnknown = command === undefined && commands.named(name.slice(0, TEXT_BYTES_MAX)) === undefined;
+  const words = isUnknown
+    ? loggedCall(commands, name.split(/\s/, 1)[0], args.length > 0 ? [REDACTED] : [], limits)
+    : loggedCall(commands, name, args, limits);
   // EVAL, SCRIPT LOAD and FUNCTION LOAD take Lua, in which a password may be written out.
-  const takesLua = commands.find(name, args)?.spec.group === "scripting";
+  const takesLua = command?.spec.group === "scripting";
   const shown = takesLua ? words.map((word) => withoutSecretCall(commands, word)) : words;
-  const message = error && (holdsSecret(commands, name, args) ? withoutQuotation(error.message) : error.message);
+  const isSecret = isUnknown || holdsSecret(commands, name, args) || shown.some((word, at) => word !== words[at]);
+  const message = error !== undefined && isSecret ? withoutQuotation(error) : error;
   return [position, shown.map(detach), message === undefined ? null : listedText(message)];
 }
 
@@ -58,14 +65,12 @@ export class TransactionListing {
 
   constructor(private readonly rules: ListingRules) {}
 
-  /** Returns the command as it is listed, or undefined if it has only been counted. */
-  add(words: Words, error?: ReplyError): ListedCommand | undefined {
+  /** Counts the command, and lists it if there is still room. */
+  add(words: Words, error?: string): void {
     this.count++;
     if (error !== undefined) this.errorCount++;
-    if (this.commands.length >= LISTED_MAX + (error === undefined ? 0 : LATER_FAILURES_MAX)) return undefined;
-    const listed = listCommand(this.rules, this.count, words, error);
-    this.commands.push(listed);
-    return listed;
+    if (this.commands.length >= LISTED_MAX + (error === undefined ? 0 : LATER_FAILURES_MAX)) return;
+    this.commands.push(listCommand(this.rules, this.count, words, error));
   }
 }
 

@@ -47,16 +47,24 @@ function commandOf({ invocation }: ScriptRun, call: FailedCall | undefined): str
   return loggedCall(invocation.commands, name, args, FAILED_COMMAND_MAX).map(fromByteString);
 }
 
+/** Finding a line takes as long as the script is, and a script that fails often does so in one place. */
+function shownLine({ program, invocation }: ScriptRun, line: number): string | undefined {
+  if (program.failedLine?.line !== line) {
+    const text = textOfLine(withoutShebang(program.source), line);
+    const shown = text === undefined ? undefined : printable(withoutSecretCall(invocation.commands, trimBlanks(text)));
+    program.failedLine = { line, text: shown };
+  }
+  return program.failedLine.text;
+}
+
 /** Uses the first of `lines` that exists in the script, since a number read from a message could be anything. */
 function locate(run: ScriptRun, call: FailedCall | undefined, lines: readonly (number | undefined)[]) {
   for (const line of lines) {
-    const text = line === undefined ? undefined : textOfLine(withoutShebang(run.program.source), line);
+    const text = line === undefined ? undefined : shownLine(run, line);
     if (line === undefined || text === undefined) continue;
     const command = commandOf(run, call);
     // A password that is kept out of the command's words may well be written on its line.
-    const shown = withoutSecretCall(run.invocation.commands, trimBlanks(text));
-    const source = command?.includes(REDACTED) ? REDACTED : printable(shown);
-    return { line, source, command };
+    return { line, source: command?.includes(REDACTED) ? REDACTED : text, command };
   }
   return undefined;
 }
@@ -69,10 +77,11 @@ function trimBlanks(text: string): string {
 }
 
 /** Call it while the Lua stack that raised the error still exists. It gives undefined if no line can be found. */
-export function raisedFailure(run: ScriptRun, raised: LuaValue): ScriptFailure | undefined {
+export function raisedFailure(run: ScriptRun, raised: LuaValue, wantsStack: boolean): ScriptFailure | undefined {
   const call = causeOf(run, raised);
   const place = locate(run, call, [call?.line, lineInMessage(raised), currentLineIn(CHUNK_NAMES[run.program.kind])]);
-  return place && { traceback: ["stack traceback:", ...traceback().map(printable)].join("\n\t"), ...place };
+  const stack = place && wantsStack ? ["stack traceback:", ...traceback().map(printable)].join("\n\t") : undefined;
+  return place && { traceback: stack, ...place };
 }
 
 /** An error that a script returns, and does not raise, can be located only if it came from a command. */

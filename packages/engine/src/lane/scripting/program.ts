@@ -37,6 +37,8 @@ export class Program {
   rolledBackCalls = 0;
   totalMs = 0;
   longestMs = 0;
+  /** Where it last failed, and that line as a log may show it. */
+  failedLine: { readonly line: number; readonly text: string | undefined } | undefined;
 
   /** For a script, `name` is its SHA-1. For a function, `source` is that of its whole library. */
   constructor(

@@ -2,58 +2,83 @@ import type { LuaValue } from "@onelane/lua";
 import type { ReplyError } from "../../base/protocol/reply.js";
 import type { ListedCommand } from "../monitoring/fail-entry.js";
 import { LISTED_MAX, type ListingRules, listCommand } from "../monitoring/listing.js";
-import { holdsSecret } from "../monitoring/redaction.js";
+import { holdsSecret, type KnownCommands } from "../monitoring/redaction.js";
 import { showArgument } from "./words.js";
 
-/** A call is held as the script's own array of values, until it fails or is listed. */
-type Call =
-  LuaValue[] | { readonly values: LuaValue[]; readonly error: ReplyError } | { readonly listed: ListedCommand };
+/** A call that holds more than this is replaced by its listing while the script goes on. */
+const LIGHT_VALUES_MAX = 128;
+const LIGHT_STRING_BYTES_MAX = 1024;
 
-/** What an unused slot holds. */
-const NO_CALL: Call = [];
+interface Call {
+  /** The script's own array, which is not copied. */
+  values: readonly LuaValue[];
+  readonly previous: Call | undefined;
+  error: ReplyError | undefined;
+  listed: ListedCommand | undefined;
+}
+
+const isLight = (value: LuaValue) =>
+  typeof value === "string" ? value.length <= LIGHT_STRING_BYTES_MAX : typeof value === "number";
+
+function wordsOf(values: readonly LuaValue[]) {
+  const [name = "", ...args] = values.map(showArgument);
+  return { name, args };
+}
 
 /**
- * The last calls that the running script has made, for the failure log. Noting a call stores one reference. All runs
- * share one ring, since making a ring for each added 7% to a script with one call.
+ * The last calls that a script has made, for the failure log. They are kept in two chains of at most `LISTED_MAX`, all in
+ * objects as young as the run. A ring that outlived the run made each call 15 ns slower, since V8 must note every pointer
+ * from an old object to a young one.
  */
 export class RecentCalls {
   count = 0;
-  /** Whether a call that has been listed holds a password. */
+  /** Whether a call that has failed or been listed holds a password. */
   holdsSecret = false;
-  private readonly ring = new Array<Call>(LISTED_MAX).fill(NO_CALL);
+  private latest: Call | undefined;
+  private earlier: Call | undefined;
 
   add(values: LuaValue[]): void {
-    this.ring[this.count++ % LISTED_MAX] = values;
-  }
-
-  /** Notes the error of the latest call. */
-  fail(values: LuaValue[], error: ReplyError): void {
-    this.ring[(this.count - 1) % LISTED_MAX] = { values, error };
-  }
-
-  /** Returns the calls from the oldest on. From now on only their cut copies are held, and not their arguments. */
-  list(rules: ListingRules): ListedCommand[] {
-    const calls: ListedCommand[] = [];
-    for (let index = Math.max(this.count - LISTED_MAX, 0); index < this.count; index++) {
-      const listed = this.listOne(rules, index + 1, this.ring[index % LISTED_MAX]);
-      this.ring[index % LISTED_MAX] = { listed };
-      calls.push(listed);
+    if (this.count++ % LISTED_MAX === 0) {
+      this.earlier = this.latest;
+      this.latest = undefined;
     }
+    this.latest = { values, previous: this.latest, error: undefined, listed: undefined };
+  }
+
+  /** Notes the error of the latest call. Scripts may not call the commands that take passwords, so those all come here. */
+  fail(commands: KnownCommands, error: ReplyError): void {
+    const call = this.latest as Call;
+    const { name, args } = wordsOf(call.values);
+    call.error = error;
+    this.holdsSecret ||= holdsSecret(commands, name, args);
+  }
+
+  /** Returns the calls from the oldest on. */
+  list(rules: ListingRules): ListedCommand[] {
+    const calls = this.all().slice(0, LISTED_MAX);
+    return calls.map((call, age) => this.listOne(rules, call, age)).reverse();
+  }
+
+  /** Lets go of large arguments, which would otherwise count against the script's memory. */
+  lighten(rules: ListingRules): void {
+    this.all().forEach((call, age) => {
+      if (call.values.length > LIGHT_VALUES_MAX || !call.values.every(isLight)) this.listOne(rules, call, age);
+    });
+  }
+
+  /** From the latest back. */
+  private all(): Call[] {
+    const calls: Call[] = [];
+    for (const last of [this.latest, this.earlier]) for (let call = last; call; call = call.previous) calls.push(call);
     return calls;
   }
 
-  /** Call it when a run has ended, so that its arguments are not kept alive. */
-  clear(): void {
-    for (let at = Math.min(this.count, LISTED_MAX) - 1; at >= 0; at--) this.ring[at] = NO_CALL;
-    this.count = 0;
-    this.holdsSecret = false;
-  }
-
-  private listOne(rules: ListingRules, position: number, call: Call): ListedCommand {
-    if ("listed" in call) return call.listed;
-    const { values, error } = Array.isArray(call) ? { values: call, error: undefined } : call;
-    const [name = "", ...args] = values.map(showArgument);
-    this.holdsSecret ||= holdsSecret(rules.commands, name, args);
-    return listCommand(rules, position, { name, args }, error);
+  private listOne(rules: ListingRules, call: Call, age: number): ListedCommand {
+    if (call.listed !== undefined) return call.listed;
+    const words = wordsOf(call.values);
+    this.holdsSecret ||= holdsSecret(rules.commands, words.name, words.args);
+    call.listed = listCommand(rules, this.count - age, words, call.error?.message);
+    call.values = [];
+    return call.listed;
   }
 }

@@ -4,7 +4,7 @@ import type { ScriptFailure } from "../../base/protocol/script-failure.js";
 import type { KnownCommands } from "../monitoring/redaction.js";
 import { FAILED_CALLS_MAX } from "./limits.js";
 import { CHUNK_NAMES, type Program } from "./program.js";
-import type { RecentCalls } from "./recent-calls.js";
+import { RecentCalls } from "./recent-calls.js";
 import type { Trace } from "./trace.js";
 
 /** One request to run a script or function. */
@@ -52,6 +52,7 @@ export class ScriptRun {
   isKilled = false;
   /** In cluster mode, the slot that all the run's calls have used so far. */
   slot: number | undefined;
+  readonly calls = new RecentCalls();
   /** The latest failed calls, if any. A script may catch an error, and raise it again after other calls. */
   failedCalls: FailedCall[] | undefined;
   /** The latest error that the script has made with `redis.error_reply`, which it is likely to return. */
@@ -65,7 +66,6 @@ export class ScriptRun {
     readonly invocation: Invocation,
     readonly startMs: number,
     isInAtomicWork: boolean,
-    readonly calls: RecentCalls,
   ) {
     const { declaration } = program;
     this.isReadOnly = invocation.isReadOnly || declaration?.mayWrite === false;
@@ -75,8 +75,8 @@ export class ScriptRun {
   }
 
   /** Records a failed call. `table` is the error as the script sees it, and is returned for convenience. */
-  noteFailedCall(values: LuaValue[], error: ReplyError, table: LuaTable): LuaTable {
-    this.calls.fail(values, error);
+  noteFailedCall(values: readonly LuaValue[], error: ReplyError, table: LuaTable): LuaTable {
+    this.calls.fail(this.invocation.commands, error);
     this.failedCalls ??= [];
     if (this.failedCalls.length === FAILED_CALLS_MAX) this.failedCalls.shift();
     this.failedCalls.push({ values, error, table, line: currentLineIn(CHUNK_NAMES[this.program.kind]) });

@@ -1,5 +1,6 @@
 import { firstOf, LuaError, LuaTable, type LuaValue, NO_VALUES, run as runLua } from "@onelane/lua";
 import { type Reply, ReplyError } from "../../base/protocol/reply.js";
+import type { ScriptFailure } from "../../base/protocol/script-failure.js";
 import type { Writes } from "../monitoring/fail-log.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { errorReplyFor, uncaughtError } from "./errors.js";
@@ -7,7 +8,6 @@ import { ownErrorFailure, raisedFailure, returnedFailure } from "./failure.js";
 import { failureLogEntry } from "./failure-text.js";
 import { type Globals, makeGlobals } from "./globals.js";
 import type { Program, ProgramKind } from "./program.js";
-import { RecentCalls } from "./recent-calls.js";
 import { type Invocation, type ScriptCaller, ScriptRun } from "./run.js";
 import { toReply } from "./to-reply.js";
 import { busyError, type Supervision, Watchdog } from "./watchdog.js";
@@ -31,13 +31,6 @@ function tableOf(args: readonly string[], start: number, end: number): LuaTable 
   return new LuaTable(values);
 }
 
-/** An error that the script has made itself is an answer to its caller, so only the failure log is told its line. */
-function explainReturned(run: ScriptRun, value: LuaValue, reply: ReplyError): ReplyError {
-  const failure = returnedFailure(run, value);
-  run.failure = failure ?? ownErrorFailure(run, value);
-  return errorReplyFor(value, reply.message, failure);
-}
-
 /** Runs scripts and functions, one at a time, and decides whether their work stays. */
 export class ScriptRunner<Caller extends ScriptCaller> {
   current: ScriptRun | undefined;
@@ -45,7 +38,6 @@ export class ScriptRunner<Caller extends ScriptCaller> {
   busyError: ReplyError | undefined;
 
   private madeGlobals: Globals | undefined;
-  private readonly calls = new RecentCalls();
 
   constructor(
     private readonly dispatcher: Dispatcher<Caller>,
@@ -62,7 +54,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     const { stopwatch, keyspace } = this.supervision;
     const { shared } = keyspace;
     const { undo } = shared;
-    const run = new ScriptRun(caller, program, invocation, stopwatch.callStartMs(), undo.isActive, this.calls);
+    const run = new ScriptRun(caller, program, invocation, stopwatch.callStartMs(), undo.isActive);
     const refusal = this.dispatcher.begin(caller, run);
     if (refusal !== undefined) return refusal;
 
@@ -70,7 +62,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     const savepoint = run.isAtomic || watchdog.killsAtLimit ? undo.open() : undefined;
     const writesBefore = shared.writeCount;
     const outcome = this.attempt(run, watchdog);
-    const reply = outcome instanceof LuaError ? uncaughtError(outcome, program.name, run.failure) : outcome;
+    const reply = outcome instanceof LuaError ? uncaughtError(outcome, program.name, this.shown(run.failure)) : outcome;
     const hasFailed = reply instanceof ReplyError;
 
     let undone = 0;
@@ -86,7 +78,6 @@ export class ScriptRunner<Caller extends ScriptCaller> {
       }
     }
     if (hasFailed) this.report(caller, run, reply, { kept: shared.writeCount - writesBefore, undone });
-    this.calls.clear();
     program.recordCall(stopwatch.lap() - run.startMs, hasFailed);
     return reply;
   }
@@ -101,19 +92,33 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     run.isKilled = true;
   }
 
-  private report(caller: Caller, run: ScriptRun, error: ReplyError, writes: Writes): void {
+  /** Apart from the failure log, a server shows where a script failed only in a verbose log. An engine's errors do too. */
+  private get explainsFailures(): boolean {
     const { host, settings } = this.supervision;
-    const { loglevel } = settings.values;
-    // A server would drop this line at any other level, so it is not even made.
-    if (!host.isServer || loglevel === "verbose" || loglevel === "debug") {
-      host.log("verbose", failureLogEntry(run.program, error.message, error.script));
-    }
+    return !host.isServer || settings.values.loglevel === "verbose" || settings.values.loglevel === "debug";
+  }
+
+  /** A transaction holds all its replies until it ends, so they carry no details that nobody would see. */
+  private shown(failure: ScriptFailure | undefined): ScriptFailure | undefined {
+    return this.explainsFailures ? failure : undefined;
+  }
+
+  /** An error that the script has made itself is an answer to its caller, so only the failure log is told its line. */
+  private explainReturned(run: ScriptRun, value: LuaValue, reply: ReplyError): ReplyError {
+    const failure = returnedFailure(run, value);
+    run.failure = failure ?? ownErrorFailure(run, value);
+    return errorReplyFor(value, reply.message, this.shown(failure));
+  }
+
+  private report(caller: Caller, run: ScriptRun, error: ReplyError, writes: Writes): void {
+    if (this.explainsFailures)
+      this.supervision.host.log("verbose", failureLogEntry(run.program, error.message, error.script));
     if (!run.isDryRun) this.dispatcher.failed(caller, run, error, writes);
   }
 
   private readonly explainUncaught = ({ value }: LuaError): void => {
     const run = this.current as ScriptRun;
-    run.failure = raisedFailure(run, value);
+    run.failure = raisedFailure(run, value, this.explainsFailures);
   };
 
   private attempt(run: ScriptRun, watchdog: Watchdog): Reply | LuaError {
@@ -122,7 +127,7 @@ export class ScriptRunner<Caller extends ScriptCaller> {
     const main = () => {
       const value = this.callBody(run);
       reply = toReply(value, this.dispatcher.protocol);
-      if (reply instanceof ReplyError) reply = explainReturned(run, value, reply);
+      if (reply instanceof ReplyError) reply = this.explainReturned(run, value, reply);
       return NO_VALUES;
     };
     try {

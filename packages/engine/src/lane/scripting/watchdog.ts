@@ -61,8 +61,7 @@ export class Watchdog implements RunLimits {
   interrupt(): void {
     const elapsedMs = this.supervision.stopwatch.lap() - this.run.startMs;
     this.checkWrites();
-    // Listing the past calls lets go of their arguments, which would otherwise count against the script's memory.
-    this.run.calls.list({ settings: this.supervision.settings, commands: this.run.invocation.commands });
+    this.run.calls.lighten({ settings: this.supervision.settings, commands: this.run.invocation.commands });
     if (this.limitMs > 0 && elapsedMs >= this.limitMs) {
       if (this.killsAtLimit) this.stopAtLimit();
       this.declareBusy(elapsedMs);

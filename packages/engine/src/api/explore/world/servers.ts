@@ -49,6 +49,7 @@ export class Servers {
       tracer: testing.startTracing(),
     };
     this.all.set(standIn, server);
+    standIns().searched.add(standIn);
     standIn.controller = controller;
     standIn.reset(server.baseline);
     server.tracer.take();
@@ -65,6 +66,7 @@ export class Servers {
       standIn.core.testing.stopTracing();
       standIn.reset(baseline);
       standIn.controller = undefined;
+      standIns().searched.delete(standIn);
       restoreData();
       standIn.renewTimer();
     }
