@@ -2,11 +2,13 @@ import { randomBytes } from "node:crypto";
 import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { CORE } from "@onelane/engine/border";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { Copy } from "../src/history/copy.js";
 import { HistoryFolder } from "../src/history/folder.js";
 import { HistoryKeeper, Hold } from "../src/history/keeper.js";
 import { attach, checkStore, copyStore, memoryStore, openStore, readCommands } from "../src/index.js";
+import { DurableLog, linkLocally } from "../src/internal.js";
 import { entriesIn, Ledger, tempDir } from "./support/ledger.js";
 import { entriesAt, historyBytes, historyFiles, historyOf, syncTo } from "./support/past.js";
 
@@ -286,6 +288,29 @@ test("history stands still while writers wait for the log, and then goes on", as
   hold.mockReturnValue(Hold.None);
   await keeping;
   expect(historyFiles(dir)).toEqual([expect.stringMatching(/\.history$/)]);
+});
+
+test("writers that waited for the log, and then for a compaction, do not wait for history", async () => {
+  const ledger = new Ledger();
+  const core = ledger[CORE];
+  core.settings.set("store-backlog-limit", 1000);
+  const store = await openStore(tempDir());
+  vi.spyOn(store, "roomBytes").mockReturnValue(100_000);
+  const report = vi.fn();
+  const log = new DurableLog(core, {
+    connect: (events) => linkLocally(events, { openStore: async () => store, isLazy: true, onProgress: log.poll }),
+    report,
+    holdsWriters: true,
+  });
+  core.beginLoading();
+  await log.recover(await log.open(false), true);
+  core.serve();
+  onTestFinished(() => log.stop());
+  ledger.add("x".repeat(60_000));
+  expect(core.takesWrites).toBe(false);
+  await log.compaction.run();
+  expect(core.takesWrites).toBe(true);
+  expect(report).toHaveBeenCalledWith("notice", expect.stringContaining("was waiting for the compaction"));
 });
 
 test("closing the store cancels the compaction, which would otherwise drop what history lacks", async () => {

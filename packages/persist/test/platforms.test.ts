@@ -45,7 +45,7 @@ test("a store starts twice where rmSync does nothing, as on Windows for a path t
   vi.mocked(fs.rmSync).mockImplementation(() => {});
   await addTo(dir, "a");
   expect(await addTo(dir, "b")).toEqual(["a", "b"]);
-  expect(real.readdirSync(dir)).toEqual(["onelane.db", "onelane.db-lock"]);
+  expect(real.readdirSync(dir)).toEqual(["onelane.db", "onelane.db-history", "onelane.db-lock"]);
 });
 
 test("on Windows a rename is tried again while another program has the file, but not for ever", async () => {

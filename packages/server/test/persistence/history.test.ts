@@ -182,9 +182,12 @@ test.runIf(MAY_MOUNT).each(["runs", "is stopped"])(
     for (let mib = 0; mib < 16; mib++) await write();
     await compact(server);
     expect(Number((await info(server)).store_history_bytes)).toBeGreaterThan(16 * 2 ** 20);
-    if (state === "is stopped") await server.stop();
+    // A server that saw the disk filling would give its history's room to the other program.
+    if (state === "runs") process.kill(server.pid, "SIGSTOP");
+    else await server.stop();
     disk.fill();
-    if (state === "is stopped") server = await start([], disk.place);
+    if (state === "runs") process.kill(server.pid, "SIGCONT");
+    else server = await start([], disk.place);
     for (let mib = 0; mib < 4; mib++)
       expect([await write(), await server.send("WAITAOF 1 0 0")]).toEqual(["+OK", "[:1, :0]"]);
     await expect.poll(() => info(server)).toMatchObject({ store_history_bytes: "0" });

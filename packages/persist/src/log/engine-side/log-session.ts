@@ -261,6 +261,8 @@ export class LogSession {
   /** Slows writers down to the store's pace. */
   checkBacklog(): void {
     if (this.isBacklogged !== this.isBacklogTooLong()) this.regulate();
+    // Writers that were waiting for the log may since have come to wait for a compaction.
+    else if (this.isBacklogged) this.link.gauges.set(Gauge.Hold, this.hold);
   }
 
   /** Stops sending. What was sent can still be flushed. */
