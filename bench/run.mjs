@@ -13,7 +13,7 @@ import { opening } from "./workloads/opening.mjs";
 import { ownEngine } from "./workloads/own-engine.mjs";
 import { scale } from "./workloads/scale.mjs";
 import { idleTestFiles, testFiles } from "./workloads/test-files.mjs";
-import { atomicMode, throughput } from "./workloads/throughput.mjs";
+import { atomicMode, history, throughput } from "./workloads/throughput.mjs";
 
 const { values } = parseArgs({
   options: {
@@ -36,6 +36,7 @@ const others = [
   throughput,
   scale,
   atomicMode,
+  history,
   inProcess,
   starting,
   opening,

@@ -1,4 +1,4 @@
-import { beside, IN_MEMORY, inTurns, logged, ONELANE, withServer } from "../servers.mjs";
+import { beside, DEFAULTS, IN_MEMORY, inTurns, logged, ONELANE, withServer } from "../servers.mjs";
 import { fanOut, KEY, plain, reading, script, transactions } from "./loads.mjs";
 import { JSON_CART, STOCK, TOKEN_BUCKET } from "./scripts.mjs";
 
@@ -25,12 +25,12 @@ export const throughput = {
   ],
 };
 
-const onAndOff = (name, measure) => ({
+const onAndOff = (onFlags, offFlags) => (name, measure) => ({
   name,
   unit: "/s",
   measure: (rounds) =>
-    withServer(ONELANE, [...IN_MEMORY, "--atomic", "yes"], (on) =>
-      withServer(ONELANE, IN_MEMORY, (off) =>
+    withServer(ONELANE, onFlags, (on) =>
+      withServer(ONELANE, offFlags, (off) =>
         inTurns(
           rounds,
           () => measure(on),
@@ -40,12 +40,26 @@ const onAndOff = (name, measure) => ({
     ),
 });
 
+const atomicRow = onAndOff([...IN_MEMORY, "--atomic", "yes"], IN_MEMORY);
+const historyRow = onAndOff(DEFAULTS, [...DEFAULTS, "--store-history-seconds", "0"]);
+
 export const atomicMode = {
   title: "Atomic mode",
   subject: "On",
   peer: "Off",
   workloads: [
-    onAndOff("MULTI/EXEC, pipelined", transactions),
-    onAndOff("Inventory script, pipelined", script(STOCK, "-n 400000 -P 16")),
+    atomicRow("MULTI/EXEC, pipelined", transactions),
+    atomicRow("Inventory script, pipelined", script(STOCK, "-n 400000 -P 16")),
+  ],
+};
+
+/** History costs nothing between compactions, so each round writes enough for at least one. */
+export const history = {
+  title: "History, with the log on",
+  subject: "On",
+  peer: "Off",
+  workloads: [
+    historyRow("SET, pipelined", plain("-n 3000000 -P 16 -t set")),
+    historyRow("SET of 64 KB", plain("-n 8000 -r 500 -d 65536 -t set")),
   ],
 };
