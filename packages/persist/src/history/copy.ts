@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { endOf } from "../format/records.js";
 import type { SnapshotInfo, Store } from "../store.js";
 import type { Draft } from "./draft.js";
-import { type Block, encodeIndex, type Index, packBlock } from "./file.js";
+import { type Block, BlockPacker, encodeIndex, type Index } from "./file.js";
 import { diskBytesOf, type HistoryFolder } from "./folder.js";
 import { freeBytesWanted, type HistoryLimits, isSnapshotWorthKeeping, runLeadingTo } from "./retention.js";
 
@@ -35,6 +35,7 @@ export interface CopySetting {
 export class Copy {
   /** The store's log may grow up to here. Each byte that is copied moves this on. */
   #allowedEnd = Infinity;
+  readonly #packer = new BlockPacker();
 
   constructor(
     private readonly setting: CopySetting,
@@ -86,12 +87,12 @@ export class Copy {
       const records = await this.setting.store[method](from, Math.min(end, from + BLOCK_BYTES));
       if (records[0]?.position !== from) throw new Error("the store lacks a record");
       const last = records[records.length - 1];
-      const packed = await packBlock(records);
+      const packed = this.#packer.pack(records);
       copied.blocks.push([from, endOf(last), this.#add(packed), packed.length]);
       copied.firstMs ||= records[0].timeMs;
       copied.lastMs = last.timeMs;
       this.#allowedEnd += endOf(last) - from;
-      this.setting.noteDropped?.(2 * (endOf(last) - from + packed.length));
+      this.setting.noteDropped?.(endOf(last) - from + 2 * packed.length);
       from = endOf(last);
     }
     return copied;
@@ -99,6 +100,7 @@ export class Copy {
 
   async #letWritersGoFirst(): Promise<void> {
     const { store, mustYield } = this.setting;
+    await nextTurn();
     for (;;) {
       if ((await store.describe()).end > this.#allowedEnd) throw new Error("it could not keep up with the writes");
       if (!mustYield()) return;

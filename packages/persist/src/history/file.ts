@@ -3,8 +3,7 @@
 // A block is compressed with Brotli. Each record in it is its time (a double), its checksum and its length (4 bytes
 // each), and its data. The index is JSON, followed by its length and its CRC-32. All numbers are little-endian.
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { promisify } from "node:util";
-import { brotliCompress, brotliDecompressSync, constants } from "node:zlib";
+import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { crc32 } from "../format/checksum.js";
 import type { SnapshotInfo, StoredRecord } from "../store.js";
 import type { Generation } from "./generation.js";
@@ -13,7 +12,7 @@ const FORMAT = 1;
 const RECORD_HEAD_BYTES = 16;
 const FOOT_BYTES = 8;
 /** On a job queue's log, this is half as fast again as the quickest DEFLATE, and the result is a third smaller. */
-const PACKING = { chunkSize: 256 * 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
+const PACKING = { chunkSize: 128 * 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 const UNPACKING = { chunkSize: 2 * 2 ** 20, maxOutputLength: 64 * 2 ** 20 };
 
 /** It holds the records from `start` to `end`, and takes `bytes` of the file from `offset`. */
@@ -34,17 +33,27 @@ export const nameBefore = ({ position, timeMs, bytes }: SnapshotInfo) => `${posi
 
 export const isFileName = (name: string) => /^\d+-\d+-\d+\.history$/.test(name);
 
-export function packBlock(records: readonly StoredRecord[]): Promise<Buffer> {
-  const block = Buffer.allocUnsafe(records.reduce((sum, { data }) => sum + RECORD_HEAD_BYTES + data.length, 0));
-  let at = 0;
-  for (const { timeMs, checksum, data } of records) {
-    at = block.writeDoubleLE(timeMs, at);
-    at = block.writeUInt32LE(checksum, at);
-    at = block.writeUInt32LE(data.length, at);
-    block.set(data, at);
-    at += data.length;
+/**
+ * Packs one block after another, through one buffer. A block takes about a millisecond. On Node's pool of threads it was
+ * no quicker for clients, and raised the server's peak of memory.
+ */
+export class BlockPacker {
+  #scratch = Buffer.alloc(0);
+
+  pack(records: readonly StoredRecord[]): Buffer {
+    const bytes = records.reduce((sum, { data }) => sum + RECORD_HEAD_BYTES + data.length, 0);
+    if (bytes > this.#scratch.length) this.#scratch = Buffer.allocUnsafeSlow(2 * bytes);
+    const block = this.#scratch;
+    let at = 0;
+    for (const { timeMs, checksum, data } of records) {
+      at = block.writeDoubleLE(timeMs, at);
+      at = block.writeUInt32LE(checksum, at);
+      at = block.writeUInt32LE(data.length, at);
+      block.set(data, at);
+      at += data.length;
+    }
+    return brotliCompressSync(block.subarray(0, at), PACKING);
   }
-  return promisify(brotliCompress)(block, PACKING);
 }
 
 /** The records keep the checksums that they had in the store, and the caller must verify those. */
