@@ -142,7 +142,8 @@ async function restoreRandomMoments(dir, { random, states, isCalm, seen }) {
 
 test("a store restores to any moment that it reports, exactly as it was", { timeout: 3_600_000 }, async () => {
   const seen = { fromHistory: 0, refusals: 0, cutCopies: 0, gaps: 0 };
-  for (const seed of SEEDS) {
+  // Each seed writes real files, so fewer run by default than in the other simulations.
+  for (const seed of process.env.ONELANE_SEEDS ? SEEDS : SEEDS.slice(0, 10)) {
     vi.useFakeTimers({ toFake: ["Date"], now: 1_900_000_000_000 });
     const random = generator(seed);
     // Without faults other than crashes, no moment may be lost.
