@@ -170,7 +170,7 @@ test("a crash that leaves the old log in the store does not make its records com
   expect(await entriesAt(crashed, { timeMs: 1500 })).toEqual(["a"]);
 });
 
-test("a time that has come twice is refused", async () => {
+test("a time that has come twice is refused, and the log picks by time all the same", async () => {
   const { dir, ledger } = await open();
   for (const timeMs of [1000, 9000, 2000]) {
     vi.setSystemTime(timeMs);
@@ -178,6 +178,8 @@ test("a time that has come twice is refused", async () => {
   }
   await expect(entriesAt(dir, { timeMs: 3000 })).rejects.toThrow("The clock was set back");
   expect(await entriesAt(dir, { timeMs: 1500 })).toEqual(["1000"]);
+  expect(await logged(dir, { untilMs: 3000 })).toEqual(["1000", "2000"]);
+  expect(await logged(dir, { sinceMs: 3000 })).toEqual(["9000"]);
 });
 
 test("a restored store that takes the original's place shares its past, but not its later history", async () => {
@@ -208,6 +210,7 @@ test("damaged history costs only the moments that need it", async () => {
   await expect(entriesAt(dir, { timeMs: 2000 })).rejects.toThrow("The store itself is not affected");
   expect(await entriesAt(dir, { timeMs: 3000 })).toEqual([..."abc"]);
   expect(await logged(dir)).toEqual(["a", "gap", "c", "d"]);
+  expect(await logged(dir, { untilMs: 2000 })).toEqual(["a", "gap"]);
 });
 
 test("history starts again after its folder is removed, and a file in its place fails nothing", async () => {

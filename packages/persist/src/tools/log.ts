@@ -28,14 +28,14 @@ export async function* readCommands(spec: StoreSpec, options: ReadOptions = {}):
   for await (const parts of readStretches(spec, options)) {
     for (const part of parts) {
       const { timeMs } = part;
-      if (timeMs > untilMs) return;
       if (part.data === undefined) {
         if (options.marksGaps && part.position !== gapPosition) yield { position: part.position, timeMs, args: [] };
         [parser, gapPosition] = [undefined, part.position];
         continue;
       }
-      // All the records of a batch have the same time, so the first of a later time starts a batch.
-      if (parser === undefined && timeMs < sinceMs) continue;
+      // All the records of a batch have the same time, so this skips whole batches. Reading goes on after `untilMs`,
+      // since the clock may have been set back.
+      if (timeMs < sinceMs || timeMs > untilMs) continue;
       parser ??= new CommandParser((args, bytes) => parsed.push({ args, bytes }));
       if (!parser.isCutShort) {
         position = part.position;
