@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { applyPatch, parsePatch } from "diff";
 import { build } from "rolldown";
+import { assemble } from "./assemble.mjs";
 import { actualClients, CLIENT_EXTERNALS, STAND_IN_FOOTERS } from "./stand-ins.mjs";
 import { xxhashLicence, xxhashModule } from "./xxhash.mjs";
 
@@ -67,7 +68,14 @@ const FOR_FILE_TRACERS = `function neverCalled() {
 const FOOTERS = { cli: FOR_FILE_TRACERS, server: FOR_FILE_TRACERS, persist: FOR_FILE_TRACERS, ...STAND_IN_FOOTERS };
 
 /** These are given as the text of a CommonJS module, which costs next to nothing until it is run. */
-const LOADED_WHEN_USED = { "#fengari": "packages/lua/fengari/entry.js", "#re2js": "node_modules/re2js/build/index.js" };
+const LOADED_WHEN_USED = {
+  "#fengari": "packages/lua/fengari/entry.js",
+  "#re2js": "node_modules/re2js/build/index.js",
+  "#porter2": "node_modules/porter2/dist/index.js",
+  "#stemmers": "scripts/build/entries/stemmers.js",
+  "#double-metaphone": "node_modules/double-metaphone/index.js",
+  "#d3-time-format": "scripts/build/entries/time-formats.js",
+};
 
 /** Each of these would become a file of its own, and every file that is loaded adds to the time of a test. */
 const SMALL_MODULES =
@@ -87,7 +95,7 @@ export class Bundler {
     enforce: "pre",
     resolveId: (id, importer) => {
       if (id in LOADED_WHEN_USED || id === "#xxhash") return `\0${id.slice(1)}`;
-      return id.endsWith("?thread") ? `\0${join(importer, "..", id)}` : undefined;
+      return id.endsWith("?thread") || id.endsWith(".wat?assembled") ? `\0${join(importer, "..", id)}` : undefined;
     },
     load: async (id) => {
       const library = LOADED_WHEN_USED[id.replace(/^\0/, "#")];
@@ -97,6 +105,8 @@ export class Bundler {
         return textModule(code.replace(/[^\p{ASCII}]/gu, (char) => `\\u{${char.codePointAt(0).toString(16)}}`));
       }
       if (id === "\0xxhash") return xxhashModule(HASH_WASM);
+      const [, program] = /^\0(.*\.wat)\?assembled$/.exec(id) ?? [];
+      if (program !== undefined) return textModule(await assemble(program));
       const [, path] = /^\0(.*)\.js\?thread$/.exec(id) ?? [];
       if (path === undefined) return undefined;
       // Only inside a function does V8 take a variable that is never reassigned for a constant.

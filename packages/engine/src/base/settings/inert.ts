@@ -1,7 +1,7 @@
 import { AT_START, HIDDEN, type SettingTraits, setting } from "./definition.js";
 import { integer, type Kind, memory, oneOf, text, wordList, yesNo } from "./kinds.js";
 
-const inert = <T>(kind: Kind<T>, defaultText: string, traits?: SettingTraits) =>
+export const inert = <T>(kind: Kind<T>, defaultText: string, traits?: SettingTraits) =>
   setting(kind, defaultText, "Tunes Redis's internals, and has no effect here.", { ...traits, isInert: true });
 
 const count = integer(0, Infinity);

@@ -1,19 +1,14 @@
 import { xxhash3, xxhash128 } from "#xxhash";
+import { type WebAssemblyMemory, webAssembly } from "../libraries.js";
 
 /** What each of hash-wasm's programs exports. The seed, the input and the result all pass through one buffer. */
 interface Program {
-  readonly memory: { readonly buffer: ArrayBuffer };
+  readonly memory: WebAssemblyMemory;
   Hash_GetBuffer(): number;
   Hash_Init(): void;
   Hash_Update(length: number): void;
   Hash_Final(): void;
 }
-
-/** TypeScript declares WebAssembly only among the browser's types, which we do not include. */
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { readonly exports: Program };
-};
 
 const BUFFER_BYTES = 16 * 1024;
 const SEED_BYTES = 8;
@@ -22,7 +17,7 @@ const SEED_BYTES = 8;
 type Hash = (bytes: string | Buffer) => string;
 
 function start(base64: string, resultBytes: number): Hash {
-  const program = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(base64, "base64"))).exports;
+  const program = webAssembly<Program>(base64)();
   const buffer = Buffer.from(program.memory.buffer, program.Hash_GetBuffer(), BUFFER_BYTES);
   return (bytes) => {
     buffer.fill(0, 0, SEED_BYTES);
@@ -46,9 +41,6 @@ function startedOnUse(base64: string, resultBytes: number): Hash {
     return hash(bytes);
   };
 }
-
-/** False under `node --jitless`, where the two hashes below would throw. */
-export const canHash = () => typeof WebAssembly !== "undefined";
 
 /** XXH3 of 64 bits with a seed of zero, as 16 digits. */
 export const xxh3Hex64 = startedOnUse(xxhash3, 8);

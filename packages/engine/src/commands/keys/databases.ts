@@ -12,10 +12,10 @@ function flush({ lane, role, isInExec }: Client, args: string[], databases: read
   const isAsync = options.accept("async");
   if (!isAsync) options.accept("sync");
   options.end();
+  lane.modules.flushed(databases);
   // Redis 8.8 blocks the client of a SYNC flush where it can, so that client's invalidation comes before its reply.
   if (isAsync || isInExec || role !== "normal") lane.keyspace.flush(databases);
   else lane.beforeReply(() => lane.keyspace.flush(databases));
-  lane.modules.flushed(databases);
 }
 
 export const databaseCommands = defineCommands("server", [

@@ -29,13 +29,31 @@ export class Feeds {
 
   /** Call this when the key is about to change. */
   mark(key: string): void {
-    for (const feed of this.all)
-      if (feed.covers(key)) this.nowAndOnRollback(MARK_BYTES + key.length, () => feed.mark(key));
+    const { undo } = this.db.shared;
+    for (const feed of this.all) {
+      if (!feed.covers(key)) continue;
+      // A follower may catch up in the middle of work that is then undone, and must hear of the undoing too.
+      if (undo.isActive) {
+        const stamp = feed.stampOf(key);
+        undo.push(() => this.markIn(feed, key, stamp));
+      }
+      this.markIn(feed, key);
+    }
   }
 
   /** Call this when the database's whole table has been replaced. */
   markAll(): void {
-    for (const feed of this.all) this.nowAndOnRollback(Infinity, () => feed.markAll());
+    const { undo } = this.db.shared;
+    for (const feed of this.all) {
+      if (undo.isActive) undo.push(() => this.restart(feed));
+      this.restart(feed);
+    }
+  }
+
+  /** Has the follower forget every key, and read them all again. */
+  restart(feed: KeyFeed): void {
+    feed.markAll();
+    this.count(Infinity);
   }
 
   deliverMarked(): void {
@@ -61,15 +79,13 @@ export class Feeds {
     this.db.shared.hasKeysToFeed = true;
   }
 
-  /** A follower may catch up in the middle of work that is then undone, and must hear of the undoing too. */
-  private nowAndOnRollback(bytes: number, mark: () => void): void {
-    const { shared } = this.db;
-    const markAndCount = () => {
-      mark();
-      shared.markedBytes += bytes;
-      shared.hasKeysToFeed = true;
-    };
-    markAndCount();
-    if (shared.undo.isActive) shared.undo.push(markAndCount);
+  private markIn(feed: KeyFeed, key: string, stamp?: number): void {
+    feed.mark(key, stamp);
+    this.count(MARK_BYTES + key.length);
+  }
+
+  private count(markedBytes: number): void {
+    this.db.shared.markedBytes += markedBytes;
+    this.db.shared.hasKeysToFeed = true;
   }
 }

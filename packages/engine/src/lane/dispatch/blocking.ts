@@ -31,6 +31,7 @@ export class Blocking {
     (this.byClientId.get(id) as BlockedCommand).deadlineSlot = slot;
   });
   private readonly readyKeys = new Map<Database, Set<string>>();
+  private readonly feedWaiters = new Set<BlockedCommand>();
   private lossWaiterCount = 0;
   private timedRetryCount = 0;
 
@@ -92,6 +93,7 @@ export class Blocking {
     this.byClientId.set(client.id, blocked);
     for (const key of wait.keys ?? []) this.waiters[client.db.index].add(key, blocked);
     this.schedule(blocked, wait.retryAtMs ?? Infinity);
+    if (wait.awaitsFeeds) this.feedWaiters.add(blocked);
     if (wait.wakesOnLoss) this.lossWaiterCount++;
     if (wait.retryAtMs !== undefined) this.timedRetryCount++;
     client.isWaiting = true;
@@ -120,6 +122,7 @@ export class Blocking {
     if (blocked.deadlineSlot !== ABSENT) this.deadlines.removeAt(blocked.deadlineSlot);
     if (blocked.wait.wakesOnLoss) this.lossWaiterCount--;
     if (blocked.wait.retryAtMs !== undefined) this.timedRetryCount--;
+    this.feedWaiters.delete(blocked);
     this.byClientId.delete(client.id);
     client.isWaiting = false;
   }
@@ -135,6 +138,12 @@ export class Blocking {
     for (const [db, keys] of this.readyKeys) {
       this.readyKeys.delete(db);
       for (const key of keys) this.serve(db, key);
+    }
+  }
+
+  serveFeedWaiters(): void {
+    for (const { client, command, args } of this.feedWaiters) {
+      this.lane.retry(client, command, args, (reply) => this.wake(client, reply));
     }
   }
 

@@ -33,4 +33,5 @@ export function tickOnce(lane: Lane): void {
   keyspace.deliverMarked();
   const untilMs = lane.lap() + FEED_SLICE_MS;
   shared.hasKeysToFeed = !keyspace.databases.every(({ feeds }) => feeds.readRows(() => lane.lap() < untilMs));
+  blocking.serveFeedWaiters();
 }

@@ -19,6 +19,8 @@ export interface WaitOptions {
    * It may be Infinity. If a later run must still wait, it passes the next time to `Blocking.setRetryTime`.
    */
   readonly retryAtMs?: number;
+  /** Whether the command runs again each time that followers have been given more of the keys that exist. */
+  readonly awaitsFeeds?: boolean;
 }
 
 /** A handler returns this to block. The reply then comes from a retry, from `Blocking.resolve`, or at the deadline. */

@@ -17,7 +17,7 @@ export const FLOAT_FORMATS = {
 } as const satisfies Record<string, FloatFormat>;
 
 /** Rounds to the nearest value of the format, with ties going to the even one. Infinite if it is too large. */
-function round(value: number, { fractionBits, exponentMax }: FloatFormat): number {
+export function round(value: number, { fractionBits, exponentMax }: FloatFormat): number {
   const exponent = Math.max(Math.floor(Math.log2(Math.abs(value))), 1 - exponentMax);
   const unit = 2 ** (exponent - fractionBits);
   const units = Math.round(value / unit);

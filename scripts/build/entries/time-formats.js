@@ -1,0 +1,1 @@
+export { utcFormat, utcParse } from "d3-time-format";
