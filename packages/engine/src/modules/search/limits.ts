@@ -1,0 +1,19 @@
+// The fixed limits of search. Those that a user can change are settings, in manifest.ts.
+
+export const INDEXES_MAX = 1024;
+export const ALIASES_MAX = 1024;
+export const FIELDS_MAX = 1024;
+export const PREFIXES_MAX = 1024;
+export const DIMENSIONS_MAX = 32_768;
+/** The arguments of FT.CREATE and of every later FT.ALTER, together. */
+export const DEFINITION_BYTES_MAX = 1024 * 1024;
+
+/** Holds for a query, and for each expression. */
+export const QUERY_BYTES_MAX = 1024 * 1024;
+/** Parsing and evaluating both recurse this deep. */
+export const NESTING_MAX = 128;
+/** The steps of one FT.AGGREGATE. */
+export const STEPS_MAX = 256;
+
+export const CURSORS_PER_INDEX_MAX = 128;
+export const CURSOR_IDLE_MS_MAX = 300_000;

@@ -1,0 +1,81 @@
+import { clip } from "../../../base/protocol/errors.js";
+import type { ReplyError } from "../../../base/protocol/reply.js";
+import { failure } from "../errors.js";
+import { NESTING_MAX, QUERY_BYTES_MAX } from "../limits.js";
+
+const NEARBY = /[\w\x80-\xff]+|$|./sy;
+
+/** Reads a query or an expression from left to right. Every regular expression that it is given must be sticky. */
+export class Scanner {
+  at = 0;
+  private depth = 0;
+
+  /** `ignored` matches what may stand between two tokens. */
+  constructor(
+    readonly text: string,
+    private readonly ignored: RegExp,
+  ) {
+    if (text.length > QUERY_BYTES_MAX) throw failure(`A query or expression may have ${QUERY_BYTES_MAX} bytes`);
+  }
+
+  get isAtEnd(): boolean {
+    return this.peek() === undefined;
+  }
+
+  /** The first character of the next token. */
+  peek(): string | undefined {
+    this.takeAdjacent(this.ignored);
+    return this.text[this.at];
+  }
+
+  sees(token: RegExp): boolean {
+    this.peek();
+    token.lastIndex = this.at;
+    return token.test(this.text);
+  }
+
+  /** Takes the next token if it matches. */
+  take(token: RegExp): string | undefined {
+    this.peek();
+    return this.takeAdjacent(token);
+  }
+
+  /** Like `take`, but skips nothing first. */
+  takeAdjacent(token: RegExp): string | undefined {
+    token.lastIndex = this.at;
+    if (!token.test(this.text)) return undefined;
+    const start = this.at;
+    this.at = token.lastIndex;
+    return this.text.slice(start, this.at);
+  }
+
+  require(token: RegExp): string {
+    const found = this.take(token);
+    if (found === undefined) throw this.error();
+    return found;
+  }
+
+  accept(symbol: string): boolean {
+    this.peek();
+    const isThere = this.text.startsWith(symbol, this.at);
+    if (isThere) this.at += symbol.length;
+    return isThere;
+  }
+
+  expect(symbol: string): void {
+    if (!this.accept(symbol)) throw this.error();
+  }
+
+  /** Runs a part of the parser that can come to call itself. */
+  nested<Result>(parse: () => Result): Result {
+    if (++this.depth > NESTING_MAX) throw failure(`A query or expression may nest ${NESTING_MAX} levels deep`);
+    const result = parse();
+    this.depth--;
+    return result;
+  }
+
+  error(problem = "Syntax error", at = this.at, near?: string): ReplyError {
+    NEARBY.lastIndex = at;
+    return failure(`${problem} at offset ${at} near ${clip(near ?? NEARBY.exec(this.text)?.[0] ?? "")}`);
+  }
+}
