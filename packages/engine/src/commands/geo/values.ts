@@ -6,7 +6,7 @@ import { isOnMap, type Point } from "../../data/geo/grid.js";
 import { doubleArg } from "../arguments.js";
 
 export const UNIT_SYNTAX = "M | KM | FT | MI";
-const METRES_PER_UNIT = new Map(Object.entries({ m: 1, km: 1000, ft: 0.3048, mi: 1609.34 }));
+export const METRES_PER_UNIT = new Map(Object.entries({ m: 1, km: 1000, ft: 0.3048, mi: 1609.34 }));
 
 /** The metres in one unit. */
 export function unitArg(text: string): number {

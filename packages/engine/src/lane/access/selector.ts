@@ -83,6 +83,10 @@ export class Selector {
     return this.keys === "all" || allowsKey(this.keys, key, rightsFor("RO access"));
   }
 
+  allowsDeleting(key: string): boolean {
+    return this.keys === "all" || allowsKey(this.keys, key, rightsFor("RM delete"));
+  }
+
   /** A client may subscribe to a pattern only if the rules list exactly that pattern. */
   allowsChannel(name: string, isPattern: boolean): boolean {
     if (this.channels === "all") return true;

@@ -1,4 +1,5 @@
 import { failure } from "./errors.js";
+import { DISTINCT_MAX } from "./limits.js";
 
 /** A step takes some nanoseconds, so the clock is read about once a millisecond. */
 const STEPS_PER_CHECK = 50_000;
@@ -30,6 +31,11 @@ export class Budget {
     if (this.uncheckedSteps < STEPS_PER_CHECK) return;
     this.uncheckedSteps = 0;
     if (this.resources.clock.monotonicMs() > this.deadlineMs) throw TIMED_OUT;
+  }
+
+  /** Call this before adding to a Map that has so many entries. */
+  checkCount(size: number): void {
+    if (size === DISTINCT_MAX) throw failure(`A query may hold ${DISTINCT_MAX} groups or distinct values`);
   }
 
   /** Call this before building something that the query keeps. */

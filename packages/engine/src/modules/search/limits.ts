@@ -14,6 +14,8 @@ export const QUERY_BYTES_MAX = 1024 * 1024;
 export const NESTING_MAX = 128;
 /** The steps of one FT.AGGREGATE. */
 export const STEPS_MAX = 256;
+/** The groups of one GROUPBY, and the distinct values of one group. */
+export const DISTINCT_MAX = 10_000_000;
 
 export const CURSORS_PER_INDEX_MAX = 128;
 export const CURSOR_IDLE_MS_MAX = 300_000;

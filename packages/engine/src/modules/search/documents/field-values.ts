@@ -56,7 +56,8 @@ export function vectorsOf(values: readonly Json[], field: VectorField): Vector[]
       throw failure(`Could not add vector with blob size ${item.length} (expected size ${blobBytesOf(field)})`);
     }
     const vector = Array.isArray(item) ? vectorFromJson(item, field) : undefined;
-    if (vector === undefined) throw failure(`Invalid vector: expected ${field.dimensions} ${field.elementType} numbers`);
+    if (vector === undefined)
+      throw failure(`Invalid vector: expected ${field.dimensions} ${field.elementType} numbers`);
     return vector;
   });
 }

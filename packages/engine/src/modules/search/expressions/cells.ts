@@ -79,3 +79,10 @@ export function identityOf(cell: Cell | undefined): string {
   if (typeof value === "string") return `${value.length}:${value}`;
   return typeof value === "number" ? `#${value};` : "-";
 }
+
+/** A missing value sorts last in either direction. */
+export function compareSortKeys(a: Cell | undefined, b: Cell | undefined, direction: number): number {
+  if (typeof a === "number" && typeof b === "number") return direction * order(a, b);
+  if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+  return direction * compareCells(a, b);
+}

@@ -19,7 +19,7 @@ function comparison(passes: (order: number) => boolean): Operator {
 
 /** A text that is no number differs from every number, where ordering the two would be an error. */
 function isEqual(left: Cell, right: Cell): boolean {
-  const isMixed = typeof left === "number" !== (typeof right === "number");
+  const isMixed = (typeof left === "number") !== (typeof right === "number");
   return isMixed ? toNumber(left) === toNumber(right) : compareCells(left, right) === 0;
 }
 

@@ -42,7 +42,8 @@ function vectorOptions(args: Arguments) {
     const known = ["TYPE", "DIM", "DISTANCE_METRIC", "COMPRESSION", ...TUNING_OPTIONS];
     const name = choice(`algorithm ${algorithm}`, options.next(), known);
     const option = `vector similarity ${algorithm} index \`${name}\``;
-    if (name === "TYPE") elementType = choice(option, options.text(option), Object.keys(ELEMENT_BYTES) as ElementType[]);
+    if (name === "TYPE")
+      elementType = choice(option, options.text(option), Object.keys(ELEMENT_BYTES) as ElementType[]);
     else if (name === "DIM") dimensions = options.integer(option, 1, DIMENSIONS_MAX);
     else if (name === "DISTANCE_METRIC") metric = choice(option, options.text(option), METRICS);
     else if (name === "COMPRESSION") options.text(option);

@@ -1,0 +1,26 @@
+import { ReplyError } from "../../../base/protocol/reply.js";
+import type { Budget } from "../budget.js";
+import type { Document } from "../documents/document.js";
+import { isTrue } from "../expressions/cells.js";
+import { parseExpression } from "../expressions/parser.js";
+import { locate } from "../schema/locations.js";
+import type { Schema } from "../schema/schema.js";
+
+/** Returns the test of an index's FILTER. As in Redis, a document for which the expression fails is left out. */
+export function filterOf(schema: Schema): (document: Document, budget: Budget) => boolean {
+  if (schema.filter === undefined) return () => true;
+  const expression = parseExpression<Document>(schema.filter, {
+    property(name) {
+      const location = locate(schema, name);
+      return name === "__key" ? ({ key }) => key : (document) => document.cellAt(location);
+    },
+  });
+  return (document, budget) => {
+    try {
+      return isTrue(expression(document, budget));
+    } catch (error) {
+      if (error instanceof ReplyError) return false;
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,68 @@
+import { DICT_ROW_BYTES, Dict } from "../../../base/structures/dict.js";
+import type { Budget } from "../budget.js";
+import { type Account, OUT_OF_ROOM } from "./account.js";
+import { Column, NumberColumn } from "./columns.js";
+import { IdPool, type Ids } from "./ids.js";
+import { DOCUMENTS_MAX, ENTRY_BYTES, Postings } from "./postings.js";
+
+/** The key's name is the keyspace's own copy, and costs nothing. */
+const DOCUMENT_BYTES = DICT_ROW_BYTES + ENTRY_BYTES;
+
+/** Gives each indexed key a small id, by which all else in the index knows it. */
+export class DocumentTable {
+  readonly all = new Postings();
+  /** Orders the documents by their latest write, which is how Redis breaks ties. */
+  readonly stamps: NumberColumn;
+  private readonly idsByKey = new Dict<number>();
+  private readonly keys: Column<string>;
+  private readonly pool = new IdPool();
+
+  constructor(private readonly account: Account) {
+    this.stamps = new NumberColumn(account);
+    this.keys = new Column(account);
+  }
+
+  get size(): number {
+    return this.all.size;
+  }
+
+  /** Every id is below this. */
+  get idLimit(): number {
+    return this.pool.limit;
+  }
+
+  idOf(key: string): number | undefined {
+    return this.idsByKey.get(key);
+  }
+
+  keyOf(id: number): string {
+    return this.keys.get(id) as string;
+  }
+
+  /** The positions of some documents, in the order of their latest writes. Ids mostly rise in that order already. */
+  oldestFirst(ids: Ids, budget: Budget): number[] {
+    const { stamps } = this;
+    budget.allocate(24 * ids.length);
+    const positions: number[] = [];
+    for (let at = 0; at < ids.length; at++) positions.push(at);
+    return positions.sort((a, b) => stamps.get(ids[a]) - stamps.get(ids[b]));
+  }
+
+  add(key: string, stamp: number): number {
+    if (this.size === DOCUMENTS_MAX) throw OUT_OF_ROOM;
+    this.account.add(DOCUMENT_BYTES);
+    const id = this.pool.take();
+    this.idsByKey.append(key, id);
+    this.keys.set(id, key);
+    this.stamps.set(id, stamp);
+    this.all.add(id);
+    return id;
+  }
+
+  remove(id: number): void {
+    this.account.add(-DOCUMENT_BYTES);
+    this.idsByKey.removeAt(this.idsByKey.find(this.keys.take(id) as string));
+    this.all.remove(id);
+    this.pool.release(id);
+  }
+}

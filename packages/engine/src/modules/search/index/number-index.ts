@@ -1,0 +1,113 @@
+import { bisect } from "../../../base/structures/bisect.js";
+import type { Account } from "./account.js";
+import { Column, NumberColumn } from "./columns.js";
+
+const CHUNK_PAIRS_MAX = 128;
+/** Two doubles, in chunks that are part full. */
+const PAIR_BYTES = 24;
+
+const listBytes = (values: readonly number[]) => 48 + 8 * values.length;
+
+/** Both bounds are included. */
+export interface Range {
+  readonly min: number;
+  readonly max: number;
+}
+
+const isBefore = (chunk: readonly number[], at: number, value: number, id: number) =>
+  chunk[at] < value || (chunk[at] === value && chunk[at + 1] < id);
+
+const positionIn = (chunk: readonly number[], value: number, id: number) =>
+  2 * bisect(chunk.length / 2, (pair) => isBefore(chunk, 2 * pair, value, id));
+
+/** A numeric field, or a geographic one with a score for each place. */
+export class NumberIndex {
+  /** Each document's first value, by which it is sorted. */
+  readonly firsts: NumberColumn;
+  /** The values of the documents that have several. */
+  private readonly lists: Column<readonly number[]>;
+  /** Values and ids alternate, in order of value and then of id. No chunk is empty. */
+  private readonly chunks: number[][] = [];
+  entryCount = 0;
+
+  constructor(private readonly account: Account) {
+    this.firsts = new NumberColumn(account);
+    this.lists = new Column(account);
+  }
+
+  add(id: number, values: readonly number[]): void {
+    if (values.length === 0) return;
+    this.firsts.set(id, values[0]);
+    if (values.length > 1) {
+      this.account.add(listBytes(values));
+      this.lists.set(id, values);
+    }
+    for (const value of values) this.insert(value, id);
+  }
+
+  remove(id: number): void {
+    const first = this.firsts.get(id);
+    if (Number.isNaN(first)) return;
+    this.firsts.set(id, Number.NaN);
+    const list = this.lists.take(id);
+    if (list !== undefined) this.account.add(-listBytes(list));
+    for (const value of list ?? [first]) this.delete(value, id);
+  }
+
+  /** Whether any of a document's values passes. */
+  some(id: number, passes: (value: number) => boolean): boolean {
+    const first = this.firsts.get(id);
+    return !Number.isNaN(first) && (passes(first) || (this.lists.get(id)?.some(passes) ?? false));
+  }
+
+  /** Roughly how many values are in a range. */
+  estimate({ min, max }: Range): number {
+    const chunkCount = Math.max(this.chunkFor(max, Infinity) - this.chunkFor(min, -1), 0) + 1;
+    return Math.min(chunkCount * CHUNK_PAIRS_MAX, this.entryCount);
+  }
+
+  forEachIn({ min, max }: Range, visit: (id: number, value: number) => void): void {
+    const { chunks } = this;
+    const first = this.chunkFor(min, -1);
+    for (let index = first; index < chunks.length; index++) {
+      const chunk = chunks[index];
+      for (let at = index === first ? positionIn(chunk, min, -1) : 0; at < chunk.length; at += 2) {
+        if (chunk[at] > max) return;
+        visit(chunk[at + 1] | 0, chunk[at]);
+      }
+    }
+  }
+
+  /** The first chunk that ends at or after a pair, or the number of chunks if there is none. */
+  private chunkFor(value: number, id: number): number {
+    const { chunks } = this;
+    return bisect(chunks.length, (index) => isBefore(chunks[index], chunks[index].length - 2, value, id));
+  }
+
+  private insert(value: number, id: number): void {
+    const { chunks } = this;
+    this.account.add(PAIR_BYTES);
+    if (this.entryCount++ === 0) {
+      chunks.push([value, id]);
+      return;
+    }
+    const index = Math.min(this.chunkFor(value, id), chunks.length - 1);
+    const chunk = chunks[index];
+    chunk.splice(positionIn(chunk, value, id), 0, value, id);
+    if (chunk.length <= 2 * CHUNK_PAIRS_MAX) return;
+    chunks.splice(index, 1, chunk.slice(0, CHUNK_PAIRS_MAX), chunk.slice(CHUNK_PAIRS_MAX));
+  }
+
+  private delete(value: number, id: number): void {
+    const { chunks } = this;
+    this.account.add(-PAIR_BYTES);
+    this.entryCount--;
+    const index = this.chunkFor(value, id);
+    const chunk = chunks[index];
+    chunk.splice(positionIn(chunk, value, id), 2);
+    if (chunk.length === 0) chunks.splice(index, 1);
+    else if (index > 0 && chunks[index - 1].length + chunk.length <= CHUNK_PAIRS_MAX) {
+      chunks.splice(index - 1, 2, chunks[index - 1].concat(chunk));
+    }
+  }
+}

@@ -1,0 +1,162 @@
+import { stringBytes } from "../../../base/text/bytes.js";
+import type { Schema, TextField } from "../schema/schema.js";
+import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
+import { forEachWord } from "../text/words.js";
+import type { Account } from "./account.js";
+import { Column, NumberColumn } from "./columns.js";
+import { IdPool } from "./ids.js";
+import { FIELD_BITS, FREQUENCY_MAX } from "./postings.js";
+import { TranscriptReader, TranscriptWriter } from "./transcript.js";
+import { Term, Vocabulary } from "./vocabulary.js";
+
+/** Redis stems no shorter word in a document. */
+const STEMMED_BYTES_MIN = 4;
+
+export class TextTerm extends Term {
+  /** What the document that is being added has of this term so far. */
+  frequency = 0;
+  fieldMask = 0;
+  /** Stemming takes far longer than indexing, so a word remembers its stem, or that it is its own. */
+  stem: TextTerm | undefined = undefined;
+  stemLanguage = "";
+
+  constructor(
+    text: string,
+    readonly number: number,
+  ) {
+    super(text);
+  }
+
+  get isInUse(): boolean {
+    return this.size > 0 || this.frequency > 0;
+  }
+}
+
+/** Documents are added one at a time, so every index can use the same writer. */
+let sharedWriter: TranscriptWriter | undefined;
+
+/** All the text fields of an index. They share one vocabulary, since a query looks in them all unless told otherwise. */
+export class TextIndex {
+  readonly vocabulary: Vocabulary<TextTerm>;
+  /** The number of words in each document, with each counted by its field's weight. */
+  readonly lengths: NumberColumn;
+  /** The frequency of each document's most frequent term. */
+  readonly topFrequencies: NumberColumn;
+  totalLength = 0;
+  /** The text fields, in the order of their numbers. */
+  readonly fields: readonly TextField[];
+  private readonly numbers = new IdPool();
+  private readonly byNumber: Column<TextTerm>;
+  private readonly transcripts: Column<string>;
+  private readonly writer: TranscriptWriter;
+  /** The terms of the document that is being added. */
+  private pending: TextTerm[] = [];
+  private pendingLength = 0;
+
+  constructor(
+    private readonly schema: Schema,
+    private readonly account: Account,
+  ) {
+    this.fields = [...schema.fields.values()].filter((field) => field.type === "TEXT");
+    this.lengths = new NumberColumn(account);
+    this.topFrequencies = new NumberColumn(account);
+    this.byNumber = new Column(account);
+    this.transcripts = new Column(account);
+    this.vocabulary = new Vocabulary(account, (text) => {
+      const term = new TextTerm(text, this.numbers.take());
+      this.byNumber.set(term.number, term);
+      return term;
+    });
+    sharedWriter ??= new TranscriptWriter();
+    this.writer = sharedWriter;
+  }
+
+  /** Whether a field's bit stands for other fields too, so that only a transcript can tell them apart. */
+  get sharesBits(): boolean {
+    return this.fields.length > FIELD_BITS;
+  }
+
+  static bitOf(fieldNumber: number): number {
+    return 1 << (fieldNumber % FIELD_BITS);
+  }
+
+  read(id: number): TranscriptReader {
+    return new TranscriptReader(this.transcripts.get(id) ?? "");
+  }
+
+  /** `texts` has the values of each of `fields`. */
+  add(id: number, texts: readonly (readonly string[])[], language: string): void {
+    this.writer.reset();
+    for (let number = 0; number < texts.length; number++) {
+      for (const text of texts[number]) this.addValue(number, text, language);
+    }
+    let topFrequency = 0;
+    for (const term of this.pending) {
+      const frequency = this.schema.flags.has("NOFREQS") ? 1 : Math.min(term.frequency, FREQUENCY_MAX);
+      this.vocabulary.post(term, id, frequency, term.fieldMask);
+      topFrequency = Math.max(topFrequency, term.frequency);
+      term.frequency = term.fieldMask = 0;
+    }
+    if (this.pending.length > 0) {
+      const transcript = this.writer.finish();
+      this.account.add(stringBytes(transcript));
+      this.transcripts.set(id, transcript);
+    }
+    this.lengths.set(id, this.pendingLength);
+    this.topFrequencies.set(id, topFrequency);
+    this.totalLength += this.pendingLength;
+    this.pending = [];
+    this.pendingLength = 0;
+  }
+
+  remove(id: number): void {
+    this.totalLength -= this.lengths.get(id);
+    const transcript = this.transcripts.take(id);
+    if (transcript === undefined) return;
+    this.account.add(-stringBytes(transcript));
+    for (const reader = new TranscriptReader(transcript); reader.next(); ) {
+      const term = this.byNumber.get(reader.term);
+      if (term === undefined || !this.vocabulary.retract(term, id)) continue;
+      this.byNumber.take(term.number);
+      this.numbers.release(term.number);
+    }
+  }
+
+  private addValue(fieldNumber: number, text: string, language: string): void {
+    const { vocabulary } = this;
+    const { stopWords } = this.schema;
+    const field = this.fields[fieldNumber];
+    const weight = Math.min(Math.max(Math.floor(field.weight), 1), FREQUENCY_MAX);
+    const bit = TextIndex.bitOf(fieldNumber);
+    const stems = !field.flags.has("NOSTEM");
+    this.writer.startValue(fieldNumber);
+    if (text === "" && field.flags.has("INDEXEMPTY")) this.count(vocabulary.intern(""), weight, bit, false);
+    forEachWord(text, (word) => {
+      // A stop word never becomes a term, so only a new word need be looked for among them.
+      const term = vocabulary.get(word) ?? (stopWords.has(word) ? undefined : vocabulary.intern(word));
+      if (term === undefined) return;
+      this.count(term, weight, bit, false);
+      const stem = stems && word.length >= STEMMED_BYTES_MIN ? this.stemFor(term, language) : undefined;
+      if (stem !== undefined) this.count(stem, weight, bit, true);
+      const sound = field.isPhonetic ? soundOf(word) : undefined;
+      if (sound !== undefined) this.count(vocabulary.intern(sound), weight, bit, true);
+    });
+  }
+
+  private stemFor(word: TextTerm, language: string): TextTerm | undefined {
+    if (word.stemLanguage !== language || word.stem?.isInUse === false) {
+      const stem = stemOf(word.text, language);
+      word.stem = stem === word.text ? undefined : this.vocabulary.intern(STEM_MARK + stem);
+      word.stemLanguage = language;
+    }
+    return word.stem;
+  }
+
+  private count(term: TextTerm, weight: number, bit: number, isDerived: boolean): void {
+    if (term.frequency === 0) this.pending.push(term);
+    term.frequency += weight;
+    term.fieldMask |= bit;
+    if (!isDerived) this.pendingLength += weight;
+    this.writer.addTerm(term.number, isDerived);
+  }
+}

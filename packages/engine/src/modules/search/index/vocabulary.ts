@@ -1,0 +1,106 @@
+import { ABSENT, Dict } from "../../../base/structures/dict.js";
+import { SortedMap } from "../../../base/structures/sorted-map.js";
+import { detach, toByteString } from "../../../base/text/bytes.js";
+import type { Budget } from "../budget.js";
+import { STEM_MARK } from "../text/languages.js";
+import { charactersOf, fixedStartOf, NearMisses, type Pattern, testFor } from "../text/patterns.js";
+import type { Account } from "./account.js";
+import { ENTRY_BYTES, Postings } from "./postings.js";
+
+/** A term's object, its first chunk, and its places in the two tables below. */
+const TERM_BYTES = 320;
+
+/** A word, a stem, a sound or a tag, with the documents that have it. */
+export class Term extends Postings {
+  constructor(readonly text: string) {
+    super();
+  }
+}
+
+/** The terms of all the text fields, or of one tag field. A term goes when its last document does. */
+export class Vocabulary<Item extends Term = Term> {
+  private readonly byText = new Dict<Item>();
+  private readonly inOrder = new SortedMap<string, Item>();
+  entryCount = 0;
+
+  constructor(
+    private readonly account: Account,
+    private readonly create: (text: string) => Item,
+  ) {}
+
+  get size(): number {
+    return this.byText.size;
+  }
+
+  get(text: string): Item | undefined {
+    return this.byText.get(text);
+  }
+
+  /** Returns the term, which may be new. It must then be given a document. */
+  intern(text: string): Item {
+    const row = this.byText.find(text);
+    if (row !== ABSENT) return this.byText.valueAt(row);
+    this.account.add(TERM_BYTES + text.length);
+    const term = this.create(detach(text));
+    this.byText.append(term.text, term);
+    this.inOrder.set(term.text, term);
+    return term;
+  }
+
+  post(term: Item, id: number, frequency?: number, fieldMask?: number): void {
+    this.account.add(ENTRY_BYTES);
+    this.entryCount++;
+    term.add(id, frequency, fieldMask);
+  }
+
+  /** Returns true if that was the term's last document. */
+  retract(term: Item, id: number): boolean {
+    if (!term.remove(id)) return false;
+    this.account.add(-ENTRY_BYTES);
+    this.entryCount--;
+    if (term.size > 0) return false;
+    this.account.add(-TERM_BYTES - term.text.length);
+    this.byText.removeAt(this.byText.find(term.text));
+    this.inOrder.delete(term.text);
+    return true;
+  }
+
+  /** The words or tags that start with a prefix, in order. Stems and sounds sort after them all. */
+  *startingWith(prefix: string, from = prefix): Generator<Item> {
+    for (const term of this.inOrder.ascending(from)) {
+      if (!term.text.startsWith(prefix) || term.text >= STEM_MARK) return;
+      yield term;
+    }
+  }
+
+  *matching(pattern: Pattern, budget: Budget): Generator<Item> {
+    if (pattern.form === "fuzzy") {
+      yield* this.near(pattern.text, pattern.distance, budget);
+      return;
+    }
+    const passes = testFor(pattern);
+    const stepsPerByte = pattern.form === "wildcard" ? pattern.text.length : 1;
+    for (const term of this.startingWith(fixedStartOf(pattern))) {
+      budget.spend(16 + term.text.length * stepsPerByte);
+      if (passes(term.text)) yield term;
+    }
+  }
+
+  /** Walks the words in order, and jumps over all those that share a start which cannot lead to a match. */
+  private *near(text: string, distance: number, budget: Budget): Generator<Item> {
+    const misses = new NearMisses(charactersOf(text), distance);
+    for (let from: string | undefined = ""; from !== undefined; ) {
+      const terms = this.startingWith("", from);
+      from = undefined;
+      for (const term of terms) {
+        budget.spend(64 + 16 * term.text.length);
+        if (term.text !== "" && misses.test(charactersOf(term.text))) yield term;
+        // A start that ends inside a character, or in bytes that are not UTF-8, does not come back as the same bytes.
+        const hopeless = toByteString(misses.hopelessStart);
+        if (hopeless === "" || !term.text.startsWith(hopeless)) continue;
+        from = hopeless + STEM_MARK;
+        break;
+      }
+    }
+  }
+}

@@ -1,0 +1,89 @@
+// Tests of where words stand in a document.
+import type { TextTerm } from "../index/text-index.js";
+import type { Matcher, Search } from "./matcher.js";
+import type { Confines } from "./terms.js";
+
+/** Returns a test for the words following one another within one value. It reads each word of a document once. */
+export function phraseTest({ contents, budget }: Search, words: readonly TextTerm[], confines: Confines) {
+  // As in Knuth, Morris and Pratt's search: how much of the phrase still matches when the word after a part fails.
+  const fallbacks = [0, 0];
+  function advance(matched: number, term: number): number {
+    let length = matched;
+    while (length > 0 && words[length].number !== term) length = fallbacks[length];
+    return words[length].number === term ? length + 1 : 0;
+  }
+  for (let at = 1; at < words.length; at++) fallbacks.push(advance(fallbacks[at], words[at].number));
+
+  return (id: number): boolean => {
+    const reader = contents.text.read(id);
+    let [matched, value] = [0, 0];
+    while (matched < words.length && reader.next()) {
+      if (reader.isDerived) continue;
+      matched = advance(reader.value === value ? matched : 0, reader.term);
+      value = reader.value;
+      if (matched === words.length && confines?.has(reader.field) === false) matched = 0;
+    }
+    budget.spend(16 + 2 * reader.position);
+    return matched === words.length;
+  };
+}
+
+/** Whether one position of each list can be picked in rising order, with at most `slop` other words among them. */
+function liesInOrder(lists: readonly number[][], slop: number): boolean {
+  const next = lists.map(() => 0);
+  for (const start of lists[0]) {
+    let last = start;
+    for (let part = 1; part < lists.length; part++) {
+      while (lists[part][next[part]] < last) next[part]++;
+      if (next[part] === lists[part].length) return false;
+      last = lists[part][next[part]];
+    }
+    if (last - start - (lists.length - 1) <= slop) return true;
+  }
+  return false;
+}
+
+/** The same in any order. The window moves on by its lowest position each time. */
+function liesClose(lists: readonly number[][], slop: number): boolean {
+  const next = lists.map(() => 0);
+  for (;;) {
+    let [lowest, low, high] = [0, Infinity, -Infinity];
+    for (let part = 0; part < lists.length; part++) {
+      const position = lists[part][next[part]];
+      if (position < low) [lowest, low] = [part, position];
+      high = Math.max(high, position);
+    }
+    if (high !== low && high - low - (lists.length - 1) <= slop) return true;
+    if (++next[lowest] === lists[lowest].length) return false;
+  }
+}
+
+/** Returns the test of SLOP and INORDER. Clauses that have no words, such as ranges, play no part in it. */
+export function slopTest({ budget }: Search, parts: readonly Matcher[], slop: number, isInOrder: boolean) {
+  return (id: number): boolean => {
+    const lists = parts.map((part) => part.positionsIn(id)).filter((positions) => positions.length > 0);
+    if (lists.length < 2) return true;
+    budget.spend(lists.length * lists.reduce((sum, { length }) => sum + length, 0));
+    return isInOrder ? liesInOrder(lists, slop) : liesClose(lists, slop);
+  };
+}
+
+function leastGap(a: readonly number[], b: readonly number[]): number {
+  let gap = Infinity;
+  for (let i = 0, j = 0; i < a.length && j < b.length && gap > 1; ) {
+    gap = Math.min(gap, Math.abs(a[i] - b[j]));
+    if (a[i] < b[j]) i++;
+    else j++;
+  }
+  return gap;
+}
+
+/** How far apart the clauses of a query lie in a document. TFIDF and BM25 divide the rank by it. */
+export function spreadOf(matcher: Matcher, id: number): number {
+  const parts = matcher.partsIn(id);
+  if (parts.length < 2) return 1;
+  const lists = parts.map((part) => part.positionsIn(id)).filter((positions) => positions.length > 0);
+  let squares = 0;
+  for (let at = 0; at + 1 < lists.length; at++) squares += leastGap(lists[at], lists[at + 1]) ** 2;
+  return squares === 0 ? parts.length - 1 : Math.floor(Math.sqrt(squares));
+}

@@ -1,0 +1,177 @@
+// The clauses that are made of other clauses.
+import { IdCollector, type Ids, intersection, keep, without } from "../index/ids.js";
+import type { Term } from "../index/vocabulary.js";
+import { Everything, Matcher, type Search } from "./matcher.js";
+import type { Scorer } from "./scorers.js";
+
+abstract class Compound extends Matcher {
+  constructor(
+    search: Search,
+    protected readonly parts: readonly Matcher[],
+  ) {
+    super(search);
+  }
+
+  override termsIn(id: number): Term[] {
+    return this.partsIn(id).flatMap((part) => part.termsIn(id));
+  }
+
+  override positionsIn(id: number): number[] {
+    return [...new Set(this.partsIn(id).flatMap((part) => part.positionsIn(id)))].sort((a, b) => a - b);
+  }
+
+  override partsIn(_id: number): readonly Matcher[] {
+    return this.parts;
+  }
+}
+
+export class Intersection extends Compound {
+  private readonly rarestFirst = this.parts.toSorted((a, b) => a.estimate - b.estimate);
+  readonly estimate = this.rarestFirst[0].estimate;
+
+  /** `isArranged` tests how the parts lie in a document that has them all. */
+  constructor(
+    search: Search,
+    parts: readonly Matcher[],
+    private readonly isArranged?: (id: number) => boolean,
+  ) {
+    super(search, parts);
+  }
+
+  find(): Ids {
+    return this.narrow(this.rarestFirst[0].find(), 1);
+  }
+
+  filter(ids: Ids): Ids {
+    return this.narrow(ids, 0);
+  }
+
+  rank(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
+    for (const part of this.parts) part.rank(ids, ranks, weight, scorer);
+  }
+
+  override matches(id: number): boolean {
+    return this.rarestFirst.every((part) => part.matches(id)) && (this.isArranged?.(id) ?? true);
+  }
+
+  private narrow(ids: Ids, firstPart: number): Ids {
+    let rest = ids;
+    for (let at = firstPart; at < this.parts.length && rest.length > 0; at++) rest = this.rarestFirst[at].filter(rest);
+    return this.isArranged === undefined ? rest : keep(rest, this.isArranged);
+  }
+}
+
+export class Union extends Compound {
+  readonly estimate = this.parts.reduce((sum, { estimate }) => sum + estimate, 0);
+
+  find(): Ids {
+    return this.gather((part) => part.find());
+  }
+
+  filter(ids: Ids): Ids {
+    // A part with few matches is quicker found whole than tested on each of many documents.
+    const found = this.gather((part) => (16 * part.estimate < ids.length ? part.find() : part.filter(ids)));
+    return intersection(ids, found);
+  }
+
+  rank(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
+    if (!scorer.takesBest) {
+      for (const part of this.parts) part.rankMatching(ids, ranks, weight, scorer);
+      return;
+    }
+    const [best, own] = [new Float64Array(ids.length), new Float64Array(ids.length)];
+    for (const part of this.parts) {
+      part.rankMatching(ids, own.fill(0), weight, scorer);
+      for (let at = 0; at < ids.length; at++) best[at] = Math.max(best[at], own[at]);
+    }
+    for (let at = 0; at < ids.length; at++) ranks[at] += best[at];
+  }
+
+  override matches(id: number): boolean {
+    return this.parts.some((part) => part.matches(id));
+  }
+
+  override partsIn(id: number): Matcher[] {
+    return this.parts.filter((part) => part.matches(id));
+  }
+
+  private gather(idsOf: (part: Matcher) => Ids): Ids {
+    const collector = new IdCollector(this.search.contents.documents.idLimit);
+    for (const part of this.parts) {
+      const ids = idsOf(part);
+      for (let at = 0; at < ids.length; at++) collector.add(ids[at]);
+    }
+    return collector.finish();
+  }
+}
+
+export class Negation extends Everything {
+  constructor(
+    search: Search,
+    private readonly negated: Matcher,
+  ) {
+    super(search);
+  }
+
+  override find(): Ids {
+    return without(super.find(), this.negated.find());
+  }
+
+  override filter(ids: Ids): Ids {
+    return without(ids, this.negated.filter(ids));
+  }
+
+  override rank(): void {}
+
+  override matches(id: number): boolean {
+    return !this.negated.matches(id);
+  }
+}
+
+/** Matches every document, and raises the rank of those that match its clause. */
+export class Optional extends Everything {
+  constructor(
+    search: Search,
+    private readonly wanted: Matcher,
+  ) {
+    super(search);
+  }
+
+  override rank(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
+    this.wanted.rankMatching(ids, ranks, weight, scorer);
+  }
+
+  override termsIn(id: number): Term[] {
+    return this.wanted.matches(id) ? this.wanted.termsIn(id) : [];
+  }
+
+  override positionsIn(id: number): number[] {
+    return this.wanted.matches(id) ? this.wanted.positionsIn(id) : [];
+  }
+}
+
+export class Weighted extends Intersection {
+  constructor(
+    search: Search,
+    private readonly inner: Matcher,
+    private readonly factor: number,
+  ) {
+    super(search, [inner]);
+  }
+
+  override rank(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
+    this.inner.rank(ids, ranks, weight * this.factor, scorer);
+  }
+
+  override termsIn(id: number): Term[] {
+    return this.inner.termsIn(id);
+  }
+
+  override positionsIn(id: number): number[] {
+    return this.inner.positionsIn(id);
+  }
+
+  override partsIn(id: number): readonly Matcher[] {
+    return this.inner.partsIn(id);
+  }
+}

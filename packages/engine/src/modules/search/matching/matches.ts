@@ -1,0 +1,89 @@
+import { type Ids, keep } from "../index/ids.js";
+import type { VectorIndex } from "../index/vectors/vector-index.js";
+import type { Term } from "../index/vocabulary.js";
+import type { Nearest, Query } from "../query/syntax.js";
+import { spreadOf } from "./arrangement.js";
+import type { Matcher, Search } from "./matcher.js";
+import { Planner, type PlanOptions } from "./planner.js";
+import type { Scorer } from "./scorers.js";
+import { firstPositions } from "./shortlist.js";
+
+export interface MatchOptions extends PlanOptions {
+  /** Only these keys may match. */
+  readonly keys?: readonly string[];
+  /** Set if the user may not read every key. */
+  readonly mayRead?: (key: string) => boolean;
+}
+
+/** The documents that a query matches. FT.SEARCH and FT.AGGREGATE both start from this. */
+export class Matches {
+  /** The distances that vector clauses yield, by name and then by document. */
+  readonly distances: ReadonlyMap<string, ReadonlyMap<number, number>>;
+  private readonly matcher: Matcher;
+  /** Undefined while it stands for all the documents, which a count or a KNN need not list. */
+  private found: Ids | undefined;
+
+  constructor(
+    private readonly search: Search,
+    { clause, nearest }: Query,
+    { keys, mayRead, ...options }: MatchOptions,
+  ) {
+    const { documents } = search.contents;
+    const planner = new Planner(search, options);
+    this.matcher = planner.plan(clause);
+    this.distances = planner.distances;
+    if (keys !== undefined) {
+      const ids = Int32Array.from(new Set(keys.flatMap((key) => documents.idOf(key) ?? []))).sort();
+      this.found = this.matcher.filter(ids);
+    } else if (clause.kind !== "all") {
+      this.found = this.matcher.find();
+    }
+    if (mayRead !== undefined) {
+      this.found = keep(this.ids, (id) => {
+        search.budget.spend(32);
+        return mayRead(documents.keyOf(id));
+      });
+    }
+    if (nearest !== undefined) planner.yieldDistances(nearest.distanceName, this.keepNearest(nearest));
+  }
+
+  get count(): number {
+    return this.found?.length ?? this.search.contents.documents.size;
+  }
+
+  get ids(): Ids {
+    this.found ??= this.matcher.find();
+    return this.found;
+  }
+
+  /** The rank of each of `ids`. */
+  ranks(scorer: Scorer): Float64Array {
+    const { ids, matcher } = this;
+    this.search.budget.allocate(8 * ids.length);
+    const ranks = new Float64Array(ids.length);
+    matcher.rank(ids, ranks, 1, scorer);
+    const spread = (id: number) => spreadOf(matcher, id);
+    for (let at = 0; at < ids.length; at++) ranks[at] = scorer.finish(ranks[at], ids[at], spread);
+    const highest = scorer.isRelative ? ranks.reduce((a, b) => Math.max(a, b), 0) : 0;
+    return highest > 0 ? ranks.map((rank) => rank / highest) : ranks;
+  }
+
+  termsIn(id: number): Term[] {
+    return this.matcher.termsIn(id);
+  }
+
+  private keepNearest({ field, vector, count }: Nearest): Map<number, number> {
+    const { contents, budget } = this.search;
+    const { stamps } = contents.documents;
+    const { ids, distances } = (contents.vectors.get(field) as VectorIndex).measure(vector, this.found, budget);
+    // A vector of zeros has no direction, so its cosine distance is NaN. It comes last.
+    const compare = (a: number, b: number) =>
+      distances[a] - distances[b] ||
+      Number(Number.isNaN(distances[a])) - Number(Number.isNaN(distances[b])) ||
+      stamps.get(ids[a]) - stamps.get(ids[b]);
+    const nearest = firstPositions(ids.length, count, compare, budget);
+    budget.allocate(64 * nearest.length);
+    this.found = Int32Array.from(nearest, (at) => ids[at]).sort();
+    return new Map(nearest.map((at) => [ids[at], distances[at]]));
+  }
+}

@@ -1,0 +1,182 @@
+import { clip } from "../../../base/protocol/errors.js";
+import { failure } from "../errors.js";
+import { IdCollector, NO_IDS } from "../index/ids.js";
+import type { NumberIndex } from "../index/number-index.js";
+import type { TagIndex } from "../index/tag-index.js";
+import type { VectorIndex } from "../index/vectors/vector-index.js";
+import type { Term, Vocabulary } from "../index/vocabulary.js";
+import type { Clause, ClauseOf } from "../query/syntax.js";
+import type { TextField } from "../schema/schema.js";
+import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
+import { charactersOf, type Pattern } from "../text/patterns.js";
+import { phraseTest, slopTest } from "./arrangement.js";
+import { inCircle, inRange, Listed } from "./conditions.js";
+import { Intersection, Negation, Optional, Union, Weighted } from "./logic.js";
+import { Everything, type Matcher, Nothing, type Search } from "./matcher.js";
+import { AnyTerm, type Confines } from "./terms.js";
+
+export interface PlanOptions {
+  readonly language: string;
+  readonly isVerbatim: boolean;
+  readonly slop: number;
+  readonly isInOrder: boolean;
+  readonly prefixLengthMin: number;
+  readonly expansionsMax: number;
+}
+
+/** What a clause inherits from those around it. */
+interface Surroundings {
+  readonly confines: Confines;
+  readonly isPhonetic?: boolean;
+}
+
+/** Turns the clauses of one query into matchers. */
+export class Planner {
+  /** The distances that vector clauses yield, by the names that they were given. */
+  readonly distances = new Map<string, ReadonlyMap<number, number>>();
+  private expansionCount = 0;
+
+  constructor(
+    private readonly search: Search,
+    private readonly options: PlanOptions,
+  ) {}
+
+  plan(clause: Clause, around: Surroundings = { confines: undefined }): Matcher {
+    this.search.budget.allocate(256);
+    const { weight = 1, isPhonetic = around.isPhonetic } = clause;
+    const matcher = this.unweighted(clause, { ...around, isPhonetic });
+    return weight === 1 ? matcher : new Weighted(this.search, matcher, weight);
+  }
+
+  yieldDistances(name: string, distances: ReadonlyMap<number, number>): void {
+    if (this.search.contents.schema.fields.has(name))
+      throw failure(`Property \`${clip(name)}\` already exists in schema`);
+    if (this.distances.has(name)) throw failure(`Property \`${clip(name)}\` specified more than once`);
+    this.distances.set(name, distances);
+  }
+
+  private unweighted(clause: Clause, around: Surroundings): Matcher {
+    const { search } = this;
+    const { numbers, text, missing } = search.contents;
+    if ("field" in clause && clause.field.flags.has("NOINDEX")) return new Nothing(search);
+    switch (clause.kind) {
+      case "all":
+        return new Everything(search);
+      case "nothing":
+        return new Nothing(search);
+      case "word":
+        return new AnyTerm(search, this.formsOf(clause, around), around.confines);
+      case "pattern":
+        return new AnyTerm(search, this.expand(text.vocabulary, clause.pattern), around.confines, true);
+      case "phrase":
+        return this.phrase(clause, around);
+      case "and":
+        return this.intersection(clause, this.planEach(clause.clauses, around));
+      case "or":
+        return new Union(search, this.planEach(clause.clauses, around));
+      case "not":
+        return new Negation(search, this.plan(clause.clause, around));
+      case "optional":
+        return new Optional(search, this.plan(clause.clause, around));
+      case "within":
+        return this.within(clause, around);
+      case "tags":
+        return this.tags(clause);
+      case "range":
+        return inRange(search, numbers.get(clause.field) as NumberIndex, clause.range);
+      case "circle":
+        return inCircle(search, numbers.get(clause.field) as NumberIndex, clause.centre, clause.metres);
+      case "missing":
+        return new Listed(search, missing.get(clause.field)?.ids() ?? NO_IDS);
+      case "ball":
+        return this.ball(clause);
+    }
+  }
+
+  private planEach(clauses: readonly Clause[], around: Surroundings): Matcher[] {
+    return clauses.map((clause) => this.plan(clause, around));
+  }
+
+  private within({ fields, clause, slop, isInOrder }: ClauseOf<"within">, around: Surroundings): Matcher {
+    const numbers = fields.map((field) => this.search.contents.text.fields.indexOf(field));
+    const confines = new Set(numbers.filter((number) => around.confines?.has(number) ?? true));
+    return this.plan({ slop, isInOrder, ...clause }, { ...around, confines });
+  }
+
+  private fieldsIn(confines: Confines): readonly TextField[] {
+    const { fields } = this.search.contents.text;
+    return confines === undefined ? fields : Array.from(confines, (number) => fields[number]);
+  }
+
+  /** A word also finds the words with its stem, its stem as a word, and in a phonetic field the words that sound alike. */
+  private formsOf({ text, isVerbatim }: ClauseOf<"word">, { confines, isPhonetic }: Surroundings): Term[] {
+    const forms = new Set([text]);
+    const fields = this.fieldsIn(confines);
+    const hasSounds = fields.some((field) => field.isPhonetic);
+    if (isPhonetic !== undefined && !hasSounds) throw failure("field does not support phonetics");
+    if (!isVerbatim && !this.options.isVerbatim) {
+      if (fields.some(({ flags }) => !flags.has("NOSTEM"))) {
+        const stem = stemOf(text, this.options.language);
+        forms.add(STEM_MARK + stem).add(stem);
+      }
+      if (isPhonetic ?? hasSounds) forms.add(soundOf(text) ?? text);
+    }
+    return [...forms].flatMap((form) => this.search.contents.text.vocabulary.get(form) ?? []);
+  }
+
+  private expand(vocabulary: Pick<Vocabulary, "matching" | "get">, pattern: Pattern): Term[] {
+    const { expansionsMax, prefixLengthMin } = this.options;
+    const isAffix = pattern.form !== "fuzzy" && pattern.form !== "wildcard";
+    if (isAffix && charactersOf(pattern.text).length < prefixLengthMin) return [];
+    const terms: Term[] = [];
+    for (const term of vocabulary.matching(pattern, this.search.budget)) {
+      if (++this.expansionCount > expansionsMax) {
+        throw failure(`The query matches more than ${expansionsMax} terms (search-max-prefix-expansions)`);
+      }
+      terms.push(term);
+    }
+    // Redis looks for near misses among its stems too, where the mark in front of each counts as one edit.
+    const stem = pattern.form === "fuzzy" && vocabulary.get(STEM_MARK + pattern.text);
+    return stem ? [...terms, stem] : terms;
+  }
+
+  private phrase(clause: ClauseOf<"phrase">, { confines }: Surroundings): Matcher {
+    const { search } = this;
+    const words = clause.words.flatMap((word) => search.contents.text.vocabulary.get(word) ?? []);
+    if (words.length < clause.words.length) return new Nothing(search);
+    const parts = words.map((word) => new AnyTerm(search, [word], confines));
+    return new Intersection(search, parts, phraseTest(search, words, confines));
+  }
+
+  private intersection({ slop = this.options.slop, isInOrder = this.options.isInOrder }: Clause, parts: Matcher[]) {
+    const test = isInOrder || slop !== Infinity ? slopTest(this.search, parts, slop, isInOrder) : undefined;
+    return new Intersection(this.search, parts, test);
+  }
+
+  private tags({ field, tags }: ClauseOf<"tags">): Matcher {
+    const index = this.search.contents.tags.get(field) as TagIndex;
+    const terms = tags.flatMap((tag) =>
+      typeof tag === "string"
+        ? (index.vocabulary.get(index.normalize(tag)) ?? [])
+        : this.expand(index.vocabulary, { ...tag, text: index.normalize(tag.text) }),
+    );
+    return new AnyTerm(this.search, [...new Set(terms)], undefined);
+  }
+
+  private ball({ field, centre, radius, distanceName }: ClauseOf<"ball">): Matcher {
+    const { contents, budget } = this.search;
+    const { ids, distances } = (contents.vectors.get(field) as VectorIndex).measure(centre, undefined, budget);
+    const limit = field.elementType === "FLOAT64" ? radius : Math.fround(radius);
+    const collector = new IdCollector(contents.documents.idLimit);
+    const near = new Map<number, number>();
+    for (let at = 0; at < ids.length; at++) {
+      if (!(distances[at] <= limit)) continue;
+      collector.add(ids[at]);
+      if (distanceName === undefined) continue;
+      budget.allocate(64);
+      near.set(ids[at], distances[at]);
+    }
+    if (distanceName !== undefined) this.yieldDistances(distanceName, near);
+    return new Listed(this.search, collector.finish());
+  }
+}

@@ -1,0 +1,118 @@
+import { IdCollector, type Ids, keep } from "../index/ids.js";
+import { ALL_FIELDS, Hits } from "../index/postings.js";
+import { TextIndex, TextTerm } from "../index/text-index.js";
+import type { Term } from "../index/vocabulary.js";
+import { Matcher, type Search } from "./matcher.js";
+import type { Scorer } from "./scorers.js";
+
+/** The numbers of the text fields to which a clause is confined. Undefined stands for all. */
+export type Confines = ReadonlySet<number> | undefined;
+
+/** The documents that have any of some terms: a word and its stem, say, or all the words with a prefix. */
+export class AnyTerm extends Matcher {
+  readonly estimate: number;
+  private readonly fieldMask: number;
+  private numbers: ReadonlySet<number> | undefined;
+
+  /** With `ranksBest`, a document is ranked by the best of its terms, and not by their sum. */
+  constructor(
+    search: Search,
+    private readonly terms: readonly Term[],
+    private readonly confines: Confines,
+    private readonly ranksBest = false,
+  ) {
+    super(search);
+    this.estimate = terms.reduce((sum, { size }) => sum + size, 0);
+    this.fieldMask =
+      confines === undefined ? ALL_FIELDS : [...confines].reduce((mask, n) => mask | TextIndex.bitOf(n), 0);
+  }
+
+  find(): Ids {
+    const { terms, fieldMask } = this;
+    const { budget, contents } = this.search;
+    budget.spend(this.estimate);
+    if (terms.length === 1) return this.confirmed(terms[0].ids(fieldMask));
+    const collector = new IdCollector(contents.documents.idLimit);
+    for (const term of terms) term.collect(collector, fieldMask);
+    return this.confirmed(collector.finish());
+  }
+
+  filter(ids: Ids): Ids {
+    const isHit = new Uint8Array(ids.length);
+    this.forEachTerm(ids, (_term, { count, positions }) => {
+      for (let hit = 0; hit < count; hit++) isHit[positions[hit]] = 1;
+    });
+    const kept = new Int32Array(ids.length);
+    let count = 0;
+    for (let at = 0; at < ids.length; at++) {
+      kept[count] = ids[at];
+      count += isHit[at];
+    }
+    return this.confirmed(kept.subarray(0, count));
+  }
+
+  rank(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
+    const best = this.ranksBest || scorer.takesBest ? new Float64Array(ids.length) : undefined;
+    this.forEachTerm(ids, (term, { count, positions, frequencies }) => {
+      const rarity = scorer.rarity(term.size);
+      for (let hit = 0; hit < count; hit++) {
+        const at = positions[hit];
+        const rank = weight * scorer.term(rarity, frequencies[hit], ids[at]);
+        if (best === undefined) ranks[at] += rank;
+        else best[at] = Math.max(best[at], rank);
+      }
+    });
+    if (best !== undefined) for (let at = 0; at < ids.length; at++) ranks[at] += best[at];
+  }
+
+  override rankMatching(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
+    if (this.isMaskExact) this.rank(ids, ranks, weight, scorer);
+    else super.rankMatching(ids, ranks, weight, scorer);
+  }
+
+  override matches(id: number): boolean {
+    return this.termsIn(id).length > 0 && (this.isMaskExact || this.positionsIn(id).length > 0);
+  }
+
+  override termsIn(id: number): Term[] {
+    this.search.budget.spend(8 * this.terms.length);
+    return this.terms.filter((term) => term.has(id, this.fieldMask));
+  }
+
+  override positionsIn(id: number): number[] {
+    this.numbers ??= new Set(this.terms.flatMap((term) => (term instanceof TextTerm ? term.number : [])));
+    const { numbers, confines } = this;
+    const positions: number[] = [];
+    if (numbers.size === 0) return positions;
+    const reader = this.search.contents.text.read(id);
+    while (reader.next()) {
+      const isMine = numbers.has(reader.term) && (confines?.has(reader.field) ?? true);
+      if (isMine && positions.at(-1) !== reader.position) positions.push(reader.position);
+    }
+    this.search.budget.spend(16 + 4 * reader.position);
+    return positions;
+  }
+
+  override partsIn(id: number): Matcher[] {
+    return this.ranksBest ? [] : this.termsIn(id).map((term) => new AnyTerm(this.search, [term], this.confines));
+  }
+
+  private get isMaskExact(): boolean {
+    return this.confines === undefined || !this.search.contents.text.sharesBits;
+  }
+
+  private confirmed(ids: Ids): Ids {
+    return this.isMaskExact ? ids : keep(ids, (id) => this.positionsIn(id).length > 0);
+  }
+
+  private forEachTerm(ids: Ids, visit: (term: Term, hits: Hits) => void): void {
+    const { budget } = this.search;
+    budget.spend(64 + (ids.length >> 2));
+    const hits = new Hits(Math.min(ids.length, this.estimate));
+    for (const term of this.terms) {
+      budget.spend(16 + 2 * Math.min(ids.length, term.size));
+      term.intersect(ids, this.fieldMask, hits);
+      visit(term, hits);
+    }
+  }
+}
