@@ -1,6 +1,4 @@
-import { clip } from "../../../base/protocol/errors.js";
 import type { Document } from "../documents/document.js";
-import { failure } from "../errors.js";
 import type { Cell, Cells } from "../expressions/cells.js";
 
 export interface Row {
@@ -20,9 +18,6 @@ export type Reader = (row: Row) => Cell | undefined;
 export class Columns {
   private readonly places = new Map<string, number>();
 
-  /** `loadImplicitly` is asked for a property that no step has made, and returns whether it has added it. */
-  constructor(private readonly loadImplicitly: (name: string) => boolean = () => false) {}
-
   has(name: string): boolean {
     return this.places.has(name);
   }
@@ -32,13 +27,6 @@ export class Columns {
     const place = this.places.get(name) ?? this.places.size;
     this.places.set(name, place);
     return place;
-  }
-
-  /** Throws if rows cannot have the property. `complain` gives the error's text. */
-  reader(name: string, complain = (quoted: string) => `Property ${quoted} not loaded nor in pipeline`): Reader {
-    if (!this.has(name) && !this.loadImplicitly(name)) throw failure(complain(`\`${clip(name)}\``));
-    const place = this.add(name);
-    return (row) => row.cells[place];
   }
 
   fieldsOf({ cells, contents = [] }: Row): [string, Cell | undefined][] {

@@ -10,7 +10,7 @@ import { Shortlist } from "../matching/shortlist.js";
 import { contentsOf, loaderOf, sortKeyReaderOf } from "../results/properties.js";
 import type { Request } from "../results/request.js";
 import type { Wanted } from "../results/search-options.js";
-import { STEM_MARK } from "../text/languages.js";
+import { SOUND_MARK, spellingOf } from "../text/languages.js";
 import { Columns, type Reader, type Row } from "./columns.js";
 import { group } from "./grouping.js";
 import { parseReducer } from "./reducers.js";
@@ -33,7 +33,7 @@ function* passing(rows: Iterable<Row>, steps: readonly RowStep[], budget: Budget
 
 /** The steps of FT.AGGREGATE. Rows pass through them one at a time, and only SORTBY and GROUPBY hold any. */
 export class Pipeline {
-  columns = new Columns((name) => this.loadImplicitly(name));
+  columns = new Columns();
   /** How many rows there were before any LIMIT. It is final once `run` has given its last row. */
   total: number;
   private readonly stages: Stage[] = [];
@@ -101,11 +101,12 @@ export class Pipeline {
   }
 
   private compile(text: string): Reader {
-    const { columns, matches, budget } = this;
+    const { matches, budget } = this;
     const expression = parseExpression<Row>(text, {
-      property: (name) => columns.reader(name),
+      property: (name) => this.reader(name, (quoted) => `Property ${quoted} not loaded nor in pipeline`, false),
       parameters: this.request.parameters,
-      matchedTerms: ({ id }) => (id === undefined ? [] : matches.termsIn(id).flatMap(({ text }) => shownTerm(text))),
+      matchedTerms: ({ id }) =>
+        id === undefined ? [] : matches.termsIn(id).flatMap(({ text }) => (text < SOUND_MARK ? spellingOf(text) : [])),
     });
     return (row) => expression(row, budget);
   }
@@ -131,24 +132,28 @@ export class Pipeline {
     }
   }
 
-  /** A field of the schema needs no LOAD. If it is SORTABLE, it then has the form in which it sorts. */
-  private loadImplicitly(name: string): boolean {
+  /**
+   * Returns a reader for a property, or throws the error that `complain` words. A SORTABLE field needs no LOAD, and then
+   * has the form in which it sorts. Redis loads any other field of the schema too, except for an expression.
+   */
+  private reader(name: string, complain: (quoted: string) => string, mayLoad = true): Reader {
     const { schema, contents } = this.request.index;
-    const field = schema.fields.get(name);
-    const isHeld = field !== undefined && !this.loadsAll && (field.flags.has("SORTABLE") || !schema.isOnJson);
-    const readSortKey = isHeld ? sortKeyReaderOf(contents, field) : undefined;
+    const field = this.isGrouped || this.columns.has(name) ? undefined : schema.fields.get(name);
+    const readSortKey = field?.flags.has("SORTABLE") && !this.loadsAll ? sortKeyReaderOf(contents, field) : undefined;
     if (readSortKey !== undefined) this.fill(name, ({ id }) => readSortKey(id as number));
-    else if (field !== undefined || name === "__key" || this.loadsAll) this.load([{ source: name, name }]);
-    return this.columns.has(name);
+    else if (field !== undefined && (mayLoad || this.loadsAll)) this.load([{ source: name, name }]);
+    if (!this.columns.has(name)) throw failure(complain(`\`${clip(name)}\``));
+    const place = this.columns.add(name);
+    return (row) => row.cells[place];
   }
 
   private group(names: readonly string[], reductions: readonly Reduction[]): void {
-    const { columns, budget } = this;
-    const keys = names.map((name) => columns.reader(name, (quoted) => `No such property ${quoted}`));
+    const { budget } = this;
+    const keys = names.map((name) => this.reader(name, (quoted) => `No such property ${quoted}`));
     const reducers = reductions.map(({ reducer, args: words }) => {
       const args = new Arguments(words);
       const complain = (quoted: string) => `Property ${quoted} not present in document or pipeline`;
-      const property = () => columns.reader(withoutAt(args.text(reducer)), complain);
+      const property = () => this.reader(withoutAt(args.text(reducer)), complain);
       return parseReducer(reducer, { args, property, budget, random: () => this.request.client.lane.host.random() });
     });
     this.addStage((rows) => {
@@ -167,7 +172,7 @@ export class Pipeline {
   private arrange({ keys = [], offset, count = keys.length > 0 ? SORTED_COUNT : Infinity }: Arranging): void {
     const { budget } = this;
     const complain = (quoted: string) => `Property ${quoted} not loaded nor in schema`;
-    const readers = keys.map(({ name, direction }) => ({ read: this.columns.reader(name, complain), direction }));
+    const readers = keys.map(({ name, direction }) => ({ read: this.reader(name, complain), direction }));
     function compare(a: Row, b: Row): number {
       for (const { read, direction } of readers) {
         const order = compareSortKeys(plain(read(a)), plain(read(b)), direction);
@@ -199,10 +204,4 @@ function* slice(rows: Iterable<Row>, offset: number, count: number): Generator<R
     if (seen++ >= offset) yield row;
     if (seen === offset + count) return;
   }
-}
-
-/** Redis shows a stem with a plus in front. */
-function shownTerm(text: string): string[] {
-  if (text.startsWith(STEM_MARK)) return [`+${text.slice(1)}`];
-  return text < STEM_MARK ? [text] : [];
 }

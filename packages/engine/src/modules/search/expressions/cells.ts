@@ -31,7 +31,7 @@ export function formatCellNumber(value: number): string {
 
 export function toNumber(cell: Cell | undefined): number | undefined {
   const value = plain(cell);
-  if (typeof value === "string") return parseLenientDouble(value);
+  if (typeof value === "string") return value === "" ? 0 : parseLenientDouble(value);
   return typeof value === "number" ? value : undefined;
 }
 

@@ -55,7 +55,8 @@ function countIn(text: string, part: string, budget: Budget): number {
 
 /** A negative offset counts from the end, and a negative length leaves that much off the end. */
 function substring(text: string, offset: number, length: number): string {
-  const start = Math.min(Math.max(offset < 0 ? text.length + offset : offset, 0), text.length);
+  const start = offset < 0 ? text.length + offset : offset;
+  if (start < 0) return "";
   return text.slice(start, Math.max(length < 0 ? text.length + length : start + length, start));
 }
 

@@ -97,7 +97,7 @@ class Parser<Row> {
     const string = scanner.take(STRING);
     if (string !== undefined) return unescaped(string.slice(1, -1));
     const name = scanner.take(PARAMETER)?.slice(1);
-    if (name === undefined) return scanner.take(/null\b/iy) ? null : undefined;
+    if (name === undefined) return scanner.take(/NULL\b/y) ? null : undefined;
     const value = this.scope.parameters?.get(name);
     if (value === undefined) throw noSuchParameter(name);
     return value;

@@ -11,6 +11,11 @@ import { Term, Vocabulary } from "./vocabulary.js";
 
 /** Redis stems no shorter word in a document. */
 const STEMMED_BYTES_MIN = 4;
+/** The share of its field's weight that a stem has. */
+const STEM_SHARE = 0.2;
+
+/** Frequencies are whole numbers, and every word counts for something. */
+const frequencyOf = (weight: number) => Math.min(Math.max(Math.floor(weight), 1), FREQUENCY_MAX);
 
 export class TextTerm extends Term {
   /** What the document that is being added has of this term so far. */
@@ -126,7 +131,7 @@ export class TextIndex {
     const { vocabulary } = this;
     const { stopWords } = this.schema;
     const field = this.fields[fieldNumber];
-    const weight = Math.min(Math.max(Math.floor(field.weight), 1), FREQUENCY_MAX);
+    const [weight, stemWeight] = [frequencyOf(field.weight), frequencyOf(STEM_SHARE * field.weight)];
     const bit = TextIndex.bitOf(fieldNumber);
     const stems = !field.flags.has("NOSTEM");
     this.writer.startValue(fieldNumber);
@@ -137,7 +142,7 @@ export class TextIndex {
       if (term === undefined) return;
       this.count(term, weight, bit, false);
       const stem = stems && word.length >= STEMMED_BYTES_MIN ? this.stemFor(term, language) : undefined;
-      if (stem !== undefined) this.count(stem, weight, bit, true);
+      if (stem !== undefined) this.count(stem, stemWeight, bit, true);
       const sound = field.isPhonetic ? soundOf(word) : undefined;
       if (sound !== undefined) this.count(vocabulary.intern(sound), weight, bit, true);
     });

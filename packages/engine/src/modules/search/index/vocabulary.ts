@@ -2,13 +2,14 @@ import { ABSENT, Dict } from "../../../base/structures/dict.js";
 import { SortedMap } from "../../../base/structures/sorted-map.js";
 import { detach, toByteString } from "../../../base/text/bytes.js";
 import type { Budget } from "../budget.js";
-import { STEM_MARK } from "../text/languages.js";
+import { SOUND_MARK, spellingOf } from "../text/languages.js";
 import { charactersOf, fixedStartOf, NearMisses, type Pattern, testFor } from "../text/patterns.js";
 import type { Account } from "./account.js";
 import { ENTRY_BYTES, Postings } from "./postings.js";
 
 /** A term's object, its first chunk, and its places in the two tables below. */
 const TERM_BYTES = 320;
+const AFTER_ALL_BYTES = "\uffff";
 
 /** A word, a stem, a sound or a tag, with the documents that have it. */
 export class Term extends Postings {
@@ -65,10 +66,10 @@ export class Vocabulary<Item extends Term = Term> {
     return true;
   }
 
-  /** The words or tags that start with a prefix, in order. Stems and sounds sort after them all. */
+  /** The terms that start with a prefix, in order. Stems sort after all the words, and sounds are left out. */
   *startingWith(prefix: string, from = prefix): Generator<Item> {
     for (const term of this.inOrder.ascending(from)) {
-      if (!term.text.startsWith(prefix) || term.text >= STEM_MARK) return;
+      if (!term.text.startsWith(prefix) || term.text >= SOUND_MARK) return;
       yield term;
     }
   }
@@ -82,23 +83,24 @@ export class Vocabulary<Item extends Term = Term> {
     const stepsPerByte = pattern.form === "wildcard" ? pattern.text.length : 1;
     for (const term of this.startingWith(fixedStartOf(pattern))) {
       budget.spend(16 + term.text.length * stepsPerByte);
-      if (passes(term.text)) yield term;
+      if (passes(spellingOf(term.text))) yield term;
     }
   }
 
-  /** Walks the words in order, and jumps over all those that share a start which cannot lead to a match. */
+  /** Walks the terms in order, and jumps over all those that share a start which cannot lead to a match. */
   private *near(text: string, distance: number, budget: Budget): Generator<Item> {
     const misses = new NearMisses(charactersOf(text), distance);
     for (let from: string | undefined = ""; from !== undefined; ) {
       const terms = this.startingWith("", from);
       from = undefined;
       for (const term of terms) {
-        budget.spend(64 + 16 * term.text.length);
-        if (term.text !== "" && misses.test(charactersOf(term.text))) yield term;
+        const spelling = spellingOf(term.text);
+        budget.spend(64 + 16 * spelling.length);
+        if (spelling !== "" && misses.test(charactersOf(spelling))) yield term;
         // A start that ends inside a character, or in bytes that are not UTF-8, does not come back as the same bytes.
         const hopeless = toByteString(misses.hopelessStart);
-        if (hopeless === "" || !term.text.startsWith(hopeless)) continue;
-        from = hopeless + STEM_MARK;
+        if (hopeless === "" || !spelling.startsWith(hopeless)) continue;
+        from = term.text.slice(0, hopeless.length) + AFTER_ALL_BYTES;
         break;
       }
     }

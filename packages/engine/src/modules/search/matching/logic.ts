@@ -148,6 +148,10 @@ export class Optional extends Everything {
   override positionsIn(id: number): number[] {
     return this.wanted.matches(id) ? this.wanted.positionsIn(id) : [];
   }
+
+  override partsIn(id: number): readonly Matcher[] {
+    return this.wanted.matches(id) ? this.wanted.partsIn(id) : [];
+  }
 }
 
 export class Weighted extends Intersection {

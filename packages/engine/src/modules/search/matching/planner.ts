@@ -124,7 +124,7 @@ export class Planner {
     return [...forms].flatMap((form) => this.search.contents.text.vocabulary.get(form) ?? []);
   }
 
-  private expand(vocabulary: Pick<Vocabulary, "matching" | "get">, pattern: Pattern): Term[] {
+  private expand(vocabulary: Pick<Vocabulary, "matching">, pattern: Pattern): Term[] {
     const { expansionsMax, prefixLengthMin } = this.options;
     const isAffix = pattern.form !== "fuzzy" && pattern.form !== "wildcard";
     if (isAffix && charactersOf(pattern.text).length < prefixLengthMin) return [];
@@ -135,9 +135,7 @@ export class Planner {
       }
       terms.push(term);
     }
-    // Redis looks for near misses among its stems too, where the mark in front of each counts as one edit.
-    const stem = pattern.form === "fuzzy" && vocabulary.get(STEM_MARK + pattern.text);
-    return stem ? [...terms, stem] : terms;
+    return terms;
   }
 
   private phrase(clause: ClauseOf<"phrase">, { confines }: Surroundings): Matcher {

@@ -81,13 +81,22 @@ class Page {
     const { withScores, withPayloads, withSortKeys, hasContent } = this.options;
     const id = this.matches.ids[position];
     request.budget.allocate(512);
+    const fields = hasContent ? this.fieldsOf(id, this.sortKeys[position]) : undefined;
     return {
       id: request.index.contents.documents.keyOf(id),
       score: withScores ? new Double(this.ranks[position]) : undefined,
       payload: withPayloads ? (request.payloadOf(id) ?? null) : undefined,
-      sortkey: withSortKeys ? sortKeyReply(this.sortKeys[position]) : undefined,
-      extra_attributes: hasContent ? fieldsReply(this.fieldsOf(id, this.sortKeys[position])) : undefined,
+      sortkey: withSortKeys ? sortKeyReply(this.shownSortKey(position, fields)) : undefined,
+      extra_attributes: fields && fieldsReply(fields),
     };
+  }
+
+  /** Unless the field is SORTABLE, Redis shows the value that it has loaded for the reply, even a number as text. */
+  private shownSortKey(position: number, fields: ReadonlyMap<string, Cell | undefined> | undefined): Cell | undefined {
+    const { sorting } = this.options;
+    const field = sorting && this.request.index.schema.fields.get(sorting.name);
+    const loaded = field?.flags.has("SORTABLE") === false ? fields?.get(field.name) : undefined;
+    return loaded ?? this.sortKeys[position];
   }
 
   /** As in Redis, distances come first, and then the field that the results are sorted by. */

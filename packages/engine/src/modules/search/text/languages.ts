@@ -30,7 +30,10 @@ const SOUND_LENGTH = 4;
 
 // A stem or a sound starts with a character that no byte string has, so it can never be mistaken for a word.
 export const STEM_MARK = "\u0100";
-const SOUND_MARK = "\u0101";
+export const SOUND_MARK = "\u0101";
+
+/** Redis writes a stem with a plus in front, and lets a pattern match it in that form. */
+export const spellingOf = (term: string) => (term[0] === STEM_MARK ? `+${term.slice(1)}` : term);
 
 /** Returns the language's name in lower case, or undefined if Redis does not know it either. */
 export function languageNamed(name: string): string | undefined {
