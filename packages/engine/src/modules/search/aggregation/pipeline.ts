@@ -152,7 +152,7 @@ export class Pipeline {
     const keys = names.map((name) => this.reader(name, (quoted) => `No such property ${quoted}`));
     const reducers = reductions.map(({ reducer, args: words }) => {
       const args = new Arguments(words);
-      const complain = (quoted: string) => `Property ${quoted} not present in document or pipeline`;
+      const complain = (quoted: string) => `Property is not present in document or pipeline: ${quoted}`;
       const property = () => this.reader(withoutAt(args.text(reducer)), complain);
       return parseReducer(reducer, { args, property, budget, random: () => this.request.client.lane.host.random() });
     });

@@ -13,7 +13,7 @@ export interface Reduction {
   readonly name: string;
 }
 
-/** SORTBY and LIMIT next to each other are one step, in whichever order they are written. */
+/** As in Redis, SORTBY and LIMIT are one step, in the place of the first, unless GROUPBY stands between them. */
 export interface Arranging {
   readonly kind: "arrange";
   keys?: readonly { readonly name: string; readonly direction: number }[];
@@ -95,7 +95,7 @@ export class AggregateOptions {
   }
 
   private arranging(): Arranging {
-    const last = this.steps.at(-1);
+    const last = this.steps.findLast(({ kind }) => kind === "arrange" || kind === "group");
     if (last?.kind === "arrange") return last;
     const step: Arranging = { kind: "arrange", offset: 0 };
     this.steps.push(step);

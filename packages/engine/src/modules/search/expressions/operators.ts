@@ -23,7 +23,7 @@ function isEqual(left: Cell, right: Cell): boolean {
   return isMixed ? toNumber(left) === toNumber(right) : compareCells(left, right) === 0;
 }
 
-/** The operators that group from the left, starting with those that bind least. */
+/** The operators, starting with those that bind least. All group from the left, in Redis even `^`. */
 export const LEVELS: readonly { symbols: RegExp; operators: Record<string, Operator> }[] = [
   {
     symbols: /[=!<>]=|[<>]/y,
@@ -41,7 +41,9 @@ export const LEVELS: readonly { symbols: RegExp; operators: Record<string, Opera
     symbols: /[*/%]/y,
     operators: { "*": arithmetic((a, b) => a * b), "/": arithmetic((a, b) => a / b), "%": arithmetic((a, b) => a % b) },
   },
+  // C gives 1 for some powers of 1 and -1 where JavaScript gives NaN.
+  {
+    symbols: /\^/y,
+    operators: { "^": arithmetic((a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b)) },
+  },
 ];
-
-/** C gives 1 for some powers of 1 and -1 where JavaScript gives NaN. */
-export const POWER = arithmetic((a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b));

@@ -1,12 +1,13 @@
 // The expressions of APPLY and FILTER. Each is parsed straight into a tree of closures, so no text ever becomes code.
 import { clip } from "../../../base/protocol/errors.js";
+import { ReplyError } from "../../../base/protocol/reply.js";
 import { keyword } from "../../../base/text/bytes.js";
 import type { Budget } from "../budget.js";
 import { failure, noSuchParameter } from "../errors.js";
 import { Scanner } from "../text/scanner.js";
 import { type Cell, isTrue, plain } from "./cells.js";
 import { FUNCTIONS } from "./functions.js";
-import { LEVELS, type Operator, POWER } from "./operators.js";
+import { LEVELS, type Operator } from "./operators.js";
 
 export type Expression<Row> = (row: Row, budget: Budget) => Cell;
 
@@ -14,6 +15,8 @@ export type Expression<Row> = (row: Row, budget: Budget) => Cell;
 export interface Scope<Row> {
   /** Returns a reader for a property. Throws if rows cannot have it. */
   property(name: string): (row: Row) => Cell | undefined;
+  /** Whether a test that fails, as one of a missing property does, is false and not an error. */
+  readonly isForgiving?: boolean;
   readonly parameters?: ReadonlyMap<string, string>;
   readonly matchedTerms?: (row: Row) => string[];
 }
@@ -39,7 +42,7 @@ class Parser<Row> {
   ) {}
 
   expression(): Expression<Row> {
-    return this.scanner.nested(() => this.logical("||", () => this.logical("&&", () => this.binary(0))));
+    return this.scanner.nested(() => this.logical("||", () => this.logical("&&", () => this.comparison())));
   }
 
   private logical(symbol: "||" | "&&", operand: () => Expression<Row>): Expression<Row> {
@@ -52,7 +55,7 @@ class Parser<Row> {
 
   /** A chain of operators runs in a loop, so that its length takes no stack. */
   private binary(level: number): Expression<Row> {
-    if (level === LEVELS.length) return this.power();
+    if (level === LEVELS.length) return this.operand();
     const { symbols, operators } = LEVELS[level];
     const first = this.binary(level + 1);
     const rest: [Operator, Expression<Row>][] = [];
@@ -67,17 +70,23 @@ class Parser<Row> {
     };
   }
 
-  private power(): Expression<Row> {
-    const base = this.operand();
-    if (!this.scanner.accept("^")) return base;
-    const exponent = this.scanner.nested(() => this.power());
-    return (row, budget) => POWER(base(row, budget), exponent(row, budget));
+  private comparison(): Expression<Row> {
+    const inner = this.binary(0);
+    if (!this.scope.isForgiving) return inner;
+    return (row, budget) => {
+      try {
+        return inner(row, budget);
+      } catch (error) {
+        if (error instanceof ReplyError) return 0;
+        throw error;
+      }
+    };
   }
 
   private operand(): Expression<Row> {
     const { scanner } = this;
     if (scanner.take(NOT)) {
-      const negated = scanner.nested(() => this.binary(0));
+      const negated = scanner.nested(() => this.comparison());
       return (row, budget) => Number(!isTrue(negated(row, budget)));
     }
     if (scanner.accept("(")) {

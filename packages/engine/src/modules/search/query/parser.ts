@@ -73,7 +73,7 @@ class Parser {
     const field = reader.field(mention);
     reader.expect(")");
     if (field?.flags.has("INDEXMISSING")) return { kind: "missing", field };
-    throw failure(`'ismissing' requires field '${clip(mention.name)}' to be defined with 'INDEXMISSING'`);
+    throw failure(`'ismissing' requires defining the field with 'INDEXMISSING': ${clip(mention.name)}`);
   }
 
   private fieldItem(): Clause | undefined {

@@ -4,7 +4,7 @@ import type { Budget } from "../budget.js";
 import type { Term } from "../index/vocabulary.js";
 import type { TextField } from "../schema/schema.js";
 import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
-import { forEachWord, isSeparatorAt } from "../text/words.js";
+import { forEachWord, isSeparatorAt, trimmed } from "../text/words.js";
 
 interface Options {
   /** Empty for all the fields. */
@@ -26,7 +26,7 @@ export interface Summarizing extends Options {
 /** Redis turns a length in words into one in bytes by this. */
 const WORD_BYTES = 6;
 /** Hits share a fragment if at most this many words lie between them. */
-const FRAGMENT_GAP_MAX = 8;
+const FRAGMENT_GAP_MAX = 7;
 
 export function readHighlighting(args: Arguments): Highlighting {
   const options: Highlighting = { fields: [], open: "<b>", close: "</b>" };
@@ -97,9 +97,8 @@ export class Excerpts {
 
   /** Takes the fragments with the most different terms, and gives them in the order of the text. */
   summarize({ fragmentCount, length, separator }: Summarizing, tags: Highlighting | undefined): string {
-    const { text, hits } = this;
-    if (hits.length === 0)
-      return squeezed(text.slice(0, this.edgeAtOrBefore(fragmentCount * (length + 1) * WORD_BYTES, 0)));
+    const { hits } = this;
+    if (hits.length === 0) return this.head((fragmentCount * length + 1) * WORD_BYTES);
     const chosen = this.fragments()
       .map((fragment) => ({ fragment, variety: new Set(fragment.map(({ term }) => term)).size }))
       .sort((a, b) => b.variety - a.variety)
@@ -109,18 +108,19 @@ export class Excerpts {
     this.budget.allocate(chosen.length * separator.length);
     const excerpts = chosen.map((fragment, at) => {
       const [first, last] = [fragment[0], fragment[fragment.length - 1]];
-      const contextBytes = Math.floor(Math.max(length - (last.position - first.position), 0) / 2) * WORD_BYTES;
-      const start = this.edgeAtOrAfter(
-        Math.max(first.start - contextBytes, chosen[at - 1]?.at(-1)?.end ?? 0),
-        first.start,
-      );
-      const end = this.edgeAtOrBefore(
-        Math.min(last.end + contextBytes, chosen[at + 1]?.[0].start ?? Infinity),
-        last.end,
-      );
+      const wordsBetween = last.position - first.position + 1 - fragment.length;
+      const contextBytes = Math.floor(Math.max(length - wordsBetween, 0) / 2) * WORD_BYTES;
+      const start = this.edgeAfter(Math.max(first.start - contextBytes, chosen[at - 1]?.at(-1)?.end ?? 0), first.start);
+      const end = this.edgeBefore(Math.min(last.end + contextBytes, chosen[at + 1]?.[0].start ?? Infinity), last.end);
       return squeezed(this.highlight(tags, fragment, start, end)) + separator;
     });
     return excerpts.join("");
+  }
+
+  private head(bytes: number): string {
+    let end = Math.min(bytes, this.text.length) - 1;
+    while (end > 0 && !isSeparatorAt(this.text, end)) end--;
+    return end > 0 ? trimmed(squeezed(this.text.slice(0, end))) : this.text.slice(0, bytes);
   }
 
   private fragments(): Hit[][] {
@@ -132,20 +132,20 @@ export class Excerpts {
     return fragments;
   }
 
-  /** The start of the first whole word from a place on. */
-  private edgeAtOrAfter(place: number, limit: number): number {
+  /** The start of the next word after a place. Redis takes that even where a word starts at the place itself. */
+  private edgeAfter(place: number, limit: number): number {
     let at = place;
-    while (place > 0 && at < limit && !isSeparatorAt(this.text, at)) at++;
+    while (at < limit && !isSeparatorAt(this.text, at)) at++;
     while (at < limit && isSeparatorAt(this.text, at)) at++;
     return at;
   }
 
-  /** The end of the last whole word up to a place. */
-  private edgeAtOrBefore(place: number, limit: number): number {
-    if (place >= this.text.length) return this.text.length;
-    let at = place;
+  /** The end of the last word before a place. */
+  private edgeBefore(place: number, limit: number): number {
+    let at = Math.min(place, this.text.length - 1);
+    if (at < limit) return limit;
     while (at > limit && !isSeparatorAt(this.text, at)) at--;
-    while (at > limit && isSeparatorAt(this.text, at - 1)) at--;
-    return at;
+    while (at > limit && isSeparatorAt(this.text, at)) at--;
+    return at + 1;
   }
 }

@@ -67,6 +67,11 @@ export class SearchOptions {
     }
   }
 
+  /** The fields that HIGHLIGHT and SUMMARIZE name. */
+  get excerptedNames(): string[] {
+    return [...(this.highlighting?.fields ?? []), ...(this.summarizing?.fields ?? [])];
+  }
+
   private read(option: string): boolean {
     const { args, settings } = this.request;
     if (option === "nocontent") this.hasContent = false;

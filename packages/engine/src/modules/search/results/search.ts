@@ -31,8 +31,7 @@ class Page {
     this.options = new SearchOptions(request);
     this.matches = request.match(this.options.filters);
     this.loaders = this.options.wanted?.map((wanted) => ({ ...wanted, load: loaderOf(request, wanted.source) }));
-    const { highlighting, summarizing } = this.options;
-    for (const name of [...(highlighting?.fields ?? []), ...(summarizing?.fields ?? [])]) {
+    for (const name of this.options.excerptedNames) {
       if (!request.index.schema.fields.has(name)) throw failure(`No such property \`${clip(name)}\``);
     }
   }
@@ -99,7 +98,7 @@ class Page {
     return loaded ?? this.sortKeys[position];
   }
 
-  /** As in Redis, distances come first, and then the field that the results are sorted by. */
+  /** As in Redis, distances come first, then the field to sort by, and then those that are named for excerpts. */
   private fieldsOf(id: number, sortKey: Cell | undefined): Map<string, Cell | undefined> {
     const { request, loaders } = this;
     const { distances } = this.matches;
@@ -110,6 +109,7 @@ class Page {
     for (const [name, byId] of distances) if (isWanted(name)) fields.set(name, byId.get(id));
     if (sorting !== undefined && isWanted(sorting.name)) fields.set(sorting.name, sortKey);
     if (loaders === undefined) {
+      for (const name of this.options.excerptedNames) fields.set(name, fields.get(name));
       for (const [name, cell] of contentsOf(request, document)) {
         if (!distances.has(name)) fields.set(name, this.excerpt(id, document, name, cell));
       }
@@ -129,8 +129,10 @@ class Page {
     const { contents, schema } = index;
     const field = schema.fields.get(name) ?? contents.text.fields.find(({ location }) => location.text === name);
     if (field?.type !== "TEXT") return cell;
+    const terms = this.matches.termsIn(id);
+    if (terms.length === 0 && highlighting !== undefined) return cell;
     const excerpts = new Excerpts(cell, budget);
-    excerpts.findHits(field, this.matches.termsIn(id), contents.languageOf(document), schema.stopWords);
+    excerpts.findHits(field, terms, contents.languageOf(document), schema.stopWords);
     return summarizing === undefined ? excerpts.highlight(highlighting) : excerpts.summarize(summarizing, highlighting);
   }
 }

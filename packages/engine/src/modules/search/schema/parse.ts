@@ -17,8 +17,9 @@ function kept(definition: readonly string[]): string[] {
   return definition.map(detach);
 }
 
-function isJsonArg(type: string): boolean {
-  if (type !== "json" && type !== "hash") throw failure("Invalid rule type");
+function isJsonArg(word: string): boolean {
+  const type = keyword(word);
+  if (type !== "json" && type !== "hash") throw failure(`Invalid rule type: ${clip(word)}`);
   return type === "json";
 }
 
@@ -43,7 +44,7 @@ export function parseSchema(words: readonly string[]): Schema {
     const option = keyword(word);
     const flag = INDEX_FLAGS.find((known) => keyword(known) === option);
     if (flag !== undefined) flags.add(flag);
-    else if (option === "on") options.isOnJson = isJsonArg(keyword(args.text("ON")));
+    else if (option === "on") options.isOnJson = isJsonArg(args.text("ON"));
     else if (option === "prefix") prefixes = args.list("PREFIX");
     else if (option === "filter") filter = args.text("FILTER");
     else if (option === "language") options.language = languageArg(args.text("LANGUAGE"));

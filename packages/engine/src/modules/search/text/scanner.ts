@@ -3,7 +3,9 @@ import type { ReplyError } from "../../../base/protocol/reply.js";
 import { failure } from "../errors.js";
 import { NESTING_MAX, QUERY_BYTES_MAX } from "../limits.js";
 
-const NEARBY = /[\w\x80-\xff]+|$|./sy;
+const CONTEXT_BYTES = 128;
+const WORDS = /[\w\x80-\xff]+/g;
+const NEXT_WORD = /^[@$]?([\w\x80-\xff]+)/;
 
 /** Reads a query or an expression from left to right. Every regular expression that it is given must be sticky. */
 export class Scanner {
@@ -74,8 +76,13 @@ export class Scanner {
     return result;
   }
 
+  /** Like Redis, it names the word at the fault or else the word before, and at the very end points at the last token. */
   error(problem = "Syntax error", at = this.at, near?: string): ReplyError {
-    NEARBY.lastIndex = at;
-    return failure(`${problem} at offset ${at} near ${clip(near ?? NEARBY.exec(this.text)?.[0] ?? "")}`);
+    const before = this.text.slice(Math.max(at - CONTEXT_BYTES, 0), at).trimEnd();
+    const lastWord = before.match(WORDS)?.at(-1) ?? "";
+    const ownWord = NEXT_WORD.exec(this.text.slice(at, at + CONTEXT_BYTES))?.[1];
+    const lastTokenAt = this.text.trimEnd().length - (before.endsWith(lastWord) ? lastWord.length : 1);
+    const offset = at < this.text.length ? at : lastTokenAt;
+    return failure(`${problem} at offset ${offset} near ${clip(near ?? ownWord ?? lastWord)}`);
   }
 }
