@@ -81,10 +81,6 @@ export class User {
     return this.selectors.some((selector) => selector.allowsReading(key));
   }
 
-  allowsDeleting(key: string): boolean {
-    return this.selectors.some((selector) => selector.allowsDeleting(key));
-  }
-
   allowsChannel(name: string, isPattern: boolean): boolean {
     return this.selectors.some((selector) => selector.allowsChannel(name, isPattern));
   }

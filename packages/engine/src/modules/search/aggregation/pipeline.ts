@@ -5,6 +5,7 @@ import type { Document } from "../documents/document.js";
 import { failure } from "../errors.js";
 import { bytesOfCell, type Cell, compareSortKeys, isTrue, plain } from "../expressions/cells.js";
 import { parseExpression } from "../expressions/parser.js";
+import { seek } from "../index/ids.js";
 import type { Matches } from "../matching/matches.js";
 import { Shortlist } from "../matching/shortlist.js";
 import { contentsOf, loaderOf, sortKeyReaderOf } from "../results/properties.js";
@@ -47,12 +48,12 @@ export class Pipeline {
   constructor(
     private readonly request: Request,
     private readonly matches: Matches,
-    private readonly options: AggregateOptions,
+    options: AggregateOptions,
   ) {
     this.budget = request.budget;
     this.total = matches.count;
-    if (options.addsScores) this.columns.add("__score");
     for (const [name, distances] of matches.distances) this.fill(name, ({ id }) => distances.get(id as number));
+    if (options.addsScores) this.addScores();
     for (const step of options.steps) this.add(step);
     this.addStage((rows) => rows);
   }
@@ -62,12 +63,15 @@ export class Pipeline {
   }
 
   private *source(): Generator<Row> {
-    const { matches, budget, request } = this;
-    const { ids } = matches;
-    const ranks = this.options.addsScores ? matches.ranks(request.scorer()) : undefined;
-    for (const at of request.index.contents.documents.oldestFirst(ids, budget)) {
-      yield { id: ids[at], cells: ranks === undefined ? [] : [ranks[at]] };
-    }
+    const { ids } = this.matches;
+    for (const at of this.request.index.contents.documents.oldestFirst(ids, this.budget))
+      yield { id: ids[at], cells: [] };
+  }
+
+  private addScores(): void {
+    const { ids } = this.matches;
+    const ranks = this.matches.ranks(this.request.scorer());
+    this.fill("__score", ({ id }) => ranks[seek(ids, 0, id as number)]);
   }
 
   private add(step: Step): void {
@@ -139,9 +143,11 @@ export class Pipeline {
   private reader(name: string, complain: (quoted: string) => string, mayLoad = true): Reader {
     const { schema, contents } = this.request.index;
     const field = this.isGrouped || this.columns.has(name) ? undefined : schema.fields.get(name);
-    const readSortKey = field?.flags.has("SORTABLE") && !this.loadsAll ? sortKeyReaderOf(contents, field) : undefined;
+    const isSortable = field?.flags.has("SORTABLE");
+    const readSortKey =
+      field && isSortable && !this.loadsAll && !schema.isOnJson ? sortKeyReaderOf(contents, field) : undefined;
     if (readSortKey !== undefined) this.fill(name, ({ id }) => readSortKey(id as number));
-    else if (field !== undefined && (mayLoad || this.loadsAll)) this.load([{ source: name, name }]);
+    else if (field !== undefined && (mayLoad || isSortable || this.loadsAll)) this.load([{ source: name, name }]);
     if (!this.columns.has(name)) throw failure(complain(`\`${clip(name)}\``));
     const place = this.columns.add(name);
     return (row) => row.cells[place];

@@ -108,7 +108,8 @@ export class AggregateOptions {
       throw failure("Multiple SORTBY steps are not allowed. Sort multiple fields in a single step");
     }
     step.keys = readSortKeys(args);
-    if (args.accept("max")) step.count = args.integer("MAX") || undefined;
+    const max = args.accept("max") ? args.integer("MAX") : 0;
+    if (max > 0 && step.count !== 0) step.count = max;
   }
 
   private readCursor(args: Arguments): void {

@@ -10,7 +10,7 @@ interface Cursor extends CursorOptions {
   readonly id: number;
   readonly indexName: string;
   /** Only this user may read on, since the rows were chosen by what it may read. */
-  readonly userName: string;
+  readonly user: Client["user"];
   readonly table: Table;
   sent: number;
   expiresAtMs: number;
@@ -47,7 +47,7 @@ export class Cursors {
       ...options,
       id: this.lastId,
       indexName,
-      userName: client.user.name,
+      user: client.user,
       table,
       sent: 0,
       expiresAtMs: 0,
@@ -60,7 +60,7 @@ export class Cursors {
   find(client: Client, id: number): Cursor | undefined {
     this.expire();
     const cursor = this.byId.get(id);
-    return cursor?.userName === client.user.name ? cursor : undefined;
+    return cursor?.user === client.user ? cursor : undefined;
   }
 
   /** As in Redis, a cursor ends with the first part that is not full, even if that is empty. */

@@ -5,6 +5,7 @@ import type { Client } from "../../../lane/dispatch/client.js";
 import { Arguments } from "../arguments.js";
 import { failure } from "../errors.js";
 import type { SearchIndex } from "../index/search-index.js";
+import { deletingTestOf } from "../permissions.js";
 import { parseSchema, withFields } from "../schema/parse.js";
 import type { Schema } from "../schema/schema.js";
 import { catalogOf, requireIndex, UNKNOWN_INDEX, UNKNOWN_INDEX_CAPITALISED } from "./access.js";
@@ -16,13 +17,18 @@ function define(client: Client, schema: Schema, skipsOldKeys: boolean): void {
   if (!client.isReplayingStore) index.begin(skipsOldKeys);
 }
 
+function setAlias(client: Client, alias: string, name: string, mayReplace: boolean): void {
+  if (catalogOf(client).has(alias)) throw failure("Alias conflicts with an existing index name");
+  catalogOf(client).setAlias(alias, name, mayReplace);
+}
+
 /** A replica may index other keys at this moment, such as expired ones, so the journal names each that is deleted. */
 function dropWithKeys(client: Client, index: SearchIndex): void {
   const { lane, user } = client;
   const [db] = lane.keyspace.databases;
   const { documents } = index.completeContents();
   const keys = Array.from(documents.all.ids(), (id) => documents.keyOf(id));
-  if (!keys.every((key) => user.allowsDeleting(key))) {
+  if (!keys.every(deletingTestOf(client, "ft.dropindex"))) {
     throw failure(`NOPERM User ${user.name} has no permissions to delete every key of the index`);
   }
   catalogOf(client).drop(index);
@@ -92,7 +98,7 @@ export const definingCommands = defineCommands("search", [
     arity: 3,
     flags: ["write", "denyoom"],
     run(client, [alias, name]) {
-      catalogOf(client).setAlias(alias, name, false);
+      setAlias(client, alias, name, false);
       return OK;
     },
   },
@@ -103,7 +109,7 @@ export const definingCommands = defineCommands("search", [
     arity: 3,
     flags: ["write", "denyoom"],
     run(client, [alias, name]) {
-      catalogOf(client).setAlias(alias, name, true);
+      setAlias(client, alias, name, true);
       return OK;
     },
   },

@@ -5,8 +5,8 @@ import type { MisfitCount } from "../index/misfits.js";
 import { ENTRY_BYTES } from "../index/postings.js";
 import type { SearchIndex } from "../index/search-index.js";
 import { CURSORS_PER_INDEX_MAX } from "../limits.js";
+import { readingTestOf } from "../permissions.js";
 import { labelled } from "../results/replies.js";
-import { readingTestOf } from "../results/request.js";
 import { FIELD_FLAGS, type Field, INDEX_FLAGS, type Schema } from "../schema/schema.js";
 import { DEFAULT_LANGUAGE } from "../text/languages.js";
 import { STOP_WORDS } from "../text/words.js";
@@ -52,11 +52,12 @@ const definitionReply = (schema: Schema) =>
     default_score: new Double(schema.score),
     score_field: schema.scoreField?.text,
     payload_field: schema.payloadField?.text,
+    indexes_all: "false",
   });
 
 /** An error quotes its key's value, so it is hidden along with the key. */
 function misfitEntries(client: Client, { count, lastError, lastKey }: MisfitCount): Entries {
-  const isShown = lastKey !== undefined && (readingTestOf(client)?.(lastKey) ?? true);
+  const isShown = lastKey !== undefined && (readingTestOf(client, "ft.info")?.(lastKey) ?? true);
   return {
     "indexing failures": count,
     "last indexing error": isShown ? lastError : "N/A",

@@ -7,7 +7,8 @@ import { AggregateOptions } from "../aggregation/steps.js";
 import { Arguments } from "../arguments.js";
 import { failure } from "../errors.js";
 import type { SearchIndex } from "../index/search-index.js";
-import { budgetFor, Request, readingTestOf } from "../results/request.js";
+import { readingTestOf } from "../permissions.js";
+import { budgetFor, Request } from "../results/request.js";
 import { search } from "../results/search.js";
 import { catalogOf, requireIndex, UNKNOWN_INDEX_CAPITALISED, whenBuilt } from "./access.js";
 
@@ -15,10 +16,10 @@ const QUERY_SYNTAX = "[PARAMS count <name value>...] [DIALECT dialect] [option..
 
 const noSuchIndex = (name: string) => failure(`No such index ${clip(name)}`);
 
-const querying = (answer: (request: Request) => Reply) => (client: Client, args: string[]) => {
+const querying = (commandName: string, answer: (request: Request) => Reply) => (client: Client, args: string[]) => {
   const index = catalogOf(client).find(args[0]);
   if (index === undefined) throw noSuchIndex(args[0]);
-  return whenBuilt(client, index, () => answer(new Request(client, index, args)));
+  return whenBuilt(client, index, () => answer(new Request(client, commandName, index, args)));
 };
 
 function answerAggregate(request: Request): Reply {
@@ -34,7 +35,7 @@ function tagsOf(client: Client, index: SearchIndex, name: string): Reply {
   if (field === undefined) throw failure("No such field");
   if (field.type !== "TAG") throw failure("Not a tag field");
   const { tags, documents } = index.completeContents();
-  const [mayRead, budget] = [readingTestOf(client), budgetFor(client)];
+  const [mayRead, budget] = [readingTestOf(client, "ft.tagvals"), budgetFor(client)];
   const shown: string[] = [];
   for (const tag of tags.get(field)?.vocabulary.startingWith("") ?? []) {
     budget.allocate(64 + tag.text.length);
@@ -56,7 +57,7 @@ export const queryingCommands = defineCommands("search", [
     syntax: `index query [NOCONTENT] [WITHSCORES] [RETURN count field...] [SORTBY field [ASC | DESC]] [LIMIT offset count] ${QUERY_SYNTAX}`,
     arity: -3,
     flags: ["readonly"],
-    run: querying(search),
+    run: querying("ft.search", search),
   },
   {
     name: "ft.aggregate",
@@ -64,7 +65,7 @@ export const queryingCommands = defineCommands("search", [
     syntax: `index query [LOAD count field...] [APPLY expression AS name] [FILTER expression] [GROUPBY count field... [REDUCE function count argument...]...] [SORTBY count field...] [LIMIT offset count] [WITHCURSOR] ${QUERY_SYNTAX}`,
     arity: -3,
     flags: ["readonly"],
-    run: querying(answerAggregate),
+    run: querying("ft.aggregate", answerAggregate),
   },
   {
     name: "ft.cursor|read",

@@ -2,9 +2,8 @@
 import { clip } from "../../../base/protocol/errors.js";
 import { parseDouble } from "../../../base/text/doubles.js";
 import { isOnMap, scoreAt } from "../../../data/geo/grid.js";
-import { formatScalar } from "../../json/values/format.js";
 import { toDouble } from "../../json/values/numbers.js";
-import { isNumber, isParent, type Json, jsonTypeOf } from "../../json/values/value.js";
+import { isNumber, type Json, jsonTypeOf } from "../../json/values/value.js";
 import { failure } from "../errors.js";
 import type { Field, VectorField } from "../schema/schema.js";
 import { parsePoint } from "../text/points.js";
@@ -22,7 +21,9 @@ function itemsOf(values: readonly Json[]): readonly Json[] {
 export function textsOf(values: readonly Json[], field: Field): string[] {
   return itemsOf(values).map((item) => {
     if (typeof item === "string") return item;
-    if (field.type === "TAG" && !isParent(item) && !isNumber(item)) return formatScalar(item);
+    // As in Redis, a boolean is a tag only if it is the one value at its path.
+    if (field.type === "TAG" && typeof item === "boolean" && values.length === 1 && values[0] === item)
+      return String(item);
     throw misfit(item, field);
   });
 }

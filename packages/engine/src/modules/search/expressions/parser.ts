@@ -27,6 +27,7 @@ const PROPERTY = /@(?:[\w\x80-\xff]|\\.|\.(?=[a-z_]))+/iy;
 const PARAMETER = /\$\w+/y;
 const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/sy;
 const NAME = /[a-z]\w*/iy;
+const MATCHED_TERMS_MAX = 100;
 const NOT = /!(?!=)/y;
 
 /** A backslash escapes only punctuation and blanks. */
@@ -150,7 +151,8 @@ class Parser<Row> {
     if (name === "matched_terms") {
       checkArity(0, 1);
       return (row, budget) => {
-        const terms = scope.matchedTerms?.(row).slice(0, Number(args[0]?.(row, budget)) || 100) ?? [];
+        const terms =
+          scope.matchedTerms?.(row).slice(0, Math.max(Number(args[0]?.(row, budget)), 0) || MATCHED_TERMS_MAX) ?? [];
         return terms.length === 0 ? null : terms;
       };
     }

@@ -77,7 +77,7 @@ export class Contents {
     try {
       const language = this.languageOf(document);
       const { scoreField, score } = this.schema;
-      if (scoreField !== undefined) this.scores?.set(id, Math.fround(toNumber(document.cellAt(scoreField)) ?? score));
+      if (scoreField !== undefined) this.scores?.add(id, Math.fround(toNumber(document.cellAt(scoreField)) ?? score));
       for (field of this.schema.fields.values()) this.addField(id, document, field, texts);
       this.text.add(id, texts, language);
       return undefined;
@@ -92,6 +92,7 @@ export class Contents {
   remove(id: number): void {
     for (const part of this.parts) part.remove(id);
     for (const lacking of this.missing.values()) if (lacking.remove(id)) this.account.add(-ENTRY_BYTES);
+    this.scores?.take(id);
     this.documents.remove(id);
   }
 

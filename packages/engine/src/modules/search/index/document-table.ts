@@ -53,8 +53,8 @@ export class DocumentTable {
     this.account.add(DOCUMENT_BYTES);
     const id = this.pool.take();
     this.idsByKey.append(key, id);
-    this.keys.set(id, key);
-    this.stamps.set(id, stamp);
+    this.keys.add(id, key);
+    this.stamps.add(id, stamp);
     this.all.add(id);
     return id;
   }
@@ -62,6 +62,7 @@ export class DocumentTable {
   remove(id: number): void {
     this.account.add(-DOCUMENT_BYTES);
     this.idsByKey.removeAt(this.idsByKey.find(this.keys.take(id) as string));
+    this.stamps.take(id);
     this.all.remove(id);
     this.pool.release(id);
   }

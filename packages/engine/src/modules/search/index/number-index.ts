@@ -37,18 +37,17 @@ export class NumberIndex {
 
   add(id: number, values: readonly number[]): void {
     if (values.length === 0) return;
-    this.firsts.set(id, values[0]);
+    this.firsts.add(id, values[0]);
     if (values.length > 1) {
       this.account.add(listBytes(values));
-      this.lists.set(id, values);
+      this.lists.add(id, values);
     }
     for (const value of values) this.insert(value, id);
   }
 
   remove(id: number): void {
-    const first = this.firsts.get(id);
+    const first = this.firsts.take(id);
     if (Number.isNaN(first)) return;
-    this.firsts.set(id, Number.NaN);
     const list = this.lists.take(id);
     if (list !== undefined) this.account.add(-listBytes(list));
     for (const value of list ?? [first]) this.delete(value, id);

@@ -23,7 +23,7 @@ export class SortKeys {
     const { flags } = this.field;
     const key = detach(flags.has("UNF") || flags.has("CASESENSITIVE") ? text : toLowerCase(text));
     this.account.add(stringBytes(key));
-    this.texts.set(id, key);
+    this.texts.add(id, key);
   }
 
   remove(id: number): void {

@@ -36,7 +36,7 @@ export class TagIndex {
     const terms = [...distinct];
     for (const term of terms) vocabulary.post(term, id);
     if (terms.length > 1) this.account.add(listBytes(terms));
-    if (terms.length > 0) this.tags.set(id, terms.length === 1 ? terms[0] : terms);
+    if (terms.length > 0) this.tags.add(id, terms.length === 1 ? terms[0] : terms);
   }
 
   remove(id: number): void {

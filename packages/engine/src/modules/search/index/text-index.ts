@@ -69,7 +69,7 @@ export class TextIndex {
     this.transcripts = new Column(account);
     this.vocabulary = new Vocabulary(account, (text) => {
       const term = new TextTerm(text, this.numbers.take());
-      this.byNumber.set(term.number, term);
+      this.byNumber.add(term.number, term);
       return term;
     });
     sharedWriter ??= new TranscriptWriter();
@@ -105,17 +105,18 @@ export class TextIndex {
     if (this.pending.length > 0) {
       const transcript = this.writer.finish();
       this.account.add(stringBytes(transcript));
-      this.transcripts.set(id, transcript);
+      this.transcripts.add(id, transcript);
     }
-    this.lengths.set(id, this.pendingLength);
-    this.topFrequencies.set(id, topFrequency);
+    this.lengths.add(id, this.pendingLength);
+    this.topFrequencies.add(id, topFrequency);
     this.totalLength += this.pendingLength;
     this.pending = [];
     this.pendingLength = 0;
   }
 
   remove(id: number): void {
-    this.totalLength -= this.lengths.get(id);
+    this.totalLength -= this.lengths.take(id);
+    this.topFrequencies.take(id);
     const transcript = this.transcripts.take(id);
     if (transcript === undefined) return;
     this.account.add(-stringBytes(transcript));

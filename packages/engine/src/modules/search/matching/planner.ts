@@ -57,7 +57,7 @@ export class Planner {
 
   private unweighted(clause: Clause, around: Surroundings): Matcher {
     const { search } = this;
-    const { numbers, text, missing } = search.contents;
+    const { numbers, missing } = search.contents;
     if ("field" in clause && clause.field.flags.has("NOINDEX")) return new Nothing(search);
     switch (clause.kind) {
       case "all":
@@ -67,7 +67,7 @@ export class Planner {
       case "word":
         return new AnyTerm(search, this.formsOf(clause, around), around.confines);
       case "pattern":
-        return new AnyTerm(search, this.expand(text.vocabulary, clause.pattern), around.confines, true);
+        return this.pattern(clause.pattern, around);
       case "phrase":
         return this.phrase(clause, around);
       case "and":
@@ -136,6 +136,14 @@ export class Planner {
       terms.push(term);
     }
     return terms;
+  }
+
+  /** Redis's suffix trie holds only words, so with one no pattern but a fuzzy one matches a stem. */
+  private pattern(pattern: Pattern, { confines }: Surroundings): Matcher {
+    const hasTrie =
+      pattern.form !== "fuzzy" && this.fieldsIn(confines).some(({ flags }) => flags.has("WITHSUFFIXTRIE"));
+    const terms = this.expand(this.search.contents.text.vocabulary, pattern);
+    return new AnyTerm(this.search, hasTrie ? terms.filter(({ text }) => text < STEM_MARK) : terms, confines, true);
   }
 
   private phrase(clause: ClauseOf<"phrase">, { confines }: Surroundings): Matcher {

@@ -26,14 +26,15 @@ const B = 0.75;
 const TANH_FACTOR = 4;
 
 const averageLength = ({ text, documents }: Contents) => text.totalLength / documents.size;
-const wholeRarity = ({ documents }: Contents, count: number) =>
-  Math.floor(Math.log2(1 + documents.size / (count || 1)));
+/** Redis counts one document more here than there are. */
+const wholeRarity = ({ documents }: Contents, count: number) => Math.floor(Math.log2(1 + (documents.size + 1) / count));
 
 function bm25Standard(contents: Contents): Scorer {
   const { lengths } = contents.text;
   const average = averageLength(contents);
   const term = (rarity: number, frequency: number, id: number) => {
-    const relativeLength = average === 0 ? 0 : (B * lengths.get(id)) / average;
+    if (average === 0) return 0;
+    const relativeLength = (B * lengths.get(id)) / average;
     return (rarity * frequency * Math.fround(K1 + 1)) / (frequency + K1 * (1 - B + relativeLength));
   };
   return {

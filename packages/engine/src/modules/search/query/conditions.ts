@@ -29,9 +29,10 @@ export function rangeClause(field: NumericField | undefined, range: Range): Clau
 export function circleClause(field: GeoField | undefined, centre: Point, radius: number, unit: string): Clause {
   const unitMetres = METRES_PER_UNIT.get(keyword(unit));
   if (unitMetres === undefined) throw failure("Invalid GeoFilter unit");
-  if (!isOnMap(centre)) throw failure("Invalid GeoFilter lat/lon");
+  if (Math.abs(centre.longitude) > 180 || Math.abs(centre.latitude) > 90) throw failure("Invalid GeoFilter lat/lon");
   if (!(radius > 0)) throw failure("Invalid GeoFilter radius");
-  return field === undefined ? NOTHING : { kind: "circle", field, centre, metres: radius * unitMetres };
+  if (field === undefined || !isOnMap(centre)) return NOTHING;
+  return { kind: "circle", field, centre, metres: radius * unitMetres };
 }
 
 export function checkIndexesEmpty(fields: readonly Field[]): void {

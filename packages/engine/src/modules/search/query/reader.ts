@@ -59,8 +59,8 @@ export class QueryReader extends Scanner {
 
   /** Takes a word or a parameter. */
   term(): string | undefined {
-    const word = this.take(WORD);
-    return word === undefined ? this.parameter() : unescaped(word);
+    const written = this.take(WORD) ?? this.parameter();
+    return written && unescaped(written);
   }
 
   requireTerm(): string {

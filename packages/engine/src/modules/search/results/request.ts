@@ -10,6 +10,7 @@ import type { SearchIndex } from "../index/search-index.js";
 import { SEARCH_SETTINGS } from "../manifest.js";
 import { Matches } from "../matching/matches.js";
 import { hamming, type Scorer, scorerNamed } from "../matching/scorers.js";
+import { readingTestOf } from "../permissions.js";
 import { parseQuery } from "../query/parser.js";
 import type { Clause } from "../query/syntax.js";
 import { languageNamed } from "../text/languages.js";
@@ -17,12 +18,6 @@ import { languageNamed } from "../text/languages.js";
 const DIALECT_MAX = 4;
 /** From this dialect on, a JSONPath is shown as an array of all its matches. */
 const FIRST_ARRAY_DIALECT = 3;
-
-/** Returns a test of which keys the client's user may read, unless it may read them all. */
-export function readingTestOf({ user }: Client): ((key: string) => boolean) | undefined {
-  if (user.selectors.some(({ readsAllKeys }) => readsAllKeys)) return undefined;
-  return (key) => user.allowsReading(key);
-}
 
 export function budgetFor({ lane }: Client, limitMs = Infinity): Budget {
   const resources = { clock: lane.host.clock, reserve: (bytes: number) => lane.memory.reserveScratch(bytes) };
@@ -49,6 +44,7 @@ export class Request {
   /** `words` are the command's arguments: the index, the query and the options. */
   constructor(
     readonly client: Client,
+    private readonly commandName: string,
     readonly index: SearchIndex,
     private readonly words: readonly string[],
   ) {
@@ -98,7 +94,7 @@ export class Request {
         prefixLengthMin: settings["search-min-prefix"],
         expansionsMax: settings["search-max-prefix-expansions"],
         keys: this.keys,
-        mayRead: readingTestOf(this.client),
+        mayRead: readingTestOf(this.client, this.commandName),
       },
     );
   }

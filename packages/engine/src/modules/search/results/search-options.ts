@@ -52,14 +52,15 @@ export class SearchOptions {
   withSortKeys = false;
   limit = { offset: 0, count: 10 };
   sorting: { readonly name: string; readonly isDescending: boolean } | undefined;
-  wanted: Wanted[] | undefined;
+  /** What RETURN asks for, by the name that each value gets. */
+  wanted: Map<string, string> | undefined;
   highlighting: Highlighting | undefined;
   summarizing: Summarizing | undefined;
   readonly filters: Clause[] = [];
 
   constructor(private readonly request: Request) {
     request.readOptions((option) => this.read(option));
-    if (this.wanted?.length === 0) this.hasContent = false;
+    if (this.wanted?.size === 0) this.hasContent = false;
     if (this.highlighting === undefined && this.summarizing === undefined) return;
     const { flags } = request.index.schema;
     if (flags.has("NOHL") || flags.has("NOOFFSETS")) {
@@ -79,7 +80,7 @@ export class SearchOptions {
     else if (option === "withpayloads") this.withPayloads = true;
     else if (option === "withsortkeys") this.withSortKeys = true;
     else if (option === "limit") this.limit = readLimit(args, settings["search-max-search-results"]);
-    else if (option === "return") this.wanted = [...(this.wanted ?? []), ...readWanted(args.list("RETURN"), "RETURN")];
+    else if (option === "return") this.readReturn(args);
     else if (option === "highlight") this.highlighting = readHighlighting(args);
     else if (option === "summarize") this.summarizing = readSummarizing(args);
     else if (option === "sortby") this.readSorting(args);
@@ -87,6 +88,14 @@ export class SearchOptions {
     else if (option === "geofilter") this.filters.push(this.readCircle(args));
     else return false;
     return true;
+  }
+
+  /** Of two values with one name, the first counts. */
+  private readReturn(args: Arguments): void {
+    this.wanted ??= new Map();
+    for (const { source, name } of readWanted(args.list("RETURN"), "RETURN")) {
+      if (!this.wanted.has(name)) this.wanted.set(name, source);
+    }
   }
 
   private readSorting(args: Arguments): void {

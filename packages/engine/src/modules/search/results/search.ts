@@ -30,7 +30,9 @@ class Page {
   constructor(private readonly request: Request) {
     this.options = new SearchOptions(request);
     this.matches = request.match(this.options.filters);
-    this.loaders = this.options.wanted?.map((wanted) => ({ ...wanted, load: loaderOf(request, wanted.source) }));
+    const { wanted } = this.options;
+    this.loaders =
+      wanted && Array.from(wanted, ([name, source]) => ({ name, source, load: loaderOf(request, source) }));
     for (const name of this.options.excerptedNames) {
       if (!request.index.schema.fields.has(name)) throw failure(`No such property \`${clip(name)}\``);
     }
@@ -104,7 +106,7 @@ class Page {
     const { distances } = this.matches;
     const { sorting } = this.options;
     const document = request.index.documentOf(id, request.budget);
-    const isWanted = (name: string) => loaders?.some((loader) => loader.name === name) ?? true;
+    const isWanted = (name: string) => this.options.wanted?.has(name) ?? true;
     const fields = new Map<string, Cell | undefined>();
     for (const [name, byId] of distances) if (isWanted(name)) fields.set(name, byId.get(id));
     if (sorting !== undefined && isWanted(sorting.name)) fields.set(sorting.name, sortKey);

@@ -18,7 +18,7 @@ const LANGUAGES = (
   "lithuanian nepali norwegian portuguese romanian russian serbian spanish swedish tamil turkish"
 ).split(" ");
 /** Redis has these too. */
-const LACKING_LANGUAGES = ["basque", "catalan", "chinese", "yiddish"];
+const LACKING_LANGUAGES = ["basque", "catalan", "chinese", "malay", "tagalog", "yiddish"];
 
 export const DEFAULT_LANGUAGE = "english";
 

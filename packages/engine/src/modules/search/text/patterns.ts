@@ -26,8 +26,9 @@ export function testFor({ form, text }: Pattern): (word: string) => boolean {
 }
 
 /**
- * Tests words for being within some edits of a target. An edit adds, removes or changes a character, or swaps two
- * neighbours. Give it the words in order, since it reuses its work on what each has in common with the one before.
+ * Tests words for being within some edits of a target. An edit adds, removes or changes a character. As in Redis,
+ * swapping the target's last two is one edit too. Give it the words in order, since it reuses its work on what each has
+ * in common with the one before.
  */
 export class NearMisses {
   /** Row n holds the edits from the word's first n characters to each start of the target that is nearly as long. */
@@ -77,7 +78,8 @@ export class NearMisses {
   private edits(word: string, done: number, length: number, left: number): number {
     const { target } = this;
     const changed = this.at(done - 1, length - 1) + (word[done - 1] === target[length - 1] ? 0 : 1);
-    const isSwap = word[done - 1] === target[length - 2] && word[done - 2] === target[length - 1];
+    const isSwap =
+      length === target.length && word[done - 1] === target[length - 2] && word[done - 2] === target[length - 1];
     const swapped = isSwap ? this.at(done - 2, length - 2) + 1 : Infinity;
     return Math.min(changed, swapped, left + 1, this.at(done - 1, length) + 1);
   }

@@ -50,7 +50,7 @@ export class VectorIndex {
       rows.set(owners.length, this.prepared(vector));
       return owners.push(id) - 1;
     });
-    this.rowsOf.set(id, taken);
+    this.rowsOf.add(id, taken);
     this.documentCount++;
     this.peakRowCount = Math.max(this.peakRowCount, owners.length);
   }

@@ -1,0 +1,23 @@
+// Search commands name no keys, so the ACL's key patterns are applied here, to the keys that an index finds.
+import type { Client } from "../../lane/dispatch/client.js";
+
+type KeyTest = (key: string) => boolean;
+
+/** Returns a test of which keys the client's user may read with a command, unless it may read them all. */
+export function readingTestOf(client: Client, commandName: string): KeyTest | undefined {
+  const selectors = selectorsFor(client, commandName);
+  if (selectors.some(({ readsAllKeys }) => readsAllKeys)) return undefined;
+  return (key) => selectors.some((selector) => selector.allowsReading(key));
+}
+
+export function deletingTestOf(client: Client, commandName: string): KeyTest {
+  const selectors = selectorsFor(client, commandName);
+  return (key) => selectors.some((selector) => selector.allowsDeleting(key));
+}
+
+/** A selector lends its keys only to the commands that it allows. */
+function selectorsFor({ user, lane }: Client, commandName: string) {
+  // With one selector, the command could not have come this far unless that allowed it.
+  const command = user.selectors.length > 1 ? lane.commands.find(commandName, [], true) : undefined;
+  return user.selectors.filter((selector) => command === undefined || selector.check(command, []) === undefined);
+}
