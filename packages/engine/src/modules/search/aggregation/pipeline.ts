@@ -63,9 +63,9 @@ export class Pipeline {
   }
 
   private *source(): Generator<Row> {
-    const { ids } = this.matches;
-    for (const at of this.request.index.contents.documents.oldestFirst(ids, this.budget))
-      yield { id: ids[at], cells: [] };
+    const { ids, nearestIds } = this.matches;
+    const { documents } = this.request.index.contents;
+    for (const id of nearestIds ?? documents.oldestFirst(ids, this.budget)) yield { id, cells: [] };
   }
 
   private addScores(): void {

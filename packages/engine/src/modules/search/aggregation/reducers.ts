@@ -64,7 +64,7 @@ const folding = (
         held = next(held, value);
         count++;
       },
-      finish: () => (count === 0 ? 0 : finish(held, count)),
+      finish: () => finish(held, count),
     };
   });
 
@@ -93,7 +93,7 @@ const quantile = numeric(({ args, budget }) => {
         budget.allocate(24);
         values.push(value);
       },
-      finish: () => Float64Array.from(values).sort()[Math.max(Math.ceil(share * values.length) - 1, 0)] ?? 0,
+      finish: () => Float64Array.from(values).sort()[Math.max(Math.ceil(share * values.length) - 1, 0)] ?? Number.NaN,
     };
   };
 });
@@ -174,7 +174,7 @@ const REDUCERS: Record<string, Reducer> = {
   COUNT_DISTINCT: distinct(({ size }) => size),
   COUNT_DISTINCTISH: distinct(({ size }) => size),
   TOLIST: distinct((values) => [...values.values()]),
-  SUM: folding(0, add),
+  SUM: folding(0, add, (sum, length) => (length === 0 ? Number.NaN : sum)),
   AVG: folding(0, add, (sum, length) => sum / length),
   MIN: folding(Infinity, Math.min),
   MAX: folding(-Infinity, Math.max),

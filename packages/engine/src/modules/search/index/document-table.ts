@@ -39,13 +39,11 @@ export class DocumentTable {
     return this.keys.get(id) as string;
   }
 
-  /** The positions of some documents, in the order of their latest writes. Ids mostly rise in that order already. */
+  /** Puts documents in the order of their latest writes. Ids mostly rise in that order already. */
   oldestFirst(ids: Ids, budget: Budget): number[] {
     const { stamps } = this;
     budget.allocate(24 * ids.length);
-    const positions: number[] = [];
-    for (let at = 0; at < ids.length; at++) positions.push(at);
-    return positions.sort((a, b) => stamps.get(ids[a]) - stamps.get(ids[b]));
+    return Array.from(ids).sort((a, b) => stamps.get(a) - stamps.get(b));
   }
 
   add(key: string, stamp: number): number {

@@ -96,7 +96,7 @@ export class Vocabulary<Item extends Term = Term> {
       for (const term of terms) {
         const spelling = spellingOf(term.text);
         budget.spend(64 + 16 * spelling.length);
-        if (spelling !== "" && misses.test(charactersOf(spelling))) yield term;
+        if (misses.test(charactersOf(spelling))) yield term;
         // A start that ends inside a character, or in bytes that are not UTF-8, does not come back as the same bytes.
         const hopeless = toByteString(misses.hopelessStart);
         if (hopeless === "" || !spelling.startsWith(hopeless)) continue;

@@ -19,6 +19,8 @@ export interface MatchOptions extends PlanOptions {
 export class Matches {
   /** The distances that vector clauses yield, by name and then by document. */
   readonly distances: ReadonlyMap<string, ReadonlyMap<number, number>>;
+  /** What KNN has kept, the nearest first. */
+  readonly nearestIds: readonly number[] | undefined;
   private readonly matcher: Matcher;
   /** Undefined while it stands for all the documents, which a count or a KNN need not list. */
   private found: Ids | undefined;
@@ -44,7 +46,10 @@ export class Matches {
         return mayRead(documents.keyOf(id));
       });
     }
-    if (nearest !== undefined) planner.yieldDistances(nearest.distanceName, this.keepNearest(nearest));
+    if (nearest === undefined) return;
+    const distances = this.keepNearest(nearest);
+    planner.yieldDistances(nearest.distanceName, distances);
+    this.nearestIds = [...distances.keys()];
   }
 
   get count(): number {

@@ -6,7 +6,8 @@ import type { Location, Schema } from "./schema.js";
 export function locationOf(text: string, isOnJson: boolean): Location {
   if (!isOnJson) return { text };
   try {
-    return { text, path: parsePath(text) };
+    // Search reads `$name` as `$.name`, though the JSON commands do not.
+    return { text, path: parsePath(text.replace(/^\$(?=\w)/, "$$.")) };
   } catch (error) {
     if (error instanceof ReplyError) return { text };
     throw error;
