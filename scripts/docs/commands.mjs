@@ -14,6 +14,7 @@ const TITLES = {
   geo: "Geo",
   stream: "Streams",
   json: "JSON",
+  search: "Search",
   pubsub: "Pub/sub",
   transactions: "Transactions",
   scripting: "Scripts and functions",
@@ -63,7 +64,7 @@ export async function commandsPage() {
   );
   const inRedis = redisCommands();
   const absent = inRedis.filter((name) => !commands.has(name)).sort();
-  const added = [...commands.keys()].filter((name) => !inRedis.includes(name) && !name.startsWith("json.")).sort();
+  const added = [...commands.keys()].filter((name) => !inRedis.includes(name) && !/^(json|ft)\./.test(name)).sort();
   const shown = [...commands].filter(([name]) => !name.endsWith("|help")).sort(([a], [b]) => (a < b ? -1 : 1));
   const sections = Object.entries(TITLES).flatMap(([group, title]) => {
     const members = shown.filter(([, doc]) => doc.group === group);
@@ -73,8 +74,8 @@ export async function commandsPage() {
 
 Onelane has ${inRedis.length - absent.length} of the ${inRedis.length} commands and subcommands of Redis 8.8, not counting modules. A missing command gets an error.
 
-- **Modules:** [JSON](json.md) is built in. Search (\`FT.*\`), time series (\`TS.*\`) and the probabilistic types (\`BF.*\`, \`CF.*\`,
-  \`CMS.*\`, \`TOPK.*\`, \`TDIGEST.*\`) are missing.
+- **Modules:** [JSON](json.md) and [search](search.md) are built in. Time series (\`TS.*\`) and the probabilistic types
+  (\`BF.*\`, \`CF.*\`, \`CMS.*\`, \`TOPK.*\`, \`TDIGEST.*\`) are missing.
 - **Missing families:** arrays (\`AR*\`), vector sets (\`V*\`) and \`HOTKEYS\`.
 - **Other missing commands:** ${listed(absent.filter((name) => !ABSENT_FAMILIES.test(name)))}.
 - **Added commands:** ${listed(added)}.

@@ -4,7 +4,10 @@ import { MANIFESTS } from "../../packages/engine/src/modules/manifests.js";
 const code = (text) => `\`${text === "" ? '""' : text.replaceAll("|", "\\|")}\``;
 const table = (heads, rows) =>
   [heads, heads.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-const having = (trait) => Object.entries(SETTINGS).filter(([, setting]) => setting[trait]);
+const ALL_SETTINGS = Object.assign({}, SETTINGS, ...MANIFESTS.map(({ settings }) => settings));
+const having = (trait) => Object.entries(ALL_SETTINGS).filter(([, setting]) => setting[trait]);
+const honoured = (settings) =>
+  Object.fromEntries(Object.entries(settings).filter(([, { isInert, honouredValues }]) => !isInert && !honouredValues));
 
 function settingRow([name, { kind, defaultText, summary, alias, isImmutable }]) {
   const meaning = alias === undefined ? summary : `${summary} Also called ${code(alias)}.`;
@@ -13,7 +16,7 @@ function settingRow([name, { kind, defaultText, summary, alias, isImmutable }]) 
 
 const topics = [
   ...Object.entries(SETTING_TOPICS),
-  ...MANIFESTS.flatMap(({ name, settings }) => (settings ? [[`The ${name} module`, settings]] : [])),
+  ...MANIFESTS.flatMap(({ name, settings }) => (settings ? [[`The ${name} module`, honoured(settings)]] : [])),
 ];
 
 const topicSection = ([title, settings]) =>
@@ -40,7 +43,7 @@ onelane /etc/redis/redis.conf --daemonize no
 
 The file has [the format of redis.conf](https://redis.io/docs/latest/operate/oss_and_stack/management/config/), including
 \`include\`, \`user\` and \`rename-command\`. Onelane knows every setting of Redis 8.8 and Valkey 9.1. An unknown name, a bad value
-or a \`loadmodule\` for anything except JSON stops the start. Relative paths start from \`dir\`.
+or a \`loadmodule\` for anything except JSON and search stops the start. Relative paths start from \`dir\`.
 
 Redis's stock file says \`appendonly no\`, which turns off [Onelane's log of writes](durability.md). For a server that writes no
 files, pass both \`--appendonly no\` and \`--save ""\`.

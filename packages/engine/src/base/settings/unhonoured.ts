@@ -4,7 +4,7 @@ import { AT_START, HIDDEN, type SettingTraits, setting } from "./definition.js";
 import { InvalidSetting, integer, type Kind, oneOf, text, wordList, yesNo } from "./kinds.js";
 
 /** Only the default is honoured. `instead` says what Onelane does whatever the value is. */
-const unhonoured = <T>(kind: Kind<T>, defaultText: string, instead: string, traits?: SettingTraits) =>
+export const unhonoured = <T>(kind: Kind<T>, defaultText: string, instead: string, traits?: SettingTraits) =>
   setting(kind, defaultText, instead, { honouredValues: [defaultText], ...traits });
 
 const port = integer(0, 65535);

@@ -1,6 +1,7 @@
 import { setting } from "../../base/settings/definition.js";
 import { inert } from "../../base/settings/inert.js";
 import { integer, memory, oneOf, yesNo } from "../../base/settings/kinds.js";
+import { unhonoured } from "../../base/settings/unhonoured.js";
 import type { Manifest } from "../../lane/dispatch/module.js";
 
 const count = integer(0, Infinity);
@@ -26,8 +27,12 @@ export const SEARCH_SETTINGS = {
   "search-max-doctablesize": inert(count, "1000000"),
   "search-min-operation-workers": inert(count, "4"),
   "search-no-gc": inert(yesNo, "no"),
-  "search-on-oom": inert(oneOf("fail", "return", "ignore"), "fail"),
-  "search-on-timeout": inert(oneOf("fail", "return"), "fail"),
+  "search-on-oom": unhonoured(
+    oneOf("fail", "return", "ignore"),
+    "fail",
+    "A query that runs out of memory gets an error.",
+  ),
+  "search-on-timeout": unhonoured(oneOf("fail", "return"), "fail", "A query that runs out of time gets an error."),
   "search-threads": inert(count, "20"),
   "search-tiered-hnsw-buffer-limit": inert(count, "1024"),
   "search-union-iterator-heap": inert(count, "20"),

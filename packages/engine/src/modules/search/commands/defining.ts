@@ -80,8 +80,10 @@ export const definingCommands = defineCommands("search", [
     categories: ["dangerous"],
     run(client, [name, ...options]) {
       const index = requireIndex(client, name, UNKNOWN_INDEX_CAPITALISED);
-      if (options.length > 1 || !options.every((word) => isKeyword(word, "dd"))) throw failure("Unknown argument");
-      if (options.length === 0) {
+      // Some releases of redis-py send an empty word in place of DD.
+      const [option = "", ...rest] = options;
+      if (rest.length > 0 || !(option === "" || isKeyword(option, "dd"))) throw failure("Unknown argument");
+      if (option === "") {
         catalogOf(client).drop(index);
         return OK;
       }
