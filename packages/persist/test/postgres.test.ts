@@ -404,8 +404,19 @@ describe.skipIf(!binDir)("PostgreSQL", () => {
   test("a newer format is refused", async () => {
     const url = await postgres.newStore();
     await (await openStore(url)).close();
-    await postgres.query("UPDATE onelane_store SET format = 2", url);
-    await expect(openStore(url)).rejects.toThrow("has format 2");
+    await postgres.query("UPDATE onelane_store SET format = 4", url);
+    await expect(openStore(url)).rejects.toThrow("has format 4");
+  });
+
+  test("a store of format 1 keeps its data, and its format until it is opened for writing", async () => {
+    const url = await postgres.newStore();
+    const formats = () => postgres.query("SELECT format FROM onelane_store", url);
+    await storeEntry(url, "a");
+    await postgres.query("UPDATE onelane_store SET format = 1", url);
+    await (await openStore(url, { readOnly: true })).close();
+    expect(await formats()).toEqual([{ format: 1 }]);
+    await storeEntry(url, "b");
+    expect([await entriesIn(url), await formats()]).toEqual([["a", "b"], [{ format: 3 }]]);
   });
 
   test("no error holds the password", async () => {

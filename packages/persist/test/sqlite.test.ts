@@ -5,7 +5,7 @@ import { copyFileSync, readdirSync, readFileSync, statSync, truncateSync, writeF
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { attach, copyStore, openStore } from "../src/index.js";
-import { connect } from "../src/stores/sqlite/driver.js";
+import { connect, readPragma } from "../src/stores/sqlite/driver.js";
 import { entriesIn, Ledger, tempDir } from "./support/ledger.js";
 
 vi.setConfig({ testTimeout: 60_000 });
@@ -85,7 +85,7 @@ test.each([
   ["UPDATE snapshot SET bytes = 0", /snapshot is not of the recorded size/],
   ["DELETE FROM snapshot", /"snapshot" has 0 rows/],
   ["DROP TABLE log", /is damaged.*no such table/],
-  ["PRAGMA user_version = 3", /has format 3, and this release reads up to format 2.*Upgrade/],
+  ["PRAGMA user_version = 4", /has format 4, and this release reads up to format 3.*Upgrade/],
   ["PRAGMA application_id = 0", /is not an Onelane store/],
 ])("after %s, the store is refused and left untouched", async (statement, message) => {
   const { dir, file } = await smallStore();
@@ -93,6 +93,22 @@ test.each([
   const before = [readdirSync(dir), readFileSync(file).toString("hex")];
   await expect(attach(new Ledger(), dir)).rejects.toThrow(message);
   expect([readdirSync(dir), readFileSync(file).toString("hex")]).toEqual(before);
+});
+
+test("a store of format 2 keeps its data, and its format until it is opened for writing", async () => {
+  const { dir, file } = await smallStore();
+  function format() {
+    const db = connect(file);
+    const number = readPragma(db, "user_version");
+    db.close();
+    return number;
+  }
+  expect(format()).toBe(3);
+  connect(file).exec("PRAGMA user_version = 2").close();
+  await (await openStore(dir, { readOnly: true })).close();
+  expect(format()).toBe(2);
+  await (await attach(new Ledger(), dir)).close();
+  expect([await entriesIn(dir), format()]).toEqual([["a", "b", "c", "d"], 3]);
 });
 
 test.each([

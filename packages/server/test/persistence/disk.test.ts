@@ -127,7 +127,7 @@ test("a crashed store of format 1 is refused without its WAL", () => {
   expect(tryToStart(dir)).toMatchObject({ status: 1, output: expect.stringContaining("has lost commits") });
 });
 
-test.each([1, 2])("a store of format %i opens whole as kill -9 left it", async (format) => {
+test.each([1, 2, 3])("a store of format %i opens whole as kill -9 left it", async (format) => {
   const server = await start([], { dir: crashedStore(format) });
   expect(await server.send("RPUSH trail later")).toBe(":4");
   expect(await (await restart(server)).send("LRANGE trail 0 -1")).toBe('["snapshot", "synced", "unsynced", "later"]');

@@ -14,6 +14,19 @@ test.each([1, 2])("a store of format %i opens with all its data", async (format)
   expect(await survey(await start([], { dir }))).toEqual(expected);
 });
 
+// Its snapshot has the index "books", the alias "shelf" and book:1. Everything else is in its log.
+test("a store of format 3 opens with its indexes and aliases", async () => {
+  const dir = temporaryDir();
+  copyFileSync(fixture("format-3.db"), join(dir, "onelane.db"));
+  const replies = await sendAll(await start([], { dir }), [
+    "FT._LIST",
+    "FT.SEARCH shelf whale SORTBY year NOCONTENT",
+    "FT.SEARCH staff @role:{cook} NOCONTENT",
+    "DBSIZE",
+  ]);
+  expect(replies).toEqual(["[+books, +people]", '[:2, "book:1", "book:2"]', '[:1, "person:1"]', ":3"]);
+});
+
 test("a mistaken FLUSHALL is found in the log and undone, while the server runs", async () => {
   const server = await start();
   await sendAll(server, ['SET k "precious\\n"', "FLUSHALL", "SET later 1"]);

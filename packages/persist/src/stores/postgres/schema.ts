@@ -1,8 +1,11 @@
 // Where a store's tables are, and how they are made.
 import type { Query } from "./session.js";
 
-/** It has no AOF, so format 1 still describes it. */
-export const FORMAT_VERSION = 1;
+/**
+ * The numbers mean what they do for SQLite. Format 2 added the AOF, which this store lacks, so it went from 1 to 3. The
+ * tables are the same in both, but the data of format 3 may define search indexes, which release 0.2.0 would lose.
+ */
+export const FORMAT_VERSION = 3;
 
 /**
  * Statements name the tables in full. So no schema that appears later can change what they mean, and the session's

@@ -169,7 +169,7 @@ class PostgresStore implements Store {
     await this.#lock(query);
     if (await this.#exists(query)) await addReplicaIdentity(query, this.#tables);
     else await createTables(query, this.#tables);
-    await query(`UPDATE ${this.#tables.store} SET owner = $1`, [this.#owner]);
+    await query(`UPDATE ${this.#tables.store} SET owner = $1, format = $2`, [this.#owner, FORMAT_VERSION]);
   }
 
   async #reclaim(query: Query): Promise<void> {

@@ -6,7 +6,7 @@ import { connect, type Database, readPragma } from "./driver.js";
 
 /** "1LAN" */
 export const APPLICATION_ID = 0x314c414e;
-export const SQLITE_FORMAT = 2;
+export const SQLITE_FORMAT = 3;
 /** SQLite makes two system calls for each page that it commits. Stores made by release 0.1.0 keep pages of 4 KiB. */
 export const PAGE_BYTES = 16_384;
 
@@ -15,6 +15,12 @@ export const TO_FORMAT_2 = `
   CREATE TABLE aof (id TEXT, former_id TEXT) STRICT;
   INSERT INTO aof VALUES (NULL, NULL);
   PRAGMA user_version = 2;`;
+
+/**
+ * Format 3 has the same tables, but its data may define search indexes. Release 0.2.0 would drop those that are in the
+ * snapshot without a word, and fail on those that are in the log.
+ */
+export const TO_FORMAT_3 = "PRAGMA user_version = 3;";
 
 const SCHEMA = `
   PRAGMA locking_mode = EXCLUSIVE;
@@ -35,7 +41,8 @@ const SCHEMA = `
     checksum INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (generation, position)
   ) STRICT;
   INSERT INTO snapshot VALUES (0, 0, 0, 0, 0);
-  ${TO_FORMAT_2}`;
+  ${TO_FORMAT_2}
+  ${TO_FORMAT_3}`;
 
 export function sizeOf(path: string): number | undefined {
   return statSync(path, { throwIfNoEntry: false })?.size;

@@ -7,7 +7,7 @@ import { removeFile } from "../../runtime/files.js";
 import type { SnapshotInfo, StoreContents, StoredRecord } from "../../store.js";
 import { type Access, Connections } from "./connections.js";
 import { type Database, readPragma, selectRows } from "./driver.js";
-import { APPLICATION_ID, SQLITE_FORMAT, TO_FORMAT_2 } from "./files.js";
+import { APPLICATION_ID, SQLITE_FORMAT, TO_FORMAT_2, TO_FORMAT_3 } from "./files.js";
 import type { Ownership } from "./ownership.js";
 import { spaceAround } from "./volume.js";
 import { HAS_WASTE, STEP_BYTES, stepsToDropWaste } from "./waste.js";
@@ -102,12 +102,17 @@ export class SqliteStore implements BackingStore {
     this.#checkOpen();
     if (this.format === 1) {
       this.#connections.write(0, (db) => db.exec(TO_FORMAT_2));
-      this.format = SQLITE_FORMAT;
+      this.format = 2;
       removeFile(`${this.name}-synced`);
     }
     const update = () => {
-      if (id !== this.aofId)
-        this.#write(0, (db) => db.prepare("UPDATE aof SET former_id = id, id = ?").run(id ?? null));
+      if (id === this.aofId) return;
+      this.#write(0, (db) => {
+        db.prepare("UPDATE aof SET former_id = id, id = ?").run(id ?? null);
+        // An owner names its AOF before it writes any data, so an older format never comes to hold newer data.
+        if (this.format === 2) db.exec(TO_FORMAT_3);
+      });
+      this.format = SQLITE_FORMAT;
       this.aofId = id;
     };
     this.#writeWithRoom(0, () => this.#connections.renameAof(id, update));
