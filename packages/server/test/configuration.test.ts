@@ -98,6 +98,13 @@ describe("reading", () => {
     expect(() => read({ "main.conf": `loadmodule ${path}` })).not.toThrow();
   });
 
+  test.each(["/opt/redis-stack/lib/redisearch.so", "/usr/lib/valkey/libsearch.so", "redisearch.so MAXDOCTABLESIZE 9"])(
+    "the module %s may be asked for, since search is built in",
+    (path) => {
+      expect(() => read({ "main.conf": `loadmodule ${path}` })).not.toThrow();
+    },
+  );
+
   test("UTF-16 is named as the cause", () => {
     expect(() => read({ "main.conf": Buffer.from("port 1", "utf16le") })).toThrow("UTF-16");
   });

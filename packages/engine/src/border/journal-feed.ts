@@ -8,6 +8,8 @@ export interface JournalListener {
   batch(batch: JournalBatch, position: number, needs: number): void;
   /** Sees each command as it is recorded. The answers for a batch, joined, are its `needs`. One listener may have this. */
   readonly needsOf?: NeedsOf;
+  /** The bits from `needsOf` that count only in a unit of several commands. */
+  readonly transactionOnlyNeeds?: number;
   /** All the data has been replaced. Every listener must say what that means for what it has been given so far. */
   replaced(cause: Replacement): void;
   /** A client's PUBLISH, after the unit that it was part of. Messages are not data, so batches do not hold them. */
@@ -77,8 +79,11 @@ export class JournalFeed {
   private setListeners(listeners: readonly JournalListener[]): void {
     this.flush();
     this.listeners = listeners;
-    this.lane.shared.journal.isRecording = listeners.length > 0;
-    this.lane.shared.journal.needsOf = listeners.find(({ needsOf }) => needsOf)?.needsOf;
+    const { journal } = this.lane.shared;
+    const judge = listeners.find(({ needsOf }) => needsOf);
+    journal.isRecording = listeners.length > 0;
+    journal.needsOf = judge?.needsOf;
+    journal.transactionOnlyNeeds = judge?.transactionOnlyNeeds ?? 0;
     this.lane.pubsub.relay = listeners.some(({ message }) => message) ? this.relay : undefined;
   }
 

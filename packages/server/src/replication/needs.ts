@@ -21,7 +21,15 @@ export const NEED = {
   hsetex: 1 << 6,
   json: 1 << 7,
   onelane: 1 << 8,
+  /** No full sync proves this, since Redis loads our files without their indexes. */
+  search: 1 << 9,
 } as const;
+
+/**
+ * A command with only these needs changes no key, so it may reach a replica that skips it. That does not hold inside a
+ * transaction, where the replica would skip the other commands too.
+ */
+export const SKIPPABLE_NEEDS: Needs = NEED.search;
 
 export const ALL_NEEDS: Needs = Object.values(NEED).reduce((all: Needs, need) => all | need, 0);
 
@@ -40,6 +48,7 @@ const DESCRIPTIONS: Record<keyof typeof NEED, string> = {
   hsetex: "HSETEX",
   json: "JSON",
   onelane: "Onelane's function flags",
+  search: "search commands inside a transaction",
 };
 
 type Rule = Needs | ((args: readonly string[]) => Needs);
@@ -103,8 +112,9 @@ const RULES = new Map<string, Rule>([
 /** The name must be in capitals. */
 export function needsOf(name: string, args: readonly string[]): Needs {
   const rule = RULES.get(name);
-  if (rule === undefined) return name.startsWith("JSON.") ? NEED.json : 0;
-  return typeof rule === "number" ? rule : rule(args);
+  if (rule !== undefined) return typeof rule === "number" ? rule : rule(args);
+  if (name.startsWith("JSON.")) return NEED.json;
+  return name.startsWith("FT.") ? NEED.search : 0;
 }
 
 /** Our journal follows each XTRIM ... ACKED with an XDEL of the same entries, so a replica may skip the XTRIM. */

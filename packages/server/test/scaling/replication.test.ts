@@ -182,6 +182,32 @@ test("a replica shows nothing of a damaged sync or half a transaction, and only 
   await expect.poll(() => replica.client.dbsize()).toBe(2);
 });
 
+test("a replica takes what it can of RediSearch's writes, and syncs again only if it might miss a change to keys", async () => {
+  const [primary, replica] = await Promise.all([mockPrimary(), startNode()]);
+  await replica.client.replicaof("127.0.0.1", primary.port);
+  const stream = [
+    "FT._CREATEIFNX books SCHEMA title TEXT",
+    "FT._CREATEIFNX drafts SCHEMA title TEXT",
+    "FT._ALIASADDIFNX shelf books",
+    "MULTI",
+    "DEL new",
+    "FT._DROPINDEXIFX drafts _FORCEKEEPDOCS",
+    "FT._DROPINDEXIFX unsynced _FORCEKEEPDOCS",
+    "HSET book title whale",
+    "EXEC",
+    "FT._DROPINDEXIFX unsynced DD",
+  ].map((line) => encode(...line.split(" ")));
+  (await primary.nextSync()).socket.write(Buffer.concat([fullSync(), Buffer.from(stream.join(""))]));
+  expect((await primary.nextSync()).request).toBe(encode("PSYNC", "?", -1));
+  const { send } = await replica.connect();
+  expect([await send("FT._LIST"), await send("FT.SEARCH shelf whale NOCONTENT"), await send("KEYS *")]).toEqual([
+    "[+books]",
+    '[:1, "book"]',
+    '["book"]',
+  ]);
+  await expect.poll(replica.output).toMatch(/Left out FT.DROPINDEX.*unsynced/);
+});
+
 test("a replica applies none of a transaction that has a second MULTI in it", async () => {
   const [primary, replica] = await Promise.all([mockPrimary(), startNode()]);
   await replica.client.replicaof("127.0.0.1", primary.port);

@@ -35,6 +35,8 @@ export class Journal {
   /** Called when all the data is replaced, which is the one change that the journal holds no commands for. */
   onReplaced: ((cause: Replacement) => void) | undefined;
   needsOf: NeedsOf | undefined;
+  /** The bits from `needsOf` that count only in a unit of several commands. */
+  transactionOnlyNeeds = 0;
   /** What `needsOf` has said of the next batch's commands, taken together. */
   batchNeeds = 0;
 
@@ -117,6 +119,8 @@ export class Journal {
     if (this.unitCommands > 1) {
       this.writer.insert(this.finishedBytes, MULTI);
       this.writer.writeCommand("EXEC", []);
+    } else {
+      this.unitNeeds &= ~this.transactionOnlyNeeds;
     }
     this.finishedBytes = this.writer.size;
     this.finishedCommands += this.unitCommands;

@@ -16,6 +16,8 @@ import { type RecentUse, stampFor } from "./recent-use.js";
 import { readValue } from "./values.js";
 
 const AUX_FIELDS_MAX = 256;
+/** The name under which RediSearch saves its indexes, which would tell a reader of the log nothing. */
+const REDISEARCH_INDEXES = "ft_index0";
 
 const shown = (key: string) => quoteWord(clip(key));
 
@@ -124,7 +126,9 @@ export class RecordLoader {
    */
   private *skipModuleData(name: string): Reading<void> {
     const strings = yield* skipModuleItems(this.input);
-    if (strings > 0) this.target.host.log("warning", `Left out what the module ${name} keeps apart from keys`);
+    if (strings === 0) return;
+    const advice = name === REDISEARCH_INDEXES ? ": RediSearch's indexes. Create them again with FT.CREATE" : "";
+    this.target.host.log("warning", `Left out what the module ${name} keeps apart from keys${advice}`);
   }
 
   private select(index: number): void {

@@ -2,6 +2,7 @@ import { createReadStream, statSync } from "node:fs";
 import type { EngineCore, ReplyError, Staging } from "@onelane/engine/border";
 import { Cancelled, messageOf } from "@onelane/persist/internal";
 import { OperatorError } from "../../operator-error.js";
+import { applyRediSearchWrite, isRediSearchWrite } from "../../redisearch-writes.js";
 import { AofReader } from "./aof-reader.js";
 import type { LoadProgress } from "./progress.js";
 import type { RedisFiles } from "./redis-files.js";
@@ -52,6 +53,24 @@ async function loadRdb(staging: Staging, path: string, progress: LoadProgress): 
   loader.finish();
 }
 
+/** The staging area, for an AOF that may have been written with RediSearch loaded. */
+function takingRediSearch(engine: EngineCore, staging: Staging): Pick<Staging, "replay" | "makeRoom"> {
+  function run(name: string, args: string[]): ReplyError | undefined {
+    let failure: ReplyError | undefined;
+    staging.replay([name, ...args], (_, error) => (failure = error));
+    return failure;
+  }
+  return {
+    makeRoom: (bytes) => staging.makeRoom(bytes),
+    replay(command, onFailure) {
+      const [name, args] = [command[0].toUpperCase(), command.slice(1)];
+      if (!isRediSearchWrite(name, args)) return staging.replay(command, onFailure);
+      const warning = applyRediSearchWrite(name, args, run);
+      if (warning !== undefined) engine.log("warning", warning);
+    },
+  };
+}
+
 /** An AOF may start with an RDB. True if it ends inside a command or transaction, which then has no effect. */
 async function loadAof(engine: EngineCore, staging: Staging, path: string, progress: LoadProgress): Promise<boolean> {
   let skipped = 0;
@@ -59,7 +78,7 @@ async function loadAof(engine: EngineCore, staging: Staging, path: string, progr
     if (++skipped <= WARNINGS_MAX)
       engine.log("warning", `Skipped a failing ${name.toUpperCase()} in ${path}: ${message}`);
   };
-  const reader = new AofReader(staging, skip);
+  const reader = new AofReader(takingRediSearch(engine, staging), skip);
   let preamble: ReturnType<Staging["loadRdb"]> | undefined;
   let offset = 0;
   for await (const piece of readPieces(path, progress)) {

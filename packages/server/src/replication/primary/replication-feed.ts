@@ -1,5 +1,5 @@
 import type { EngineCore, JournalBatch } from "@onelane/engine/border";
-import { type Needs, needsOfEffect } from "../needs.js";
+import { type Needs, needsOfEffect, SKIPPABLE_NEEDS } from "../needs.js";
 import type { ReplicationState } from "../state.js";
 import { encodeCommand, secondsSince } from "../wire.js";
 import type { Replicas } from "./replicas.js";
@@ -23,6 +23,7 @@ export class ReplicationFeed {
     this.close = engine.journal.subscribe({
       batch: (batch, position, needs) => this.addBatch(batch, position, needs),
       needsOf: needsOfEffect,
+      transactionOnlyNeeds: SKIPPABLE_NEEDS,
       // A primary's data is replaced only by a reload, which leaves it as its replicas have it.
       replaced() {},
       // The transaction that published the message may have made this node a replica.

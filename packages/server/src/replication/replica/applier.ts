@@ -9,7 +9,8 @@ import {
   showAddress,
 } from "@onelane/engine/border";
 import { UnitReader, type UnitSink } from "@onelane/persist/internal";
-import { type Needs, needsOf } from "../needs.js";
+import { applyRediSearchWrite, isRediSearchWrite } from "../../redisearch-writes.js";
+import { type Needs, needsOf, SKIPPABLE_NEEDS } from "../needs.js";
 import type { Replicas } from "../primary/replicas.js";
 import type { ReplicationState } from "../state.js";
 import type { PrimarySocket } from "./primary-socket.js";
@@ -78,14 +79,18 @@ export class Applier implements Connection, UnitSink {
 
   apply(command: string[]): void {
     const [name, args] = [command[0], command.slice(1)];
-    if (!this.client.isInExec) this.wholeNeeds |= needsOf(name.toUpperCase(), args);
+    const capitals = name.toUpperCase();
+    if (!this.client.isInExec) this.wholeNeeds |= needsOf(capitals, args) & ~SKIPPABLE_NEEDS;
     if (isKeyword(name, "replconf")) this.isAckWanted = true;
+    else if (isRediSearchWrite(capitals, args)) this.applyOrLeaveOut(capitals, args);
     else this.engine.execute(this.client, name, args);
     if (!this.client.isInExec) this.checkFailure();
   }
 
   hold([name, ...args]: string[], bytes: number): void {
-    this.openNeeds |= needsOf(name.toUpperCase(), args);
+    const capitals = name.toUpperCase();
+    this.openNeeds |= needsOf(capitals, args);
+    if (isRediSearchWrite(capitals, args)) return;
     const command = this.engine.commands.find(name, args, true);
     if (command?.name === "multi") throw new Error("it has sent a MULTI inside a transaction");
     if (command?.accepts(args)) {
@@ -118,6 +123,19 @@ export class Applier implements Connection, UnitSink {
 
   close(): void {
     this.primary.close("its connection was killed");
+  }
+
+  /** A full sync would not mend such a failure, since it brings none of RediSearch's indexes. */
+  private applyOrLeaveOut(name: string, args: string[]): void {
+    const warning = applyRediSearchWrite(name, args, (ownName, ownArgs) => {
+      const earlier = this.failure;
+      this.failure = undefined;
+      this.engine.execute(this.client, ownName, ownArgs);
+      const { failure } = this;
+      this.failure = earlier;
+      return failure;
+    });
+    if (warning !== undefined) this.engine.log("warning", warning);
   }
 
   private checkFailure(): void {
