@@ -17,8 +17,8 @@ const LASTING_MS = 600_000;
 const isSpecified = (words) =>
   !/STOREDIST|BYLEX|GEOSEARCHSTORE.*COUNT|GEORADIUS.*COUNT|SORT.*,BY,/is.test(words.join());
 
-/** Redis 7.0 has no JSON, no times for fields, no idempotent IDs and no NACKs. Any of these makes it sync again. */
-const NEWER_WORD = /^(?:json\..*|xnack|h[gs]etex|hp?expire(?:at)?|idmp(?:auto)?|xcfgset|xidmprecord)$/i;
+/** Redis 7.0 lacks JSON, search, times for fields, idempotent IDs and NACKs. Any of these can make it sync again. */
+const NEWER_WORD = /^(?:(?:json|ft)\..*|xnack|h[gs]etex|hp?expire(?:at)?|idmp(?:auto)?|xcfgset|xidmprecord)$/i;
 const suitsOldRedis = (words) => !words.some((word) => NEWER_WORD.test(word));
 
 /** Deletes the keys that Redis 7.0 could not load, by the version near the end of their payloads. */
