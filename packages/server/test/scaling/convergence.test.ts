@@ -13,9 +13,12 @@ import { caughtUp, fullSyncsOf, REDIS, startNode, startRelay } from "./support.j
 /** Keys that expire sooner could go between two readings. */
 const LASTING_MS = 600_000;
 
-/** Redis passes these on as they came, though their results hang on its last digits or its internal order. */
+/**
+ * Redis passes these on as they came, though their results hang on its last digits or its internal order. And Redis 7.0
+ * does not pass on a BITFIELD whose writes all overflow, though it has created or lengthened the key.
+ */
 const isSpecified = (words) =>
-  !/STOREDIST|BYLEX|GEOSEARCHSTORE.*COUNT|GEORADIUS.*COUNT|SORT.*,BY,/is.test(words.join());
+  !/STOREDIST|BYLEX|GEOSEARCHSTORE.*COUNT|GEORADIUS.*COUNT|SORT.*,BY,|BITFIELD.*,FAIL/is.test(words.join());
 
 /** Redis 7.0 lacks JSON, search, times for fields, idempotent IDs and NACKs. Any of these can make it sync again. */
 const NEWER_WORD = /^(?:(?:json|ft)\..*|xnack|h[gs]etex|hp?expire(?:at)?|idmp(?:auto)?|xcfgset|xidmprecord)$/i;
