@@ -1,20 +1,30 @@
 import { bisect } from "../../../base/structures/bisect.js";
+import { BLOCK_LENGTH, Block } from "./block.js";
 import { type IdCollector, type Ids, seek } from "./ids.js";
 
-// An entry is one double. From the top, it holds a document's id, the term's frequency in it, and a bit for each field
-// that has the term. Entries therefore sort by id, and V8 keeps an array of them in one flat block.
 export const FIELD_BITS = 12;
 export const ALL_FIELDS = (1 << FIELD_BITS) - 1;
 export const FREQUENCY_MAX = 2 ** 15 - 1;
+
+// A payload holds a term's frequency in a document, and a bit for each field that has the term. The low bits of both
+// come first, so that the usual payload is below 128.
+const fieldBitsOf = (mask: number) => (mask & 7) | ((mask >> 3) << 7);
+const payloadOf = (frequency: number, mask: number) =>
+  fieldBitsOf(mask) | ((frequency & 15) << 3) | ((frequency >> 4) << 16);
+const frequencyOf = (payload: number) => ((payload >> 3) & 15) | ((payload >> 16) << 4);
+
+/** An entry that is not yet in a block is one double: its id times this, plus its payload. */
 const ID_UNIT = 2 ** 27;
 export const DOCUMENTS_MAX = 2 ** 53 / ID_UNIT;
 
-/** With the room that V8 leaves for an array to grow. */
-export const ENTRY_BYTES = 10;
+/** An average over common and rare terms, with the blocks' own overhead. */
+export const ENTRY_BYTES = 4;
 
-const CHUNK_LENGTH_MAX = 128;
-
-const idOf = (entry: number) => (entry * (1 / ID_UNIT)) | 0;
+/** Postings are used one at a time, so they all decode into this. */
+const block = new Block();
+/** Most terms never fill a block, and share these until they do. */
+const NO_BLOCKS: string[] = [];
+const NO_LAST_IDS: number[] = [];
 
 /** Which of a set of documents have a term: the position of each in the set, and the term's frequency in it. */
 export class Hits {
@@ -23,125 +33,160 @@ export class Hits {
   readonly frequencies: Int32Array;
 
   constructor(capacity: number) {
-    this.positions = new Int32Array(capacity);
-    this.frequencies = new Int32Array(capacity);
+    const both = new Int32Array(2 * capacity);
+    this.positions = both.subarray(0, capacity);
+    this.frequencies = both.subarray(capacity);
   }
 }
 
-/** The documents that have a term, in order of their ids. Short chunks keep adding and removing quick anywhere. */
+/**
+ * The documents that have a term, in order of their ids. Short blocks keep adding and removing quick anywhere. The
+ * highest ids are in a plain array, the tail, where adding a new document takes no encoding.
+ */
 export class Postings {
   size = 0;
-  private chunks: number[][] = [];
+  private blocks = NO_BLOCKS;
+  private lastIds = NO_LAST_IDS;
+  /** It is reused once it has become a block, so its own length says nothing. */
+  private tail = [0.5];
+  private tailLength = 0;
 
   /** The document must be absent. */
-  add(id: number, frequency = 1, fieldMask = ALL_FIELDS): void {
-    const entry = id * ID_UNIT + ((frequency << FIELD_BITS) | fieldMask);
-    const { chunks } = this;
-    if (this.size++ === 0) {
-      // A literal has no spare room, and most terms are in only one document.
-      this.chunks = [[entry]];
+  add(id: number, frequency = 1, fieldMask = 1): void {
+    const payload = payloadOf(frequency, fieldMask);
+    const { tail, lastIds } = this;
+    this.size++;
+    if (lastIds.length > 0 && id < lastIds[lastIds.length - 1]) {
+      const index = this.blockFor(id, 0);
+      this.load(index);
+      block.insert(id, payload);
+      this.replace(index, 1);
       return;
     }
-    const last = chunks[chunks.length - 1];
-    if (entry < last[last.length - 1]) {
-      this.insert(id, entry);
-    } else if (last.length < CHUNK_LENGTH_MAX) {
-      last.push(entry);
-    } else {
-      chunks.push([entry]);
-    }
+    const entry = id * ID_UNIT + payload;
+    let at = this.tailLength++;
+    for (; at > 0 && tail[at - 1] > entry; at--) tail[at] = tail[at - 1];
+    tail[at] = entry;
+    if (this.tailLength === BLOCK_LENGTH) this.sealTail();
   }
 
   /** Returns whether the document was there. */
   remove(id: number): boolean {
-    const { chunks } = this;
-    const index = this.chunkFor(id, 0);
-    if (index === chunks.length) return false;
-    const chunk = chunks[index];
-    const at = positionIn(chunk, id);
-    if (idOf(chunk[at]) !== id) return false;
+    const { blocks, tail } = this;
+    const index = this.blockFor(id, 0);
+    this.load(index);
+    if (!block.remove(id)) return false;
     this.size--;
-    for (let next = at + 1; next < chunk.length; next++) chunk[next - 1] = chunk[next];
-    chunk.pop();
-    if (chunk.length === 0) chunks.splice(index, 1);
-    else if (index > 0 && chunks[index - 1].length + chunk.length <= CHUNK_LENGTH_MAX / 2) {
-      chunks.splice(index - 1, 2, chunks[index - 1].concat(chunk));
+    if (index === blocks.length) {
+      this.tailLength--;
+      for (let at = 0; at < block.length; at++) tail[at] = block.ids[at] * ID_UNIT + block.payloads[at];
+      return true;
     }
+    // A block that has become short takes in the next, so that deletions leave no trail of nearly empty ones.
+    const joins = block.length < BLOCK_LENGTH / 4 && index + 1 < blocks.length;
+    if (joins) block.load(blocks[index + 1], block.length);
+    this.replace(index, joins ? 2 : 1);
     return true;
   }
 
   has(id: number, fieldMask: number): boolean {
-    const chunk = this.chunks.at(this.chunkFor(id, 0));
-    const entry = chunk?.[positionIn(chunk, id)];
-    return entry !== undefined && idOf(entry) === id && (entry & fieldMask) !== 0;
+    this.load(this.blockFor(id, 0), id);
+    const at = block.find(id);
+    return at < block.length && block.ids[at] === id && (block.payloads[at] & fieldBitsOf(fieldMask)) !== 0;
   }
 
   ids(fieldMask = ALL_FIELDS): Ids {
-    const ids = new Int32Array(this.size);
+    const { ids, payloads } = block;
+    const fieldBits = fieldBitsOf(fieldMask);
+    const found = new Int32Array(this.size);
     let count = 0;
-    for (const chunk of this.chunks) {
-      for (let at = 0; at < chunk.length; at++) if (chunk[at] & fieldMask) ids[count++] = idOf(chunk[at]);
+    for (let index = 0; index <= this.blocks.length; index++) {
+      this.load(index);
+      for (let at = 0; at < block.length; at++) if (payloads[at] & fieldBits) found[count++] = ids[at];
     }
-    return ids.subarray(0, count);
+    return found.subarray(0, count);
   }
 
   collect(collector: IdCollector, fieldMask: number): void {
-    for (const chunk of this.chunks) {
-      for (let at = 0; at < chunk.length; at++) if (chunk[at] & fieldMask) collector.add(idOf(chunk[at]));
+    const { ids, payloads } = block;
+    const fieldBits = fieldBitsOf(fieldMask);
+    for (let index = 0; index <= this.blocks.length; index++) {
+      this.load(index);
+      for (let at = 0; at < block.length; at++) if (payloads[at] & fieldBits) collector.add(ids[at]);
     }
   }
 
   /** Fills `hits`. Each side skips what the other lacks, so the time depends on the smaller of the two. */
-  intersect(ids: Ids, fieldMask: number, hits: Hits): void {
-    const { chunks } = this;
-    const { positions, frequencies } = hits;
-    let count = 0;
-    for (let position = 0, index = 0; position < ids.length; index++) {
-      index = this.chunkFor(ids[position], index);
-      if (index === chunks.length) break;
-      const chunk = chunks[index];
-      for (let at = positionIn(chunk, ids[position]); at < chunk.length && position < ids.length; ) {
-        const entry = chunk[at];
-        const id = idOf(entry);
-        if (id < ids[position]) {
-          at++;
-        } else if (id > ids[position]) {
-          position++;
-          if (position + 4 < ids.length && ids[position + 4] < id) position = seek(ids, position + 4, id);
-        } else {
-          if (entry & fieldMask) {
-            positions[count] = position;
-            frequencies[count++] = (entry >> FIELD_BITS) & FREQUENCY_MAX;
-          }
-          at++;
-          position++;
-        }
-      }
+  intersect(wanted: Ids, fieldMask: number, hits: Hits): void {
+    const { lastIds } = this;
+    const fieldBits = fieldBitsOf(fieldMask);
+    hits.count = 0;
+    for (let start = 0, index = 0; start < wanted.length; index++) {
+      index = this.blockFor(wanted[start], index);
+      const end = index < lastIds.length ? seek(wanted, start, lastIds[index] + 1) : wanted.length;
+      this.load(index, wanted[end - 1]);
+      addHits(wanted, start, end, fieldBits, hits);
+      start = end;
     }
-    hits.count = count;
   }
 
-  /** The first chunk from `start` on that ends at or after the id, or the number of chunks if there is none. */
-  private chunkFor(id: number, start: number): number {
-    const { chunks } = this;
-    const least = id * ID_UNIT;
-    const endsBefore = (index: number) => chunks[index][chunks[index].length - 1] < least;
-    if (start >= chunks.length || !endsBefore(start)) return start;
-    return start + bisect(chunks.length - start, (offset) => endsBefore(start + offset));
+  /** The first block from `start` on that ends at or after the id. The number of blocks stands for the tail. */
+  private blockFor(id: number, start: number): number {
+    const { lastIds } = this;
+    if (start === lastIds.length || lastIds[start] >= id) return start;
+    return start + bisect(lastIds.length - start, (offset) => lastIds[start + offset] < id);
   }
 
-  private insert(id: number, entry: number): void {
-    const index = this.chunkFor(id, 0);
-    const chunk = this.chunks[index];
-    let at = chunk.push(entry) - 1;
-    for (; at > 0 && chunk[at - 1] > entry; at--) chunk[at] = chunk[at - 1];
-    chunk[at] = entry;
-    if (chunk.length <= CHUNK_LENGTH_MAX) return;
-    this.chunks.splice(index, 1, chunk.slice(0, CHUNK_LENGTH_MAX / 2), chunk.slice(CHUNK_LENGTH_MAX / 2));
+  private load(index: number, lastWanted?: number): void {
+    if (index < this.blocks.length) {
+      block.load(this.blocks[index], 0, lastWanted);
+      return;
+    }
+    const { tail, tailLength } = this;
+    for (let at = 0; at < tailLength; at++) {
+      block.ids[at] = tail[at] / ID_UNIT;
+      block.payloads[at] = tail[at] & (ID_UNIT - 1);
+    }
+    block.length = tailLength;
+  }
+
+  private sealTail(): void {
+    if (this.blocks === NO_BLOCKS) [this.blocks, this.lastIds] = [[], []];
+    this.load(this.blocks.length);
+    this.replace(this.blocks.length, 0);
+    this.tailLength = 0;
+  }
+
+  /** Stores the decoded entries in place of some blocks, as two blocks if they are too many for one. */
+  private replace(index: number, count: number): void {
+    const { length, ids } = block;
+    const ends = length > BLOCK_LENGTH ? [length >> 1, length] : length > 0 ? [length] : [];
+    if (count === 1 && ends.length === 1) {
+      this.blocks[index] = block.store();
+      this.lastIds[index] = ids[length - 1];
+      return;
+    }
+    this.blocks.splice(index, count, ...ends.map((end, at) => block.store(at === 0 ? 0 : ends[0], end)));
+    this.lastIds.splice(index, count, ...ends.map((end) => ids[end - 1]));
   }
 }
 
-function positionIn(chunk: readonly number[], id: number): number {
-  const least = id * ID_UNIT;
-  return bisect(chunk.length, (at) => chunk[at] < least);
+/** Adds the hits of the decoded block among a part of `wanted`. */
+function addHits(wanted: Ids, start: number, end: number, fieldBits: number, hits: Hits): void {
+  const { ids, payloads, length } = block;
+  const { positions, frequencies } = hits;
+  const isSparse = end - start > 8 * length;
+  let { count } = hits;
+  for (let at = 0, position = start; at < length && position < end; ) {
+    if (isSparse) position = Math.min(seek(wanted, position, ids[at]), end - 1);
+    const gap = ids[at] - wanted[position];
+    if (gap === 0 && payloads[at] & fieldBits) {
+      positions[count] = position;
+      frequencies[count++] = frequencyOf(payloads[at]);
+    }
+    // Which side moves on is hard to predict, so it is worked out from the sign, without a branch.
+    at += 1 + (-gap >> 31);
+    position += 1 + (gap >> 31);
+  }
+  hits.count = count;
 }

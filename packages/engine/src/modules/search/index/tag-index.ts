@@ -1,22 +1,23 @@
+import { stringBytes } from "../../../base/text/bytes.js";
 import type { TagField } from "../schema/schema.js";
 import { toLowerCase } from "../text/letter-case.js";
 import { forEachTag } from "../text/words.js";
 import type { Account } from "./account.js";
 import { Column } from "./columns.js";
+import { VarintReader, VarintWriter } from "./varints.js";
 import { Term, Vocabulary } from "./vocabulary.js";
-
-const listBytes = (terms: readonly Term[]) => 48 + 8 * terms.length;
 
 export class TagIndex {
   readonly vocabulary: Vocabulary;
-  /** Most documents have one tag, which needs no array. */
-  private readonly tags: Column<Term | Term[]>;
+  /** The numbers of each document's tags, as varints. */
+  private readonly tags: Column<string>;
+  private readonly writer = new VarintWriter();
 
   constructor(
     private readonly field: TagField,
     private readonly account: Account,
   ) {
-    this.vocabulary = new Vocabulary(account, (text) => new Term(text));
+    this.vocabulary = new Vocabulary(account, Term);
     this.tags = new Column(account);
   }
 
@@ -27,22 +28,26 @@ export class TagIndex {
 
   add(id: number, texts: readonly string[]): void {
     const { vocabulary, field } = this;
-    const distinct = new Set<Term>();
+    const terms = new Set<Term>();
     for (const text of texts) {
       forEachTag(text, field.separator, (tag) => {
-        if (tag !== "" || field.flags.has("INDEXEMPTY")) distinct.add(vocabulary.intern(this.normalize(tag)));
+        if (tag !== "" || field.flags.has("INDEXEMPTY")) terms.add(vocabulary.intern(this.normalize(tag)));
       });
     }
-    const terms = [...distinct];
-    for (const term of terms) vocabulary.post(term, id);
-    if (terms.length > 1) this.account.add(listBytes(terms));
-    if (terms.length > 0) this.tags.add(id, terms.length === 1 ? terms[0] : terms);
+    if (terms.size === 0) return;
+    for (const term of terms) {
+      vocabulary.post(term, id);
+      this.writer.write(term.number);
+    }
+    const numbers = this.writer.take();
+    this.account.add(stringBytes(numbers));
+    this.tags.add(id, numbers);
   }
 
   remove(id: number): void {
-    const held = this.tags.take(id) ?? [];
-    const terms = Array.isArray(held) ? held : [held];
-    for (const term of terms) this.vocabulary.retract(term, id);
-    if (terms.length > 1) this.account.add(-listBytes(terms));
+    const numbers = this.tags.take(id);
+    if (numbers === undefined) return;
+    this.account.add(-stringBytes(numbers));
+    for (const reader = new VarintReader(numbers); reader.hasMore; ) this.vocabulary.retract(reader.read(), id);
   }
 }

@@ -4,7 +4,6 @@ import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
 import { forEachWord } from "../text/words.js";
 import type { Account } from "./account.js";
 import { Column, NumberColumn } from "./columns.js";
-import { IdPool } from "./ids.js";
 import { FIELD_BITS, FREQUENCY_MAX } from "./postings.js";
 import { TranscriptReader, TranscriptWriter } from "./transcript.js";
 import { Term, Vocabulary } from "./vocabulary.js";
@@ -25,20 +24,10 @@ export class TextTerm extends Term {
   stem: TextTerm | undefined = undefined;
   stemLanguage = "";
 
-  constructor(
-    text: string,
-    readonly number: number,
-  ) {
-    super(text);
-  }
-
   get isInUse(): boolean {
     return this.size > 0 || this.frequency > 0;
   }
 }
-
-/** Documents are added one at a time, so every index can use the same writer. */
-let sharedWriter: TranscriptWriter | undefined;
 
 /** All the text fields of an index. They share one vocabulary, since a query looks in them all unless told otherwise. */
 export class TextIndex {
@@ -50,10 +39,8 @@ export class TextIndex {
   totalLength = 0;
   /** The text fields, in the order of their numbers. */
   readonly fields: readonly TextField[];
-  private readonly numbers = new IdPool();
-  private readonly byNumber: Column<TextTerm>;
   private readonly transcripts: Column<string>;
-  private readonly writer: TranscriptWriter;
+  private readonly writer = new TranscriptWriter();
   /** The terms of the document that is being added. */
   private pending: TextTerm[] = [];
   private pendingLength = 0;
@@ -65,15 +52,8 @@ export class TextIndex {
     this.fields = [...schema.fields.values()].filter((field) => field.type === "TEXT");
     this.lengths = new NumberColumn(account);
     this.topFrequencies = new NumberColumn(account);
-    this.byNumber = new Column(account);
     this.transcripts = new Column(account);
-    this.vocabulary = new Vocabulary(account, (text) => {
-      const term = new TextTerm(text, this.numbers.take());
-      this.byNumber.add(term.number, term);
-      return term;
-    });
-    sharedWriter ??= new TranscriptWriter();
-    this.writer = sharedWriter;
+    this.vocabulary = new Vocabulary(account, TextTerm);
   }
 
   /** Whether a field's bit stands for other fields too, so that only a transcript can tell them apart. */
@@ -85,16 +65,22 @@ export class TextIndex {
     return 1 << (fieldNumber % FIELD_BITS);
   }
 
-  read(id: number): TranscriptReader {
-    return new TranscriptReader(this.transcripts.get(id) ?? "");
+  transcriptOf(id: number): string {
+    return this.transcripts.get(id) ?? "";
+  }
+
+  /** What a transcript holds where these words follow one another. */
+  transcribe(words: readonly TextTerm[]): string {
+    for (const { number } of words) this.writer.addWord(number);
+    return this.writer.take();
   }
 
   /** `texts` has the values of each of `fields`. */
   add(id: number, texts: readonly (readonly string[])[], language: string): void {
-    this.writer.reset();
     for (let number = 0; number < texts.length; number++) {
       for (const text of texts[number]) this.addValue(number, text, language);
     }
+    const transcript = this.writer.take();
     let topFrequency = 0;
     for (const term of this.pending) {
       const frequency = this.schema.flags.has("NOFREQS") ? 1 : Math.min(term.frequency, FREQUENCY_MAX);
@@ -103,7 +89,6 @@ export class TextIndex {
       term.frequency = term.fieldMask = 0;
     }
     if (this.pending.length > 0) {
-      const transcript = this.writer.finish();
       this.account.add(stringBytes(transcript));
       this.transcripts.add(id, transcript);
     }
@@ -120,12 +105,7 @@ export class TextIndex {
     const transcript = this.transcripts.take(id);
     if (transcript === undefined) return;
     this.account.add(-stringBytes(transcript));
-    for (const reader = new TranscriptReader(transcript); reader.next(); ) {
-      const term = this.byNumber.get(reader.term);
-      if (term === undefined || !this.vocabulary.retract(term, id)) continue;
-      this.byNumber.take(term.number);
-      this.numbers.release(term.number);
-    }
+    for (const reader = new TranscriptReader(transcript); reader.next(); ) this.vocabulary.retract(reader.term, id);
   }
 
   private addValue(fieldNumber: number, text: string, language: string): void {
@@ -162,7 +142,11 @@ export class TextIndex {
     if (term.frequency === 0) this.pending.push(term);
     term.frequency += weight;
     term.fieldMask |= bit;
-    if (!isDerived) this.pendingLength += weight;
-    this.writer.addTerm(term.number, isDerived);
+    if (isDerived) {
+      this.writer.addDerived(term.number);
+    } else {
+      this.writer.addWord(term.number);
+      this.pendingLength += weight;
+    }
   }
 }

@@ -1,84 +1,75 @@
 // A transcript lists a document's terms in order, by their numbers. It says what to remove when the document changes,
 // and where each term stands, so the postings need hold no positions.
 //
-// It is a byte string of variable-length integers. A 0 starts a value, and is followed by its field's number. Any other
-// is one more than twice a term's number, plus 1 if the term is the stem or sound of the word before it.
+// It is a string of varints. Each value of a text field has a 0, the field's number, its words, and then the stems and
+// sounds derived from them. A word's code is odd. A derived term's is even, and is followed by its word's place.
+import { VarintReader, VarintWriter } from "./varints.js";
 
 /** In Redis, this many positions lie between two values of one JSON field. */
 const VALUE_GAP = 100;
-const FIRST_BUFFER_BYTES = 16 * 1024;
-const INTEGER_BYTES_MAX = 5;
 
 export class TranscriptWriter {
-  private readonly firstBuffer = Buffer.allocUnsafeSlow(FIRST_BUFFER_BYTES);
-  private buffer = this.firstBuffer;
-  private length = 0;
-
-  reset(): void {
-    this.buffer = this.firstBuffer;
-    this.length = 0;
-  }
+  private readonly writer = new VarintWriter();
+  /** The present value's derived terms, each followed by its word's place in the value. */
+  private derived: number[] = [];
+  private wordCount = 0;
 
   startValue(field: number): void {
-    this.write(0);
-    this.write(field);
+    this.endValue();
+    this.writer.write(0);
+    this.writer.write(field);
   }
 
-  addTerm(term: number, isDerived: boolean): void {
-    this.write(2 * term + (isDerived ? 2 : 1));
+  addWord(term: number): void {
+    this.writer.write(2 * term + 1);
+    this.wordCount++;
   }
 
-  finish(): string {
-    const transcript = this.buffer.toString("latin1", 0, this.length);
-    this.reset();
-    return transcript;
+  /** Adds a stem or sound of the latest word. */
+  addDerived(term: number): void {
+    this.derived.push(2 * term + 2, this.wordCount);
   }
 
-  private write(integer: number): void {
-    if (this.length + INTEGER_BYTES_MAX > this.buffer.length)
-      this.buffer = Buffer.concat([this.buffer], 2 * this.length);
-    let rest = integer;
-    for (; rest > 0x7f; rest >>>= 7) this.buffer[this.length++] = rest | 0x80;
-    this.buffer[this.length++] = rest;
+  /** Returns what has been written, and starts again. */
+  take(): string {
+    this.endValue();
+    return this.writer.take();
+  }
+
+  private endValue(): void {
+    for (const integer of this.derived) this.writer.write(integer);
+    if (this.derived.length > 0) this.derived = [];
+    this.wordCount = 0;
   }
 }
 
 /** Steps through a transcript's terms. The properties describe the term that `next` has just reached. */
-export class TranscriptReader {
+export class TranscriptReader extends VarintReader {
   term = 0;
   field = -1;
   position = 0;
-  isDerived = false;
-  /** Counts the values, so that two terms can be told to be in the same one. */
-  value = 0;
-  private at = 0;
-
-  constructor(private readonly transcript: string) {}
+  /** Where its code starts in the transcript. */
+  start = 0;
+  /** The position before the first word of the term's value. */
+  private valueStart = 0;
+  /** The position of the latest word. */
+  private end = 0;
 
   next(): boolean {
-    while (this.at < this.transcript.length) {
+    while (this.hasMore) {
+      this.start = this.at;
       const code = this.read();
       if (code === 0) {
         const field = this.read();
-        if (field === this.field) this.position += VALUE_GAP - 1;
+        if (field === this.field) this.end += VALUE_GAP - 1;
         this.field = field;
-        this.value++;
+        this.valueStart = this.end;
         continue;
       }
       this.term = (code - 1) >> 1;
-      this.isDerived = (code & 1) === 0;
-      if (!this.isDerived) this.position++;
+      this.position = code & 1 ? ++this.end : this.valueStart + this.read();
       return true;
     }
     return false;
-  }
-
-  private read(): number {
-    let integer = 0;
-    for (let shift = 0; ; shift += 7) {
-      const byte = this.transcript.charCodeAt(this.at++);
-      integer |= (byte & 0x7f) << shift;
-      if (byte < 0x80) return integer;
-    }
   }
 }

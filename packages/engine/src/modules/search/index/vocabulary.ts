@@ -5,15 +5,21 @@ import type { Budget } from "../budget.js";
 import { SOUND_MARK, spellingOf } from "../text/languages.js";
 import { charactersOf, fixedStartOf, NearMisses, type Pattern, testFor } from "../text/patterns.js";
 import type { Account } from "./account.js";
+import { Column } from "./columns.js";
+import { IdPool } from "./ids.js";
 import { ENTRY_BYTES, Postings } from "./postings.js";
 
 /** A term's object, its first chunk, and its places in the two tables below. */
-const TERM_BYTES = 320;
+const TERM_BYTES = 288;
 const AFTER_ALL_BYTES = "\uffff";
 
 /** A word, a stem, a sound or a tag, with the documents that have it. */
 export class Term extends Postings {
-  constructor(readonly text: string) {
+  constructor(
+    readonly text: string,
+    /** A small number that stands for the term where a document remembers it. */
+    readonly number: number,
+  ) {
     super();
   }
 }
@@ -22,12 +28,16 @@ export class Term extends Postings {
 export class Vocabulary<Item extends Term = Term> {
   private readonly byText = new Dict<Item>();
   private readonly inOrder = new SortedMap<string, Item>();
+  private readonly byNumber: Column<Item>;
+  private readonly numbers = new IdPool();
   entryCount = 0;
 
   constructor(
     private readonly account: Account,
-    private readonly create: (text: string) => Item,
-  ) {}
+    private readonly TermClass: new (text: string, number: number) => Item,
+  ) {
+    this.byNumber = new Column(account);
+  }
 
   get size(): number {
     return this.byText.size;
@@ -42,7 +52,8 @@ export class Vocabulary<Item extends Term = Term> {
     const row = this.byText.find(text);
     if (row !== ABSENT) return this.byText.valueAt(row);
     this.account.add(TERM_BYTES + text.length);
-    const term = this.create(detach(text));
+    const term = new this.TermClass(detach(text), this.numbers.take());
+    this.byNumber.add(term.number, term);
     this.byText.append(term.text, term);
     this.inOrder.set(term.text, term);
     return term;
@@ -54,16 +65,18 @@ export class Vocabulary<Item extends Term = Term> {
     term.add(id, frequency, fieldMask);
   }
 
-  /** Returns true if that was the term's last document. */
-  retract(term: Item, id: number): boolean {
-    if (!term.remove(id)) return false;
+  /** Takes a document from a term's postings, unless that has been done already. */
+  retract(termNumber: number, id: number): void {
+    const term = this.byNumber.get(termNumber);
+    if (!term?.remove(id)) return;
     this.account.add(-ENTRY_BYTES);
     this.entryCount--;
-    if (term.size > 0) return false;
+    if (term.size > 0) return;
     this.account.add(-TERM_BYTES - term.text.length);
     this.byText.removeAt(this.byText.find(term.text));
     this.inOrder.delete(term.text);
-    return true;
+    this.byNumber.take(termNumber);
+    this.numbers.release(termNumber);
   }
 
   /** The terms that start with a prefix, in order. Stems sort after all the words, and sounds are left out. */

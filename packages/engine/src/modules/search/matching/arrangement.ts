@@ -1,30 +1,22 @@
 // Tests of where words stand in a document.
 import type { TextTerm } from "../index/text-index.js";
+import { TranscriptReader } from "../index/transcript.js";
 import type { Matcher, Search } from "./matcher.js";
 import type { Confines } from "./terms.js";
 
-/** Returns a test for the words following one another within one value. It reads each word of a document once. */
+/** Returns a test for the words following one another within one value. */
 export function phraseTest({ contents, budget }: Search, words: readonly TextTerm[], confines: Confines) {
-  // As in Knuth, Morris and Pratt's search: how much of the phrase still matches when the word after a part fails.
-  const fallbacks = [0, 0];
-  function advance(matched: number, term: number): number {
-    let length = matched;
-    while (length > 0 && words[length].number !== term) length = fallbacks[length];
-    return words[length].number === term ? length + 1 : 0;
-  }
-  for (let at = 1; at < words.length; at++) fallbacks.push(advance(fallbacks[at], words[at].number));
-
+  const wanted = contents.text.transcribe(words);
   return (id: number): boolean => {
-    const reader = contents.text.read(id);
-    let [matched, value] = [0, 0];
-    while (matched < words.length && reader.next()) {
-      if (reader.isDerived) continue;
-      matched = advance(reader.value === value ? matched : 0, reader.term);
-      value = reader.value;
-      if (matched === words.length && confines?.has(reader.field) === false) matched = 0;
+    const transcript = contents.text.transcriptOf(id);
+    budget.spend(16 + transcript.length * (1 + (words.length >> 3)));
+    // The bytes could also start inside a number, or lie in another field, so each place is checked against the words.
+    let found = transcript.indexOf(wanted);
+    for (const reader = new TranscriptReader(transcript); found >= 0 && reader.next(); ) {
+      if (reader.start > found) found = transcript.indexOf(wanted, reader.start);
+      if (reader.start === found && (confines?.has(reader.field) ?? true)) return true;
     }
-    budget.spend(16 + 2 * reader.position);
-    return matched === words.length;
+    return false;
   };
 }
 

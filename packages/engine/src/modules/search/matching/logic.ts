@@ -1,7 +1,7 @@
 // The clauses that are made of other clauses.
 import { IdCollector, type Ids, intersection, keep, without } from "../index/ids.js";
 import type { Term } from "../index/vocabulary.js";
-import { Everything, Matcher, type Search } from "./matcher.js";
+import { ascending, Everything, Matcher, type Search } from "./matcher.js";
 import type { Scorer } from "./scorers.js";
 
 abstract class Compound extends Matcher {
@@ -17,7 +17,7 @@ abstract class Compound extends Matcher {
   }
 
   override positionsIn(id: number): number[] {
-    return [...new Set(this.partsIn(id).flatMap((part) => part.positionsIn(id)))].sort((a, b) => a - b);
+    return ascending(this.partsIn(id).flatMap((part) => part.positionsIn(id)));
   }
 
   override partsIn(_id: number): readonly Matcher[] {

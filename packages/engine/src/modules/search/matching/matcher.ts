@@ -10,6 +10,10 @@ export interface Search {
   readonly budget: Budget;
 }
 
+/** Puts positions in order, each once. */
+export const ascending = (positions: number[]) =>
+  positions.length < 2 ? positions : [...new Set(positions)].sort((a, b) => a - b);
+
 /** A clause of a query, bound to an index. It is valid until the index next changes. */
 export abstract class Matcher {
   /** About how many documents match. An intersection starts from its clause with the fewest. */

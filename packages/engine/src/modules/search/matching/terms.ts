@@ -1,8 +1,9 @@
 import { IdCollector, type Ids, keep } from "../index/ids.js";
 import { ALL_FIELDS, Hits } from "../index/postings.js";
 import { TextIndex, TextTerm } from "../index/text-index.js";
+import { TranscriptReader } from "../index/transcript.js";
 import type { Term } from "../index/vocabulary.js";
-import { Matcher, type Search } from "./matcher.js";
+import { ascending, Matcher, type Search } from "./matcher.js";
 import type { Scorer } from "./scorers.js";
 
 /** The numbers of the text fields to which a clause is confined. Undefined stands for all. */
@@ -84,13 +85,12 @@ export class AnyTerm extends Matcher {
     const { numbers, confines } = this;
     const positions: number[] = [];
     if (numbers.size === 0) return positions;
-    const reader = this.search.contents.text.read(id);
-    while (reader.next()) {
-      const isMine = numbers.has(reader.term) && (confines?.has(reader.field) ?? true);
-      if (isMine && positions.at(-1) !== reader.position) positions.push(reader.position);
+    const transcript = this.search.contents.text.transcriptOf(id);
+    this.search.budget.spend(16 + 2 * transcript.length);
+    for (const reader = new TranscriptReader(transcript); reader.next(); ) {
+      if (numbers.has(reader.term) && (confines?.has(reader.field) ?? true)) positions.push(reader.position);
     }
-    this.search.budget.spend(16 + 4 * reader.position);
-    return positions;
+    return ascending(positions);
   }
 
   override partsIn(id: number): Matcher[] {
