@@ -2,27 +2,20 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { NO_CONNECTION } from "../src/base/protocol/connection.js";
 import { err } from "../src/base/protocol/errors.js";
-import { GrowingWriter } from "../src/base/protocol/growing-writer.js";
 import { OK } from "../src/base/protocol/reply.js";
-import { parseRequests } from "../src/base/protocol/requests.js";
 import { setting } from "../src/base/settings/definition.js";
 import { integer } from "../src/base/settings/kinds.js";
-import { Settings, SettingTable } from "../src/base/settings/settings.js";
-import { EngineCore } from "../src/border/core.js";
 import { defineCommands } from "../src/commands/define.js";
 import { LATEST_VERSION } from "../src/data/codec/format.js";
 import { ModuleItems, writeModuleString } from "../src/data/codec/modules.js";
 import { Editor } from "../src/data/keyspace/editor.js";
-import { RdbEnvelope } from "../src/data/rdb/envelope.js";
 import { dumpValue } from "../src/data/rdb/payload.js";
-import { threadProbe } from "../src/lane/memory/probe.js";
 import { keyRange } from "../src/lane/table/key-specs.js";
 import { MODULES } from "../src/modules/all.js";
 import { MANIFESTS } from "../src/modules/manifests.js";
 import { callAround, requestsOf, runs, SEED, sequenceAround, stepOf, TIMEOUT_MS } from "./generator/sequences.js";
 import { GROUPS } from "./generator/words.js";
-import { START_MS, seededRandom } from "./support/harness.js";
-import { showReplies } from "./support/show.js";
+import { Host } from "./support/host.js";
 
 // A whole module. Its type is a counter, and its state is a set of views, each of which mirrors the keys under a prefix.
 
@@ -200,76 +193,13 @@ function expectViewsToBeRight({ byName }) {
   }
 }
 
-/** An engine with the module, as a host sees it. Each reading of its clock takes long enough to end a slice. */
-class Node {
-  log = [];
-
-  constructor(time = { nowMs: START_MS }, modules = [...MODULES, VIEWS_MODULE]) {
-    this.time = time;
-    let monotonicMs = 0;
-    const host = {
-      clock: { monotonicMs: () => (monotonicMs += 0.4), unixMs: () => time.nowMs },
-      random: seededRandom(1),
-      log() {},
-      memory: threadProbe({ isShared: true }),
-      isServer: false,
-    };
-    this.core = new EngineCore(host, new Settings(new SettingTable(modules)), modules);
+class Node extends Host {
+  constructor(time, modules = [...MODULES, VIEWS_MODULE]) {
+    super(time, modules);
   }
 
   get views() {
     return viewsOf(this.client);
-  }
-
-  send(request) {
-    const writer = new GrowingWriter();
-    if (this.client?.isWaiting !== false) {
-      this.client = this.core.connect({ ...NO_CONNECTION, send: (reply) => this.writer.writeReply(reply, 2) });
-    }
-    this.writer = writer;
-    const [name, ...args] = typeof request === "string" ? request.split(" ") : request;
-    this.core.execute(this.client, name, args);
-    return showReplies(writer.take().toString("latin1")).join("\n");
-  }
-
-  /** Starts a store: a snapshot, and the log after it. */
-  async compact() {
-    this.stopLogging?.();
-    this.log = [];
-    this.stopLogging = this.core.journal.subscribe({ batch: ({ chunks }) => this.log.push(...chunks), replaced() {} });
-    this.chunks = await this.snapshot();
-  }
-
-  snapshot() {
-    return this.core.snapshots.run(async (start) => {
-      const [snapshot, chunks] = [start(LATEST_VERSION), []];
-      for (let chunk = snapshot.next(); chunk !== undefined; chunk = snapshot.next()) chunks.push(chunk);
-      return chunks;
-    });
-  }
-
-  async restart() {
-    this.core.journal.flush();
-    const next = new Node(this.time);
-    next.core.beginLoading();
-    const staging = next.core.stage();
-    for (const chunk of this.chunks) staging.loadSnapshotChunk(chunk);
-    const log = Buffer.concat(this.log);
-    for (let request = parseRequests(log, 0, log.length); request !== undefined; request = request.next)
-      staging.replay([request.name, ...request.args]);
-    next.core.replaceData(staging, "load");
-    next.core.serve();
-    await next.compact();
-    return next;
-  }
-
-  async syncFrom(primary) {
-    const envelope = new RdbEnvelope(LATEST_VERSION);
-    const chunks = await primary.snapshot();
-    for (const chunk of chunks) envelope.add(chunk);
-    const staging = this.core.stage();
-    staging.loadRdb().feed(Buffer.concat([envelope.header, ...chunks, envelope.trailer()]));
-    this.core.replaceData(staging, "sync");
   }
 
   expectSameViewsAs(other) {
@@ -314,7 +244,11 @@ describe("a module brings", () => {
     for (const section of ["views", "modules", "everything"])
       expect(node.send(`INFO ${section}`)).toContain("view_count:1");
     expect(node.send("INFO")).not.toContain("view_count");
-    expect(node.send("INFO").match(/module:name=\w+/g)).toEqual(["module:name=ReJSON", "module:name=views"]);
+    expect(node.send("INFO").match(/module:name=\w+/g)).toEqual([
+      "module:name=ReJSON",
+      "module:name=search",
+      "module:name=views",
+    ]);
     expect(node.send("MODULE LIST")).toContain('"name", "views", "ver", :1');
   });
 

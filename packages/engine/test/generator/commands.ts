@@ -3,6 +3,7 @@ import * as CORE_COMMANDS from "../../src/commands/all.js";
 import { parseSyntax } from "../../src/lane/table/syntax.js";
 import { MODULES } from "../../src/modules/all.js";
 import { junk, mostly } from "./arbitraries.js";
+import { SEARCH_SYNTAXES } from "./families/search.js";
 import { wordFor } from "./words.js";
 
 export const ALL_COMMANDS = [...Object.values(CORE_COMMANDS), ...MODULES.map(({ commands }) => commands)].flat();
@@ -21,6 +22,8 @@ export const EXCLUDED = {
     "eval eval_ro evalsha evalsha_ro fcall fcall_ro",
   ),
   ...because("It changes libraries, and no key.", "function|load function|delete function|flush function|restore"),
+  ...because("It shows how an index was built and used, and not its data.", "ft.info"),
+  ...because("It needs the id of a cursor, and changes no data.", "ft.cursor|read ft.cursor|del"),
   ...because("It draws a picture of its own, and reads no key.", "lolwut"),
   ...because("Transaction steps end with it, and the Redis beside them has no conditions.", "exec"),
   ...because("It needs a second client, and changes no data.", "watch"),
@@ -100,7 +103,9 @@ function neverEnds(spec, args) {
 }
 
 function requestOf(spec) {
-  const wellFormed = partsOf(parseSyntax(byRangeKind(spec.syntax)), spec).map((parts) => wordsOf(parts, spec));
+  const wellFormed = partsOf(parseSyntax(SEARCH_SYNTAXES[spec.name] ?? byRangeKind(spec.syntax)), spec).map((parts) =>
+    wordsOf(parts, spec),
+  );
   const mistaken = fc.tuple(wellFormed, mistake).map(([args, change]) => change(args));
   return mostly(10, wellFormed, mistaken)
     .filter((args) => !neverEnds(spec, args))

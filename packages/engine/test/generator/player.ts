@@ -88,7 +88,8 @@ export class Player {
       const scanned = row.type === "zset" ? this.read(row, ["ZSCAN", row.key, "0", "COUNT", "9999"]) : "";
       return `${row.db} ${row.key} ${row.expiry} ${row.bytes} ${row.value.encoding} ${show(this.read(row))} ${scanned} ${fieldExpiriesOf(row)}`;
     });
-    return { keys, bytes: this.lane.keyspace.bytes, selected: this.session.client.db.index };
+    const { keyspace, modules } = this.lane;
+    return { keys, states: modules.save(), bytes: keyspace.bytes, selected: this.session.client.db.index };
   }
 
   checkInvariants() {

@@ -3,6 +3,7 @@ import { quoteWord } from "../../src/base/text/words.js";
 import { mostly } from "./arbitraries.js";
 import { callOf, GENERATED } from "./commands.js";
 import { JSON_DATA, JSON_FILLERS } from "./families/json.js";
+import { SEARCH_FILLERS } from "./families/search.js";
 import { GROUPS } from "./words.js";
 
 // Random command sequences. A step is `{ kind, calls }`, where each call is a list of words and the kind is "plain",
@@ -57,6 +58,7 @@ const FILLERS = {
     (size) => many("GEOADD g2", size, (at) => [13 + Math.sin(at) * (at % 90), 38 + Math.cos(at) * (at % 45), `m${at}`]),
   ],
   json: JSON_FILLERS,
+  search: SEARCH_FILLERS,
   stream: [
     (size) => [
       ...times(size >> 1, (at) => ["XADD", "x2", `${at + 1}-1`, "a", String(at)]),

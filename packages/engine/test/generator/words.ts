@@ -4,6 +4,7 @@ import { dumpValue } from "../../src/data/rdb/payload.js";
 import { newSession } from "../support/harness.js";
 import { between, count, edgy, mostly, openOrClosed, pick } from "./arbitraries.js";
 import { JSON_WORDS } from "./families/json.js";
+import { SEARCH_WORDS } from "./families/search.js";
 import { STREAM_WORDS } from "./families/streams.js";
 import { STRING_WORDS } from "./families/strings.js";
 
@@ -21,6 +22,7 @@ const HOME_KEYS = {
   geo: ["g1", "g2"],
   stream: ["x1", "x2"],
   json: ["j1", "j2"],
+  search: ["h1", "j1"],
 };
 export const GROUPS = Object.keys(HOME_KEYS);
 export const DATABASES = [0, 1, 2];
@@ -120,6 +122,7 @@ const WORDS = {
   height: distance,
 
   ...JSON_WORDS,
+  ...SEARCH_WORDS,
   ...STREAM_WORDS,
   ...STRING_WORDS,
 };
