@@ -1,0 +1,30 @@
+import { seededRandom } from "../../support/harness.js";
+import { times } from "../support.js";
+
+export class Chance {
+  constructor(seed) {
+    this.random = seededRandom(seed);
+  }
+
+  below(limit) {
+    return Math.floor(this.random() * limit);
+  }
+
+  oneIn(odds) {
+    return this.below(odds) === 0;
+  }
+
+  pick(items) {
+    return items[this.below(items.length)];
+  }
+
+  /** Calls one of the functions. */
+  either(...makers) {
+    return this.pick(makers)();
+  }
+
+  /** From one item up to `max`. */
+  some(max, make) {
+    return times(1 + this.below(max), make);
+  }
+}
