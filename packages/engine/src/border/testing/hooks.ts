@@ -3,6 +3,7 @@ import { keyword } from "../../base/text/bytes.js";
 import type { Client } from "../../lane/dispatch/client.js";
 import type { Interceptor } from "../../lane/dispatch/interceptor.js";
 import type { Lane } from "../../lane/dispatch/lane.js";
+import { nextDueMs } from "../../lane/dispatch/ticks.js";
 import type { HalfwayFailures } from "../../lane/monitoring/halfway.js";
 import type { Command } from "../../lane/table/command.js";
 import { Baseline } from "./baseline.js";
@@ -34,6 +35,11 @@ export class TestHooks implements Interceptor {
 
   get halfway(): HalfwayFailures {
     return this.lane.failures.log.halfway;
+  }
+
+  /** Like `EngineCore.nextTickMs`, without the work that no client could notice, such as indexing. */
+  get nextDueMs(): number {
+    return nextDueMs(this.lane);
   }
 
   /** Whether a client is blocked for a key, so that `release` has more to do. */

@@ -7,8 +7,10 @@ const EXPIRIES_PER_TICK = 1000;
 /** The time that one tick spends on giving a new follower the keys that exist. */
 const FEED_SLICE_MS = 1;
 
-export function nextTickMs(lane: Lane): number {
-  if (lane.shared.hasKeysToFeed) return 0;
+export const nextTickMs = (lane: Lane): number => (lane.shared.hasKeysToFeed ? 0 : nextDueMs(lane));
+
+/** The next time at which a tick does something that a client could notice. Feeding a follower is no such thing. */
+export function nextDueMs(lane: Lane): number {
   const wakingMs = Math.min(lane.blocking.nextDeadlineMs, lane.pauses.nextChangeMs);
   const expiryMs = lane.expiresActively ? lane.keyspace.nextExpiryMs : Infinity;
   const deletingMs = lane.memory.isEvicting ? 0 : expiryMs;

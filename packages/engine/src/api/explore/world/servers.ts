@@ -36,7 +36,7 @@ export class Servers {
   /** The time at which a key next expires, or a blocked command times out. */
   get nextTickMs(): number {
     let soonestMs = Infinity;
-    for (const { core } of this.all.keys()) soonestMs = Math.min(soonestMs, core.nextTickMs);
+    for (const { core } of this.all.keys()) soonestMs = Math.min(soonestMs, core.testing.nextDueMs);
     return soonestMs;
   }
 
