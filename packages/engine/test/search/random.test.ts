@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { runs, SEED, scriptRequest, TIMEOUT_MS } from "../generator/sequences.js";
+import { SEED, scriptRequest, TIMEOUT_MS } from "../generator/sequences.js";
 import { Host } from "../support/host.js";
-import { Chance } from "./random/chance.js";
+import { Chance, forSeeds } from "./random/chance.js";
 import { alterationOf, anyWrite, creationOf, documentWrite, INDEXES, scan } from "./random/documents.js";
 import { anyQuery } from "./random/queries.js";
 import { infoField, times } from "./support.js";
@@ -182,17 +182,6 @@ const STEPS = Object.entries({
   restart: 1,
   sync: 1,
 }).flatMap(([name, weight]) => times(weight, () => name));
-
-/** Runs `play` for some seeds, and names the one that fails. */
-async function forSeeds(count, play) {
-  for (let seed = SEED; seed < SEED + runs(count).numRuns; seed++) {
-    try {
-      await play(seed);
-    } catch (error) {
-      throw Object.assign(error, { message: `ONELANE_SEED=${seed}: ${error.message}` });
-    }
-  }
-}
 
 describe(`random stories (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () => {
   test.each([

@@ -1,3 +1,4 @@
+import { runs, SEED } from "../../generator/sequences.js";
 import { seededRandom } from "../../support/harness.js";
 import { times } from "../support.js";
 
@@ -26,5 +27,16 @@ export class Chance {
   /** From one item up to `max`. */
   some(max, make) {
     return times(1 + this.below(max), make);
+  }
+}
+
+/** Runs `play` for some seeds, and names the one that fails. */
+export async function forSeeds(count, play) {
+  for (let seed = SEED; seed < SEED + runs(count).numRuns; seed++) {
+    try {
+      await play(seed);
+    } catch (error) {
+      throw Object.assign(error, { message: `ONELANE_SEED=${seed}: ${error.message}` });
+    }
   }
 }

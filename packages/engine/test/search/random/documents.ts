@@ -53,7 +53,7 @@ function itemOf(chance, field) {
   return chance.some(5, () => recased(chance.pick([...WORDS, STOP_WORD]))).join(chance.pick([" ", ", ", "-"]));
 }
 
-function valueOf(chance, { isOnJson }, field) {
+function fieldValueOf(chance, { isOnJson }, field) {
   const item = () => itemOf(chance, field);
   if (isOnJson) return field === "v" || (field !== "kind" && chance.oneIn(2)) ? chance.some(3, item) : item();
   if (field === "tag") return chance.some(3, item).join(chance.pick([",", " , "]));
@@ -65,7 +65,7 @@ const OTHER_FIELDS = ["tag", "kind", "late", "n", "g", "v"];
 /** A write of a whole document. */
 export function documentWrite(chance, index, key) {
   const fields = [...chance.some(3, () => textFieldOf(chance, index)), ...OTHER_FIELDS.filter(() => !chance.oneIn(5))];
-  const entries = fields.map((field) => [field, valueOf(chance, index, field)]);
+  const entries = fields.map((field) => [field, fieldValueOf(chance, index, field)]);
   if (index.isOnJson) return ["JSON.SET", key, "$", JSON.stringify(Object.fromEntries(entries))];
   return ["HSET", key, ...entries.flat()];
 }
@@ -76,7 +76,7 @@ export function anyWrite(chance, keyCount) {
   const keyOf = () => `${chance.oneIn(8) ? chance.pick(["h", "j", "x"]) : index.name}:${chance.below(keyCount)}`;
   const [key, ms] = [keyOf(), chance.pick(["5", "20", "200"])];
   const field = chance.oneIn(3) ? textFieldOf(chance, index) : chance.pick(OTHER_FIELDS);
-  const [value, path] = [valueOf(chance, index, field), `$.${field}`];
+  const [value, path] = [fieldValueOf(chance, index, field), `$.${field}`];
   const ofHashes = [
     ["HSET", key, field, value],
     ["HDEL", key, field],

@@ -79,6 +79,12 @@ class Clauses {
       matches: (doc) => fields.some((field) => doc[field]?.some((value) => test(wordsOf(value), field))),
     });
     const anyWord = (text, test) => anyValue(text, (words, field) => words.some((own) => test(own, field)));
+    // As in Redis, a pattern also meets each word's stem, which is spelt with a plus in front.
+    const pattern = (text, test) =>
+      anyWord(
+        text,
+        (own, field) => test(own) || (isStemmedTo(STEMS.get(own), own, field) && test(`+${STEMS.get(own)}`)),
+      );
     const [word, next, edits] = [chance.pick(WORDS), chance.pick(WORDS), 1 + chance.below(2)];
     const [start, end, marks] = [word.slice(0, 2), word.slice(-2), "%".repeat(edits)];
     const stem = fields.some((field) => field !== UNSTEMMED_FIELD) ? STEMS.get(word) : word;
@@ -90,12 +96,11 @@ class Clauses {
       stemmed,
       anyWord(`"${word}"`, (own) => own === word),
       anyValue(`"${word} ${next}"`, (words) => words.some((own, at) => own === word && words[at + 1] === next)),
-      anyWord(`${start}*`, (own) => own.startsWith(start)),
-      anyWord(`*${end}`, (own) => own.endsWith(end)),
-      anyWord(`*${end}*`, (own) => own.includes(end)),
-      // As in Redis, a fuzzy word also finds the words of which it is the stem.
-      anyWord(marks + word + marks, (own, field) => isNear(own, word, edits) || isStemmedTo(word, own, field)),
-      this.dialect === 1 ? stemmed : anyWord(`w'${glob}'`, (own) => globTest.test(own)),
+      pattern(`${start}*`, (own) => own.startsWith(start)),
+      pattern(`*${end}`, (own) => own.endsWith(end)),
+      pattern(`*${end}*`, (own) => own.includes(end)),
+      pattern(marks + word + marks, (own) => isNear(own, word, edits)),
+      this.dialect === 1 ? stemmed : pattern(`w'${glob}'`, (own) => globTest.test(own)),
     ]);
   }
 
@@ -132,8 +137,8 @@ const byValue = (direction) => (a, b) =>
   a === undefined || b === undefined ? (a === undefined) - (b === undefined) : direction * ((a > b) - (a < b));
 
 /** Documents with equal values may come in any order, so a page is judged by the value at each of its places. */
-function page(documents, valueOf, [total, ...keys], { direction = 1, offset = 0, count, totalMax = Infinity }) {
-  const values = new Map(documents.map((doc) => [doc.key, valueOf(doc)]));
+function page(documents, sortValueOf, [total, ...keys], { direction = 1, offset = 0, count, totalMax = Infinity }) {
+  const values = new Map(documents.map((doc) => [doc.key, sortValueOf(doc)]));
   const wanted = [...values.values()].sort(byValue(direction)).slice(offset, offset + count);
   return [
     [total, [...new Set(keys)].map((key) => (values.has(key) ? values.get(key) : `${key} does not match`))],
