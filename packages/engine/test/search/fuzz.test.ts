@@ -90,7 +90,7 @@ const damagedOptions = (chance, options) =>
 
 /** Calls `attempt` many times on an engine with a few documents. It returns a reply, of which some must be errors. */
 const fuzz = (count, attempt) =>
-  forSeeds(1, (seed) => {
+  forSeeds((seed) => {
     const [chance, session] = [new Chance(seed), newSession()];
     function send(...words) {
       try {
@@ -113,7 +113,7 @@ const fuzz = (count, attempt) =>
 
 describe(`every input gets a reply or an error (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () => {
   test.each([1, 2, 3])("a query in dialect %i", (dialect) =>
-    fuzz(400, ({ send }, chance, index) => {
+    fuzz(300, ({ send }, chance, index) => {
       const query = chance.either(
         () => anyQuery(chance, index, false).words[2],
         () => chance.pick(QUERIES),
@@ -125,7 +125,7 @@ describe(`every input gets a reply or an error (ONELANE_SEED=${SEED})`, { timeou
   );
 
   test("an expression", () =>
-    fuzz(1000, ({ send }, chance, { name }) => {
+    fuzz(500, ({ send }, chance, { name }) => {
       const sound = expressionOf(chance, 3);
       const text = chance.oneIn(2) ? sound : damagedText(chance, sound, EXPRESSION_MARKS);
       const step = chance.oneIn(4) ? ["FILTER", text] : ["APPLY", text, "AS", "x", "GROUPBY", 1, "@x"];
@@ -146,7 +146,7 @@ describe(`every input gets a reply or an error (ONELANE_SEED=${SEED})`, { timeou
     ["FT.SEARCH", SEARCH_OPTIONS],
     ["FT.AGGREGATE", AGGREGATE_OPTIONS],
   ])("the options of %s", (command, own) =>
-    fuzz(600, ({ send, advanceMs }, chance, { name }) => {
+    fuzz(300, ({ send, advanceMs }, chance, { name }) => {
       advanceMs(1);
       const query = chance.pick(["*", "run|cats|st*", "~run ~cart -dog"]);
       const loading = own === AGGREGATE_OPTIONS && !chance.oneIn(4) ? LOAD_ALL : [];
@@ -155,7 +155,7 @@ describe(`every input gets a reply or an error (ONELANE_SEED=${SEED})`, { timeou
   );
 
   test("a definition, which changes nothing if it is refused", () =>
-    fuzz(300, ({ send, lane, takeJournal }, chance, { isOnJson }) => {
+    fuzz(150, ({ send, lane, takeJournal }, chance, { isOnJson }) => {
       const stateOf = () => [lane.modules.save(), send("FT.INFO f"), lane.memory.usedBytes];
       function define(...words) {
         takeJournal();

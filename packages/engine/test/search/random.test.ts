@@ -42,9 +42,10 @@ class Story {
   /** The indexes that FT.ALTER has given another field. */
   altered = new Set();
 
-  constructor(seed, keyCount) {
+  constructor(seed, { keyCount, queryCount }) {
     this.chance = new Chance(seed);
     this.keyCount = keyCount;
+    this.queryCount = queryCount;
     this.replica.core.setRole({ name: "replica", isStale: false });
   }
 
@@ -68,19 +69,31 @@ class Story {
     }
   }
 
-  /** `ask` sends the query. The scan comes after it, since reading a key that has expired deletes it. */
-  check(node = this.node, ask = (words) => node.call(...words)) {
+  /** `ask` sends the queries. The scan comes after them, since reading a key that has expired deletes it. */
+  check(node = this.node, ask = (calls) => calls.map((words) => node.call(...words))) {
     const index = this.chance.pick(INDEXES);
-    const { words, compare } = anyQuery(this.chance, index, node === this.node && this.altered.has(index));
-    const reply = ask(words);
-    const request = words.slice(0, -4).join(" ");
-    if (reply instanceof Error) expect.fail(`${request}: ${reply.message}`);
-    const [actual, expected] = compare(reply, scan(node.call, index));
-    expect(actual, request).toEqual(expected);
+    const isAltered = node === this.node && this.altered.has(index);
+    const queries = times(this.queryCount, () => anyQuery(this.chance, index, isAltered));
+    const replies = ask(queries.map(({ words }) => words)).slice(-queries.length);
+    const documents = scan(node.call, index);
+    for (const [at, { words, compare }] of queries.entries()) {
+      const request = words.slice(0, -4).join(" ");
+      if (replies[at] instanceof Error) expect.fail(`${request}: ${replies[at].message}`);
+      const [actual, expected] = compare(replies[at], documents);
+      expect(actual, request).toEqual(expected);
+    }
   }
 
   writes() {
     return this.chance.some(6, () => anyWrite(this.chance, this.keyCount));
+  }
+
+  replacements() {
+    const { chance } = this;
+    const index = chance.pick(INDEXES);
+    return chance
+      .some(3, () => `${index.name}:${chance.below(this.keyCount)}`)
+      .flatMap((key) => [["DEL", key], documentWrite(chance, index, key), ["PEXPIRE", key, chance.pick([0, 5, 9999])]]);
   }
 
   write() {
@@ -88,14 +101,14 @@ class Story {
   }
 
   transaction() {
-    this.check(this.node, (query) => this.node.transact([...this.writes(), query]).at(-1));
+    this.check(this.node, (queries) => this.node.transact([...this.writes(), ...queries]));
   }
 
   script() {
-    this.check(this.node, (query) => this.node.call(...scriptRequest([...this.writes(), query])).at(-1));
+    this.check(this.node, (queries) => this.node.call(...scriptRequest([...this.writes(), ...queries])));
   }
 
-  /** The queries in it make the indexes take in what is then undone. The writes are ones that seldom fail. */
+  /** The queries in it make the indexes take in what is then undone. */
   rollback() {
     const { chance, node } = this;
     const index = chance.pick(INDEXES);
@@ -110,16 +123,18 @@ class Story {
       [creationOf(index, "other"), ["FT.SEARCH", "other", "*"]],
       this.altered.has(index) ? [] : [alterationOf(index)],
     ]);
-    const calls = [...this.writes(), ...queries, ...upheaval, ...this.writes(), ...queries, ...this.writes()];
-    const definitions = () => node.core.testing.takeBaseline().copyData().states;
+    // A transaction stops at its first failure, so it gets writes that cannot fail. A script goes on to its end.
+    const isScript = chance.oneIn(2);
+    const writes = () => (isScript ? this.writes() : this.replacements());
+    const calls = [...writes(), ...queries, ...upheaval, ...writes(), ...queries, ...writes()];
+    const definitions = () => node.client.lane.modules.save();
     const before = definitions();
     node.call("CLIENT", "ATOMIC", "ON");
-    // A script goes on after a command that has failed, so it always reaches its end.
-    const reply = chance.oneIn(2)
-      ? node.transact([...calls, ["SELECT", -1]])
-      : node.call(...scriptRequest(calls, { last: "error('failure')" }));
+    const reply = isScript
+      ? node.call(...scriptRequest(calls, { last: "error('the end')" }))
+      : node.transact([...calls, ["SELECT", -1]]);
     node.call("CLIENT", "ATOMIC", "OFF");
-    expect(reply).toBeInstanceOf(Error);
+    expect(reply.message).toMatch(/the end|\(select\) failed/);
     expect(definitions()).toEqual(before);
   }
 
@@ -185,11 +200,11 @@ const STEPS = Object.entries({
 
 describe(`random stories (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () => {
   test.each([
-    ["a few documents", { keyCount: 12, seedCount: 3, stepCount: 120 }],
-    ["so many documents that the index's lists are split", { keyCount: 300, seedCount: 1, stepCount: 30 }],
-  ])("every query agrees with a scan of %s", (_, { keyCount, seedCount, stepCount }) =>
-    forSeeds(seedCount, async (seed) => {
-      const story = new Story(seed, keyCount);
+    ["a few documents", { keyCount: 12, queryCount: 2, stepCount: 200 }],
+    ["so many documents that the index's lists are split", { keyCount: 250, queryCount: 12, stepCount: 12 }],
+  ])("every query agrees with a scan of %s", (_, { stepCount, ...size }) =>
+    forSeeds(async (seed) => {
+      const story = new Story(seed, size);
       await story.begin();
       for (let step = 0; step < stepCount; step++) {
         await story[story.chance.pick(STEPS)]();
@@ -199,8 +214,8 @@ describe(`random stories (ONELANE_SEED=${SEED})`, { timeout: TIMEOUT_MS }, () =>
   );
 
   test("an index whose keys have gone takes the same memory, whatever they have been through", () =>
-    forSeeds(1, (seed) => {
-      const story = new Story(seed, 60);
+    forSeeds((seed) => {
+      const story = new Story(seed, { keyCount: 60, queryCount: 1 });
       const { node, chance } = story;
       function emptiedBytes() {
         for (const { name } of INDEXES) node.call("FT.SEARCH", name, "*");

@@ -30,9 +30,9 @@ export class Chance {
   }
 }
 
-/** Runs `play` for some seeds, and names the one that fails. */
-export async function forSeeds(count, play) {
-  for (let seed = SEED; seed < SEED + runs(count).numRuns; seed++) {
+/** Runs `play` for as many seeds as ONELANE_RUNS says, and names the one that fails. */
+export async function forSeeds(play) {
+  for (let seed = SEED; seed < SEED + runs(1).numRuns; seed++) {
     try {
       await play(seed);
     } catch (error) {

@@ -120,6 +120,7 @@ class Clauses {
       anyItem("n", `:[${min} ${max}]`, (n) => n >= min && n <= max),
       anyItem("n", `:[(${min} (${max}]`, (n) => n > min && n < max),
       anyItem("n", `:[-inf ${max}]`, (n) => n <= max),
+      anyItem("n", ":[-inf +inf]", () => true),
       anyItem("g", `:[${place.join(" ")} ${km} km]`, (own) => kilometresBetween(place, own.split(",")) <= km),
       this.scoped(0),
     ];
@@ -150,7 +151,7 @@ function page(documents, sortValueOf, [total, ...keys], { direction = 1, offset 
 export function anyQuery(chance, index, isAltered) {
   const clauses = new Clauses(chance, index, isAltered);
   const { dialect, centre } = clauses;
-  const { text, matches } = chance.oneIn(8) ? { text: "*", matches: () => true } : clauses.any(3);
+  const { text, matches } = chance.oneIn(8) ? { text: "*", matches: () => true } : clauses.any(chance.below(4));
   const ask = (command, query, options, compare) => ({
     words: [
       command,
