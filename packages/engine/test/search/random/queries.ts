@@ -188,7 +188,9 @@ export function anyQuery(chance, index, isAltered) {
     ),
   );
   const grouped = ask("FT.AGGREGATE", text, "GROUPBY 1 @kind REDUCE COUNT 0 AS size", ([, ...rows], documents) => {
-    const kinds = documents.map(({ kind }) => kind?.[0] ?? null);
+    // Dialect 3 shows a JSON field as an array.
+    const shown = (values) => (index.isOnJson && dialect === 3 ? JSON.stringify(values) : values[0]);
+    const kinds = documents.map(({ kind }) => (kind === undefined ? null : shown(kind)));
     const sizeOf = (kind) => String(kinds.filter((other) => other === kind).length);
     return [rows.sort(), [...new Set(kinds)].map((kind) => ["kind", kind, "size", sizeOf(kind)]).sort()];
   });
