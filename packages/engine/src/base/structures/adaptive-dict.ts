@@ -1,7 +1,13 @@
 import { stringBytes } from "../text/bytes.js";
 import { ABSENT, DICT_ROW_BYTES, Dict, type Rows } from "./dict.js";
 import type { Freeze } from "./freeze.js";
-import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, PackedList } from "./packed-list.js";
+import {
+  fitsPacked,
+  PACKED_ELEMENT_BYTES_MAX,
+  PACKED_ENTRIES_MAX,
+  PackedList,
+  packsLongElement,
+} from "./packed-list.js";
 
 const ARRAY_OVERHEAD_BYTES = 128;
 const ARRAY_SLOT_BYTES = 10;
@@ -86,7 +92,9 @@ export abstract class AdaptiveDict implements Rows<string> {
 
   /** This must not be called on a set, whose entries have no value. */
   setValueAt(position: number, value: string): void {
-    if (value.length > PACKED_ELEMENT_BYTES_MAX) this.admitLongEntry();
+    if (value.length > PACKED_ELEMENT_BYTES_MAX || this.isLongAndPacked) {
+      this.admitLongEntry(value.length, value.length - this.valueAt(position).length);
+    }
     const { entries } = this;
     if (entries instanceof PackedList) {
       this.entries = entries.with(2 * position + 1, value);
@@ -110,8 +118,11 @@ export abstract class AdaptiveDict implements Rows<string> {
 
   /** Adds a name that is absent. It is the exact inverse of `removeAt`. */
   insertAt(position: number, name: string, value = ""): void {
-    if (Math.max(name.length, value.length) > PACKED_ELEMENT_BYTES_MAX) this.admitLongEntry();
-    else if (this.size >= PACKED_ENTRIES_MAX) this.unpack();
+    const longest = Math.max(name.length, value.length);
+    if (longest > PACKED_ELEMENT_BYTES_MAX || this.isLongAndPacked) {
+      this.admitLongEntry(longest, 2 + name.length + value.length);
+    }
+    if (this.size >= PACKED_ENTRIES_MAX) this.unpack();
     const { entries, width } = this;
     if (!(entries instanceof PackedList)) this.textBytes += this.entryBytes(name, value);
     if (entries instanceof Dict) entries.restoreAt(position, name, value);
@@ -130,10 +141,10 @@ export abstract class AdaptiveDict implements Rows<string> {
   }
 
   /** Replaces all the entries, as when a change that unpacked them is undone. */
-  repack(list: PackedList): void {
+  repack(list: PackedList, isCompact: boolean): void {
     this.entries = list;
     this.textBytes = 0;
-    this.hasHeldLongEntry = false;
+    this.hasHeldLongEntry = !isCompact;
   }
 
   unpack(): boolean {
@@ -155,7 +166,8 @@ export abstract class AdaptiveDict implements Rows<string> {
   /** The entries as a packed list, if they are unpacked and would fit in one. */
   protected toPackedList(): PackedList | undefined {
     const { entries } = this;
-    const fits = Array.isArray(entries) && this.isCompact && this.size <= PACKED_ENTRIES_MAX;
+    const fits =
+      Array.isArray(entries) && (this.isCompact || this.width === 2) && fitsPacked(entries, this.width, this.isCompact);
     return fits ? PackedList.from(entries) : undefined;
   }
 
@@ -166,9 +178,16 @@ export abstract class AdaptiveDict implements Rows<string> {
     copy.hasHeldLongEntry = this.hasHeldLongEntry;
   }
 
-  private admitLongEntry(): void {
+  /** Every change to such a list is checked against its limit, so that undoing one never has to unpack it. */
+  private get isLongAndPacked(): boolean {
+    return this.hasHeldLongEntry && this.entries instanceof PackedList;
+  }
+
+  /** Only a hash stays packed. A set has no packed form that remembers the long entry. */
+  private admitLongEntry(elementBytes: number, addedBytes: number): void {
     this.hasHeldLongEntry = true;
-    this.unpack();
+    const listBytes = (this.packedList?.text.length ?? 0) + addedBytes;
+    if (this.width === 1 || !packsLongElement(elementBytes, listBytes)) this.unpack();
   }
 
   private toDict(): Dict<string> {

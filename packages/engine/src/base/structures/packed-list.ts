@@ -5,6 +5,22 @@ import { sharedText } from "../text/shared-words.js";
 export const PACKED_ELEMENT_BYTES_MAX = 64;
 export const PACKED_ENTRIES_MAX = 127;
 
+/** A record with a sentence or a URL in it is common, and takes half the memory when it is packed. */
+const LONG_ELEMENT_BYTES_MAX = 255;
+const LONG_LIST_BYTES_MAX = 1024;
+
+/** Whether a list of so many bytes may be packed, though its longest element is beyond the usual limit. */
+export const packsLongElement = (elementBytes: number, listBytes: number) =>
+  elementBytes <= LONG_ELEMENT_BYTES_MAX && listBytes <= LONG_LIST_BYTES_MAX;
+
+/** Whether these elements may be packed. `isCompact` says that none is or has been beyond the usual limit. */
+export function fitsPacked(elements: readonly string[], width: 1 | 2, isCompact: boolean): boolean {
+  if (elements.length > width * PACKED_ENTRIES_MAX) return false;
+  if (isCompact) return true;
+  const bytes = elements.reduce((sum, { length }) => sum + 1 + length, FIRST_AT);
+  return elements.every(({ length }) => packsLongElement(length, bytes));
+}
+
 const FIRST_AT = 1;
 const SLICED_BYTES_MAX = 96;
 

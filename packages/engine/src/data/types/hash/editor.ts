@@ -1,7 +1,7 @@
 // Reading and changing hashes. Both first remove fields that have expired, which is itself a change.
 
 import { ABSENT } from "../../../base/structures/dict.js";
-import { PACKED_ELEMENT_BYTES_MAX, PACKED_ENTRIES_MAX, PackedList } from "../../../base/structures/packed-list.js";
+import { fitsPacked, PACKED_ELEMENT_BYTES_MAX, PackedList } from "../../../base/structures/packed-list.js";
 import type { Database, Inverse } from "../../keyspace/database.js";
 import { Editor } from "../../keyspace/editor.js";
 import { FieldExpiries } from "./field-expiries.js";
@@ -74,21 +74,22 @@ export class HashEditor extends Editor<Hash> {
   /** Returns true if the field is new. An existing field loses its expiry time, unless `expiry` is "keep". */
   set(field: string, value: string, expiry?: "keep"): boolean {
     const hash = this.open();
-    const list = hash.expiries === undefined ? undefined : hash.packedList;
+    const repack = this.repacker(hash);
     const position = hash.find(field);
     const inverse = position === ABSENT ? this.add(hash, field, value) : this.replace(hash, position, value);
     this.subkeys?.push(field);
-    // The key table restores a packed hash on rollback, but it never stores one with expiry times in packed form.
-    const exact = inverse && list !== undefined && hash.packedList === undefined ? repacker(list) : inverse;
+    const exact = repack ?? inverse;
     this.changed(expiry === "keep" ? exact : this.withoutExpiry(hash, field, exact));
     return position === ABSENT;
   }
 
   /** Like `set`, for the alternating fields and values from `start` on. Returns how many of the fields are new. */
   setAll(words: readonly string[], start: number): number {
-    const mayPack = this.value === undefined && words.length - start <= 2 * PACKED_ENTRIES_MAX;
-    const pairs = mayPack ? words.slice(start) : undefined;
-    if (pairs !== undefined && fitsPacked(pairs)) return this.create(pairs);
+    if (this.value === undefined) {
+      const pairs = words.slice(start);
+      const isCompact = pairs.every(({ length }) => length <= PACKED_ELEMENT_BYTES_MAX);
+      if (fitsPacked(pairs, 2, isCompact) && hasDistinctFields(pairs)) return this.create(pairs, isCompact);
+    }
     let added = 0;
     for (let at = start; at < words.length; at += 2) if (this.set(words[at], words[at + 1])) added++;
     return added;
@@ -99,9 +100,10 @@ export class HashEditor extends Editor<Hash> {
     if (position === ABSENT) return false;
     const hash = this.open();
     const value = hash.valueAt(position);
+    const inverse = this.repacker(hash) ?? (this.isUndoable && ((own: Hash) => own.insertAt(position, field, value)));
     hash.removeAt(position);
     this.subkeys?.push(field);
-    this.changed(this.withoutExpiry(hash, field, this.isUndoable && ((own) => own.insertAt(position, field, value))));
+    this.changed(this.withoutExpiry(hash, field, inverse));
     return true;
   }
 
@@ -122,12 +124,19 @@ export class HashEditor extends Editor<Hash> {
   }
 
   /** Packs a new hash once, and not once for each field. It needs no inverse, since a rollback removes the key. */
-  private create(pairs: readonly string[]): number {
-    this.open().repack(PackedList.from(pairs));
+  private create(pairs: readonly string[], isCompact: boolean): number {
+    this.open().repack(PackedList.from(pairs), isCompact);
     this.subkeys?.push(...pairs.filter((_, at) => at % 2 === 0));
     this.changed(false);
     this.db.shared.recordChange(pairs.length / 2 - 1);
     return pairs.length / 2;
+  }
+
+  /** The key table restores a packed hash on rollback, but it never stores one with expiry times in packed form. */
+  private repacker(hash: Hash): Inverse<Hash> | undefined {
+    if (hash.expiries === undefined || !this.isUndoable) return undefined;
+    const { packedList, isCompact } = hash;
+    return packedList && ((own) => own.repack(packedList, isCompact));
   }
 
   private add(hash: Hash, field: string, value: string): Inverse<Hash> {
@@ -167,16 +176,12 @@ class ExpiringEditor extends HashEditor {
   }
 }
 
-/** Whether these fields and values are short, with no field twice. */
-function fitsPacked(pairs: readonly string[]): boolean {
+function hasDistinctFields(pairs: readonly string[]): boolean {
   for (let at = 0; at < pairs.length; at += 2) {
-    if (Math.max(pairs[at].length, pairs[at + 1].length) > PACKED_ELEMENT_BYTES_MAX) return false;
     for (let earlier = 0; earlier < at; earlier += 2) if (pairs[earlier] === pairs[at]) return false;
   }
   return true;
 }
-
-const repacker = (list: PackedList) => (own: Hash) => own.repack(list);
 
 const andThen = (undo: () => void, inverse: Inverse<Hash>): Inverse<Hash> =>
   inverse &&

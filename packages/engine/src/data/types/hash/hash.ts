@@ -16,6 +16,12 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
   expiries: FieldExpiries | undefined;
   sizeWatcher: SizeWatcher | undefined = undefined;
 
+  static fromPacked(list: PackedList, isCompact: boolean): Hash {
+    const hash = new Hash(list);
+    hash.repack(list, isCompact);
+    return hash;
+  }
+
   get encoding(): string {
     if (!this.isCompact) return "hashtable";
     return this.expiries === undefined ? "listpack" : "listpackex";
@@ -26,7 +32,7 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
   }
 
   get packedForm(): number {
-    return PACKED_FORM;
+    return this.isCompact ? PACKED_FORM : LONG_ENTRY_FORM;
   }
 
   override get bytes(): number {
@@ -58,7 +64,7 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
 
   packedCopy(): Hash | undefined {
     const list = this.expiries === undefined ? this.toPackedList() : undefined;
-    return list && new Hash(list);
+    return list && Hash.fromPacked(list, this.isCompact);
   }
 
   get(field: string): string | undefined {
@@ -82,3 +88,5 @@ export class Hash extends AdaptiveDict implements Container, ReadonlyHash {
 }
 
 const PACKED_FORM = definePackedForm((text) => new Hash(new PackedList(text)));
+/** Redis's encoding of a hash changes for good once it has held a long entry. */
+const LONG_ENTRY_FORM = definePackedForm((text) => Hash.fromPacked(new PackedList(text), false));
