@@ -9,24 +9,24 @@ export type Vector = Float32Array | Float64Array;
 
 export const blobBytesOf = ({ dimensions, elementType }: VectorField) => dimensions * ELEMENT_BYTES[elementType];
 
-const fromShorts = (format: "fp16" | "bf16") => (buffer: ArrayBuffer) =>
-  Float32Array.from(new Uint16Array(buffer), (bits) => fromShortBits(bits, FLOAT_FORMATS[format]));
+const fromShorts = (format: "fp16" | "bf16") => (buffer: ArrayBufferLike, at: number, length: number) =>
+  Float32Array.from(new Uint16Array(buffer, at, length), (bits) => fromShortBits(bits, FLOAT_FORMATS[format]));
 
-const DECODERS: Record<ElementType, (buffer: ArrayBuffer) => Vector> = {
-  FLOAT32: (buffer) => new Float32Array(buffer),
-  FLOAT64: (buffer) => new Float64Array(buffer),
+const DECODERS: Record<ElementType, (buffer: ArrayBufferLike, at: number, length: number) => Vector> = {
+  FLOAT32: (...place) => new Float32Array(...place),
+  FLOAT64: (...place) => new Float64Array(...place),
   FLOAT16: fromShorts("fp16"),
   BFLOAT16: fromShorts("bf16"),
-  INT8: (buffer) => Float32Array.from(new Int8Array(buffer)),
-  UINT8: (buffer) => Float32Array.from(new Uint8Array(buffer)),
+  INT8: (...place) => Float32Array.from(new Int8Array(...place)),
+  UINT8: (...place) => Float32Array.from(new Uint8Array(...place)),
 };
 
 /** Undefined if the blob has the wrong length. */
 export function vectorFromBlob(blob: string, field: VectorField): Vector | undefined {
   if (blob.length !== blobBytesOf(field)) return undefined;
-  const buffer = new ArrayBuffer(blob.length);
-  Buffer.from(buffer).write(blob, "latin1");
-  return DECODERS[field.elementType](buffer);
+  // Node starts every buffer at a multiple of eight bytes, as a view of doubles needs.
+  const { buffer, byteOffset } = Buffer.from(blob, "latin1");
+  return DECODERS[field.elementType](buffer, byteOffset, field.dimensions);
 }
 
 const wholeWithin = (min: number, max: number) => (value: number) =>

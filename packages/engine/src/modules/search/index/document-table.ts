@@ -2,11 +2,13 @@ import { DICT_ROW_BYTES, Dict } from "../../../base/structures/dict.js";
 import type { Budget } from "../budget.js";
 import { type Account, OUT_OF_ROOM } from "./account.js";
 import { Column, NumberColumn } from "./columns.js";
+import { Hits } from "./hits.js";
 import { IdPool, type Ids } from "./ids.js";
 import { DOCUMENTS_MAX, ENTRY_BYTES, Postings } from "./postings.js";
 
+const HIT_BYTES = 12;
 /** The key's name is the keyspace's own copy, and costs nothing. */
-const DOCUMENT_BYTES = DICT_ROW_BYTES + ENTRY_BYTES;
+const DOCUMENT_BYTES = DICT_ROW_BYTES + ENTRY_BYTES + HIT_BYTES;
 
 /** Gives each indexed key a small id, by which all else in the index knows it. */
 export class DocumentTable {
@@ -16,6 +18,7 @@ export class DocumentTable {
   private readonly idsByKey = new Dict<number>();
   private readonly keys: Column<string>;
   private readonly pool = new IdPool();
+  private readonly hits = new Hits();
 
   constructor(private readonly account: Account) {
     this.stamps = new NumberColumn(account);
@@ -37,6 +40,11 @@ export class DocumentTable {
 
   keyOf(id: number): string {
     return this.keys.get(id) as string;
+  }
+
+  /** The result is valid until the next call. */
+  hitsAmong(ids: Ids): Hits {
+    return this.hits.lookAmong(ids, this.idLimit);
   }
 
   /** Puts documents in the order of their latest writes. Ids mostly rise in that order already. */

@@ -1,5 +1,6 @@
 import { bisect } from "../../../base/structures/bisect.js";
 import { BLOCK_LENGTH, Block } from "./block.js";
+import type { Hits } from "./hits.js";
 import { type IdCollector, type Ids, seek } from "./ids.js";
 
 export const FIELD_BITS = 12;
@@ -25,19 +26,6 @@ const block = new Block();
 /** Most terms never fill a block, and share these until they do. */
 const NO_BLOCKS: string[] = [];
 const NO_LAST_IDS: number[] = [];
-
-/** Which of a set of documents have a term: the position of each in the set, and the term's frequency in it. */
-export class Hits {
-  count = 0;
-  readonly positions: Int32Array;
-  readonly frequencies: Int32Array;
-
-  constructor(capacity: number) {
-    const both = new Int32Array(2 * capacity);
-    this.positions = both.subarray(0, capacity);
-    this.frequencies = both.subarray(capacity);
-  }
-}
 
 /**
  * The documents that have a term, in order of their ids. Short blocks keep adding and removing quick anywhere. The
@@ -116,17 +104,17 @@ export class Postings {
     }
   }
 
-  /** Fills `hits`. Each side skips what the other lacks, so the time depends on the smaller of the two. */
-  intersect(wanted: Ids, fieldMask: number, hits: Hits): void {
+  /** Fills `hits`. Only the blocks that could hold one of its documents are decoded. */
+  intersect(hits: Hits, fieldMask: number): void {
     const { lastIds } = this;
+    const { among } = hits;
     const fieldBits = fieldBitsOf(fieldMask);
     hits.count = 0;
-    for (let start = 0, index = 0; start < wanted.length; index++) {
-      index = this.blockFor(wanted[start], index);
-      const end = index < lastIds.length ? seek(wanted, start, lastIds[index] + 1) : wanted.length;
-      this.load(index, wanted[end - 1]);
-      addHits(wanted, start, end, fieldBits, hits);
-      start = end;
+    for (let start = 0, index = 0; start < among.length; index++) {
+      index = this.blockFor(among[start], index);
+      start = index < lastIds.length ? seek(among, start, lastIds[index] + 1) : among.length;
+      this.load(index, among[start - 1]);
+      addHits(hits, fieldBits);
     }
   }
 
@@ -171,22 +159,18 @@ export class Postings {
   }
 }
 
-/** Adds the hits of the decoded block among a part of `wanted`. */
-function addHits(wanted: Ids, start: number, end: number, fieldBits: number, hits: Hits): void {
+/** Adds the hits of the decoded block. */
+function addHits(hits: Hits, fieldBits: number): void {
   const { ids, payloads, length } = block;
-  const { positions, frequencies } = hits;
-  const isSparse = end - start > 8 * length;
+  const { among, positions, frequencies, positionsById } = hits;
+  const lastPosition = among.length - 1;
   let { count } = hits;
-  for (let at = 0, position = start; at < length && position < end; ) {
-    if (isSparse) position = Math.min(seek(wanted, position, ids[at]), end - 1);
-    const gap = ids[at] - wanted[position];
-    if (gap === 0 && payloads[at] & fieldBits) {
-      positions[count] = position;
-      frequencies[count++] = frequencyOf(payloads[at]);
-    }
-    // Which side moves on is hard to predict, so it is worked out from the sign, without a branch.
-    at += 1 + (-gap >> 31);
-    position += 1 + (gap >> 31);
+  for (let at = 0; at < length; at++) {
+    const position = Math.min(positionsById[ids[at]], lastPosition);
+    positions[count] = position;
+    frequencies[count] = frequencyOf(payloads[at]);
+    // A hit is too hard to predict for a branch, so each entry is written, and only a hit is kept.
+    count += Number(among[position] === ids[at]) & Number((payloads[at] & fieldBits) !== 0);
   }
   hits.count = count;
 }

@@ -81,9 +81,10 @@ export class TextIndex {
       for (const text of texts[number]) this.addValue(number, text, language);
     }
     const transcript = this.writer.take();
+    const ignoresFrequency = this.schema.flags.has("NOFREQS");
     let topFrequency = 0;
     for (const term of this.pending) {
-      const frequency = this.schema.flags.has("NOFREQS") ? 1 : Math.min(term.frequency, FREQUENCY_MAX);
+      const frequency = ignoresFrequency ? 1 : Math.min(term.frequency, FREQUENCY_MAX);
       this.vocabulary.post(term, id, frequency, term.fieldMask);
       topFrequency = Math.max(topFrequency, term.frequency);
       term.frequency = term.fieldMask = 0;

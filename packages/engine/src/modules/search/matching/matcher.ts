@@ -1,4 +1,5 @@
 import type { Budget } from "../budget.js";
+import type { Document } from "../documents/document.js";
 import type { Contents } from "../index/contents.js";
 import { type Ids, keep, NO_IDS } from "../index/ids.js";
 import type { Term } from "../index/vocabulary.js";
@@ -8,6 +9,7 @@ import type { Scorer } from "./scorers.js";
 export interface Search {
   readonly contents: Contents;
   readonly budget: Budget;
+  documentOf(id: number): Document;
 }
 
 /** Puts positions in order, each once. */
@@ -67,7 +69,7 @@ export abstract class Condition extends Matcher {
   }
 
   rank(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
-    for (let at = 0; at < ids.length; at++) ranks[at] += weight * scorer.condition(ids[at]);
+    for (let at = 0; at < ids.length; at++) ranks[at] += weight * scorer.condition;
   }
 }
 
@@ -96,7 +98,9 @@ export class Everything extends Matcher {
   }
 
   rank(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
-    this.search.budget.spend(ids.length);
-    for (let at = 0; at < ids.length; at++) ranks[at] += weight * scorer.anything(ids[at]);
+    const { budget, contents } = this.search;
+    budget.spend(ids.length);
+    for (let at = 0; at < ids.length; at++)
+      ranks[at] += weight * scorer.curve.at(1, contents.text.lengths.get(ids[at]));
   }
 }

@@ -1,12 +1,11 @@
 import { type Ids, keep } from "../index/ids.js";
-import type { VectorIndex } from "../index/vectors/vector-index.js";
 import type { Term } from "../index/vocabulary.js";
-import type { Nearest, Query } from "../query/syntax.js";
+import type { Query } from "../query/syntax.js";
 import { spreadOf } from "./arrangement.js";
 import type { Matcher, Search } from "./matcher.js";
+import { nearestOf } from "./neighbours.js";
 import { Planner, type PlanOptions } from "./planner.js";
 import type { Scorer } from "./scorers.js";
-import { firstPositions } from "./shortlist.js";
 
 export interface MatchOptions extends PlanOptions {
   /** Only these keys may match. */
@@ -47,9 +46,10 @@ export class Matches {
       });
     }
     if (nearest === undefined) return;
-    const distances = this.keepNearest(nearest);
+    const distances = nearestOf(search, nearest, this.found);
     planner.yieldDistances(nearest.distanceName, distances);
     this.nearestIds = [...distances.keys()];
+    this.found = Int32Array.from(this.nearestIds).sort();
   }
 
   get count(): number {
@@ -68,27 +68,13 @@ export class Matches {
     const ranks = new Float64Array(ids.length);
     matcher.rank(ids, ranks, 1, scorer);
     const spread = (id: number) => spreadOf(matcher, id);
-    for (let at = 0; at < ids.length; at++) ranks[at] = scorer.finish(ranks[at], ids[at], spread);
+    const { finish } = scorer;
+    if (finish !== undefined) for (let at = 0; at < ids.length; at++) ranks[at] = finish(ranks[at], ids[at], spread);
     const highest = scorer.isRelative ? ranks.reduce((a, b) => Math.max(a, b), 0) : 0;
     return highest > 0 ? ranks.map((rank) => rank / highest) : ranks;
   }
 
   termsIn(id: number): Term[] {
     return this.matcher.termsIn(id);
-  }
-
-  private keepNearest({ field, vector, count }: Nearest): Map<number, number> {
-    const { contents, budget } = this.search;
-    const { stamps } = contents.documents;
-    const { ids, distances } = (contents.vectors.get(field) as VectorIndex).measure(vector, this.found, budget);
-    // A vector of zeros has no direction, so its cosine distance is NaN. It comes last.
-    const compare = (a: number, b: number) =>
-      distances[a] - distances[b] ||
-      Number(Number.isNaN(distances[a])) - Number(Number.isNaN(distances[b])) ||
-      stamps.get(ids[a]) - stamps.get(ids[b]);
-    const nearest = firstPositions(ids.length, count, compare, budget);
-    budget.allocate(64 * nearest.length);
-    this.found = Int32Array.from(nearest, (at) => ids[at]).sort();
-    return new Map(nearest.map((at) => [ids[at], distances[at]]));
   }
 }

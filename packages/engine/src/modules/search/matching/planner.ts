@@ -1,9 +1,8 @@
 import { clip } from "../../../base/protocol/errors.js";
 import { failure } from "../errors.js";
-import { IdCollector, NO_IDS } from "../index/ids.js";
+import { NO_IDS } from "../index/ids.js";
 import type { NumberIndex } from "../index/number-index.js";
 import type { TagIndex } from "../index/tag-index.js";
-import type { VectorIndex } from "../index/vectors/vector-index.js";
 import type { Term, Vocabulary } from "../index/vocabulary.js";
 import type { Clause, ClauseOf } from "../query/syntax.js";
 import type { TextField } from "../schema/schema.js";
@@ -13,6 +12,7 @@ import { phraseTest, slopTest } from "./arrangement.js";
 import { inCircle, inRange, Listed } from "./conditions.js";
 import { Intersection, Negation, Optional, Union, Weighted } from "./logic.js";
 import { Everything, type Matcher, Nothing, type Search } from "./matcher.js";
+import { withinRadius } from "./neighbours.js";
 import { AnyTerm, type Confines } from "./terms.js";
 
 export interface PlanOptions {
@@ -169,20 +169,9 @@ export class Planner {
     return new AnyTerm(this.search, [...new Set(terms)], undefined);
   }
 
-  private ball({ field, centre, radius, distanceName }: ClauseOf<"ball">): Matcher {
-    const { contents, budget } = this.search;
-    const { ids, distances } = (contents.vectors.get(field) as VectorIndex).measure(centre, undefined, budget);
-    const limit = field.elementType === "FLOAT64" ? radius : Math.fround(radius);
-    const collector = new IdCollector(contents.documents.idLimit);
-    const near = new Map<number, number>();
-    for (let at = 0; at < ids.length; at++) {
-      if (!(distances[at] <= limit)) continue;
-      collector.add(ids[at]);
-      if (distanceName === undefined) continue;
-      budget.allocate(64);
-      near.set(ids[at], distances[at]);
-    }
-    if (distanceName !== undefined) this.yieldDistances(distanceName, near);
-    return new Listed(this.search, collector.finish());
+  private ball(clause: ClauseOf<"ball">): Matcher {
+    const { ids, distances } = withinRadius(this.search, clause);
+    if (clause.distanceName !== undefined) this.yieldDistances(clause.distanceName, distances);
+    return new Listed(this.search, ids);
   }
 }

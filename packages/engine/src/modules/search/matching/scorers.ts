@@ -3,17 +3,30 @@ import { clip } from "../../../base/protocol/errors.js";
 import { failure } from "../errors.js";
 import type { Contents } from "../index/contents.js";
 
+/** How a term's worth grows with its frequency. It is one class for all scorers, so that V8 inlines it in their loops. */
+export class Curve {
+  /** Without `limit`, the worth is the frequency itself. With it, a longer document comes near it more slowly. */
+  constructor(
+    private readonly limit = Infinity,
+    private readonly damping = 0,
+    private readonly dampingPerWord = 0,
+  ) {}
+
+  at(frequency: number, documentLength: number): number {
+    if (this.limit === Infinity) return frequency;
+    return (this.limit * frequency) / (frequency + this.damping + this.dampingPerWord * documentLength);
+  }
+}
+
 export interface Scorer {
   /** How rare a term is that so many documents have. */
   rarity(documentCount: number): number;
-  /** What a term gives to a document. */
-  term(rarity: number, frequency: number, id: number): number;
-  /** What `*` gives. */
-  anything(id: number): number;
+  /** A term gives a document its rarity times this. `*` counts as a term with a rarity and a frequency of 1. */
+  readonly curve: Curve;
   /** What a range, a radius or another clause without terms gives. */
-  condition(id: number): number;
+  readonly condition: number;
   /** `spread` says how far apart the document's matching words are. It takes time to find out. */
-  finish(sum: number, id: number, spread: (id: number) => number): number;
+  finish?(sum: number, id: number, spread: (id: number) => number): number;
   /** Whether a union counts only its best clause. */
   readonly takesBest?: boolean;
   /** Whether the ranks are then divided by the highest. */
@@ -30,30 +43,23 @@ const averageLength = ({ text, documents }: Contents) => text.totalLength / docu
 const wholeRarity = ({ documents }: Contents, count: number) => Math.floor(Math.log2(1 + (documents.size + 1) / count));
 
 function bm25Standard(contents: Contents): Scorer {
-  const { lengths } = contents.text;
   const average = averageLength(contents);
-  const term = (rarity: number, frequency: number, id: number) => {
-    if (average === 0) return 0;
-    const relativeLength = (B * lengths.get(id)) / average;
-    return (rarity * frequency * Math.fround(K1 + 1)) / (frequency + K1 * (1 - B + relativeLength));
-  };
+  const { score, scoreField } = contents.schema;
   return {
     rarity: (count) => Math.log(1 + (contents.documents.size - count + 0.5) / (count + 0.5)),
-    term,
-    anything: (id) => term(1, 1, id),
-    condition: () => 0,
-    finish: (sum, id) => sum * contents.scoreOf(id),
+    // As in Redis, every rank is 0 in an index that has no text.
+    curve: average > 0 ? new Curve(Math.fround(K1 + 1), K1 * (1 - B), (K1 * B) / average) : new Curve(0),
+    condition: 0,
+    finish: score === 1 && scoreField === undefined ? undefined : (sum, id) => sum * contents.scoreOf(id),
   };
 }
 
 function bm25(contents: Contents): Scorer {
-  const damping = K1 * (0.5 + 0.5 * averageLength(contents));
-  const term = (rarity: number, frequency: number) => (rarity * frequency) / (frequency + damping);
+  const curve = new Curve(1, K1 * (0.5 + 0.5 * averageLength(contents)));
   return {
     rarity: (count) => wholeRarity(contents, count),
-    term,
-    anything: () => term(1, 1),
-    condition: () => term(1, 1),
+    curve,
+    condition: curve.at(1, 0),
     finish: (sum, id, spread) => (sum * contents.scoreOf(id)) / spread(id),
   };
 }
@@ -62,9 +68,8 @@ const tfidf =
   (divisor: "topFrequencies" | "lengths") =>
   (contents: Contents): Scorer => ({
     rarity: (count) => wholeRarity(contents, count),
-    term: (rarity, frequency) => rarity * frequency,
-    anything: () => 1,
-    condition: () => 1,
+    curve: new Curve(),
+    condition: 1,
     finish(sum, id, spread) {
       const norm = contents.text[divisor].get(id);
       return norm === 0 ? 0 : (contents.scoreOf(id) * sum) / norm / spread(id);
@@ -73,10 +78,8 @@ const tfidf =
 
 const DISMAX: Scorer = {
   rarity: () => 1,
-  term: (_rarity, frequency) => frequency,
-  anything: () => 1,
-  condition: () => 1,
-  finish: (sum) => sum,
+  curve: new Curve(),
+  condition: 1,
   takesBest: true,
 };
 

@@ -8,7 +8,8 @@ const BUFFER_LENGTH_MIN = 64;
  */
 export class Shortlist<Item> {
   private readonly items: Item[] = [];
-  private last: Item | undefined;
+  /** No item that comes after this one will be kept. */
+  last: Item | undefined;
 
   constructor(
     private readonly length: number,
@@ -45,5 +46,31 @@ export function firstPositions(
   budget.spend(2 * count);
   const shortlist = new Shortlist(length, compare, budget);
   for (let position = 0; position < count; position++) shortlist.offer(position);
+  return shortlist.finish();
+}
+
+/**
+ * The positions of the lowest few values or, with a `direction` of -1, the highest. NaN comes last, as the cosine
+ * distance of a vector of zeros must. Most values are turned away without a call, which is several times quicker.
+ */
+export function lowestPositions(
+  values: Float64Array,
+  direction: 1 | -1,
+  length: number,
+  breakTie: (a: number, b: number) => number,
+  budget: Budget,
+): number[] {
+  budget.allocate(16 * Math.min(values.length, 2 * length));
+  budget.spend(values.length);
+  const compare = (a: number, b: number) =>
+    direction * (values[a] - values[b]) ||
+    Number(Number.isNaN(values[a])) - Number(Number.isNaN(values[b])) ||
+    breakTie(a, b);
+  const shortlist = new Shortlist(length, compare, budget);
+  let bound = Infinity;
+  for (let position = 0; position < values.length; position++) {
+    if (direction * values[position] > bound) continue;
+    if (shortlist.offer(position) && shortlist.last !== undefined) bound = direction * values[shortlist.last];
+  }
   return shortlist.finish();
 }

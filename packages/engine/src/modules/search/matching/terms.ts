@@ -1,13 +1,31 @@
+import type { NumberColumn } from "../index/columns.js";
+import type { Hits } from "../index/hits.js";
 import { IdCollector, type Ids, keep } from "../index/ids.js";
-import { ALL_FIELDS, Hits } from "../index/postings.js";
+import { ALL_FIELDS } from "../index/postings.js";
 import { TextIndex, TextTerm } from "../index/text-index.js";
 import { TranscriptReader } from "../index/transcript.js";
 import type { Term } from "../index/vocabulary.js";
 import { ascending, Matcher, type Search } from "./matcher.js";
-import type { Scorer } from "./scorers.js";
+import type { Curve, Scorer } from "./scorers.js";
 
 /** The numbers of the text fields to which a clause is confined. Undefined stands for all. */
 export type Confines = ReadonlySet<number> | undefined;
+
+function addRanks(
+  hits: Hits,
+  ranks: Float64Array,
+  worth: number,
+  curve: Curve,
+  lengths: NumberColumn,
+  takesBest: boolean,
+): void {
+  const { count, positions, frequencies, among } = hits;
+  for (let hit = 0; hit < count; hit++) {
+    const at = positions[hit];
+    const rank = worth * curve.at(frequencies[hit], lengths.get(among[at]));
+    ranks[at] = takesBest ? Math.max(ranks[at], rank) : ranks[at] + rank;
+  }
+}
 
 /** The documents that have any of some terms: a word and its stem, say, or all the words with a prefix. */
 export class AnyTerm extends Matcher {
@@ -53,17 +71,13 @@ export class AnyTerm extends Matcher {
   }
 
   rank(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
-    const best = this.ranksBest || scorer.takesBest ? new Float64Array(ids.length) : undefined;
-    this.forEachTerm(ids, (term, { count, positions, frequencies }) => {
-      const rarity = scorer.rarity(term.size);
-      for (let hit = 0; hit < count; hit++) {
-        const at = positions[hit];
-        const rank = weight * scorer.term(rarity, frequencies[hit], ids[at]);
-        if (best === undefined) ranks[at] += rank;
-        else best[at] = Math.max(best[at], rank);
-      }
-    });
-    if (best !== undefined) for (let at = 0; at < ids.length; at++) ranks[at] += best[at];
+    const { lengths } = this.search.contents.text;
+    const takesBest = this.ranksBest || scorer.takesBest === true;
+    const own = takesBest ? new Float64Array(ids.length) : ranks;
+    this.forEachTerm(ids, ({ size }, hits) =>
+      addRanks(hits, own, weight * scorer.rarity(size), scorer.curve, lengths, takesBest),
+    );
+    if (takesBest) for (let at = 0; at < ids.length; at++) ranks[at] += own[at];
   }
 
   override rankMatching(ids: Ids, ranks: Float64Array, weight: number, scorer: Scorer): void {
@@ -106,12 +120,12 @@ export class AnyTerm extends Matcher {
   }
 
   private forEachTerm(ids: Ids, visit: (term: Term, hits: Hits) => void): void {
-    const { budget } = this.search;
-    budget.spend(64 + (ids.length >> 2));
-    const hits = new Hits(Math.min(ids.length, this.estimate));
+    const { budget, contents } = this.search;
+    budget.spend(64 + ids.length);
+    const hits = contents.documents.hitsAmong(ids);
     for (const term of this.terms) {
       budget.spend(16 + 2 * Math.min(ids.length, term.size));
-      term.intersect(ids, this.fieldMask, hits);
+      term.intersect(hits, this.fieldMask);
       visit(term, hits);
     }
   }

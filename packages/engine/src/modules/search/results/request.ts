@@ -84,7 +84,7 @@ export class Request {
     if (filters.length > 0) clause = { kind: "and", clauses: [clause, ...filters] };
     index.uses[dialect - 1]++;
     return new Matches(
-      { contents, budget },
+      { contents, budget, documentOf: (id) => index.documentOf(id, budget) },
       { ...query, clause },
       {
         language: this.language,

@@ -6,7 +6,7 @@ import type { Document } from "../documents/document.js";
 import { failure } from "../errors.js";
 import { type Cell, type Cells, compareSortKeys, plain, toText } from "../expressions/cells.js";
 import type { Matches } from "../matching/matches.js";
-import { firstPositions } from "../matching/shortlist.js";
+import { firstPositions, lowestPositions } from "../matching/shortlist.js";
 import { appliedTo, Excerpts } from "./excerpts.js";
 import { contentsOf, loaderOf, sortKeyReaderOf } from "./properties.js";
 import { fieldsReply, resultsMap } from "./replies.js";
@@ -57,14 +57,14 @@ class Page {
     if (withScores || sorting === undefined) this.ranks = matches.ranks(scorer);
     const { ranks, sortKeys } = this;
     const byAge = (a: number, b: number) => stamps.get(ids[a]) - stamps.get(ids[b]);
-    let compare = (a: number, b: number) => ranks[b] - ranks[a] || byAge(a, b);
-    if (readSortKey !== undefined) {
-      request.budget.allocate(24 * ids.length);
-      for (let at = 0; at < ids.length; at++) sortKeys.push(plain(readSortKey(ids[at])) ?? undefined);
-      const direction = sorting?.isDescending ? -1 : 1;
-      compare = (a, b) => compareSortKeys(sortKeys[a], sortKeys[b], direction) || direction * byAge(a, b);
-    }
-    return firstPositions(ids.length, limit.offset + limit.count, compare, request.budget).slice(limit.offset);
+    const end = limit.offset + limit.count;
+    if (readSortKey === undefined) return lowestPositions(ranks, -1, end, byAge, request.budget).slice(limit.offset);
+    request.budget.allocate(24 * ids.length);
+    for (let at = 0; at < ids.length; at++) sortKeys.push(plain(readSortKey(ids[at])) ?? undefined);
+    const direction = sorting?.isDescending ? -1 : 1;
+    const compare = (a: number, b: number) =>
+      compareSortKeys(sortKeys[a], sortKeys[b], direction) || direction * byAge(a, b);
+    return firstPositions(ids.length, end, compare, request.budget).slice(limit.offset);
   }
 
   private sortKeyReader(name: string): (id: number) => Cell | undefined {
