@@ -12,6 +12,7 @@ export class Hits {
    * the set has that id at that position.
    */
   positionsById = NO_IDS;
+  private isPreparedById = false;
 
   /** Every id of the index is below `idLimit`. */
   lookAmong(ids: Ids, idLimit: number): this {
@@ -19,9 +20,14 @@ export class Hits {
       const length = idLimit + (idLimit >> 2) + 1;
       [this.positions, this.frequencies, this.positionsById] = [0, 1, 2].map(() => new Int32Array(length));
     }
-    const { positionsById } = this;
-    for (let at = 0; at < ids.length; at++) positionsById[ids[at]] = at;
     this.among = ids;
+    this.isPreparedById = false;
     return this;
+  }
+
+  prepareById(): void {
+    const { among, positionsById } = this;
+    if (!this.isPreparedById) for (let at = 0; at < among.length; at++) positionsById[among[at]] = at;
+    this.isPreparedById = true;
   }
 }

@@ -1,8 +1,9 @@
 import { bisect } from "../../../base/structures/bisect.js";
 import type { Account } from "./account.js";
 import { Column, NumberColumn } from "./columns.js";
+import type { IdCollector, Ids } from "./ids.js";
 
-const CHUNK_PAIRS_MAX = 128;
+const CHUNK_PAIRS_MAX = 64;
 /** Two doubles, in chunks that are part full. */
 const PAIR_BYTES = 24;
 
@@ -53,10 +54,22 @@ export class NumberIndex {
     for (const value of list ?? [first]) this.delete(value, id);
   }
 
-  /** Whether any of a document's values passes. */
-  some(id: number, passes: (value: number) => boolean): boolean {
+  valuesOf(id: number): readonly number[] {
     const first = this.firsts.get(id);
-    return !Number.isNaN(first) && (passes(first) || (this.lists.get(id)?.some(passes) ?? false));
+    return Number.isNaN(first) ? [] : (this.lists.get(id) ?? [first]);
+  }
+
+  /** Returns those of the documents that have a value in a range. */
+  filter(ids: Ids, { min, max }: Range): Ids {
+    const { firsts, lists } = this;
+    const kept = new Int32Array(ids.length);
+    let count = 0;
+    for (let at = 0; at < ids.length; at++) {
+      const first = firsts.get(ids[at]);
+      const isIn = (first >= min && first <= max) || lists.get(ids[at])?.some((value) => value >= min && value <= max);
+      if (isIn) kept[count++] = ids[at];
+    }
+    return kept.subarray(0, count);
   }
 
   /** Roughly how many values are in a range. */
@@ -65,14 +78,14 @@ export class NumberIndex {
     return Math.min(chunkCount * CHUNK_PAIRS_MAX, this.entryCount);
   }
 
-  forEachIn({ min, max }: Range, visit: (id: number, value: number) => void): void {
+  collect({ min, max }: Range, collector: IdCollector): void {
     const { chunks } = this;
     const first = this.chunkFor(min, -1);
     for (let index = first; index < chunks.length; index++) {
       const chunk = chunks[index];
       for (let at = index === first ? positionIn(chunk, min, -1) : 0; at < chunk.length; at += 2) {
         if (chunk[at] > max) return;
-        visit(chunk[at + 1] | 0, chunk[at]);
+        collector.add(chunk[at + 1] | 0);
       }
     }
   }
@@ -92,7 +105,14 @@ export class NumberIndex {
     }
     const index = Math.min(this.chunkFor(value, id), chunks.length - 1);
     const chunk = chunks[index];
-    chunk.splice(positionIn(chunk, value, id), 0, value, id);
+    // This loop is several times quicker than `splice`.
+    let at = chunk.push(value, id) - 2;
+    for (; at > 0 && !isBefore(chunk, at - 2, value, id); at -= 2) {
+      chunk[at] = chunk[at - 2];
+      chunk[at + 1] = chunk[at - 1];
+    }
+    chunk[at] = value;
+    chunk[at + 1] = id;
     if (chunk.length <= 2 * CHUNK_PAIRS_MAX) return;
     chunks.splice(index, 1, chunk.slice(0, CHUNK_PAIRS_MAX), chunk.slice(CHUNK_PAIRS_MAX));
   }

@@ -21,6 +21,12 @@ export const DOCUMENTS_MAX = 2 ** 53 / ID_UNIT;
 /** An average over common and rare terms, with the blocks' own overhead. */
 export const ENTRY_BYTES = 4;
 
+/** A term may have a table if it is in one of this many documents, and in enough of them for speed to matter. */
+const SPARSENESS_MAX = 12;
+const TABULATED_SIZE_MIN = 256;
+/** In a table, this stands for a payload that must be read from its block. */
+const LARGE_PAYLOAD = 0xff;
+
 /** Postings are used one at a time, so they all decode into this. */
 const block = new Block();
 /** Most terms never fill a block, and share these until they do. */
@@ -38,12 +44,31 @@ export class Postings {
   /** It is reused once it has become a block, so its own length says nothing. */
   private tail = [0.5];
   private tailLength = 0;
+  /** A common term also has a byte for each id: its payload, or 0. That spares a query from decoding its blocks. */
+  private table: Uint8Array | undefined = undefined;
+
+  get tableBytes(): number {
+    return this.table?.length ?? 0;
+  }
+
+  /** Makes the table if the term is common enough. It goes again when the index outgrows it, or the term becomes rare. */
+  tabulate(idLimit: number): void {
+    if (this.table !== undefined || this.size < Math.max(idLimit / SPARSENESS_MAX, TABULATED_SIZE_MIN)) return;
+    const table = new Uint8Array(idLimit + (idLimit >> 3));
+    for (let index = 0; index <= this.blocks.length; index++) {
+      this.load(index);
+      for (let at = 0; at < block.length; at++) table[block.ids[at]] = Math.min(block.payloads[at], LARGE_PAYLOAD);
+    }
+    this.table = table;
+  }
 
   /** The document must be absent. */
   add(id: number, frequency = 1, fieldMask = 1): void {
     const payload = payloadOf(frequency, fieldMask);
     const { tail, lastIds } = this;
     this.size++;
+    if (this.table !== undefined && id < this.table.length) this.table[id] = Math.min(payload, LARGE_PAYLOAD);
+    else this.table = undefined;
     if (lastIds.length > 0 && id < lastIds[lastIds.length - 1]) {
       const index = this.blockFor(id, 0);
       this.load(index);
@@ -65,6 +90,8 @@ export class Postings {
     this.load(index);
     if (!block.remove(id)) return false;
     this.size--;
+    if (this.table !== undefined && 4 * SPARSENESS_MAX * this.size > this.table.length) this.table[id] = 0;
+    else this.table = undefined;
     if (index === blocks.length) {
       this.tailLength--;
       for (let at = 0; at < block.length; at++) tail[at] = block.ids[at] * ID_UNIT + block.payloads[at];
@@ -78,9 +105,7 @@ export class Postings {
   }
 
   has(id: number, fieldMask: number): boolean {
-    this.load(this.blockFor(id, 0), id);
-    const at = block.find(id);
-    return at < block.length && block.ids[at] === id && (block.payloads[at] & fieldBitsOf(fieldMask)) !== 0;
+    return (this.payloadAt(id) & fieldBitsOf(fieldMask)) !== 0;
   }
 
   ids(fieldMask = ALL_FIELDS): Ids {
@@ -110,12 +135,38 @@ export class Postings {
     const { among } = hits;
     const fieldBits = fieldBitsOf(fieldMask);
     hits.count = 0;
+    if (this.table !== undefined) {
+      this.lookUp(this.table, hits, fieldBits);
+      return;
+    }
+    hits.prepareById();
     for (let start = 0, index = 0; start < among.length; index++) {
       index = this.blockFor(among[start], index);
       start = index < lastIds.length ? seek(among, start, lastIds[index] + 1) : among.length;
       this.load(index, among[start - 1]);
       addHits(hits, fieldBits);
     }
+  }
+
+  private lookUp(table: Uint8Array, hits: Hits, fieldBits: number): void {
+    const { among, positions, frequencies } = hits;
+    const end = seek(among, 0, table.length);
+    let count = 0;
+    for (let position = 0; position < end; position++) {
+      const byte = table[among[position]];
+      const payload = byte === LARGE_PAYLOAD ? this.payloadAt(among[position]) : byte;
+      positions[count] = position;
+      frequencies[count] = frequencyOf(payload);
+      count += isSet(payload & fieldBits);
+    }
+    hits.count = count;
+  }
+
+  /** It is 0 for a document that lacks the term. */
+  private payloadAt(id: number): number {
+    this.load(this.blockFor(id, 0), id);
+    const at = block.find(id);
+    return at < block.length && block.ids[at] === id ? block.payloads[at] : 0;
   }
 
   /** The first block from `start` on that ends at or after the id. The number of blocks stands for the tail. */
@@ -159,6 +210,9 @@ export class Postings {
   }
 }
 
+/** 1 unless the bits are all 0. Hits are too hard to predict for a branch, so each is written, and counted by this. */
+const isSet = (bits: number) => ((0 - bits) | 0) >>> 31;
+
 /** Adds the hits of the decoded block. */
 function addHits(hits: Hits, fieldBits: number): void {
   const { ids, payloads, length } = block;
@@ -169,8 +223,7 @@ function addHits(hits: Hits, fieldBits: number): void {
     const position = Math.min(positionsById[ids[at]], lastPosition);
     positions[count] = position;
     frequencies[count] = frequencyOf(payloads[at]);
-    // A hit is too hard to predict for a branch, so each entry is written, and only a hit is kept.
-    count += Number(among[position] === ids[at]) & Number((payloads[at] & fieldBits) !== 0);
+    count += (1 - isSet(among[position] ^ ids[at])) & isSet(payloads[at] & fieldBits);
   }
   hits.count = count;
 }

@@ -60,16 +60,26 @@ export class Vocabulary<Item extends Term = Term> {
   }
 
   post(term: Item, id: number, frequency?: number, fieldMask?: number): void {
-    this.account.add(ENTRY_BYTES);
+    const { tableBytes } = term;
     this.entryCount++;
     term.add(id, frequency, fieldMask);
+    this.account.add(ENTRY_BYTES + term.tableBytes - tableBytes);
+  }
+
+  /** Call this for a term that a query is about to look up. */
+  prepare(term: Term, idLimit: number): void {
+    const { tableBytes } = term;
+    term.tabulate(idLimit);
+    // A query must not make the index run out of room, and a table is small beside its postings.
+    this.account.bytes += term.tableBytes - tableBytes;
   }
 
   /** Takes a document from a term's postings, unless that has been done already. */
   retract(termNumber: number, id: number): void {
     const term = this.byNumber.get(termNumber);
+    const tableBytes = term?.tableBytes ?? 0;
     if (!term?.remove(id)) return;
-    this.account.add(-ENTRY_BYTES);
+    this.account.add(term.tableBytes - tableBytes - ENTRY_BYTES);
     this.entryCount--;
     if (term.size > 0) return;
     this.account.add(-TERM_BYTES - term.text.length);

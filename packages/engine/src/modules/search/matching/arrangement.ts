@@ -1,23 +1,36 @@
 // Tests of where words stand in a document.
+import { type Ids, keep } from "../index/ids.js";
 import type { TextTerm } from "../index/text-index.js";
 import { TranscriptReader } from "../index/transcript.js";
 import type { Matcher, Search } from "./matcher.js";
 import type { Confines } from "./terms.js";
 
-/** Returns a test for the words following one another within one value. */
-export function phraseTest({ contents, budget }: Search, words: readonly TextTerm[], confines: Confines) {
+/** Returns a filter for the words following one another within one value. */
+export function phraseFilter({ contents, budget }: Search, words: readonly TextTerm[], confines: Confines) {
   const wanted = contents.text.transcribe(words);
-  return (id: number): boolean => {
-    const transcript = contents.text.transcriptOf(id);
-    budget.spend(16 + transcript.length * (1 + (words.length >> 3)));
-    // The bytes could also start inside a number, or lie in another field, so each place is checked against the words.
-    let found = transcript.indexOf(wanted);
-    for (const reader = new TranscriptReader(transcript); found >= 0 && reader.next(); ) {
-      if (reader.start > found) found = transcript.indexOf(wanted, reader.start);
-      if (reader.start === found && (confines?.has(reader.field) ?? true)) return true;
-    }
-    return false;
+  return (ids: Ids): Ids => {
+    // The transcripts lie all over the heap. In a loop that does little else, their cache misses overlap.
+    const transcripts = new Array<string>(ids.length);
+    let bytes = 0;
+    for (let at = 0; at < ids.length; at++) transcripts[at] = contents.text.transcriptOf(ids[at]);
+    for (const transcript of transcripts) bytes += transcript.length;
+    const stepsEach = 16 + Math.ceil(bytes / ids.length) * (1 + (words.length >> 3));
+    return keep(ids, (_id, at) => {
+      budget.spend(stepsEach);
+      return holds(transcripts[at], wanted, confines);
+    });
   };
+}
+
+/** The bytes could also start inside a number, or lie in another field, so each place is checked against the words. */
+function holds(transcript: string, wanted: string, confines: Confines): boolean {
+  let found = transcript.indexOf(wanted);
+  if (found < 0) return false;
+  for (const reader = new TranscriptReader(transcript); found >= 0 && reader.next(); ) {
+    if (reader.start > found) found = transcript.indexOf(wanted, reader.start);
+    if (reader.start === found && (confines?.has(reader.field) ?? true)) return true;
+  }
+  return false;
 }
 
 /** Whether one position of each list can be picked in rising order, with at most `slop` other words among them. */
@@ -50,14 +63,15 @@ function liesClose(lists: readonly number[][], slop: number): boolean {
   }
 }
 
-/** Returns the test of SLOP and INORDER. Clauses that have no words, such as ranges, play no part in it. */
-export function slopTest({ budget }: Search, parts: readonly Matcher[], slop: number, isInOrder: boolean) {
-  return (id: number): boolean => {
+/** Returns the filter of SLOP and INORDER. Clauses that have no words, such as ranges, play no part in it. */
+export function slopFilter({ budget }: Search, parts: readonly Matcher[], slop: number, isInOrder: boolean) {
+  function passes(id: number): boolean {
     const lists = parts.map((part) => part.positionsIn(id)).filter((positions) => positions.length > 0);
     if (lists.length < 2) return true;
     budget.spend(lists.length * lists.reduce((sum, { length }) => sum + length, 0));
     return isInOrder ? liesInOrder(lists, slop) : liesClose(lists, slop);
-  };
+  }
+  return (ids: Ids) => keep(ids, passes);
 }
 
 function leastGap(a: readonly number[], b: readonly number[]): number {

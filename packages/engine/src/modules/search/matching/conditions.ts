@@ -5,47 +5,66 @@ import { IdCollector, type Ids, intersection, seek } from "../index/ids.js";
 import type { NumberIndex, Range } from "../index/number-index.js";
 import { Condition, type Search } from "./matcher.js";
 
-/** The documents with a number that lies in one of some ranges, and that passes a test. */
-class InRanges extends Condition {
+export class InRange extends Condition {
   readonly estimate: number;
 
   constructor(
     search: Search,
     private readonly numbers: NumberIndex,
-    private readonly ranges: readonly Range[],
-    private readonly passes: (value: number) => boolean,
+    private readonly range: Range,
   ) {
     super(search);
-    this.estimate = ranges.reduce((sum, range) => sum + numbers.estimate(range), 0);
+    this.estimate = numbers.estimate(range);
   }
 
   find(): Ids {
     const { contents, budget } = this.search;
     budget.spend(4 * this.estimate);
     const collector = new IdCollector(contents.documents.idLimit);
-    for (const range of this.ranges) {
-      this.numbers.forEachIn(range, (id, value) => {
-        if (this.passes(value)) collector.add(id);
-      });
-    }
+    this.numbers.collect(this.range, collector);
     return collector.finish();
   }
 
+  override filter(ids: Ids): Ids {
+    this.search.budget.spend(4 * ids.length);
+    return this.numbers.filter(ids, this.range);
+  }
+
   matches(id: number): boolean {
-    return this.numbers.some(id, this.passes);
+    return this.filter(Int32Array.of(id)).length > 0;
   }
 }
 
-export function inRange(search: Search, numbers: NumberIndex, range: Range): Condition {
-  return new InRanges(search, numbers, [range], (value) => value >= range.min && value <= range.max);
-}
+export class InCircle extends Condition {
+  readonly estimate: number;
+  /** The scores of the cells that cover the circle. */
+  private readonly ranges: readonly Range[];
 
-export function inCircle(search: Search, places: NumberIndex, centre: Point, metres: number): Condition {
-  const cells = coveringRanges({ halfWidth: metres, halfHeight: metres, isRound: true }, centre);
-  const ranges = cells.map(({ min, max }) => ({ min, max: max - 1 }));
-  const passes = (score: number) =>
-    ranges.some(({ min, max }) => score >= min && score <= max) && metresBetween(centre, pointOf(score)) <= metres;
-  return new InRanges(search, places, ranges, passes);
+  constructor(
+    search: Search,
+    private readonly places: NumberIndex,
+    private readonly centre: Point,
+    private readonly metres: number,
+  ) {
+    super(search);
+    const cells = coveringRanges({ halfWidth: metres, halfHeight: metres, isRound: true }, centre);
+    this.ranges = cells.map(({ min, max }) => ({ min, max: max - 1 }));
+    this.estimate = this.ranges.reduce((sum, range) => sum + places.estimate(range), 0);
+  }
+
+  find(): Ids {
+    const collector = new IdCollector(this.search.contents.documents.idLimit);
+    for (const range of this.ranges) this.places.collect(range, collector);
+    return this.filter(collector.finish());
+  }
+
+  matches(id: number): boolean {
+    return this.places.valuesOf(id).some((score) => {
+      this.search.budget.spend(16);
+      const isCovered = this.ranges.some(({ min, max }) => score >= min && score <= max);
+      return isCovered && metresBetween(this.centre, pointOf(score)) <= this.metres;
+    });
+  }
 }
 
 /** Documents that have been found already. */

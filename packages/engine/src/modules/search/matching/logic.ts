@@ -1,5 +1,5 @@
 // The clauses that are made of other clauses.
-import { IdCollector, type Ids, intersection, keep, without } from "../index/ids.js";
+import { IdCollector, type Ids, intersection, without } from "../index/ids.js";
 import type { Term } from "../index/vocabulary.js";
 import { ascending, Everything, Matcher, type Search } from "./matcher.js";
 import type { Scorer } from "./scorers.js";
@@ -29,11 +29,11 @@ export class Intersection extends Compound {
   private readonly rarestFirst = this.parts.toSorted((a, b) => a.estimate - b.estimate);
   readonly estimate = this.rarestFirst[0].estimate;
 
-  /** `isArranged` tests how the parts lie in a document that has them all. */
+  /** Of the documents that have all the parts, `keepArranged` returns those in which they lie as they should. */
   constructor(
     search: Search,
     parts: readonly Matcher[],
-    private readonly isArranged?: (id: number) => boolean,
+    private readonly keepArranged = (ids: Ids) => ids,
   ) {
     super(search, parts);
   }
@@ -51,13 +51,13 @@ export class Intersection extends Compound {
   }
 
   override matches(id: number): boolean {
-    return this.rarestFirst.every((part) => part.matches(id)) && (this.isArranged?.(id) ?? true);
+    return this.rarestFirst.every((part) => part.matches(id)) && this.keepArranged(Int32Array.of(id)).length > 0;
   }
 
   private narrow(ids: Ids, firstPart: number): Ids {
     let rest = ids;
     for (let at = firstPart; at < this.parts.length && rest.length > 0; at++) rest = this.rarestFirst[at].filter(rest);
-    return this.isArranged === undefined ? rest : keep(rest, this.isArranged);
+    return this.keepArranged(rest);
   }
 }
 

@@ -8,8 +8,8 @@ import type { Clause, ClauseOf } from "../query/syntax.js";
 import type { TextField } from "../schema/schema.js";
 import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
 import { charactersOf, type Pattern } from "../text/patterns.js";
-import { phraseTest, slopTest } from "./arrangement.js";
-import { inCircle, inRange, Listed } from "./conditions.js";
+import { phraseFilter, slopFilter } from "./arrangement.js";
+import { InCircle, InRange, Listed } from "./conditions.js";
 import { Intersection, Negation, Optional, Union, Weighted } from "./logic.js";
 import { Everything, type Matcher, Nothing, type Search } from "./matcher.js";
 import { withinRadius } from "./neighbours.js";
@@ -65,7 +65,7 @@ export class Planner {
       case "nothing":
         return new Nothing(search);
       case "word":
-        return new AnyTerm(search, this.formsOf(clause, around), around.confines);
+        return this.anyOf(this.formsOf(clause, around), around.confines);
       case "pattern":
         return this.pattern(clause.pattern, around);
       case "phrase":
@@ -83,9 +83,9 @@ export class Planner {
       case "tags":
         return this.tags(clause);
       case "range":
-        return inRange(search, numbers.get(clause.field) as NumberIndex, clause.range);
+        return new InRange(search, numbers.get(clause.field) as NumberIndex, clause.range);
       case "circle":
-        return inCircle(search, numbers.get(clause.field) as NumberIndex, clause.centre, clause.metres);
+        return new InCircle(search, numbers.get(clause.field) as NumberIndex, clause.centre, clause.metres);
       case "missing":
         return new Listed(search, missing.get(clause.field)?.ids() ?? NO_IDS);
       case "ball":
@@ -95,6 +95,12 @@ export class Planner {
 
   private planEach(clauses: readonly Clause[], around: Surroundings): Matcher[] {
     return clauses.map((clause) => this.plan(clause, around));
+  }
+
+  private anyOf(terms: readonly Term[], confines: Confines, ranksBest = false): Matcher {
+    const { text, documents } = this.search.contents;
+    for (const term of terms) text.vocabulary.prepare(term, documents.idLimit);
+    return new AnyTerm(this.search, terms, confines, ranksBest);
   }
 
   private within({ fields, clause, slop, isInOrder }: ClauseOf<"within">, around: Surroundings): Matcher {
@@ -143,20 +149,21 @@ export class Planner {
     const hasTrie =
       pattern.form !== "fuzzy" && this.fieldsIn(confines).some(({ flags }) => flags.has("WITHSUFFIXTRIE"));
     const terms = this.expand(this.search.contents.text.vocabulary, pattern);
-    return new AnyTerm(this.search, hasTrie ? terms.filter(({ text }) => text < STEM_MARK) : terms, confines, true);
+    return this.anyOf(hasTrie ? terms.filter(({ text }) => text < STEM_MARK) : terms, confines, true);
   }
 
   private phrase(clause: ClauseOf<"phrase">, { confines }: Surroundings): Matcher {
     const { search } = this;
     const words = clause.words.flatMap((word) => search.contents.text.vocabulary.get(word) ?? []);
     if (words.length < clause.words.length) return new Nothing(search);
-    const parts = words.map((word) => new AnyTerm(search, [word], confines));
-    return new Intersection(search, parts, phraseTest(search, words, confines));
+    // The test of the phrase looks at the field, so the words need not.
+    const parts = words.map((word) => this.anyOf([word], undefined));
+    return new Intersection(search, parts, phraseFilter(search, words, confines));
   }
 
   private intersection({ slop = this.options.slop, isInOrder = this.options.isInOrder }: Clause, parts: Matcher[]) {
-    const test = isInOrder || slop !== Infinity ? slopTest(this.search, parts, slop, isInOrder) : undefined;
-    return new Intersection(this.search, parts, test);
+    const filter = isInOrder || slop !== Infinity ? slopFilter(this.search, parts, slop, isInOrder) : undefined;
+    return new Intersection(this.search, parts, filter);
   }
 
   private tags({ field, tags }: ClauseOf<"tags">): Matcher {
@@ -166,6 +173,7 @@ export class Planner {
         ? (index.vocabulary.get(index.normalize(tag)) ?? [])
         : this.expand(index.vocabulary, { ...tag, text: index.normalize(tag.text) }),
     );
+    for (const term of terms) index.vocabulary.prepare(term, this.search.contents.documents.idLimit);
     return new AnyTerm(this.search, [...new Set(terms)], undefined);
   }
 
