@@ -59,6 +59,16 @@ const builtins = {
   },
 };
 
+/** One character beyond ASCII would double the memory that a bundle's whole source takes, and slow its reading. */
+const asciiOnly = {
+  name: "ascii-only",
+  generateBundle(_options, bundle) {
+    const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    for (const chunk of Object.values(bundle))
+      if (chunk.code) chunk.code = chunk.code.replace(/[\x80-\uffff]/g, escaped);
+  },
+};
+
 /** The drivers are loaded in a way that file tracers cannot follow, so the entries that need them name them in theirs. */
 const FOR_FILE_TRACERS = `function neverCalled() {
   const load = require("node:module").createRequire(__filename);
@@ -101,8 +111,7 @@ export class Bundler {
       const library = LOADED_WHEN_USED[id.replace(/^\0/, "#")];
       if (library !== undefined) {
         const { code } = await this.#bundle(inRoot(library), { format: "cjs", minify: true });
-        // One character beyond ASCII would double the memory that the whole bundle's source takes, and slow its reading.
-        return textModule(code.replace(/[^\p{ASCII}]/gu, (char) => `\\u{${char.codePointAt(0).toString(16)}}`));
+        return textModule(code);
       }
       if (id === "\0xxhash") return xxhashModule(HASH_WASM);
       const [, program] = /^\0(.*\.wat)\?assembled$/.exec(id) ?? [];
@@ -149,7 +158,7 @@ export class Bundler {
       transform: { target: "node20" },
       // A module is left out if nothing of it is used, so that an I/O thread, say, does not load Lua.
       treeshake: { moduleSideEffects: (id) => id.includes("node_modules") },
-      plugins: [this.embed, builtins, patches, fengariRuntime, actualClients],
+      plugins: [this.embed, builtins, patches, fengariRuntime, actualClients, asciiOnly],
       output: { topLevelVar: true, strict: true, comments: { jsdoc: false }, ...output },
     });
     for (const id of result.output.flatMap((chunk) => chunk.moduleIds ?? [])) {

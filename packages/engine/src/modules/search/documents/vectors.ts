@@ -21,12 +21,17 @@ const DECODERS: Record<ElementType, (buffer: ArrayBufferLike, at: number, length
   UINT8: (...place) => Float32Array.from(new Uint8Array(...place)),
 };
 
-/** Undefined if the blob has the wrong length. */
+let scratch = Buffer.alloc(0);
+
+/**
+ * Undefined if the blob has the wrong length. The vector is valid only until the next call, since a new buffer for each
+ * document would set off full garbage collections.
+ */
 export function vectorFromBlob(blob: string, field: VectorField): Vector | undefined {
   if (blob.length !== blobBytesOf(field)) return undefined;
-  // Node starts every buffer at a multiple of eight bytes, as a view of doubles needs.
-  const { buffer, byteOffset } = Buffer.from(blob, "latin1");
-  return DECODERS[field.elementType](buffer, byteOffset, field.dimensions);
+  if (scratch.length < blob.length) scratch = Buffer.allocUnsafeSlow(blob.length);
+  scratch.write(blob, "latin1");
+  return DECODERS[field.elementType](scratch.buffer, 0, field.dimensions);
 }
 
 const wholeWithin = (min: number, max: number) => (value: number) =>

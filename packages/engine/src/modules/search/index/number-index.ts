@@ -29,6 +29,7 @@ export class NumberIndex {
   private readonly lists: Column<readonly number[]>;
   /** Values and ids alternate, in order of value and then of id. No chunk is empty. */
   private readonly chunks: number[][] = [];
+  private listCount = 0;
   entryCount = 0;
 
   constructor(private readonly account: Account) {
@@ -42,6 +43,7 @@ export class NumberIndex {
     if (values.length > 1) {
       this.account.add(listBytes(values));
       this.lists.add(id, values);
+      this.listCount++;
     }
     for (const value of values) this.insert(value, id);
   }
@@ -50,7 +52,10 @@ export class NumberIndex {
     const first = this.firsts.take(id);
     if (Number.isNaN(first)) return;
     const list = this.lists.take(id);
-    if (list !== undefined) this.account.add(-listBytes(list));
+    if (list !== undefined) {
+      this.account.add(-listBytes(list));
+      this.listCount--;
+    }
     for (const value of list ?? [first]) this.delete(value, id);
   }
 
@@ -62,12 +67,13 @@ export class NumberIndex {
   /** Returns those of the documents that have a value in a range. */
   filter(ids: Ids, { min, max }: Range): Ids {
     const { firsts, lists } = this;
+    const passes = (value: number) => value >= min && value <= max;
     const kept = new Int32Array(ids.length);
     let count = 0;
     for (let at = 0; at < ids.length; at++) {
       const first = firsts.get(ids[at]);
-      const isIn = (first >= min && first <= max) || lists.get(ids[at])?.some((value) => value >= min && value <= max);
-      if (isIn) kept[count++] = ids[at];
+      if ((first >= min && first <= max) || (this.listCount > 0 && lists.get(ids[at])?.some(passes)))
+        kept[count++] = ids[at];
     }
     return kept.subarray(0, count);
   }

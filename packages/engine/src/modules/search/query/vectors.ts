@@ -14,7 +14,7 @@ function readVector(reader: QueryReader, field: VectorField): Vector {
   const blob = reader.parameter();
   if (blob === undefined) throw reader.error();
   const vector = vectorFromBlob(blob, field);
-  if (vector !== undefined) return vector;
+  if (vector !== undefined) return vector.slice();
   throw misread(
     `query vector blob size (${blob.length}) does not match index's expected size (${blobBytesOf(field)}).`,
   );

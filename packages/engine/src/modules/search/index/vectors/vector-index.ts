@@ -12,6 +12,9 @@ const ROW_OVERHEAD_BYTES = 88;
 /** Once this much memory is unused, and more than is used, the rows move to a smaller one. */
 const SPARE_BYTES_MAX = 1024 * 1024;
 
+const NO_BOUNDS = new Float64Array(BATCH_ROWS).fill(Number.NaN);
+const UNKNOWN = { lows: NO_BOUNDS, highs: NO_BOUNDS };
+
 /** Hears of the vectors that may be near a query. */
 export interface Sieve {
   /** No vector is offered that is sure to be further than this. It may fall while the scan goes on. */
@@ -92,12 +95,12 @@ export class VectorIndex {
     const { sketches, owners } = this;
     budget.spend(count * (this.rowBytes >> 4));
     sketches?.compare(firstRow, count);
+    const { lows, highs } = sketches ?? UNKNOWN;
     let { reach } = sieve;
     for (let at = 0; at < count; at++) {
-      const low = sketches === undefined ? Number.NaN : sketches.lows[at];
-      if (low > reach) continue;
+      if (lows[at] > reach) continue;
       const id = owners[firstRow + at];
-      sieve.offer(id, low, sketches?.highs[at] ?? Number.NaN, this.rowsOf.get(id)?.[0] === firstRow + at);
+      sieve.offer(id, lows[at], highs[at], this.rowsOf.get(id)?.[0] === firstRow + at);
       ({ reach } = sieve);
     }
   }
