@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { brotliCompressSync } from "node:zlib";
 import { applyPatch, parsePatch } from "diff";
 import { build } from "rolldown";
 import { assemble } from "./assemble.mjs";
@@ -77,7 +78,10 @@ const FOR_FILE_TRACERS = `function neverCalled() {
 
 const FOOTERS = { cli: FOR_FILE_TRACERS, server: FOR_FILE_TRACERS, persist: FOR_FILE_TRACERS, ...STAND_IN_FOOTERS };
 
-/** These are given as the text of a CommonJS module, which costs next to nothing until it is run. */
+/**
+ * These are given as the text of a CommonJS module, which costs little until it is run.
+ * The stemmers are so large that they are compressed too.
+ */
 const LOADED_WHEN_USED = {
   "#fengari": "packages/lua/fengari/entry.js",
   "#re2js": "node_modules/re2js/build/index.js",
@@ -111,7 +115,7 @@ export class Bundler {
       const library = LOADED_WHEN_USED[id.replace(/^\0/, "#")];
       if (library !== undefined) {
         const { code } = await this.#bundle(inRoot(library), { format: "cjs", minify: true });
-        return textModule(code);
+        return textModule(id === "\0stemmers" ? brotliCompressSync(code).toString("base64") : code);
       }
       if (id === "\0xxhash") return xxhashModule(HASH_WASM);
       const [, program] = /^\0(.*\.wat)\?assembled$/.exec(id) ?? [];

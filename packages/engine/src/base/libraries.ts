@@ -6,16 +6,20 @@ import { compileFunction } from "node:vm";
  * module. It is compiled as Node compiles a module, because `new Function` throws under
  * --disallow-code-generation-from-strings.
  */
-export function loadedOnUse<Exports>(name: string, source: string): () => Exports {
+export function loadedOnUse<Exports>(name: string, source: string, unpack = (text: string) => text): () => Exports {
   let exported: Exports | undefined;
   return () => {
     if (exported === undefined) {
       exported = {} as Exports;
-      compileFunction(source, ["exports"], { filename: name })(exported);
+      compileFunction(unpack(source), ["exports"], { filename: name })(exported);
     }
     return exported;
   };
 }
+
+/** For a source that the build has compressed. Node's zlib too is loaded only now. */
+export const decompress = (base64: string) =>
+  process.getBuiltinModule("node:zlib").brotliDecompressSync(Buffer.from(base64, "base64")).toString();
 
 export interface WebAssemblyMemory {
   readonly buffer: ArrayBuffer;

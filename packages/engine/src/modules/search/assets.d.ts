@@ -4,6 +4,7 @@ declare module "#porter2" {
   export default source;
 }
 
+/** This one is compressed. */
 declare module "#stemmers" {
   const source: string;
   export default source;

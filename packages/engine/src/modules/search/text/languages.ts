@@ -2,7 +2,7 @@
 import metaphoneSource from "#double-metaphone";
 import porter2Source from "#porter2";
 import stemmersSource from "#stemmers";
-import { loadedOnUse } from "../../../base/libraries.js";
+import { decompress, loadedOnUse } from "../../../base/libraries.js";
 import { fromByteString, keyword, toByteString } from "../../../base/text/bytes.js";
 import { unsupported } from "../errors.js";
 import { isAscii } from "./letter-case.js";
@@ -10,7 +10,7 @@ import { isAscii } from "./letter-case.js";
 type Stemmer = (word: string) => string;
 
 const english = loadedOnUse<{ stem: Stemmer }>("porter2", porter2Source);
-const otherStemmers = loadedOnUse<Record<string, Stemmer>>("stemmers", stemmersSource);
+const otherStemmers = loadedOnUse<Record<string, Stemmer>>("stemmers", stemmersSource, decompress);
 const metaphone = loadedOnUse<{ doubleMetaphone(word: string): string[] }>("double-metaphone", metaphoneSource);
 
 const LANGUAGES = (
