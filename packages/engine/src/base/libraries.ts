@@ -22,7 +22,7 @@ export const decompress = (base64: string) =>
   process.getBuiltinModule("node:zlib").brotliDecompressSync(Buffer.from(base64, "base64")).toString();
 
 export interface WebAssemblyMemory {
-  readonly buffer: ArrayBuffer;
+  readonly buffer: ArrayBufferLike;
   grow(pages: number): number;
 }
 

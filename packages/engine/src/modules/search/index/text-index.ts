@@ -77,6 +77,7 @@ export class TextIndex {
 
   /** `texts` has the values of each of `fields`. */
   add(id: number, texts: readonly (readonly string[])[], language: string): void {
+    if (this.fields.length === 0) return;
     for (let number = 0; number < texts.length; number++) {
       for (const text of texts[number]) this.addValue(number, text, language);
     }
@@ -101,6 +102,7 @@ export class TextIndex {
   }
 
   remove(id: number): void {
+    if (this.fields.length === 0) return;
     this.totalLength -= this.lengths.take(id);
     this.topFrequencies.take(id);
     const transcript = this.transcripts.take(id);

@@ -14,6 +14,7 @@ export class Curve {
 
   at(frequency: number, documentLength: number): number {
     if (this.limit === Infinity) return frequency;
+    if (this.limit === 0) return 0;
     return (this.limit * frequency) / (frequency + this.damping + this.dampingPerWord * documentLength);
   }
 }
@@ -72,7 +73,7 @@ const tfidf =
     condition: 1,
     finish(sum, id, spread) {
       const norm = contents.text[divisor].get(id);
-      return norm === 0 ? 0 : (contents.scoreOf(id) * sum) / norm / spread(id);
+      return norm > 0 ? (contents.scoreOf(id) * sum) / norm / spread(id) : 0;
     },
   });
 

@@ -50,9 +50,9 @@ export class Sketches {
   private readonly cosineError: number;
   private readonly lengths: number[] = [];
   private queryLength = Number.NaN;
-  private bytes = new Uint8Array(0);
-  private floats = new Float32Array(0);
-  private products = new Int32Array(0);
+  private bytes: Uint8Array = new Uint8Array(0);
+  private floats: Float32Array = new Float32Array(0);
+  private products: Int32Array = new Int32Array(0);
 
   constructor(private readonly field: VectorField) {
     this.stride = sketchBytesOf(field);

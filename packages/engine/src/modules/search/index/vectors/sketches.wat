@@ -2,7 +2,9 @@
 ;;
 ;; A sketch takes $stride bytes, which is a multiple of 32. The query's sketch starts at byte 0.
 (module
-  (memory (export "memory") 1)
+  ;; No other thread sees it. But when a memory that is not shared grows, V8 throws away all the code that it has optimised
+  ;; for any typed array, and from then on makes slower code.
+  (memory (export "memory") 1 65535 shared)
 
   ;; Returns the length of the floats from $at up to $end. Their squares are added as doubles, which cannot overflow.
   (func (export "lengthOf") (param $at i32) (param $end i32) (result f64)
