@@ -120,7 +120,12 @@ export class NumberIndex {
     chunk[at] = value;
     chunk[at + 1] = id;
     if (chunk.length <= 2 * CHUNK_PAIRS_MAX) return;
-    chunks.splice(index, 1, chunk.slice(0, CHUNK_PAIRS_MAX), chunk.slice(CHUNK_PAIRS_MAX));
+    // Each half keeps the room of the whole. Growing into it again would leave as much garbage as there are pairs.
+    const upper = chunk.slice();
+    for (let from = CHUNK_PAIRS_MAX; from < chunk.length; from++) upper[from - CHUNK_PAIRS_MAX] = chunk[from];
+    upper.length -= CHUNK_PAIRS_MAX;
+    chunk.length = CHUNK_PAIRS_MAX;
+    chunks.splice(index + 1, 0, upper);
   }
 
   private delete(value: number, id: number): void {

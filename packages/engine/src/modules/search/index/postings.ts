@@ -41,6 +41,8 @@ export class Postings {
   size = 0;
   private blocks = NO_BLOCKS;
   private lastIds = NO_LAST_IDS;
+  /** The last of `lastIds`. Reading it there would cost each new document two cache misses for each of its terms. */
+  private lastBlockedId = -1;
   /** It is reused once it has become a block, so its own length says nothing. */
   private tail = [0.5];
   private tailLength = 0;
@@ -65,11 +67,11 @@ export class Postings {
   /** The document must be absent. */
   add(id: number, frequency = 1, fieldMask = 1): void {
     const payload = payloadOf(frequency, fieldMask);
-    const { tail, lastIds } = this;
+    const { tail } = this;
     this.size++;
     if (this.table !== undefined && id < this.table.length) this.table[id] = Math.min(payload, LARGE_PAYLOAD);
     else this.table = undefined;
-    if (lastIds.length > 0 && id < lastIds[lastIds.length - 1]) {
+    if (id < this.lastBlockedId) {
       const index = this.blockFor(id, 0);
       this.load(index);
       block.insert(id, payload);
@@ -203,10 +205,11 @@ export class Postings {
     if (count === 1 && ends.length === 1) {
       this.blocks[index] = block.store();
       this.lastIds[index] = ids[length - 1];
-      return;
+    } else {
+      this.blocks.splice(index, count, ...ends.map((end, at) => block.store(at === 0 ? 0 : ends[0], end)));
+      this.lastIds.splice(index, count, ...ends.map((end) => ids[end - 1]));
     }
-    this.blocks.splice(index, count, ...ends.map((end, at) => block.store(at === 0 ? 0 : ends[0], end)));
-    this.lastIds.splice(index, count, ...ends.map((end) => ids[end - 1]));
+    this.lastBlockedId = this.lastIds.at(-1) ?? -1;
   }
 }
 

@@ -1,7 +1,7 @@
 import { stringBytes } from "../../../base/text/bytes.js";
 import type { Schema, TextField } from "../schema/schema.js";
 import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
-import { forEachWord } from "../text/words.js";
+import { Words } from "../text/words.js";
 import type { Account } from "./account.js";
 import { Column, NumberColumn } from "./columns.js";
 import { FIELD_BITS, FREQUENCY_MAX } from "./postings.js";
@@ -15,6 +15,10 @@ const STEM_SHARE = 0.2;
 
 /** Frequencies are whole numbers, and every word counts for something. */
 const frequencyOf = (weight: number) => Math.min(Math.max(Math.floor(weight), 1), FREQUENCY_MAX);
+
+const RECENT_WORDS = 2 ** 15;
+/** The numbers of recent terms, by their hashes. Every index uses it, since each guess is checked. */
+const recentNumbers = new Int32Array(RECENT_WORDS);
 
 export class TextTerm extends Term {
   /** What the document that is being added has of this term so far. */
@@ -113,23 +117,33 @@ export class TextIndex {
 
   private addValue(fieldNumber: number, text: string, language: string): void {
     const { vocabulary } = this;
-    const { stopWords } = this.schema;
     const field = this.fields[fieldNumber];
     const [weight, stemWeight] = [frequencyOf(field.weight), frequencyOf(STEM_SHARE * field.weight)];
     const bit = TextIndex.bitOf(fieldNumber);
     const stems = !field.flags.has("NOSTEM");
     this.writer.startValue(fieldNumber);
     if (text === "" && field.flags.has("INDEXEMPTY")) this.count(vocabulary.intern(""), weight, bit, false);
-    forEachWord(text, (word) => {
-      // A stop word never becomes a term, so only a new word need be looked for among them.
-      const term = vocabulary.get(word) ?? (stopWords.has(word) ? undefined : vocabulary.intern(word));
-      if (term === undefined) return;
+    for (const words = new Words(text); words.next(); ) {
+      const term = this.termFor(words);
+      if (term === undefined) continue;
       this.count(term, weight, bit, false);
-      const stem = stems && word.length >= STEMMED_BYTES_MIN ? this.stemFor(term, language) : undefined;
+      const stem = stems && term.text.length >= STEMMED_BYTES_MIN ? this.stemFor(term, language) : undefined;
       if (stem !== undefined) this.count(stem, stemWeight, bit, true);
-      const sound = field.isPhonetic ? soundOf(word) : undefined;
+      const sound = field.isPhonetic ? soundOf(term.text) : undefined;
       if (sound !== undefined) this.count(vocabulary.intern(sound), weight, bit, true);
-    });
+    }
+  }
+
+  /** Undefined for a stop word. Most words are found among the recent ones, without making a string of them. */
+  private termFor(words: Words): TextTerm | undefined {
+    const slot = words.hash & (RECENT_WORDS - 1);
+    const recent = this.vocabulary.withNumber(recentNumbers[slot]);
+    if (recent !== undefined && words.isPlainly(recent.text)) return recent;
+    const { word } = words;
+    if (this.schema.stopWords.has(word)) return undefined;
+    const term = this.vocabulary.intern(word);
+    recentNumbers[slot] = term.number;
+    return term;
   }
 
   private stemFor(word: TextTerm, language: string): TextTerm | undefined {

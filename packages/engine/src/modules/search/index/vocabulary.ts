@@ -47,6 +47,10 @@ export class Vocabulary<Item extends Term = Term> {
     return this.byText.get(text);
   }
 
+  withNumber(termNumber: number): Item | undefined {
+    return this.byNumber.get(termNumber);
+  }
+
   /** Returns the term, which may be new. It must then be given a document. */
   intern(text: string): Item {
     const row = this.byText.find(text);
@@ -76,7 +80,7 @@ export class Vocabulary<Item extends Term = Term> {
 
   /** Takes a document from a term's postings, unless that has been done already. */
   retract(termNumber: number, id: number): void {
-    const term = this.byNumber.get(termNumber);
+    const term = this.withNumber(termNumber);
     const tableBytes = term?.tableBytes ?? 0;
     if (!term?.remove(id)) return;
     this.account.add(term.tableBytes - tableBytes - ENTRY_BYTES);

@@ -2,7 +2,8 @@
 import { vectorsOf } from "../documents/field-values.js";
 import type { Vector } from "../documents/vectors.js";
 import { IdCollector, type Ids, keep, without } from "../index/ids.js";
-import type { Sieve, VectorIndex } from "../index/vectors/vector-index.js";
+import type { Sieve } from "../index/vectors/sketches.js";
+import type { VectorIndex } from "../index/vectors/vector-index.js";
 import type { ClauseOf, Nearest } from "../query/syntax.js";
 import type { VectorField } from "../schema/schema.js";
 import type { Search } from "./matcher.js";
@@ -48,15 +49,17 @@ class NearestSieve implements Sieve {
 
   constructor(
     private readonly search: Search,
+    private readonly index: VectorIndex,
     private readonly count: number,
   ) {
     this.highs = new Shortlist(count, (a, b) => a - b, search.budget);
   }
 
-  offer(id: number, low: number, high: number, isFirst: boolean): void {
+  offer(row: number, low: number, high: number): void {
     this.search.budget.allocate(48);
-    this.offers.push(id, low);
-    if (isFirst && !Number.isNaN(high) && this.highs.offer(high)) this.reach = this.highs.last ?? Infinity;
+    this.offers.push(this.index.ownerOf(row), low);
+    if (high < this.reach && this.index.isFirstOfOwner(row) && this.highs.offer(high))
+      this.reach = this.highs.last ?? Infinity;
   }
 
   candidates(): Ids {
@@ -76,8 +79,9 @@ export function nearestOf(
 ): Map<number, number> {
   const { contents, budget } = search;
   if (count === 0) return new Map();
-  const sieve = new NearestSieve(search, count);
-  (contents.vectors.get(field) as VectorIndex).scan(vector, among, sieve, budget);
+  const index = contents.vectors.get(field) as VectorIndex;
+  const sieve = new NearestSieve(search, index, count);
+  index.scan(vector, among, sieve, budget);
   const ids = sieve.candidates();
   const distances = Float64Array.from(ids, (id) => distanceOf(search, id, field, vector));
   const { stamps } = contents.documents;
@@ -91,11 +95,13 @@ export function withinRadius(search: Search, { field, centre, radius, distanceNa
   const { contents, budget } = search;
   const reach = field.elementType === "FLOAT64" ? radius : Math.fround(radius);
   const [possible, certain] = [0, 1].map(() => new IdCollector(contents.documents.idLimit));
-  function offer(id: number, _low: number, high: number): void {
+  const index = contents.vectors.get(field) as VectorIndex;
+  function offer(row: number, _low: number, high: number): void {
+    const id = index.ownerOf(row);
     possible.add(id);
     if (high <= reach && distanceName === undefined) certain.add(id);
   }
-  (contents.vectors.get(field) as VectorIndex).scan(centre, undefined, { reach, offer }, budget);
+  index.scan(centre, undefined, { reach, offer }, budget);
   const [ids, distances] = [possible.finish(), new Map<number, number>()];
   const outside = keep(without(ids, certain.finish()), (id) => {
     const distance = distanceOf(search, id, field, centre);

@@ -1,6 +1,6 @@
 import type { Budget } from "../budget.js";
 
-const BUFFER_LENGTH_MIN = 64;
+const BUFFER_LENGTH_MIN = 16;
 
 /**
  * Keeps the first few of many items by some order. Items gather in a buffer, which is sorted and cut whenever it fills.

@@ -7,7 +7,7 @@ import { clip } from "../../../base/protocol/errors.js";
 import { failure } from "../errors.js";
 import type { TextField } from "../schema/schema.js";
 import { toLowerCase } from "../text/letter-case.js";
-import { forEachWord } from "../text/words.js";
+import { Words } from "../text/words.js";
 import { readAttributes } from "./attributes.js";
 import { checkIndexesEmpty, readBrackets, readComparison, readTags } from "./conditions.js";
 import { FIELD_NAME, type Mention, QUOTED, type QueryContext, QueryReader, unescaped, WORD } from "./reader.js";
@@ -155,7 +155,7 @@ class Parser {
     } else {
       const quoted = reader.require(QUOTED).slice(1, -1);
       if (quoted === "") return this.word("", true);
-      forEachWord(quoted, (word) => words.push(word));
+      for (const inQuotes = new Words(quoted); inQuotes.next(); ) words.push(inQuotes.word);
     }
     if (words.length === 0) return NOTHING;
     return words.length === 1 ? { kind: "word", text: words[0], isVerbatim: true } : { kind: "phrase", words };

@@ -4,7 +4,7 @@ import type { Budget } from "../budget.js";
 import type { Term } from "../index/vocabulary.js";
 import type { TextField } from "../schema/schema.js";
 import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
-import { forEachWord, isSeparatorAt, trimmed } from "../text/words.js";
+import { isSeparatorAt, trimmed, Words } from "../text/words.js";
 
 interface Options {
   /** Empty for all the fields. */
@@ -74,14 +74,15 @@ export class Excerpts {
     const wanted = new Set(terms.map(({ text }) => text));
     const stems = !field.flags.has("NOSTEM") && terms.some(({ text }) => text.startsWith(STEM_MARK));
     let position = 0;
-    forEachWord(this.text, (word, start, end) => {
-      if (stopWords.has(word)) return;
+    for (const words = new Words(this.text); words.next(); ) {
+      const { word, start, end } = words;
+      if (stopWords.has(word)) continue;
       this.budget.spend(64);
       const forms = [word, stems && STEM_MARK + stemOf(word, language), field.isPhonetic && soundOf(word)];
       const term = forms.find((form) => form && wanted.has(form));
       if (term) this.hits.push({ term, position, start, end });
       position++;
-    });
+    }
   }
 
   highlight(tags: Highlighting | undefined, hits = this.hits, start = 0, end = this.text.length): string {

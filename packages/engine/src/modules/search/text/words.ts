@@ -26,21 +26,51 @@ export const isSeparatorAt = (text: string, at: number) => KINDS[text.charCodeAt
 
 export const withoutEscapes = (text: string) => text.replace(/\\(.?)/gs, "$1");
 
-/** Visits each word in lower case, with its place in the text. A backslash keeps the next character in the word. */
-export function forEachWord(text: string, visit: (word: string, start: number, end: number) => void): void {
-  for (let at = 0; at < text.length; at++) {
-    const start = at;
-    let kinds = 0;
+/** Steps through the words of a text. A backslash keeps the next character in the word. */
+export class Words {
+  /** The place of the word that `next` has just reached. */
+  start = 0;
+  end = 0;
+  /** A quick hash of the word as it is written. It is no secret, so it suits only a cache. */
+  hash = 0;
+  private kinds = 0;
+
+  constructor(private readonly text: string) {}
+
+  /** The word in lower case. */
+  get word(): string {
+    const written = this.text.slice(this.start, this.end);
+    if (this.kinds === PLAIN) return written;
+    return toLowerCase(this.kinds & ESCAPE ? withoutEscapes(written) : written);
+  }
+
+  next(): boolean {
+    const { text } = this;
+    let at = this.end;
+    while (at < text.length && KINDS[text.charCodeAt(at)] === SEPARATOR) at++;
+    this.start = at;
+    let [kinds, hash] = [0, 0];
     while (at < text.length) {
-      const kind = KINDS[text.charCodeAt(at)];
+      const code = text.charCodeAt(at);
+      const kind = KINDS[code];
       if (kind === SEPARATOR) break;
       kinds |= kind;
+      hash = (Math.imul(hash, 31) + code) | 0;
       at += kind === ESCAPE ? 2 : 1;
     }
-    if (at === start) continue;
-    const written = text.slice(start, at);
-    const word = kinds === PLAIN ? written : toLowerCase(kinds & ESCAPE ? withoutEscapes(written) : written);
-    if (word !== "") visit(word, start, start + written.length);
+    this.end = Math.min(at, text.length);
+    this.kinds = kinds;
+    this.hash = hash;
+    // A backslash that stands alone at the very end is no word.
+    return this.end - this.start > (kinds === ESCAPE ? 1 : 0);
+  }
+
+  /** True only if `word` would give this text. It is far quicker, but knows only a word that is written plainly. */
+  isPlainly(word: string): boolean {
+    const { text, start } = this;
+    if (this.kinds !== PLAIN || word.length !== this.end - start) return false;
+    for (let at = 0; at < word.length; at++) if (word.charCodeAt(at) !== text.charCodeAt(start + at)) return false;
+    return true;
   }
 }
 

@@ -13,6 +13,14 @@ interface Program {
   dotProducts(row: number, count: number, stride: number, out: number): void;
 }
 
+/** Hears of the rows that may be near a query. */
+export interface Sieve {
+  /** No row is offered that is sure to be further than this. It may fall while the scan goes on. */
+  readonly reach: number;
+  /** Gives the least and the greatest that the row's distance can be. Both are NaN if nothing is known. */
+  offer(row: number, low: number, high: number): void;
+}
+
 const startProgram = webAssembly<Program>(program);
 
 /** The most rows that one call of `compare` may take. */
@@ -41,9 +49,6 @@ export const sketchBytesOf = ({ dimensions }: VectorField) =>
 
 /** The program's memory holds the query's sketch, the vector being sketched, a batch's results, and then the rows. */
 export class Sketches {
-  /** After `compare`, the least and the greatest that each distance can be. Both are NaN if nothing is known. */
-  readonly lows = new Float64Array(BATCH_ROWS);
-  readonly highs = new Float64Array(BATCH_ROWS);
   private readonly program = orOutOfRoom(startProgram);
   private readonly stride: number;
   /** The most by which a cosine from two sketches can differ from the one that 32-bit floats give. */
@@ -87,11 +92,12 @@ export class Sketches {
     this.queryLength = this.sketch(query, 0);
   }
 
-  /** Fills `lows` and `highs` for some rows that follow one another. */
-  compare(firstRow: number, count: number): void {
-    const { lows, highs, lengths, products, queryLength, cosineError, stride } = this;
+  /** Sieves some rows that follow one another. */
+  compare(firstRow: number, count: number, sieve: Sieve): void {
+    const { lengths, products, queryLength, cosineError, stride } = this;
     const [isL2, isCosine] = [this.field.metric === "L2", this.field.metric === "COSINE"];
     this.program.dotProducts(this.addressOf(firstRow), count, stride, 3 * stride);
+    let { reach } = sieve;
     for (let at = 0; at < count; at++) {
       const length = lengths[firstRow + at];
       // Under COSINE the lengths count as 1, but a NaN must still spread.
@@ -100,8 +106,9 @@ export class Sketches {
       const squares = length * length + queryLength * queryLength;
       const distance = isL2 ? squares - 2 * product : 1 - product;
       const error = isL2 ? 2 * squares * cosineError : scale * cosineError + FLOAT_ERROR;
-      lows[at] = distance - error;
-      highs[at] = distance + error;
+      if (distance - error > reach) continue;
+      sieve.offer(firstRow + at, distance - error, distance + error);
+      ({ reach } = sieve);
     }
   }
 

@@ -5,23 +5,12 @@ import type { VectorField } from "../../schema/schema.js";
 import type { Account } from "../account.js";
 import { Column } from "../columns.js";
 import type { Ids } from "../ids.js";
-import { BATCH_ROWS, Sketches, sketchBytesOf } from "./sketches.js";
+import { BATCH_ROWS, type Sieve, Sketches, sketchBytesOf } from "./sketches.js";
 
 /** A row's owner and length, and its place in that document's list of rows. */
 const ROW_OVERHEAD_BYTES = 88;
 /** Once this much memory is unused, and more than is used, the rows move to a smaller one. */
 const SPARE_BYTES_MAX = 1024 * 1024;
-
-const NO_BOUNDS = new Float64Array(BATCH_ROWS).fill(Number.NaN);
-const UNKNOWN = { lows: NO_BOUNDS, highs: NO_BOUNDS };
-
-/** Hears of the vectors that may be near a query. */
-export interface Sieve {
-  /** No vector is offered that is sure to be further than this. It may fall while the scan goes on. */
-  readonly reach: number;
-  /** The bounds are NaN if nothing is known. `isFirst` is true of only one of a document's vectors. */
-  offer(id: number, low: number, high: number, isFirst: boolean): void;
-}
 
 /** The vectors of one field, each in a row. Every search looks at every row that it may return. */
 export class VectorIndex {
@@ -43,6 +32,15 @@ export class VectorIndex {
 
   get bytes(): number {
     return this.owners.length * this.rowBytes;
+  }
+
+  ownerOf(row: number): number {
+    return this.owners[row];
+  }
+
+  /** This is true of just one of each document's rows. */
+  isFirstOfOwner(row: number): boolean {
+    return this.rowsOf.get(this.owners[row])?.[0] === row;
   }
 
   add(id: number, vectors: readonly Vector[]): void {
@@ -92,16 +90,8 @@ export class VectorIndex {
   }
 
   private scanRows(firstRow: number, count: number, sieve: Sieve, budget: Budget): void {
-    const { sketches, owners } = this;
     budget.spend(count * (this.rowBytes >> 4));
-    sketches?.compare(firstRow, count);
-    const { lows, highs } = sketches ?? UNKNOWN;
-    let { reach } = sieve;
-    for (let at = 0; at < count; at++) {
-      if (lows[at] > reach) continue;
-      const id = owners[firstRow + at];
-      sieve.offer(id, lows[at], highs[at], this.rowsOf.get(id)?.[0] === firstRow + at);
-      ({ reach } = sieve);
-    }
+    if (this.sketches !== undefined) this.sketches.compare(firstRow, count, sieve);
+    else for (let row = firstRow; row < firstRow + count; row++) sieve.offer(row, Number.NaN, Number.NaN);
   }
 }
