@@ -15,7 +15,7 @@ export const SEARCH_SETTINGS = {
     "The most words or tags that the prefixes, wildcards and fuzzy words of one query may match.",
   ),
   "search-max-search-results": setting(count, "1000000", "The furthest result that FT.SEARCH may be asked for."),
-  "search-min-prefix": setting(integer(1), "2", "A prefix with fewer characters than this matches nothing."),
+  "search-min-prefix": setting(integer(1), "2", "A prefix with fewer bytes than this matches nothing."),
   "search-timeout": setting(count, "5000", "The milliseconds after which a query fails. 0 sets no limit."),
   "search-bg-index-sleep-gap": inert(count, "100"),
   "search-fork-gc-clean-threshold": inert(count, "100"),

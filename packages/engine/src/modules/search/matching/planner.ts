@@ -7,7 +7,7 @@ import type { Term, Vocabulary } from "../index/vocabulary.js";
 import type { Clause, ClauseOf } from "../query/syntax.js";
 import type { TextField } from "../schema/schema.js";
 import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
-import { charactersOf, type Pattern } from "../text/patterns.js";
+import type { Pattern } from "../text/patterns.js";
 import { phraseFilter, slopFilter } from "./arrangement.js";
 import { InCircle, InRange, Listed } from "./conditions.js";
 import { Intersection, Negation, Optional, Union, Weighted } from "./logic.js";
@@ -133,7 +133,7 @@ export class Planner {
   private expand(vocabulary: Pick<Vocabulary, "matching">, pattern: Pattern): Term[] {
     const { expansionsMax, prefixLengthMin } = this.options;
     const isAffix = pattern.form !== "fuzzy" && pattern.form !== "wildcard";
-    if (isAffix && charactersOf(pattern.text).length < prefixLengthMin) return [];
+    if (isAffix && pattern.text.length < prefixLengthMin) return [];
     const terms: Term[] = [];
     for (const term of vocabulary.matching(pattern, this.search.budget)) {
       if (++this.expansionCount > expansionsMax) {
