@@ -12,6 +12,7 @@ import { json } from "./workloads/json.mjs";
 import { opening } from "./workloads/opening.mjs";
 import { ownEngine } from "./workloads/own-engine.mjs";
 import { scale } from "./workloads/scale.mjs";
+import { search } from "./workloads/search.mjs";
 import { idleTestFiles, testFiles } from "./workloads/test-files.mjs";
 import { atomicMode, history, throughput } from "./workloads/throughput.mjs";
 
@@ -44,6 +45,7 @@ const others = [
   idleTestFiles,
   growth,
   json,
+  search,
 ];
 for (const section of [...headlines, ...others]) {
   const rows = [];

@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { emptyFolder, newApp, npmInstall, run, tarball } from "./apps.mjs";
@@ -27,6 +27,13 @@ describe.each([
     cpSync(join(app, "node_modules/better-sqlite3"), join(out, "node_modules/better-sqlite3"), { recursive: true });
     expect(await outputOf(out, file)).toBe(APP_OUTPUT);
   });
+});
+
+test("the package's code is ASCII, which V8 holds in half the memory of other text", () => {
+  const dist = join(app, "node_modules/onelane/dist");
+  const scripts = readdirSync(dist).filter((name) => name.endsWith(".js"));
+  expect(scripts).toContain("cli.js");
+  expect(scripts.filter((name) => /[^\p{ASCII}]/u.test(readFileSync(join(dist, name), "utf8")))).toEqual([]);
 });
 
 test("a bundle without better-sqlite3 serves from memory, and says what a dir needs", async () => {

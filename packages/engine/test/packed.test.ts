@@ -165,3 +165,36 @@ test("a new hash counts a repeated field once, and each field as a change", () =
   expect([send("HSET a x 1 y 2 z 3"), lane.shared.changeCount]).toEqual([":3", 3]);
   expect([send("HSET b x 1 y 2 x 3"), send("HGETALL b")]).toEqual([":2", '["x", "3", "y", "2"]']);
 });
+
+describe("a small hash with a long value", () => {
+  const SENTENCE = "s".repeat(200);
+
+  test("takes little more than its text, and has Redis's encoding for good", () => {
+    const { send } = newSession();
+    send("HSET", "k", "a", "1", "text", SENTENCE, "b", "2");
+    expect(Number(send("MEMORY USAGE k").slice(1))).toBeLessThan(320);
+    for (const line of ["HDEL k text", "RENAME k other", "COPY other k"]) send(line);
+    expect([send("OBJECT ENCODING k"), send("HGETALL k")]).toEqual(['"hashtable"', '["a", "1", "b", "2"]']);
+  });
+
+  describe.each(["HTTL k FIELDS 1 a", "HEXPIRE k 100 FIELDS 1 a"])("after %s", (prelude) => {
+    test.each([
+      ["a value of 256 bytes", [["HSET", "k", "text", "x".repeat(256)]]],
+      ["more long values than fit", range(6).map((i) => ["HSET", "k", `f${i}`, SENTENCE])],
+      ["many short values", range(60).map((i) => ["HSET", "k", `f${i}`, "x".repeat(30)])],
+      [
+        "the loss of the value",
+        [["HDEL", "k", "text"], ...range(30).map((i) => ["HSET", "k", `f${i}`, "x".repeat(30)])],
+      ],
+    ])("is the same after a rollback of %s", (_, commands) => {
+      const { send, lane } = newSession();
+      send("HSET", "k", "a", "1", "text", SENTENCE);
+      send(prelude);
+      const state = () => [send("HGETALL k"), send("OBJECT ENCODING k"), lane.keyspace.bytes];
+      const before = state();
+      for (const command of [["CLIENT ATOMIC ON"], ["MULTI"], ...commands, ["INCR k"]]) send(...command);
+      expect(send("EXEC")).toMatch(/^-EXECABORT Transaction rolled back/);
+      expect(state()).toEqual(before);
+    });
+  });
+});
