@@ -105,6 +105,11 @@ describe("reading", () => {
     },
   );
 
+  test("the search module's arguments set its settings", () => {
+    const valuesOf = read({ "main.conf": "loadmodule redisearch.so NOGC default_dialect 2 MAXSEARCHRESULTS -1" });
+    expect(valuesOf("search-default-dialect", "search-max-search-results")).toEqual(["2", "-1"]);
+  });
+
   test("UTF-16 is named as the cause", () => {
     expect(() => read({ "main.conf": Buffer.from("port 1", "utf16le") })).toThrow("UTF-16");
   });

@@ -11,6 +11,7 @@ import {
   splitWords,
   toByteString,
 } from "@onelane/engine/border";
+import { keyword } from "@onelane/engine/kit";
 import { OperatorError } from "../operator-error.js";
 import { readFlags } from "./flags.js";
 import { expandWildcards } from "./includes.js";
@@ -26,13 +27,6 @@ export interface ConfigSource {
   readonly renames: readonly Directive[];
   /** Whether `open` has started the server. */
   readonly isOpened?: boolean;
-}
-
-/** A file that was written for Redis or Valkey loads, as a module, what Onelane has built in. */
-function checkModule(path = ""): void {
-  if (MANIFESTS.some(({ listing }) => listing?.file.test(path))) return;
-  const names = MANIFESTS.map(({ name }) => name.toUpperCase()).join(", ");
-  throw new OperatorError(`Onelane cannot load modules. Of Redis's and Valkey's, these are built in: ${names}`);
 }
 
 function knownSetting(spelling: string): SettingName {
@@ -105,11 +99,24 @@ export class Configuration {
       if (word === "user") this.users.push(directive);
       else if (word === "rename-command") this.renames.push(directive);
       else if (word === "include") this.include(onlyValue(word, values));
-      else if (word === "loadmodule") checkModule(values[0]);
+      else if (word === "loadmodule") this.loadModule(values);
       else this.set(name, values);
     } catch (error) {
       throw error instanceof OperatorError ? faultAt(directive, error.message) : error;
     }
+  }
+
+  /** A file that was written for Redis or Valkey loads, as a module, what Onelane has built in. */
+  private loadModule([path = "", ...args]: readonly string[]): void {
+    const manifest = MANIFESTS.find(({ listing }) => listing?.file.test(path));
+    if (manifest === undefined) {
+      const names = MANIFESTS.map(({ name }) => name.toUpperCase()).join(", ");
+      throw new OperatorError(`Onelane cannot load modules. Of Redis's and Valkey's, these are built in: ${names}`);
+    }
+    args.forEach((word, at) => {
+      const name = manifest.settingsByArgument?.get(keyword(word));
+      if (name !== undefined) this.set(name, args.slice(at + 1, at + 2));
+    });
   }
 
   private include(pattern: string): void {

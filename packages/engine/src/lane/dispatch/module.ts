@@ -15,6 +15,8 @@ export interface Manifest {
   readonly listing?: { readonly name: string; readonly version: number; readonly file: RegExp };
   /** The module's own settings. Read their values with `Settings.of`. */
   readonly settings?: Definitions;
+  /** The setting for each argument of `loadmodule`, in lower case, that takes a value. Other arguments are ignored. */
+  readonly settingsByArgument?: ReadonlyMap<string, string>;
   /** An ACL category that the module adds, and that holds all the module's commands. */
   readonly aclCategory?: string;
 }

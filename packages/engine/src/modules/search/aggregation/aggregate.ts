@@ -16,7 +16,7 @@ export interface Table {
 /** Works out the whole answer, even for a cursor, so that no later write can change a part of it. */
 export function aggregate(request: Request, options: AggregateOptions): Table {
   const pipeline = new Pipeline(request, request.match(), options);
-  const rowsMax = request.settings["search-max-aggregate-results"];
+  const rowsMax = request.resultsMax("aggregate");
   const rows: Reply[] = [];
   let bytes = 0;
   for (const row of pipeline.run()) {

@@ -76,7 +76,7 @@ export class AggregateOptions {
 
   private read(option: string): boolean {
     const { steps } = this;
-    const { args, settings } = this.request;
+    const { args } = this.request;
     if (option === "load") {
       steps.push({ kind: "load", wanted: args.accept("*") ? "all" : readWanted(args.list("LOAD"), "LOAD") });
     } else if (option === "apply") {
@@ -85,8 +85,7 @@ export class AggregateOptions {
     } else if (option === "filter") steps.push({ kind: "filter", expression: args.text("FILTER") });
     else if (option === "groupby") steps.push(readGrouping(args));
     else if (option === "sortby") this.readSorting(args);
-    else if (option === "limit")
-      Object.assign(this.arranging(), readLimit(args, settings["search-max-aggregate-results"]));
+    else if (option === "limit") Object.assign(this.arranging(), readLimit(args, this.request.resultsMax("aggregate")));
     else if (option === "addscores") this.addsScores = true;
     else if (option === "withcursor") this.readCursor(args);
     else return false;

@@ -25,7 +25,7 @@ export function budgetFor({ lane }: Client, limitMs = Infinity): Budget {
 }
 
 export class Request {
-  readonly settings: ValuesOf<typeof SEARCH_SETTINGS>;
+  private readonly settings: ValuesOf<typeof SEARCH_SETTINGS>;
   readonly args: Arguments;
   readonly parameters = new Map<string, string>();
   /** It is replaced if TIMEOUT is given, so take it only once the options have been read. */
@@ -57,6 +57,10 @@ export class Request {
 
   get showsAllMatches(): boolean {
     return this.dialect >= FIRST_ARRAY_DIALECT;
+  }
+
+  resultsMax(command: "search" | "aggregate"): number {
+    return orUnlimited(this.settings[`search-max-${command}-results`], -1);
   }
 
   /** Reads every option. `readOwn` gets each in lower case first, and returns false for one that is not its command's. */

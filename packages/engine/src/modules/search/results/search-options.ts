@@ -74,12 +74,12 @@ export class SearchOptions {
   }
 
   private read(option: string): boolean {
-    const { args, settings } = this.request;
+    const { args } = this.request;
     if (option === "nocontent") this.hasContent = false;
     else if (option === "withscores") this.withScores = true;
     else if (option === "withpayloads") this.withPayloads = true;
     else if (option === "withsortkeys") this.withSortKeys = true;
-    else if (option === "limit") this.limit = readLimit(args, settings["search-max-search-results"]);
+    else if (option === "limit") this.limit = readLimit(args, this.request.resultsMax("search"));
     else if (option === "return") this.readReturn(args);
     else if (option === "highlight") this.highlighting = readHighlighting(args);
     else if (option === "summarize") this.summarizing = readSummarizing(args);
