@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blobOf, counted, cursorOf, found, sessionAfter } from "./support.js";
+import { blobOf, counted, cursorOf, found, sessionAfter, times } from "./support.js";
 
 /** Ann has the keys under `ann:`. Those under `bo:` are nearer to the vector 0. */
 function twoUsers(rules = "~ann:*") {
@@ -114,4 +114,11 @@ test("DD deletes the keys for a user who may delete them all", () => {
 test("the category @search holds the commands", () => {
   const { ann } = twoUsers("~* -@search");
   expect(found(ann, "*")).toBe("-NOPERM User ann has no permissions to run the 'ft.search' command");
+});
+
+test("an index can be defined only on keys that its user may read, or its FILTER would reveal their values", () => {
+  const { ann } = twoUsers("~ann:* ~bo:1 ~bo\\*");
+  const create = (prefix) => ann("FT.CREATE", prefix, "PREFIX", 1, prefix, "SCHEMA", "n", "NUMERIC").split(" ")[0];
+  expect(["ann:", "ann:1", "ann", "bo:1", "bo*", ""].map(create)).toEqual(["+OK", "+OK", ...times(4, () => "-NOPERM")]);
+  expect(ann("FT.ALTER idx SCHEMA ADD secret TAG")).toMatch(/^-NOPERM/);
 });

@@ -119,3 +119,31 @@ describe("a rollback", () => {
     expect(send("FT.SEARCH idx * NOCONTENT")).toBe('[:3, "a", "b", "c"]');
   });
 });
+
+describe("a query on a server whose keys have all just expired", () => {
+  function waiting() {
+    const writes = times(600, (n) => [`HSET k${n} n ${n}`, `PEXPIRE k${n} 10`]).flat();
+    const options = { host: { isServer: true }, settings: { "enable-debug-command": "yes" } };
+    const session = sessionAfter(["DEBUG SET-ACTIVE-EXPIRE 0", CREATE, "HSET kept n 1", ...writes], options);
+    session.advanceMs(0);
+    session.advanceMs(11);
+    expect(session.send(COUNT)).toBe("");
+    return { ...session, other: session.connect().send };
+  }
+
+  test("waits while they are taken out in slices", () => {
+    const { other, advanceMs, read } = waiting();
+    expect(other("PING")).toBe("+PONG");
+    for (let slice = 0; slice < 3; slice++) advanceMs(0);
+    expect(read()).toBe("[:1]");
+  });
+
+  test("is not answered during a pause", () => {
+    const { other, advanceMs, read } = waiting();
+    other("CLIENT PAUSE 100 ALL");
+    for (let slice = 0; slice < 3; slice++) advanceMs(1);
+    expect(read()).toBe("");
+    for (const ms of [100, 0, 0]) advanceMs(ms);
+    expect(read()).toBe("[:1]");
+  });
+});

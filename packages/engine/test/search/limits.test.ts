@@ -230,3 +230,66 @@ describe("a cursor", () => {
     expect(infoField(send, "used_memory")).toBe(bytes);
   });
 });
+
+describe("a small request cannot make much work", () => {
+  const withText = (text, options) =>
+    sessionAfter(["FT.CREATE idx SCHEMA text TEXT tag TAG", `HSET k text "${text}" tag "${text}"`], options);
+  const TOO_LONG = /^-A text that a query builds may have/;
+
+  test("by repeating a parameter", () => {
+    const { send } = withText("x");
+    const parameters = ["PARAMS", 2, "p", "x".repeat(MIB / 4), "DIALECT", 2];
+    expect(send("FT.SEARCH", "idx", "$p $p $p", ...parameters)).toBe("[:0]");
+    for (const words of [
+      ["FT.SEARCH", "idx", "@tag:{$p $p $p $p}"],
+      ["FT.AGGREGATE", "idx", "*", "FILTER", "$p || $p || $p || $p"],
+    ])
+      expect(send(...words, ...parameters)).toBe(`-A query or expression may have ${MIB} bytes`);
+  });
+
+  test("by repeating a long text in its answer", () => {
+    const { send } = withText("x ".repeat(1000));
+    const long = "y".repeat(MIB);
+    expect(send("FT.SEARCH", "idx", "x", "HIGHLIGHT", "TAGS", long, "")).toMatch(TOO_LONG);
+    send("HSET", "k", "long", long);
+    const names = times(600, (n) => `@a${n}`);
+    const loads = names.flatMap((name) => ["long", "AS", name.slice(1)]);
+    expect(send("FT.AGGREGATE", "idx", "*", "LOAD", 1800, ...loads, "GROUPBY", 600, ...names)).toMatch(TOO_LONG);
+  });
+
+  test("by looking for a long pattern in a long text", () => {
+    const { send } = withText("a".repeat(200_000));
+    const part = "a".repeat(10_000);
+    for (const words of [
+      ["FT.SEARCH", "idx", `@tag:{w'*${part}b*'}`],
+      ["FT.SEARCH", "idx", `*${part}b${part}*`],
+      ["FT.AGGREGATE", "idx", "*", "LOAD", 1, "text", "FILTER", `contains(@text, "${part}b${part}")`],
+    ])
+      expect(send(...words, "DIALECT", 2)).toBe("-A pattern is too long for a text of this length");
+  });
+
+  test("by nesting optional clauses under SLOP", () => {
+    const query = `${"~(~absent ".repeat(40)}x${")".repeat(40)}`;
+    expect(found(withText("x").send, query, "SLOP", 0, "DIALECT", 2)).toEqual(["k"]);
+  });
+});
+
+test("a key with more than 32 MiB of text is left out, and FT.INFO says why", () => {
+  const { send } = indexOf(1);
+  send("HSET", "large", "text", " ".repeat(32 * MIB));
+  expect(found(send, "*")).toEqual(["k0"]);
+  expect(send("FT.INFO idx")).toContain(`A key may have ${32 * MIB} bytes of text and tags`);
+});
+
+test("an index's FILTER may have 16 KiB, and counts as memory", () => {
+  const { send } = sessionAfter([]);
+  const create = (bytes) => send("FT.CREATE", "idx", "FILTER", "1".padEnd(bytes), "SCHEMA", "n", "TAG");
+  expect([create(16_385), create(16_384)]).toEqual(["-FILTER may have 16384 bytes", "+OK"]);
+  expect(infoField(send, "search_used_memory_indexes")).toBeGreaterThan(MIB);
+});
+
+test("all the indexes together may have 4,096 prefixes", () => {
+  const { send } = sessionAfter([]);
+  const create = (n) => send("FT.CREATE", `i${n}`, "PREFIX", 1024, ...times(1024, String), "SCHEMA", "n", "TAG");
+  expect(times(5, create).slice(3)).toEqual(["+OK", "-All indexes may have 4096 prefixes"]);
+});

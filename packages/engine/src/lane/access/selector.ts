@@ -83,6 +83,16 @@ export class Selector {
     return this.keys === "all" || allowsKey(this.keys, key, rightsFor("RO access"));
   }
 
+  /** Whether it allows reading every key that starts with a prefix. */
+  allowsReadingUnder(prefix: string): boolean {
+    if (this.keys === "all") return true;
+    // Only a pattern that ends in a true star matches every ending once it matches the empty one.
+    const open = new Map(
+      [...this.keys].filter(([pattern]) => /(?<!\\)\*$/.test(pattern) && !/\[[^\]]*$/.test(pattern)),
+    );
+    return allowsKey(open, prefix, rightsFor("RO access"));
+  }
+
   allowsDeleting(key: string): boolean {
     return this.keys === "all" || allowsKey(this.keys, key, rightsFor("RM delete"));
   }

@@ -142,8 +142,14 @@ export class Blocking {
   }
 
   serveFeedWaiters(): void {
+    const { lane } = this;
     for (const { client, command, args } of this.feedWaiters) {
-      this.lane.retry(client, command, args, (reply) => this.wake(client, reply));
+      if (lane.pauses.holds(command.flags)) {
+        this.cancel(client);
+        lane.pauses.postpone({ client, name: command.spelling, args });
+      } else {
+        lane.retry(client, command, args, (reply) => this.wake(client, reply));
+      }
     }
   }
 

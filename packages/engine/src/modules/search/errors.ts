@@ -1,4 +1,3 @@
-import { clip } from "../../base/protocol/errors.js";
 import { ReplyError } from "../../base/protocol/reply.js";
 
 /** RediSearch's errors have no code, and libraries match their texts from the start. */
@@ -7,5 +6,3 @@ export const failure = (text: string) => new ReplyError(text);
 export const unsupported = (what: string) => failure(`${what} is not supported`);
 
 export const badArguments = (option: string, reason: string) => failure(`Bad arguments for ${option}: ${reason}`);
-
-export const noSuchParameter = (name: string) => failure(`No such parameter \`${clip(name)}\``);

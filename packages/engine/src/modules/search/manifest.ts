@@ -22,7 +22,7 @@ export const SEARCH_SETTINGS = {
   "search-max-search-results": setting(
     limit,
     "1000000",
-    "The furthest result that FT.SEARCH may be asked for. -1 sets no limit.",
+    "The greatest offset or count of LIMIT in FT.SEARCH. -1 sets no limit.",
   ),
   "search-min-prefix": setting(integer(1), "2", "A prefix with fewer bytes than this matches nothing."),
   "search-timeout": setting(count, "5000", "The milliseconds after which a query fails. 0 sets no limit."),

@@ -1,5 +1,6 @@
 // Search commands name no keys, so the ACL's key patterns are applied here, to the keys that an index finds.
 import type { Client } from "../../lane/dispatch/client.js";
+import { failure } from "./errors.js";
 
 type KeyTest = (key: string) => boolean;
 
@@ -8,6 +9,13 @@ export function readingTestOf(client: Client, commandName: string): KeyTest | un
   const selectors = selectorsFor(client, commandName);
   if (selectors.some(({ readsAllKeys }) => readsAllKeys)) return undefined;
   return (key) => selectors.some((selector) => selector.allowsReading(key));
+}
+
+/** Whoever chooses an index's FILTER and fields could work out its keys' values from its counts alone. */
+export function checkMayDefine(client: Client, commandName: string, prefixes: readonly string[]): void {
+  const selectors = selectorsFor(client, commandName);
+  if (prefixes.every((prefix) => selectors.some((selector) => selector.allowsReadingUnder(prefix)))) return;
+  throw failure(`NOPERM User ${client.user.name} has no permissions to read every key of the index`);
 }
 
 export function deletingTestOf(client: Client, commandName: string): KeyTest {

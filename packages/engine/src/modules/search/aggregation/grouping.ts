@@ -23,6 +23,7 @@ export function group(rows: Iterable<Row>, keys: Reader[], reducers: (() => Accu
   for (const row of rows) {
     const own = keys.map((read) => read(row) ?? null);
     for (const cells of own.some(isList) ? combinations(own) : [own]) {
+      budget.checkLength(bytesOfCell(cells));
       const identity = identityOf(cells);
       budget.spend(32 + identity.length + 16 * reducers.length);
       let found = groups.get(identity);

@@ -43,6 +43,8 @@ export class Pipeline {
   private readonly budget: Budget;
   private isGrouped = false;
   private loadsAll = false;
+  /** Once a FILTER has come, `total` is right only if every row passes through it. */
+  private isFiltered = false;
 
   /** Throws if a step is unsound, before any row has been read. */
   constructor(
@@ -97,6 +99,7 @@ export class Pipeline {
   }
 
   private filter(read: Reader): void {
+    this.isFiltered = true;
     this.rowSteps.push((row) => {
       const passes = isTrue(read(row) ?? null);
       if (!passes) this.total--;
@@ -176,7 +179,7 @@ export class Pipeline {
   }
 
   private arrange({ keys = [], offset, count = keys.length > 0 ? SORTED_COUNT : Infinity }: Arranging): void {
-    const { budget } = this;
+    const { budget, isFiltered } = this;
     const complain = (quoted: string) => `Property ${quoted} not loaded nor in schema`;
     const readers = keys.map(({ name, direction }) => ({ read: this.reader(name, complain), direction }));
     function compare(a: Row, b: Row): number {
@@ -189,7 +192,7 @@ export class Pipeline {
     // As in FT.SEARCH, a descending order puts the later of two level rows first.
     const tieDirection = readers.at(-1)?.direction ?? 1;
     this.addStage(function* (rows) {
-      if (readers.length === 0 && count > 0) return yield* slice(rows, offset, count);
+      if (readers.length === 0 && count > 0 && !isFiltered) return yield* slice(rows, offset, count);
       const shortlist = new Shortlist<[Row, number]>(
         offset + count,
         ([a, aPlace], [b, bPlace]) => compare(a, b) || tieDirection * (aPlace - bPlace),

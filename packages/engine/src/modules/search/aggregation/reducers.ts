@@ -107,7 +107,9 @@ const distinct =
       return {
         add(row) {
           for (const item of itemsOf(read(row))) {
+            budget.checkLength(bytesOfCell(item));
             const identity = identityOf(item);
+            budget.spend(identity.length >> 2);
             if (values.has(identity)) continue;
             budget.allocate(64 + 2 * bytesOfCell(item));
             budget.checkCount(values.size);

@@ -7,17 +7,18 @@ import type { Lane } from "../../../lane/dispatch/lane.js";
 import type { ModuleState } from "../../../lane/dispatch/module.js";
 import { failure } from "../errors.js";
 import { SearchIndex } from "../index/search-index.js";
-import { ALIASES_MAX, INDEXES_MAX } from "../limits.js";
-import { parseSchema } from "../schema/parse.js";
+import { ALIASES_MAX, ALL_PREFIXES_MAX, INDEXES_MAX } from "../limits.js";
+import { parseSchema, withFields } from "../schema/parse.js";
 import type { Schema } from "../schema/schema.js";
 import { Cursors } from "./cursors.js";
 
 const CREATE = "FT.CREATE";
+const ALTER = "FT.ALTER";
 const ALIAS = "FT.ALIASADD";
 
 const itemOf = (command: readonly string[]) => command.map(quoteWord).join(" ");
 
-/** The indexes and their aliases. Each is saved as the command that makes it, and its contents follow from the keys. */
+/** The indexes and their aliases. Each is saved as the commands that make it, and its contents follow from the keys. */
 export class Catalog implements ModuleState {
   readonly cursors: Cursors;
   /** Both maps are replaced and never changed, so that a rollback need only put the old ones back. */
@@ -40,10 +41,6 @@ export class Catalog implements ModuleState {
     return [...this.indexes.values()];
   }
 
-  has(name: string): boolean {
-    return this.indexes.has(name);
-  }
-
   find(nameOrAlias: string): SearchIndex | undefined {
     return this.indexes.get(nameOrAlias) ?? this.indexes.get(this.aliases.get(nameOrAlias) ?? nameOrAlias);
   }
@@ -54,6 +51,9 @@ export class Catalog implements ModuleState {
     if (former === undefined && this.indexes.size === INDEXES_MAX) {
       throw failure(`Maximum number of indexes (${INDEXES_MAX}) reached`);
     }
+    const prefixCount = this.all().reduce((sum, other) => sum + other.schema.prefixes.length, schema.prefixes.length);
+    if (former === undefined && prefixCount > ALL_PREFIXES_MAX)
+      throw failure(`All indexes may have ${ALL_PREFIXES_MAX} prefixes`);
     const index = new SearchIndex(schema, this.lane);
     if (former !== undefined) this.unfollow(former);
     this.change(new Map(this.indexes).set(schema.name, index), this.aliases);
@@ -73,6 +73,7 @@ export class Catalog implements ModuleState {
   setAlias(alias: string, indexName: string, mayReplace: boolean): void {
     const index = this.indexes.get(indexName);
     if (index === undefined) throw failure("Unknown index name (or name is an alias itself)");
+    if (this.indexes.has(alias)) throw failure("Alias conflicts with an existing index name");
     if (this.aliases.has(alias) && !mayReplace) throw failure("Alias already exists");
     if (!this.aliases.has(alias) && this.aliases.size === ALIASES_MAX)
       throw failure(`There may be ${ALIASES_MAX} aliases`);
@@ -86,14 +87,18 @@ export class Catalog implements ModuleState {
   }
 
   save(): string[] {
-    const definitions = this.all().map(({ schema }) => [CREATE, ...schema.definition]);
+    const definitions = this.all().flatMap(({ schema: { name, definition } }) =>
+      definition.map((words, at) => (at === 0 ? [CREATE, ...words] : [ALTER, name, "SCHEMA", "ADD", ...words])),
+    );
     return [...definitions, ...Array.from(this.aliases, (names) => [ALIAS, ...names])].map(itemOf);
   }
 
   load(item: string): void {
     const [command, ...args] = splitWords(item) ?? [];
+    const named = this.indexes.get(args[0]);
     try {
       if (command === CREATE) this.define(parseSchema(args));
+      else if (command === ALTER && named !== undefined) this.define(withFields(named.schema, args.slice(3)));
       else if (command === ALIAS && args.length === 2) this.setAlias(args[0], args[1], false);
       else throw failure("it is no definition");
     } catch (error) {

@@ -28,13 +28,14 @@ export function requireIndex(client: Client, name: string, error: ReplyError): S
 }
 
 /**
- * Runs `answer` on an index that is up to date. While many keys have yet to be read, a server's client waits as it would
+ * Runs `answer` on an index that is up to date. While many keys are unread or have just expired, a server's client waits as it would
  * in BLPOP, so that others are served meanwhile. A transaction, a script and an in-process call cannot wait.
  */
 export function whenBuilt(client: Client, index: SearchIndex, answer: () => Reply): Reply | Wait {
   index.retryIfDue();
   const mayWait = client.lane.host.isServer && client.role === "normal" && !client.isInExec;
-  if (mayWait && index.feed.unreadCount > UNREAD_KEYS_MAX) return WAIT_FOR_KEYS;
-  index.refresh();
-  return answer();
+  if (index.refresh(mayWait ? UNREAD_KEYS_MAX : Infinity)) return answer();
+  // This asks for a tick, which runs the command again.
+  client.lane.shared.hasKeysToFeed = true;
+  return WAIT_FOR_KEYS;
 }

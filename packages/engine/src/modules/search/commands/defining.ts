@@ -1,14 +1,14 @@
-import { OK } from "../../../base/protocol/reply.js";
+import { OK, type Reply } from "../../../base/protocol/reply.js";
 import { isKeyword } from "../../../base/text/bytes.js";
 import { defineCommands } from "../../../commands/define.js";
 import type { Client } from "../../../lane/dispatch/client.js";
 import { Arguments } from "../arguments.js";
 import { failure } from "../errors.js";
 import type { SearchIndex } from "../index/search-index.js";
-import { deletingTestOf } from "../permissions.js";
+import { checkMayDefine, deletingTestOf } from "../permissions.js";
 import { parseSchema, withFields } from "../schema/parse.js";
 import type { Schema } from "../schema/schema.js";
-import { catalogOf, requireIndex, UNKNOWN_INDEX, UNKNOWN_INDEX_CAPITALISED } from "./access.js";
+import { catalogOf, requireIndex, UNKNOWN_INDEX, UNKNOWN_INDEX_CAPITALISED, whenBuilt } from "./access.js";
 
 const FIELD_SYNTAX = "<field [AS alias] <TEXT | TAG | NUMERIC | GEO | VECTOR> [option...]>...";
 
@@ -17,13 +17,8 @@ function define(client: Client, schema: Schema, skipsOldKeys: boolean): void {
   if (!client.isReplayingStore) index.begin(skipsOldKeys);
 }
 
-function setAlias(client: Client, alias: string, name: string, mayReplace: boolean): void {
-  if (catalogOf(client).has(alias)) throw failure("Alias conflicts with an existing index name");
-  catalogOf(client).setAlias(alias, name, mayReplace);
-}
-
 /** A replica may index other keys at this moment, such as expired ones, so the journal names each that is deleted. */
-function dropWithKeys(client: Client, index: SearchIndex): void {
+function dropWithKeys(client: Client, index: SearchIndex): Reply {
   const { lane, user } = client;
   const [db] = lane.keyspace.databases;
   const { documents } = index.completeContents();
@@ -38,6 +33,7 @@ function dropWithKeys(client: Client, index: SearchIndex): void {
     db.notify("generic", "del", key);
     lane.journalAs(db.index, "DEL", [key]);
   }
+  return OK;
 }
 
 export const definingCommands = defineCommands("search", [
@@ -49,8 +45,9 @@ export const definingCommands = defineCommands("search", [
     flags: ["write", "denyoom"],
     run(client, args) {
       if (client.db.index !== 0) throw failure("Cannot create index on db != 0");
-      if (catalogOf(client).has(args[0])) throw failure("Index already exists");
+      if (catalogOf(client).find(args[0]) !== undefined) throw failure("Index already exists");
       const schema = parseSchema(args);
+      checkMayDefine(client, "ft.create", schema.prefixes);
       define(client, schema, schema.flags.has("SKIPINITIALSCAN"));
       return OK;
     },
@@ -67,6 +64,7 @@ export const definingCommands = defineCommands("search", [
       args.accept("skipinitialscan");
       if (!args.accept("schema")) throw failure("ALTER must be followed by SCHEMA");
       if (!args.accept("add")) throw failure("Unknown action passed to ALTER SCHEMA");
+      checkMayDefine(client, "ft.alter", schema.prefixes);
       define(client, withFields(schema, args.rest()), false);
       return OK;
     },
@@ -83,13 +81,8 @@ export const definingCommands = defineCommands("search", [
       // Some releases of redis-py send an empty word in place of DD.
       const [option = "", ...rest] = options;
       if (rest.length > 0 || !(option === "" || isKeyword(option, "dd"))) throw failure("Unknown argument");
-      if (option === "") {
-        catalogOf(client).drop(index);
-        return OK;
-      }
-      // A command that has waited runs again even while writes are paused, so this one never waits.
-      index.refresh();
-      dropWithKeys(client, index);
+      if (option !== "") return whenBuilt(client, index, () => dropWithKeys(client, index));
+      catalogOf(client).drop(index);
       return OK;
     },
   },
@@ -100,7 +93,7 @@ export const definingCommands = defineCommands("search", [
     arity: 3,
     flags: ["write", "denyoom"],
     run(client, [alias, name]) {
-      setAlias(client, alias, name, false);
+      catalogOf(client).setAlias(alias, name, false);
       return OK;
     },
   },
@@ -111,7 +104,7 @@ export const definingCommands = defineCommands("search", [
     arity: 3,
     flags: ["write", "denyoom"],
     run(client, [alias, name]) {
-      setAlias(client, alias, name, true);
+      catalogOf(client).setAlias(alias, name, true);
       return OK;
     },
   },

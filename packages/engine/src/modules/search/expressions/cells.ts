@@ -80,9 +80,9 @@ export function identityOf(cell: Cell | undefined): string {
   return typeof value === "number" ? `#${value};` : "-";
 }
 
-/** A missing value sorts last in either direction. */
+/** NaN sorts last in either direction, and a missing value after that. */
 export function compareSortKeys(a: Cell | undefined, b: Cell | undefined, direction: number): number {
-  if (typeof a === "number" && typeof b === "number") return direction * order(a, b);
   if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
-  return direction * compareCells(a, b);
+  if (Number.isNaN(a) || Number.isNaN(b)) return Number(Number.isNaN(a)) - Number(Number.isNaN(b));
+  return direction * (typeof a === "number" && typeof b === "number" ? order(a, b) : compareCells(a, b));
 }

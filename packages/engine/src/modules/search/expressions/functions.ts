@@ -1,6 +1,5 @@
 // The functions that an expression can call.
 import { clip } from "../../../base/protocol/errors.js";
-import { STRING_BYTES_MAX } from "../../../base/text/bytes.js";
 import type { Point } from "../../../data/geo/grid.js";
 import { metresBetween } from "../../../data/geo/sphere.js";
 import type { Budget } from "../budget.js";
@@ -26,6 +25,8 @@ const numeric = (calculate: (value: number) => number) => define(1, 1, ([x]) => 
 const recasing = (convert: (text: string) => string) =>
   define(1, 1, ([text], budget) => {
     if (typeof text !== "string") return null;
+    // A letter can take three times the bytes in the other case.
+    budget.checkLength(3 * text.length);
     budget.allocate(text.length);
     return convert(text);
   });
@@ -48,6 +49,7 @@ function integerAt(name: string, args: Cell[], position: number): number {
 /** Matches may overlap. */
 function countIn(text: string, part: string, budget: Budget): number {
   if (part === "") return text.length + 1;
+  budget.spendOnFinding(part, text);
   let count = 0;
   for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1), count++) budget.spend(part.length);
   return count;
@@ -70,7 +72,7 @@ function format(args: Cell[], budget: Budget): string {
     if (letter !== "s") throw failure("Unknown format specifier passed");
     const text = args[used] === null ? "(null)" : toText(args[used]);
     length += text.length;
-    if (length > STRING_BYTES_MAX) throw failure(`The result of format may have ${STRING_BYTES_MAX} bytes`);
+    budget.checkLength(length);
     budget.allocate(text.length);
     return text;
   });

@@ -14,13 +14,14 @@ function arithmetic(calculate: (a: number, b: number) => number): Operator {
 }
 
 function comparison(passes: (order: number) => boolean): Operator {
-  return (left, right) => Number(passes(compareCells(left, right, true)));
+  return (left, right) =>
+    Number(!Number.isNaN(left) && !Number.isNaN(right) && passes(compareCells(left, right, true)));
 }
 
 /** A text that is no number differs from every number, where ordering the two would be an error. */
 function isEqual(left: Cell, right: Cell): boolean {
-  const isMixed = (typeof left === "number") !== (typeof right === "number");
-  return isMixed ? toNumber(left) === toNumber(right) : compareCells(left, right) === 0;
+  const isNumeric = typeof left === "number" || typeof right === "number";
+  return isNumeric ? toNumber(left) === toNumber(right) : compareCells(left, right) === 0;
 }
 
 /** The operators, starting with those that bind least. All group from the left, in Redis even `^`. */

@@ -3,7 +3,7 @@ import { clip } from "../../../base/protocol/errors.js";
 import { ReplyError } from "../../../base/protocol/reply.js";
 import { keyword } from "../../../base/text/bytes.js";
 import type { Budget } from "../budget.js";
-import { failure, noSuchParameter } from "../errors.js";
+import { failure } from "../errors.js";
 import { Scanner } from "../text/scanner.js";
 import { type Cell, isTrue, plain } from "./cells.js";
 import { FUNCTIONS } from "./functions.js";
@@ -108,9 +108,7 @@ class Parser<Row> {
     if (string !== undefined) return unescaped(string.slice(1, -1));
     const name = scanner.take(PARAMETER)?.slice(1);
     if (name === undefined) return scanner.take(/NULL\b/y) ? null : undefined;
-    const value = this.scope.parameters?.get(name);
-    if (value === undefined) throw noSuchParameter(name);
-    return value;
+    return scanner.fillIn(name, this.scope.parameters);
   }
 
   private propertyName(): string {
@@ -123,7 +121,7 @@ class Parser<Row> {
     return (row, budget) => {
       const cell = plain(read(row));
       if (cell === undefined) throw noValue(name);
-      if (typeof cell === "string") budget.spend(cell.length >> 4);
+      if (typeof cell === "string") budget.spend(cell.length >> 1);
       return cell;
     };
   }
@@ -177,7 +175,7 @@ export function parseExpression<Row>(text: string, scope: Scope<Row>): Expressio
   const expression = new Parser(scanner, scope).expression();
   if (!scanner.isAtEnd) throw scanner.error();
   return (row, budget) => {
-    budget.spend(text.length);
+    budget.spend(scanner.filledBytes);
     return expression(row, budget);
   };
 }

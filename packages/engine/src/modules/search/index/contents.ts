@@ -1,7 +1,9 @@
 import { ReplyError } from "../../../base/protocol/reply.js";
 import type { Document } from "../documents/document.js";
 import { numbersOf, placesOf, textsOf, vectorsOf } from "../documents/field-values.js";
+import { failure } from "../errors.js";
 import { toNumber } from "../expressions/cells.js";
+import { DOCUMENT_TEXT_BYTES_MAX } from "../limits.js";
 import type { Field, GeoField, NumericField, Schema, TagField, VectorField } from "../schema/schema.js";
 import { languageNamed } from "../text/languages.js";
 import type { Account } from "./account.js";
@@ -17,12 +19,20 @@ import { VectorIndex } from "./vectors/vector-index.js";
 /** The tables of a field that holds nothing yet. */
 const FIELD_BYTES = 1024;
 
+const TOO_MUCH_TEXT = failure(`A key may have ${DOCUMENT_TEXT_BYTES_MAX} bytes of text and tags`);
+
 /** Why a document was kept out of the index. */
 export class Misfit {
   constructor(
     readonly error: ReplyError,
     readonly field?: Field,
   ) {}
+}
+
+/** A parsed expression or path takes far more than its text does. */
+function definitionBytesOf({ definition, filter = "", fields, isOnJson }: Schema): number {
+  const pathBytes = isOnJson ? [...fields.values()].reduce((sum, { location }) => sum + location.text.length, 0) : 0;
+  return definition.flat().reduce((sum, word) => sum + 64 + word.length, 0) + 128 * (filter.length + pathBytes);
 }
 
 /** Everything that an index has derived from its documents. */
@@ -36,6 +46,8 @@ export class Contents {
   /** The documents that lack a field, for each field with INDEXMISSING. */
   readonly missing = new Map<Field, Postings>();
   private readonly scores: NumberColumn | undefined;
+  /** The text and tags so far of the document that is being added. */
+  private textBytes = 0;
   private readonly parts: { remove(id: number): void }[];
 
   constructor(
@@ -55,7 +67,7 @@ export class Contents {
     }
     const byField = [this.tags, this.numbers, this.vectors, this.sortKeys];
     this.parts = [this.text, ...byField.flatMap((parts) => [...parts.values()])];
-    account.bytes += FIELD_BYTES * schema.fields.size;
+    account.bytes += FIELD_BYTES * schema.fields.size + definitionBytesOf(schema);
   }
 
   /** The factor by which a document's rank is multiplied. */
@@ -73,6 +85,7 @@ export class Contents {
   add(document: Document, stamp: number): Misfit | undefined {
     const id = this.documents.add(document.key, stamp);
     const texts: string[][] = [];
+    this.textBytes = 0;
     let field: Field | undefined;
     try {
       const language = this.languageOf(document);
@@ -107,6 +120,8 @@ export class Contents {
     else if (field.type === "NUMERIC") this.numbers.get(field)?.add(id, numbersOf(values, field));
     else {
       const strings = textsOf(values, field);
+      for (const { length } of strings) this.textBytes += length + 1;
+      if (this.textBytes > DOCUMENT_TEXT_BYTES_MAX) throw TOO_MUCH_TEXT;
       const indexed = field.flags.has("NOINDEX") ? [] : strings;
       if (strings.length > 0) this.sortKeys.get(field)?.add(id, strings[0]);
       if (field.type === "TEXT") texts.push(indexed);

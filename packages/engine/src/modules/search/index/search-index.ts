@@ -79,10 +79,11 @@ export class SearchIndex implements Follower {
     if (isDue || lane.memory.usedBytes < RETRY_SHARE * shortage.usedBytes) this.db.feeds.restart(this.feed);
   }
 
-  /** Brings the index level with the keys and the clock. */
-  refresh(): void {
+  /** Brings the index level with the keys and the clock. Returns false if that would take reading more keys than this. */
+  refresh(keysMax: number): boolean {
+    if (this.feed.unreadCount > keysMax) return false;
     this.feed.catchUp();
-    this.followClock();
+    return this.followClock(keysMax);
   }
 
   /** Throws if the index did not fit in memory, since no answer from it would be whole. */
@@ -147,7 +148,7 @@ export class SearchIndex implements Follower {
   }
 
   /** Reads again each key that looks different now. A test's clock, or the system's, can go back too. */
-  private followClock(): void {
+  private followClock(keysMax: number): boolean {
     const { shared } = this.db;
     const beforeMs = this.nowMs;
     this.nowMs = shared.expiryMode === "ignore" ? -Infinity : shared.nowMs;
@@ -156,10 +157,12 @@ export class SearchIndex implements Follower {
       this.veiled = new Dict();
       for (let row = 0; row < veiled.size; row++) this.reread(veiled.keyAt(row), veiled.valueAt(row));
     }
-    while (this.deadlines.earliestMs < this.nowMs) {
+    for (let count = 0; this.deadlines.earliestMs < this.nowMs; count++) {
+      if (count === keysMax) return false;
       const key = this.deadlines.earliestName;
       this.reread(key, this.stampOf(key) ?? 0);
     }
+    return true;
   }
 
   private reread(key: string, stamp: number): void {

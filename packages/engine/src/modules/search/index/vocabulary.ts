@@ -107,9 +107,10 @@ export class Vocabulary<Item extends Term = Term> {
       return;
     }
     const passes = testFor(pattern);
-    const stepsPerByte = pattern.form === "wildcard" ? pattern.text.length : 1;
     for (const term of this.startingWith(fixedStartOf(pattern))) {
-      budget.spend(16 + term.text.length * stepsPerByte);
+      if (pattern.form === "wildcard") budget.spendAtOnce(16 + term.text.length * pattern.text.length);
+      else if (pattern.form === "infix") budget.spendOnFinding(pattern.text, term.text);
+      else budget.spend(16 + term.text.length);
       if (passes(spellingOf(term.text))) yield term;
     }
   }

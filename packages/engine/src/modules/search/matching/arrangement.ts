@@ -1,4 +1,5 @@
 // Tests of where words stand in a document.
+import type { Budget } from "../budget.js";
 import { type Ids, keep } from "../index/ids.js";
 import type { TextTerm } from "../index/text-index.js";
 import { TranscriptReader } from "../index/transcript.js";
@@ -14,9 +15,9 @@ export function phraseFilter({ contents, budget }: Search, words: readonly TextT
     let bytes = 0;
     for (let at = 0; at < ids.length; at++) transcripts[at] = contents.text.transcriptOf(ids[at]);
     for (const transcript of transcripts) bytes += transcript.length;
-    const stepsEach = 16 + Math.ceil(bytes / ids.length) * (1 + (words.length >> 3));
+    budget.spend(bytes);
     return keep(ids, (_id, at) => {
-      budget.spend(stepsEach);
+      budget.spendOnFinding(wanted, transcripts[at]);
       return holds(transcripts[at], wanted, confines);
     });
   };
@@ -34,9 +35,10 @@ function holds(transcript: string, wanted: string, confines: Confines): boolean 
 }
 
 /** Whether one position of each list can be picked in rising order, with at most `slop` other words among them. */
-function liesInOrder(lists: readonly number[][], slop: number): boolean {
+function liesInOrder(lists: readonly number[][], slop: number, budget: Budget): boolean {
   const next = lists.map(() => 0);
   for (const start of lists[0]) {
+    budget.spend(lists.length);
     let last = start;
     for (let part = 1; part < lists.length; part++) {
       while (lists[part][next[part]] < last) next[part]++;
@@ -49,9 +51,10 @@ function liesInOrder(lists: readonly number[][], slop: number): boolean {
 }
 
 /** The same in any order. The window moves on by its lowest position each time. */
-function liesClose(lists: readonly number[][], slop: number): boolean {
+function liesClose(lists: readonly number[][], slop: number, budget: Budget): boolean {
   const next = lists.map(() => 0);
   for (;;) {
+    budget.spend(lists.length);
     let [lowest, low, high] = [0, Infinity, -Infinity];
     for (let part = 0; part < lists.length; part++) {
       const position = lists[part][next[part]];
@@ -68,8 +71,8 @@ export function slopFilter({ budget }: Search, parts: readonly Matcher[], slop: 
   function passes(id: number): boolean {
     const lists = parts.map((part) => part.positionsIn(id)).filter((positions) => positions.length > 0);
     if (lists.length < 2) return true;
-    budget.spend(lists.length * lists.reduce((sum, { length }) => sum + length, 0));
-    return isInOrder ? liesInOrder(lists, slop) : liesClose(lists, slop);
+    budget.spend(16 * parts.length);
+    return isInOrder ? liesInOrder(lists, slop, budget) : liesClose(lists, slop, budget);
   }
   return (ids: Ids) => keep(ids, passes);
 }

@@ -17,7 +17,9 @@ abstract class Compound extends Matcher {
   }
 
   override positionsIn(id: number): number[] {
-    return ascending(this.partsIn(id).flatMap((part) => part.positionsIn(id)));
+    const positions = this.partsIn(id).flatMap((part) => part.positionsIn(id));
+    this.search.budget.spend(16 * (this.parts.length + positions.length));
+    return ascending(positions);
   }
 
   override partsIn(_id: number): readonly Matcher[] {
@@ -28,6 +30,7 @@ abstract class Compound extends Matcher {
 export class Intersection extends Compound {
   private readonly rarestFirst = this.parts.toSorted((a, b) => a.estimate - b.estimate);
   readonly estimate = this.rarestFirst[0].estimate;
+  private latest: { readonly id: number; readonly isMatch: boolean } | undefined;
 
   /** Of the documents that have all the parts, `keepArranged` returns those in which they lie as they should. */
   constructor(
@@ -51,7 +54,14 @@ export class Intersection extends Compound {
   }
 
   override matches(id: number): boolean {
-    return this.rarestFirst.every((part) => part.matches(id)) && this.keepArranged(Int32Array.of(id)).length > 0;
+    // Testing the arrangement asks the parts again, so without this memory each level of nesting would double the time.
+    if (this.latest?.id !== id) {
+      this.search.budget.spend(16 * this.parts.length);
+      const isMatch =
+        this.rarestFirst.every((part) => part.matches(id)) && this.keepArranged(Int32Array.of(id)).length > 0;
+      this.latest = { id, isMatch };
+    }
+    return this.latest.isMatch;
   }
 
   private narrow(ids: Ids, firstPart: number): Ids {
@@ -88,10 +98,12 @@ export class Union extends Compound {
   }
 
   override matches(id: number): boolean {
+    this.search.budget.spend(16 * this.parts.length);
     return this.parts.some((part) => part.matches(id));
   }
 
   override partsIn(id: number): Matcher[] {
+    this.search.budget.spend(16 * this.parts.length);
     return this.parts.filter((part) => part.matches(id));
   }
 

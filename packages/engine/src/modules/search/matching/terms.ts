@@ -90,7 +90,7 @@ export class AnyTerm extends Matcher {
   }
 
   override termsIn(id: number): Term[] {
-    this.search.budget.spend(8 * this.terms.length);
+    this.search.budget.spend(16 + 32 * this.terms.length);
     return this.terms.filter((term) => term.has(id, this.fieldMask));
   }
 

@@ -1,5 +1,5 @@
 import { parseLenientDouble } from "../../../base/text/doubles.js";
-import { failure, noSuchParameter } from "../errors.js";
+import { failure } from "../errors.js";
 import type { Field, FieldOf, Schema } from "../schema/schema.js";
 import type { Pattern } from "../text/patterns.js";
 import { Scanner } from "../text/scanner.js";
@@ -54,7 +54,7 @@ export class QueryReader extends Scanner {
   /** Takes `$name`, and returns its value. */
   parameter(): string | undefined {
     const token = this.isFirstDialect ? undefined : this.take(PARAMETER);
-    return token && this.parameterNamed(unescaped(token.slice(1)));
+    return token && this.fillIn(unescaped(token.slice(1)), this.context.parameters);
   }
 
   /** Takes a word or a parameter. */
@@ -73,9 +73,12 @@ export class QueryReader extends Scanner {
   pattern(): Pattern | undefined {
     const wildcard = this.isFirstDialect ? undefined : this.take(WILDCARD)?.slice(2, -1);
     if (wildcard !== undefined) {
-      return { form: "wildcard", text: wildcard.startsWith("$") ? this.parameterNamed(wildcard.slice(1)) : wildcard };
+      return {
+        form: "wildcard",
+        text: wildcard.startsWith("$") ? this.fillIn(wildcard.slice(1), this.context.parameters) : wildcard,
+      };
     }
-    const { at } = this;
+    const { at, filledBytes } = this;
     const isOpenAtStart = this.take(STARRED) !== undefined;
     const quoted = this.isFirstDialect ? undefined : this.take(QUOTED);
     const text = quoted === undefined ? this.term() : unescaped(quoted.slice(1, -1));
@@ -83,6 +86,7 @@ export class QueryReader extends Scanner {
     if (text !== undefined && isOpenAtStart) return { form: isOpenAtEnd ? "infix" : "suffix", text };
     if (text !== undefined && isOpenAtEnd) return { form: "prefix", text };
     this.at = at;
+    this.filledBytes = filledBytes;
     return undefined;
   }
 
@@ -116,11 +120,5 @@ export class QueryReader extends Scanner {
     if (field !== undefined && (type ?? field.type) === field.type) return field as FieldOf<Type>;
     if (this.isFirstDialect) return undefined;
     throw this.error(field === undefined ? "Unknown field" : `Expected a ${type} field`, at, name);
-  }
-
-  private parameterNamed(name: string): string {
-    const value = this.context.parameters.get(name);
-    if (value === undefined) throw noSuchParameter(name);
-    return value;
   }
 }

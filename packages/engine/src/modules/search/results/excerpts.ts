@@ -64,6 +64,7 @@ const squeezed = (text: string) => text.replace(/[\t-\r ]+/g, " ");
 /** One field's text, with the words that a query has found in it. */
 export class Excerpts {
   private readonly hits: Hit[] = [];
+  private builtBytes = 0;
 
   constructor(
     private readonly text: string,
@@ -80,7 +81,10 @@ export class Excerpts {
       this.budget.spend(64);
       const forms = [word, stems && STEM_MARK + stemOf(word, language), field.isPhonetic && soundOf(word)];
       const term = forms.find((form) => form && wanted.has(form));
-      if (term) this.hits.push({ term, position, start, end });
+      if (term) {
+        this.budget.allocate(128);
+        this.hits.push({ term, position, start, end });
+      }
       position++;
     }
   }
@@ -88,7 +92,7 @@ export class Excerpts {
   highlight(tags: Highlighting | undefined, hits = this.hits, start = 0, end = this.text.length): string {
     const { text } = this;
     const { open = "", close = "" } = tags ?? {};
-    this.budget.allocate(end - start + hits.length * (64 + open.length + close.length));
+    this.reserve(end - start + hits.length * (64 + open.length + close.length));
     const pieces = hits.map((hit, at) => {
       const before = text.slice(at === 0 ? start : hits[at - 1].end, hit.start);
       return before + open + text.slice(hit.start, hit.end) + close;
@@ -106,7 +110,7 @@ export class Excerpts {
       .slice(0, fragmentCount)
       .map(({ fragment }) => fragment)
       .sort((a, b) => a[0].start - b[0].start);
-    this.budget.allocate(chosen.length * separator.length);
+    this.reserve(chosen.length * separator.length);
     const excerpts = chosen.map((fragment, at) => {
       const [first, last] = [fragment[0], fragment[fragment.length - 1]];
       const wordsBetween = last.position - first.position + 1 - fragment.length;
@@ -116,6 +120,12 @@ export class Excerpts {
       return squeezed(this.highlight(tags, fragment, start, end)) + separator;
     });
     return excerpts.join("");
+  }
+
+  private reserve(bytes: number): void {
+    this.builtBytes += bytes;
+    this.budget.checkLength(this.builtBytes);
+    this.budget.allocate(bytes);
   }
 
   private head(bytes: number): string {

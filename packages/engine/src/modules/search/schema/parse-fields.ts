@@ -25,7 +25,7 @@ const TUNING_OPTIONS = [
   "REDUCE",
 ];
 
-function choice<Word extends string>(option: string, given: string, words: readonly Word[]): Word {
+export function choice<Word extends string>(option: string, given: string, words: readonly Word[]): Word {
   const word = words.find((known) => keyword(known) === keyword(given));
   if (word === undefined) throw badArguments(option, `Unknown argument \`${clip(given)}\``);
   return word;
@@ -67,7 +67,7 @@ function separatorFrom(text: string): string {
   return text;
 }
 
-function parseField(args: Arguments, position: number, isOnJson: boolean): Field {
+function parseField(args: Arguments, isOnJson: boolean): Field {
   const location = locationOf(args.next(), isOnJson);
   const name = args.accept("as") ? args.text("AS") : location.text;
   if (isOnJson && location.path === undefined) {
@@ -75,7 +75,7 @@ function parseField(args: Arguments, position: number, isOnJson: boolean): Field
   }
   if (args.remaining === 0) throw failure(`Field \`${clip(name)}\` does not have a type`);
   const flags = new Set<FieldFlag>();
-  const base = { name, location, position, flags };
+  const base = { name, location, flags };
   function acceptFlags(allowed: readonly FieldFlag[]): void {
     const flag = allowed.find((candidate) => args.accept(keyword(candidate)));
     if (flag === undefined) return;
@@ -133,7 +133,7 @@ export function parseFields(args: Arguments, isOnJson: boolean, existing?: Reado
   if (args.remaining === 0) throw failure("Fields arguments are missing");
   while (args.remaining > 0) {
     if (fields.size === FIELDS_MAX) throw failure(`Schema is limited to ${FIELDS_MAX} fields`);
-    const field = parseField(args, fields.size, isOnJson);
+    const field = parseField(args, isOnJson);
     if (fields.has(field.name)) throw failure(`Duplicate field in schema - ${clip(field.name)}`);
     if (field.flags.has("NOINDEX") && field.flags.has("INDEXMISSING")) {
       throw failure(`Field \`${clip(field.name)}\` cannot be defined with both \`NOINDEX\` and \`INDEXMISSING\``);

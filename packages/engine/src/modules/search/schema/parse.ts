@@ -2,19 +2,19 @@ import { clip } from "../../../base/protocol/errors.js";
 import { detach, keyword } from "../../../base/text/bytes.js";
 import { Arguments } from "../arguments.js";
 import { failure, unsupported } from "../errors.js";
-import { DEFINITION_BYTES_MAX, PREFIXES_MAX } from "../limits.js";
+import { DEFINITION_BYTES_MAX, FILTER_BYTES_MAX, PREFIXES_MAX } from "../limits.js";
 import { DEFAULT_LANGUAGE, languageNamed } from "../text/languages.js";
 import { toLowerCase } from "../text/letter-case.js";
 import { STOP_WORDS } from "../text/words.js";
 import { locationOf } from "./locations.js";
-import { parseFields } from "./parse-fields.js";
+import { choice, parseFields } from "./parse-fields.js";
 import { INDEX_FLAGS, type Schema } from "./schema.js";
 
 /** Copies the words, since an index outlives the request of which they are slices. */
-function kept(definition: readonly string[]): string[] {
-  const bytes = definition.reduce((sum, word) => sum + word.length + 1, 0);
+function kept(words: readonly string[], earlier: Schema["definition"] = []): string[] {
+  const bytes = [...earlier, words].flat().reduce((sum, word) => sum + word.length + 1, 0);
   if (bytes > DEFINITION_BYTES_MAX) throw failure(`An index's definition may have ${DEFINITION_BYTES_MAX} bytes`);
-  return definition.map(detach);
+  return words.map(detach);
 }
 
 function isJsonArg(word: string): boolean {
@@ -51,11 +51,13 @@ export function parseSchema(words: readonly string[]): Schema {
     else if (option === "score") options.score = args.number("SCORE", 0, 1);
     else if (option === "stopwords") options.stopWords = new Set(args.list("STOPWORDS").map(toLowerCase));
     else if (/^(?:language|score|payload)_field$/.test(option)) specialFields.set(option, args.text(word));
-    else if (option === "indexall") args.text("INDEXALL");
+    else if (option === "indexall") choice("INDEXALL", args.text("INDEXALL"), ["ENABLE", "DISABLE"]);
     else if (option === "temporary") throw unsupported("TEMPORARY");
     else if (option !== "async") throw failure(`Unknown argument \`${clip(word)}\``);
   }
   if (prefixes.length > PREFIXES_MAX) throw failure(`An index may have ${PREFIXES_MAX} prefixes`);
+  if (filter !== undefined && filter.length > FILTER_BYTES_MAX)
+    throw failure(`FILTER may have ${FILTER_BYTES_MAX} bytes`);
   function special(option: string) {
     const text = specialFields.get(option);
     return text === undefined ? undefined : locationOf(text, options.isOnJson);
@@ -63,7 +65,7 @@ export function parseSchema(words: readonly string[]): Schema {
   return {
     ...options,
     name: definition[0],
-    definition,
+    definition: [definition],
     prefixes: prefixes.length === 0 ? [""] : prefixes,
     filter,
     languageField: special("language_field"),
@@ -76,9 +78,7 @@ export function parseSchema(words: readonly string[]): Schema {
 
 /** Takes the arguments of FT.ALTER that follow ADD. */
 export function withFields(schema: Schema, words: readonly string[]): Schema {
-  // The new fields are checked alone first, or a name such as SORTABLE would pass for an option of the last old one.
-  const { size } = parseFields(new Arguments(words), schema.isOnJson, schema.fields);
-  const altered = parseSchema([...schema.definition, ...words]);
-  if (altered.fields.size !== size) throw failure(`Invalid field name \`${clip(words[0])}\``);
-  return altered;
+  const added = kept(words, schema.definition);
+  const fields = parseFields(new Arguments(added), schema.isOnJson, schema.fields);
+  return { ...schema, definition: [...schema.definition, added], fields };
 }

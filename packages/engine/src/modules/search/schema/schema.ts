@@ -12,8 +12,6 @@ interface BaseField {
   /** What queries call the field. */
   readonly name: string;
   readonly location: Location;
-  /** Its place among the schema's fields. */
-  readonly position: number;
   /** The options that take no value, as FT.INFO shows them. */
   readonly flags: ReadonlySet<FieldFlag>;
 }
@@ -72,8 +70,8 @@ export const INDEX_FLAGS = ["NOFREQS", "NOFIELDS", "NOOFFSETS", "NOHL", "MAXTEXT
 
 export interface Schema {
   readonly name: string;
-  /** The arguments of an FT.CREATE that defines the same index, starting with its name. */
-  readonly definition: readonly string[];
+  /** The arguments of its FT.CREATE, and then the fields of each FT.ALTER. Joined, they could read differently. */
+  readonly definition: readonly (readonly string[])[];
   readonly isOnJson: boolean;
   readonly prefixes: readonly string[];
   readonly filter?: string;
@@ -84,6 +82,6 @@ export interface Schema {
   readonly payloadField?: Location;
   readonly stopWords: ReadonlySet<string>;
   readonly flags: ReadonlySet<(typeof INDEX_FLAGS)[number]>;
-  /** By name, in the order of their positions. */
+  /** By name, in the order in which they were defined. */
   readonly fields: ReadonlyMap<string, Field>;
 }

@@ -10,6 +10,8 @@ const NEXT_WORD = /^[@$]?([\w\x80-\xff]+)/;
 /** Reads a query or an expression from left to right. Every regular expression that it is given must be sticky. */
 export class Scanner {
   at = 0;
+  /** The length of the text, with the parameters that have been read filled in. */
+  filledBytes = 0;
   private depth = 0;
 
   /** `ignored` matches what may stand between two tokens. */
@@ -17,7 +19,7 @@ export class Scanner {
     readonly text: string,
     private readonly ignored: RegExp,
   ) {
-    if (text.length > QUERY_BYTES_MAX) throw failure(`A query or expression may have ${QUERY_BYTES_MAX} bytes`);
+    this.grow(text.length);
   }
 
   get isAtEnd(): boolean {
@@ -68,6 +70,14 @@ export class Scanner {
     if (!this.accept(symbol)) throw this.error();
   }
 
+  /** Returns the value of a parameter that has just been read. */
+  fillIn(name: string, parameters: ReadonlyMap<string, string> | undefined): string {
+    const value = parameters?.get(name);
+    if (value === undefined) throw failure(`No such parameter \`${clip(name)}\``);
+    this.grow(value.length);
+    return value;
+  }
+
   /** Runs a part of the parser that can come to call itself. */
   nested<Result>(parse: () => Result): Result {
     if (++this.depth > NESTING_MAX) throw failure(`A query or expression may nest ${NESTING_MAX} levels deep`);
@@ -84,5 +94,10 @@ export class Scanner {
     const lastTokenAt = this.text.trimEnd().length - (before.endsWith(lastWord) ? lastWord.length : 1);
     const offset = at < this.text.length ? at : lastTokenAt;
     return failure(`${problem} at offset ${offset} near ${clip(near ?? ownWord ?? lastWord)}`);
+  }
+
+  private grow(bytes: number): void {
+    this.filledBytes += bytes;
+    if (this.filledBytes > QUERY_BYTES_MAX) throw failure(`A query or expression may have ${QUERY_BYTES_MAX} bytes`);
   }
 }

@@ -8,7 +8,7 @@ import type { Ids } from "../ids.js";
 import { BATCH_ROWS, type Sieve, Sketches, sketchBytesOf } from "./sketches.js";
 
 /** A row's owner and length, and its place in that document's list of rows. */
-const ROW_OVERHEAD_BYTES = 88;
+const ROW_OVERHEAD_BYTES = 96;
 /** Once this much memory is unused, and more than is used, the rows move to a smaller one. */
 const SPARE_BYTES_MAX = 1024 * 1024;
 
@@ -18,6 +18,8 @@ export class VectorIndex {
   private sketches: Sketches | undefined;
   /** The document of each row. */
   private readonly owners: number[] = [];
+  /** Each row's place in its document's list of rows. */
+  private readonly places: number[] = [];
   private readonly rowsOf: Column<number[]>;
   private readonly rowBytes: number;
   private peakSize = 0;
@@ -40,14 +42,15 @@ export class VectorIndex {
 
   /** This is true of just one of each document's rows. */
   isFirstOfOwner(row: number): boolean {
-    return this.rowsOf.get(this.owners[row])?.[0] === row;
+    return this.places[row] === 0;
   }
 
   add(id: number, vectors: readonly Vector[]): void {
     if (vectors.length === 0) return;
     if (hasWebAssembly()) this.sketches ??= new Sketches(this.field);
     this.account.add(vectors.length * this.rowBytes);
-    const rows = vectors.map((vector) => {
+    const rows = vectors.map((vector, place) => {
+      this.places.push(place);
       this.sketches?.push(vector);
       return this.owners.push(id) - 1;
     });
@@ -57,16 +60,17 @@ export class VectorIndex {
 
   /** The last row fills each gap. Going from the top down means that it is never one of this document's own. */
   remove(id: number): void {
-    const { owners } = this;
+    const { owners, places } = this;
     const freed = this.rowsOf.take(id);
     if (freed === undefined) return;
     for (const row of freed.sort((a, b) => b - a)) {
       this.sketches?.removeAt(row);
       const owner = owners.pop() as number;
+      const place = places.pop() as number;
       if (row === owners.length) continue;
+      places[row] = place;
       owners[row] = owner;
-      const ownRows = this.rowsOf.get(owner) as number[];
-      ownRows[ownRows.lastIndexOf(owners.length)] = row;
+      (this.rowsOf.get(owner) as number[])[place] = row;
     }
     this.account.add(-freed.length * this.rowBytes);
     const spareRows = this.peakSize - owners.length;
