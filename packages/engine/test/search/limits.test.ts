@@ -1,9 +1,7 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Budget } from "../../src/modules/search/budget.js";
 import { START_MS } from "../support/harness.js";
 import { counted, cursorOf, found, infoField, sessionAfter, times } from "./support.js";
-
-// Reaching the real limit of ten million would take gigabytes.
-vi.mock("../../src/modules/search/limits.js", async (original) => ({ ...(await original()), DISTINCT_MAX: 5 }));
 
 const MIB = 2 ** 20;
 
@@ -97,9 +95,13 @@ describe("queries", () => {
   test.each(["GROUPBY 1 @n", "GROUPBY 0 REDUCE COUNT_DISTINCT 1 @n", "GROUPBY 0 REDUCE TOLIST 1 @n"])(
     "%s holds a limited number of values",
     (step) => {
+      // Ten million values would take gigabytes, so each count starts five short of that.
+      const { checkCount } = Budget.prototype;
+      const spy = vi.spyOn(Budget.prototype, "checkCount").mockImplementation((size) => checkCount(size + 9_999_995));
+      onTestFinished(() => spy.mockRestore());
       const { send } = indexOf(6);
       expect(send(`FT.AGGREGATE idx "@n:[0 4]" ${step}`)).toMatch(/^\[:/);
-      expect(send(`FT.AGGREGATE idx * ${step}`)).toBe("-A query may hold 5 groups or distinct values");
+      expect(send(`FT.AGGREGATE idx * ${step}`)).toBe("-A query may hold 10000000 groups or distinct values");
     },
   );
 
