@@ -125,15 +125,16 @@ class Joining {
     // Someone else may have finished a start since we last looked.
     if (readNotice(dir)?.pid !== notice?.pid) return;
     const { port = 0, password = randomBytes(PASSWORD_BYTES).toString("base64url") } = known ?? notice ?? {};
+    const wasStopping = notice?.stoppingPid !== undefined && isAlive(notice.stoppingPid);
     const refusal = await launch(
       { dir, settings, access: { port: this.needsNewPort ? 0 : port, password } },
       known === undefined,
     );
-    if (refusal !== undefined) await this.cope(refusal, notice);
+    if (refusal !== undefined) await this.cope(refusal, notice, wasStopping);
   }
 
   /** Throws unless it is worth trying again. */
-  private async cope(refusal: Refusal, notice: Notice | undefined): Promise<void> {
+  private async cope(refusal: Refusal, notice: Notice | undefined, wasStopping: boolean): Promise<void> {
     const isReturning = this.wish.access !== undefined;
     const isPortTaken = refusal.code === "address-in-use";
     // A server listens before it opens the store, so the port is the first sign of one that is still stopping.
@@ -144,8 +145,10 @@ class Joining {
       return;
     }
     const isLast = ++this.failureCount >= (isReturning ? RETURNING_TRIES_MAX : TRIES_MAX);
-    // After a crash, handles may be waiting at the old port. So it is given up only if it stays taken.
-    if (isPortTaken && !isReturning && !this.needsNewPort && (isLast || notice?.pid === undefined)) {
+    // After a crash, handles may be waiting at the old port, and a server that is stopping will free it. So then it is
+    // given up only if it stays taken.
+    const isPortLost = isLast || (notice?.pid === undefined && !wasStopping);
+    if (isPortTaken && !isReturning && !this.needsNewPort && isPortLost) {
       this.needsNewPort = true;
       return;
     }

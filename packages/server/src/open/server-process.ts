@@ -89,7 +89,7 @@ async function serve(): Promise<void> {
   const watching = watchFolder(notice);
   door.once("unwanted", () => {
     clearInterval(watching);
-    if (readNotice(dir)?.pid === process.pid) writeNotice(dir, lasting);
+    if (readNotice(dir)?.pid === process.pid) writeNotice(dir, { ...lasting, stoppingPid: process.pid });
     void stop(server, "no program has the folder open");
   });
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void stop(server, `it has received ${signal}`));
