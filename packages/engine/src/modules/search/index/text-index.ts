@@ -7,6 +7,7 @@ import { Column, NumberColumn } from "./columns.js";
 import { FIELD_BITS, FREQUENCY_MAX } from "./postings.js";
 import { TranscriptReader, TranscriptWriter } from "./transcript.js";
 import { Term, Vocabulary } from "./vocabulary.js";
+import { bitOfPair, WordPairs } from "./word-pairs.js";
 
 /** Redis stems no shorter word in a document. */
 const STEMMED_BYTES_MIN = 4;
@@ -40,6 +41,7 @@ export class TextIndex {
   readonly lengths: NumberColumn;
   /** The frequency of each document's most frequent term. */
   readonly topFrequencies: NumberColumn;
+  readonly pairs: WordPairs;
   totalLength = 0;
   /** The text fields, in the order of their numbers. */
   readonly fields: readonly TextField[];
@@ -56,6 +58,7 @@ export class TextIndex {
     this.fields = [...schema.fields.values()].filter((field) => field.type === "TEXT");
     this.lengths = new NumberColumn(account);
     this.topFrequencies = new NumberColumn(account);
+    this.pairs = new WordPairs(account);
     this.transcripts = new Column(account);
     this.vocabulary = new Vocabulary(account, TextTerm);
   }
@@ -82,8 +85,9 @@ export class TextIndex {
   /** `texts` has the values of each of `fields`. */
   add(id: number, texts: readonly (readonly string[])[], language: string): void {
     if (this.fields.length === 0) return;
+    this.pairs.add(id);
     for (let number = 0; number < texts.length; number++) {
-      for (const text of texts[number]) this.addValue(number, text, language);
+      for (const text of texts[number]) this.addValue(id, number, text, language);
     }
     const transcript = this.writer.take();
     const ignoresFrequency = this.schema.flags.has("NOFREQS");
@@ -109,13 +113,14 @@ export class TextIndex {
     if (this.fields.length === 0) return;
     this.totalLength -= this.lengths.take(id);
     this.topFrequencies.take(id);
+    this.pairs.remove(id);
     const transcript = this.transcripts.take(id);
     if (transcript === undefined) return;
     this.account.add(-stringBytes(transcript));
     for (const reader = new TranscriptReader(transcript); reader.next(); ) this.vocabulary.retract(reader.term, id);
   }
 
-  private addValue(fieldNumber: number, text: string, language: string): void {
+  private addValue(id: number, fieldNumber: number, text: string, language: string): void {
     const { vocabulary } = this;
     const field = this.fields[fieldNumber];
     const [weight, stemWeight] = [frequencyOf(field.weight), frequencyOf(STEM_SHARE * field.weight)];
@@ -123,10 +128,13 @@ export class TextIndex {
     const stems = !field.flags.has("NOSTEM");
     this.writer.startValue(fieldNumber);
     if (text === "" && field.flags.has("INDEXEMPTY")) this.count(vocabulary.intern(""), weight, bit, false);
+    let previous: TextTerm | undefined;
     for (const words = new Words(text); words.next(); ) {
       const term = this.termFor(words);
       if (term === undefined) continue;
       this.count(term, weight, bit, false);
+      if (previous !== undefined) this.pairs.note(id, bitOfPair(previous.number, term.number));
+      previous = term;
       const stem = stems && term.text.length >= STEMMED_BYTES_MIN ? this.stemFor(term, language) : undefined;
       if (stem !== undefined) this.count(stem, stemWeight, bit, true);
       const sound = field.isPhonetic ? soundOf(term.text) : undefined;

@@ -1,25 +1,39 @@
 // Tests of where words stand in a document.
 import type { Budget } from "../budget.js";
-import { type Ids, keep } from "../index/ids.js";
+import type { Ids } from "../index/ids.js";
 import type { TextTerm } from "../index/text-index.js";
 import { TranscriptReader } from "../index/transcript.js";
+import { bitOfPair } from "../index/word-pairs.js";
 import type { Matcher, Search } from "./matcher.js";
 import type { Confines } from "./terms.js";
 
-/** Returns a filter for the words following one another within one value. */
-export function phraseFilter({ contents, budget }: Search, words: readonly TextTerm[], confines: Confines) {
-  const wanted = contents.text.transcribe(words);
-  return (ids: Ids): Ids => {
-    // The transcripts lie all over the heap. In a loop that does little else, their cache misses overlap.
-    const transcripts = new Array<string>(ids.length);
-    let bytes = 0;
-    for (let at = 0; at < ids.length; at++) transcripts[at] = contents.text.transcriptOf(ids[at]);
-    for (const transcript of transcripts) bytes += transcript.length;
-    budget.spend(bytes);
-    return keep(ids, (_id, at) => {
-      budget.spendOnFinding(wanted, transcripts[at]);
-      return holds(transcripts[at], wanted, confines);
-    });
+/** How the parts of an intersection must lie in a document. */
+export interface Arrangement {
+  /** Quickly rules out some documents, before any of the parts is looked for in them. */
+  screen?(ids: Ids): Ids;
+  /** Tests a document that has all the parts. */
+  passes(id: number): boolean;
+}
+
+/** Finds the words following one another within one value. */
+export function phraseArrangement(
+  { contents, budget }: Search,
+  words: readonly TextTerm[],
+  confines: Confines,
+): Arrangement {
+  const { text } = contents;
+  const wanted = text.transcribe(words);
+  const bits = [...new Set(words.slice(1).map(({ number }, at) => bitOfPair(words[at].number, number)))];
+  return {
+    screen(ids) {
+      budget.spend(ids.length * bits.length);
+      return bits.reduce((rest, bit) => text.pairs.filter(rest, bit), ids);
+    },
+    passes(id) {
+      const transcript = text.transcriptOf(id);
+      budget.spendOnFinding(wanted, transcript);
+      return holds(transcript, wanted, confines);
+    },
   };
 }
 
@@ -66,15 +80,20 @@ function liesClose(lists: readonly number[][], slop: number, budget: Budget): bo
   }
 }
 
-/** Returns the filter of SLOP and INORDER. Clauses that have no words, such as ranges, play no part in it. */
-export function slopFilter({ budget }: Search, parts: readonly Matcher[], slop: number, isInOrder: boolean) {
+/** For SLOP and INORDER. Clauses that have no words, such as ranges, play no part in it. */
+export function slopArrangement(
+  { budget }: Search,
+  parts: readonly Matcher[],
+  slop: number,
+  isInOrder: boolean,
+): Arrangement {
   function passes(id: number): boolean {
     const lists = parts.map((part) => part.positionsIn(id)).filter((positions) => positions.length > 0);
     if (lists.length < 2) return true;
     budget.spend(16 * parts.length);
     return isInOrder ? liesInOrder(lists, slop, budget) : liesClose(lists, slop, budget);
   }
-  return (ids: Ids) => keep(ids, passes);
+  return { passes };
 }
 
 function leastGap(a: readonly number[], b: readonly number[]): number {

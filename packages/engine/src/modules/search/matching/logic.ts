@@ -1,6 +1,7 @@
 // The clauses that are made of other clauses.
-import { IdCollector, type Ids, intersection, without } from "../index/ids.js";
+import { IdCollector, type Ids, intersection, keep, without } from "../index/ids.js";
 import type { Term } from "../index/vocabulary.js";
+import type { Arrangement } from "./arrangement.js";
 import { ascending, Everything, Matcher, type Search } from "./matcher.js";
 import type { Scorer } from "./scorers.js";
 
@@ -32,11 +33,10 @@ export class Intersection extends Compound {
   readonly estimate = this.rarestFirst[0].estimate;
   private latest: { readonly id: number; readonly isMatch: boolean } | undefined;
 
-  /** Of the documents that have all the parts, `keepArranged` returns those in which they lie as they should. */
   constructor(
     search: Search,
     parts: readonly Matcher[],
-    private readonly keepArranged = (ids: Ids) => ids,
+    private readonly arrangement?: Arrangement,
   ) {
     super(search, parts);
   }
@@ -57,17 +57,17 @@ export class Intersection extends Compound {
     // Testing the arrangement asks the parts again, so without this memory each level of nesting would double the time.
     if (this.latest?.id !== id) {
       this.search.budget.spend(16 * this.parts.length);
-      const isMatch =
-        this.rarestFirst.every((part) => part.matches(id)) && this.keepArranged(Int32Array.of(id)).length > 0;
+      const isMatch = this.rarestFirst.every((part) => part.matches(id)) && (this.arrangement?.passes(id) ?? true);
       this.latest = { id, isMatch };
     }
     return this.latest.isMatch;
   }
 
   private narrow(ids: Ids, firstPart: number): Ids {
-    let rest = ids;
+    const { arrangement } = this;
+    let rest = arrangement?.screen?.(ids) ?? ids;
     for (let at = firstPart; at < this.parts.length && rest.length > 0; at++) rest = this.rarestFirst[at].filter(rest);
-    return this.keepArranged(rest);
+    return arrangement === undefined ? rest : keep(rest, arrangement.passes);
   }
 }
 

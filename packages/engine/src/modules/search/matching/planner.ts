@@ -8,7 +8,7 @@ import type { Clause, ClauseOf } from "../query/syntax.js";
 import type { TextField } from "../schema/schema.js";
 import { STEM_MARK, soundOf, stemOf } from "../text/languages.js";
 import type { Pattern } from "../text/patterns.js";
-import { phraseFilter, slopFilter } from "./arrangement.js";
+import { phraseArrangement, slopArrangement } from "./arrangement.js";
 import { InCircle, InRange, Listed } from "./conditions.js";
 import { Intersection, Negation, Optional, Union, Weighted } from "./logic.js";
 import { Everything, type Matcher, Nothing, type Search } from "./matcher.js";
@@ -158,12 +158,13 @@ export class Planner {
     if (words.length < clause.words.length) return new Nothing(search);
     // The test of the phrase looks at the field, so the words need not.
     const parts = words.map((word) => this.anyOf([word], undefined));
-    return new Intersection(search, parts, phraseFilter(search, words, confines));
+    return new Intersection(search, parts, phraseArrangement(search, words, confines));
   }
 
   private intersection({ slop = this.options.slop, isInOrder = this.options.isInOrder }: Clause, parts: Matcher[]) {
-    const filter = isInOrder || slop !== Infinity ? slopFilter(this.search, parts, slop, isInOrder) : undefined;
-    return new Intersection(this.search, parts, filter);
+    const arrangement =
+      isInOrder || slop !== Infinity ? slopArrangement(this.search, parts, slop, isInOrder) : undefined;
+    return new Intersection(this.search, parts, arrangement);
   }
 
   private tags({ field, tags }: ClauseOf<"tags">): Matcher {
