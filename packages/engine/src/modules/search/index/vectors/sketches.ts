@@ -10,7 +10,7 @@ interface Program {
   readonly memory: WebAssemblyMemory;
   lengthOf(at: number, end: number): number;
   round(at: number, end: number, scale: number, out: number): void;
-  dotProducts(row: number, count: number, stride: number, out: number): void;
+  dotProducts(list: number, quarterBytes: number, stride: number): void;
 }
 
 /** Hears of the rows that may be near a query. */
@@ -28,7 +28,7 @@ export const BATCH_ROWS = 1024;
 
 /** A direction has this length, so a dot product of two fits in 32 bits. */
 const UNIT = 32_767;
-const INTEGERS_PER_STEP = 16;
+const INTEGERS_PER_STEP = 8;
 /** Beyond these lengths, 32-bit floats overflow or lose digits, so a sketch says nothing. */
 const [LENGTH_MIN, LENGTH_MAX] = [1e-15, 1e15];
 const FLOAT_ERROR = 2 ** -23;
@@ -47,7 +47,7 @@ function orOutOfRoom<Result>(allocate: () => Result): Result {
 export const sketchBytesOf = ({ dimensions }: VectorField) =>
   2 * Math.ceil(dimensions / INTEGERS_PER_STEP) * INTEGERS_PER_STEP;
 
-/** The program's memory holds the query's sketch, the vector being sketched, a batch's results, and then the rows. */
+/** The program's memory holds the query's sketch, the vector being sketched, the list of a batch, and then the rows. */
 export class Sketches {
   private readonly program = orOutOfRoom(startProgram);
   private readonly stride: number;
@@ -92,14 +92,17 @@ export class Sketches {
     this.queryLength = this.sketch(query, 0);
   }
 
-  /** Sieves some rows that follow one another. */
-  compare(firstRow: number, count: number, sieve: Sieve): void {
+  /** Sieves the first `count` of some rows. There must be at least one. */
+  compare(rows: Int32Array, count: number, sieve: Sieve): void {
     const { lengths, products, queryLength, cosineError, stride } = this;
     const [isL2, isCosine] = [this.field.metric === "L2", this.field.metric === "COSINE"];
-    this.program.dotProducts(this.addressOf(firstRow), count, stride, 3 * stride);
+    const quarter = Math.ceil(count / 4);
+    for (let at = 0; at < count; at++) products[at] = this.addressOf(rows[at]);
+    products.fill(0, count, 4 * quarter);
+    this.program.dotProducts(3 * stride, 4 * quarter, stride);
     let { reach } = sieve;
     for (let at = 0; at < count; at++) {
-      const length = lengths[firstRow + at];
+      const length = lengths[rows[at]];
       // Under COSINE the lengths count as 1, but a NaN must still spread.
       const scale = isCosine ? 1 + 0 * length * queryLength : length * queryLength;
       const product = scale * products[at] * (1 / (UNIT * UNIT));
@@ -107,7 +110,7 @@ export class Sketches {
       const distance = isL2 ? squares - 2 * product : 1 - product;
       const error = isL2 ? 2 * squares * cosineError : scale * cosineError + FLOAT_ERROR;
       if (distance - error > reach) continue;
-      sieve.offer(firstRow + at, distance - error, distance + error);
+      sieve.offer(rows[at], distance - error, distance + error);
       ({ reach } = sieve);
     }
   }

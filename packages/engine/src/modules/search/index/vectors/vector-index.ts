@@ -81,21 +81,22 @@ export class VectorIndex {
 
   /** Goes through the vectors of some documents, or of all. */
   scan(query: Vector, among: Ids | undefined, sieve: Sieve, budget: Budget): void {
-    const { length } = this.owners;
-    this.sketches?.setQuery(query);
-    if (among === undefined) {
-      for (let row = 0; row < length; row += BATCH_ROWS)
-        this.scanRows(row, Math.min(BATCH_ROWS, length - row), sieve, budget);
-      return;
-    }
-    for (let at = 0; at < among.length; at++) {
-      for (const row of this.rowsOf.get(among[at]) ?? []) this.scanRows(row, 1, sieve, budget);
-    }
-  }
-
-  private scanRows(firstRow: number, count: number, sieve: Sieve, budget: Budget): void {
-    budget.spend(count * (this.rowBytes >> 4));
-    if (this.sketches !== undefined) this.sketches.compare(firstRow, count, sieve);
-    else for (let row = firstRow; row < firstRow + count; row++) sieve.offer(row, Number.NaN, Number.NaN);
+    const { sketches, owners } = this;
+    const batch = new Int32Array(BATCH_ROWS);
+    let count = 0;
+    const flush = () => {
+      budget.spend(count * (this.rowBytes >> 4));
+      if (sketches !== undefined) sketches.compare(batch, count, sieve);
+      else for (const row of batch.subarray(0, count)) sieve.offer(row, Number.NaN, Number.NaN);
+      count = 0;
+    };
+    const add = (row: number) => {
+      batch[count++] = row;
+      if (count === BATCH_ROWS) flush();
+    };
+    sketches?.setQuery(query);
+    if (among === undefined) for (let row = 0; row < owners.length; row++) add(row);
+    else for (const id of among) this.rowsOf.get(id)?.forEach(add);
+    if (count > 0) flush();
   }
 }
