@@ -138,7 +138,7 @@ class Joining {
     const isReturning = this.wish.access !== undefined;
     const isPortTaken = refusal.code === "address-in-use";
     // A server listens before it opens the store, so the port is the first sign of one that is still stopping.
-    const pid = isPortTaken && !isReturning ? notice?.pid : openedBy(refusal);
+    const pid = isPortTaken && !isReturning ? (notice?.pid ?? notice?.stoppingPid) : openedBy(refusal);
     if (pid !== undefined && isAlive(pid) && nowMs() - this.beganMs < OWNER_MS_MAX) {
       this.owner = { pid, seenMs: nowMs() };
       this.needsNewPort = false;

@@ -21,7 +21,7 @@ export interface Notice extends Access {
   /** Where handles connect. These two are absent once the server has ended for lack of handles. */
   readonly doorPort?: number;
   readonly pid?: number;
-  /** The process of the last server, from when it began to stop. It may have the port for a while yet. */
+  /** The process of a server that is stopping. It may have the port for a while yet. */
   readonly stoppingPid?: number;
 }
 

@@ -95,6 +95,8 @@ async function serve(): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void stop(server, `it has received ${signal}`));
   const error = await server.ended;
   if (error !== undefined) throw error;
+  // Another process may come to have this id, and nobody must wait for that one.
+  if (readNotice(dir)?.stoppingPid === process.pid) writeNotice(dir, lasting);
   log("notice", "Stopped");
 }
 
