@@ -6,6 +6,9 @@ const MISSING = "Expected an argument, but none provided";
 const MALFORMED = "Could not convert argument to expected type";
 const OUT_OF_BOUNDS = "Value is outside acceptable bounds";
 
+/** An option may name a field as a query does, with an `@` in front. */
+export const withoutAt = (name: string) => name.replace(/^@/, "");
+
 /** Steps through a search command's arguments. Each method takes the name of the option that its error should blame. */
 export class Arguments extends Options {
   text(option: string): string {

@@ -1,5 +1,5 @@
 import { clip } from "../../../base/protocol/errors.js";
-import { Arguments } from "../arguments.js";
+import { Arguments, withoutAt } from "../arguments.js";
 import type { Budget } from "../budget.js";
 import type { Document } from "../documents/document.js";
 import { failure } from "../errors.js";
@@ -15,7 +15,7 @@ import { SOUND_MARK, spellingOf } from "../text/languages.js";
 import { Columns, type Reader, type Row } from "./columns.js";
 import { group } from "./grouping.js";
 import { parseReducer } from "./reducers.js";
-import { type AggregateOptions, type Arranging, type Reduction, type Step, withoutAt } from "./steps.js";
+import type { AggregateOptions, Arranging, Reduction, Step } from "./steps.js";
 
 /** SORTBY without LIMIT or MAX keeps this many rows, as in Redis. */
 const SORTED_COUNT = 10;

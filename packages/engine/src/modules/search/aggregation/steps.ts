@@ -1,7 +1,7 @@
 // The arguments of FT.AGGREGATE, as a list of steps.
 import { clip } from "../../../base/protocol/errors.js";
 import { keyword } from "../../../base/text/bytes.js";
-import type { Arguments } from "../arguments.js";
+import { type Arguments, withoutAt } from "../arguments.js";
 import { badArguments, failure } from "../errors.js";
 import { CURSOR_IDLE_MS_MAX, STEPS_MAX } from "../limits.js";
 import type { Request } from "../results/request.js";
@@ -32,8 +32,6 @@ export interface CursorOptions {
   count: number;
   idleMs: number;
 }
-
-export const withoutAt = (name: string) => name.replace(/^@/, "");
 
 function readGrouping(args: Arguments): Step {
   const names = args.list("GROUPBY").map((word) => {

@@ -28,8 +28,9 @@ export function requireIndex(client: Client, name: string, error: ReplyError): S
 }
 
 /**
- * Runs `answer` on an index that is up to date. While many keys are unread or have just expired, a server's client waits as it would
- * in BLPOP, so that others are served meanwhile. A transaction, a script and an in-process call cannot wait.
+ * Runs `answer` on an index that is up to date. While many keys are unread or have just expired, a server's client
+ * waits as it would in BLPOP, so that others are served meanwhile. A transaction, a script and an in-process call cannot
+ * wait.
  */
 export function whenBuilt(client: Client, index: SearchIndex, answer: () => Reply): Reply | Wait {
   index.retryIfDue();

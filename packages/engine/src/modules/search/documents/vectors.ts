@@ -9,16 +9,16 @@ export type Vector = Float32Array | Float64Array;
 
 export const blobBytesOf = ({ dimensions, elementType }: VectorField) => dimensions * ELEMENT_BYTES[elementType];
 
-const fromShorts = (format: "fp16" | "bf16") => (buffer: ArrayBufferLike, at: number, length: number) =>
-  Float32Array.from(new Uint16Array(buffer, at, length), (bits) => fromShortBits(bits, FLOAT_FORMATS[format]));
+const fromShorts = (format: "fp16" | "bf16") => (buffer: ArrayBufferLike, length: number) =>
+  Float32Array.from(new Uint16Array(buffer, 0, length), (bits) => fromShortBits(bits, FLOAT_FORMATS[format]));
 
-const DECODERS: Record<ElementType, (buffer: ArrayBufferLike, at: number, length: number) => Vector> = {
-  FLOAT32: (...place) => new Float32Array(...place),
-  FLOAT64: (...place) => new Float64Array(...place),
+const DECODERS: Record<ElementType, (buffer: ArrayBufferLike, length: number) => Vector> = {
+  FLOAT32: (buffer, length) => new Float32Array(buffer, 0, length),
+  FLOAT64: (buffer, length) => new Float64Array(buffer, 0, length),
   FLOAT16: fromShorts("fp16"),
   BFLOAT16: fromShorts("bf16"),
-  INT8: (...place) => Float32Array.from(new Int8Array(...place)),
-  UINT8: (...place) => Float32Array.from(new Uint8Array(...place)),
+  INT8: (buffer, length) => Float32Array.from(new Int8Array(buffer, 0, length)),
+  UINT8: (buffer, length) => Float32Array.from(new Uint8Array(buffer, 0, length)),
 };
 
 let scratch = Buffer.alloc(0);
@@ -31,7 +31,7 @@ export function vectorFromBlob(blob: string, field: VectorField): Vector | undef
   if (blob.length !== blobBytesOf(field)) return undefined;
   if (scratch.length < blob.length) scratch = Buffer.allocUnsafeSlow(blob.length);
   scratch.write(blob, "latin1");
-  return DECODERS[field.elementType](scratch.buffer, 0, field.dimensions);
+  return DECODERS[field.elementType](scratch.buffer, field.dimensions);
 }
 
 const wholeWithin = (min: number, max: number) => (value: number) =>

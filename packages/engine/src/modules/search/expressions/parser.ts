@@ -4,7 +4,7 @@ import { ReplyError } from "../../../base/protocol/reply.js";
 import { keyword } from "../../../base/text/bytes.js";
 import type { Budget } from "../budget.js";
 import { failure } from "../errors.js";
-import { Scanner } from "../text/scanner.js";
+import { Scanner, unescaped } from "../text/scanner.js";
 import { type Cell, isTrue, plain } from "./cells.js";
 import { FUNCTIONS } from "./functions.js";
 import { LEVELS, type Operator } from "./operators.js";
@@ -29,9 +29,6 @@ const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/sy;
 const NAME = /[a-z]\w*/iy;
 const MATCHED_TERMS_MAX = 100;
 const NOT = /!(?!=)/y;
-
-/** A backslash escapes only punctuation and blanks. */
-const unescaped = (text: string) => text.replace(/\\([^\da-z\x80-\xff])/gi, "$1");
 
 const noValue = (name: string) =>
   failure(`Could not find the value for a parameter name, consider using EXISTS if applicable for ${clip(name)}`);

@@ -43,7 +43,10 @@ export class Postings {
   private lastIds = NO_LAST_IDS;
   /** The last of `lastIds`. Reading it there would cost each new document two cache misses for each of its terms. */
   private lastBlockedId = -1;
-  /** It is reused once it has become a block, so its own length says nothing. */
+  /**
+   * It is reused once it has become a block, so its own length says nothing. It starts with a fraction, so that V8 keeps
+   * it as an array of doubles from the start.
+   */
   private tail = [0.5];
   private tailLength = 0;
   /** A common term also has a byte for each id: its payload, or 0. That spares a query from decoding its blocks. */

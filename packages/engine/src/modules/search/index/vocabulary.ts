@@ -9,7 +9,7 @@ import { Column } from "./columns.js";
 import { IdPool } from "./ids.js";
 import { ENTRY_BYTES, Postings } from "./postings.js";
 
-/** A term's object, its first chunk, and its places in the two tables below. */
+/** About what a term takes before its first entry, with its places in the vocabulary. */
 const TERM_BYTES = 288;
 const AFTER_ALL_BYTES = "\uffff";
 

@@ -6,7 +6,8 @@ import { failure, unsupported } from "../errors.js";
 import type { Range } from "../index/number-index.js";
 import type { Field, GeoField, NumericField } from "../schema/schema.js";
 import type { Pattern } from "../text/patterns.js";
-import { type Mention, QUOTED, type QueryReader, unescaped } from "./reader.js";
+import { unescaped } from "../text/scanner.js";
+import { type Mention, QUOTED, type QueryReader } from "./reader.js";
 import { type Clause, NOTHING } from "./syntax.js";
 import { readBall } from "./vectors.js";
 

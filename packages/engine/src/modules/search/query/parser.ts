@@ -7,10 +7,11 @@ import { clip } from "../../../base/protocol/errors.js";
 import { failure } from "../errors.js";
 import type { TextField } from "../schema/schema.js";
 import { toLowerCase } from "../text/letter-case.js";
+import { unescaped } from "../text/scanner.js";
 import { Words } from "../text/words.js";
 import { readAttributes } from "./attributes.js";
 import { checkIndexesEmpty, readBrackets, readComparison, readTags } from "./conditions.js";
-import { FIELD_NAME, type Mention, QUOTED, type QueryContext, QueryReader, unescaped, WORD } from "./reader.js";
+import { FIELD_NAME, type Mention, QUOTED, type QueryContext, QueryReader, WORD } from "./reader.js";
 import { ALL, type Clause, combine, NOTHING, type Query } from "./syntax.js";
 import { readNearest } from "./vectors.js";
 

@@ -1,8 +1,9 @@
+import { clip } from "../../../base/protocol/errors.js";
 import { parseLenientDouble } from "../../../base/text/doubles.js";
 import { failure } from "../errors.js";
 import type { Field, FieldOf, Schema } from "../schema/schema.js";
 import type { Pattern } from "../text/patterns.js";
-import { Scanner } from "../text/scanner.js";
+import { Scanner, unescaped } from "../text/scanner.js";
 
 export interface QueryContext {
   readonly schema: Schema;
@@ -30,8 +31,6 @@ const STAR = /\*/y;
 const STARRED = new RegExp(String.raw`\*(?=${LETTER}|[$"'])`, "y");
 const BLANKS = /[\s,]*/y;
 const NUMBER = /[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)(?![\w\x80-\xff])/iy;
-
-export const unescaped = (text: string) => text.replace(/\\([^\da-zA-Z\x80-\xff])/g, "$1");
 
 /** A field's name as a query has it, with its place for an error to point at. */
 export interface Mention {
@@ -101,7 +100,7 @@ export class QueryReader extends Scanner {
     if (text === undefined) throw this.error();
     const value = parseLenientDouble(text);
     const name = this.text.slice(start + 1, this.at);
-    if (value === undefined) throw failure(`Invalid numeric value (${text.slice(0, 128)}) for parameter \`${name}\``);
+    if (value === undefined) throw failure(`Invalid numeric value (${clip(text)}) for parameter \`${name}\``);
     return sign * value;
   }
 

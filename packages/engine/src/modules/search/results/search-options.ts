@@ -1,6 +1,6 @@
 import { clip } from "../../../base/protocol/errors.js";
 import { parseLenientDouble } from "../../../base/text/doubles.js";
-import { Arguments } from "../arguments.js";
+import { Arguments, withoutAt } from "../arguments.js";
 import { failure } from "../errors.js";
 import { beyond, circleClause, rangeClause } from "../query/conditions.js";
 import type { Clause } from "../query/syntax.js";
@@ -18,7 +18,7 @@ export function readWanted(words: readonly string[], option: string): Wanted[] {
   const args = new Arguments(words);
   const wanted: Wanted[] = [];
   while (args.remaining > 0) {
-    const source = option === "LOAD" ? args.next().replace(/^@/, "") : args.next();
+    const source = option === "LOAD" ? withoutAt(args.next()) : args.next();
     const isRenamed = args.accept("as");
     if (isRenamed && args.remaining === 0) throw failure(`${option} path AS name - must be accompanied with NAME`);
     wanted.push({ source, name: isRenamed ? args.next() : source });
@@ -101,7 +101,7 @@ export class SearchOptions {
   private readSorting(args: Arguments): void {
     if (this.sorting !== undefined) throw failure("Multiple SORTBY steps are not allowed");
     if (args.remaining === 0) throw failure("Bad SORTBY arguments");
-    const name = args.next().replace(/^@/, "");
+    const name = withoutAt(args.next());
     const isDescending = args.accept("desc");
     if (!isDescending) args.accept("asc");
     this.sorting = { name, isDescending };

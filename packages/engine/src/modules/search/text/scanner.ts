@@ -7,6 +7,9 @@ const CONTEXT_BYTES = 128;
 const WORDS = /[\w\x80-\xff]+/g;
 const NEXT_WORD = /^[@$]?([\w\x80-\xff]+)/;
 
+/** A backslash escapes only punctuation and blanks. */
+export const unescaped = (text: string) => text.replace(/\\([^\da-zA-Z\x80-\xff])/g, "$1");
+
 /** Reads a query or an expression from left to right. Every regular expression that it is given must be sticky. */
 export class Scanner {
   at = 0;
