@@ -84,6 +84,40 @@ test("a cursor belongs to its user, on any connection", () => {
   expect(connect().send("FT.CURSOR", "READ", "idx", id)).toContain("bo:2");
 });
 
+test.each([
+  ["resetkeys ~ann:1", /^-Cursor not found$/],
+  [">secret", /ann:2/],
+])("after its user is given %s, a cursor answers %s", (rules, reply) => {
+  const { admin, ann } = twoUsers();
+  const id = cursorOf(ann("FT.AGGREGATE idx * LOAD 1 @__key WITHCURSOR COUNT 1"));
+  admin(`ACL SETUSER ann ${rules}`);
+  expect(ann("FT.CURSOR", "READ", "idx", id)).toMatch(reply);
+});
+
+test.each([
+  "FT.SEARCH idx plum WITHSCORES NOCONTENT",
+  "FT.SEARCH idx plum WITHSCORES NOCONTENT SCORER TFIDF",
+  "FT.SEARCH idx plu* WITHSCORES NOCONTENT",
+  "FT.AGGREGATE idx plum ADDSCORES",
+  "FT.INFO idx",
+])("%s does not tell which word a hidden key has", (line) => {
+  const answers = ["plum", "plug", "pear"].map((hidden) => {
+    const { admin, ann } = twoUsers();
+    admin("CONFIG SET search-max-prefix-expansions 1");
+    admin(`HSET bo:1 text ${hidden}`);
+    ann("HSET ann:1 text plum");
+    return ann(line);
+  });
+  expect(answers[0]).toMatch(/ann:1|__score|num_terms/);
+  expect(answers).toEqual(times(3, () => answers[0]));
+});
+
+test("a user who may read all of an index's prefixes sees what anyone does", () => {
+  const { admin, ann } = twoUsers();
+  ann("FT.CREATE own PREFIX 1 ann: SCHEMA text TEXT");
+  expect(ann("FT.INFO own")).toBe(admin("FT.INFO own"));
+});
+
 test("a new user does not inherit the cursor of a deleted one with the same name", () => {
   const { admin, ann, connect } = twoUsers();
   const id = cursorOf(ann("FT.AGGREGATE idx * LOAD 1 @__key WITHCURSOR COUNT 1"));

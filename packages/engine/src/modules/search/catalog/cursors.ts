@@ -5,12 +5,14 @@ import { type Table, tableReply } from "../aggregation/aggregate.js";
 import type { CursorOptions } from "../aggregation/steps.js";
 import { failure } from "../errors.js";
 import { CURSORS_PER_INDEX_MAX } from "../limits.js";
+import { rulesOf } from "../permissions.js";
 
 interface Cursor extends CursorOptions {
   readonly id: number;
   readonly indexName: string;
-  /** Only this user may read on, since the rows were chosen by what it may read. */
+  /** Only this user may read on, and only under these rules, since the rows were chosen by what it may read. */
   readonly user: Client["user"];
+  readonly rules: string;
   readonly table: Table;
   sent: number;
   expiresAtMs: number;
@@ -48,6 +50,7 @@ export class Cursors {
       id: this.lastId,
       indexName,
       user: client.user,
+      rules: rulesOf(client),
       table,
       sent: 0,
       expiresAtMs: 0,
@@ -60,7 +63,10 @@ export class Cursors {
   find(client: Client, id: number): Cursor | undefined {
     this.expire();
     const cursor = this.byId.get(id);
-    return cursor?.user === client.user ? cursor : undefined;
+    if (cursor?.user !== client.user) return undefined;
+    if (cursor.rules === rulesOf(client)) return cursor;
+    this.close(cursor);
+    return undefined;
   }
 
   /** As in Redis, a cursor ends with the first part that is not full, even if that is empty. */

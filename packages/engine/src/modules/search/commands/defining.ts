@@ -47,7 +47,7 @@ export const definingCommands = defineCommands("search", [
       if (client.db.index !== 0) throw failure("Cannot create index on db != 0");
       if (catalogOf(client).find(args[0]) !== undefined) throw failure("Index already exists");
       const schema = parseSchema(args);
-      checkMayDefine(client, "ft.create", schema.prefixes);
+      checkMayDefine(client, "ft.create", schema);
       define(client, schema, schema.flags.has("SKIPINITIALSCAN"));
       return OK;
     },
@@ -64,7 +64,7 @@ export const definingCommands = defineCommands("search", [
       args.accept("skipinitialscan");
       if (!args.accept("schema")) throw failure("ALTER must be followed by SCHEMA");
       if (!args.accept("add")) throw failure("Unknown action passed to ALTER SCHEMA");
-      checkMayDefine(client, "ft.alter", schema.prefixes);
+      checkMayDefine(client, "ft.alter", schema);
       define(client, withFields(schema, args.rest()), false);
       return OK;
     },

@@ -5,7 +5,7 @@ import type { MisfitCount } from "../index/misfits.js";
 import { ENTRY_BYTES } from "../index/postings.js";
 import type { SearchIndex } from "../index/search-index.js";
 import { CURSORS_PER_INDEX_MAX } from "../limits.js";
-import { readingTestOf } from "../permissions.js";
+import { type KeyTest, readingTestOf } from "../permissions.js";
 import { labelled } from "../results/replies.js";
 import { FIELD_FLAGS, type Field, INDEX_FLAGS, type Schema } from "../schema/schema.js";
 import { DEFAULT_LANGUAGE } from "../text/languages.js";
@@ -56,8 +56,8 @@ const definitionReply = (schema: Schema) =>
   });
 
 /** An error quotes its key's value, so it is hidden along with the key. */
-function misfitEntries(client: Client, { count, lastError, lastKey }: MisfitCount): Entries {
-  const isShown = lastKey !== undefined && (readingTestOf(client, "ft.info")?.(lastKey) ?? true);
+function misfitEntries(mayRead: KeyTest | undefined, { count, lastError, lastKey }: MisfitCount): Entries {
+  const isShown = lastKey !== undefined && (mayRead?.(lastKey) ?? true);
   return {
     "indexing failures": count,
     "last indexing error": isShown ? lastError : "N/A",
@@ -73,6 +73,9 @@ function infoReply(client: Client, index: SearchIndex): Reply {
   const fields = [...schema.fields.values()];
   const parts = [text.vocabulary, ...Array.from(tags.values(), ({ vocabulary }) => vocabulary), ...numbers.values()];
   const recordCount = sum(parts.map(({ entryCount }) => entryCount));
+  const mayRead = readingTestOf(client, "ft.info", schema);
+  // A user could write a word and see from these figures whether a key that is hidden from it has that word already.
+  const [termCount, bytes] = mayRead === undefined ? [text.vocabulary.size, index.bytes] : [0, 0];
   return labelled({
     index_name: schema.name,
     index_options: INDEX_FLAGS.filter((flag) => schema.flags.has(flag) && flag !== "SKIPINITIALSCAN"),
@@ -80,7 +83,7 @@ function infoReply(client: Client, index: SearchIndex): Reply {
     attributes: fields.map((field) => fieldReply(field, client.protocol)),
     num_docs: documents.size,
     max_doc_id: documents.idLimit,
-    num_terms: text.vocabulary.size,
+    num_terms: termCount,
     num_records: recordCount,
     inverted_sz_mb: megabytes(recordCount * ENTRY_BYTES),
     vector_index_sz_mb: megabytes(sum(Array.from(vectors.values(), ({ bytes }) => bytes))),
@@ -104,17 +107,17 @@ function infoReply(client: Client, index: SearchIndex): Reply {
       index_total: cursors.count(schema.name),
     }),
     stopwords_list: schema.stopWords === STOP_WORDS ? undefined : [...schema.stopWords],
-    total_index_memory_sz_mb: megabytes(index.bytes),
+    total_index_memory_sz_mb: megabytes(bytes),
     ...zeros("tag_overhead_sz_mb text_overhead_sz_mb geoshapes_sz_mb total_indexing_time"),
     number_of_uses: sum(uses),
     cleaning: 0,
     dialect_stats: labelled(Object.fromEntries(uses.map((count, at) => [`dialect_${at + 1}`, Math.sign(count)]))),
     "Index Errors": labelled({
-      ...misfitEntries(client, misfits.of()),
+      ...misfitEntries(mayRead, misfits.of()),
       "background indexing status": shortage === undefined ? "OK" : "OOM failure",
     }),
     "field statistics": fields.map((field) =>
-      labelled({ ...namesOf(field), "Index Errors": labelled(misfitEntries(client, misfits.of(field))) }),
+      labelled({ ...namesOf(field), "Index Errors": labelled(misfitEntries(mayRead, misfits.of(field))) }),
     ),
   });
 }

@@ -7,6 +7,7 @@ import { AggregateOptions } from "../aggregation/steps.js";
 import { Arguments } from "../arguments.js";
 import { failure } from "../errors.js";
 import type { SearchIndex } from "../index/search-index.js";
+import { Readable } from "../matching/readable.js";
 import { readingTestOf } from "../permissions.js";
 import { budgetFor, Request } from "../results/request.js";
 import { search } from "../results/search.js";
@@ -35,12 +36,12 @@ function tagsOf(client: Client, index: SearchIndex, name: string): Reply {
   if (field === undefined) throw failure("No such field");
   if (field.type !== "TAG") throw failure("Not a tag field");
   const { tags, documents } = index.completeContents();
-  const [mayRead, budget] = [readingTestOf(client, "ft.tagvals"), budgetFor(client)];
+  const budget = budgetFor(client);
+  const readable = new Readable(documents, budget, readingTestOf(client, "ft.tagvals", index.schema));
   const shown: string[] = [];
   for (const tag of tags.get(field)?.vocabulary.startingWith("") ?? []) {
     budget.allocate(64 + tag.text.length);
-    if (mayRead !== undefined) budget.spend(32 * tag.size);
-    if (mayRead === undefined || tag.ids().some((id) => mayRead(documents.keyOf(id)))) shown.push(tag.text);
+    if (readable.countOf(tag) > 0) shown.push(tag.text);
   }
   return setReply(shown);
 }

@@ -3,12 +3,14 @@ import type { Document } from "../documents/document.js";
 import type { Contents } from "../index/contents.js";
 import { type Ids, keep, NO_IDS } from "../index/ids.js";
 import type { Term } from "../index/vocabulary.js";
+import type { Readable } from "./readable.js";
 import type { Scorer } from "./scorers.js";
 
 /** What every matcher of one query works on. */
 export interface Search {
   readonly contents: Contents;
   readonly budget: Budget;
+  readonly readable: Readable;
   documentOf(id: number): Document;
 }
 

@@ -1,4 +1,4 @@
-import { type Ids, keep } from "../index/ids.js";
+import type { Ids } from "../index/ids.js";
 import type { Term } from "../index/vocabulary.js";
 import type { Query } from "../query/syntax.js";
 import { spreadOf } from "./arrangement.js";
@@ -10,8 +10,6 @@ import type { Scorer } from "./scorers.js";
 export interface MatchOptions extends PlanOptions {
   /** Only these keys may match. */
   readonly keys?: readonly string[];
-  /** Set if the user may not read every key. */
-  readonly mayRead?: (key: string) => boolean;
 }
 
 /** The documents that a query matches. FT.SEARCH and FT.AGGREGATE both start from this. */
@@ -27,7 +25,7 @@ export class Matches {
   constructor(
     private readonly search: Search,
     { clause, nearest }: Query,
-    { keys, mayRead, ...options }: MatchOptions,
+    { keys, ...options }: MatchOptions,
   ) {
     const { documents } = search.contents;
     const planner = new Planner(search, options);
@@ -39,12 +37,7 @@ export class Matches {
     } else if (clause.kind !== "all") {
       this.found = this.matcher.find();
     }
-    if (mayRead !== undefined) {
-      this.found = keep(this.ids, (id) => {
-        search.budget.spend(32);
-        return mayRead(documents.keyOf(id));
-      });
-    }
+    if (!search.readable.isAll) this.found = search.readable.among(this.ids);
     if (nearest === undefined) return;
     const distances = nearestOf(search, nearest, this.found);
     planner.yieldDistances(nearest.distanceName, distances);

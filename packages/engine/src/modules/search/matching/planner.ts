@@ -136,6 +136,7 @@ export class Planner {
     if (isAffix && pattern.text.length < prefixLengthMin) return [];
     const terms: Term[] = [];
     for (const term of vocabulary.matching(pattern, this.search.budget)) {
+      if (this.search.readable.countOf(term) === 0) continue;
       if (++this.expansionCount > expansionsMax) {
         throw failure(`The query matches more than ${expansionsMax} terms (search-max-prefix-expansions)`);
       }

@@ -74,8 +74,8 @@ export class AnyTerm extends Matcher {
     const { lengths } = this.search.contents.text;
     const takesBest = this.ranksBest || scorer.takesBest === true;
     const own = takesBest ? new Float64Array(ids.length) : ranks;
-    this.forEachTerm(ids, ({ size }, hits) =>
-      addRanks(hits, own, weight * scorer.rarity(size), scorer.curve, lengths, takesBest),
+    this.forEachTerm(ids, (term, hits) =>
+      addRanks(hits, own, weight * scorer.rarity(this.search.readable.countOf(term)), scorer.curve, lengths, takesBest),
     );
     if (takesBest) for (let at = 0; at < ids.length; at++) ranks[at] += own[at];
   }

@@ -9,6 +9,7 @@ import { failure, unsupported } from "../errors.js";
 import type { SearchIndex } from "../index/search-index.js";
 import { SEARCH_SETTINGS } from "../manifest.js";
 import { Matches } from "../matching/matches.js";
+import { Readable } from "../matching/readable.js";
 import { hamming, type Scorer, scorerNamed } from "../matching/scorers.js";
 import { readingTestOf } from "../permissions.js";
 import { parseQuery } from "../query/parser.js";
@@ -87,8 +88,9 @@ export class Request {
     }
     if (filters.length > 0) clause = { kind: "and", clauses: [clause, ...filters] };
     index.uses[dialect - 1]++;
+    const readable = new Readable(contents.documents, budget, readingTestOf(this.client, this.commandName, schema));
     return new Matches(
-      { contents, budget, documentOf: (id) => index.documentOf(id, budget) },
+      { contents, budget, readable, documentOf: (id) => index.documentOf(id, budget) },
       { ...query, clause },
       {
         language: this.language,
@@ -98,7 +100,6 @@ export class Request {
         prefixLengthMin: settings["search-min-prefix"],
         expansionsMax: settings["search-max-prefix-expansions"],
         keys: this.keys,
-        mayRead: readingTestOf(this.client, this.commandName),
       },
     );
   }
